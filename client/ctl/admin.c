@@ -1,0 +1,115 @@
+/* status, solvers, history and stop. */
+#include "ctl/commands.h"
+#include "ctl/print.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+static Vsel__Empty empty = VSEL__EMPTY__INIT;
+
+static void print_status(const Vsel__Status *status)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text,
+                    "vseld %s, process %u, up for %.0f s\n"
+                    "socket    %s\nstate     %s\nsettings  %s\n"
+                    "cores     %u of %u busy; %u running, %u waiting\n"
+                    "solvers   %u usable\nmodel     %s\n"
+                    "log       %" PRIu64 " requests, %" PRIu64 " conflicts\n",
+                    status->version, status->pid, status->uptime_s, status->socket,
+                    status->state_dir, status->config, status->busy_cores, status->cores,
+                    status->running, status->waiting, status->solvers,
+                    *status->model ? status->model : "none; the fixed schedules serve",
+                    status->logged_requests, status->conflicts);
+    for (size_t i = 0; i < status->n_datasets; i++)
+        g_string_append_printf(text, "data set  %s: %u inputs, %s\n", status->datasets[i]->name,
+                               status->datasets[i]->inputs,
+                               status->datasets[i]->imported ? "imported" : "collected here");
+    for (size_t i = 0; i < status->n_problems; i++)
+        g_string_append_printf(text, "problem   %s\n", status->problems[i]);
+    g_autoptr(GString) out = g_string_new(NULL);
+    print_plain(out, text->str, text->len);
+    print_flush(out);
+}
+
+void command_status(struct cli *cli)
+{
+    g_autoptr(GPtrArray) replies = NULL;
+    if (!cli_ask(cli, FRAME_REQUEST(STATUS, status, &empty), NULL, &replies))
+        return;
+    if (cli->json)
+        print_replies(replies, true, NULL);
+    else
+        print_status(((Vsel__Reply *)replies->pdata[0])->status);
+}
+
+/* A variant has the rules of the solver before it. */
+static void print_distrust(const GPtrArray *replies)
+{
+    const char *profile = "";
+    for (size_t i = 0; i < replies->len; i++) {
+        const Vsel__Solver *solver = ((Vsel__Reply *)replies->pdata[i])->solver;
+        if (!solver->usable || !solver->n_distrusted || g_str_equal(solver->profile, profile))
+            continue;
+        profile = solver->profile;
+        printf("\nThese verdicts of %s %s count only if another solver agrees:\n", solver->solver,
+               solver->version);
+        for (size_t k = 0; k < solver->n_distrusted; k++)
+            printf("  %s\n", solver->distrusted[k]);
+    }
+}
+
+void command_solvers(struct cli *cli)
+{
+    static const struct column columns[] = {{"solver", "solver", 0},
+                                            {"version", "version", 0},
+                                            {"usable", "usable", 0},
+                                            {"why not", "reason", 0},
+                                            {0}};
+    g_autoptr(GPtrArray) replies = NULL;
+    if (!cli_ask(cli, FRAME_REQUEST(SOLVERS, solvers, &empty), NULL, &replies))
+        return;
+    print_replies(replies, cli->json, columns);
+    if (!cli->json)
+        print_distrust(replies);
+}
+
+void command_history(struct cli *cli)
+{
+    static const struct column columns[] = {
+        {"time", "time", 0},     {"verdict", "verdict", 0}, {"seconds", "wall_s", 2},
+        {"winner", "solver", 0}, {"runs", "runs", 0},       {"model", "model", 0},
+        {"logic", "logic", 0},   {"file", "file", 0},       {0},
+    };
+    Vsel__History history = VSEL__HISTORY__INIT;
+    history.limit = (uint32_t)cli->limit;
+    history.conflicts_only = cli->conflicts;
+    g_autoptr(GPtrArray) replies = NULL;
+    if (!cli_ask(cli, FRAME_REQUEST(HISTORY, history, &history), NULL, &replies))
+        return;
+    print_replies(replies, cli->json, columns);
+    if (!cli->json && !replies->len)
+        puts(cli->conflicts ? "There has been no conflict." : "Nothing has been solved yet.");
+}
+
+void command_stop(struct cli *cli)
+{
+    struct error error;
+    int r = channel_open(&cli->channel, cli->socket, false, &error);
+    if (r < 0 && r != -ESRCH) {
+        cli_fail(cli, EXIT_DAEMON, "%s", error.message);
+        return;
+    }
+    if (r == 0) {
+        g_autoptr(GPtrArray) replies = NULL;
+        g_autoptr(Vsel__Reply) none = NULL;
+        if (!cli_ask(cli, FRAME_REQUEST(STOP, stop, &empty), NULL, &replies))
+            return;
+        channel_receive(&cli->channel, &none, &error); /* until the daemon is gone */
+    }
+    if (cli->json)
+        printf("{\"stopped\": %s}\n", r == 0 ? "true" : "false");
+    else
+        puts(r == 0 ? "The daemon has stopped." : "No daemon is running.");
+}

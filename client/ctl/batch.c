@@ -1,0 +1,149 @@
+#include "ctl/batch.h"
+
+#include "base/file.h"
+#include "ctl/meter.h"
+#include "ctl/print.h"
+
+#include <errno.h>
+#include <fts.h>
+
+struct item {
+    GString *out; /* not printed yet */
+    bool finished;
+};
+
+struct batch_state {
+    struct batch *batch;
+    struct item *items;
+    size_t sent, finished, printed;
+    GString *input;
+};
+
+static void finish(struct batch_state *state, size_t index, int status, const char *why)
+{
+    struct batch *batch = state->batch;
+    if (*why)
+        cli_fail(batch->cli, status, "%s", why);
+    if (status && batch->show_failure)
+        batch->show_failure(batch, index, why, state->items[index].out);
+    state->items[index].finished = true;
+    state->finished++;
+}
+
+static int send_next(struct batch_state *state, struct error *error)
+{
+    struct batch *batch = state->batch;
+    struct channel *channel = &batch->cli->channel;
+    size_t index = state->sent++;
+    state->items[index].out = g_string_new(NULL);
+    g_string_truncate(state->input, 0);
+    int r = file_read(batch->paths->pdata[index], channel->welcome->welcome->max_input_bytes,
+                      state->input, error);
+    if (r == -EFBIG)
+        error_set(error, r, "%s (the limit max_input_mib)", error->message);
+    if (r < 0) {
+        finish(state, index, EXIT_BAD_INPUT, error->message);
+        return 0;
+    }
+    return channel_send_input(channel, (uint32_t)index + 1, batch->ask(batch, index),
+                              state->input->str, state->input->len, error);
+}
+
+static int receive_next(struct batch_state *state, struct error *error)
+{
+    struct batch *batch = state->batch;
+    g_autoptr(Vsel__Reply) reply = NULL;
+    int r = channel_receive(&batch->cli->channel, &reply, error);
+    if (r < 0)
+        return r;
+    size_t index = reply->id - 1;
+    bool done = reply->body_case == VSEL__REPLY__BODY_DONE;
+    if (index >= state->sent || state->items[index].finished)
+        return error_set(error, -EPROTO, "the daemon broke off: %s",
+                         done ? reply->done->message : "it replied to no request");
+
+    const char *path = batch->paths->pdata[index];
+    if (done) {
+        const char *message = reply->done->message;
+        g_autofree char *why = *message ? g_strconcat(path, ": ", message, NULL) : g_strdup("");
+        finish(state, index, cli_status_of(reply->done), why);
+    } else if (batch->show) {
+        batch->show(batch, path, reply, state->items[index].out);
+    }
+    return 0;
+}
+
+static void print_ready(struct batch_state *state, bool everything)
+{
+    for (; state->printed < state->sent; state->printed++) {
+        struct item *item = &state->items[state->printed];
+        print_flush(item->out);
+        if (!item->finished && !everything)
+            break;
+        g_string_free(item->out, TRUE);
+    }
+}
+
+bool batch_run(struct batch *batch)
+{
+    size_t count = batch->paths->len;
+    if (!count || !cli_connect(batch->cli))
+        return !count;
+    /* Enough that the next input has been read and planned when a core comes free. */
+    const Vsel__Welcome *daemon = batch->cli->channel.welcome->welcome;
+    size_t window = MIN(2 * daemon->cores + 2, MAX(daemon->max_queued, 1));
+
+    g_autofree struct item *items = g_new0(struct item, count);
+    g_autoptr(GString) input = g_string_new(NULL);
+    struct batch_state state = {batch, items, .input = input};
+    struct error error;
+    int r = 0;
+    while (r == 0 && state.finished < count) {
+        bool room = state.sent < count && state.sent - state.finished < window;
+        r = room ? send_next(&state, &error) : receive_next(&state, &error);
+        print_ready(&state, r < 0);
+        meter_show(batch->doing, state.finished, count);
+    }
+    meter_hide();
+    if (r < 0)
+        cli_fail(batch->cli, EXIT_DAEMON, "%s", error.message);
+    return r == 0;
+}
+
+static int by_name(const FTSENT **one, const FTSENT **other)
+{
+    return strcmp((*one)->fts_name, (*other)->fts_name);
+}
+
+static void add_folder(struct cli *cli, char *folder, GPtrArray *paths)
+{
+    size_t before = paths->len;
+    FTS *walk = fts_open((char *[]){folder, NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name);
+    for (FTSENT *entry; walk && (entry = fts_read(walk));) {
+        g_autofree char *name = g_ascii_strdown(entry->fts_name, -1);
+        if (entry->fts_level > 0 && *name == '.')
+            fts_set(walk, entry, FTS_SKIP);
+        else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
+            cli_fail(cli, EXIT_BAD_INPUT, "cannot list %s: %s", entry->fts_path,
+                     g_strerror(entry->fts_errno));
+        else if ((entry->fts_info == FTS_F || entry->fts_info == FTS_SLNONE) &&
+                 g_str_has_suffix(name, ".smt2"))
+            g_ptr_array_add(paths, g_strdup(entry->fts_path));
+    }
+    if (walk)
+        fts_close(walk);
+    if (paths->len == before)
+        cli_fail(cli, EXIT_BAD_INPUT, "there is no .smt2 file in %s", folder);
+}
+
+GPtrArray *batch_paths(struct cli *cli)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    for (char **argument = cli->arguments; *argument; argument++) {
+        if (!g_str_equal(*argument, "-") && g_file_test(*argument, G_FILE_TEST_IS_DIR))
+            add_folder(cli, *argument, paths);
+        else
+            g_ptr_array_add(paths, g_strdup(*argument));
+    }
+    return paths;
+}

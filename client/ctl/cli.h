@@ -1,0 +1,46 @@
+/* What vselctl's commands share: their options, the connection and the exit status. */
+#pragma once
+
+#include "channel.h"
+
+/* Over several inputs, the highest counts. */
+enum exit_status {
+    EXIT_UNKNOWN = 1,
+    EXIT_BAD_INPUT = 2,
+    EXIT_DAEMON = 3,
+    EXIT_CONFLICT = 4,
+};
+
+/* A text that was not given is NULL, and a number 0. */
+struct cli {
+    char **arguments;
+    char *socket;
+    gboolean json;
+
+    double timeout_s;
+    int cores, memory_mib, seed, folds, limit;
+    char *solver, *model, *dataset, *inputs, *split, *test, *use;
+    char **methods, **logics, **mappings;
+    gboolean no_cache, conflicts;
+
+    struct channel channel;
+    int status;
+};
+
+void cli_raise(struct cli *cli, int status);
+
+/* Tells the user on standard error, and raises the exit status. */
+void cli_fail(struct cli *cli, int status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+int cli_status_of(const Vsel__Done *done);
+
+/* These report a failure themselves, and then return false. */
+bool cli_connect(struct cli *cli);
+
+/* Makes a request without an input. Its replies, other than progress, are added to `replies` as
+ * Vsel__Reply; `doing` labels the progress bar. */
+bool cli_ask(struct cli *cli, Vsel__Request *request, const char *doing, GPtrArray **replies);
+
+/* The length of an option's list, which may be NULL. */
+size_t cli_count(char **list);

@@ -1,0 +1,17 @@
+/* vselctl's commands. Each leaves its result in cli->status. */
+#pragma once
+
+#include "ctl/cli.h"
+
+void command_solve(struct cli *cli);
+void command_collect(struct cli *cli);
+void command_select(struct cli *cli);
+void command_features(struct cli *cli);
+void command_import(struct cli *cli);
+void command_train(struct cli *cli);
+void command_evaluate(struct cli *cli);
+void command_model(struct cli *cli);
+void command_status(struct cli *cli);
+void command_solvers(struct cli *cli);
+void command_history(struct cli *cli);
+void command_stop(struct cli *cli);

@@ -1,0 +1,99 @@
+/* select and features: the commands that look at inputs without running anything. */
+#include "ctl/batch.h"
+#include "ctl/commands.h"
+#include "ctl/print.h"
+
+static Vsel__Request *ask_same(struct batch *batch, size_t index)
+{
+    (void)index;
+    return batch->data;
+}
+
+static json_t *json_of_plan(const char *path, const Vsel__Plan *plan)
+{
+    json_t *lanes = json_array();
+    for (size_t i = 0; i < plan->n_slices; i++) {
+        const Vsel__Slice *slice = plan->slices[i];
+        if (i == 0 || slice->lane != plan->slices[i - 1]->lane)
+            json_array_append_new(lanes, json_array());
+        json_array_append_new(
+            json_array_get(lanes, json_array_size(lanes) - 1),
+            json_pack("{sosf}", "solver", json_of_text(slice->solver), "limit_s", slice->limit_s));
+    }
+    return json_pack("{sososssssf}", "file", json_of_text(path), "plan", lanes, "logic",
+                     plan->logic, "model", plan->model, "overhead_s", plan->overhead_s);
+}
+
+static void show_plan(struct batch *batch, const char *path, const Vsel__Reply *reply, GString *out)
+{
+    if (reply->body_case != VSEL__REPLY__BODY_PLAN)
+        return;
+    const Vsel__Plan *plan = reply->plan;
+    if (batch->cli->json) {
+        print_json(out, json_of_plan(path, plan));
+        return;
+    }
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "%s: %s, by %s%s", path, plan->logic,
+                    *plan->model ? "model " : "the fixed schedule", plan->model);
+    for (size_t i = 0; i < plan->n_slices; i++) {
+        const Vsel__Slice *slice = plan->slices[i];
+        if (i == 0 || slice->lane != plan->slices[i - 1]->lane)
+            g_string_append_printf(text, "\n  core %u: ", slice->lane + 1);
+        else
+            g_string_append(text, ", ");
+        g_string_append_printf(text, "%s %.*f s", slice->solver, slice->limit_s < 10 ? 2 : 0,
+                               slice->limit_s);
+    }
+    g_string_append_c(text, '\n');
+    print_plain(out, text->str, text->len);
+}
+
+void command_select(struct cli *cli)
+{
+    Vsel__Select select = VSEL__SELECT__INIT;
+    select.model = cli->model;
+    select.cores = (uint32_t)cli->cores;
+    select.timeout_s = cli->timeout_s;
+    g_autoptr(GPtrArray) paths = batch_paths(cli);
+    batch_run(&(struct batch){cli, paths, "planning", FRAME_REQUEST(SELECT, select, &select),
+                              ask_same, .show = show_plan});
+}
+
+static json_t *json_of_features(const char *path, const Vsel__Features *features)
+{
+    json_t *values = json_object();
+    for (size_t i = 0; i < MIN(features->n_names, features->n_values); i++) {
+        double value = features->values[i];
+        bool whole = value < 1e15 && value == (double)(json_int_t)value;
+        json_object_set_new(values, features->names[i],
+                            whole ? json_integer((json_int_t)value) : json_real(value));
+    }
+    return json_pack("{sossso}", "file", json_of_text(path), "logic", features->logic, "features",
+                     values);
+}
+
+static void show_features(struct batch *batch, const char *path, const Vsel__Reply *reply,
+                          GString *out)
+{
+    if (reply->body_case != VSEL__REPLY__BODY_FEATURES)
+        return;
+    const Vsel__Features *features = reply->features;
+    if (batch->cli->json) {
+        print_json(out, json_of_features(path, features));
+        return;
+    }
+    print_plain(out, path, strlen(path));
+    g_string_append_printf(out, ": %s\n", features->logic);
+    for (size_t i = 0; i < MIN(features->n_names, features->n_values); i++)
+        if (features->values[i] != 0)
+            g_string_append_printf(out, "  %-26s %.7g\n", features->names[i], features->values[i]);
+}
+
+void command_features(struct cli *cli)
+{
+    Vsel__Empty empty = VSEL__EMPTY__INIT;
+    g_autoptr(GPtrArray) paths = batch_paths(cli);
+    batch_run(&(struct batch){cli, paths, "reading", FRAME_REQUEST(FEATURES, features, &empty),
+                              ask_same, .show = show_features});
+}

@@ -1,0 +1,192 @@
+/* vselctl: the tables of commands and options, from which parsing and help both come. */
+#include "build_config.h"
+#include "ctl/commands.h"
+
+#include <locale.h>
+#include <stdio.h>
+
+struct option {
+    const char *name;
+    GOptionArg type;
+    size_t offset;
+    const char *value;
+    const char *help;
+    int least; /* of a whole number */
+};
+
+struct command {
+    const char *name;
+    void (*run)(struct cli *cli);
+    const char *arguments; /* "" for none; with "..." for one or more */
+    const char *options;   /* beside socket and json; a ! after one makes it required */
+    const char *summary;
+};
+
+#define AT(member) offsetof(struct cli, member)
+#define TEXT G_OPTION_ARG_FILENAME /* bytes as given, whatever the locale */
+#define TEXTS G_OPTION_ARG_FILENAME_ARRAY
+
+static const struct option options[] = {
+    {"dataset", TEXT, AT(dataset), "NAME", .help = "The data set"},
+    {"timeout", G_OPTION_ARG_DOUBLE, AT(timeout_s), "S", .help = "The time limit for each input"},
+    {"solver", TEXT, AT(solver), "NAME", .help = "Run only this solver"},
+    {"cores", G_OPTION_ARG_INT, AT(cores), "N", "The cores for each input", 1},
+    {"memory", G_OPTION_ARG_INT, AT(memory_mib), "MIB", "The memory limit for each run", 16},
+    {"no-cache", G_OPTION_ARG_NONE, AT(no_cache), .help = "Never answer from an earlier result"},
+    {"model", TEXT, AT(model), "ID", .help = "Plan with this model, over all of its solvers"},
+    {"inputs", TEXT, AT(inputs), "DIR",
+     .help = "The folder of the queries (default: queries/ beside RESULTS, or its own)"},
+    {"method", TEXTS, AT(methods), "NAME", .help = "The selector (default: schedule)"},
+    {"logic", TEXTS, AT(logics), "LOGIC", .help = "Use only this logic; may be repeated"},
+    {"map", TEXTS, AT(mappings), "IMPORTED=INSTALLED",
+     .help = "Let an imported solver stand for an installed one; may be repeated"},
+    {"split", TEXT, AT(split), "random|grouped",
+     .help = "Make random folds (the default), or leave out whole families"},
+    {"folds", G_OPTION_ARG_INT, AT(folds), "N", "The number of folds (default: 5)", 2},
+    {"test", TEXT, AT(test), "NAME", .help = "Score on this data set instead of on folds"},
+    {"seed", G_OPTION_ARG_INT, AT(seed), "N", "The seed of all random choices (default: 0)", 0},
+    {"limit", G_OPTION_ARG_INT, AT(limit), "N", "How many checks to list (default: 20)", 1},
+    {"conflicts", G_OPTION_ARG_NONE, AT(conflicts), .help = "List only conflicts"},
+    {"use", TEXT, AT(use), "ID|none", .help = "Serve with this model from now on"},
+    {"socket", TEXT, AT(socket), "PATH",
+     .help = "The daemon's socket (default: $VSEL_SOCKET, the system's, then your own)"},
+    {"json", G_OPTION_ARG_NONE, AT(json), .help = "Print one JSON object a line"},
+};
+
+static const struct command commands[] = {
+    {"solve", command_solve, "FILE|DIR...", "timeout solver cores memory no-cache",
+     "Solve SMT-LIB scripts; - is standard input"},
+    {"select", command_select, "FILE|DIR...", "model cores timeout",
+     "Show the plan for each script, without running it"},
+    {"features", command_features, "FILE|DIR...", "", "Show the logic and features of each script"},
+    {"collect", command_collect, "FILE|DIR...", "dataset! timeout memory",
+     "Run every eligible solver on every script, to learn from"},
+    {"import", command_import, "RESULTS", "dataset! inputs",
+     "Add the runs in a CSV file from elsewhere to the log"},
+    {"train", command_train, "", "dataset method logic map seed",
+     "Train a model on a data set, or on all that has run here"},
+    {"evaluate", command_evaluate, "", "dataset method logic split folds test cores timeout seed",
+     "Replay plans on recorded runs, beside the baselines"},
+    {"status", command_status, "", "", "Show what the daemon is doing and what it holds"},
+    {"solvers", command_solvers, "", "", "List the solvers, and why any is left out"},
+    {"history", command_history, "", "limit conflicts", "List the latest checks and their runs"},
+    {"model", command_model, "", "use", "List the models, or choose the one that serves"},
+    {"stop", command_stop, "", "", "Stop the daemon"},
+};
+
+static void print_usage(FILE *out)
+{
+    fputs("Usage: vselctl COMMAND [OPTION...]\n\n", out);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].summary);
+    fputs("\nEach command has --help, --json and --socket.\n"
+          "Exit status: 0 success, 1 an unknown verdict, 2 bad input or usage,\n"
+          "3 the daemon failed or cannot be reached, 4 a conflict.\n",
+          out);
+}
+
+static bool lists(const struct command *command, const struct option *option, const char *mark)
+{
+    g_autofree char *all = g_strconcat(" ", command->options, " socket json ", NULL);
+    g_autofree char *word = g_strconcat(" ", option->name, mark, " ", NULL);
+    return strstr(all, word);
+}
+
+static void *member(struct cli *cli, const struct option *option)
+{
+    return (char *)cli + option->offset;
+}
+
+static void check_option(struct cli *cli, const struct command *command, const struct option *option)
+{
+    if (lists(command, option, "!") && !*(char **)member(cli, option))
+        cli_fail(cli, EXIT_BAD_INPUT, "%s needs --%s %s", command->name, option->name, option->value);
+    if (option->type == G_OPTION_ARG_DOUBLE && !(*(double *)member(cli, option) >= 0))
+        cli_fail(cli, EXIT_BAD_INPUT, "--%s cannot be negative", option->name);
+    if (option->type == G_OPTION_ARG_INT) {
+        int *number = member(cli, option);
+        if (*number == G_MININT)
+            *number = 0;
+        else if (*number < option->least)
+            cli_fail(cli, EXIT_BAD_INPUT, "--%s must be at least %d", option->name, option->least);
+    }
+}
+
+static void parse(struct cli *cli, const struct command *command, int argc, char **argv)
+{
+    GOptionEntry entries[G_N_ELEMENTS(options) + 2] = {
+        {G_OPTION_REMAINING, .arg = TEXTS, .arg_data = &cli->arguments}};
+    size_t count = 1;
+    for (const struct option *option = options; option < options + G_N_ELEMENTS(options); option++) {
+        if (option->type == G_OPTION_ARG_INT)
+            *(int *)member(cli, option) = G_MININT;
+        if (lists(command, option, "") || lists(command, option, "!"))
+            entries[count++] = (GOptionEntry){option->name, .arg = option->type,
+                                              .arg_data = member(cli, option),
+                                              .description = option->help,
+                                              .arg_description = option->value};
+    }
+    g_autofree char *name = g_strconcat("vselctl ", command->name, NULL);
+    g_set_prgname(name);
+    g_autoptr(GOptionContext) context = g_option_context_new(command->arguments);
+    g_option_context_set_summary(context, command->summary);
+    g_option_context_add_main_entries(context, entries, NULL);
+    g_autoptr(GError) failure = NULL;
+    if (!g_option_context_parse(context, &argc, &argv, &failure)) {
+        cli_fail(cli, EXIT_BAD_INPUT, "%s; see %s --help", failure->message, name);
+        return;
+    }
+
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
+        check_option(cli, command, &options[i]);
+    size_t given = cli_count(cli->arguments);
+    if (!*command->arguments && given)
+        cli_fail(cli, EXIT_BAD_INPUT, "%s takes only options, not %s", command->name,
+                 cli->arguments[0]);
+    else if (*command->arguments && given != 1 && !(given && strstr(command->arguments, "...")))
+        cli_fail(cli, EXIT_BAD_INPUT, "usage: %s %s", name, command->arguments);
+}
+
+/* --socket and --json may come before the command's name. */
+static int find_name(int argc, char **argv)
+{
+    int at = 1;
+    while (at < argc && (g_str_has_prefix(argv[at], "--socket") || g_str_equal(argv[at], "--json")))
+        at += 1 + g_str_equal(argv[at], "--socket");
+    return at;
+}
+
+static void run(struct cli *cli, const struct command *command, int argc, char **argv)
+{
+    parse(cli, command, argc, argv);
+    if (!cli->status)
+        command->run(cli);
+    if (cli->channel.incoming)
+        channel_close(&cli->channel);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        cli_fail(cli, EXIT_BAD_INPUT, "cannot write to standard output");
+}
+
+int main(int argc, char **argv)
+{
+    static struct cli cli;
+    setlocale(LC_CTYPE, "");
+    int at = find_name(argc, argv);
+    const char *name = at < argc ? argv[at] : "";
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (g_str_equal(name, commands[i].name)) {
+            memmove(argv + at, argv + at + 1, (size_t)(argc - at) * sizeof *argv);
+            run(&cli, &commands[i], argc - 1, argv);
+            return cli.status;
+        }
+    }
+    if (g_str_equal(name, "--version")) {
+        puts("vselctl " VSEL_VERSION);
+    } else if (g_str_equal(name, "--help") || g_str_equal(name, "-h") || g_str_equal(name, "help")) {
+        print_usage(stdout);
+    } else {
+        cli_fail(&cli, EXIT_BAD_INPUT, *name ? "there is no command %s" : "name a command%s", name);
+        print_usage(stderr);
+    }
+    return cli.status;
+}

@@ -1,0 +1,31 @@
+/* Messages as JSON lines and as tables. */
+#pragma once
+
+#include "frame.h"
+
+#include <jansson.h>
+#include <stdbool.h>
+
+/* Bytes that are not UTF-8 become U+FFFD. */
+json_t *json_of_text(const char *text);
+
+/* An object with every field of the message, under its name in vsel.proto. */
+json_t *json_of_message(const void *message);
+
+/* Appends the value on a line of its own, and releases it. */
+void print_json(GString *out, json_t *value);
+
+/* Appends text for a terminal, with control characters other than line ends made harmless. */
+void print_plain(GString *out, const char *text, size_t length);
+
+struct column {
+    const char *heading;
+    const char *field; /* NULL ends a list of columns */
+    int decimals;      /* of a number */
+};
+
+/* Prints the bodies of the replies on standard output: as JSON lines, or as a table. */
+void print_replies(const GPtrArray *replies, bool json, const struct column *columns);
+
+/* Writes and empties `out`. */
+void print_flush(GString *out);

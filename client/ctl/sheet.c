@@ -1,0 +1,148 @@
+#include "ctl/sheet.h"
+
+#include <csv.h>
+#include <errno.h>
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+enum { MAX_TITLE_LINES = 50 };
+
+struct reader {
+    const struct sheet_column *columns;
+    size_t count;
+    sheet_visit visit;
+    void *data;
+    struct error *error;
+
+    size_t line, row_line;
+    GPtrArray *row;
+    int *places;  /* of each column in a row, or -1 */
+    size_t width; /* of the header; 0 until it is found */
+    int result;
+
+    size_t most_matched; /* the row that came nearest to a header, for the message */
+    size_t nearest_line;
+    const char *nearest_lacks;
+};
+
+static void on_cell(void *bytes, size_t length, void *data)
+{
+    struct reader *reader = data;
+    char *cell = g_strndup(bytes ? bytes : "", length);
+    if (g_str_has_prefix(cell, BYTE_ORDER_MARK))
+        memset(cell, ' ', strlen(BYTE_ORDER_MARK));
+    g_ptr_array_add(reader->row, g_strstrip(cell));
+}
+
+static bool is_heading(const char *cell, const struct sheet_column *column)
+{
+    g_autofree char *name = g_strdelimit(g_strdup(cell), " -", '_');
+    return g_ascii_strcasecmp(name, column->name) == 0;
+}
+
+static void try_header(struct reader *reader)
+{
+    size_t matched = 0;
+    const char *lacks = NULL, *twice = NULL;
+    for (size_t c = 0; c < reader->count; c++) {
+        reader->places[c] = -1;
+        for (unsigned i = 0; i < reader->row->len; i++) {
+            if (!is_heading(reader->row->pdata[i], &reader->columns[c]))
+                continue;
+            twice = reader->places[c] >= 0 ? reader->columns[c].name : twice;
+            reader->places[c] = (int)i;
+        }
+        matched += reader->places[c] >= 0;
+        if (!lacks && reader->places[c] < 0 && reader->columns[c].required)
+            lacks = reader->columns[c].name;
+    }
+    if (!lacks) {
+        reader->width = reader->row->len;
+        if (twice)
+            reader->result = error_set(reader->error, -EINVAL, "two columns are named %s", twice);
+    } else if (matched > reader->most_matched) {
+        reader->most_matched = matched;
+        reader->nearest_line = reader->row_line;
+        reader->nearest_lacks = lacks;
+    }
+}
+
+static int take_row(struct reader *reader)
+{
+    const GPtrArray *row = reader->row;
+    size_t filled = row->len;
+    while (filled && !*(char *)row->pdata[filled - 1])
+        filled--;
+    if (filled > reader->width)
+        return error_set(reader->error, -EINVAL, "this row has %zu cells, and the header has %zu",
+                         filled, reader->width);
+
+    g_autofree const char **cells = g_new0(const char *, reader->count);
+    bool repeats_header = true;
+    for (size_t c = 0; c < reader->count; c++) {
+        int place = reader->places[c];
+        cells[c] = place >= 0 && (size_t)place < row->len ? row->pdata[place] : "";
+        repeats_header = repeats_header && (place < 0 || is_heading(cells[c], &reader->columns[c]));
+    }
+    if (!filled || repeats_header)
+        return 0;
+    return reader->visit(cells, reader->row_line, reader->data, reader->error);
+}
+
+static void on_row(int terminator, void *data)
+{
+    (void)terminator;
+    struct reader *reader = data;
+    if (reader->result == 0 && reader->width)
+        reader->result = take_row(reader);
+    else if (reader->result == 0)
+        try_header(reader);
+    g_ptr_array_set_size(reader->row, 0);
+}
+
+/* Feeds one line at a time, to know where each row starts. */
+static void read_with(struct reader *reader, const char *text, char separator)
+{
+    struct csv_parser parser;
+    csv_init(&parser, 0);
+    csv_set_delim(&parser, (unsigned char)separator);
+    reader->line = 0;
+    while (*text && reader->result == 0 && (reader->width || reader->line < MAX_TITLE_LINES)) {
+        size_t length = strcspn(text, "\r\n");
+        length += g_str_has_prefix(text + length, "\r\n") ? 2 : text[length] != '\0';
+        reader->line++;
+        if (!reader->row->len)
+            reader->row_line = reader->line;
+        csv_parse(&parser, text, length, on_cell, on_row, reader);
+        text += length;
+    }
+    csv_fini(&parser, on_cell, on_row, reader);
+    csv_free(&parser);
+}
+
+int sheet_read(const char *path, const GString *text, const struct sheet_column *columns,
+               size_t count, sheet_visit visit, void *data, struct error *error)
+{
+    if (strlen(text->str) != text->len)
+        return error_set(error, -EINVAL,
+                         "%s has zero bytes, as a workbook or UTF-16 has; save it as CSV in UTF-8",
+                         path);
+    const char *start = text->str;
+    if (g_str_has_prefix(start, BYTE_ORDER_MARK))
+        start += strlen(BYTE_ORDER_MARK);
+
+    g_autoptr(GPtrArray) row = g_ptr_array_new_with_free_func(g_free);
+    g_autofree int *places = g_new(int, count);
+    struct reader reader = {columns, count, visit, data, error, .row = row, .places = places};
+    for (const char *separator = ",;\t|"; *separator && !reader.width; separator++)
+        read_with(&reader, start, *separator);
+
+    if (reader.result < 0)
+        return error_set(error, reader.result, "%s:%zu: %s", path, reader.row_line, error->message);
+    if (reader.width)
+        return 0;
+    if (reader.most_matched)
+        return error_set(error, -EINVAL, "%s:%zu: the header has no column %s", path,
+                         reader.nearest_line, reader.nearest_lacks);
+    return error_set(error, -EINVAL, "%s has no header row with a column %s", path, columns->name);
+}

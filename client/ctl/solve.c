@@ -1,0 +1,142 @@
+/* solve and collect: the commands that run solvers and print checks. */
+#include "base/clock.h"
+#include "base/outcome.h"
+#include "ctl/batch.h"
+#include "ctl/commands.h"
+#include "ctl/print.h"
+
+struct solving {
+    bool collecting;
+    Vsel__Request request;
+    Vsel__Solve solve;
+    Vsel__Collect collect;
+    char *family;
+    size_t counts[VERDICT_COUNT];
+};
+
+static Vsel__Request *ask_solve(struct batch *batch, size_t index)
+{
+    struct solving *solving = batch->data;
+    solving->solve.name = batch->paths->pdata[index];
+    return &solving->request;
+}
+
+/* The files of one folder are taken to be of one family. */
+static Vsel__Request *ask_collect(struct batch *batch, size_t index)
+{
+    struct solving *solving = batch->data;
+    g_autofree char *path = g_canonicalize_filename(batch->paths->pdata[index], NULL);
+    g_free(solving->family);
+    solving->collect.family = solving->family = g_path_get_dirname(path);
+    solving->collect.name = batch->paths->pdata[index];
+    return &solving->request;
+}
+
+static void show_json(const char *path, const Vsel__Check *check, const char *output, GString *out)
+{
+    json_t *line = json_pack("{so}", "file", json_of_text(path));
+    json_object_update_new(line, json_of_message(check));
+    json_object_del(line, "verdict_at");
+    json_object_set_new(line, "output", json_of_text(output));
+    print_json(out, line);
+}
+
+/* The transcript, with the verdict's line saying more. */
+static void show_text(const char *path, const Vsel__Check *check, const GString *transcript,
+                      GString *out)
+{
+    size_t at = MIN(check->verdict_at, transcript->len);
+    size_t after = MIN(at + strcspn(transcript->str + at, "\n") + 1, transcript->len);
+    g_autofree char *line =
+        *check->solver ? g_strdup_printf("%s: %s (%s, %.2f s)\n", path, check->verdict,
+                                         check->solver, check->wall_s)
+                       : g_strdup_printf("%s: %s (%s)\n", path, check->verdict, check->reason);
+    print_plain(out, transcript->str, at);
+    print_plain(out, line, strlen(line));
+    print_plain(out, transcript->str + after, transcript->len - after);
+}
+
+static void show(struct batch *batch, const char *path, const Vsel__Reply *reply, GString *out)
+{
+    static const int statuses[VERDICT_COUNT] = {[VERDICT_UNKNOWN] = EXIT_UNKNOWN,
+                                                [VERDICT_ERROR] = EXIT_BAD_INPUT,
+                                                [VERDICT_CONFLICT] = EXIT_CONFLICT};
+    struct cli *cli = batch->cli;
+    struct solving *solving = batch->data;
+    if (reply->body_case != VSEL__REPLY__BODY_CHECK)
+        return;
+    int verdict = MAX(verdict_parse(reply->check->verdict), VERDICT_UNKNOWN);
+    solving->counts[verdict]++;
+    /* That nobody solves an input is as much a result of a collection as any other. */
+    if (!solving->collecting || verdict != VERDICT_UNKNOWN)
+        cli_raise(cli, statuses[verdict]);
+    if (cli->json)
+        show_json(path, reply->check, cli->channel.transcript->str, out);
+    else
+        show_text(path, reply->check, cli->channel.transcript, out);
+}
+
+static void show_failure(struct batch *batch, size_t index, const char *why, GString *out)
+{
+    ((struct solving *)batch->data)->counts[VERDICT_ERROR]++;
+    Vsel__Check check = VSEL__CHECK__INIT;
+    check.verdict = (char *)verdict_name(VERDICT_ERROR);
+    check.reason = (char *)why;
+    if (batch->cli->json)
+        show_json(batch->paths->pdata[index], &check, "", out);
+}
+
+static void print_summary(const struct solving *solving, size_t files, double wall_s)
+{
+    static const enum verdict order[] = {VERDICT_SAT, VERDICT_UNSAT, VERDICT_UNKNOWN,
+                                         VERDICT_CONFLICT, VERDICT_ERROR};
+    g_autoptr(GString) out = g_string_new(NULL);
+    g_string_printf(out, "%zu files in %.1f s", files, wall_s);
+    const char *separator = ": ";
+    for (size_t i = 0; i < G_N_ELEMENTS(order); i++) {
+        if (solving->counts[order[i]]) {
+            g_string_append_printf(out, "%s%zu %s", separator, solving->counts[order[i]],
+                                   verdict_name(order[i]));
+            separator = ", ";
+        }
+    }
+    g_string_append_c(out, '\n');
+    print_flush(out);
+}
+
+static void run(struct cli *cli, struct solving *solving)
+{
+    double started_s = clock_now_s();
+    g_autoptr(GPtrArray) paths = batch_paths(cli);
+    struct batch batch = {cli,
+                          paths,
+                          solving->collecting ? "collecting" : "solving",
+                          solving,
+                          solving->collecting ? ask_collect : ask_solve,
+                          show,
+                          show_failure};
+    if (batch_run(&batch) && !cli->json && paths->len > 1)
+        print_summary(solving, paths->len, clock_now_s() - started_s);
+    g_free(solving->family);
+}
+
+void command_solve(struct cli *cli)
+{
+    struct solving solving = {.solve = VSEL__SOLVE__INIT};
+    solving.solve.timeout_s = cli->timeout_s;
+    solving.solve.solver = cli->solver;
+    solving.solve.cores = (uint32_t)cli->cores;
+    solving.solve.memory_mib = (uint32_t)cli->memory_mib;
+    solving.request = *FRAME_REQUEST(SOLVE, solve, &solving.solve);
+    run(cli, &solving);
+}
+
+void command_collect(struct cli *cli)
+{
+    struct solving solving = {.collecting = true, .collect = VSEL__COLLECT__INIT};
+    solving.collect.dataset = cli->dataset;
+    solving.collect.timeout_s = cli->timeout_s;
+    solving.collect.memory_mib = (uint32_t)cli->memory_mib;
+    solving.request = *FRAME_REQUEST(COLLECT, collect, &solving.collect);
+    run(cli, &solving);
+}

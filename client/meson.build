@@ -1,0 +1,22 @@
+channel = declare_dependency(
+  link_with: static_library('channel', 'channel.c', 'launch.c', c_args: strict,
+    dependencies: [base, wire], gnu_symbol_visibility: 'hidden'),
+  dependencies: [base, wire],
+)
+
+libvsel = library('vsel', 'vsel.c', c_args: strict, dependencies: channel,
+  gnu_symbol_visibility: 'hidden', version: meson.project_version(), install: true)
+install_headers('vsel.h')
+import('pkgconfig').generate(name: 'vsel', description: 'Client of the vsel solver selector',
+  libraries: ['-L${libdir}', '-lvsel', '-Wl,-rpath,${libdir}'])
+
+ctl_sources = files(
+  'ctl/admin.c', 'ctl/batch.c', 'ctl/cli.c', 'ctl/import.c', 'ctl/inspect.c', 'ctl/learn.c',
+  'ctl/meter.c', 'ctl/print.c', 'ctl/results.c', 'ctl/sheet.c', 'ctl/solve.c',
+)
+ctl_dependencies = [channel, jansson, csv]
+ctl = declare_dependency(
+  link_with: static_library('ctl', ctl_sources, c_args: strict, dependencies: ctl_dependencies),
+  dependencies: ctl_dependencies,
+)
+ctl_main = files('ctl/main.c')

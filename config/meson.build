@@ -1,0 +1,2 @@
+install_data('vseld.yaml', install_dir: datadir)
+subdir('solvers')

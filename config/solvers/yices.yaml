@@ -1,0 +1,4 @@
+name: yices
+command: [yices-none]
+version: {flags: --version, pattern: '([0-9.]+)'}
+logics: QF_BV

@@ -1,0 +1,38 @@
+# The settings of vseld, with their defaults. Copy this file to ~/.config/vsel/vseld.yaml, or give
+# it to --config, and change what you need. Profiles in a folder solvers/ beside it are read too.
+# SIGHUP reloads all of them.
+
+# The most solvers that run at once. Default: the cores that the daemon may use.
+#cores: 8
+
+# The memory of all solvers together. Default: three quarters of the machine's.
+#memory_mib: 12000
+
+# The memory of one run, with all its processes. Default: memory_mib.
+#run_memory_mib: 4000
+
+# The longest that any request may take. 0 is no limit.
+timeout_s: 0
+
+# Stands in for the limit where a request has none: plans are made for this long, collect stops
+# here, and once one solver has given up, the others get this long at most.
+horizon_s: 60
+
+# How long the others get once the solver that a script was written for has given up, or once the
+# winner has failed to give the model or core that the script asks for.
+grace_s: 1
+
+# A daemon that was started on demand exits after this long without a client.
+idle_exit_s: 600
+
+# Limits, each named in the message that refuses what is past it.
+max_input_mib: 1024
+max_nesting: 1000000
+max_output_mib: 256  # of one run
+max_queued: 1024  # unfinished requests of one user
+
+# Whether to read the profiles that come with vsel.
+builtin_solvers: true
+
+# Solvers never to run, as shell patterns, such as [mathsat, "cvc5-*"].
+solvers_off: []

@@ -1,0 +1,13 @@
+/* Whole files of bounded size. */
+#pragma once
+
+#include "base/error.h"
+
+#include <glib.h>
+
+/* Appends what `path` holds to `into`; "-" is standard input. Fails with -EFBIG as soon as there
+ * is more than `max_bytes`. */
+int file_read(const char *path, size_t max_bytes, GString *into, struct error *error);
+
+/* The paths of the entries of `folder`, sorted by name. */
+int file_list(const char *folder, GPtrArray **paths, struct error *error);

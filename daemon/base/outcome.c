@@ -1,0 +1,100 @@
+#include "base/outcome.h"
+
+#include <errno.h>
+
+static const char *const verdict_names[VERDICT_COUNT] = {
+    [VERDICT_UNKNOWN] = "unknown",   [VERDICT_SAT] = "sat",     [VERDICT_UNSAT] = "unsat",
+    [VERDICT_CONFLICT] = "conflict", [VERDICT_ERROR] = "error",
+};
+
+static const char *const status_names[RUN_STATUS_COUNT] = {
+    [RUN_UNKNOWN] = "unknown",   [RUN_SAT] = "sat",
+    [RUN_UNSAT] = "unsat",       [RUN_ERROR] = "error",
+    [RUN_CRASH] = "crash",       [RUN_TIMEOUT] = "timeout",
+    [RUN_MEMOUT] = "memout",     [RUN_OUTPUT_LIMIT] = "output-limit",
+    [RUN_CENSORED] = "censored",
+};
+
+static int find(const char *const *names, int count, const char *name)
+{
+    for (int i = 0; i < count; i++)
+        if (g_ascii_strcasecmp(names[i], name) == 0)
+            return i;
+    return -EINVAL;
+}
+
+const char *verdict_name(enum verdict verdict)
+{
+    return verdict_names[verdict];
+}
+
+const char *run_status_name(enum run_status status)
+{
+    return status_names[status];
+}
+
+int verdict_parse(const char *name)
+{
+    return find(verdict_names, VERDICT_COUNT, name);
+}
+
+int run_status_parse(const char *name)
+{
+    return find(status_names, RUN_STATUS_COUNT, name);
+}
+
+enum verdict run_status_verdict(enum run_status status)
+{
+    if (status == RUN_SAT)
+        return VERDICT_SAT;
+    return status == RUN_UNSAT ? VERDICT_UNSAT : VERDICT_UNKNOWN;
+}
+
+bool verdict_is_decided(enum verdict verdict)
+{
+    return verdict == VERDICT_SAT || verdict == VERDICT_UNSAT;
+}
+
+void check_init(struct check *check)
+{
+    *check = (struct check){.runs = g_array_new(FALSE, FALSE, sizeof(struct run))};
+}
+
+void check_done(struct check *check)
+{
+    g_clear_pointer(&check->reason, g_free);
+    g_clear_pointer(&check->runs, g_array_unref);
+}
+
+static void clear_check(void *check)
+{
+    check_done(check);
+}
+
+GArray *checks_new(void)
+{
+    GArray *checks = g_array_new(FALSE, FALSE, sizeof(struct check));
+    g_array_set_clear_func(checks, clear_check);
+    return checks;
+}
+
+void check_conclude(struct check *check)
+{
+    const struct run *fastest = NULL;
+    for (size_t i = 0; i < check->runs->len; i++) {
+        const struct run *run = &g_array_index(check->runs, struct run, i);
+        if (!run->trusted)
+            continue;
+        if (fastest && fastest->status != run->status) {
+            check->verdict = VERDICT_CONFLICT;
+            return;
+        }
+        if (!fastest || run->wall_s < fastest->wall_s)
+            fastest = run;
+    }
+    if (fastest) {
+        check->verdict = run_status_verdict(fastest->status);
+        check->solver = fastest->solver;
+        check->wall_s = fastest->wall_s;
+    }
+}

@@ -1,0 +1,69 @@
+/* How runs and checks end: the words that the race, the log and the trainer share. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+enum verdict {
+    VERDICT_UNKNOWN,
+    VERDICT_SAT,
+    VERDICT_UNSAT,
+    VERDICT_CONFLICT,
+    VERDICT_ERROR,
+    VERDICT_COUNT,
+};
+
+enum run_status {
+    RUN_UNKNOWN, /* the solver gave up */
+    RUN_SAT,
+    RUN_UNSAT,
+    RUN_ERROR, /* the solver rejected the input */
+    RUN_CRASH,
+    RUN_TIMEOUT,
+    RUN_MEMOUT,
+    RUN_OUTPUT_LIMIT,
+    RUN_CENSORED, /* stopped by vsel before any limit: it needs more than it had */
+    RUN_STATUS_COUNT,
+};
+
+/* One solver's work on one check. Times leave out time spent suspended. */
+struct run {
+    const char *solver; /* this and `version` are interned */
+    const char *version;
+    enum run_status status;
+    bool trusted; /* its verdict counts on its own */
+    double cpu_s;
+    double wall_s;
+    uint64_t peak_bytes;
+    double launch_probability;
+};
+
+struct check {
+    enum verdict verdict;
+    const char *solver; /* interned; whose verdict it is, or NULL */
+    double wall_s;
+    char *reason; /* why there is no verdict, or NULL */
+    GArray *runs; /* of struct run */
+};
+
+const char *verdict_name(enum verdict verdict);
+const char *run_status_name(enum run_status status);
+
+/* Either letter case; -EINVAL for any other word. */
+int verdict_parse(const char *name);
+int run_status_parse(const char *name);
+
+/* VERDICT_UNKNOWN unless the run decided its check. */
+enum verdict run_status_verdict(enum run_status status);
+bool verdict_is_decided(enum verdict verdict);
+
+void check_init(struct check *check);
+void check_done(struct check *check);
+
+/* An array of struct check that owns them. */
+GArray *checks_new(void);
+
+/* Sets the verdict, solver and time of a check whose runs went to their ends independently: the
+ * fastest trusted verdict, or a conflict if there are two. */
+void check_conclude(struct check *check);

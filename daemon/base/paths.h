@@ -1,0 +1,15 @@
+/* Where vsel's files are. The caller frees each path with g_free. */
+#pragma once
+
+#define PATH_SYSTEM_SOCKET "/run/vsel/vsel.sock"
+
+/* The user's own daemon, in the XDG folders. */
+char *path_user_socket(void);
+char *path_user_state(void);
+char *path_user_config(void);
+
+/* Parts of the product, found from the running program: they work in the build folder, under any
+ * prefix, and after the prefix has been moved. */
+char *path_daemon(void);
+char *path_helper(const char *name);
+char *path_builtin_profiles(void);

@@ -1,0 +1,197 @@
+#include "config/config.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <uv.h>
+
+#define AT(member) offsetof(struct settings, member)
+#define YEAR_S 31536000
+
+const struct field settings_fields[] = {
+    {"cores", FIELD_COUNT, AT(cores), .min = 1, .max = CONFIG_MAX_CORES},
+    {"memory_mib", FIELD_COUNT, AT(memory_mib), .min = 16, .max = 1e9},
+    {"run_memory_mib", FIELD_COUNT, AT(run_memory_mib), .min = 16, .max = 1e9},
+    {"timeout_s", FIELD_NUMBER, AT(timeout_s), .max = YEAR_S},
+    {"horizon_s", FIELD_NUMBER, AT(horizon_s), .min = 0.01, .max = YEAR_S},
+    {"grace_s", FIELD_NUMBER, AT(grace_s), .max = YEAR_S},
+    {"idle_exit_s", FIELD_NUMBER, AT(idle_exit_s), .min = 0.1, .max = YEAR_S},
+    /* The reader keeps positions in 32 bits. */
+    {"max_input_mib", FIELD_COUNT, AT(max_input_mib), .min = 1, .max = 4095},
+    {"max_nesting", FIELD_COUNT, AT(max_nesting), .min = 2, .max = 1e9},
+    {"max_output_mib", FIELD_COUNT, AT(max_output_mib), .min = 1, .max = 4095},
+    {"max_queued", FIELD_COUNT, AT(max_queued), .min = 1, .max = 1e6},
+    {"builtin_solvers", FIELD_FLAG, .offset = AT(builtin_solvers)},
+    {"solvers_off", FIELD_TEXTS, .offset = AT(solvers_off)},
+    {0},
+};
+
+static struct settings default_settings(void)
+{
+    uint64_t memory = uv_get_total_memory();
+    uint64_t allowed = uv_get_constrained_memory();
+    if (allowed && allowed < memory)
+        memory = allowed;
+    return (struct settings){
+        .cores = uv_available_parallelism(),
+        .memory_mib = (unsigned)(memory / MIB * 3 / 4),
+        .horizon_s = 60,
+        .grace_s = 1,
+        .idle_exit_s = 600,
+        .max_input_mib = 1024,
+        .max_nesting = 1000000,
+        .max_output_mib = 256,
+        .max_queued = 1024,
+        .builtin_solvers = true,
+    };
+}
+
+static void free_profile(void *profile)
+{
+    profile_done(profile);
+    g_free(profile);
+}
+
+static int check_names(const struct config *config, struct error *error)
+{
+    g_autoptr(GPtrArray) solvers = config_solvers(config);
+    g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < solvers->len; i++) {
+        const struct solver *solver = solvers->pdata[i];
+        const char *other = g_hash_table_lookup(paths, solver->name);
+        if (other)
+            return error_set(error, -EINVAL, "%s: name: \"%s\" is already a solver in %s",
+                             solver->profile->path, solver->name, other);
+        g_hash_table_insert(paths, (char *)solver->name, (char *)solver->profile->path);
+    }
+    return 0;
+}
+
+/* One of the first `replaceable` profiles gives way to a new one of its name. */
+static int load_profile(struct config *config, const struct config_source *source, const char *path,
+                        size_t *replaceable, struct error *error)
+{
+    struct profile *profile = g_new0(struct profile, 1);
+    g_ptr_array_add(config->profiles, profile);
+    profile->first_line = 1;
+    profile->path = config_keep(config, g_strdup(path));
+    struct schema schema = {profile_fields, &source->constructs, config->memory};
+    int r = schema_load(&schema, path, profile, error);
+    if (r < 0)
+        return r;
+    profile_link(profile);
+
+    for (unsigned i = 0; i < *replaceable; i++) {
+        const struct profile *old = config->profiles->pdata[i];
+        if (old->base.name == profile->base.name) {
+            g_ptr_array_remove_index(config->profiles, i);
+            --*replaceable;
+            break;
+        }
+    }
+    return 0;
+}
+
+static int load_profiles(struct config *config, const struct config_source *source,
+                         const char *folder, struct error *error)
+{
+    g_autoptr(GPtrArray) paths = NULL;
+    int r = file_list(folder, &paths, error);
+    size_t replaceable = config->profiles->len;
+    for (size_t i = 0; r == 0 && i < paths->len; i++) {
+        g_autofree char *lower = g_ascii_strdown(paths->pdata[i], -1);
+        if (g_str_has_suffix(lower, ".yaml") || g_str_has_suffix(lower, ".yml"))
+            r = load_profile(config, source, paths->pdata[i], &replaceable, error);
+    }
+    return r;
+}
+
+static int load(struct config *config, const struct config_source *source, struct error *error)
+{
+    struct schema schema = {settings_fields, NULL, config->memory};
+    int r = schema_load(&schema, source->path, &config->settings, error);
+    if (r < 0 && !(r == -ENOENT && source->optional))
+        return r;
+
+    if (config->settings.builtin_solvers) {
+        r = load_profiles(config, source, source->builtin_profiles, error);
+        if (r < 0)
+            return r;
+    }
+    g_autofree char *folder = g_path_get_dirname(source->path);
+    g_autofree char *own = g_build_filename(folder, "solvers", NULL);
+    if (g_file_test(own, G_FILE_TEST_IS_DIR)) {
+        r = load_profiles(config, source, own, error);
+        if (r < 0)
+            return r;
+    }
+    return check_names(config, error);
+}
+
+int config_load(const struct config_source *source, struct config **out, struct error *error)
+{
+    struct config *config = g_atomic_rc_box_new0(struct config);
+    config->settings = default_settings();
+    config->profiles = g_ptr_array_new_with_free_func(free_profile);
+    config->memory = g_ptr_array_new_with_free_func(g_free);
+    int r = load(config, source, error);
+    if (r < 0)
+        config_unref(config);
+    else
+        *out = config;
+    return r;
+}
+
+struct config *config_ref(struct config *config)
+{
+    return g_atomic_rc_box_acquire(config);
+}
+
+static void clear_config(void *data)
+{
+    struct config *config = data;
+    g_ptr_array_unref(config->profiles);
+    g_ptr_array_unref(config->memory);
+}
+
+void config_unref(struct config *config)
+{
+    g_atomic_rc_box_release_full(config, clear_config);
+}
+
+const char *config_keep(struct config *config, char *text)
+{
+    g_ptr_array_add(config->memory, text);
+    return text;
+}
+
+GPtrArray *config_solvers(const struct config *config)
+{
+    GPtrArray *solvers = g_ptr_array_new();
+    for (size_t p = 0; p < config->profiles->len; p++) {
+        const struct profile *profile = config->profiles->pdata[p];
+        for (size_t s = 0; s < profile_solver_count(profile); s++)
+            g_ptr_array_add(solvers, (struct solver *)profile_solver(profile, s));
+    }
+    return solvers;
+}
+
+const struct solver *config_find_solver(const struct config *config, const char *name)
+{
+    g_autoptr(GPtrArray) solvers = config_solvers(config);
+    for (size_t i = 0; i < solvers->len; i++) {
+        const struct solver *solver = solvers->pdata[i];
+        if (g_ascii_strcasecmp(solver->name, name) == 0)
+            return solver;
+    }
+    return NULL;
+}
+
+const char *config_left_out(const struct config *config, const struct solver *solver)
+{
+    const struct texts *off = &config->settings.solvers_off;
+    if (patterns_match(off, solver->name, NULL) ||
+        patterns_match(off, solver->profile->base.name, NULL))
+        return "switched off by the setting solvers_off";
+    return solver->profile->left_out;
+}

@@ -1,0 +1,56 @@
+/* The daemon's settings and solver profiles. Once loaded and probed a config never changes, so any
+ * thread may read it; a request keeps the one it started with across a reload. */
+#pragma once
+
+#include "config/profile.h"
+
+#define MIB ((uint64_t)1024 * 1024)
+
+enum { CONFIG_MAX_CORES = 4096 };
+
+/* config/vseld.yaml explains each. */
+struct settings {
+    unsigned cores;
+    unsigned memory_mib;
+    unsigned run_memory_mib;
+    double timeout_s;
+    double horizon_s;
+    double grace_s;
+    double idle_exit_s;
+    unsigned max_input_mib;
+    unsigned max_nesting;
+    unsigned max_output_mib;
+    unsigned max_queued;
+    bool builtin_solvers;
+    struct texts solvers_off;
+};
+
+struct config {
+    struct settings settings;
+    GPtrArray *profiles; /* of struct profile, installed or not */
+    GPtrArray *memory;
+};
+
+struct config_source {
+    const char *path; /* the settings; the profiles in solvers/ beside it are read too */
+    bool optional;    /* a missing file means the defaults */
+    const char *builtin_profiles;
+    struct constructs constructs;
+};
+
+extern const struct field settings_fields[];
+
+int config_load(const struct config_source *source, struct config **out, struct error *error);
+struct config *config_ref(struct config *config);
+void config_unref(struct config *config);
+
+/* Hands `text` to the config, to be freed with it. */
+const char *config_keep(struct config *config, char *text);
+
+const struct solver *config_find_solver(const struct config *config, const char *name);
+
+/* Why `solver` is never run, or NULL if it is usable. */
+const char *config_left_out(const struct config *config, const struct solver *solver);
+
+/* Every solver of every profile, as const struct solver *. */
+GPtrArray *config_solvers(const struct config *config);

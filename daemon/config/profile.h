@@ -1,0 +1,73 @@
+/* A profile describes one solver program: how to run it, what it understands and what it gets
+ * wrong. docs/solvers.md explains each key. */
+#pragma once
+
+#include "base/outcome.h"
+#include "config/schema.h"
+
+/* A program with flags. A profile's first one has no flags of its own and bears its name. */
+struct solver {
+    const char *name;
+    struct texts flags;
+    struct texts logics;
+    struct texts lacks;
+    struct weights shares;
+    const struct profile *profile;
+};
+
+struct unsoundness {
+    const char *from; /* versions, inclusive; NULL is open */
+    const char *up_to;
+    const char *verdict;
+    struct texts uses; /* each item lists constructs, of which the input has at least one */
+    const char *why;
+};
+
+struct profile {
+    struct solver base;
+    struct texts command;
+    struct texts incremental_flags;
+    struct texts version_flags;
+    const char *version_pattern;
+    const char *least_version;
+    const char *error_pattern;
+    unsigned first_line;
+    bool infer_logic;
+    struct texts state_commands, check_commands, query_commands;
+    struct texts tuning_options, meaning_options, limit_options, ignored_options;
+    struct list unsound;  /* of struct unsoundness */
+    struct list variants; /* of struct solver */
+
+    const char *path;
+    GRegex *error_regex;  /* from error_pattern, or NULL */
+    const char *program;  /* this and the rest are set by probing */
+    const char *version;  /* interned */
+    const char *left_out; /* why it cannot be used, or NULL */
+};
+
+/* Whether a profile may name `construct` in `lacks` and `uses`. */
+struct constructs {
+    bool (*exists)(const char *construct);
+};
+
+/* The schema of a profile. Its context is a struct constructs. */
+extern const struct field profile_fields[];
+
+/* Completes a profile that has been read; profile_done undoes it. */
+void profile_link(struct profile *profile);
+void profile_done(struct profile *profile);
+
+size_t profile_solver_count(const struct profile *profile);
+const struct solver *profile_solver(const struct profile *profile, size_t index);
+
+/* Whether the installed version lies in the rule's range. */
+bool unsoundness_applies(const struct unsoundness *rule, const char *version);
+
+/* The length of the longest shell pattern that matches `name`, or 0. `which` may be NULL. */
+size_t patterns_match(const struct texts *patterns, const char *name, size_t *which);
+
+/* The solver's part of the time in the fixed schedule for `logic`. */
+double solver_share(const struct solver *solver, const char *logic);
+
+/* Its command line, ended by NULL. The strings stay the profile's. */
+GPtrArray *solver_command(const struct solver *solver, bool incremental);

@@ -1,0 +1,212 @@
+/* vsel-supervise: runs one program for the daemon, and sees to it that the program's whole process
+ * tree stays within its memory, stops when told to, and never outlives the daemon. run/lifeline.h
+ * has the protocol. It links only the C library, since it starts once for every run. */
+
+#include "run/lifeline.h"
+#include "run/proc.h"
+#include "run/tree.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { SAMPLE_MS = 40, EXIT_CANNOT_RUN = 127 };
+
+#define STACK_BYTES ((rlim_t)1 << 30) /* solvers recurse on deep terms */
+
+struct supervisor {
+    struct tree tree;
+    struct lifeline_report report;
+    uint64_t memory_limit;
+    bool suspended;
+    bool program_ended;
+};
+
+static void become_program(char **command, pid_t supervisor)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != supervisor)
+        _exit(EXIT_CANNOT_RUN);
+
+    struct rlimit stack;
+    getrlimit(RLIMIT_STACK, &stack);
+    stack.rlim_cur = stack.rlim_max < STACK_BYTES ? stack.rlim_max : STACK_BYTES;
+    setrlimit(RLIMIT_STACK, &stack);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+
+    execv(command[0], command);
+    dprintf(STDERR_FILENO, "cannot run %s: %s\n", command[0], strerror(errno));
+    _exit(EXIT_CANNOT_RUN);
+}
+
+static void send_report(const struct supervisor *self)
+{
+    send(LIFELINE_FD, &self->report, sizeof self->report, MSG_DONTWAIT | MSG_NOSIGNAL);
+}
+
+static double seconds(struct timeval time)
+{
+    return (double)time.tv_sec + (double)time.tv_usec * 1e-6;
+}
+
+static void sample(struct supervisor *self)
+{
+    struct lifeline_report *report = &self->report;
+    struct rusage reaped;
+    getrusage(RUSAGE_CHILDREN, &reaped);
+    report->cpu_s = seconds(reaped.ru_utime) + seconds(reaped.ru_stime);
+    report->memory_bytes = 0;
+
+    for (size_t i = 0; i < self->tree.count; i++) {
+        pid_t pid = self->tree.members[i];
+        struct proc_stat stat;
+        if (!proc_read_stat(pid, &stat))
+            continue;
+        double cpu_s = proc_cpu_s(pid);
+        if (pid == report->pid)
+            report->program_cpu_s = cpu_s;
+        report->cpu_s += cpu_s + stat.reaped_cpu_s;
+        report->memory_bytes += stat.memory_bytes;
+    }
+
+    uint64_t reaped_peak = (uint64_t)reaped.ru_maxrss * 1024;
+    uint64_t peak = report->memory_bytes > reaped_peak ? report->memory_bytes : reaped_peak;
+    if (peak > report->peak_bytes)
+        report->peak_bytes = peak;
+    report->out_of_memory |= report->memory_bytes > self->memory_limit;
+}
+
+/* The group covers what forks meanwhile; the tree covers what has left the group. */
+static void signal_all(struct supervisor *self, int signal)
+{
+    kill(-self->report.pid, signal);
+    tree_update(&self->tree, false);
+    tree_signal(&self->tree, signal);
+}
+
+/* Returns whether any child is left. */
+static bool reap(struct supervisor *self)
+{
+    for (;;) {
+        siginfo_t child = {0};
+        if (waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) < 0)
+            return false;
+        if (!child.si_pid)
+            return true;
+        bool is_program = !self->program_ended && child.si_pid == self->report.pid;
+        if (is_program) /* while it is unreaped, nobody else can have its group's id */
+            kill(-child.si_pid, SIGKILL);
+        int status;
+        waitpid(child.si_pid, &status, 0);
+        if (is_program) {
+            self->program_ended = true;
+            self->report.wait_status = (uint16_t)status;
+        }
+    }
+}
+
+static void kill_all(struct supervisor *self)
+{
+    if (!self->program_ended) {
+        kill(-self->report.pid, SIGKILL);
+        kill(self->report.pid, SIGKILL);
+        tree_signal(&self->tree, SIGKILL);
+        waitid(P_PID, (id_t)self->report.pid, &(siginfo_t){0}, WEXITED | WNOWAIT);
+    }
+    while (reap(self)) {
+        tree_update(&self->tree, true);
+        tree_signal(&self->tree, SIGKILL);
+        usleep(500);
+    }
+    self->tree.count = 0;
+}
+
+/* These two return false when the run must end. */
+static bool take_order(struct supervisor *self)
+{
+    char order;
+    if (recv(LIFELINE_FD, &order, 1, 0) != 1)
+        return false;
+    self->suspended = order == LIFELINE_SUSPEND;
+    signal_all(self, self->suspended ? SIGSTOP : SIGCONT);
+    return true;
+}
+
+static bool take_signal(struct supervisor *self, int signals)
+{
+    struct signalfd_siginfo info;
+    if (read(signals, &info, sizeof info) != sizeof info || info.ssi_signo != SIGCHLD)
+        return false;
+    reap(self);
+    return !self->program_ended;
+}
+
+static void watch(struct supervisor *self, int signals)
+{
+    struct pollfd events[] = {{.fd = LIFELINE_FD, .events = POLLIN},
+                              {.fd = signals, .events = POLLIN}};
+    while (!self->report.out_of_memory) {
+        poll(events, 2, self->suspended ? -1 : SAMPLE_MS);
+        if ((events[0].revents && !take_order(self)) ||
+            (events[1].revents && !take_signal(self, signals)))
+            return;
+        if (!self->suspended)
+            tree_update(&self->tree, false);
+        sample(self);
+        send_report(self);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 3 || fcntl(LIFELINE_FD, F_SETFD, FD_CLOEXEC) < 0) {
+        fputs("vsel-supervise: only vseld runs this program\n", stderr);
+        return EXIT_CANNOT_RUN;
+    }
+    struct supervisor self = {.memory_limit = strtoull(argv[1], NULL, 10)};
+
+    sigset_t handled;
+    sigemptyset(&handled);
+    static const int numbers[] = {SIGCHLD, SIGTERM, SIGINT, SIGHUP};
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        sigaddset(&handled, numbers[i]);
+    sigprocmask(SIG_BLOCK, &handled, NULL);
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL, .sa_flags = SA_NOCLDSTOP}, NULL);
+    int signals = signalfd(-1, &handled, SFD_CLOEXEC);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    tree_init(&self.tree);
+
+    pid_t supervisor = getpid();
+    self.report.pid = signals < 0 ? -1 : fork();
+    if (self.report.pid == 0)
+        become_program(argv + 2, supervisor);
+    if (self.report.pid < 0) {
+        perror("vsel-supervise: cannot start a process");
+        return EXIT_CANNOT_RUN;
+    }
+    setpgid(self.report.pid, self.report.pid);
+    close(STDIN_FILENO);
+    send_report(&self);
+
+    watch(&self, signals);
+    kill_all(&self);
+    sample(&self);
+    self.report.ended = true;
+    send_report(&self);
+    tree_done(&self.tree);
+    return 0;
+}

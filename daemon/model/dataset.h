@@ -1,0 +1,60 @@
+/* What training and evaluation work on: inputs, their features, and how each solver did on them. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Where one input was run more than once, the later state here wins. */
+enum cell_state {
+    CELL_MISSING,  /* never started */
+    CELL_CENSORED, /* needs more than time_s */
+    CELL_FAILED,   /* ended after time_s with no verdict that counts */
+    CELL_SOLVED,
+    CELL_WRONG,
+};
+
+struct cell {
+    enum cell_state state;
+    float time_s;
+};
+
+struct instance {
+    const char *logic; /* this and `family` are interned */
+    const char *family;
+    float *features;
+    struct cell *cells; /* one for each of the data set's solvers */
+    float features_s;   /* what reading it and taking its features cost */
+    float limit_s;
+    bool complete; /* every eligible solver ran to its end, so it can be replayed */
+    bool held_out; /* it belongs to the test set */
+};
+
+struct dataset_solver {
+    const char *name; /* both interned */
+    const char *version;
+};
+
+struct dataset {
+    const char *const *feature_names; /* borrowed; ended by NULL */
+    size_t feature_count;
+    GArray *solvers;      /* of struct dataset_solver */
+    GPtrArray *instances; /* of struct instance */
+    bool imported;
+};
+
+void dataset_init(struct dataset *dataset, const char *const *feature_names);
+void dataset_done(struct dataset *dataset);
+
+/* Adds an instance with every cell missing. All solvers must have been added before. */
+struct instance *dataset_add(struct dataset *dataset, const char *logic, const char *family);
+
+/* The PAR-2 of one cell. */
+double cell_par2(struct cell cell, double limit_s);
+
+/* Splits instances by logic, in order of first appearance: arrays of borrowed instances. */
+GPtrArray *instances_by_logic(const GPtrArray *instances);
+
+/* For each of `count` wanted features, its index among `names`, which ends with NULL, or -1. The
+ * caller frees the result. */
+int *features_locate(const char *const *wanted, size_t count, const char *const *names);

@@ -1,0 +1,34 @@
+/* A trained selector, and the plans it makes. A model never changes, so any thread may use it. */
+#pragma once
+
+#include "model/model.pb-c.h"
+#include "model/plan.h"
+
+struct model {
+    Stored__Model *stored;
+    int *sources; /* for each of its features, the index among the caller's, or -1 */
+};
+
+/* Takes over `stored`, which must be sound. Features will be given in the order of `names`, which
+ * ends with NULL; one that the model wants and `names` lacks counts as 0. */
+struct model *model_new(Stored__Model *stored, const char *const *names);
+struct model *model_ref(struct model *model);
+void model_unref(struct model *model);
+
+/* NULL if the model has not seen the logic. "" finds the part over all logics. */
+const Stored__Part *model_part(const struct model *model, const char *logic);
+
+/* The part's column for a solver, or -1. A new version of a solver is a new solver. */
+int model_column(const struct model *model, const Stored__Part *part, const char *name,
+                 const char *version);
+
+struct plan_request {
+    const Stored__Part *part;
+    const float *features; /* NULL asks for the part's one schedule for all queries */
+    const int *columns;    /* of the solvers to plan over; -1 for one that the part does not know */
+    size_t solvers;
+    size_t lanes;
+    double limit_s;
+};
+
+struct plan *model_plan(const struct model *model, const struct plan_request *request);

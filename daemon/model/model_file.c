@@ -1,0 +1,141 @@
+#include "model/model_file.h"
+
+#include "base/file.h"
+#include "model/forest.h"
+#include "model/novelty.h"
+
+#include <errno.h>
+#include <math.h>
+#include <sodium.h>
+
+#define MAGIC "vselmodl"
+#define MAX_FILE_BYTES ((size_t)1 << 30)
+
+enum { FORMAT_VERSION = 1, MAX_SOLVERS = 4096 };
+
+struct header {
+    char magic[sizeof MAGIC - 1];
+    uint32_t version;
+    uint8_t hash[crypto_generichash_BYTES];
+};
+
+static struct header header_for(const uint8_t *body, size_t length)
+{
+    struct header header = {MAGIC, .version = GUINT32_TO_LE(FORMAT_VERSION)};
+    crypto_generichash(header.hash, sizeof header.hash, body, length, NULL, 0);
+    return header;
+}
+
+GString *model_encode(const Stored__Model *model)
+{
+    size_t length = stored__model__get_packed_size(model);
+    GString *file = g_string_set_size(g_string_new(NULL), sizeof(struct header) + length);
+    uint8_t *body = (uint8_t *)file->str + sizeof(struct header);
+    stored__model__pack(model, body);
+    struct header header = header_for(body, length);
+    memcpy(file->str, &header, sizeof header);
+    return file;
+}
+
+static bool all_within(const float *values, size_t count, float low, float high)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!(values[i] >= low && values[i] <= high))
+            return false;
+    return true;
+}
+
+static bool all_below(const uint32_t *values, size_t count, size_t bound)
+{
+    for (size_t i = 0; i < count; i++)
+        if (values[i] >= bound)
+            return false;
+    return true;
+}
+
+static bool part_is_sound(const Stored__Model *model, const Stored__Part *part)
+{
+    if (!part->instances || !part->n_solvers || part->n_solvers > model->n_solvers ||
+        part->n_times_s < part->n_solvers ||
+        !all_below(part->solvers, part->n_solvers, model->n_solvers) ||
+        !all_within(part->times_s, part->n_times_s, -INFINITY, INFINITY))
+        return false;
+    if (part->n_even_rows != part->n_even_weights ||
+        !all_below(part->even_rows, part->n_even_rows, part_rows(part)) ||
+        !all_within(part->even_weights, part->n_even_weights, 0, 1))
+        return false;
+    if (!part->n_roots)
+        return true;
+    return forest_is_sound(part, model->n_features) && part->n_lows == model->n_features &&
+           part->n_highs == model->n_features && all_within(part->lows, part->n_lows, 0, 100) &&
+           all_within(part->highs, part->n_highs, 0, 100) &&
+           part->places.len == part_rows(part) * novelty_width(part) &&
+           all_within(&part->usual_distance, 1, 1e-3F, 1e9F);
+}
+
+static bool is_sound(const Stored__Model *model)
+{
+    bool has_general_part = false;
+    for (size_t i = 0; i < model->n_parts; i++) {
+        if (!part_is_sound(model, model->parts[i]))
+            return false;
+        has_general_part |= !*model->parts[i]->logic;
+    }
+    return has_general_part && model->n_solvers <= MAX_SOLVERS;
+}
+
+int model_decode(const GString *file, Stored__Model **out, struct error *error)
+{
+    struct header header;
+    if (file->len < sizeof header || !g_str_has_prefix(file->str, MAGIC))
+        return error_set(error, -EINVAL, "it is not a vsel model");
+    memcpy(&header, file->str, sizeof header);
+    if (GUINT32_FROM_LE(header.version) != FORMAT_VERSION)
+        return error_set(error, -EINVAL, "it has format version %u, and this vsel reads %d",
+                         GUINT32_FROM_LE(header.version), FORMAT_VERSION);
+
+    const uint8_t *body = (const uint8_t *)file->str + sizeof header;
+    size_t length = file->len - sizeof header;
+    struct header expected = header_for(body, length);
+    if (memcmp(header.hash, expected.hash, sizeof header.hash) != 0)
+        return error_set(error, -EINVAL, "it is damaged: its checksum does not match");
+
+    Stored__Model *model = stored__model__unpack(NULL, length, body);
+    if (!model || !is_sound(model)) {
+        stored__model__free_unpacked(model, NULL);
+        return error_set(error, -EINVAL, "its contents are not consistent");
+    }
+    *out = model;
+    return 0;
+}
+
+int model_save(const Stored__Model *model, const char *folder, char **name, struct error *error)
+{
+    g_autoptr(GString) file = model_encode(model);
+    char hex[17];
+    sodium_bin2hex(hex, sizeof hex, (uint8_t *)file->str + offsetof(struct header, hash),
+                   sizeof hex / 2);
+    g_autofree char *base = g_strconcat(hex, ".model", NULL);
+    g_autofree char *path = g_build_filename(folder, base, NULL);
+
+    if (g_mkdir_with_parents(folder, 0700) < 0)
+        return error_from_errno(error, "cannot make %s", folder);
+    g_autoptr(GError) failure = NULL;
+    if (!g_file_set_contents_full(path, file->str, (gssize)file->len,
+                                  G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
+                                  0600, &failure))
+        return error_set(error, -EIO, "cannot save the model: %s", failure->message);
+    *name = g_steal_pointer(&base);
+    return 0;
+}
+
+int model_load(const char *folder, const char *name, Stored__Model **out, struct error *error)
+{
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autoptr(GString) file = g_string_new(NULL);
+    int r = file_read(path, MAX_FILE_BYTES, file, error);
+    if (r < 0)
+        return r;
+    r = model_decode(file, out, error);
+    return r < 0 ? error_set(error, r, "cannot use the model %s: %s", path, error->message) : 0;
+}

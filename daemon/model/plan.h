@@ -1,0 +1,44 @@
+/* A plan: one lane for each core, each lane a list of (solver, time slice). Solvers are indices into
+ * whatever list the plan was made for, and each has its slices in one lane.
+ *
+ * A solver's later slice resumes it. The race and the replay both follow a plan through
+ * plan_assign, so they cannot disagree on what it means. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct slice {
+    size_t lane;
+    size_t solver;
+    double limit_s;
+};
+
+struct plan {
+    size_t lanes;
+    GArray *slices; /* of struct slice; those of one lane are in order */
+};
+
+struct assignment {
+    size_t solver;
+    double until_s; /* of the solver's own running time; may be infinite */
+};
+
+struct plan *plan_new(size_t lanes);
+void plan_free(struct plan *plan);
+typedef struct plan plan_t;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(plan_t, plan_free)
+
+/* Appends a slice, or lengthens the lane's last one if that is the same solver's. */
+void plan_add(struct plan *plan, size_t lane, size_t solver, double limit_s);
+
+/* The schedule that needs no model: rounds of doubling length in which each solver gets time in
+ * proportion to its share. The largest share starts, and also runs last. */
+struct plan *plan_from_shares(const double *shares, size_t solvers, size_t lanes, double limit_s);
+
+/* Who runs now on up to `cores` cores, given how long each solver has run and which can still run.
+ * A lane's last slice has no end. A core whose lane has nothing left takes turns among the solvers
+ * that are not running. Returns the number of assignments. */
+size_t plan_assign(const struct plan *plan, size_t cores, const double *used_s, const bool *alive,
+                   size_t solvers, struct assignment *out);

@@ -1,0 +1,149 @@
+#include "race/budget.h"
+
+#include "base/clock.h"
+
+#define FIRST_SLICE_S 0.1
+
+enum { STEP_FACTOR = 4, CONTENDED_CHECK_MS = 20 };
+
+static void rebalance(uv_timer_t *timer);
+
+static void rebalance_soon(struct budget *budget)
+{
+    uv_timer_start(&budget->timer, rebalance, 0, 0);
+}
+
+double claim_served_s(const struct claim *claim)
+{
+    return claim->served_s + (claim->granted ? clock_now_s() - claim->served_since_s : 0);
+}
+
+/* Lower goes first. Background claims take no turns: they run to their end, oldest first. */
+static unsigned rank(const struct claim *claim)
+{
+    if (claim->background)
+        return G_MAXUINT;
+    unsigned steps = 0;
+    double served_s = claim_served_s(claim);
+    for (double bound_s = FIRST_SLICE_S; served_s >= bound_s; steps++)
+        bound_s *= STEP_FACTOR;
+    return steps;
+}
+
+static struct claim *next_in_line(const struct budget *budget, bool background)
+{
+    struct claim *best = NULL;
+    unsigned best_rank = 0;
+    for (GList *link = budget->claims.head; link; link = link->next) {
+        struct claim *claim = link->data;
+        if (claim->background != background || claim->due || !claim->wanted ||
+            (!claim->started && claim->group->started >= budget->cores))
+            continue;
+        unsigned claim_rank = rank(claim);
+        if (!best || claim_rank < best_rank) {
+            best = claim;
+            best_rank = claim_rank;
+        }
+    }
+    return best;
+}
+
+static unsigned give_first_cores(struct budget *budget, bool background, unsigned idle)
+{
+    for (struct claim *claim; idle && (claim = next_in_line(budget, background)); idle--) {
+        claim->due = 1;
+        claim->group->started += !claim->started;
+        claim->started = true;
+    }
+    return idle;
+}
+
+static unsigned give_further_cores(struct budget *budget, unsigned idle)
+{
+    for (unsigned before = 0; idle && idle != before;) {
+        before = idle;
+        for (GList *link = budget->claims.head; link && idle; link = link->next) {
+            struct claim *claim = link->data;
+            if (claim->due && claim->due < claim->wanted) {
+                claim->due++;
+                idle--;
+            }
+        }
+    }
+    return idle;
+}
+
+/* Each notice may change the list, so the search starts over. */
+static bool notify_one(struct budget *budget, bool shrinking)
+{
+    for (GList *link = budget->claims.head; link; link = link->next) {
+        struct claim *claim = link->data;
+        if (claim->due == claim->granted || (claim->due < claim->granted) != shrinking)
+            continue;
+        claim->served_s = claim_served_s(claim);
+        claim->served_since_s = clock_now_s();
+        claim->granted = claim->due;
+        claim->on_change(claim);
+        return true;
+    }
+    return false;
+}
+
+static void rebalance(uv_timer_t *timer)
+{
+    struct budget *budget = timer->data;
+    for (GList *link = budget->claims.head; link; link = link->next)
+        ((struct claim *)link->data)->due = 0;
+    unsigned idle = give_first_cores(budget, false, budget->cores);
+    if (next_in_line(budget, false))
+        uv_timer_start(timer, rebalance, CONTENDED_CHECK_MS, 0);
+    give_first_cores(budget, true, give_further_cores(budget, idle));
+
+    while (notify_one(budget, true) || notify_one(budget, false))
+        continue;
+}
+
+void budget_init(struct budget *budget, uv_loop_t *loop, unsigned cores)
+{
+    *budget = (struct budget){.cores = cores};
+    uv_timer_init(loop, &budget->timer);
+    budget->timer.data = budget;
+}
+
+void budget_close(struct budget *budget)
+{
+    uv_close((uv_handle_t *)&budget->timer, NULL);
+}
+
+void budget_set_cores(struct budget *budget, unsigned cores)
+{
+    budget->cores = cores;
+    rebalance_soon(budget);
+}
+
+void budget_claim(struct budget *budget, struct claim *claim, unsigned wanted)
+{
+    claim->budget = budget;
+    claim->link.data = claim;
+    g_queue_push_tail_link(&budget->claims, &claim->link);
+    claim_want(claim, wanted);
+}
+
+void claim_want(struct claim *claim, unsigned wanted)
+{
+    if (claim->wanted != wanted)
+        rebalance_soon(claim->budget);
+    claim->wanted = wanted;
+}
+
+void claim_release(struct claim *claim)
+{
+    struct budget *budget = g_steal_pointer(&claim->budget);
+    if (!budget)
+        return;
+    g_queue_unlink(&budget->claims, &claim->link);
+    claim->group->started -= claim->started;
+    claim->served_s = claim_served_s(claim);
+    claim->granted = 0;
+    rebalance_soon(budget);
+}

@@ -1,0 +1,52 @@
+/* Shares the daemon's cores between everything that wants them. Loop thread only.
+ *
+ * Every live claim gets a first core before any gets a second. When there are too few for that, the
+ * claims that have had least time go first, in coarse steps: a new request gets a short slice at
+ * once, and long ones are switched only a few times. Background claims get what is left. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <uv.h>
+
+struct budget {
+    uv_timer_t timer;
+    unsigned cores;
+    GQueue claims; /* oldest first */
+};
+
+/* The claims of one client. No more of them start than there are cores, so that a batch queues
+ * behind itself. It must outlive them. */
+struct claim_group {
+    unsigned started;
+};
+
+struct claim {
+    struct claim_group *group;
+    bool background;
+    /* `granted` has changed. It may release any claims. Never called from inside a function here. */
+    void (*on_change)(struct claim *claim);
+
+    unsigned wanted;
+    unsigned granted;
+
+    struct budget *budget;
+    GList link;
+    bool started;
+    unsigned due;
+    double served_s, served_since_s;
+};
+
+void budget_init(struct budget *budget, uv_loop_t *loop, unsigned cores);
+void budget_close(struct budget *budget);
+void budget_set_cores(struct budget *budget, unsigned cores);
+
+/* Set `group`, `background` and `on_change` first; the rest must be zero. */
+void budget_claim(struct budget *budget, struct claim *claim, unsigned wanted);
+void claim_want(struct claim *claim, unsigned wanted);
+
+/* Safe to call on a claim that is not held. */
+void claim_release(struct claim *claim);
+
+/* For how long the claim has had at least one core. */
+double claim_served_s(const struct claim *claim);

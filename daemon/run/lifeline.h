@@ -1,0 +1,28 @@
+/* What the daemon and a run's supervisor say to each other, over a packet socket. When the daemon's
+ * end closes, for whatever reason, the supervisor kills the run's whole process tree.
+ *
+ *     vsel-supervise MEMORY_BYTES PROGRAM [ARGUMENT]...
+ */
+#pragma once
+
+#include <stdint.h>
+
+enum { LIFELINE_FD = 3 };
+
+/* One byte each, to the supervisor. */
+enum lifeline_order {
+    LIFELINE_SUSPEND = 's',
+    LIFELINE_RESUME = 'r',
+};
+
+/* From the supervisor: when the program starts, now and then while it runs, and at the end. */
+struct lifeline_report {
+    int32_t pid; /* of the program */
+    uint8_t ended;
+    uint8_t out_of_memory;
+    uint16_t wait_status;
+    double cpu_s;         /* of the whole tree */
+    double program_cpu_s; /* the part of it that is the program's own */
+    uint64_t memory_bytes;
+    uint64_t peak_bytes;
+};

@@ -1,0 +1,101 @@
+#include "run/probe.h"
+
+#include "base/clock.h"
+#include "base/paths.h"
+#include "run/spawn.h"
+
+#include <poll.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { PATIENCE_S = 5, MAX_SAID_BYTES = 16384 };
+
+/* Collects both outputs until the program ends, says too much or takes too long. */
+static void listen_to(const struct spawned *spawned, GString *said)
+{
+    struct pollfd outputs[] = {{.fd = spawned->output, .events = POLLIN},
+                               {.fd = spawned->diagnostics, .events = POLLIN}};
+    double deadline = clock_now_s() + PATIENCE_S;
+    while ((outputs[0].fd >= 0 || outputs[1].fd >= 0) && said->len < MAX_SAID_BYTES &&
+           clock_now_s() < deadline) {
+        poll(outputs, 2, 100);
+        for (size_t i = 0; i < 2; i++) {
+            char bytes[4096];
+            ssize_t got = outputs[i].revents ? read(outputs[i].fd, bytes, sizeof bytes) : -1;
+            if (got == 0)
+                outputs[i].fd = -1;
+            else if (got > 0)
+                g_string_append_len(said, bytes, got);
+        }
+    }
+}
+
+static int ask_version(const struct config *config, const struct profile *profile, GString *said,
+                       struct error *error)
+{
+    g_autoptr(GPtrArray) command = g_ptr_array_new();
+    g_ptr_array_add(command, (char *)profile->program);
+    for (size_t i = 0; i <= profile->version_flags.count; i++) /* with the closing NULL */
+        g_ptr_array_add(command, (char *)profile->version_flags.items[i]);
+
+    g_autofree char *supervisor = path_helper("vsel-supervise");
+    struct spawned spawned;
+    int r = spawn_supervised(supervisor, (char *const *)command->pdata,
+                             config->settings.memory_mib * MIB, &spawned, error);
+    if (r < 0)
+        return r;
+    close(spawned.input);
+    listen_to(&spawned, said);
+    const int fds[] = {spawned.lifeline, spawned.output, spawned.diagnostics, spawned.pidfd};
+    for (size_t i = 0; i < G_N_ELEMENTS(fds); i++)
+        close(fds[i]);
+    TEMP_FAILURE_RETRY(waitpid(spawned.pid, NULL, 0));
+    return 0;
+}
+
+/* A relative path is relative to the profile, not to wherever the daemon was started. */
+static char *find_program(const struct profile *profile)
+{
+    const char *name = profile->command.items[0];
+    if (!strchr(name, '/'))
+        return g_find_program_in_path(name);
+    g_autofree char *folder = g_path_get_dirname(profile->path);
+    g_autofree char *base = g_canonicalize_filename(folder, NULL);
+    g_autofree char *path = g_canonicalize_filename(name, base);
+    return g_find_program_in_path(path);
+}
+
+/* Returns why the profile is left out, or NULL. */
+static char *probe(struct config *config, struct profile *profile)
+{
+    const char *name = profile->command.items[0];
+    profile->program = config_keep(config, find_program(profile));
+    if (!profile->program)
+        return g_strdup_printf("%s was not found%s", name,
+                               strchr(name, '/') ? "" : " on the daemon's PATH");
+
+    struct error error;
+    g_autoptr(GString) said = g_string_new(NULL);
+    if (ask_version(config, profile, said, &error) < 0)
+        return g_strdup(error.message);
+    g_autoptr(GRegex) regex = g_regex_new(profile->version_pattern, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(regex, said->str, 0, &match))
+        return g_strdup_printf("%s did not state a version that matches /%s/; it said \"%.*s\"",
+                               profile->program, profile->version_pattern,
+                               (int)MIN(strcspn(said->str, "\n"), 100), said->str);
+
+    g_autofree char *version = g_match_info_fetch(match, 1);
+    profile->version = g_intern_string(version);
+    if (profile->least_version && strverscmp(version, profile->least_version) < 0)
+        return g_strdup_printf("version %s is older than %s", version, profile->least_version);
+    return NULL;
+}
+
+void probe_profiles(struct config *config)
+{
+    for (size_t i = 0; i < config->profiles->len; i++) {
+        struct profile *profile = config->profiles->pdata[i];
+        profile->left_out = config_keep(config, probe(config, profile));
+    }
+}

@@ -1,0 +1,8 @@
+/* Finds which of a config's programs are installed, and their versions. */
+#pragma once
+
+#include "config/config.h"
+
+/* Sets `program` and `version`, or `left_out`, in every profile. Blocks while the programs answer,
+ * for a few seconds at most each; call it before the config is shared. */
+void probe_profiles(struct config *config);

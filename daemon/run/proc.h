@@ -1,0 +1,22 @@
+/* What /proc says about a process. Needs only the C library. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+struct proc_stat {
+    pid_t parent;
+    uint64_t memory_bytes;
+    double reaped_cpu_s; /* of the children that it has waited for */
+};
+
+/* False if the process is gone. */
+bool proc_read_stat(pid_t pid, struct proc_stat *stat);
+
+/* These give 0 if the process is gone. */
+double proc_cpu_s(pid_t pid);
+uint64_t proc_peak_bytes(pid_t pid);
+
+/* The id of the process or thread that the system made last. */
+pid_t proc_last_pid(void);

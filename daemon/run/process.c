@@ -1,0 +1,280 @@
+#include "run/process.h"
+
+#include "base/paths.h"
+#include "run/lifeline.h"
+#include "run/proc.h"
+#include "run/spawn.h"
+
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { CHUNK_BYTES = 64 * 1024, KEPT_DIAGNOSTICS = 4096, MEMORY_CHECK_MS = 100 };
+
+enum watch { WATCH_INPUT, WATCH_OUTPUT, WATCH_DIAGNOSTICS, WATCH_EXIT, WATCH_COUNT };
+
+struct process {
+    struct process_pool *pool;
+    GList link;
+    const struct process_events *events; /* NULL once closed or ended */
+    void *owner;
+    struct process_limits limits;
+
+    struct spawned spawned;
+    uv_poll_t watches[WATCH_COUNT];
+    unsigned open_watches;
+    bool closed, reaped, suspended;
+
+    GString *unwritten;
+    GString *diagnostics;
+    uint64_t output_bytes;
+    struct lifeline_report report;
+    enum run_status cause; /* RUN_CRASH unless a limit ended it */
+};
+
+static void on_watch_closed(uv_handle_t *handle)
+{
+    struct process *process = handle->data;
+    if (--process->open_watches)
+        return;
+    const struct spawned *spawned = &process->spawned;
+    const int fds[] = {spawned->input, spawned->output, spawned->diagnostics, spawned->lifeline,
+                       spawned->pidfd};
+    for (size_t i = 0; i < G_N_ELEMENTS(fds); i++)
+        close(fds[i]);
+    g_string_free(process->unwritten, TRUE);
+    g_string_free(process->diagnostics, TRUE);
+    g_free(process);
+}
+
+static void release_if_unused(struct process *process)
+{
+    if (process->closed && process->reaped && !uv_is_closing((uv_handle_t *)process->watches))
+        for (size_t i = 0; i < WATCH_COUNT; i++)
+            uv_close((uv_handle_t *)&process->watches[i], on_watch_closed);
+}
+
+static void stop(struct process *process, enum run_status cause)
+{
+    if (process->cause == RUN_CRASH)
+        process->cause = cause;
+    shutdown(process->spawned.lifeline, SHUT_WR);
+    for (size_t i = 0; i < WATCH_EXIT; i++)
+        uv_poll_stop(&process->watches[i]);
+}
+
+static void read_reports(struct process *process)
+{
+    struct lifeline_report report;
+    while (recv(process->spawned.lifeline, &report, sizeof report, 0) == sizeof report)
+        process->report = report;
+}
+
+/* Returns whether there may be more to read. */
+static bool read_once(struct process *process, enum watch watch)
+{
+    if (!process->events || process->cause != RUN_CRASH)
+        return false;
+    char bytes[CHUNK_BYTES];
+    bool is_output = watch == WATCH_OUTPUT;
+    ssize_t got = read(is_output ? process->spawned.output : process->spawned.diagnostics, bytes,
+                       sizeof bytes);
+    if (got <= 0) {
+        if (got == 0 || errno != EAGAIN)
+            uv_poll_stop(&process->watches[watch]);
+        return false;
+    }
+
+    process->output_bytes += (size_t)got;
+    if (process->output_bytes > process->limits.output_bytes)
+        stop(process, RUN_OUTPUT_LIMIT);
+    else if (is_output)
+        process->events->output(process->owner, bytes, (size_t)got);
+    else if (process->diagnostics->len < KEPT_DIAGNOSTICS)
+        g_string_append_len(process->diagnostics, bytes, MIN(got, KEPT_DIAGNOSTICS));
+    return true;
+}
+
+static void on_readable(uv_poll_t *watch, int status, int events)
+{
+    (void)status, (void)events;
+    struct process *process = watch->data;
+    read_once(process, (enum watch)(watch - process->watches));
+}
+
+static void on_writable(uv_poll_t *watch, int status, int events)
+{
+    (void)events;
+    struct process *process = watch->data;
+    GString *unwritten = process->unwritten;
+    if (!unwritten->len)
+        process->events->fill(process->owner, unwritten, CHUNK_BYTES);
+    ssize_t written = unwritten->len && status == 0
+                          ? write(process->spawned.input, unwritten->str, unwritten->len)
+                          : 0;
+    if (written > 0)
+        g_string_erase(unwritten, 0, written);
+    else if (written == 0 || errno != EAGAIN) /* if it stopped reading, its exit will tell why */
+        uv_poll_stop(watch);
+}
+
+static char *describe_end(const struct process *process)
+{
+    int status = process->report.wait_status;
+    if (process->cause == RUN_OUTPUT_LIMIT)
+        return g_strdup("wrote more than the limit max_output_mib");
+    if (process->report.out_of_memory)
+        return g_strdup_printf("used more than %" G_GUINT64_FORMAT " MiB",
+                               process->limits.memory_bytes >> 20);
+    if (process->cause != RUN_CRASH)
+        return g_strdup("all runs together used more than the setting memory_mib");
+    if (!process->report.ended)
+        return g_strdup("lost its supervisor");
+    if (WIFSIGNALED(status))
+        return g_strdup_printf("ended by signal %d", WTERMSIG(status));
+    return g_strdup_printf("exited with status %d", WEXITSTATUS(status));
+}
+
+static void on_exit_watch(uv_poll_t *watch, int status, int events)
+{
+    (void)status, (void)events;
+    struct process *process = watch->data;
+    waitpid(process->spawned.pid, NULL, 0);
+    uv_poll_stop(watch);
+    g_queue_unlink(&process->pool->processes, &process->link);
+    read_reports(process);
+    while (read_once(process, WATCH_DIAGNOSTICS) || read_once(process, WATCH_OUTPUT))
+        continue;
+    stop(process, process->report.out_of_memory ? RUN_MEMOUT : RUN_CRASH);
+
+    const struct process_events *owner_events = g_steal_pointer(&process->events);
+    if (owner_events) {
+        g_autofree char *detail = describe_end(process);
+        owner_events->ended(process->owner, process->cause, detail, process->diagnostics->str);
+    }
+    process->reaped = true;
+    release_if_unused(process);
+}
+
+static bool is_better_victim(const struct process *one, const struct process *other)
+{
+    if (one->suspended != other->suspended)
+        return one->suspended;
+    return one->report.memory_bytes > other->report.memory_bytes;
+}
+
+static void check_memory(uv_timer_t *timer)
+{
+    struct process_pool *pool = timer->data;
+    for (GList *link = pool->processes.head; link; link = link->next)
+        read_reports(link->data);
+    if (!pool->processes.length)
+        uv_timer_stop(timer);
+
+    for (;;) {
+        uint64_t total = 0;
+        struct process *victim = NULL;
+        for (GList *link = pool->processes.head; link; link = link->next) {
+            struct process *process = link->data;
+            if (process->cause != RUN_CRASH)
+                continue;
+            total += process->report.memory_bytes;
+            if (!victim || is_better_victim(process, victim))
+                victim = process;
+        }
+        if (!victim || total <= pool->memory_bytes)
+            return;
+        stop(victim, victim->suspended ? RUN_CENSORED : RUN_MEMOUT);
+    }
+}
+
+void process_pool_init(struct process_pool *pool, uv_loop_t *loop, uint64_t memory_bytes)
+{
+    *pool = (struct process_pool){.supervisor = path_helper("vsel-supervise"),
+                                  .memory_bytes = memory_bytes};
+    uv_timer_init(loop, &pool->timer);
+    pool->timer.data = pool;
+}
+
+void process_pool_close(struct process_pool *pool)
+{
+    uv_close((uv_handle_t *)&pool->timer, NULL);
+    g_clear_pointer(&pool->supervisor, g_free);
+}
+
+int process_start(struct process_pool *pool, char *const *command, struct process_limits limits,
+                  const struct process_events *events, void *owner, struct process **out,
+                  struct error *error)
+{
+    struct spawned spawned;
+    int r = spawn_supervised(pool->supervisor, command, limits.memory_bytes, &spawned, error);
+    if (r < 0)
+        return r;
+
+    struct process *process = g_new(struct process, 1);
+    *process = (struct process){
+        .pool = pool,
+        .link.data = process,
+        .events = events,
+        .owner = owner,
+        .limits = limits,
+        .spawned = spawned,
+        .open_watches = WATCH_COUNT,
+        .unwritten = g_string_new(NULL),
+        .diagnostics = g_string_new(NULL),
+        .cause = RUN_CRASH,
+    };
+    const int fds[] = {spawned.input, spawned.output, spawned.diagnostics, spawned.pidfd};
+    for (size_t i = 0; i < WATCH_COUNT; i++) {
+        if (uv_poll_init(pool->timer.loop, &process->watches[i], fds[i]) < 0)
+            abort(); /* only for lack of kernel memory */
+        process->watches[i].data = process;
+    }
+    uv_poll_start(&process->watches[WATCH_OUTPUT], UV_READABLE, on_readable);
+    uv_poll_start(&process->watches[WATCH_DIAGNOSTICS], UV_READABLE, on_readable);
+    uv_poll_start(&process->watches[WATCH_EXIT], UV_READABLE, on_exit_watch);
+
+    g_queue_push_tail_link(&pool->processes, &process->link);
+    if (!uv_is_active((uv_handle_t *)&pool->timer))
+        uv_timer_start(&pool->timer, check_memory, MEMORY_CHECK_MS, MEMORY_CHECK_MS);
+    *out = process;
+    return 0;
+}
+
+void process_write(struct process *process)
+{
+    process->output_bytes = 0;
+    if (process->events && process->cause == RUN_CRASH)
+        uv_poll_start(&process->watches[WATCH_INPUT], UV_WRITABLE, on_writable);
+}
+
+void process_set_suspended(struct process *process, bool suspended)
+{
+    if (process->suspended == suspended)
+        return;
+    process->suspended = suspended;
+    char order = suspended ? LIFELINE_SUSPEND : LIFELINE_RESUME;
+    send(process->spawned.lifeline, &order, 1, MSG_NOSIGNAL);
+}
+
+struct process_usage process_usage(struct process *process)
+{
+    read_reports(process);
+    const struct lifeline_report *report = &process->report;
+    struct process_usage usage = {report->cpu_s, report->peak_bytes};
+    if (report->pid && !report->ended) { /* the last report is too old for a short run */
+        double since_s = proc_cpu_s(report->pid) - report->program_cpu_s;
+        uint64_t peak_bytes = proc_peak_bytes(report->pid);
+        usage.cpu_s += MAX(since_s, 0);
+        usage.peak_bytes = MAX(usage.peak_bytes, peak_bytes);
+    }
+    return usage;
+}
+
+void process_close(struct process *process)
+{
+    process->events = NULL;
+    process->closed = true;
+    stop(process, RUN_CENSORED);
+    release_if_unused(process);
+}

@@ -1,0 +1,57 @@
+/* A supervised program on the loop: its pipes, its limits, what it has used. Loop thread only. */
+#pragma once
+
+#include "base/error.h"
+#include "base/outcome.h"
+
+#include <uv.h>
+
+struct process;
+
+/* All of a daemon's processes, which share one budget of memory. Past it, the largest suspended
+ * process ends as censored, or else the largest of all as a memout. */
+struct process_pool {
+    uv_timer_t timer;
+    char *supervisor;
+    uint64_t memory_bytes; /* may be changed at any time */
+    GQueue processes;
+};
+
+/* The owner may close the process from inside any of these but `fill`. */
+struct process_events {
+    /* Appends about `bytes` for the program's input. With nothing added, it is not asked again until
+     * process_write. */
+    void (*fill)(void *owner, GString *out, size_t bytes);
+    void (*output)(void *owner, const char *bytes, size_t length);
+    /* The last event. An exit of any kind is RUN_CRASH: only the owner knows if it came too soon. */
+    void (*ended)(void *owner, enum run_status status, const char *detail, const char *diagnostics);
+};
+
+struct process_limits {
+    uint64_t memory_bytes; /* for the whole tree */
+    uint64_t output_bytes; /* since the last process_write */
+};
+
+struct process_usage {
+    double cpu_s;
+    uint64_t peak_bytes;
+};
+
+void process_pool_init(struct process_pool *pool, uv_loop_t *loop, uint64_t memory_bytes);
+
+/* Call when every process has been closed; the pool must last until the loop ends. */
+void process_pool_close(struct process_pool *pool);
+
+/* No event comes from inside this call or any other here. */
+int process_start(struct process_pool *pool, char *const *command, struct process_limits limits,
+                  const struct process_events *events, void *owner, struct process **out,
+                  struct error *error);
+
+/* Says that `fill` has something new. */
+void process_write(struct process *process);
+
+void process_set_suspended(struct process *process, bool suspended);
+struct process_usage process_usage(struct process *process);
+
+/* Kills the whole tree. No event follows, and the process frees itself once it has been reaped. */
+void process_close(struct process *process);

@@ -1,0 +1,192 @@
+/* status, solvers, history and stop. */
+#include "base/clock.h"
+#include "build_config.h"
+#include "server/handlers.h"
+#include "server/wire.h"
+#include "store/catalog.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+enum { DEFAULT_HISTORY = 20, MAX_HISTORY = 100000 };
+
+struct status {
+    GPtrArray *datasets; /* of Vsel__Dataset */
+    struct log_totals totals;
+};
+
+static void note_dataset(const struct dataset_entry *entry, void *datasets)
+{
+    Vsel__Dataset *dataset = g_new(Vsel__Dataset, 1);
+    vsel__dataset__init(dataset);
+    dataset->name = g_strdup(entry->name);
+    dataset->imported = entry->imported;
+    dataset->inputs = entry->inputs;
+    g_ptr_array_add(datasets, dataset);
+}
+
+static int read_totals(struct request *request, struct database *db, struct error *error)
+{
+    (void)error;
+    struct status *status = request->state;
+    status->totals = catalog_totals(db);
+    catalog_datasets(db, note_dataset, status->datasets);
+    return 0;
+}
+
+static void count_work(const struct server *server, Vsel__Status *status)
+{
+    for (GList *link = server->budget.claims.head; link; link = link->next) {
+        const struct claim *claim = link->data;
+        status->busy_cores += claim->granted;
+        status->running += claim->granted > 0;
+        status->waiting += claim->granted == 0;
+    }
+    g_autoptr(GPtrArray) solvers = config_solvers(server->config);
+    for (size_t i = 0; i < solvers->len; i++)
+        status->solvers += !config_left_out(server->config, solvers->pdata[i]);
+}
+
+static void reply_status(struct request *request)
+{
+    const struct server *server = request->server;
+    const struct status *known = request->state;
+    g_autofree char *model = wire_model_id(server->model_id);
+    g_autofree char *socket = g_utf8_make_valid(server->options->socket, -1);
+    g_autofree char *state_dir = g_utf8_make_valid(server->options->state_dir, -1);
+    g_autofree char *config = g_utf8_make_valid(server->options->config, -1);
+    char *problems[PROBLEM_COUNT + 1];
+
+    Vsel__Status status = VSEL__STATUS__INIT;
+    status.version = (char *)VSEL_VERSION;
+    status.pid = (uint32_t)getpid();
+    status.uptime_s = clock_now_s() - server->started_s;
+    status.socket = socket;
+    status.state_dir = state_dir;
+    status.config = config;
+    status.cores = server->budget.cores;
+    count_work(server, &status);
+    status.model = model;
+    status.logged_requests = (uint64_t)known->totals.requests;
+    status.conflicts = (uint64_t)known->totals.conflicts;
+    status.n_datasets = known->datasets->len;
+    status.datasets = (Vsel__Dataset **)known->datasets->pdata;
+    status.problems = problems;
+    for (size_t i = 0; i < PROBLEM_COUNT; i++)
+        if (server->problems[i])
+            problems[status.n_problems++] = server->problems[i];
+    if (!status.solvers)
+        problems[status.n_problems++] = (char *)"no solver is usable; `vselctl solvers` says why";
+    request_reply(request, FRAME_REPLY(STATUS, status, &status));
+    request_succeed(request);
+}
+
+static void start_status(struct request *request)
+{
+    ((struct status *)request->state)->datasets = g_ptr_array_new_with_free_func(frame_free);
+    request_store(request, read_totals, reply_status);
+}
+
+static void release_status(struct request *request)
+{
+    g_ptr_array_unref(((struct status *)request->state)->datasets);
+}
+
+const struct handler status_handler = {false, sizeof(struct status), start_status,
+                                       .release = release_status};
+
+static GPtrArray *list_distrust(const struct profile *profile)
+{
+    GPtrArray *list = g_ptr_array_new_with_free_func(g_free);
+    const struct unsoundness *rules = profile->unsound.items;
+    for (size_t i = 0; profile->version && i < profile->unsound.count; i++)
+        if (unsoundness_applies(&rules[i], profile->version))
+            g_ptr_array_add(list, g_strdup_printf("%s: %s", rules[i].verdict, rules[i].why));
+    return list;
+}
+
+static void reply_solver(struct request *request, const struct solver *solver)
+{
+    const struct profile *profile = solver->profile;
+    const char *left_out = config_left_out(request->config, solver);
+    g_autoptr(GPtrArray) words = solver_command(solver, false);
+    g_autofree char *joined = g_strjoinv(" ", (char **)words->pdata);
+    g_autofree char *command = g_utf8_make_valid(joined, -1);
+    g_autofree char *reason = g_utf8_make_valid(left_out ? left_out : "", -1);
+    g_autofree char *path = g_utf8_make_valid(profile->path, -1);
+    g_autoptr(GPtrArray) distrusted = list_distrust(profile);
+
+    Vsel__Solver message = VSEL__SOLVER__INIT;
+    message.solver = (char *)solver->name;
+    message.usable = !left_out;
+    message.reason = reason;
+    message.version = (char *)(profile->version ? profile->version : "");
+    message.command = command;
+    message.profile = path;
+    message.n_logics = solver->logics.count;
+    message.logics = (char **)solver->logics.items;
+    message.n_distrusted = distrusted->len;
+    message.distrusted = (char **)distrusted->pdata;
+    request_reply(request, FRAME_REPLY(SOLVER, solver, &message));
+}
+
+static void start_solvers(struct request *request)
+{
+    g_autoptr(GPtrArray) solvers = config_solvers(request->config);
+    for (size_t i = 0; i < solvers->len; i++)
+        reply_solver(request, solvers->pdata[i]);
+    request_succeed(request);
+}
+
+const struct handler solvers_handler = {.start = start_solvers};
+
+static void reply_entry(const struct history_entry *entry, void *request)
+{
+    g_autofree char *time = wire_time(entry->created);
+    g_autofree char *model = wire_model_id(entry->model);
+    g_autofree Vsel__Run **runs = wire_runs(entry->check.runs);
+    Vsel__HistoryEntry message = VSEL__HISTORY_ENTRY__INIT;
+    message.request = (uint64_t)entry->request;
+    message.check = entry->position;
+    message.time = time;
+    message.purpose = (char *)entry->purpose;
+    message.file = (char *)entry->name;
+    message.logic = (char *)entry->logic;
+    message.verdict = (char *)verdict_name(entry->check.verdict);
+    message.solver = (char *)entry->check.solver;
+    message.wall_s = entry->check.wall_s;
+    message.model = model;
+    message.n_runs = entry->check.runs->len;
+    message.runs = runs;
+    request_reply(request, FRAME_REPLY(HISTORY_ENTRY, history_entry, &message));
+}
+
+static int read_history(struct request *request, struct database *db, struct error *error)
+{
+    const Vsel__History *asked = request->message->history;
+    if (asked->limit > MAX_HISTORY)
+        return error_set(error, -EINVAL, "history lists at most %d checks at a time", MAX_HISTORY);
+    catalog_history(db, asked->limit ? asked->limit : DEFAULT_HISTORY, asked->conflicts_only,
+                    reply_entry, request);
+    return 0;
+}
+
+static void start_history(struct request *request)
+{
+    request_store(request, read_history, request_succeed);
+}
+
+const struct handler history_handler = {.start = start_history};
+
+static void start_stop(struct request *request)
+{
+    /* This copy stays open until the process ends, which is how the client learns of that. */
+    int fd;
+    if (uv_fileno((uv_handle_t *)&request->connection->pipe, &fd) == 0)
+        fcntl(fd, F_DUPFD_CLOEXEC, 0);
+    struct server *server = request->server;
+    request_succeed(request);
+    server_stop(server);
+}
+
+const struct handler stop_handler = {.start = start_stop};

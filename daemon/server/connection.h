@@ -1,0 +1,28 @@
+/* One client: its frames in and out, and its unfinished requests. Loop thread only. */
+#pragma once
+
+#include "frame.h"
+#include "server/server.h"
+
+struct connection {
+    struct server *server;
+    GList link;
+    uv_pipe_t pipe;
+    uint32_t owner; /* the client's user id */
+    bool greeted;
+    bool closing;
+    GString *incoming;
+    GHashTable *requests; /* by id */
+    struct claim_group group;
+    GPtrArray *staged; /* of struct record: an import that awaits its commit */
+};
+
+void connection_accept(struct server *server, uv_stream_t *socket);
+
+/* Queues whole frames, and takes them over. */
+void connection_send(struct connection *connection, GString *frames);
+void connection_send_done(struct connection *connection, uint32_t id, Vsel__Done__Code code,
+                          const char *message);
+
+/* Cancels its requests, telling the client `why`. It is freed later, by the loop. */
+void connection_close(struct connection *connection, const char *why);

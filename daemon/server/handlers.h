@@ -1,0 +1,12 @@
+/* One handler for each kind of request. */
+#pragma once
+
+#include "server/request.h"
+
+extern const struct handler solve_handler;
+extern const struct handler collect_handler;
+extern const struct handler select_handler, features_handler;
+extern const struct handler import_input_handler, import_commit_handler;
+extern const struct handler trainer_handler;
+extern const struct handler models_handler;
+extern const struct handler status_handler, solvers_handler, history_handler, stop_handler;

@@ -1,0 +1,126 @@
+/* import: results from elsewhere. Each input's features are taken as it arrives, and the records
+ * wait on the connection until one commit stores them all. */
+#include "server/handlers.h"
+#include "server/input.h"
+
+#include <math.h>
+
+enum { MAX_SOLVER_NAME = 200 };
+
+static bool is_time(double seconds)
+{
+    return seconds >= 0 && seconds <= 1e9;
+}
+
+static int add_run(struct check *check, const Vsel__Run *given, struct error *error)
+{
+    int status = run_status_parse(given->status);
+    if (!*given->solver || strlen(given->solver) + strlen(given->version) > MAX_SOLVER_NAME ||
+        !g_utf8_validate(given->solver, -1, NULL) || !g_utf8_validate(given->version, -1, NULL))
+        return error_set(error, -EINVAL, "a solver needs a name of 1 to %d bytes of UTF-8",
+                         MAX_SOLVER_NAME);
+    if (status < 0 || !is_time(given->cpu_s) || !is_time(given->wall_s))
+        return error_set(error, -EINVAL, "the run of %s has no valid status or time", given->solver);
+    struct run run = {
+        .solver = g_intern_string(given->solver),
+        .version = g_intern_string(given->version),
+        .status = (enum run_status)status,
+        .trusted = verdict_is_decided(run_status_verdict((enum run_status)status)),
+        .cpu_s = given->cpu_s,
+        .wall_s = given->wall_s,
+        .peak_bytes = given->peak_bytes,
+        .launch_probability = 1,
+    };
+    g_array_append_val(check->runs, run);
+    return 0;
+}
+
+static int make_record(struct request *request, struct error *error)
+{
+    const Vsel__ImportInput *given = request->message->import_input;
+    struct record *record = record_new(PURPOSE_IMPORT, request->owner, given->name, given->family);
+    *(struct record **)request->state = record;
+    int expected = *given->expected ? verdict_parse(given->expected) : VERDICT_UNKNOWN;
+    if (expected < 0 || expected > VERDICT_UNSAT || !is_time(given->limit_s) ||
+        given->limit_s < 0.001 || !given->n_runs)
+        return error_set(error, -EINVAL, "an input needs runs, a time limit, and an expected "
+                                         "verdict of sat, unsat or unknown");
+    record->expected = (enum verdict)expected;
+    record->limit_s = given->limit_s;
+    record->cores = 1;
+
+    g_array_set_size(record->checks, 1);
+    struct check *check = &g_array_index(record->checks, struct check, 0);
+    check_init(check);
+    for (size_t i = 0; i < given->n_runs; i++) {
+        int r = add_run(check, given->runs[i], error);
+        if (r < 0)
+            return r;
+    }
+    check_conclude(check);
+    if (check->verdict == VERDICT_CONFLICT && record->expected != VERDICT_UNKNOWN)
+        check->verdict = record->expected; /* the others are simply wrong */
+
+    input_read(request, NULL);
+    if (request->task->script->fault)
+        return error_set(error, -EINVAL, "%s", request->task->script->fault);
+    input_describe(request, record);
+    return 0;
+}
+
+static void stage(struct request *request)
+{
+    g_ptr_array_add(request->connection->staged, g_steal_pointer((struct record **)request->state));
+    request_succeed(request);
+}
+
+static void start_input(struct request *request)
+{
+    request_work(request, make_record, stage);
+}
+
+static void release_input(struct request *request)
+{
+    record_free(*(struct record **)request->state);
+}
+
+const struct handler import_input_handler = {true, sizeof(struct record *), start_input,
+                                             .release = release_input};
+
+static int write_all(struct request *request, struct database *db, struct error *error)
+{
+    const GPtrArray *records = *(GPtrArray **)request->state;
+    Vsel__Imported imported = VSEL__IMPORTED__INIT;
+    imported.dataset = request->message->import_commit->dataset;
+    for (size_t i = 0; i < records->len; i++) {
+        struct record *record = records->pdata[i];
+        const struct check *check = &g_array_index(record->checks, struct check, 0);
+        record->dataset = g_strdup(imported.dataset);
+        int r = record_write(db, record, error);
+        if (r < 0)
+            return r;
+        imported.inputs++;
+        imported.runs += check->runs->len;
+        imported.conflicts += check->verdict == VERDICT_CONFLICT;
+    }
+    request_reply(request, FRAME_REPLY(IMPORTED, imported, &imported));
+    return 0;
+}
+
+static void start_commit(struct request *request)
+{
+    if (!input_check_dataset(request, request->message->import_commit->dataset))
+        return;
+    GPtrArray *records = g_ptr_array_new_with_free_func((GDestroyNotify)record_free);
+    *(GPtrArray **)request->state = request->connection->staged;
+    request->connection->staged = records;
+    request_store(request, write_all, request_succeed);
+}
+
+static void release_commit(struct request *request)
+{
+    g_clear_pointer((GPtrArray **)request->state, g_ptr_array_unref);
+}
+
+const struct handler import_commit_handler = {false, sizeof(GPtrArray *), start_commit,
+                                              .release = release_commit};

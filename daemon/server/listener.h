@@ -1,0 +1,25 @@
+/* The daemon's socket, and the locks that give it and the state folder to one daemon at a time. The
+ * kernel frees the locks however a daemon ends, so a socket found under them is stale. */
+#pragma once
+
+#include "base/error.h"
+
+#include <uv.h>
+
+struct listener {
+    const char *path;
+    int socket_lock, state_lock;
+    uv_pipe_t pipe;
+};
+
+/* Makes the folders that are missing. Fails with -EADDRINUSE if another daemon has either lock. */
+int listener_claim(struct listener *listener, const char *path, const char *state_dir,
+                   struct error *error);
+
+/* The callback finds `data` in its stream. */
+int listener_start(struct listener *listener, uv_loop_t *loop, uv_connection_cb on_connection,
+                   void *data, struct error *error);
+
+/* Stops listening and removes the socket. */
+void listener_close(struct listener *listener);
+void listener_release(struct listener *listener);

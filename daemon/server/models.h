@@ -1,0 +1,16 @@
+/* The stored models, and which of them serves. */
+#pragma once
+
+#include "server/request.h"
+
+/* At start-up. A model that cannot be loaded is a problem for `status`; the fixed schedules serve. */
+void models_restore(struct server *server, struct database *db);
+
+/* Makes the model with that id the request's own, then goes on with `then`; or fails the request. */
+void models_fetch(struct request *request, const char *id, void (*then)(struct request *));
+
+/* Worker pool. Makes the model in that file of the state's models/ the request's own. */
+int models_load(struct request *request, const char *file, struct error *error);
+
+/* Serves later requests with this one's model, or with none if it has none. */
+void models_serve(struct request *request);

@@ -1,0 +1,218 @@
+#include "server/request.h"
+
+#include "base/log.h"
+#include "server/handlers.h"
+
+static const struct handler *const handlers[] = {
+    [VSEL__REQUEST__BODY_SOLVE] = &solve_handler,
+    [VSEL__REQUEST__BODY_SELECT] = &select_handler,
+    [VSEL__REQUEST__BODY_FEATURES] = &features_handler,
+    [VSEL__REQUEST__BODY_COLLECT] = &collect_handler,
+    [VSEL__REQUEST__BODY_IMPORT_INPUT] = &import_input_handler,
+    [VSEL__REQUEST__BODY_IMPORT_COMMIT] = &import_commit_handler,
+    [VSEL__REQUEST__BODY_TRAIN] = &trainer_handler,
+    [VSEL__REQUEST__BODY_EVALUATE] = &trainer_handler,
+    [VSEL__REQUEST__BODY_STATUS] = &status_handler,
+    [VSEL__REQUEST__BODY_SOLVERS] = &solvers_handler,
+    [VSEL__REQUEST__BODY_HISTORY] = &history_handler,
+    [VSEL__REQUEST__BODY_MODELS] = &models_handler,
+    [VSEL__REQUEST__BODY_STOP] = &stop_handler,
+};
+
+struct step {
+    uv_work_t on_pool;
+    struct request *request;
+    int (*work)(struct request *, struct error *);
+    int (*store_work)(struct request *, struct database *, struct error *);
+    void (*then)(struct request *);
+    int result;
+    struct error error;
+};
+
+static void release(struct request *request)
+{
+    if (--request->holds)
+        return;
+    if (request->handler->release)
+        request->handler->release(request);
+    smt_script_free(request->script);
+    smt_task_free(request->task);
+    g_clear_pointer(&request->model, model_unref);
+    config_unref(request->config);
+    frame_free(request->message);
+    g_string_free(request->replies, TRUE);
+    g_free(request->state);
+    server_release(request->server);
+    g_free(request);
+}
+
+static size_t unfinished_requests(const struct server *server, uint32_t owner)
+{
+    size_t count = 0;
+    for (GList *link = server->connections.head; link; link = link->next) {
+        const struct connection *connection = link->data;
+        if (connection->owner == owner)
+            count += g_hash_table_size(connection->requests);
+    }
+    return count;
+}
+
+void request_open(struct connection *connection, Vsel__Request *taken)
+{
+    g_autoptr(Vsel__Request) message = taken;
+    struct server *server = connection->server;
+    const struct settings *settings = &server->config->settings;
+    const struct handler *handler =
+        message->body_case < G_N_ELEMENTS(handlers) ? handlers[message->body_case] : NULL;
+    if (!handler) {
+        connection_send_done(connection, message->id, VSEL__DONE__CODE__BAD_REQUEST,
+                             "this daemon does not know that request");
+        return;
+    }
+    if (handler->takes_input &&
+        unfinished_requests(server, connection->owner) >= settings->max_queued) {
+        g_autofree char *why = g_strdup_printf(
+            "busy: you have %u unfinished requests (the limit max_queued)", settings->max_queued);
+        connection_send_done(connection, message->id, VSEL__DONE__CODE__BUSY, why);
+        return;
+    }
+
+    struct request *request = g_new(struct request, 1);
+    *request = (struct request){
+        .server = server,
+        .connection = connection,
+        .handler = handler,
+        .message = g_steal_pointer(&message),
+        .owner = connection->owner,
+        .config = config_ref(server->config),
+        .model = server->model ? model_ref(server->model) : NULL,
+        .model_id = server->model_id,
+        .script = handler->takes_input ? smt_script_new(settings->max_nesting) : NULL,
+        .uploading = handler->takes_input,
+        .state = g_malloc0(handler->state_size),
+        .replies = g_string_new(NULL),
+        .holds = 1,
+    };
+    server_hold(server);
+    g_hash_table_insert(connection->requests, GUINT_TO_POINTER(request->message->id), request);
+    if (!handler->takes_input)
+        handler->start(request);
+}
+
+void request_take_chunk(struct request *request, const Vsel__Chunk *chunk)
+{
+    unsigned max_mib = request->config->settings.max_input_mib;
+    if (!request->uploading) {
+        request_refuse(request, "a chunk came for a request that expects none");
+        return;
+    }
+    if (request->script->text->len + chunk->data.len > max_mib * MIB) {
+        request_refuse(request, "the input is larger than %u MiB (the limit max_input_mib)",
+                       max_mib);
+        return;
+    }
+    g_string_append_len(request->script->text, (const char *)chunk->data.data,
+                        (gssize)chunk->data.len);
+    request->uploading = !chunk->last;
+    if (chunk->last)
+        request->handler->start(request);
+}
+
+void request_reply(struct request *request, Vsel__Reply *reply)
+{
+    reply->id = request->message->id;
+    frame_append(request->replies, &reply->base);
+}
+
+void request_flush(struct request *request)
+{
+    if (!request->connection || !request->replies->len)
+        return;
+    connection_send(request->connection, request->replies);
+    request->replies = g_string_new(NULL);
+}
+
+void request_finish(struct request *request, Vsel__Done__Code code, const char *message)
+{
+    struct connection *connection = request->connection;
+    if (!connection)
+        return;
+    if (code == VSEL__DONE__CODE__OK) /* otherwise a step may still be writing replies */
+        request_flush(request);
+    request->connection = NULL;
+    if (request->handler->stop)
+        request->handler->stop(request);
+    g_hash_table_remove(connection->requests, GUINT_TO_POINTER(request->message->id));
+    connection_send_done(connection, request->message->id, code, message);
+    release(request);
+}
+
+void request_succeed(struct request *request)
+{
+    request_finish(request, VSEL__DONE__CODE__OK, "");
+}
+
+void request_fail(struct request *request, int code, const struct error *error)
+{
+    if (frame_done_code(code) == VSEL__DONE__CODE__FAILED)
+        log_line("request %u of user %u: %s", request->message->id, request->owner, error->message);
+    request_finish(request, frame_done_code(code), error->message);
+}
+
+void request_refuse(struct request *request, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *message = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    request_finish(request, VSEL__DONE__CODE__BAD_REQUEST, message);
+}
+
+static void end_step(void *data, int result, const struct error *error)
+{
+    g_autofree struct step *step = data;
+    struct request *request = step->request;
+    if (result < 0)
+        request_fail(request, result, error);
+    else if (request->connection || step->store_work)
+        step->then(request);
+    release(request);
+}
+
+static void run_on_pool(uv_work_t *work)
+{
+    struct step *step = (struct step *)work;
+    step->result = step->work(step->request, &step->error);
+}
+
+static void end_on_pool(uv_work_t *work, int status)
+{
+    (void)status;
+    struct step *step = (struct step *)work;
+    end_step(step, step->result, &step->error);
+}
+
+void request_work(struct request *request, int (*work)(struct request *, struct error *),
+                  void (*then)(struct request *))
+{
+    struct step *step = g_new(struct step, 1);
+    *step = (struct step){.request = request, .work = work, .then = then};
+    request->holds++;
+    uv_queue_work(request->server->loop, &step->on_pool, run_on_pool, end_on_pool);
+}
+
+static int run_in_store(struct database *db, void *data, struct error *error)
+{
+    struct step *step = data;
+    return step->store_work(step->request, db, error);
+}
+
+void request_store(struct request *request,
+                   int (*work)(struct request *, struct database *, struct error *),
+                   void (*then)(struct request *))
+{
+    struct step *step = g_new(struct step, 1);
+    *step = (struct step){.request = request, .store_work = work, .then = then};
+    request->holds++;
+    store_submit(request->server->store, run_in_store, end_step, step);
+}

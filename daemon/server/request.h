@@ -1,0 +1,66 @@
+/* The life of one request, whatever it asks for: its input arrives, a handler works on it in steps
+ * on the loop, the worker pool and the store's thread, and it ends with one Done. */
+#pragma once
+
+#include "server/connection.h"
+#include "smt/task.h"
+
+struct request;
+
+struct handler {
+    bool takes_input;
+    size_t state_size; /* zeroed, at request->state */
+    /* Once the input, if it takes one, is whole. */
+    void (*start)(struct request *request);
+    /* Optional. Stops whatever runs for it, just before its Done is sent. */
+    void (*stop)(struct request *request);
+    /* Optional. Frees its state, once no step is under way. */
+    void (*release)(struct request *request);
+};
+
+struct request {
+    struct server *server;
+    struct connection *connection; /* NULL once it has finished */
+    const struct handler *handler;
+    Vsel__Request *message;
+    uint32_t owner;
+    struct config *config; /* as they were when it arrived */
+    struct model *model;
+    int64_t model_id;
+
+    struct smt_script *script; /* until request_read_input */
+    bool uploading;
+    struct smt_task *task;
+    double features_s;
+
+    void *state;
+    GString *replies; /* not sent yet */
+    unsigned holds;
+};
+
+/* Takes over the message. */
+void request_open(struct connection *connection, Vsel__Request *message);
+void request_take_chunk(struct request *request, const Vsel__Chunk *chunk);
+
+/* Adds a reply to those waiting; from the loop, or from the one step that has the request. */
+void request_reply(struct request *request, Vsel__Reply *reply);
+void request_flush(struct request *request);
+
+/* These send the Done; on success, after the replies that wait. The request may be gone when they
+ * return. */
+void request_finish(struct request *request, Vsel__Done__Code code, const char *message);
+void request_succeed(struct request *request);
+void request_fail(struct request *request, int code, const struct error *error);
+void request_refuse(struct request *request, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Runs `work` on the worker pool, and then `then` on the loop, unless `work` has failed the request
+ * or it has finished meanwhile. */
+void request_work(struct request *request, int (*work)(struct request *, struct error *),
+                  void (*then)(struct request *));
+
+/* The same on the store's thread. Here `then` runs even if the request has finished meanwhile, since
+ * what was stored has happened. */
+void request_store(struct request *request,
+                   int (*work)(struct request *, struct database *, struct error *),
+                   void (*then)(struct request *));

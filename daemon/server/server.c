@@ -1,0 +1,200 @@
+#include "server/server.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/paths.h"
+#include "run/probe.h"
+#include "server/connection.h"
+#include "server/models.h"
+#include "smt/features.h"
+
+struct reload {
+    struct server *server;
+    struct config *config;
+    struct error error;
+};
+
+static int read_config(const struct server_options *options, struct config **out,
+                       struct error *error)
+{
+    g_autofree char *builtin = path_builtin_profiles();
+    struct config_source source = {options->config, options->config_optional, builtin,
+                                   {smt_construct_exists}};
+    int r = config_load(&source, out, error);
+    if (r < 0)
+        return r;
+    if (options->cores)
+        (*out)->settings.cores = (unsigned)options->cores;
+    probe_profiles(*out);
+    return 0;
+}
+
+void server_set_problem(struct server *server, enum problem problem, const char *message)
+{
+    if (message && g_strcmp0(message, server->problems[problem]) != 0)
+        log_line("%s", message);
+    g_free(server->problems[problem]);
+    server->problems[problem] = message ? g_utf8_make_valid(message, -1) : NULL;
+}
+
+static void start_reload(struct server *server);
+
+static void reload_work(uv_work_t *work)
+{
+    struct reload *reload = work->data;
+    read_config(reload->server->options, &reload->config, &reload->error);
+}
+
+static void reload_done(uv_work_t *work, int status)
+{
+    (void)status;
+    g_autofree struct reload *reload = work->data;
+    struct server *server = reload->server;
+    server->reloading = false;
+    server_set_problem(server, PROBLEM_CONFIG, NULL);
+    if (!reload->config) {
+        error_set(&reload->error, 0, "the old settings stay in force: %s", reload->error.message);
+        server_set_problem(server, PROBLEM_CONFIG, reload->error.message);
+    } else if (server->stopping) {
+        config_unref(reload->config);
+    } else {
+        config_unref(server->config);
+        server->config = reload->config;
+        budget_set_cores(&server->budget, server->config->settings.cores);
+        server->processes.memory_bytes = server->config->settings.memory_mib * MIB;
+        log_line("reloaded the configuration");
+    }
+    if (server->reload_again && !server->stopping)
+        start_reload(server);
+}
+
+static void start_reload(struct server *server)
+{
+    server->reload_again = server->reloading;
+    if (server->reloading)
+        return;
+    server->reloading = true;
+    struct reload *reload = server->reload.data = g_new0(struct reload, 1);
+    reload->server = server;
+    uv_queue_work(server->loop, &server->reload, reload_work, reload_done);
+}
+
+static void on_signal(uv_signal_t *handle, int number)
+{
+    if (number == SIGHUP)
+        start_reload(handle->data);
+    else
+        server_stop(handle->data);
+}
+
+static void on_idle(uv_timer_t *timer)
+{
+    server_stop(timer->data);
+}
+
+void server_note_activity(struct server *server)
+{
+    if (server->stopping || !server->options->on_demand)
+        return;
+    uv_timer_stop(&server->idle_timer);
+    if (!server->connections.length)
+        uv_timer_start(&server->idle_timer, on_idle,
+                       (uint64_t)(server->config->settings.idle_exit_s * 1000), 0);
+}
+
+static void on_connection(uv_stream_t *socket, int status)
+{
+    if (status < 0)
+        log_line("cannot accept a connection: %s", uv_strerror(status));
+    else
+        connection_accept(socket->data, socket);
+}
+
+static void start_handles(struct server *server)
+{
+    const struct settings *settings = &server->config->settings;
+    budget_init(&server->budget, server->loop, settings->cores);
+    process_pool_init(&server->processes, server->loop, settings->memory_mib * MIB);
+    uv_timer_init(server->loop, &server->idle_timer);
+    server->idle_timer.data = server;
+
+    static const int numbers[G_N_ELEMENTS(server->signals)] = {SIGHUP, SIGTERM, SIGINT};
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
+        uv_signal_init(server->loop, &server->signals[i]);
+        server->signals[i].data = server;
+        uv_signal_start(&server->signals[i], on_signal, numbers[i]);
+    }
+}
+
+int server_start(struct server *server, uv_loop_t *loop, const struct server_options *options,
+                 struct error *error)
+{
+    *server = (struct server){.loop = loop, .options = options, .started_s = clock_now_s()};
+    int r = listener_claim(&server->listener, options->socket, options->state_dir, error);
+    if (r == 0)
+        r = read_config(options, &server->config, error);
+    if (r < 0)
+        return r;
+
+    struct database db;
+    r = database_open(&db, options->state_dir, true, error);
+    if (r < 0) {
+        database_close(&db);
+        return r;
+    }
+    models_restore(server, &db);
+    start_handles(server);
+    r = listener_start(&server->listener, loop, on_connection, server, error);
+    if (r < 0) {
+        database_close(&db);
+        return r;
+    }
+    server->store = store_start(loop, db);
+    server_hold(server);
+    server_note_activity(server);
+    return 0;
+}
+
+void server_hold(struct server *server)
+{
+    server->holds++;
+}
+
+/* From a callback of its own, since the last hold may be released inside one of the store's. */
+static void close_store(uv_handle_t *timer)
+{
+    struct server *server = timer->data;
+    store_close(server->store);
+}
+
+void server_release(struct server *server)
+{
+    if (--server->holds == 0)
+        uv_close((uv_handle_t *)&server->idle_timer, close_store);
+}
+
+void server_stop(struct server *server)
+{
+    if (server->stopping)
+        return;
+    server->stopping = true;
+    listener_close(&server->listener);
+    while (server->connections.head)
+        connection_close(server->connections.head->data, "the daemon is stopping");
+    budget_close(&server->budget);
+    process_pool_close(&server->processes);
+    uv_timer_stop(&server->idle_timer);
+    for (size_t i = 0; i < G_N_ELEMENTS(server->signals); i++)
+        uv_close((uv_handle_t *)&server->signals[i], NULL);
+    server_release(server);
+}
+
+void server_done(struct server *server)
+{
+    config_unref(server->config);
+    g_clear_pointer(&server->model, model_unref);
+    g_clear_pointer(&server->fetched, model_unref);
+    for (size_t i = 0; i < PROBLEM_COUNT; i++)
+        g_free(server->problems[i]);
+    listener_release(&server->listener);
+}

@@ -1,0 +1,189 @@
+/* train and evaluate: both run in vsel-train, a process of their own that holds one core of the
+ * budget. It reads the request as a frame and writes replies, which are passed on. */
+#include "base/paths.h"
+#include "server/handlers.h"
+#include "server/models.h"
+#include "server/wire.h"
+#include "store/catalog.h"
+
+struct training {
+    struct claim claim; /* first, so that the claim leads back here */
+    struct request *request;
+    struct process *process;
+    GString *question, *incoming;
+    Vsel__Reply *saved; /* describes the model that it has saved */
+};
+
+static void stop(struct request *request)
+{
+    struct training *training = request->state;
+    g_clear_pointer(&training->process, process_close);
+    claim_release(&training->claim);
+}
+
+static void on_registered(struct request *request)
+{
+    if (!request->model->stored->imported)
+        models_serve(request);
+    request_succeed(request);
+}
+
+static int register_model(struct request *request, struct database *db, struct error *error)
+{
+    (void)error;
+    const Vsel__Model *saved = ((struct training *)request->state)->saved->model;
+    struct model_entry entry = {.file = saved->file,
+                                .method = saved->method,
+                                .dataset = saved->dataset,
+                                .instances = saved->instances,
+                                .imported = saved->imported};
+    request->model_id = catalog_add_model(db, &entry);
+    if (!saved->imported)
+        catalog_activate_model(db, request->model_id);
+
+    g_autofree char *id = wire_model_id(request->model_id);
+    Vsel__Trained trained = VSEL__TRAINED__INIT;
+    trained.model = id;
+    trained.method = saved->method;
+    trained.promoted = !saved->imported;
+    trained.instances = saved->instances;
+    request_reply(request, FRAME_REPLY(TRAINED, trained, &trained));
+    return 0;
+}
+
+static int load_model(struct request *request, struct error *error)
+{
+    return models_load(request, ((struct training *)request->state)->saved->model->file, error);
+}
+
+static void on_loaded(struct request *request)
+{
+    request_store(request, register_model, on_registered);
+}
+
+static void take_done(struct training *training, const Vsel__Done *done)
+{
+    if (done->code != VSEL__DONE__CODE__OK || !training->saved) {
+        request_finish(training->request, done->code, done->message);
+        return;
+    }
+    stop(training->request);
+    request_work(training->request, load_model, on_loaded);
+}
+
+static void on_output(void *owner, const char *bytes, size_t length)
+{
+    struct training *training = owner;
+    g_string_append_len(training->incoming, bytes, (gssize)length);
+    size_t at = 0;
+    for (;;) {
+        g_autoptr(Vsel__Reply) reply = NULL;
+        if (frame_take(training->incoming, &at, &vsel__reply__descriptor, &reply) <= 0)
+            break;
+        if (reply->body_case == VSEL__REPLY__BODY_DONE) {
+            take_done(training, reply->done);
+            return;
+        }
+        if (reply->body_case == VSEL__REPLY__BODY_MODEL && !training->saved)
+            training->saved = g_steal_pointer(&reply);
+        else
+            request_reply(training->request, reply);
+    }
+    g_string_erase(training->incoming, 0, (gssize)at);
+    request_flush(training->request);
+}
+
+static void on_ended(void *owner, enum run_status status, const char *detail,
+                     const char *diagnostics)
+{
+    (void)status;
+    struct error error;
+    error_set(&error, 0, "the trainer %s%s%.300s", detail, *diagnostics ? ": " : "", diagnostics);
+    request_fail(((struct training *)owner)->request, -EIO, &error);
+}
+
+static void fill(void *owner, GString *out, size_t bytes)
+{
+    (void)bytes;
+    GString *question = ((struct training *)owner)->question;
+    g_string_append_len(out, question->str, (gssize)question->len);
+    g_string_truncate(question, 0);
+}
+
+static void on_grant(struct claim *claim)
+{
+    static const struct process_events events = {fill, on_output, on_ended};
+    struct training *training = (struct training *)claim;
+    if (training->process) {
+        process_set_suspended(training->process, !claim->granted);
+        return;
+    }
+    struct server *server = training->request->server;
+    g_autofree char *program = path_helper("vsel-train");
+    char *const command[] = {program, server->options->state_dir, NULL};
+    struct process_limits limits = {server->processes.memory_bytes, UINT64_MAX};
+    struct error error;
+    if (process_start(&server->processes, command, limits, &events, training, &training->process,
+                      &error) < 0)
+        request_fail(training->request, -EIO, &error);
+    else
+        process_write(training->process);
+}
+
+/* Turns each IMPORTED=INSTALLED into IMPORTED=NAME VERSION, which only the daemon knows. */
+static bool resolve_mappings(struct request *request)
+{
+    Vsel__Train *train = request->message->train;
+    for (size_t i = 0; i < train->n_mappings; i++) {
+        char *mapping = train->mappings[i];
+        const char *equals = strrchr(mapping, '=');
+        const struct solver *solver = equals ? config_find_solver(request->config, equals + 1) : 0;
+        if (!solver || config_left_out(request->config, solver)) {
+            request_refuse(request, "expected IMPORTED=INSTALLED with a usable solver, not %.200s",
+                           mapping);
+            return false;
+        }
+        train->mappings[i] = g_strdup_printf("%.*s=%s %s", (int)(equals - mapping), mapping,
+                                             solver->name, solver->profile->version);
+        g_free(mapping);
+    }
+    return true;
+}
+
+/* Its turn in the store's queue comes when every run logged before it has been committed. */
+static int wait_for_log(struct request *request, struct database *db, struct error *error)
+{
+    (void)request, (void)db, (void)error;
+    return 0;
+}
+
+static void claim_core(struct request *request)
+{
+    struct training *training = request->state;
+    if (!request->connection)
+        return;
+    training->claim = (struct claim){.group = &request->connection->group, .on_change = on_grant};
+    budget_claim(&request->server->budget, &training->claim, 1);
+}
+
+static void start(struct request *request)
+{
+    struct training *training = request->state;
+    training->request = request;
+    training->question = g_string_new(NULL);
+    training->incoming = g_string_new(NULL);
+    if (request->message->body_case == VSEL__REQUEST__BODY_TRAIN && !resolve_mappings(request))
+        return;
+    frame_append(training->question, &request->message->base);
+    request_store(request, wait_for_log, claim_core);
+}
+
+static void release(struct request *request)
+{
+    struct training *training = request->state;
+    g_string_free(training->question, TRUE);
+    g_string_free(training->incoming, TRUE);
+    frame_free(training->saved);
+}
+
+const struct handler trainer_handler = {false, sizeof(struct training), start, stop, release};

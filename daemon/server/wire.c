@@ -1,0 +1,62 @@
+#include "server/wire.h"
+
+enum { MAX_REASON_BYTES = 16384 };
+
+Vsel__Run **wire_runs(const GArray *runs)
+{
+    Vsel__Run **list = g_malloc(runs->len * (sizeof(Vsel__Run *) + sizeof(Vsel__Run)) + 1);
+    Vsel__Run *messages = (Vsel__Run *)(list + runs->len);
+    for (size_t i = 0; i < runs->len; i++) {
+        const struct run *run = &g_array_index(runs, struct run, i);
+        Vsel__Run *message = list[i] = &messages[i];
+        vsel__run__init(message);
+        message->solver = (char *)run->solver;
+        message->version = (char *)run->version;
+        message->status = (char *)run_status_name(run->status);
+        message->trusted = run->trusted;
+        message->cpu_s = run->cpu_s;
+        message->wall_s = run->wall_s;
+        message->peak_bytes = run->peak_bytes;
+    }
+    return list;
+}
+
+void wire_reply_check(struct request *request, const struct check *check, const GString *transcript,
+                      size_t verdict_at)
+{
+    for (size_t at = 0; transcript && at < transcript->len; at += FRAME_CHUNK_BYTES) {
+        ProtobufCBinaryData piece = {MIN(transcript->len - at, FRAME_CHUNK_BYTES),
+                                     (uint8_t *)transcript->str + at};
+        request_reply(request, FRAME_REPLY(OUTPUT, output, piece));
+    }
+    const char *why = check->reason ? check->reason : "";
+    g_autofree char *reason = g_utf8_make_valid(why, (gssize)strnlen(why, MAX_REASON_BYTES));
+    g_autofree Vsel__Run **runs = wire_runs(check->runs);
+    Vsel__Check message = VSEL__CHECK__INIT;
+    message.verdict = (char *)verdict_name(check->verdict);
+    message.solver = (char *)(check->solver ? check->solver : "");
+    message.wall_s = check->wall_s;
+    message.reason = reason;
+    message.n_runs = check->runs->len;
+    message.runs = runs;
+    message.verdict_at = verdict_at;
+    request_reply(request, FRAME_REPLY(CHECK, check, &message));
+}
+
+char *wire_model_id(int64_t id)
+{
+    return id ? g_strdup_printf("m%" G_GINT64_FORMAT, id) : g_strdup("");
+}
+
+int64_t wire_parse_model_id(const char *text)
+{
+    gint64 id = 0;
+    g_ascii_string_to_signed(text + (g_ascii_tolower(*text) == 'm'), 10, 1, G_MAXINT64, &id, NULL);
+    return id;
+}
+
+char *wire_time(int64_t time)
+{
+    g_autoptr(GDateTime) moment = g_date_time_new_from_unix_utc(time);
+    return moment ? g_date_time_format_iso8601(moment) : g_strdup("");
+}

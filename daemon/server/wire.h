@@ -1,0 +1,18 @@
+/* The daemon's values in the protocol's terms. Any thread. */
+#pragma once
+
+#include "server/request.h"
+
+/* An array of Run messages, in one block for g_free. Their texts stay those of the runs. */
+Vsel__Run **wire_runs(const GArray *runs);
+
+/* `transcript` may be NULL. */
+void wire_reply_check(struct request *request, const struct check *check, const GString *transcript,
+                      size_t verdict_at);
+
+/* "m7" for 7 and "" for 0; the caller frees it. Parsing gives 0 for what is not an id. */
+char *wire_model_id(int64_t id);
+int64_t wire_parse_model_id(const char *text);
+
+/* A Unix time in ISO 8601, in UTC; the caller frees it. */
+char *wire_time(int64_t time);

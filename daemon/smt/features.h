@@ -1,0 +1,29 @@
+/* The features of a script and its logic, from its tally. Any thread. */
+#pragma once
+
+#include "smt/tally.h"
+
+#include <stdbool.h>
+
+#define SMT_KIND "smt" /* of input, in the log */
+
+enum { SMT_MAX_LOGIC = 64 };
+
+/* Ended by NULL. Models and the log refer to features by these names, so a name keeps its meaning. */
+const char *const *smt_feature_names(void);
+size_t smt_feature_count(void);
+
+/* One finite value for each name. The caller frees them. */
+float *smt_features(const struct smt_tally *tally);
+
+/* The narrowest logic that holds what the script uses; ALL if no standard one does. */
+void smt_infer_logic(const struct smt_tally *tally, char logic[SMT_MAX_LOGIC]);
+
+/* A construct that only a task can judge: push, pop or a second check. */
+#define SMT_INCREMENTAL "incremental"
+
+/* Constructs are what profiles can name: features, commands and a few traits of the text. */
+bool smt_construct_exists(const char *name);
+
+/* Whether the script has any of the constructs in a list separated by spaces. */
+bool smt_uses_any(const struct smt_tally *tally, const float *features, const char *constructs);

@@ -1,0 +1,184 @@
+#include "smt/lexer.h"
+
+#include <glib.h>
+
+static const bool ends_word[256] = {
+    true, true, true, true, true, true, true, true, true, true, true,
+    true, true, true, true, true, true, true, true, true, true, true,
+    true, true, true, true, true, true, true, true, true, true, /* control characters */
+    [' '] = true, ['('] = true, [')'] = true, [';'] = true, ['"'] = true, ['|'] = true,
+};
+
+static uint64_t hash_seed(void)
+{
+    static gsize seed;
+    if (g_once_init_enter(&seed))
+        g_once_init_leave(&seed, (gsize)((uint64_t)g_random_int() << 32 | g_random_int() | 1));
+    return seed;
+}
+
+static inline uint64_t hash_byte(uint64_t hash, unsigned char byte)
+{
+    return ((hash << 23 | hash >> 41) ^ byte) * UINT64_C(0x9e3779b97f4a7c15);
+}
+
+uint32_t smt_hash(const char *text, size_t length)
+{
+    uint64_t hash = hash_seed();
+    for (size_t i = 0; i < length; i++)
+        hash = hash_byte(hash, (unsigned char)text[i]);
+    return (uint32_t)(hash >> 32);
+}
+
+struct smt_lexer smt_lexer_at(char *text, uint32_t size, uint32_t at, uint32_t line)
+{
+    return (struct smt_lexer){
+        .text = text, .size = size, .complete = true, .at = at, .line = line, .seed = hash_seed()};
+}
+
+static struct smt_token fault(struct smt_lexer *lexer, const char *what)
+{
+    lexer->fault = what;
+    return (struct smt_token){.kind = SMT_FAULT, .start = lexer->at};
+}
+
+static struct smt_token end(const struct smt_lexer *lexer)
+{
+    return (struct smt_token){.kind = SMT_END, .start = lexer->at};
+}
+
+static struct smt_token take(struct smt_lexer *lexer, enum smt_token_kind kind, uint32_t stop)
+{
+    struct smt_token token = {.kind = kind, .start = lexer->at, .length = stop - lexer->at};
+    lexer->at = stop;
+    return token;
+}
+
+/* Counts the lines of a token that ends at `stop`, and notes its traits. */
+static void inspect_quoted(struct smt_lexer *lexer, uint32_t stop, unsigned backslash, unsigned raw)
+{
+    for (uint32_t i = lexer->at; i < stop; i++) {
+        unsigned char byte = (unsigned char)lexer->text[i];
+        if (byte == '\\') {
+            lexer->traits |= backslash;
+        } else if (byte < ' ' || byte > '~') {
+            lexer->traits |= raw | (byte == '\n' ? SMT_TRAIT_MULTILINE : 0);
+            lexer->line += byte == '\n';
+        }
+    }
+}
+
+static struct smt_token unclosed(struct smt_lexer *lexer, uint32_t stop, const char *what)
+{
+    if (stop < lexer->size)
+        return fault(lexer, "a string or quoted symbol holds a zero byte");
+    return lexer->complete ? fault(lexer, what) : end(lexer);
+}
+
+static struct smt_token read_string(struct smt_lexer *lexer)
+{
+    uint32_t stop = lexer->at;
+    do {
+        stop = (uint32_t)(strchrnul(lexer->text + stop + 1, '"') - lexer->text);
+        if (lexer->text[stop] != '"')
+            return unclosed(lexer, stop, "this string is never closed");
+        stop++;
+    } while (lexer->text[stop] == '"');
+    if (stop == lexer->size && !lexer->complete)
+        return end(lexer); /* the quote may be the first of a pair */
+    inspect_quoted(lexer, stop, SMT_TRAIT_ESCAPE, SMT_TRAIT_RAW_STRING);
+    return take(lexer, SMT_STRING, stop);
+}
+
+static struct smt_token read_quoted_symbol(struct smt_lexer *lexer)
+{
+    uint32_t start = lexer->at + 1;
+    uint32_t stop = (uint32_t)(strchrnul(lexer->text + start, '|') - lexer->text);
+    if (lexer->text[stop] != '|')
+        return unclosed(lexer, stop, "this quoted symbol is never closed");
+    inspect_quoted(lexer, stop, SMT_TRAIT_BACKSLASH, 0);
+    if (lexer->text[stop - 1] == '\\')
+        lexer->traits |= SMT_TRAIT_ESCAPED_BAR;
+    lexer->at = stop + 1;
+    return (struct smt_token){SMT_SYMBOL, start, stop - start,
+                              smt_hash(lexer->text + start, stop - start)};
+}
+
+static inline struct smt_token read_word(struct smt_lexer *lexer)
+{
+    const unsigned char *text = (const unsigned char *)lexer->text;
+    uint32_t stop = lexer->at;
+    uint64_t hash = lexer->seed;
+    do
+        hash = hash_byte(hash, text[stop++]);
+    while (!ends_word[text[stop]]);
+    if (G_UNLIKELY(stop == lexer->size && !lexer->complete))
+        return end(lexer);
+    if (G_UNLIKELY(text[stop] == '|' && text[stop - 1] == '#'))
+        return fault(lexer, "#| does not start a comment in SMT-LIB; use ;");
+
+    unsigned char first = text[lexer->at];
+    enum smt_token_kind kind = first >= '0' && first <= '9' ? SMT_NUMBER
+                               : first == '#'               ? SMT_BITS
+                               : first == ':'               ? SMT_KEYWORD
+                                                            : SMT_SYMBOL;
+    struct smt_token token = take(lexer, kind, stop);
+    token.hash = (uint32_t)(hash >> 32);
+    return token;
+}
+
+/* Returns false if the text ends before it is clear what this white space is. */
+static bool clean_space(struct smt_lexer *lexer)
+{
+    char *at = lexer->text + lexer->at;
+    size_t length = *at == ';' ? strcspn(at, "\r\n") : 1;
+    if (lexer->at + length == lexer->size && !lexer->complete)
+        return false;
+    if (*at == '\r' && at[1] != '\n')
+        *at = '\n';
+    else
+        memset(at, ' ', length);
+    return true;
+}
+
+struct smt_token smt_lexer_next(struct smt_lexer *lexer)
+{
+    for (;;) {
+        unsigned char byte = (unsigned char)lexer->text[lexer->at];
+        if (byte == ' ') {
+            lexer->at++;
+            continue;
+        }
+        if (!ends_word[byte])
+            return read_word(lexer);
+        if (byte == '(')
+            return take(lexer, SMT_OPEN, lexer->at + 1);
+        if (byte == ')')
+            return take(lexer, SMT_CLOSE, lexer->at + 1);
+
+        switch (byte) {
+        case '\n':
+            lexer->line++;
+            lexer->at++;
+            break;
+        case '\t':
+            lexer->at++;
+            break;
+        case '"':
+            return read_string(lexer);
+        case '|':
+            return read_quoted_symbol(lexer);
+        case ';':
+        case '\r':
+        case '\f':
+        case '\v':
+            if (!clean_space(lexer))
+                return end(lexer);
+            break;
+        default:
+            if (lexer->at == lexer->size)
+                return end(lexer);
+            return fault(lexer, "a control character; expected SMT-LIB text in ASCII or UTF-8");
+        }
+    }
+}

@@ -1,0 +1,46 @@
+/* The symbols of one script, with the vocabulary. Scopes are not kept: a name means what it was
+ * last bound to, which is enough for measuring. */
+#pragma once
+
+#include "smt/lexer.h"
+
+enum smt_binding {
+    SMT_UNBOUND,
+    SMT_DECLARED,  /* a constant, function, sort or constructor */
+    SMT_DEFINED,   /* by let or define-fun: stands for a term */
+    SMT_PARAMETER, /* of a quantifier or a definition */
+};
+
+/* A term with every definition unfolded. */
+struct smt_extent {
+    uint32_t depth;
+    float size;
+    float degree; /* as a polynomial: 0 for a constant */
+};
+
+struct smt_symbol {
+    uint32_t start; /* of its name in the text, unless it is a word */
+    uint32_t length;
+    uint16_t word;
+    uint8_t binding;
+    uint32_t uses;
+    struct smt_extent extent;
+};
+
+struct smt_slot {
+    uint32_t hash;
+    uint32_t symbol; /* 0 marks a free slot */
+};
+
+struct smt_symbols {
+    struct smt_symbol *items; /* item 0 is no symbol, and may be scribbled on */
+    uint32_t count;
+    struct smt_slot *slots;
+    uint32_t slot_count; /* a power of two; `items` has room for half as many */
+};
+
+void smt_symbols_init(struct smt_symbols *symbols);
+void smt_symbols_done(struct smt_symbols *symbols);
+
+/* The index of the token's symbol, which is added if it is new. */
+uint32_t smt_symbols_intern(struct smt_symbols *symbols, const char *text, struct smt_token token);

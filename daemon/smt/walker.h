@@ -1,0 +1,27 @@
+/* Follows the tokens inside a command through SMT-LIB's grammar, with a stack of its own, and
+ * tallies what it meets. It judges nothing: whether a term is well formed is the solvers' call. */
+#pragma once
+
+#include "smt/symbols.h"
+#include "smt/tally.h"
+
+struct smt_walker {
+    struct smt_tally tally;
+    struct smt_symbols symbols;
+    struct smt_frame *frames; /* one for each open list */
+    uint32_t depth;
+    uint32_t capacity;
+    uint32_t quantifier_nesting;
+    enum smt_command_kind command;
+};
+
+void smt_walker_init(struct smt_walker *walker);
+
+/* Frees the stack and the symbols. The tally stays. Safe to call twice. */
+void smt_walker_done(struct smt_walker *walker);
+
+/* Enters a command, after its name. The close that brings `depth` back to 0 ends it. */
+void smt_walker_begin(struct smt_walker *walker, enum smt_command_kind command);
+void smt_walker_open(struct smt_walker *walker);
+void smt_walker_atom(struct smt_walker *walker, const char *text, struct smt_token token);
+void smt_walker_close(struct smt_walker *walker);

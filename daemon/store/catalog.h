@@ -1,0 +1,51 @@
+/* What the log says about itself: its models, its data sets, its latest checks. The lists are
+ * passed to a visitor, whose arguments last only for the call. */
+#pragma once
+
+#include "base/outcome.h"
+#include "store/database.h"
+
+struct model_entry {
+    int64_t id;
+    int64_t created;
+    const char *file, *method, *dataset;
+    uint32_t instances;
+    bool imported, active;
+};
+
+struct history_entry {
+    int64_t request, created, model;
+    uint32_t position;
+    const char *purpose, *name, *logic;
+    struct check check;
+};
+
+struct dataset_entry {
+    const char *name;
+    bool imported;
+    uint32_t inputs;
+};
+
+struct log_totals {
+    int64_t requests, conflicts;
+};
+
+enum { CATALOG_ALL = 0, CATALOG_ACTIVE = -1 };
+
+/* `which` is an id or one of the above. */
+void catalog_models(struct database *db, int64_t which,
+                    void (*visit)(const struct model_entry *entry, void *data), void *data);
+
+/* Returns the new model's id. It is not active. */
+int64_t catalog_add_model(struct database *db, const struct model_entry *entry);
+
+/* With 0, no model is active. */
+void catalog_activate_model(struct database *db, int64_t id);
+
+/* The latest checks that ran here, oldest first. */
+void catalog_history(struct database *db, uint32_t limit, bool conflicts_only,
+                     void (*visit)(const struct history_entry *entry, void *data), void *data);
+
+void catalog_datasets(struct database *db,
+                      void (*visit)(const struct dataset_entry *entry, void *data), void *data);
+struct log_totals catalog_totals(struct database *db);

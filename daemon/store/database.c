@@ -1,0 +1,150 @@
+#include "store/database.h"
+
+#include "store/migrations.h"
+
+#include <errno.h>
+
+enum { APPLICATION_ID = 0x7673656c /* "vsel" */, BUSY_MS = 5000 };
+
+static void fail(struct database *db)
+{
+    if (!db->failure)
+        db->failure = error_set(&db->error, -EIO, "the log's database failed: %s",
+                                sqlite3_errmsg(db->sqlite));
+}
+
+static void execute(struct database *db, const char *sql)
+{
+    if (!db->failure && sqlite3_exec(db->sqlite, sql, NULL, NULL, NULL) != SQLITE_OK)
+        fail(db);
+}
+
+static void finalize(void *statement)
+{
+    sqlite3_finalize(statement);
+}
+
+/* Each migration is one transaction, so an interrupted upgrade leaves a whole earlier version. */
+static int migrate(struct database *db, bool writable, struct error *error)
+{
+    int64_t version = database_run(db, "PRAGMA user_version", "");
+    if (database_run(db, "SELECT count(*) FROM sqlite_schema", "") &&
+        database_run(db, "PRAGMA application_id", "") != APPLICATION_ID)
+        return error_set(error, -EINVAL, "it is not vsel's database");
+    if (version < 0 || version > migration_count)
+        return error_set(error, -EINVAL,
+                         "it has format version %d, from a newer vsel; this one reads up to %d",
+                         (int)version, migration_count);
+
+    if (writable)
+        execute(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
+    for (; writable && version < migration_count; version++) {
+        g_autofree char *sql = g_strdup_printf(
+            "BEGIN IMMEDIATE; %s; PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT",
+            migrations[version], APPLICATION_ID, (int)version + 1);
+        execute(db, sql);
+    }
+    return database_result(db, error);
+}
+
+int database_open(struct database *db, const char *state_dir, bool writable, struct error *error)
+{
+    *db = (struct database){.statements = g_hash_table_new_full(NULL, NULL, NULL, finalize)};
+    g_autofree char *path = g_build_filename(state_dir, "vsel.db", NULL);
+    int flags = writable ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
+    if (sqlite3_open_v2(path, &db->sqlite, flags, NULL) != SQLITE_OK)
+        fail(db);
+    else
+        sqlite3_busy_timeout(db->sqlite, BUSY_MS);
+    int r = migrate(db, writable, error);
+    return r < 0 ? error_set(error, r, "cannot open %s: %s", path, error->message) : 0;
+}
+
+void database_close(struct database *db)
+{
+    g_hash_table_unref(db->statements);
+    sqlite3_close(db->sqlite);
+}
+
+static int bind(sqlite3_stmt *statement, int at, char type, va_list *arguments)
+{
+    if (type == 'd')
+        return sqlite3_bind_double(statement, at, va_arg(*arguments, double));
+    if (type == 's')
+        return sqlite3_bind_text(statement, at, va_arg(*arguments, const char *), -1,
+                                 SQLITE_STATIC);
+    if (type == 'b') {
+        const void *bytes = va_arg(*arguments, const void *);
+        return sqlite3_bind_blob64(statement, at, bytes, va_arg(*arguments, size_t), SQLITE_STATIC);
+    }
+    int64_t number = va_arg(*arguments, int64_t);
+    return type == 'k' && !number ? sqlite3_bind_null(statement, at)
+                                  : sqlite3_bind_int64(statement, at, number);
+}
+
+static sqlite3_stmt *prepare(struct database *db, const char *sql, const char *types,
+                             va_list *arguments)
+{
+    if (db->failure)
+        return NULL;
+    sqlite3_stmt *statement = g_hash_table_lookup(db->statements, sql);
+    if (!statement) {
+        if (sqlite3_prepare_v2(db->sqlite, sql, -1, &statement, NULL) != SQLITE_OK) {
+            fail(db);
+            return NULL;
+        }
+        g_hash_table_insert(db->statements, (char *)sql, statement);
+    }
+    sqlite3_reset(statement);
+    for (int i = 0; types[i]; i++)
+        if (bind(statement, i + 1, types[i], arguments) != SQLITE_OK)
+            fail(db);
+    return statement;
+}
+
+sqlite3_stmt *database_query(struct database *db, const char *sql, const char *types, ...)
+{
+    va_list arguments;
+    va_start(arguments, types);
+    sqlite3_stmt *rows = prepare(db, sql, types, &arguments);
+    va_end(arguments);
+    return rows;
+}
+
+bool database_next(struct database *db, sqlite3_stmt *rows)
+{
+    int status = db->failure ? SQLITE_DONE : sqlite3_step(rows);
+    if (status == SQLITE_ROW)
+        return true;
+    if (status != SQLITE_DONE)
+        fail(db);
+    sqlite3_reset(rows);
+    return false;
+}
+
+int64_t database_run(struct database *db, const char *sql, const char *types, ...)
+{
+    va_list arguments;
+    va_start(arguments, types);
+    sqlite3_stmt *rows = prepare(db, sql, types, &arguments);
+    va_end(arguments);
+    int64_t value = 0;
+    while (database_next(db, rows))
+        value = sqlite3_column_int64(rows, 0);
+    return value;
+}
+
+const char *database_text(sqlite3_stmt *rows, int column)
+{
+    const char *text = (const char *)sqlite3_column_text(rows, column);
+    return text ? text : "";
+}
+
+int database_result(struct database *db, struct error *error)
+{
+    int r = db->failure;
+    if (r < 0)
+        *error = db->error;
+    db->failure = 0;
+    return r;
+}

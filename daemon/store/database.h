@@ -1,0 +1,36 @@
+/* A connection to the log, for one thread at a time.
+ *
+ * The first failure sticks: later calls do nothing until database_result has reported it. */
+#pragma once
+
+#include "base/error.h"
+
+#include <glib.h>
+#include <sqlite3.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct database {
+    sqlite3 *sqlite;
+    GHashTable *statements;
+    int failure;
+    struct error error;
+};
+
+/* A writable database is created if need be, and migrated. Close it even if this fails. */
+int database_open(struct database *db, const char *state_dir, bool writable, struct error *error);
+void database_close(struct database *db);
+
+/* Binds one argument for each letter of `types`: i an int64_t, d a double, s a text, b a pointer
+ * and a size_t, k an int64_t that is NULL when 0. `sql` must be a literal. The result may be NULL. */
+sqlite3_stmt *database_query(struct database *db, const char *sql, const char *types, ...);
+bool database_next(struct database *db, sqlite3_stmt *rows);
+
+/* As database_query, run to its end. Gives the first column of the last row, or 0. */
+int64_t database_run(struct database *db, const char *sql, const char *types, ...);
+
+/* Never NULL; valid until the next row. */
+const char *database_text(sqlite3_stmt *rows, int column);
+
+/* Reports and clears the failure. */
+int database_result(struct database *db, struct error *error);

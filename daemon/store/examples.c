@@ -1,0 +1,181 @@
+#include "store/examples.h"
+
+#include "base/outcome.h"
+
+#include <errno.h>
+
+/* The requests that are asked for. ?1 and ?2 are data sets; without ?1, all that ran here. */
+#define CHOSEN "(iif(?1 = 0, purpose != 'import', dataset = ?1) OR dataset = ?2)"
+
+struct loader {
+    struct database *db;
+    const struct selection *selection;
+    struct dataset *dataset;
+    int64_t training, held_out; /* data sets */
+    GHashTable *columns;        /* 1 + the column of each solver, by its id */
+    GHashTable *sources;        /* by feature set: each feature's place in it, or -1 */
+};
+
+static int find_dataset(struct loader *l, const char *name, int64_t *id, bool *imported,
+                        struct error *error)
+{
+    if (!*name)
+        return 0;
+    *id = database_run(l->db, "SELECT id FROM datasets WHERE name = ?", "s", name);
+    *imported = database_run(l->db, "SELECT imported FROM datasets WHERE id = ?", "i", *id);
+    if (!*id)
+        return error_set(error, -ENOENT, "there is no data set %s; `vselctl status` lists them",
+                         name);
+    return 0;
+}
+
+static void load_solvers(struct loader *l)
+{
+    sqlite3_stmt *rows = database_query(
+        l->db,
+        "SELECT id, name, version FROM solvers WHERE id IN (SELECT solver FROM runs"
+        " JOIN requests ON requests.id = request WHERE " CHOSEN ") ORDER BY name, version",
+        "ii", l->training, l->held_out);
+    while (database_next(l->db, rows)) {
+        struct dataset_solver solver = {g_intern_string(database_text(rows, 1)),
+                                        g_intern_string(database_text(rows, 2))};
+        g_array_append_val(l->dataset->solvers, solver);
+        g_hash_table_insert(l->columns, GINT_TO_POINTER(sqlite3_column_int(rows, 0)),
+                            GUINT_TO_POINTER(l->dataset->solvers->len));
+    }
+}
+
+static void load_feature_sets(struct loader *l)
+{
+    sqlite3_stmt *rows = database_query(l->db, "SELECT id, names FROM feature_sets", "");
+    while (database_next(l->db, rows)) {
+        g_auto(GStrv) names = g_strsplit(database_text(rows, 1), "\n", -1);
+        g_hash_table_insert(l->sources, GINT_TO_POINTER(sqlite3_column_int(rows, 0)),
+                            features_locate(l->dataset->feature_names, l->dataset->feature_count,
+                                            (const char *const *)names));
+    }
+}
+
+static void load_features(struct loader *l, int set, const char *blob, size_t size, float *features)
+{
+    const int *sources = g_hash_table_lookup(l->sources, GINT_TO_POINTER(set));
+    for (size_t f = 0; sources && f < l->dataset->feature_count; f++)
+        if (sources[f] >= 0 && (size_t)sources[f] < size / sizeof *features)
+            memcpy(&features[f], blob + (size_t)sources[f] * sizeof *features, sizeof *features);
+}
+
+/* A solver's runs in one request count as one: it solved the script if it decided every check. */
+static void load_cells(struct loader *l, int64_t request, const char *expected,
+                       struct instance *instance)
+{
+    sqlite3_stmt *rows = database_query(
+        l->db,
+        "SELECT solver, sum(wall_s), max(trusted AND ?2 != 'unknown' AND status != ?2),"
+        " sum(trusted) >= (SELECT count(*) FROM checks WHERE request = ?1),"
+        " max(status IN ('timeout', 'censored')) OR min(trusted)"
+        " FROM runs WHERE request = ?1 GROUP BY solver",
+        "is", request, expected);
+    while (database_next(l->db, rows)) {
+        struct cell cell = {CELL_FAILED, (float)sqlite3_column_double(rows, 1)};
+        if (sqlite3_column_int(rows, 2))
+            cell.state = CELL_WRONG;
+        else if (sqlite3_column_int(rows, 3))
+            cell.state = CELL_SOLVED;
+        else if (sqlite3_column_int(rows, 4))
+            cell.state = CELL_CENSORED;
+
+        void *column = g_hash_table_lookup(l->columns, GINT_TO_POINTER(sqlite3_column_int(rows, 0)));
+        struct cell *old = &instance->cells[GPOINTER_TO_UINT(column) - 1];
+        bool less_known = cell.state == CELL_CENSORED && cell.time_s < old->time_s;
+        if (cell.state > old->state || (cell.state == old->state && !less_known))
+            *old = cell;
+    }
+}
+
+static bool is_wanted(const struct selection *selection, const char *logic)
+{
+    for (size_t i = 0; i < selection->logic_count; i++)
+        if (g_ascii_strcasecmp(selection->logics[i], logic) == 0)
+            return true;
+    return selection->logic_count == 0;
+}
+
+/* Imported results are each taken as they stand; local ones of the same input are merged. */
+static void load_instances(struct loader *l)
+{
+    enum { REQUEST, KEY, HELD_OUT, COMPLETE, EXPECTED, LIMIT, FAMILY, LOGIC, SET, FEATURES, COST };
+    sqlite3_stmt *rows = database_query(
+        l->db,
+        "WITH chosen AS (SELECT *, iif(purpose = 'import', id, input) AS key,"
+        "  dataset IS ?2 AS held_out FROM requests WHERE " CHOSEN "),"
+        " spoiled AS (SELECT key FROM chosen JOIN runs ON request = chosen.id"
+        "  WHERE trusted AND expected = 'unknown' GROUP BY key, position"
+        "  HAVING count(DISTINCT status) > 1)"
+        " SELECT chosen.id, key, held_out, dataset IS NOT NULL, expected, limit_s, family, logic,"
+        " feature_set, features, features_s FROM chosen JOIN inputs ON inputs.id = input"
+        " WHERE kind = ?3 AND key NOT IN spoiled"
+        " AND EXISTS (SELECT 1 FROM runs WHERE request = chosen.id)"
+        " AND NOT EXISTS (SELECT 1 FROM checks WHERE request = chosen.id AND verdict = 'error')"
+        " ORDER BY held_out, key, dataset IS NOT NULL, chosen.id",
+        "iis", l->training, l->held_out, l->selection->kind);
+
+    struct instance *instance = NULL;
+    for (int64_t key = 0; database_next(l->db, rows);) {
+        if (!is_wanted(l->selection, database_text(rows, LOGIC)))
+            continue;
+        bool held_out = sqlite3_column_int(rows, HELD_OUT);
+        if (!instance || key != sqlite3_column_int64(rows, KEY) || held_out != instance->held_out) {
+            key = sqlite3_column_int64(rows, KEY);
+            instance = dataset_add(l->dataset, database_text(rows, LOGIC), "");
+            instance->held_out = held_out;
+            instance->features_s = (float)sqlite3_column_double(rows, COST);
+            const char *blob = sqlite3_column_blob(rows, FEATURES);
+            load_features(l, sqlite3_column_int(rows, SET), blob,
+                          (size_t)sqlite3_column_bytes(rows, FEATURES), instance->features);
+        }
+        /* Complete requests come last, so theirs are the limit and the family that stay. */
+        instance->complete = sqlite3_column_int(rows, COMPLETE);
+        instance->limit_s = (float)sqlite3_column_double(rows, LIMIT);
+        instance->family = g_intern_string(database_text(rows, FAMILY));
+        load_cells(l, sqlite3_column_int64(rows, REQUEST), database_text(rows, EXPECTED), instance);
+    }
+}
+
+static int load(struct loader *l, struct error *error)
+{
+    bool held_out_imported = false;
+    int r = find_dataset(l, l->selection->dataset, &l->training, &l->dataset->imported, error);
+    if (r == 0)
+        r = find_dataset(l, l->selection->held_out, &l->held_out, &held_out_imported, error);
+    if (r < 0)
+        return r;
+    if (l->held_out && l->held_out == l->training)
+        return error_set(error, -EINVAL, "the test set must differ from the training set");
+    if (l->held_out && held_out_imported != l->dataset->imported)
+        return error_set(error, -EINVAL,
+                         "only one of the two data sets is imported, so they share no solver");
+
+    load_solvers(l);
+    load_feature_sets(l);
+    load_instances(l);
+    if (l->dataset->instances->len)
+        return 0;
+    if (l->selection->logic_count)
+        return error_set(error, -ENOENT, "there are no runs in the chosen logics");
+    return error_set(error, -ENOENT, "there are no runs to learn from; %s",
+                     l->training ? "every input of the data set has a conflict or an error"
+                                 : "solve or collect first, or name an imported --dataset");
+}
+
+int examples_load(struct database *db, const struct selection *selection, struct dataset *dataset,
+                  struct error *error)
+{
+    g_autoptr(GHashTable) columns = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) sources = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    struct loader loader = {db, selection, dataset, .columns = columns, .sources = sources};
+    database_run(db, "BEGIN", ""); /* one snapshot, while the daemon goes on writing */
+    int r = load(&loader, error);
+    database_run(db, "COMMIT", "");
+    int failure = database_result(db, error);
+    return failure < 0 ? failure : r;
+}

@@ -1,0 +1,18 @@
+/* Reads the log back as a data set to learn from. */
+#pragma once
+
+#include "model/dataset.h"
+#include "store/database.h"
+
+struct selection {
+    const char *kind;
+    const char *dataset;  /* empty for every run of this machine */
+    const char *held_out; /* a second data set to test on, or empty */
+    char *const *logics;  /* only these; with none, all */
+    size_t logic_count;
+};
+
+/* Fills an empty data set. Repeated runs of an input are merged. An input with a conflict or an
+ * error is left out, and so is a verdict that did not count alone. */
+int examples_load(struct database *db, const struct selection *selection, struct dataset *dataset,
+                  struct error *error);

@@ -1,0 +1,130 @@
+#include "store/record.h"
+
+#include <errno.h>
+
+G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN); /* features are stored as they lie in memory */
+
+static const char *const purpose_names[] = {
+    [PURPOSE_SOLVE] = "solve", [PURPOSE_COLLECT] = "collect", [PURPOSE_IMPORT] = "import"};
+
+struct record *record_new(enum purpose purpose, uint32_t owner, const char *name,
+                          const char *family)
+{
+    struct record *record = g_new(struct record, 1);
+    *record = (struct record){
+        .purpose = purpose,
+        .owner = owner,
+        .name = g_utf8_make_valid(name, -1),
+        .family = g_utf8_make_valid(family, -1),
+        .checks = checks_new(),
+    };
+    return record;
+}
+
+void record_free(struct record *record)
+{
+    if (!record)
+        return;
+    g_free(record->name);
+    g_free(record->family);
+    g_free(record->dataset);
+    g_free(record->logic);
+    g_free(record->features);
+    g_array_unref(record->checks);
+    g_free(record);
+}
+
+int record_check_dataset(struct database *db, const char *name, bool imported, struct error *error)
+{
+    if (database_run(db, "SELECT 1 FROM datasets WHERE name = ? AND imported != ?", "si", name,
+                     (int64_t)imported))
+        return error_set(error, -EINVAL, "the data set %s holds %s runs; choose another name", name,
+                         imported ? "this machine's" : "imported");
+    return 0;
+}
+
+static int64_t write_input(struct database *db, const struct record *record)
+{
+    g_autofree char *names = g_strjoinv("\n", (char **)record->feature_names);
+    int64_t set = database_run(db, "SELECT id FROM feature_sets WHERE names = ?", "s", names);
+    if (!set)
+        set = database_run(db, "INSERT INTO feature_sets (names) VALUES (?) RETURNING id", "s",
+                           names);
+    size_t size = g_strv_length((char **)record->feature_names) * sizeof *record->features;
+    return database_run(
+        db,
+        "INSERT INTO inputs (kind, hash, logic, bytes, feature_set, features, features_s)"
+        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE"
+        " SET logic = ?3, feature_set = ?5, features = ?6, features_s = ?7 RETURNING id",
+        "sbsiibd", record->kind, record->hash, sizeof record->hash, record->logic,
+        (int64_t)record->bytes, set, record->features, size, record->features_s);
+}
+
+static int64_t write_request(struct database *db, const struct record *record, int64_t dataset)
+{
+    return database_run(
+        db,
+        "INSERT INTO requests (created, purpose, owner, input, name, dataset, family, expected,"
+        " limit_s, cores, model) VALUES (unixepoch(), ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)"
+        " ON CONFLICT DO UPDATE SET created = unixepoch(), family = ?6, limit_s = ?8,"
+        " expected = iif(?7 = 'unknown', expected, ?7) RETURNING id",
+        "siiskssdik", purpose_names[record->purpose], (int64_t)record->owner,
+        write_input(db, record), record->name, dataset, record->family,
+        verdict_name(record->expected), record->limit_s, (int64_t)record->cores, record->model);
+}
+
+static int64_t solver_id(struct database *db, const struct run *run, int64_t imported)
+{
+    int64_t id =
+        database_run(db, "SELECT id FROM solvers WHERE name = ? AND version = ? AND imported = ?",
+                     "ssi", run->solver, run->version, imported);
+    if (id)
+        return id;
+    return database_run(db,
+                        "INSERT INTO solvers (name, version, imported) VALUES (?, ?, ?) RETURNING id",
+                        "ssi", run->solver, run->version, imported);
+}
+
+/* A check's reason is not kept: it can quote the script. */
+static void write_check(struct database *db, const struct record *record, int64_t request,
+                        size_t index)
+{
+    const struct check *check = &g_array_index(record->checks, struct check, index);
+    const struct run *runs = (const struct run *)check->runs->data;
+    int64_t position = (int64_t)index + 1;
+    bool imported = record->purpose == PURPOSE_IMPORT;
+    database_run(db, "INSERT OR REPLACE INTO checks VALUES (?, ?, ?, ?, ?)", "iissd", request,
+                 position, verdict_name(check->verdict), check->solver ? check->solver : "",
+                 check->wall_s);
+
+    for (size_t i = 0; record->dataset && i < check->runs->len; i++)
+        database_run(db, "DELETE FROM runs WHERE request = ? AND position = ? AND solver = ?", "iii",
+                     request, position, solver_id(db, &runs[i], imported));
+    for (size_t i = 0; i < check->runs->len; i++)
+        database_run(db,
+                     "INSERT INTO runs (request, position, solver, host, status, trusted, cpu_s,"
+                     " wall_s, peak_bytes, launch_probability) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                     "iiissiddid", request, position, solver_id(db, &runs[i], imported),
+                     imported ? "" : g_get_host_name(), run_status_name(runs[i].status),
+                     (int64_t)runs[i].trusted, runs[i].cpu_s, runs[i].wall_s,
+                     (int64_t)runs[i].peak_bytes, runs[i].launch_probability);
+}
+
+int record_write(struct database *db, const struct record *record, struct error *error)
+{
+    int64_t dataset = 0;
+    if (record->dataset) {
+        bool imported = record->purpose == PURPOSE_IMPORT;
+        int r = record_check_dataset(db, record->dataset, imported, error);
+        if (r < 0)
+            return r;
+        dataset = database_run(db,
+                               "INSERT INTO datasets (name, imported) VALUES (?1, ?2)"
+                               " ON CONFLICT DO UPDATE SET imported = ?2 RETURNING id",
+                               "si", record->dataset, (int64_t)imported);
+    }
+    int64_t request = write_request(db, record, dataset);
+    for (size_t i = 0; i < record->checks->len; i++)
+        write_check(db, record, request, i);
+    return 0;
+}

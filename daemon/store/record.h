@@ -1,0 +1,44 @@
+/* One request as the log keeps it: its input's features, its checks and their runs. */
+#pragma once
+
+#include "base/outcome.h"
+#include "store/database.h"
+
+enum purpose { PURPOSE_SOLVE, PURPOSE_COLLECT, PURPOSE_IMPORT };
+
+enum { RECORD_HASH_BYTES = 32 };
+
+/* It owns its texts and arrays, except those marked const. */
+struct record {
+    enum purpose purpose;
+    uint32_t owner;
+    char *name;
+    char *family;
+    char *dataset; /* NULL unless every eligible solver ran to its end */
+    enum verdict expected;
+    double limit_s;
+    unsigned cores;
+    int64_t model; /* that made the plan, or 0 */
+
+    const char *kind;
+    uint8_t hash[RECORD_HASH_BYTES];
+    char *logic;
+    uint64_t bytes;
+    const char *const *feature_names; /* ended by NULL */
+    float *features;
+    double features_s;
+
+    GArray *checks; /* of struct check */
+};
+
+struct record *record_new(enum purpose purpose, uint32_t owner, const char *name,
+                          const char *family);
+void record_free(struct record *record);
+
+/* In a data set, the runs replace those of the same solvers on the same named input, so a repeated
+ * import or collection adds no duplicates. */
+int record_write(struct database *db, const struct record *record, struct error *error);
+
+/* Fails if the data set exists with runs of the other origin: local and imported times do not
+ * compare. */
+int record_check_dataset(struct database *db, const char *name, bool imported, struct error *error);

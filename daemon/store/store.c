@@ -1,0 +1,116 @@
+#include "store/store.h"
+
+enum { MAX_BATCH = 256 };
+
+struct job {
+    store_work work; /* NULL ends the thread */
+    store_done done;
+    void *data;
+    int result;
+    struct error error;
+};
+
+struct store {
+    struct database db;
+    GThread *thread;
+    GAsyncQueue *waiting, *finished;
+    uv_async_t wake;
+};
+
+static void run_job(struct database *db, struct job *job)
+{
+    database_run(db, "SAVEPOINT job", "");
+    int r = job->work(db, job->data, &job->error);
+    int failure = database_result(db, &job->error);
+    job->result = failure < 0 ? failure : r;
+    if (job->result < 0)
+        database_run(db, "ROLLBACK TO job", "");
+    database_run(db, "RELEASE job", "");
+}
+
+static void run_batch(struct database *db, struct job **jobs, size_t count)
+{
+    database_run(db, "BEGIN", "");
+    for (size_t i = 0; i < count; i++) {
+        /* Some failures, such as a full disk, end the whole transaction. */
+        if (sqlite3_get_autocommit(db->sqlite))
+            break;
+        run_job(db, jobs[i]);
+    }
+    database_run(db, "COMMIT", "");
+
+    struct error error;
+    int r = database_result(db, &error);
+    if (r == 0)
+        return;
+    sqlite3_exec(db->sqlite, "ROLLBACK", NULL, NULL, NULL);
+    for (size_t i = 0; i < count; i++) {
+        if (jobs[i]->result == 0) {
+            jobs[i]->result = r;
+            jobs[i]->error = error;
+        }
+    }
+}
+
+static void *run_thread(void *data)
+{
+    struct store *store = data;
+    for (;;) {
+        struct job *jobs[MAX_BATCH];
+        size_t count = 0;
+        struct job *job = g_async_queue_pop(store->waiting);
+        while (job && job->work) {
+            jobs[count++] = job;
+            job = count < MAX_BATCH ? g_async_queue_try_pop(store->waiting) : NULL;
+        }
+        run_batch(&store->db, jobs, count);
+        for (size_t i = 0; i < count; i++)
+            g_async_queue_push(store->finished, jobs[i]);
+        uv_async_send(&store->wake);
+        if (job) {
+            g_free(job);
+            return NULL;
+        }
+    }
+}
+
+static void on_wake(uv_async_t *wake)
+{
+    struct store *store = wake->data;
+    for (struct job *job; (job = g_async_queue_try_pop(store->finished)); g_free(job))
+        job->done(job->data, job->result, &job->error);
+}
+
+struct store *store_start(uv_loop_t *loop, struct database db)
+{
+    struct store *store = g_new(struct store, 1);
+    *store = (struct store){db, .waiting = g_async_queue_new(), .finished = g_async_queue_new()};
+    uv_async_init(loop, &store->wake, on_wake);
+    store->wake.data = store;
+    store->thread = g_thread_new("store", run_thread, store);
+    return store;
+}
+
+void store_submit(struct store *store, store_work work, store_done done, void *data)
+{
+    struct job *job = g_new(struct job, 1);
+    *job = (struct job){.work = work, .done = done, .data = data};
+    g_async_queue_push(store->waiting, job);
+}
+
+static void on_closed(uv_handle_t *wake)
+{
+    struct store *store = wake->data;
+    g_async_queue_unref(store->waiting);
+    g_async_queue_unref(store->finished);
+    g_free(store);
+}
+
+void store_close(struct store *store)
+{
+    store_submit(store, NULL, NULL, NULL);
+    g_thread_join(store->thread);
+    on_wake(&store->wake);
+    database_close(&store->db);
+    uv_close((uv_handle_t *)&store->wake, on_closed);
+}

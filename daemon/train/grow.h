@@ -1,0 +1,16 @@
+/* Grows the trees of a model's part: a multi-output regression forest with random cuts, after
+ * Geurts, Ernst and Wehenkel, "Extremely Randomized Trees" (2006). */
+#pragma once
+
+#include "model/model.pb-c.h"
+
+#include <glib.h>
+
+struct samples {
+    size_t rows, features, outputs;
+    const float *inputs;  /* [feature * rows + row] */
+    const float *targets; /* [row * outputs + output] */
+};
+
+/* Sets the part's roots, nodes and leaves. */
+void grow_forest(const struct samples *samples, GRand *random, Stored__Part *part);

@@ -1,0 +1,68 @@
+#include "train/mapping.h"
+
+#include <errno.h>
+
+/* Adds the installed solver to `solvers` and sets its column for the imported one. Several imported
+ * solvers, such as one solver's entries of different years, may stand for one installed. */
+static int add_mapping(const struct dataset *dataset, const char *mapping, GArray *solvers,
+                       int *columns, struct error *error)
+{
+    const char *equals = strrchr(mapping, '=');
+    g_autofree char *from = g_strndup(mapping, (size_t)(equals - mapping));
+    g_auto(GStrv) to = g_strsplit(equals + 1, " ", 2);
+    struct dataset_solver installed = {g_intern_string(to[0]), g_intern_string(to[1])};
+    unsigned column = 0;
+    while (column < solvers->len &&
+           g_array_index(solvers, struct dataset_solver, column).name != installed.name)
+        column++;
+    if (column == solvers->len)
+        g_array_append_val(solvers, installed);
+
+    for (size_t s = 0; s < dataset->solvers->len; s++) {
+        if (g_str_equal(g_array_index(dataset->solvers, struct dataset_solver, s).name, from)) {
+            columns[s] = (int)column;
+            return 0;
+        }
+    }
+    return error_set(error, -EINVAL, "the data set has no solver %.200s", from);
+}
+
+static bool move_cells(struct instance *instance, const int *columns, size_t before, size_t after)
+{
+    g_autofree struct cell *old = instance->cells;
+    instance->cells = g_new0(struct cell, after);
+    bool any = false;
+    for (size_t s = 0; s < before; s++) {
+        if (columns[s] >= 0 && old[s].state > instance->cells[columns[s]].state) {
+            instance->cells[columns[s]] = old[s];
+            any = true;
+        }
+    }
+    return any;
+}
+
+int mapping_apply(struct dataset *dataset, char *const *mappings, size_t count, struct error *error)
+{
+    if (!dataset->imported)
+        return error_set(error, -EINVAL, "--map is only for an imported data set");
+    size_t before = dataset->solvers->len;
+    g_autofree int *columns = g_new(int, before);
+    g_autoptr(GArray) solvers = g_array_new(FALSE, FALSE, sizeof(struct dataset_solver));
+    for (size_t s = 0; s < before; s++)
+        columns[s] = -1;
+    for (size_t i = 0; i < count; i++) {
+        int r = add_mapping(dataset, mappings[i], solvers, columns, error);
+        if (r < 0)
+            return r;
+    }
+
+    for (unsigned i = dataset->instances->len; i-- > 0;)
+        if (!move_cells(dataset->instances->pdata[i], columns, before, solvers->len))
+            g_ptr_array_remove_index_fast(dataset->instances, i);
+    g_array_unref(dataset->solvers);
+    dataset->solvers = g_steal_pointer(&solvers);
+    dataset->imported = false;
+    if (!dataset->instances->len)
+        return error_set(error, -EINVAL, "the mapped solvers ran on none of the chosen inputs");
+    return 0;
+}

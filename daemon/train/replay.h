@@ -1,0 +1,10 @@
+/* Carries out a plan on recorded times, as the race would on processes, without contention. */
+#pragma once
+
+#include "model/dataset.h"
+#include "model/plan.h"
+
+/* `cells` has one cell for each of the plan's solvers. The result is CELL_SOLVED or CELL_WRONG with
+ * the time of the first verdict, or CELL_CENSORED if none comes within `limit_s`. */
+struct cell replay_plan(const struct plan *plan, size_t cores, const struct cell *cells,
+                        size_t solvers, double limit_s);

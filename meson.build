@@ -1,0 +1,60 @@
+project('vsel', 'c',
+  version: '0.1.0',
+  meson_version: '>= 1.0',
+  default_options: [
+    'c_std=gnu11', 'warning_level=2', 'werror=true',
+    'optimization=3', 'debug=true', 'b_lto=true',
+  ],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments('-D_GNU_SOURCE', '-fopenmp-simd', '-fno-trapping-math', language: 'c')
+strict = [
+  '-Wconversion', '-Wshadow', '-Wvla', '-Wundef', '-Wformat=2', '-Wwrite-strings',
+  '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wimplicit-fallthrough',
+]
+
+glib = dependency('glib-2.0', version: '>= 2.72', include_type: 'system')
+protobuf = dependency('libprotobuf-c')
+uv = dependency('libuv', version: '>= 1.44')
+yaml = dependency('yaml-0.1')
+sqlite = dependency('sqlite3', version: '>= 3.38')
+sodium = dependency('libsodium')
+jansson = dependency('jansson', version: '>= 2.13')
+csv = cc.find_library('csv', has_headers: 'csv.h')
+libm = cc.find_library('m')
+
+# Installed programs find each other by paths relative to their own folder.
+bindir = get_option('prefix') / get_option('bindir')
+helperdir = get_option('prefix') / get_option('libexecdir') / 'vsel'
+datadir = get_option('prefix') / get_option('datadir') / 'vsel'
+relative = [find_program('realpath'), '-ms', '--relative-to', bindir]
+build_config = configuration_data()
+build_config.set_quoted('VSEL_VERSION', meson.project_version())
+build_config.set_quoted('VSEL_BINDIR', bindir)
+build_config.set_quoted('VSEL_BIN_TO_LIBEXEC',
+  run_command(relative, helperdir, check: true).stdout().strip())
+build_config.set_quoted('VSEL_BIN_TO_DATA',
+  run_command(relative, datadir, check: true).stdout().strip())
+configure_file(output: 'build_config.h', configuration: build_config)
+
+protoc = [find_program('protoc-c'), '--c_out=@OUTDIR@', '-I@CURRENT_SOURCE_DIR@', '@INPUT@']
+includes = include_directories('.', 'daemon', 'client')
+
+subdir('migrations')
+subdir('config')
+subdir('proto')
+subdir('daemon')
+subdir('client')
+
+# Defined here, so that they lie side by side at the top of the build folder.
+executable('vseld', server_sources, c_args: strict, dependencies: [core, wire], install: true)
+executable('vselctl', ctl_main, c_args: strict, dependencies: ctl, install: true)
+executable('vsel-train', train_main, c_args: strict, dependencies: [core, wire],
+  install: true, install_dir: helperdir)
+executable('vsel-supervise', supervise_sources, c_args: strict, include_directories: includes,
+  install: true, install_dir: helperdir)
+
+if get_option('tests')
+  subdir('tests')
+endif

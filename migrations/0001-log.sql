@@ -1,0 +1,85 @@
+-- The names of a list of features, one a line. Rows stay usable when the extractor changes.
+CREATE TABLE feature_sets (
+    id    INTEGER PRIMARY KEY,
+    names TEXT NOT NULL UNIQUE
+);
+
+-- An input's text is never stored.
+CREATE TABLE inputs (
+    id          INTEGER PRIMARY KEY,
+    kind        TEXT NOT NULL,
+    hash        BLOB NOT NULL,  -- BLAKE2b of the text as solvers get it
+    logic       TEXT NOT NULL,
+    bytes       INTEGER NOT NULL,
+    feature_set INTEGER NOT NULL REFERENCES feature_sets,
+    features    BLOB NOT NULL,  -- 32-bit floats, little-endian
+    features_s  REAL NOT NULL,
+    UNIQUE (kind, hash)
+);
+
+CREATE TABLE solvers (
+    id       INTEGER PRIMARY KEY,
+    name     TEXT NOT NULL,
+    version  TEXT NOT NULL,
+    imported INTEGER NOT NULL,  -- it ran elsewhere, and is not the installed solver of that name
+    UNIQUE (name, version, imported)
+);
+
+CREATE TABLE datasets (
+    id       INTEGER PRIMARY KEY,
+    name     TEXT NOT NULL UNIQUE,
+    imported INTEGER NOT NULL
+);
+
+CREATE TABLE models (
+    id        INTEGER PRIMARY KEY AUTOINCREMENT,
+    created   INTEGER NOT NULL,  -- Unix time
+    file      TEXT NOT NULL,     -- in the folder models/
+    method    TEXT NOT NULL,
+    dataset   TEXT NOT NULL,     -- empty for the whole log
+    instances INTEGER NOT NULL,
+    imported  INTEGER NOT NULL,
+    active    INTEGER NOT NULL DEFAULT 0
+);
+
+CREATE TABLE requests (
+    id       INTEGER PRIMARY KEY,
+    created  INTEGER NOT NULL,
+    purpose  TEXT NOT NULL,     -- solve, collect or import
+    owner    INTEGER NOT NULL,  -- user id
+    input    INTEGER NOT NULL REFERENCES inputs,
+    name     TEXT NOT NULL,
+    dataset  INTEGER REFERENCES datasets,  -- set only where every eligible solver ran to its end
+    family   TEXT NOT NULL,
+    expected TEXT NOT NULL,     -- the known verdict of an imported input, or unknown
+    limit_s  REAL NOT NULL,     -- the horizon, where the request had none
+    cores    INTEGER NOT NULL,
+    model    INTEGER REFERENCES models
+);
+CREATE UNIQUE INDEX dataset_members ON requests (dataset, name, input) WHERE dataset IS NOT NULL;
+
+CREATE TABLE checks (
+    request  INTEGER NOT NULL REFERENCES requests,
+    position INTEGER NOT NULL,  -- from 1
+    verdict  TEXT NOT NULL,
+    solver   TEXT NOT NULL,
+    wall_s   REAL NOT NULL,
+    PRIMARY KEY (request, position)
+) WITHOUT ROWID;
+CREATE INDEX conflicts ON checks (request) WHERE verdict = 'conflict';
+
+-- A solver that was never started has no row.
+CREATE TABLE runs (
+    id                 INTEGER PRIMARY KEY,
+    request            INTEGER NOT NULL REFERENCES requests,
+    position           INTEGER NOT NULL,
+    solver             INTEGER NOT NULL REFERENCES solvers,
+    host               TEXT NOT NULL,
+    status             TEXT NOT NULL,
+    trusted            INTEGER NOT NULL,
+    cpu_s              REAL NOT NULL,
+    wall_s             REAL NOT NULL,  -- without time spent suspended
+    peak_bytes         INTEGER NOT NULL,
+    launch_probability REAL NOT NULL
+);
+CREATE INDEX runs_of_check ON runs (request, position);

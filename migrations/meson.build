@@ -1,0 +1,9 @@
+# In order. A migration that has been released is never changed.
+migration_files = files('0001-log.sql')
+
+migrations = custom_target(
+  input: migration_files,
+  output: 'migrations.c',
+  command: [find_program('embed.sh'), '@INPUT@'],
+  capture: true,
+)
