@@ -14,7 +14,7 @@ strict = [
   '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wimplicit-fallthrough',
 ]
 
-glib = dependency('glib-2.0', version: '>= 2.72', include_type: 'system')
+glib = dependency('glib-2.0', version: '>= 2.74', include_type: 'system')
 protobuf = dependency('libprotobuf-c')
 uv = dependency('libuv', version: '>= 1.44')
 yaml = dependency('yaml-0.1')

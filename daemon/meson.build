@@ -17,7 +17,7 @@ core_sources = files(
   'smt/lexer.c', 'smt/option.c', 'smt/script.c', 'smt/symbols.c', 'smt/task.c',
   'smt/vocabulary.c', 'smt/walker.c',
   'model/dataset.c', 'model/forest.c', 'model/model.c', 'model/model_file.c', 'model/novelty.c',
-  'model/plan.c', 'model/schedule.c',
+  'model/plan.c', 'model/polish.c', 'model/schedule.c',
   'run/probe.c', 'run/proc.c', 'run/process.c', 'run/spawn.c', 'run/tree.c',
   'race/budget.c', 'race/entrant.c', 'race/judge.c', 'race/planner.c', 'race/race.c',
   'store/catalog.c', 'store/database.c', 'store/examples.c', 'store/record.c', 'store/store.c',

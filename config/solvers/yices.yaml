@@ -1,4 +1,21 @@
 name: yices
-command: [yices-none]
-version: {flags: --version, pattern: '([0-9.]+)'}
-logics: QF_BV
+command: yices-smt2
+# Only for scripts that need it: it slows difference logic down.
+incremental_flags: --incremental
+version: {flags: --version, pattern: 'Yices ([0-9.]+)', at_least: 2.6.3}
+errors: {line: 'at line ([0-9]+), column [0-9]+: '}
+# A build without MCSAT rejects the nonlinear ones at once.
+logics: ["QF_@(UF|AX)", "QF_?(A)?(UF)BV?(LIA)", "QF_?(UF)[IR]DL", "QF_?(A)?(UF)L@(IA|RA|IRA)",
+         "QF_?(UF)N@(IA|RA|IRA)"]
+infer_logic: true
+lacks: [get-assertions, get-proof, datatypes, recursive_definitions]
+shares: {"*": 12, "*N@(IA|RA|IRA)": 6}
+
+options:
+  tuning: [random-seed, global-declarations]
+
+unsound:
+  - up_to: 2.6.4
+    verdicts: [sat, unsat]
+    uses: [nonlinear_products nonlinear_quotients, Int, Real]
+    why: its MCSAT engine mishandles integers mixed with reals

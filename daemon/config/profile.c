@@ -36,7 +36,7 @@ static const char *check_constructs(const char *text, const void *context)
     g_auto(GStrv) names = g_strsplit(text, " ", -1);
     for (char **name = names; *name; name++)
         if (**name && !constructs->exists(*name))
-            return "names of SMT-LIB commands or of features (see `vselctl features`)";
+            return "names of features (see `vselctl features --json`), commands or traits";
     return NULL;
 }
 
@@ -56,8 +56,10 @@ static const struct field variant_fields[] = {
 static const struct field unsound_fields[] = {
     {"from", FIELD_TEXT, IN_RULE(from), .check = check_version},
     {"up_to", FIELD_TEXT, IN_RULE(up_to), .check = check_version},
-    {"verdict", FIELD_TEXT, IN_RULE(verdict), .required = true, .check = check_verdict},
+    {"verdicts", FIELD_TEXTS, IN_RULE(verdicts), .required = true, .check = check_verdict},
     {"uses", FIELD_TEXTS, IN_RULE(uses), .check = check_constructs},
+    {"logics", FIELD_TEXTS, .offset = IN_RULE(logics)},
+    {"cure", FIELD_TEXTS, .offset = IN_RULE(cure)},
     {"why", FIELD_TEXT, IN_RULE(why), .required = true},
     {0},
 };
@@ -87,6 +89,7 @@ static const struct field option_fields[] = {
     {"meaning", FIELD_TEXTS, .offset = IN_PROFILE(meaning_options)},
     {"limit_ms", FIELD_TEXTS, .offset = IN_PROFILE(limit_options)},
     {"ignored", FIELD_TEXTS, .offset = IN_PROFILE(ignored_options)},
+    {"accepts_any", FIELD_FLAG, .offset = IN_PROFILE(accepts_any_option)},
     {0},
 };
 
@@ -98,6 +101,7 @@ const struct field profile_fields[] = {
     {"errors", FIELD_GROUP, .fields = error_fields},
     {"logics", FIELD_TEXTS, IN_PROFILE(base.logics), .required = true},
     {"infer_logic", FIELD_FLAG, .offset = IN_PROFILE(infer_logic)},
+    {"negative_literals", FIELD_FLAG, .offset = IN_PROFILE(negative_literals)},
     {"lacks", FIELD_TEXTS, IN_PROFILE(base.lacks), .check = check_constructs},
     {"shares", FIELD_WEIGHTS, IN_PROFILE(base.shares), .max = 1000},
     {"commands", FIELD_GROUP, .fields = command_fields},
@@ -175,21 +179,19 @@ double solver_share(const struct solver *solver, const char *logic)
     return patterns_match(&shares->keys, logic, &which) ? shares->values[which] : 1;
 }
 
-static void add_texts(GPtrArray *command, const struct texts *texts, size_t first)
+void texts_append(GPtrArray *words, const struct texts *texts)
 {
-    for (size_t i = first; i < texts->count; i++)
-        g_ptr_array_add(command, (char *)texts->items[i]);
+    for (size_t i = 0; i < texts->count; i++)
+        g_ptr_array_add(words, (char *)texts->items[i]);
 }
 
-GPtrArray *solver_command(const struct solver *solver, bool incremental)
+GPtrArray *solver_command(const struct solver *solver)
 {
     const struct profile *profile = solver->profile;
-    GPtrArray *command = g_ptr_array_new();
-    g_ptr_array_add(command, (char *)profile->program);
-    add_texts(command, &profile->command, 1);
-    if (incremental)
-        add_texts(command, &profile->incremental_flags, 0);
-    add_texts(command, &solver->flags, 0);
-    g_ptr_array_add(command, NULL);
+    GPtrArray *command = g_ptr_array_new_null_terminated(0, NULL, TRUE);
+    texts_append(command, &profile->command);
+    if (profile->program)
+        command->pdata[0] = (char *)profile->program;
+    texts_append(command, &solver->flags);
     return command;
 }

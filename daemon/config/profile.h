@@ -18,8 +18,10 @@ struct solver {
 struct unsoundness {
     const char *from; /* versions, inclusive; NULL is open */
     const char *up_to;
-    const char *verdict;
+    struct texts verdicts;
     struct texts uses; /* each item lists constructs, of which the input has at least one */
+    struct texts logics; /* with none, all */
+    struct texts cure; /* flags that make the verdicts sound, if any do */
     const char *why;
 };
 
@@ -33,8 +35,10 @@ struct profile {
     const char *error_pattern;
     unsigned first_line;
     bool infer_logic;
+    bool negative_literals;
     struct texts state_commands, check_commands, query_commands;
     struct texts tuning_options, meaning_options, limit_options, ignored_options;
+    bool accepts_any_option;
     struct list unsound;  /* of struct unsoundness */
     struct list variants; /* of struct solver */
 
@@ -70,4 +74,6 @@ size_t patterns_match(const struct texts *patterns, const char *name, size_t *wh
 double solver_share(const struct solver *solver, const char *logic);
 
 /* Its command line, ended by NULL. The strings stay the profile's. */
-GPtrArray *solver_command(const struct solver *solver, bool incremental);
+GPtrArray *solver_command(const struct solver *solver);
+
+void texts_append(GPtrArray *words, const struct texts *texts);

@@ -7,18 +7,36 @@
 
 #include <math.h>
 
-double tune(const char *name, double fallback);
-double tune(const char *name, double fallback) { const char *v = getenv(name); return v ? atof(v) : fallback; }
-
-enum { HEDGE_TIMES = 6 };
-
-#define EVEN_WEIGHT ((float)tune("EVEN", 0.1))
-#define HEDGE_WEIGHT ((float)tune("HEDGE", 0.01))
-#define HEDGE_INSTANCES ((float)tune("HEDGEN", 2))
-#define NOVEL_HEDGE ((float)tune("NHEDGE", 0.1))
-#define NOVEL_EVEN ((float)tune("NEVEN", 0.8))
-#define NOVEL_SCALE ((float)tune("NSCALE", 2))
+/* Weights, beside 1 for all the rows together. */
+#define EVEN_WEIGHT 0.1F       /* for all rows alike, however familiar the query */
+#define NOVEL_EVEN_WEIGHT 0.8F /* of the rest, for a query unlike any row */
+#define HEDGE_WEIGHT 0.002F
+#define NOVEL_HEDGE_WEIGHT 0.1F
+#define HEDGE_INSTANCES 0.5F
 #define TOLERATED_WRONG_WEIGHT 0.01F
+
+/* A query is half unfamiliar at this many times the usual distance between rows. */
+#define NOVEL_DISTANCE 2
+
+/* A query is never just like a row, and is the same row made somewhat easier or harder. */
+struct guess {
+    float factor, weight;
+};
+
+static const struct guess guesses[] = {{0.8F, 0.5F}, {2, 0.42F}, {8, 0.08F}};
+static const struct guess one_guess = {1.5F, 1};
+
+static const float hedge_parts[] = {0.3F, 0.075F, 0.02F, 0.005F, 0.001F, 0.0003F}; /* of the limit */
+
+enum { GUESSES = G_N_ELEMENTS(guesses), HEDGES = G_N_ELEMENTS(hedge_parts) };
+
+/* The rows that a plan is made from, each perhaps several times. */
+struct sample {
+    size_t count;
+    uint32_t *rows;
+    float *factors;
+    float *weights; /* with room for the hedges */
+};
 
 struct model *model_new(Stored__Model *stored, const char *const *names)
 {
@@ -78,9 +96,9 @@ static float weigh_rows(const struct model *model, const struct plan_request *re
             logs[f] = value > 0 ? log1pf(value) : 0;
         }
         forest_weigh(part, logs, weights);
-        float far = novelty_distance(part, logs, weights) / (NOVEL_SCALE * part->usual_distance);
+        float far = novelty_distance(part, logs, weights) / (NOVEL_DISTANCE * part->usual_distance);
         novelty = 1 - 1 / (1 + far * far);
-        likeness = (1 - EVEN_WEIGHT) * (1 - NOVEL_EVEN * novelty);
+        likeness = (1 - EVEN_WEIGHT) * (1 - NOVEL_EVEN_WEIGHT * novelty);
     }
     for (size_t row = 0, rows = part_rows(part); row < rows; row++)
         weights[row] *= likeness;
@@ -89,57 +107,81 @@ static float weigh_rows(const struct model *model, const struct plan_request *re
     return novelty;
 }
 
-/* Fills in one solver's times on the rows that have weight. Returns the weight that it solves. */
-static float copy_column(const Stored__Part *part, int column, const uint32_t *rows,
-                         const float *weights, size_t count, float *times_s)
+static void add_to_sample(struct sample *sample, size_t row, float weight, struct guess guess)
+{
+    sample->rows[sample->count] = (uint32_t)row;
+    sample->factors[sample->count] = guess.factor;
+    sample->weights[sample->count++] = weight * guess.weight;
+}
+
+/* The heavier rows are worth several guesses; one does for the many light ones. */
+static void draw_sample(const float *weights, size_t rows, size_t room, struct sample *sample)
+{
+    size_t weighted = 0;
+    for (size_t row = 0; row < rows; row++)
+        weighted += weights[row] > 0;
+    sample->rows = g_new(uint32_t, GUESSES * weighted + 1);
+    sample->factors = g_new(float, GUESSES *weighted + 1);
+    sample->weights = g_new(float, GUESSES *weighted + room);
+    for (size_t row = 0; row < rows; row++) {
+        if (weights[row] * (float)weighted >= 1)
+            for (size_t k = 0; k < GUESSES; k++)
+                add_to_sample(sample, row, weights[row], guesses[k]);
+        else if (weights[row] > 0)
+            add_to_sample(sample, row, weights[row], one_guess);
+    }
+}
+
+/* Fills in one solver's times on the sample. Returns the weight that it solves. */
+static float copy_column(const Stored__Part *part, size_t column, const struct sample *sample,
+                         float *times_s)
 {
     float solved = 0, wrong = 0;
-    for (size_t i = 0; column >= 0 && i < count; i++) {
-        float time_s = part->times_s[rows[i] * part->n_solvers + (size_t)column];
-        wrong += time_s < 0 ? weights[i] : 0;
-        solved += time_s >= 0 && isfinite(time_s) ? weights[i] : 0;
-        times_s[i] = time_s < 0 ? INFINITY : time_s;
+    for (size_t i = 0; i < sample->count; i++) {
+        float time_s = part->times_s[sample->rows[i] * part->n_solvers + column];
+        wrong += time_s < 0 ? sample->weights[i] : 0;
+        solved += time_s >= 0 && isfinite(time_s) ? sample->weights[i] : 0;
+        times_s[i] = time_s < 0 ? INFINITY : time_s * sample->factors[i];
     }
     if (wrong <= TOLERATED_WRONG_WEIGHT)
-        return column < 0 ? 1 : solved;
-    for (size_t i = 0; i < count; i++)
+        return solved;
+    for (size_t i = 0; i < sample->count; i++)
         times_s[i] = INFINITY;
     return 0;
 }
 
-/* Beside the rows come made-up scenarios in which one solver alone succeeds, after a time anywhere
+/* Beside the rows come hedges: scenarios in which one solver alone succeeds, after a time anywhere
  * up to the limit. They buy every capable solver a slice, which is what saves a query that the
  * training data did not foresee. They weigh more with fewer rows and with a stranger query. */
 struct plan *model_plan(const struct model *model, const struct plan_request *request)
 {
     const Stored__Part *part = request->part;
-    size_t all_rows = part_rows(part);
-    g_autofree float *weights = g_new0(float, all_rows + request->solvers * HEDGE_TIMES);
-    float novelty = weigh_rows(model, request, weights);
+    size_t hedges = request->solvers * HEDGES;
+    g_autofree float *row_weights = g_new0(float, part_rows(part));
+    float novelty = weigh_rows(model, request, row_weights);
+    float hedge_weight =
+        HEDGE_WEIGHT + NOVEL_HEDGE_WEIGHT * novelty + HEDGE_INSTANCES / (float)part->instances;
+    struct sample sample = {0};
+    draw_sample(row_weights, part_rows(part), hedges, &sample);
 
-    g_autofree uint32_t *rows = g_new(uint32_t, all_rows);
-    size_t kept = 0;
-    for (size_t row = 0; row < all_rows; row++) {
-        if (weights[row] > 0) {
-            weights[kept] = weights[row];
-            rows[kept++] = (uint32_t)row;
-        }
-    }
-
-    size_t count = kept + request->solvers * HEDGE_TIMES;
-    g_autofree float *times_s = g_new(float, request->solvers *count);
-    for (size_t i = 0; i < request->solvers * count; i++)
+    size_t count = sample.count + hedges;
+    g_autofree float *times_s = g_new(float, count * request->solvers);
+    for (size_t i = 0; i < count * request->solvers; i++)
         times_s[i] = INFINITY;
-    float hedge = HEDGE_WEIGHT + NOVEL_HEDGE * novelty + HEDGE_INSTANCES / (float)part->instances;
     for (size_t s = 0; s < request->solvers; s++) {
         float *column_s = times_s + s * count;
-        float solved = copy_column(part, request->columns[s], rows, weights, kept, column_s);
-        for (size_t k = 0; k < HEDGE_TIMES; k++) {
-            size_t at = kept + s * HEDGE_TIMES + k;
-            weights[at] = hedge * powf(solved, (float)tune("HPOW", 1)) / (float)(request->solvers * HEDGE_TIMES);
-            column_s[at] = (float)request->limit_s * (float)tune("HTOP", 0.3) * powf((float)tune("HSTEP", 0.25), (float)k);
+        int column = request->columns[s];
+        float capable = column < 0 ? 1 : copy_column(part, (size_t)column, &sample, column_s);
+        for (size_t k = 0; k < HEDGES; k++) {
+            size_t at = sample.count + s * HEDGES + k;
+            sample.weights[at] = hedge_weight * capable / (float)hedges;
+            column_s[at] = (float)request->limit_s * hedge_parts[k];
         }
     }
-    struct scenarios scenarios = {count, request->solvers, weights, times_s};
-    return schedule_build(&scenarios, request->lanes, request->limit_s);
+    struct scenarios scenarios = {count, request->solvers, sample.weights, times_s};
+    struct plan *plan = schedule_build(&scenarios, request->lanes, request->limit_s);
+    g_free(sample.rows);
+    g_free(sample.factors);
+    g_free(sample.weights);
+    return plan;
 }

@@ -1,14 +1,16 @@
 /* Greedy, after Streeter and Golovin, "An Online Algorithm for Maximizing Submodular Functions"
  * (2008): again and again, take the slice that gains most per second. After each step, price giving
- * the rest of every lane to one solver, and keep the cheapest such plan.
+ * the rest of every lane to one solver, and keep the cheapest such plan. Then polish it.
  *
  * A slice is priced as if it started its solver afresh. Resuming can only do better, and the plan
  * stays good where a solver has had to be restarted. */
 #include "model/schedule.h"
 
+#include "model/polish.h"
+
 #include <math.h>
 
-enum { MAX_LENGTHS = 24, MAX_STEPS = 20 };
+enum { LENGTH_FACTOR = 3, MAX_LENGTHS = 12, MAX_STEPS = 30 };
 
 #define NOBODY SIZE_MAX
 #define SHORTEST_SLICE_S 0.04F
@@ -39,7 +41,7 @@ static void choose_lengths(struct builder *b)
     float length_s = MAX(SHORTEST_SLICE_S, b->limit_s / 20000);
     while (b->length_count < MAX_LENGTHS && length_s < b->limit_s) {
         b->lengths_s[b->length_count++] = length_s;
-        length_s *= 2;
+        length_s *= LENGTH_FACTOR;
     }
     size_t cells = b->scenarios->count * b->scenarios->solvers;
     const float *times_s = b->scenarios->times_s;
@@ -202,5 +204,7 @@ struct plan *schedule_build(const struct scenarios *scenarios, size_t lanes, dou
         }
     }
     g_free(b.needs);
-    return make_plan(&b, best_steps, best_finals, limit_s);
+    struct plan *plan = make_plan(&b, best_steps, best_finals, limit_s);
+    plan_polish(plan, scenarios, limit_s);
+    return plan;
 }

@@ -1,6 +1,7 @@
 #include "race/entrant.h"
 
 #include "base/clock.h"
+#include "smt/eligibility.h"
 
 void entrant_init(struct entrant *entrant, struct track *track,
                   const struct smt_candidate *candidate)
@@ -131,7 +132,7 @@ static int start_solver(struct entrant *entrant, struct error *error)
     static const struct process_events events = {fill, on_output, on_ended};
     const struct track *track = entrant->track;
     const struct solver *solver = entrant->candidate->solver;
-    g_autoptr(GPtrArray) command = solver_command(solver, smt_task_is_incremental(track->task));
+    g_autoptr(GPtrArray) command = smt_solver_command(track->task, solver);
     int r = process_start(track->processes, (char *const *)command->pdata, track->limits, &events,
                           entrant, &entrant->process, error);
     if (r < 0)

@@ -33,10 +33,9 @@ static void listen_to(const struct spawned *spawned, GString *said)
 static int ask_version(const struct config *config, const struct profile *profile, GString *said,
                        struct error *error)
 {
-    g_autoptr(GPtrArray) command = g_ptr_array_new();
+    g_autoptr(GPtrArray) command = g_ptr_array_new_null_terminated(0, NULL, TRUE);
     g_ptr_array_add(command, (char *)profile->program);
-    for (size_t i = 0; i <= profile->version_flags.count; i++) /* with the closing NULL */
-        g_ptr_array_add(command, (char *)profile->version_flags.items[i]);
+    texts_append(command, &profile->version_flags);
 
     g_autofree char *supervisor = path_helper("vsel-supervise");
     struct spawned spawned;

@@ -99,9 +99,11 @@ static GPtrArray *list_distrust(const struct profile *profile)
 {
     GPtrArray *list = g_ptr_array_new_with_free_func(g_free);
     const struct unsoundness *rules = profile->unsound.items;
-    for (size_t i = 0; profile->version && i < profile->unsound.count; i++)
-        if (unsoundness_applies(&rules[i], profile->version))
-            g_ptr_array_add(list, g_strdup_printf("%s: %s", rules[i].verdict, rules[i].why));
+    for (size_t i = 0; profile->version && i < profile->unsound.count; i++) {
+        g_autofree char *verdicts = g_strjoinv(", ", (char **)rules[i].verdicts.items);
+        if (!rules[i].cure.count && unsoundness_applies(&rules[i], profile->version))
+            g_ptr_array_add(list, g_strdup_printf("%s: %s", verdicts, rules[i].why));
+    }
     return list;
 }
 
@@ -109,7 +111,7 @@ static void reply_solver(struct request *request, const struct solver *solver)
 {
     const struct profile *profile = solver->profile;
     const char *left_out = config_left_out(request->config, solver);
-    g_autoptr(GPtrArray) words = solver_command(solver, false);
+    g_autoptr(GPtrArray) words = solver_command(solver);
     g_autofree char *joined = g_strjoinv(" ", (char **)words->pdata);
     g_autofree char *command = g_utf8_make_valid(joined, -1);
     g_autofree char *reason = g_utf8_make_valid(left_out ? left_out : "", -1);

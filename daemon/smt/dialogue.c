@@ -108,7 +108,8 @@ static bool must_succeed(const struct smt_dialogue *dialogue, size_t command)
 
 static void take_query_reply(struct smt_dialogue *dialogue, size_t command, const char *reply)
 {
-    if (!*reply && command_at(dialogue, command)->effect == SMT_STATE)
+    const struct smt_command *asked = command_at(dialogue, command);
+    if (!*reply && (asked->effect == SMT_STATE || asked->kind != SMT_OWN_COMMAND))
         return;
     GString *text = g_string_new(NULL);
     if (is_error(reply)) {
@@ -116,7 +117,7 @@ static void take_query_reply(struct smt_dialogue *dialogue, size_t command, cons
         smt_append_error(text, message);
     } else {
         g_string_append(text, reply);
-        if (command_at(dialogue, command)->kind == SMT_GET_UNSAT_ASSUMPTIONS)
+        if (asked->kind == SMT_GET_UNSAT_ASSUMPTIONS)
             smt_keep_assumptions(dialogue->feeder.task, dialogue->feeder.step, text);
     }
     struct smt_reply kept = {command, g_string_free(text, FALSE)};
@@ -173,6 +174,8 @@ static void take_reply(struct smt_dialogue *dialogue, const char *reply)
         take_verdict(dialogue, exchange, reply);
     else if (exchange.kind == SMT_EXCHANGE_QUERY)
         take_query_reply(dialogue, exchange.command, reply);
+    else if (exchange.kind == SMT_EXCHANGE_OPTION && dialogue->feeder.profile->accepts_any_option)
+        reject(dialogue, exchange, "unsupported");
     else if (*reply && !answered && exchange.kind != SMT_EXCHANGE_OPTIONAL &&
              !(exchange.kind == SMT_EXCHANGE_LOGIC && g_str_equal(reply, "unsupported")))
         reject(dialogue, exchange, reply);

@@ -64,8 +64,11 @@ static char *obstacle(const struct smt_task *task, const struct solver *solver)
     return dialect_obstacle(task, solver);
 }
 
-static bool rule_matches(const struct smt_task *task, const struct unsoundness *rule)
+static bool rule_matches(const struct smt_task *task, const struct profile *profile, const struct unsoundness *rule)
 {
+    if (!unsoundness_applies(rule, profile->version) ||
+        (rule->logics.count && !patterns_match(&rule->logics, task->logic, NULL)))
+        return false;
     for (size_t i = 0; i < rule->uses.count; i++)
         if (!uses(task, rule->uses.items[i]))
             return false;
@@ -77,10 +80,26 @@ static struct smt_candidate make_candidate(const struct smt_task *task, const st
     struct smt_candidate candidate = {.solver = solver};
     const struct profile *profile = solver->profile;
     const struct unsoundness *rules = profile->unsound.items;
-    for (size_t i = 0; i < profile->unsound.count; i++)
-        if (unsoundness_applies(&rules[i], profile->version) && rule_matches(task, &rules[i]))
-            candidate.distrust[verdict_parse(rules[i].verdict)] = rules[i].why;
+    for (size_t i = 0; i < profile->unsound.count; i++) {
+        if (rules[i].cure.count || !rule_matches(task, profile, &rules[i]))
+            continue;
+        for (size_t v = 0; v < rules[i].verdicts.count; v++)
+            candidate.distrust[verdict_parse(rules[i].verdicts.items[v])] = rules[i].why;
+    }
     return candidate;
+}
+
+GPtrArray *smt_solver_command(const struct smt_task *task, const struct solver *solver)
+{
+    const struct profile *profile = solver->profile;
+    const struct unsoundness *rules = profile->unsound.items;
+    GPtrArray *command = solver_command(solver);
+    if (smt_task_is_incremental(task))
+        texts_append(command, &profile->incremental_flags);
+    for (size_t i = 0; i < profile->unsound.count; i++)
+        if (rules[i].cure.count && rule_matches(task, profile, &rules[i]))
+            texts_append(command, &rules[i].cure);
+    return command;
 }
 
 /* The profile that alone claims the option, or NULL. */

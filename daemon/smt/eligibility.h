@@ -10,3 +10,6 @@ void smt_choose_candidates(struct smt_task *task, const struct solver *only);
 
 /* The enum smt_effect of one of the solver's own commands, or -1 if it has none of that name. */
 int smt_own_command_effect(const struct profile *profile, const char *name);
+
+/* The solver's command line for this task, with the flags that cure its faults on it. */
+GPtrArray *smt_solver_command(const struct smt_task *task, const struct solver *solver);

@@ -1,6 +1,6 @@
 #include "smt/features.h"
 
-#include "smt/lexer.h"
+#include "smt/trait.h"
 
 #include <glib.h>
 
@@ -127,9 +127,12 @@ static const struct {
     enum smt_trait trait;
 } traits[] = {
     {"multiline-token", SMT_TRAIT_MULTILINE},
-    {"raw-string-bytes", SMT_TRAIT_RAW_STRING},
-    {"string-escape", SMT_TRAIT_ESCAPE},
-    {"backslash-in-symbol", SMT_TRAIT_BACKSLASH},
+    {"high-escape", SMT_TRAIT_HIGH_ESCAPE},
+    {"several-ranges", SMT_TRAIT_SEVERAL_RANGES},
+    {"zero-repetition", SMT_TRAIT_ZERO_REPETITION},
+    {"mutual-datatypes", SMT_TRAIT_MUTUAL_DATATYPES},
+    {"odd-float-format", SMT_TRAIT_ODD_FLOAT},
+    {"small-const-arrays", SMT_TRAIT_SMALL_CONST_ARRAYS},
 };
 
 size_t smt_feature_count(void)

@@ -109,7 +109,10 @@ static void take_option(struct smt_feeder *feeder, GString *out, const struct sm
         return;
     prepare(feeder, out);
     bool required = unclaimed && feeder->next < feeder->step->check;
-    write_command(feeder, out, required ? SMT_EXCHANGE_OPTION : SMT_EXCHANGE_OPTIONAL, command);
+    if (!unclaimed || !feeder->profile->accepts_any_option)
+        write_command(feeder, out, required ? SMT_EXCHANGE_OPTION : SMT_EXCHANGE_OPTIONAL, command);
+    else if (required) /* its silence would prove nothing, so it is taken to refuse */
+        open_exchange(feeder, out, SMT_EXCHANGE_OPTION);
 }
 
 static void take_logic(struct smt_feeder *feeder, GString *out, const struct smt_command *command)
@@ -121,6 +124,24 @@ static void take_logic(struct smt_feeder *feeder, GString *out, const struct smt
     else
         write_command(feeder, out, SMT_EXCHANGE_LOGIC, command);
     feeder->logic_set = true;
+}
+
+/* In SMT-LIB, -3 is a symbol. A script that never declares it means the number. */
+static void define_negatives(struct smt_feeder *feeder, GString *out, const struct smt_command *command)
+{
+    const struct smt_script *script = feeder->task->script;
+    bool only_reals = g_str_has_suffix(feeder->task->logic, "RA") && !g_str_has_suffix(feeder->task->logic, "IRA");
+    for (size_t i = 0; i < script->walker.negatives->len; i++) {
+        struct smt_token token = g_array_index(script->walker.negatives, struct smt_token, i);
+        g_autofree char *name = g_strndup(script->text->str + token.start, token.length);
+        bool decimal = strchr(name, '.');
+        open_exchange(feeder, out, SMT_EXCHANGE_STATE);
+        note_place(feeder, command->line);
+        g_string_append_printf(out, "(define-fun %s () %s (- %s%s))\n", name,
+                               decimal || only_reals ? "Real" : "Int", name + 1, only_reals && !decimal ? ".0" : "");
+        feeder->line++;
+    }
+    feeder->negatives_defined = true;
 }
 
 /* These work before a logic is set, and do not stop one being set later. */
@@ -137,6 +158,8 @@ static void take_other(struct smt_feeder *feeder, GString *out, const struct smt
             write_logic(feeder, out, command);
         feeder->logic_set = true;
     }
+    if (feeder->logic_set && !feeder->negatives_defined && !feeder->profile->negative_literals)
+        define_negatives(feeder, out, command);
     enum smt_exchange_kind kind = SMT_EXCHANGE_STATE;
     if (command->effect == SMT_CHECK)
         kind = SMT_EXCHANGE_CHECK;
@@ -156,7 +179,7 @@ static void take_command(struct smt_feeder *feeder, GString *out)
     if (command->kind == SMT_RESET) {
         if (feeder->prepared)
             write_command(feeder, out, SMT_EXCHANGE_STATE, command);
-        feeder->prepared = feeder->logic_set = false;
+        feeder->prepared = feeder->logic_set = feeder->negatives_defined = false;
     } else if (command->kind == SMT_SET_OPTION) {
         take_option(feeder, out, command); /* even before a reset, which some options outlive */
     } else if (replayed && feeder->next < step->replay_from) {

@@ -42,6 +42,7 @@ struct smt_feeder {
     bool marker_owed;
     bool prepared; /* since the start or the last reset */
     bool logic_set;
+    bool negatives_defined;
     uint32_t line;  /* being written, from 0 */
     GArray *places; /* where the lines written part from the script's */
 };

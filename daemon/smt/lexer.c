@@ -54,16 +54,21 @@ static struct smt_token take(struct smt_lexer *lexer, enum smt_token_kind kind, 
     return token;
 }
 
-/* Counts the lines of a token that ends at `stop`, and notes its traits. */
-static void inspect_quoted(struct smt_lexer *lexer, uint32_t stop, unsigned backslash, unsigned raw)
+static bool is_high_escape(const char *text)
 {
-    for (uint32_t i = lexer->at; i < stop; i++) {
-        unsigned char byte = (unsigned char)lexer->text[i];
-        if (byte == '\\') {
-            lexer->traits |= backslash;
-        } else if (byte < ' ' || byte > '~') {
-            lexer->traits |= raw | (byte == '\n' ? SMT_TRAIT_MULTILINE : 0);
-            lexer->line += byte == '\n';
+    return g_str_has_prefix(text, "\\u{") && g_ascii_xdigit_value(text[3]) > 2 &&
+           strspn(text + 3, "0123456789abcdefABCDEF") == 5;
+}
+
+/* Counts the lines of a token that ends at `stop`, and notes its traits. */
+static void inspect_quoted(struct smt_lexer *lexer, uint32_t stop)
+{
+    for (const char *at = lexer->text + lexer->at; at < lexer->text + stop; at++) {
+        if (*at == '\n') {
+            lexer->traits |= SMT_TRAIT_MULTILINE;
+            lexer->line++;
+        } else if (*at == '\\' && is_high_escape(at)) {
+            lexer->traits |= SMT_TRAIT_HIGH_ESCAPE;
         }
     }
 }
@@ -86,7 +91,7 @@ static struct smt_token read_string(struct smt_lexer *lexer)
     } while (lexer->text[stop] == '"');
     if (stop == lexer->size && !lexer->complete)
         return end(lexer); /* the quote may be the first of a pair */
-    inspect_quoted(lexer, stop, SMT_TRAIT_ESCAPE, SMT_TRAIT_RAW_STRING);
+    inspect_quoted(lexer, stop);
     return take(lexer, SMT_STRING, stop);
 }
 
@@ -96,7 +101,7 @@ static struct smt_token read_quoted_symbol(struct smt_lexer *lexer)
     uint32_t stop = (uint32_t)(strchrnul(lexer->text + start, '|') - lexer->text);
     if (lexer->text[stop] != '|')
         return unclosed(lexer, stop, "this quoted symbol is never closed");
-    inspect_quoted(lexer, stop, SMT_TRAIT_BACKSLASH, 0);
+    inspect_quoted(lexer, stop);
     if (lexer->text[stop - 1] == '\\')
         lexer->traits |= SMT_TRAIT_ESCAPED_BAR;
     lexer->at = stop + 1;

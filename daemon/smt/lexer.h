@@ -5,6 +5,8 @@
  * few spellings that solvers read in different ways. Lines keep their numbers. */
 #pragma once
 
+#include "smt/trait.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -26,15 +28,6 @@ struct smt_token {
     uint32_t start; /* a symbol's leaves out its bars; a string's keeps its quotes */
     uint32_t length;
     uint32_t hash; /* of a symbol, as smt_hash gives it */
-};
-
-/* What a token may hold that some solver mishandles. */
-enum smt_trait {
-    SMT_TRAIT_MULTILINE = 1,  /* a string or a quoted symbol with a line break */
-    SMT_TRAIT_RAW_STRING = 2, /* a string with bytes other than printable ASCII */
-    SMT_TRAIT_ESCAPE = 4,     /* a string with a backslash */
-    SMT_TRAIT_BACKSLASH = 8,  /* a quoted symbol with a backslash */
-    SMT_TRAIT_ESCAPED_BAR = 16, /* ... just before its closing bar */
 };
 
 struct smt_lexer {

@@ -1,7 +1,5 @@
 #include "smt/script.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 struct smt_script *smt_script_new(uint32_t max_nesting)
 {
     struct smt_script *script = g_new0(struct smt_script, 1);
@@ -66,6 +64,19 @@ static void unexpected(struct smt_script *script, struct smt_token token, const 
     fail(script, script->lexer.line, "expected %s, not %s", wanted, shown);
 }
 
+/* Editors and web pages leave byte order marks and spaces of no width between commands. */
+static bool is_invisible(const char *text, size_t length)
+{
+    if (!length || !g_utf8_validate_len(text, length, NULL))
+        return false;
+    for (const char *at = text; at < text + length; at = g_utf8_next_char(at)) {
+        GUnicodeType type = g_unichar_type(g_utf8_get_char(at));
+        if (type != G_UNICODE_FORMAT && type != G_UNICODE_SPACE_SEPARATOR)
+            return false;
+    }
+    return true;
+}
+
 /* A token before the arguments of a command. */
 static void take_outer(struct smt_script *script, struct smt_token token)
 {
@@ -82,8 +93,7 @@ static void take_outer(struct smt_script *script, struct smt_token token)
     } else if (token.kind == SMT_OPEN) {
         script->open = (struct smt_command){.start = token.start, .line = script->lexer.line};
         script->lexer.traits = 0;
-    } else if (token.length != strlen(BYTE_ORDER_MARK) ||
-               !g_str_has_prefix(text, BYTE_ORDER_MARK)) { /* files joined by cat have several */
+    } else if (!is_invisible(text, token.length)) {
         unexpected(script, token, "( to start a command");
     }
 }
@@ -140,7 +150,7 @@ void smt_script_read(struct smt_script *script, bool complete)
     script->lexer.complete = complete;
     read_tokens(script);
     if (script->ended)
-        smt_walker_done(&script->walker);
+        smt_walker_shrink(&script->walker);
 }
 
 struct smt_lexer smt_script_reread(const struct smt_script *script,

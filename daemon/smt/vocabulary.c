@@ -172,9 +172,9 @@ const struct smt_word smt_words[] = {
     {"re.opt", SMT_REGEXES, SMT_FORM_PLAIN},
     {"re.comp", SMT_REGEXES, SMT_FORM_PLAIN},
     {"re.diff", SMT_REGEXES, SMT_FORM_PLAIN},
-    {"re.range", SMT_REGEXES, SMT_FORM_PLAIN},
-    {"re.^", SMT_REGEXES, SMT_FORM_PLAIN},
-    {"re.loop", SMT_REGEXES, SMT_FORM_PLAIN},
+    {"re.range", SMT_REGEXES, SMT_FORM_RANGE},
+    {"re.^", SMT_REGEXES, SMT_FORM_REPETITION},
+    {"re.loop", SMT_REGEXES, SMT_FORM_REPETITION},
     {"lambda", SMT_EXTENSION, SMT_FORM_BINDER},
     {"Seq", SMT_EXTENSION, SMT_FORM_SORT},
     {"Set", SMT_EXTENSION, SMT_FORM_SORT},
@@ -198,6 +198,11 @@ const struct smt_word smt_words[] = {
     {"seq.prefixof", SMT_EXTENSION, SMT_FORM_PLAIN},
     {"seq.suffixof", SMT_EXTENSION, SMT_FORM_PLAIN},
     {"seq.rev", SMT_EXTENSION, SMT_FORM_PLAIN},
+    {"sqrt", SMT_EXTENSION, SMT_FORM_PLAIN},
+    {"set.map", SMT_EXTENSION, SMT_FORM_PLAIN},
+    {"set.filter", SMT_EXTENSION, SMT_FORM_PLAIN},
+    {"set.fold", SMT_EXTENSION, SMT_FORM_PLAIN},
+    {"bag.card", SMT_EXTENSION, SMT_FORM_PLAIN},
 };
 
 const size_t smt_word_count = G_N_ELEMENTS(smt_words);

@@ -81,12 +81,17 @@ struct smt_frame {
     struct smt_extent extent; /* of its terms together */
     uint32_t terms;
     uint32_t factors; /* terms that are not constant */
-    uint32_t items;   /* sorts or variables in it, or in its list of them */
+    uint32_t items;   /* sorts, variables or literal bounds in it, or in its list of them */
+    uint32_t index;   /* its latest */
     uint32_t name;    /* the symbol that it binds or applies */
     uint16_t word;
     uint8_t role;
+    uint8_t sort_depth;
     bool variable_divisor;
+    bool large;
 };
+
+enum { LARGE_BITS = 16 };
 
 #define MAX_EXTENT 1e30f /* unfolding can double a term at each step */
 
@@ -95,11 +100,17 @@ static const struct smt_extent variable_leaf = {.size = 1, .degree = 1};
 
 void smt_walker_init(struct smt_walker *walker)
 {
-    *walker = (struct smt_walker){0};
+    *walker = (struct smt_walker){.negatives = g_array_new(FALSE, FALSE, sizeof(struct smt_token))};
     smt_symbols_init(&walker->symbols);
 }
 
 void smt_walker_done(struct smt_walker *walker)
+{
+    smt_walker_shrink(walker);
+    g_array_unref(walker->negatives);
+}
+
+void smt_walker_shrink(struct smt_walker *walker)
 {
     g_clear_pointer(&walker->frames, g_free);
     smt_symbols_done(&walker->symbols);
@@ -189,6 +200,25 @@ static inline void tally_literal(struct smt_tally *tally, const char *text, stru
     }
 }
 
+static inline bool is_negative(const struct smt_symbol *symbol, const char *text)
+{
+    if (symbol->binding != SMT_UNBOUND || symbol->word || text[symbol->start] != '-')
+        return false;
+    const char *digits = text + symbol->start + 1;
+    size_t whole = strspn(digits, G_CSET_DIGITS);
+    size_t fraction = digits[whole] == '.' ? strspn(digits + whole + 1, G_CSET_DIGITS) : 0;
+    return whole > 0 && symbol->length == 1 + whole + (fraction ? 1 + fraction : 0);
+}
+
+static void take_negative(struct smt_walker *walker, struct smt_frame *frame,
+                          struct smt_symbol *symbol, const char *text, struct smt_token token)
+{
+    if (symbol->uses++ == 0)
+        g_array_append_val(walker->negatives, token);
+    tally_literal(&walker->tally, text, (struct smt_token){SMT_NUMBER, token.start + 1, token.length - 1, 0});
+    add_term(frame, constant_leaf);
+}
+
 /* A word at the head of a list counts even where the script has declared that name too: the rules
  * of trust must not miss an operator. */
 static inline void take_head(struct smt_walker *walker, struct smt_frame *frame, uint32_t name)
@@ -213,21 +243,31 @@ static inline void take_head(struct smt_walker *walker, struct smt_frame *frame,
     }
 }
 
+/* `large` says that the sort surely has many values; for an array, that its index has. */
+static void add_sort(struct smt_frame *frame, bool large)
+{
+    if (frame->items++ == 0)
+        frame->large = large;
+}
+
 static void take_sort(struct smt_walker *walker, struct smt_frame *frame, enum role role,
                       struct smt_symbol *symbol)
 {
-    enum smt_form form = smt_words[symbol->word].form;
-    frame->items += frame->role == SORTS;
-    if (form == SMT_FORM_INDEXED)
-        frame->shape = form_shapes[form];
-    else if (symbol->binding != SMT_UNBOUND)
+    const struct smt_word *word = &smt_words[symbol->word];
+    bool builtin = symbol->binding == SMT_UNBOUND && word->form == SMT_FORM_SORT;
+    if (word->form == SMT_FORM_INDEXED) {
+        frame->shape = form_shapes[word->form];
         return;
-    else if (form == SMT_FORM_SORT)
+    }
+    if (builtin)
         walker->tally.words[symbol->word]++;
-    else if (role == DECLARATIONS)
+    else if (symbol->binding == SMT_UNBOUND && role == DECLARATIONS)
         symbol->binding = SMT_DECLARED;
-    else
+    else if (symbol->binding == SMT_UNBOUND)
         walker->tally.undeclared++;
+    if (role == SORT && !(builtin && word->theory == SMT_ARRAYS))
+        add_sort(frame, builtin && (word->theory == SMT_INTEGERS || word->theory == SMT_REALS ||
+                                    word->theory == SMT_STRINGS));
 }
 
 static void take_indexed(struct smt_walker *walker, struct smt_frame *frame, const char *text,
@@ -238,22 +278,44 @@ static void take_indexed(struct smt_walker *walker, struct smt_frame *frame, con
         walker->tally.bit_literals++;
         return;
     }
-    uint32_t symbol = smt_symbols_intern(&walker->symbols, text, token);
-    uint16_t word = walker->symbols.items[symbol].word;
+    frame->name = smt_symbols_intern(&walker->symbols, text, token);
+    uint16_t word = walker->symbols.items[frame->name].word;
     walker->tally.words[word]++;
     walker->tally.undeclared += !word;
-    if (smt_words[word].form == SMT_FORM_SORT)
-        frame->word = word;
 }
 
-static void take_index(struct smt_tally *tally, const struct smt_frame *frame, const char *digits)
+static bool is_standard_float(uint32_t exponent, uint32_t significand)
 {
-    const struct smt_word *sort = &smt_words[frame->word];
-    if (sort->form != SMT_FORM_SORT)
+    return (exponent == 5 && significand == 11) || (exponent == 8 && significand == 24) ||
+           (exponent == 11 && significand == 53) || (exponent == 15 && significand == 113);
+}
+
+static void take_index(struct smt_walker *walker, struct smt_frame *frame, const char *digits)
+{
+    const struct smt_word *word = &smt_words[walker->symbols.items[frame->name].word];
+    if (word->form == SMT_FORM_PLAIN && word->theory != SMT_FLOATS)
         return;
-    uint64_t width = g_ascii_strtoull(digits, NULL, 10);
-    smt_spread_add(sort->theory == SMT_FLOATS ? &tally->float_width : &tally->bit_width,
-                   (double)width);
+    struct smt_tally *tally = &walker->tally;
+    uint64_t given = g_ascii_strtoull(digits, NULL, 10);
+    uint32_t index = (uint32_t)MIN(given, UINT32_MAX);
+    if (word->form == SMT_FORM_SORT) {
+        smt_spread_add(word->theory == SMT_FLOATS ? &tally->float_width : &tally->bit_width, index);
+        frame->large = index >= LARGE_BITS;
+    }
+    if (word->theory == SMT_FLOATS && frame->index && !is_standard_float(frame->index, index))
+        tally->traits |= SMT_TRAIT_ODD_FLOAT;
+    frame->index = index;
+}
+
+static void take_bound(struct smt_walker *walker, const struct smt_frame *frame, const char *text,
+                       struct smt_token token)
+{
+    struct smt_token *first = &walker->first_range[frame->terms % 2];
+    if (!first->length)
+        *first = token;
+    if (first->length != token.length ||
+        memcmp(text + first->start, text + token.start, token.length) != 0)
+        walker->tally.traits |= SMT_TRAIT_SEVERAL_RANGES;
 }
 
 static void take_attribute(struct smt_walker *walker, const char *text, struct smt_token token)
@@ -281,15 +343,21 @@ void smt_walker_atom(struct smt_walker *walker, const char *text, struct smt_tok
     } else if (token.kind != SMT_SYMBOL) {
         if (role == TERM) {
             tally_literal(&walker->tally, text, token);
+            if (token.kind == SMT_STRING && smt_words[frame->word].form == SMT_FORM_RANGE) {
+ take_bound(walker, frame, text, token);
+ frame->items++;
+}
             add_term(frame, constant_leaf);
         } else if (role == INDEX && token.kind == SMT_NUMBER) {
-            take_index(&walker->tally, frame, text + token.start);
+            take_index(walker, frame, text + token.start);
         }
     } else if (role == INDEXED) {
         take_indexed(walker, frame, text, token);
     } else {
         uint32_t name = smt_symbols_intern(&walker->symbols, text, token);
-        if (role == TERM)
+        if (role == TERM && G_UNLIKELY(is_negative(&walker->symbols.items[name], text)))
+            take_negative(walker, frame, &walker->symbols.items[name], text, token);
+        else if (role == TERM)
             add_term(frame, symbol_term(&walker->tally, &walker->symbols.items[name]));
         else if (role == HEAD)
             take_head(walker, frame, name);
@@ -326,6 +394,12 @@ static inline struct smt_extent close_term(struct smt_walker *walker, const stru
         if (frame->factors > 1)
             smt_spread_add(&tally->product_degree, MIN(extent.degree, MAX_EXTENT));
         break;
+    case SMT_FORM_RANGE:
+        tally->traits |= frame->items == 2 ? 0 : SMT_TRAIT_SEVERAL_RANGES;
+        break;
+    case SMT_FORM_REPETITION: /* the old spelling, with the bounds as arguments */
+        tally->traits |= SMT_TRAIT_ZERO_REPETITION;
+        break;
     case SMT_FORM_QUOTIENT:
         tally->nonlinear_quotients += frame->variable_divisor;
         break;
@@ -355,6 +429,29 @@ static void bind_name(struct smt_walker *walker, const struct smt_frame *frame,
     symbol->extent.depth = MIN(symbol->extent.depth, UINT32_MAX / 2 - 1);
 }
 
+/* Sorts of different nesting differ, unless define-sort hides some. And one term in the body of a
+ * definition or a quantifier can stand for many arrays. */
+static void take_const_array(struct smt_walker *walker, const struct smt_frame *frame)
+{
+    const struct smt_tally *tally = &walker->tally;
+    uint64_t depth = tally->commands[SMT_DEFINE_SORT] ? UINT64_MAX : UINT64_C(1) << MIN(frame->sort_depth, 63);
+    if ((walker->const_array_depths & depth) || walker->frames[0].items > 1 || walker->quantifier_nesting)
+        walker->tally.traits |= SMT_TRAIT_SMALL_CONST_ARRAYS;
+    walker->const_array_depths |= depth;
+}
+
+static void close_head(struct smt_walker *walker, const struct smt_frame *frame)
+{
+    enum smt_form form = smt_words[frame->word].form;
+    walker->quantifier_nesting -= form == SMT_FORM_BINDER;
+    if (smt_words[walker->symbols.items[frame->name].word].form == SMT_FORM_REPETITION &&
+        frame->index == 0)
+        walker->tally.traits |= SMT_TRAIT_ZERO_REPETITION;
+    /* Of the things that `as` can make a function, only `const` is not a variable. */
+    if (form == SMT_FORM_QUALIFIED && !frame->factors && !frame->large)
+        take_const_array(walker, frame);
+}
+
 static void close_command(struct smt_walker *walker, const struct smt_frame *frame)
 {
     struct smt_tally *tally = &walker->tally;
@@ -362,8 +459,8 @@ static void close_command(struct smt_walker *walker, const struct smt_frame *fra
         smt_spread_add(&tally->assertion_depth, frame->extent.depth);
         smt_spread_add(&tally->assertion_log_size, log2f(MAX(frame->extent.size, 1)));
         tally->flat_assertions += frame->extent.depth <= 2;
-    } else if (walker->command == SMT_DECLARE_FUN && frame->items) {
-        smt_spread_add(&tally->function_arity, frame->items);
+    } else if (walker->command == SMT_DECLARE_FUN && frame->items > 1) { /* one is the result's */
+        smt_spread_add(&tally->function_arity, frame->items - 1);
     } else if (walker->command == SMT_DECLARE_FUN || walker->command == SMT_DECLARE_CONST) {
         tally->constants++;
     }
@@ -383,7 +480,7 @@ void smt_walker_close(struct smt_walker *walker)
         close_command(walker, frame);
         break;
     case HEAD:
-        walker->quantifier_nesting -= smt_words[frame->word].form == SMT_FORM_BINDER;
+        close_head(walker, frame);
         break;
     case BINDING:
         walker->tally.let_bindings++;
@@ -397,7 +494,13 @@ void smt_walker_close(struct smt_walker *walker)
         bind_name(walker, frame, SMT_DECLARED);
         break;
     case SORT:
-        top(walker)->items += top(walker)->role == SORTS;
+        add_sort(top(walker), frame->large);
+        top(walker)->sort_depth = (uint8_t)MAX(top(walker)->sort_depth, MIN(frame->sort_depth + 1, UINT8_MAX));
+        break;
+    case DECLARATIONS:
+        top(walker)->items++;
+        if (walker->depth == 1 && walker->command == SMT_DECLARE_DATATYPES && frame->items > 1)
+            walker->tally.traits |= SMT_TRAIT_MUTUAL_DATATYPES;
         break;
     case SORTS:
     case VARIABLES:

@@ -5,20 +5,29 @@
 #include "smt/symbols.h"
 #include "smt/tally.h"
 
+#include <glib.h>
+
 struct smt_walker {
     struct smt_tally tally;
+    /* Of struct smt_token: symbols such as -3, which some solvers read as numbers. Each once. */
+    GArray *negatives;
+
     struct smt_symbols symbols;
     struct smt_frame *frames; /* one for each open list */
     uint32_t depth;
     uint32_t capacity;
     uint32_t quantifier_nesting;
     enum smt_command_kind command;
+    struct smt_token first_range[2]; /* the bounds of the first re.range */
+    uint64_t const_array_depths;     /* a bit for the nesting of each small one's sort */
 };
 
 void smt_walker_init(struct smt_walker *walker);
 
-/* Frees the stack and the symbols. The tally stays. Safe to call twice. */
 void smt_walker_done(struct smt_walker *walker);
+
+/* Frees the stack and the symbols early, when no more tokens will come. */
+void smt_walker_shrink(struct smt_walker *walker);
 
 /* Enters a command, after its name. The close that brings `depth` back to 0 ends it. */
 void smt_walker_begin(struct smt_walker *walker, enum smt_command_kind command);

@@ -6,15 +6,14 @@
 
 #include <math.h>
 
-double tune(const char *name, double fallback);
-
 enum {
     MAX_ROWS = 10000, /* of one part, so that a model's size does not grow with the log */
     EVEN_ROWS = 160,
     DISTANCE_SAMPLES = 200,
 };
 
-#define LEAST_USUAL_DISTANCE ((float)tune("LEASTD", 0.5))
+#define LEAST_USUAL_DISTANCE 0.5F
+#define TIME_FLOOR_S 0.1 /* keeps differences between tiny times from shaping the trees */
 
 /* A part while it is being fitted. */
 struct fitting {
@@ -122,7 +121,6 @@ static void grow(struct fitting *f)
     part->n_lows = part->n_highs = features;
     part->lows = g_new0(float, features);
     part->highs = g_new0(float, features);
-    double floor_s = tune("FLOOR", 0.1);
     for (size_t row = 0; row < f->row_count; row++) {
         row_logs(f, row, logs);
         for (size_t i = 0; i < features; i++) {
@@ -131,7 +129,7 @@ static void grow(struct fitting *f)
             part->highs[i] = MAX(part->highs[i], logs[i]);
         }
         for (size_t c = 0; c < part->n_solvers; c++)
-            targets[row * part->n_solvers + c] = (float)log(par2_at(f, row, c) + floor_s);
+            targets[row * part->n_solvers + c] = (float)log(par2_at(f, row, c) + TIME_FLOOR_S);
     }
     struct samples samples = {f->row_count, features, part->n_solvers, inputs, targets};
     grow_forest(&samples, f->random, part);

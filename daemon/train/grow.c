@@ -4,10 +4,9 @@
 
 #include <math.h>
 
-double tune(const char *name, double fallback);
-#define TREES ((size_t)tune("TREES", 100))
-#define MIN_LEAF_ROWS (g->min_leaf)
-#define TRIED_FEATURES tune("MTRY", 0.3)
+enum { TREES = 100, MIN_LEAF_ROWS = 3 };
+
+#define TRIED_FEATURES 0.7 /* the part of them that each split looks at */
 
 struct grower {
     const struct samples *samples;
@@ -17,7 +16,7 @@ struct grower {
     uint32_t *varying; /* the features that differ between any two rows */
     size_t varying_count;
     double *total, *left; /* sums of targets */
-    size_t min_leaf, tries;
+    size_t tries;
 };
 
 /* Rows that still need a node. */
@@ -181,7 +180,6 @@ void grow_forest(const struct samples *samples, GRand *random, Stored__Part *par
     for (size_t f = 0; f < samples->features; f++)
         if (varies(column(&g, f), samples->rows))
             varying[g.varying_count++] = (uint32_t)f;
-    g.min_leaf = (size_t)tune("LEAF", 3);
     g.tries = (size_t)ceil(TRIED_FEATURES * (double)g.varying_count);
 
     part->n_roots = TREES;
