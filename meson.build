@@ -9,6 +9,12 @@ project('vsel', 'c',
 
 cc = meson.get_compiler('c')
 add_project_arguments('-D_GNU_SOURCE', '-fopenmp-simd', '-fno-trapping-math', language: 'c')
+if cc.get_id() == 'clang'  # it cannot vectorise under the sanitizers, and says so
+  add_project_arguments('-Wno-pass-failed', language: 'c')
+endif
+if get_option('fuzzers')
+  add_project_arguments('-fsanitize=fuzzer-no-link', language: 'c')
+endif
 strict = [
   '-Wconversion', '-Wshadow', '-Wvla', '-Wundef', '-Wformat=2', '-Wwrite-strings',
   '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wimplicit-fallthrough',

@@ -65,7 +65,8 @@ static int connect_to_own(struct channel *channel, bool may_start, struct error 
 
 int channel_open(struct channel *channel, const char *socket, bool may_start, struct error *error)
 {
-    *channel = (struct channel){-1, g_string_new(NULL), g_string_new(NULL), g_string_new(NULL), NULL};
+    *channel =
+        (struct channel){-1, g_string_new(NULL), g_string_new(NULL), g_string_new(NULL), NULL};
     if (!socket)
         socket = g_getenv("VSEL_SOCKET");
     if (socket && *socket)
@@ -119,7 +120,8 @@ int channel_send_input(struct channel *channel, uint32_t id, Vsel__Request *requ
     Vsel__Chunk chunk = VSEL__CHUNK__INIT;
     int r = 0;
     for (size_t at = 0; r == 0 && !chunk.last; at += chunk.data.len) {
-        chunk.data = (ProtobufCBinaryData){MIN(length - at, FRAME_CHUNK_BYTES), (uint8_t *)input + at};
+        chunk.data =
+            (ProtobufCBinaryData){MIN(length - at, FRAME_CHUNK_BYTES), (uint8_t *)input + at};
         chunk.last = at + chunk.data.len == length;
         r = channel_send(channel, id, FRAME_REQUEST(CHUNK, chunk, &chunk), error);
     }
@@ -140,6 +142,7 @@ int channel_receive(struct channel *channel, Vsel__Reply **reply, struct error *
             *reply = g_steal_pointer(&next);
             return 0;
         }
-        g_string_append_len(channel->transcript, (char *)next->output.data, (gssize)next->output.len);
+        g_string_append_len(channel->transcript, (char *)next->output.data,
+                            (gssize)next->output.len);
     }
 }

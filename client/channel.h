@@ -14,7 +14,8 @@ struct channel {
 };
 
 /* With no `socket`: $VSEL_SOCKET, then the system's daemon, then the user's own, which is started
- * if `may_start`. Fails with -ESRCH if that last one is not running. Close it even after failure. */
+ * if `may_start`. Fails with -ESRCH if that last one is not running. Close it even after failure.
+ */
 int channel_open(struct channel *channel, const char *socket, bool may_start, struct error *error);
 void channel_close(struct channel *channel);
 

@@ -27,8 +27,8 @@ int launch_daemon(const char *socket, struct error *error)
     g_autofree char *said = NULL;
     g_autoptr(GError) failure = NULL;
     /* The daemon closes its standard error when it is ready, and says nothing unless it fails. */
-    if (!g_spawn_sync(NULL, command, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL, &said, NULL,
-                      &failure))
+    if (!g_spawn_sync(NULL, command, NULL, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL, &said,
+                      NULL, &failure))
         return error_set(error, -EIO, "cannot start the daemon: %s", failure->message);
     if (*said && access(socket, F_OK) < 0)
         return error_set(error, -EIO, "cannot start the daemon: %s", g_strstrip(said));

@@ -16,7 +16,8 @@ void frame_append(GString *out, const ProtobufCMessage *message);
 
 /* Unpacks the frame at `*at` and moves past it. Gives 1 with a message for frame_free, 0 if the
  * frame is not whole yet, -EMSGSIZE if it is too long, and -EPROTO if it is no such message. */
-int frame_take(const GString *in, size_t *at, const ProtobufCMessageDescriptor *type, void *message);
+int frame_take(const GString *in, size_t *at, const ProtobufCMessageDescriptor *type,
+               void *message);
 
 /* Blocks until a whole frame has come from `fd`. `in` keeps what was read beyond it. Fails with
  * -EPIPE at the end of the stream. */

@@ -1,0 +1,25 @@
+test_args = strict + ['-DPROFILES_FOLDER="@0@"'.format(meson.project_source_root() / 'config/solvers')]
+shipped = static_library('shipped', 'shipped.c', c_args: test_args, dependencies: core)
+
+unit_sources = files('unit/main.c')
+foreach name : [
+  'budget', 'config', 'dialogue', 'evaluate', 'features', 'frame', 'model', 'plan', 'results',
+  'schedule', 'script', 'store', 'task',
+]
+  unit_sources += files('unit/test_' + name + '.c')
+endforeach
+test('unit',
+  executable('unit-tests', unit_sources, c_args: test_args, link_with: shipped,
+    dependencies: [core, ctl, dependency('check')]),
+  timeout: 600,
+)
+
+executable('library-client', 'e2e/library_client.c', c_args: strict, include_directories: includes,
+  link_with: libvsel)
+
+if get_option('fuzzers')
+  foreach name : ['config', 'dialogue', 'frame', 'model', 'results', 'script']
+    executable('fuzz-' + name, 'fuzz' / name + '.c', c_args: strict, link_args: '-fsanitize=fuzzer',
+      link_with: shipped, dependencies: [core, ctl])
+  endforeach
+endif

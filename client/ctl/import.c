@@ -17,7 +17,8 @@ struct importing {
 static Vsel__Request *ask_input(struct batch *batch, size_t index)
 {
     struct importing *importing = batch->data;
-    importing->request = *FRAME_REQUEST(IMPORT_INPUT, import_input, importing->inputs->pdata[index]);
+    importing->request =
+        *FRAME_REQUEST(IMPORT_INPUT, import_input, importing->inputs->pdata[index]);
     return &importing->request;
 }
 
@@ -39,7 +40,8 @@ static GPtrArray *find_inputs(struct cli *cli, const GPtrArray *inputs)
     size_t missing = 0;
     for (size_t i = 0; i < inputs->len; i++) {
         const char *name = ((Vsel__ImportInput *)inputs->pdata[i])->name;
-        char *path = g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
+        char *path =
+            g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
         g_ptr_array_add(paths, path);
         if (access(path, F_OK) < 0 && missing++ == 0)
             first_missing = path;
@@ -54,8 +56,11 @@ static GPtrArray *find_inputs(struct cli *cli, const GPtrArray *inputs)
 
 static void commit(struct cli *cli)
 {
-    static const struct column columns[] = {{"data set", "dataset", 0}, {"inputs", "inputs", 0},
-                                            {"runs", "runs", 0}, {"conflicts", "conflicts", 0}, {0}};
+    static const struct column columns[] = {{"data set", "dataset", 0},
+                                            {"inputs", "inputs", 0},
+                                            {"runs", "runs", 0},
+                                            {"conflicts", "conflicts", 0},
+                                            {0}};
     Vsel__ImportCommit message = VSEL__IMPORT_COMMIT__INIT;
     message.dataset = cli->dataset;
     g_autoptr(GPtrArray) replies = NULL;

@@ -26,23 +26,29 @@ void command_train(struct cli *cli)
         return;
     }
     const Vsel__Trained *trained = ((Vsel__Reply *)replies->pdata[0])->trained;
-    printf("Trained model %s (%s) on %u inputs. %s\n", trained->model, trained->method,
-           trained->instances,
-           trained->promoted
-               ? "It serves from now on."
-               : "It does not serve, since its solvers ran elsewhere; see --map and select --model.");
+    printf(
+        "Trained model %s (%s) on %u inputs. %s\n", trained->model, trained->method,
+        trained->instances,
+        trained->promoted
+            ? "It serves from now on."
+            : "It does not serve, since its solvers ran elsewhere; see --map and select --model.");
 }
 
 void command_evaluate(struct cli *cli)
 {
     static const struct column columns[] = {
-        {"method", "method", 0}, {"PAR-2 sum", "par2", 1}, {"solved", "solved", 0},
-        {"of", "instances", 0},  {"wrong", "wrong", 0},    {"gap closed", "gap_closed", 3},
+        {"method", "method", 0},
+        {"PAR-2 sum", "par2", 1},
+        {"solved", "solved", 0},
+        {"of", "instances", 0},
+        {"wrong", "wrong", 0},
+        {"gap closed", "gap_closed", 3},
         {0},
     };
     Vsel__Evaluate evaluate = VSEL__EVALUATE__INIT;
     evaluate.grouped = cli->split && g_ascii_strcasecmp(cli->split, "grouped") == 0;
-    if (cli->split && (cli->test || (!evaluate.grouped && g_ascii_strcasecmp(cli->split, "random")))) {
+    if (cli->split &&
+        (cli->test || (!evaluate.grouped && g_ascii_strcasecmp(cli->split, "random")))) {
         cli_fail(cli, EXIT_BAD_INPUT, "give --split random, --split grouped or --test NAME");
         return;
     }
@@ -70,9 +76,10 @@ void command_evaluate(struct cli *cli)
 void command_model(struct cli *cli)
 {
     static const struct column columns[] = {
-        {"model", "model", 0},      {"method", "method", 0},     {"active", "active", 0},
-        {"inputs", "instances", 0}, {"imported", "imported", 0}, {"trained", "time", 0},
-        {"data set", "dataset", 0}, {0},
+        {"model", "model", 0},       {"method", "method", 0},
+        {"active", "active", 0},     {"inputs", "instances", 0},
+        {"imported", "imported", 0}, {"trained", "time", 0},
+        {"data set", "dataset", 0},  {0},
     };
     Vsel__Models models = VSEL__MODELS__INIT;
     models.use = cli->use;

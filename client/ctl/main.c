@@ -97,10 +97,12 @@ static void *member(struct cli *cli, const struct option *option)
     return (char *)cli + option->offset;
 }
 
-static void check_option(struct cli *cli, const struct command *command, const struct option *option)
+static void check_option(struct cli *cli, const struct command *command,
+                         const struct option *option)
 {
     if (lists(command, option, "!") && !*(char **)member(cli, option))
-        cli_fail(cli, EXIT_BAD_INPUT, "%s needs --%s %s", command->name, option->name, option->value);
+        cli_fail(cli, EXIT_BAD_INPUT, "%s needs --%s %s", command->name, option->name,
+                 option->value);
     if (option->type == G_OPTION_ARG_DOUBLE && !(*(double *)member(cli, option) >= 0))
         cli_fail(cli, EXIT_BAD_INPUT, "--%s cannot be negative", option->name);
     if (option->type == G_OPTION_ARG_INT) {
@@ -117,14 +119,14 @@ static void parse(struct cli *cli, const struct command *command, int argc, char
     GOptionEntry entries[G_N_ELEMENTS(options) + 2] = {
         {G_OPTION_REMAINING, .arg = TEXTS, .arg_data = &cli->arguments}};
     size_t count = 1;
-    for (const struct option *option = options; option < options + G_N_ELEMENTS(options); option++) {
+    for (const struct option *option = options; option < options + G_N_ELEMENTS(options);
+         option++) {
         if (option->type == G_OPTION_ARG_INT)
             *(int *)member(cli, option) = G_MININT;
         if (lists(command, option, "") || lists(command, option, "!"))
-            entries[count++] = (GOptionEntry){option->name, .arg = option->type,
-                                              .arg_data = member(cli, option),
-                                              .description = option->help,
-                                              .arg_description = option->value};
+            entries[count++] =
+                (GOptionEntry){option->name, .arg = option->type, .arg_data = member(cli, option),
+                               .description = option->help, .arg_description = option->value};
     }
     g_autofree char *name = g_strconcat("vselctl ", command->name, NULL);
     g_set_prgname(name);
@@ -182,7 +184,8 @@ int main(int argc, char **argv)
     }
     if (g_str_equal(name, "--version")) {
         puts("vselctl " VSEL_VERSION);
-    } else if (g_str_equal(name, "--help") || g_str_equal(name, "-h") || g_str_equal(name, "help")) {
+    } else if (g_str_equal(name, "--help") || g_str_equal(name, "-h") ||
+               g_str_equal(name, "help")) {
         print_usage(stdout);
     } else {
         cli_fail(&cli, EXIT_BAD_INPUT, *name ? "there is no command %s" : "name a command%s", name);

@@ -10,8 +10,8 @@ enum { QUERY, SOLVER, ANSWER, WALL, LIMIT, CPU, FAMILY, EXPECTED, COLUMN_COUNT }
 enum { MAX_RUNS = 2000 }; /* of one query: they travel in one frame */
 
 static const struct sheet_column columns[COLUMN_COUNT] = {
-    [QUERY] = {"query", true},    [SOLVER] = {"solver", true},   [ANSWER] = {"answer", true},
-    [WALL] = {"wall_s", true},    [LIMIT] = {"timeout_s", true}, [CPU] = {"cpu_s", false},
+    [QUERY] = {"query", true},    [SOLVER] = {"solver", true},      [ANSWER] = {"answer", true},
+    [WALL] = {"wall_s", true},    [LIMIT] = {"timeout_s", true},    [CPU] = {"cpu_s", false},
     [FAMILY] = {"family", false}, [EXPECTED] = {"expected", false},
 };
 
@@ -128,8 +128,8 @@ static int take_row(const char *const *cells, size_t line, void *data, struct er
             continue;
         if (g_str_equal(earlier->status, run->status) && earlier->wall_s == run->wall_s)
             return 0;
-        return error_set(error, -EINVAL, "an earlier row has another result of %.100s on this query",
-                         run->solver);
+        return error_set(error, -EINVAL,
+                         "an earlier row has another result of %.100s on this query", run->solver);
     }
     if (input->n_runs == MAX_RUNS)
         return error_set(error, -EINVAL, "a query can have at most %d solvers", MAX_RUNS);
@@ -147,10 +147,11 @@ int results_parse(const char *path, const GString *text, GPtrArray **inputs, str
     if (r < 0)
         return r;
     if (results.comma_line && (results.point_line || !results.comma_is_decimal))
-        return error_set(error, -EINVAL,
-                         "%s:%zu: the comma in a time may be a decimal mark or may group thousands; "
-                         "write the times with one decimal mark and no grouping",
-                         path, results.comma_line);
+        return error_set(
+            error, -EINVAL,
+            "%s:%zu: the comma in a time may be a decimal mark or may group thousands; "
+            "write the times with one decimal mark and no grouping",
+            path, results.comma_line);
     if (!found->len)
         return error_set(error, -EINVAL, "%s has no rows under its header", path);
     *inputs = g_steal_pointer(&found);

@@ -8,7 +8,8 @@ errors: {line: 'at line ([0-9]+), column [0-9]+: '}
 logics: ["QF_@(UF|AX)", "QF_?(A)?(UF)BV?(LIA)", "QF_?(UF)[IR]DL", "QF_?(A)?(UF)L@(IA|RA|IRA)",
          "QF_?(UF)N@(IA|RA|IRA)"]
 infer_logic: true
-lacks: [get-assertions, get-proof, datatypes, recursive_definitions]
+# After an echo, 2.7.0 garbles the names in its reply to get-unsat-assumptions.
+lacks: [get-unsat-assumptions, get-assertions, get-proof, datatypes, recursive_definitions]
 shares: {"*": 12, "*N@(IA|RA|IRA)": 6}
 
 options:

@@ -60,8 +60,10 @@ static int check_names(const struct config *config, struct error *error)
         const struct solver *solver = solvers->pdata[i];
         const char *other = g_hash_table_lookup(paths, solver->name);
         if (other)
-            return error_set(error, -EINVAL, "%s: name: \"%s\" is already a solver in %s",
-                             solver->profile->path, solver->name, other);
+            return error_set(error, -EINVAL, "%s:%u: %s: \"%s\" is already a solver in %s",
+                             solver->profile->path, solver->line,
+                             solver == &solver->profile->base ? "name" : "variants.name",
+                             solver->name, other);
         g_hash_table_insert(paths, (char *)solver->name, (char *)solver->profile->path);
     }
     return 0;
@@ -75,7 +77,7 @@ static int load_profile(struct config *config, const struct config_source *sourc
     g_ptr_array_add(config->profiles, profile);
     profile->first_line = 1;
     profile->path = config_keep(config, g_strdup(path));
-    struct schema schema = {profile_fields, &source->constructs, config->memory};
+    struct schema schema = {profile_fields, &source->context, config->memory};
     int r = schema_load(&schema, path, profile, error);
     if (r < 0)
         return r;

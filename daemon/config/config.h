@@ -35,7 +35,7 @@ struct config_source {
     const char *path; /* the settings; the profiles in solvers/ beside it are read too */
     bool optional;    /* a missing file means the defaults */
     const char *builtin_profiles;
-    struct constructs constructs;
+    struct profile_context context;
 };
 
 extern const struct field settings_fields[];

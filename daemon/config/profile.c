@@ -32,10 +32,10 @@ static const char *check_verdict(const char *text, const void *context)
 
 static const char *check_constructs(const char *text, const void *context)
 {
-    const struct constructs *constructs = context;
+    const struct profile_context *known = context;
     g_auto(GStrv) names = g_strsplit(text, " ", -1);
     for (char **name = names; *name; name++)
-        if (**name && !constructs->exists(*name))
+        if (**name && !known->construct_exists(*name))
             return "names of features (see `vselctl features --json`), commands or traits";
     return NULL;
 }
@@ -45,7 +45,8 @@ static const char *check_constructs(const char *text, const void *context)
 #define IN_PROFILE(member) offsetof(struct profile, member)
 
 static const struct field variant_fields[] = {
-    {"name", FIELD_TEXT, IN_SOLVER(name), .required = true, .check = check_name},
+    {"name", FIELD_TEXT, IN_SOLVER(name), .required = true, .check = check_name,
+     .line_offset = IN_SOLVER(line)},
     {"flags", FIELD_TEXTS, IN_SOLVER(flags), .required = true},
     {"logics", FIELD_TEXTS, .offset = IN_SOLVER(logics)},
     {"lacks", FIELD_TEXTS, IN_SOLVER(lacks), .check = check_constructs},
@@ -94,7 +95,8 @@ static const struct field option_fields[] = {
 };
 
 const struct field profile_fields[] = {
-    {"name", FIELD_TEXT, IN_PROFILE(base.name), .required = true, .check = check_name},
+    {"name", FIELD_TEXT, IN_PROFILE(base.name), .required = true, .check = check_name,
+     .line_offset = IN_PROFILE(base.line)},
     {"command", FIELD_TEXTS, IN_PROFILE(command), .required = true},
     {"incremental_flags", FIELD_TEXTS, .offset = IN_PROFILE(incremental_flags)},
     {"version", FIELD_GROUP, .required = true, .fields = version_fields},

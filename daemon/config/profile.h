@@ -8,6 +8,7 @@
 /* A program with flags. A profile's first one has no flags of its own and bears its name. */
 struct solver {
     const char *name;
+    unsigned line; /* of its entry in the profile */
     struct texts flags;
     struct texts logics;
     struct texts lacks;
@@ -19,9 +20,9 @@ struct unsoundness {
     const char *from; /* versions, inclusive; NULL is open */
     const char *up_to;
     struct texts verdicts;
-    struct texts uses; /* each item lists constructs, of which the input has at least one */
+    struct texts uses;   /* each item lists constructs, of which the input has at least one */
     struct texts logics; /* with none, all */
-    struct texts cure; /* flags that make the verdicts sound, if any do */
+    struct texts cure;   /* flags that make the verdicts sound, if any do */
     const char *why;
 };
 
@@ -49,12 +50,12 @@ struct profile {
     const char *left_out; /* why it cannot be used, or NULL */
 };
 
-/* Whether a profile may name `construct` in `lacks` and `uses`. */
-struct constructs {
-    bool (*exists)(const char *construct);
+/* What a profile is checked against. */
+struct profile_context {
+    bool (*construct_exists)(const char *construct); /* for `lacks` and `uses` */
 };
 
-/* The schema of a profile. Its context is a struct constructs. */
+/* The schema of a profile. Its context is a struct profile_context. */
 extern const struct field profile_fields[];
 
 /* Completes a profile that has been read; profile_done undoes it. */

@@ -152,6 +152,8 @@ static int read_field(struct loader *loader, const yaml_node_t *node, const char
                       const struct field *field, char *target)
 {
     void *out = target + field->offset;
+    if (field->line_offset)
+        *(unsigned *)(void *)(target + field->line_offset) = (unsigned)node->start_mark.line + 1;
     switch (field->type) {
     case FIELD_FLAG:
         return read_flag(loader, node, key, out);
@@ -245,9 +247,9 @@ static int syntax_mistake(struct loader *loader, const yaml_parser_t *parser, co
         for (size_t i = 0; i < MIN(parser->problem_offset, text->len); i++)
             line += text->str[i] == '\n';
     g_autofree char *context =
-        parser->context ? g_strdup_printf(" (%s from line %zu)", parser->context,
-                                          parser->context_mark.line + 1)
-                        : g_strdup("");
+        parser->context
+            ? g_strdup_printf(" (%s from line %zu)", parser->context, parser->context_mark.line + 1)
+            : g_strdup("");
     return error_set(loader->error, -EINVAL, "%s:%zu: not valid YAML: %s%s", loader->path, line + 1,
                      parser->problem ? parser->problem : "out of memory", context);
 }

@@ -45,6 +45,7 @@ struct field {
     bool required;
     double min, max;
     text_check check;
+    size_t line_offset; /* of an unsigned that gets the value's line, unless it is 0 */
     const struct field *fields;
     size_t item_size;
 };

@@ -85,7 +85,8 @@ static int check_evaluation(const Vsel__Evaluate *asked, struct error *error)
 {
     for (size_t m = 0; m < asked->n_methods; m++) {
         size_t c = 0;
-        while (c < CONTENDER_COUNT && g_ascii_strcasecmp(asked->methods[m], contender_names[c]) != 0)
+        while (c < CONTENDER_COUNT &&
+               g_ascii_strcasecmp(asked->methods[m], contender_names[c]) != 0)
             c++;
         if (c == CONTENDER_COUNT)
             return error_set(error, -EINVAL, "there is no method %.100s; there is: %s",
@@ -101,7 +102,8 @@ static int check_evaluation(const Vsel__Evaluate *asked, struct error *error)
 static int score(const char *state_dir, const Vsel__Evaluate *asked, struct dataset *dataset,
                  struct error *error)
 {
-    struct selection selection = {NULL, asked->dataset, asked->test, asked->logics, asked->n_logics};
+    struct selection selection = {NULL, asked->dataset, asked->test, asked->logics,
+                                  asked->n_logics};
     struct evaluation how = {
         .split = *asked->test     ? SPLIT_HELD_OUT
                  : asked->grouped ? SPLIT_GROUPED

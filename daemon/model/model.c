@@ -8,8 +8,7 @@
 #include <math.h>
 
 /* Weights, beside 1 for all the rows together. */
-#define EVEN_WEIGHT 0.1F       /* for all rows alike, however familiar the query */
-#define NOVEL_EVEN_WEIGHT 0.8F /* of the rest, for a query unlike any row */
+#define EVEN_WEIGHT 0.1F /* for all rows alike, however familiar the query */
 #define HEDGE_WEIGHT 0.002F
 #define NOVEL_HEDGE_WEIGHT 0.1F
 #define HEDGE_INSTANCES 0.5F
@@ -26,7 +25,8 @@ struct guess {
 static const struct guess guesses[] = {{0.8F, 0.5F}, {2, 0.42F}, {8, 0.08F}};
 static const struct guess one_guess = {1.5F, 1};
 
-static const float hedge_parts[] = {0.3F, 0.075F, 0.02F, 0.005F, 0.001F, 0.0003F}; /* of the limit */
+static const float hedge_parts[] = {0.3F,   0.075F, 0.02F,
+                                    0.005F, 0.001F, 0.0003F}; /* of the limit */
 
 enum { GUESSES = G_N_ELEMENTS(guesses), HEDGES = G_N_ELEMENTS(hedge_parts) };
 
@@ -98,7 +98,7 @@ static float weigh_rows(const struct model *model, const struct plan_request *re
         forest_weigh(part, logs, weights);
         float far = novelty_distance(part, logs, weights) / (NOVEL_DISTANCE * part->usual_distance);
         novelty = 1 - 1 / (1 + far * far);
-        likeness = (1 - EVEN_WEIGHT) * (1 - NOVEL_EVEN_WEIGHT * novelty);
+        likeness = (1 - EVEN_WEIGHT) * (1 - novelty);
     }
     for (size_t row = 0, rows = part_rows(part); row < rows; row++)
         weights[row] *= likeness;

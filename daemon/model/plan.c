@@ -57,13 +57,15 @@ static void fill_lane(struct plan *plan, size_t lane, const size_t *members, siz
     for (size_t i = 0; i < count; i++)
         total_share += shares[members[i]];
 
-    /* The last round is cut in proportion, and leaves the leader something to finish with. */
+    /* The last round is cut in proportion, and the leader keeps half its turn to finish with. */
     double left_s = limit_s;
     double turn_s = FIRST_TURN_S;
     for (bool last = top_share <= 0; !last; turn_s *= 2) {
         double fitting_s = left_s * top_share / total_share;
         last = fitting_s <= 2 * turn_s;
-        for (size_t i = last; i < count; i++) {
+        plan_add(plan, lane, members[0], last ? fitting_s / 2 : turn_s);
+        left_s -= last ? fitting_s / 2 : turn_s;
+        for (size_t i = 1; i < count; i++) {
             owed_s[i] += (last ? fitting_s : turn_s) * shares[members[i]] / top_share;
             if (owed_s[i] >= SHORTEST_SLICE_S && owed_s[i] < left_s) {
                 plan_add(plan, lane, members[i], owed_s[i]);

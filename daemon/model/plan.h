@@ -1,5 +1,5 @@
-/* A plan: one lane for each core, each lane a list of (solver, time slice). Solvers are indices into
- * whatever list the plan was made for, and each has its slices in one lane.
+/* A plan: one lane for each core, each lane a list of (solver, time slice). Solvers are indices
+ * into whatever list the plan was made for, and each has its slices in one lane.
  *
  * A solver's later slice resumes it. The race and the replay both follow a plan through
  * plan_assign, so they cannot disagree on what it means. */

@@ -112,7 +112,8 @@ static void try_insertions(struct search *search, size_t i)
         return;
     memmove(&tail.slices[i + 1], &tail.slices[i], (tail.count++ - i) * sizeof *tail.slices);
     for (size_t s = 0; s < search->solvers; s++) {
-        for (size_t k = 0; k < G_N_ELEMENTS(parts) && may_join(search, s, tail.slices[i].lane); k++) {
+        for (size_t k = 0; k < G_N_ELEMENTS(parts) && may_join(search, s, tail.slices[i].lane);
+             k++) {
             tail.slices[i].solver = s;
             tail.slices[i].limit_s = search->limit_s * parts[k];
             try_tail(search, &tail);
@@ -171,13 +172,16 @@ void plan_polish(struct plan *plan, const struct scenarios *scenarios, double li
     g_autofree size_t *lane_of = g_new(size_t, scenarios->solvers);
     for (size_t s = 0; s < scenarios->solvers; s++)
         lane_of[s] = SIZE_MAX;
-    struct search search = {.solvers = scenarios->solvers, .limit_s = (float)limit_s,
-                            .starts_s = starts_s, .lane_of = lane_of};
+    struct search search = {.solvers = scenarios->solvers,
+                            .limit_s = (float)limit_s,
+                            .starts_s = starts_s,
+                            .lane_of = lane_of};
 
     g_autoptr(plan_t) head = plan_new(plan->lanes);
     for (size_t i = 0; i < plan->slices->len; i++) {
         struct slice slice = g_array_index(plan->slices, struct slice, i);
-        bool in_tail = search.best.count && search.best.slices[search.best.count - 1].lane == slice.lane;
+        bool in_tail =
+            search.best.count && search.best.slices[search.best.count - 1].lane == slice.lane;
         if (!in_tail && starts_s[slice.lane] + slice.limit_s <= HEAD_PART * limit_s) {
             g_array_append_val(head->slices, slice);
             starts_s[slice.lane] += (float)slice.limit_s;
@@ -195,8 +199,9 @@ void plan_polish(struct plan *plan, const struct scenarios *scenarios, double li
     g_array_set_size(plan->slices, 0);
     for (size_t lane = 0; lane < plan->lanes; lane++) {
         for (size_t i = 0; i < head->slices->len + search.best.count; i++) {
-            struct slice slice = i < head->slices->len ? g_array_index(head->slices, struct slice, i)
-                                                       : search.best.slices[i - head->slices->len];
+            struct slice slice = i < head->slices->len
+                                     ? g_array_index(head->slices, struct slice, i)
+                                     : search.best.slices[i - head->slices->len];
             if (slice.lane == lane)
                 plan_add(plan, lane, slice.solver, slice.limit_s);
         }

@@ -24,8 +24,8 @@ struct builder {
     size_t length_count;
     uint8_t *needs; /* like times_s: the shortest length that suffices, or length_count */
 
-    float *cost_s;  /* of each scenario under the slices so far */
-    float *lane_s;  /* how much of each lane they fill */
+    float *cost_s;   /* of each scenario under the slices so far */
+    float *lane_s;   /* how much of each lane they fill */
     size_t *lane_of; /* each solver's, or NOBODY */
     struct slice steps[MAX_STEPS];
     size_t step_count;
@@ -180,8 +180,8 @@ struct plan *schedule_build(const struct scenarios *scenarios, size_t lanes, dou
     g_autofree float *lane_s = g_new0(float, lanes);
     g_autofree size_t *lane_of = g_new(size_t, scenarios->solvers);
     g_autofree size_t *finals = g_new0(size_t, lanes);
-    struct builder b = {scenarios, lanes, (float)limit_s, .cost_s = cost_s, .lane_s = lane_s,
-                        .lane_of = lane_of};
+    struct builder b = {
+        scenarios, lanes, (float)limit_s, .cost_s = cost_s, .lane_s = lane_s, .lane_of = lane_of};
     for (size_t i = 0; i < scenarios->count; i++)
         cost_s[i] = 2 * b.limit_s;
     for (size_t s = 0; s < scenarios->solvers; s++)

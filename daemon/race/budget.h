@@ -24,7 +24,8 @@ struct claim_group {
 struct claim {
     struct claim_group *group;
     bool background;
-    /* `granted` has changed. It may release any claims. Never called from inside a function here. */
+    /* `granted` has changed. It may release any claims. Never called from inside a function here.
+     */
     void (*on_change)(struct claim *claim);
 
     unsigned wanted;

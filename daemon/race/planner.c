@@ -46,8 +46,8 @@ struct plan *planner_plan(const struct smt_task *task, const struct model *model
     g_autofree int *columns = g_new(int, solvers);
     for (size_t i = 0; i < solvers; i++)
         columns[i] = column_of(model, part, solver_at(task, i));
-    return model_plan(model,
-                      &(struct plan_request){part, task->features, columns, solvers, lanes, limit_s});
+    return model_plan(
+        model, &(struct plan_request){part, task->features, columns, solvers, lanes, limit_s});
 }
 
 GPtrArray *planner_plans(const struct smt_task *task, const struct model *model, size_t lanes,

@@ -291,9 +291,9 @@ struct race *race_start(const struct race_setup *setup, GPtrArray *plans)
         .count = setup->candidates,
     };
     for (size_t i = 0; i < race->count; i++)
-        entrant_init(&race->entrants[i], &race->track,
-                     &g_array_index(task->candidates, struct smt_candidate,
-                                    setup->first_candidate + i));
+        entrant_init(
+            &race->entrants[i], &race->track,
+            &g_array_index(task->candidates, struct smt_candidate, setup->first_candidate + i));
     uv_timer_init(setup->budget->timer.loop, &race->timer);
     race->timer.data = race;
     begin_check(race);

@@ -1,6 +1,7 @@
 /* Carries out plans on a task, check after check, within the daemon's budget. Loop thread only.
  *
- * Its clock runs only while it has a core, so a verdict does not depend on how busy the server is. */
+ * Its clock runs only while it has a core, so a verdict does not depend on how busy the server is.
+ */
 #pragma once
 
 #include "model/plan.h"
@@ -11,7 +12,7 @@
 struct race;
 
 struct race_setup {
-    const struct smt_task *task; /* must outlive the race */
+    const struct smt_task *task;        /* must outlive the race */
     size_t first_candidate, candidates; /* of the task's; plans count from the first */
     struct budget *budget;
     struct process_pool *processes;
@@ -22,7 +23,8 @@ struct race_setup {
     uint64_t memory_bytes; /* for each run */
 
     /* A check has ended. The owner takes over `check`. It must not close the race here. */
-    void (*on_check)(void *owner, struct check *check, const GString *transcript, size_t verdict_at);
+    void (*on_check)(void *owner, struct check *check, const GString *transcript,
+                     size_t verdict_at);
     /* After the last check. The owner closes the race, here or later. */
     void (*on_done)(void *owner);
     void *owner;

@@ -19,11 +19,12 @@ struct process_pool {
 
 /* The owner may close the process from inside any of these but `fill`. */
 struct process_events {
-    /* Appends about `bytes` for the program's input. With nothing added, it is not asked again until
-     * process_write. */
+    /* Appends about `bytes` for the program's input. With nothing added, it is not asked again
+     * until process_write. */
     void (*fill)(void *owner, GString *out, size_t bytes);
     void (*output)(void *owner, const char *bytes, size_t length);
-    /* The last event. An exit of any kind is RUN_CRASH: only the owner knows if it came too soon. */
+    /* The last event. An exit of any kind is RUN_CRASH: only the owner knows if it came too soon.
+     */
     void (*ended)(void *owner, enum run_status status, const char *detail, const char *diagnostics);
 };
 

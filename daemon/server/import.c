@@ -20,7 +20,8 @@ static int add_run(struct check *check, const Vsel__Run *given, struct error *er
         return error_set(error, -EINVAL, "a solver needs a name of 1 to %d bytes of UTF-8",
                          MAX_SOLVER_NAME);
     if (status < 0 || !is_time(given->cpu_s) || !is_time(given->wall_s))
-        return error_set(error, -EINVAL, "the run of %s has no valid status or time", given->solver);
+        return error_set(error, -EINVAL, "the run of %s has no valid status or time",
+                         given->solver);
     struct run run = {
         .solver = g_intern_string(given->solver),
         .version = g_intern_string(given->version),
@@ -43,8 +44,9 @@ static int make_record(struct request *request, struct error *error)
     int expected = *given->expected ? verdict_parse(given->expected) : VERDICT_UNKNOWN;
     if (expected < 0 || expected > VERDICT_UNSAT || !is_time(given->limit_s) ||
         given->limit_s < 0.001 || !given->n_runs)
-        return error_set(error, -EINVAL, "an input needs runs, a time limit, and an expected "
-                                         "verdict of sat, unsat or unknown");
+        return error_set(error, -EINVAL,
+                         "an input needs runs, a time limit, and an expected "
+                         "verdict of sat, unsat or unknown");
     record->expected = (enum verdict)expected;
     record->limit_s = given->limit_s;
     record->cores = 1;

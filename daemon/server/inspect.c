@@ -101,7 +101,8 @@ static int reply_plan(struct request *request, struct error *error)
     } else {
         for (size_t i = 0; i < task->candidates->len; i++)
             g_ptr_array_add(
-                names, (char *)g_array_index(task->candidates, struct smt_candidate, i).solver->name);
+                names,
+                (char *)g_array_index(task->candidates, struct smt_candidate, i).solver->name);
         plan = planner_plan(task, learned ? request->model : NULL, lanes, limit_s);
     }
     reply_slices(request, plan, names, learned ? request->model_id : 0, clock_now_s() - started_s);

@@ -38,8 +38,9 @@ static int parse_options(int argc, char **argv, struct server_options *options)
         {0},
     };
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
-    g_option_context_set_summary(context, "Plans which solvers to run on each query, races them, "
-                                          "and learns from the runs.\nSIGHUP reloads the settings.");
+    g_option_context_set_summary(context,
+                                 "Plans which solvers to run on each query, races them, "
+                                 "and learns from the runs.\nSIGHUP reloads the settings.");
     g_option_context_add_main_entries(context, entries, NULL);
     g_autoptr(GError) failure = NULL;
     if (!g_option_context_parse(context, &argc, &argv, &failure) || argc > 1) {

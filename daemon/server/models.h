@@ -3,10 +3,12 @@
 
 #include "server/request.h"
 
-/* At start-up. A model that cannot be loaded is a problem for `status`; the fixed schedules serve. */
+/* At start-up. A model that cannot be loaded is a problem for `status`; the fixed schedules serve.
+ */
 void models_restore(struct server *server, struct database *db);
 
-/* Makes the model with that id the request's own, then goes on with `then`; or fails the request. */
+/* Makes the model with that id the request's own, then goes on with `then`; or fails the request.
+ */
 void models_fetch(struct request *request, const char *id, void (*then)(struct request *));
 
 /* Worker pool. Makes the model in that file of the state's models/ the request's own. */

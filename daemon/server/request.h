@@ -59,8 +59,8 @@ void request_refuse(struct request *request, const char *format, ...)
 void request_work(struct request *request, int (*work)(struct request *, struct error *),
                   void (*then)(struct request *));
 
-/* The same on the store's thread. Here `then` runs even if the request has finished meanwhile, since
- * what was stored has happened. */
+/* The same on the store's thread. Here `then` runs even if the request has finished meanwhile,
+ * since what was stored has happened. */
 void request_store(struct request *request,
                    int (*work)(struct request *, struct database *, struct error *),
                    void (*then)(struct request *));

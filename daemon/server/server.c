@@ -18,8 +18,8 @@ static int read_config(const struct server_options *options, struct config **out
                        struct error *error)
 {
     g_autofree char *builtin = path_builtin_profiles();
-    struct config_source source = {options->config, options->config_optional, builtin,
-                                   {smt_construct_exists}};
+    struct config_source source = {
+        options->config, options->config_optional, builtin, {smt_construct_exists}};
     int r = config_load(&source, out, error);
     if (r < 0)
         return r;

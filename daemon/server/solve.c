@@ -27,7 +27,8 @@ static int plan(struct request *request, struct error *error)
     if (!task->steps->len)
         return 0;
     bool learned = planner_model_applies(task, request->model);
-    solve->plans = planner_plans(task, learned ? request->model : NULL, solve->cores, solve->limit_s);
+    solve->plans =
+        planner_plans(task, learned ? request->model : NULL, solve->cores, solve->limit_s);
     solve->record->model = learned ? request->model_id : 0;
     return 0;
 }

@@ -32,6 +32,6 @@ size_t smt_transcript(const struct smt_task *task, const struct smt_step *step,
 /* Appends (error "message") with the quotes in it doubled. */
 void smt_append_error(GString *out, const char *message);
 
-/* Some solvers reply to get-unsat-assumptions with the whole core. Takes the symbols that the step's
- * check does not mention out of such a list. */
+/* Some solvers reply to get-unsat-assumptions with the whole core. Takes the symbols that the
+ * step's check does not mention out of such a list. */
 void smt_keep_assumptions(const struct smt_task *task, const struct smt_step *step, GString *list);

@@ -66,9 +66,8 @@ static char *describe(const struct smt_dialogue *dialogue, size_t command, const
     if (profile->error_regex && g_regex_match(profile->error_regex, complaint->str, 0, &match)) {
         g_autofree char *digits = g_match_info_fetch(match, 1);
         uint64_t written = g_ascii_strtoull(digits, NULL, 10);
-        uint32_t mapped = smt_feeder_script_line(&dialogue->feeder,
-                                                 MAX(written, profile->first_line) -
-                                                     profile->first_line);
+        uint32_t mapped = smt_feeder_script_line(
+            &dialogue->feeder, MAX(written, profile->first_line) - profile->first_line);
         line = MAX(line, mapped);
         int from, to;
         g_match_info_fetch_pos(match, 0, &from, &to);

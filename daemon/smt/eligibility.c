@@ -64,7 +64,8 @@ static char *obstacle(const struct smt_task *task, const struct solver *solver)
     return dialect_obstacle(task, solver);
 }
 
-static bool rule_matches(const struct smt_task *task, const struct profile *profile, const struct unsoundness *rule)
+static bool rule_matches(const struct smt_task *task, const struct profile *profile,
+                         const struct unsoundness *rule)
 {
     if (!unsoundness_applies(rule, profile->version) ||
         (rule->logics.count && !patterns_match(&rule->logics, task->logic, NULL)))

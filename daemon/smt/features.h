@@ -9,7 +9,8 @@
 
 enum { SMT_MAX_LOGIC = 64 };
 
-/* Ended by NULL. Models and the log refer to features by these names, so a name keeps its meaning. */
+/* Ended by NULL. Models and the log refer to features by these names, so a name keeps its meaning.
+ */
 const char *const *smt_feature_names(void);
 size_t smt_feature_count(void);
 
@@ -19,7 +20,7 @@ float *smt_features(const struct smt_tally *tally);
 /* The narrowest logic that holds what the script uses; ALL if no standard one does. */
 void smt_infer_logic(const struct smt_tally *tally, char logic[SMT_MAX_LOGIC]);
 
-/* A construct that only a task can judge: push, pop or a second check. */
+/* A construct that only a task can judge: see smt_task_is_incremental. */
 #define SMT_INCREMENTAL "incremental"
 
 /* Constructs are what profiles can name: features, commands and a few traits of the text. */

@@ -127,10 +127,12 @@ static void take_logic(struct smt_feeder *feeder, GString *out, const struct smt
 }
 
 /* In SMT-LIB, -3 is a symbol. A script that never declares it means the number. */
-static void define_negatives(struct smt_feeder *feeder, GString *out, const struct smt_command *command)
+static void define_negatives(struct smt_feeder *feeder, GString *out,
+                             const struct smt_command *command)
 {
     const struct smt_script *script = feeder->task->script;
-    bool only_reals = g_str_has_suffix(feeder->task->logic, "RA") && !g_str_has_suffix(feeder->task->logic, "IRA");
+    bool only_reals = g_str_has_suffix(feeder->task->logic, "RA") &&
+                      !g_str_has_suffix(feeder->task->logic, "IRA");
     for (size_t i = 0; i < script->walker.negatives->len; i++) {
         struct smt_token token = g_array_index(script->walker.negatives, struct smt_token, i);
         g_autofree char *name = g_strndup(script->text->str + token.start, token.length);
@@ -138,7 +140,8 @@ static void define_negatives(struct smt_feeder *feeder, GString *out, const stru
         open_exchange(feeder, out, SMT_EXCHANGE_STATE);
         note_place(feeder, command->line);
         g_string_append_printf(out, "(define-fun %s () %s (- %s%s))\n", name,
-                               decimal || only_reals ? "Real" : "Int", name + 1, only_reals && !decimal ? ".0" : "");
+                               decimal || only_reals ? "Real" : "Int", name + 1,
+                               only_reals && !decimal ? ".0" : "");
         feeder->line++;
     }
     feeder->negatives_defined = true;

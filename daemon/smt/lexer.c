@@ -3,9 +3,11 @@
 #include <glib.h>
 
 static const bool ends_word[256] = {
-    true, true, true, true, true, true, true, true, true, true, true,
-    true, true, true, true, true, true, true, true, true, true, true,
-    true, true, true, true, true, true, true, true, true, true, /* control characters */
+    true,         true,         true,         true,         true,         true,         true,
+    true,         true,         true,         true,         true,         true,         true,
+    true,         true,         true,         true,         true,         true,         true,
+    true,         true,         true,         true,         true,         true,         true,
+    true,         true,         true,         true, /* control characters */
     [' '] = true, ['('] = true, [')'] = true, [';'] = true, ['"'] = true, ['|'] = true,
 };
 

@@ -1,8 +1,8 @@
 /* The tokens of SMT-LIB 2.6, from text that may still be growing.
  *
- * Solvers must split a command exactly as vsel did, or a script could hide commands from the checks.
- * So the lexer blanks comments in place, turns odd white space into the usual kind, and refuses the
- * few spellings that solvers read in different ways. Lines keep their numbers. */
+ * Solvers must split a command exactly as vsel did, or a script could hide commands from the
+ * checks. So the lexer blanks comments in place, turns odd white space into the usual kind, and
+ * refuses the few spellings that solvers read in different ways. Lines keep their numbers. */
 #pragma once
 
 #include "smt/trait.h"

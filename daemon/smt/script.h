@@ -10,8 +10,8 @@
 struct smt_command {
     uint32_t start, end; /* in the text, with its parentheses */
     uint32_t line, last_line;
-    uint8_t kind;   /* enum smt_command_kind */
-    uint8_t effect; /* enum smt_effect; that of SMT_OWN_COMMAND is settled by the task */
+    uint8_t kind;      /* enum smt_command_kind */
+    uint8_t effect;    /* enum smt_effect; that of SMT_OWN_COMMAND is settled by the task */
     bool acknowledged; /* :print-success is on for it; set by the task */
 };
 

@@ -250,7 +250,7 @@ bool smt_task_is_incremental(const struct smt_task *task)
 {
     const uint32_t *counts = task->script->walker.tally.commands;
     return task->steps->len > 1 || counts[SMT_PUSH] || counts[SMT_POP] ||
-           counts[SMT_RESET_ASSERTIONS];
+           counts[SMT_RESET_ASSERTIONS] || counts[SMT_GET_UNSAT_ASSUMPTIONS];
 }
 
 bool smt_logic_is_open(const char *logic)

@@ -34,7 +34,7 @@ struct smt_task {
 
     char logic[SMT_MAX_LOGIC]; /* as declared; as inferred if that is missing, ALL or varies */
     char inferred_logic[SMT_MAX_LOGIC];
-    GHashTable *options; /* of struct smt_option, by name: every one that the script sets */
+    GHashTable *options;       /* of struct smt_option, by name: every one that the script sets */
     GHashTable *own_commands;  /* of the first struct smt_command with that name, by name */
     GHashTable *known_replies; /* of texts, by struct smt_command: to get-option */
 
@@ -52,7 +52,7 @@ void smt_task_free(struct smt_task *task);
 const struct smt_option *smt_task_option(const struct smt_task *task,
                                          const struct smt_command *command);
 
-/* Whether a solver must be ready for push, pop or a second check. */
+/* Whether a solver must be ready for push, pop, a second check or get-unsat-assumptions. */
 bool smt_task_is_incremental(const struct smt_task *task);
 
 /* Whether a declared logic says nothing about the script. */

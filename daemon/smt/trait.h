@@ -10,5 +10,6 @@ enum smt_trait {
     SMT_TRAIT_ZERO_REPETITION = 1 << 4,  /* re.loop or re.^ with an upper bound of 0 */
     SMT_TRAIT_MUTUAL_DATATYPES = 1 << 5, /* several datatypes declared at once */
     SMT_TRAIT_ODD_FLOAT = 1 << 6,        /* a format other than Float16, 32, 64 and 128 */
-    SMT_TRAIT_SMALL_CONST_ARRAYS = 1 << 7, /* constant arrays of one sort that may have few indices */
+    SMT_TRAIT_SMALL_CONST_ARRAYS = 1
+                                   << 7, /* constant arrays of one sort that may have few indices */
 };

@@ -231,13 +231,21 @@ const struct smt_command_info smt_commands[SMT_COMMAND_COUNT] = {
     [SMT_RESET_ASSERTIONS] = {"reset-assertions", .effect = SMT_STATE},
     [SMT_ECHO] = {"echo", .effect = SMT_LOCAL},
     [SMT_EXIT] = {"exit", .effect = SMT_LOCAL},
-    [SMT_GET_VALUE] = {"get-value", .effect = SMT_QUERY, .needs_option = "produce-models", .follows = VERDICT_SAT},
-    [SMT_GET_MODEL] = {"get-model", .effect = SMT_QUERY, .needs_option = "produce-models", .follows = VERDICT_SAT},
-    [SMT_GET_ASSIGNMENT] = {"get-assignment", .effect = SMT_QUERY, .needs_option = "produce-assignments", .follows = VERDICT_SAT},
-    [SMT_GET_UNSAT_CORE] = {"get-unsat-core", .effect = SMT_QUERY, .needs_option = "produce-unsat-cores", .follows = VERDICT_UNSAT},
-    [SMT_GET_UNSAT_ASSUMPTIONS] = {"get-unsat-assumptions", .effect = SMT_QUERY, .needs_option = "produce-unsat-assumptions", .follows = VERDICT_UNSAT},
-    [SMT_GET_PROOF] = {"get-proof", .effect = SMT_QUERY, .needs_option = "produce-proofs", .follows = VERDICT_UNSAT},
-    [SMT_GET_ASSERTIONS] = {"get-assertions", .effect = SMT_QUERY, .needs_option = "produce-assertions"},
+    [SMT_GET_VALUE] = {"get-value", .effect = SMT_QUERY, .needs_option = "produce-models",
+                       .follows = VERDICT_SAT},
+    [SMT_GET_MODEL] = {"get-model", .effect = SMT_QUERY, .needs_option = "produce-models",
+                       .follows = VERDICT_SAT},
+    [SMT_GET_ASSIGNMENT] = {"get-assignment", .effect = SMT_QUERY,
+                            .needs_option = "produce-assignments", .follows = VERDICT_SAT},
+    [SMT_GET_UNSAT_CORE] = {"get-unsat-core", .effect = SMT_QUERY,
+                            .needs_option = "produce-unsat-cores", .follows = VERDICT_UNSAT},
+    [SMT_GET_UNSAT_ASSUMPTIONS] = {"get-unsat-assumptions", .effect = SMT_QUERY,
+                                   .needs_option = "produce-unsat-assumptions",
+                                   .follows = VERDICT_UNSAT},
+    [SMT_GET_PROOF] = {"get-proof", .effect = SMT_QUERY, .needs_option = "produce-proofs",
+                       .follows = VERDICT_UNSAT},
+    [SMT_GET_ASSERTIONS] = {"get-assertions", .effect = SMT_QUERY,
+                            .needs_option = "produce-assertions"},
     [SMT_GET_INFO] = {"get-info", .effect = SMT_QUERY},
     [SMT_GET_OPTION] = {"get-option", .effect = SMT_QUERY},
     [SMT_OWN_COMMAND] = {"", .effect = SMT_STATE},
@@ -246,8 +254,8 @@ const struct smt_command_info smt_commands[SMT_COMMAND_COUNT] = {
 enum smt_command_kind smt_command_find(const char *name, size_t length)
 {
     enum smt_command_kind kind = 0;
-    while (kind < SMT_OWN_COMMAND && (strncmp(smt_commands[kind].name, name, length) != 0 ||
-                                      smt_commands[kind].name[length]))
+    while (kind < SMT_OWN_COMMAND &&
+           (strncmp(smt_commands[kind].name, name, length) != 0 || smt_commands[kind].name[length]))
         kind++;
     return kind;
 }

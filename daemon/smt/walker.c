@@ -54,8 +54,8 @@ static const uint8_t *const list_shapes[ROLE_COUNT] = {
 
 /* The roles of what follows a word that heads a list. */
 static const uint8_t *const form_shapes[] = {
-    [SMT_FORM_LET] = SHAPE(BINDINGS, TERM),    [SMT_FORM_BINDER] = SHAPE(VARIABLES, TERM),
-    [SMT_FORM_MATCH] = SHAPE(TERM, CASES),     [SMT_FORM_ANNOTATION] = SHAPE(TERM, ATTRIBUTE),
+    [SMT_FORM_LET] = SHAPE(BINDINGS, TERM),     [SMT_FORM_BINDER] = SHAPE(VARIABLES, TERM),
+    [SMT_FORM_MATCH] = SHAPE(TERM, CASES),      [SMT_FORM_ANNOTATION] = SHAPE(TERM, ATTRIBUTE),
     [SMT_FORM_INDEXED] = SHAPE(INDEXED, INDEX), [SMT_FORM_QUALIFIED] = SHAPE(TERM, SORT),
 };
 
@@ -215,7 +215,8 @@ static void take_negative(struct smt_walker *walker, struct smt_frame *frame,
 {
     if (symbol->uses++ == 0)
         g_array_append_val(walker->negatives, token);
-    tally_literal(&walker->tally, text, (struct smt_token){SMT_NUMBER, token.start + 1, token.length - 1, 0});
+    tally_literal(&walker->tally, text,
+                  (struct smt_token){SMT_NUMBER, token.start + 1, token.length - 1, 0});
     add_term(frame, constant_leaf);
 }
 
@@ -344,9 +345,9 @@ void smt_walker_atom(struct smt_walker *walker, const char *text, struct smt_tok
         if (role == TERM) {
             tally_literal(&walker->tally, text, token);
             if (token.kind == SMT_STRING && smt_words[frame->word].form == SMT_FORM_RANGE) {
- take_bound(walker, frame, text, token);
- frame->items++;
-}
+                take_bound(walker, frame, text, token);
+                frame->items++;
+            }
             add_term(frame, constant_leaf);
         } else if (role == INDEX && token.kind == SMT_NUMBER) {
             take_index(walker, frame, text + token.start);
@@ -409,7 +410,8 @@ static inline struct smt_extent close_term(struct smt_walker *walker, const stru
 
     if (!frame->word && frame->name) {
         const struct smt_symbol *function = &walker->symbols.items[frame->name];
-        struct smt_extent body = function->binding == SMT_DEFINED ? function->extent : variable_leaf;
+        struct smt_extent body =
+            function->binding == SMT_DEFINED ? function->extent : variable_leaf;
         extent.depth = MIN(extent.depth + body.depth, UINT32_MAX / 2);
         extent.size += body.size - 1;
         extent.degree = MAX(extent.degree, body.degree);
@@ -434,8 +436,10 @@ static void bind_name(struct smt_walker *walker, const struct smt_frame *frame,
 static void take_const_array(struct smt_walker *walker, const struct smt_frame *frame)
 {
     const struct smt_tally *tally = &walker->tally;
-    uint64_t depth = tally->commands[SMT_DEFINE_SORT] ? UINT64_MAX : UINT64_C(1) << MIN(frame->sort_depth, 63);
-    if ((walker->const_array_depths & depth) || walker->frames[0].items > 1 || walker->quantifier_nesting)
+    uint64_t depth =
+        tally->commands[SMT_DEFINE_SORT] ? UINT64_MAX : UINT64_C(1) << MIN(frame->sort_depth, 63);
+    if ((walker->const_array_depths & depth) || walker->frames[0].items > 1 ||
+        walker->quantifier_nesting)
         walker->tally.traits |= SMT_TRAIT_SMALL_CONST_ARRAYS;
     walker->const_array_depths |= depth;
 }
@@ -495,7 +499,8 @@ void smt_walker_close(struct smt_walker *walker)
         break;
     case SORT:
         add_sort(top(walker), frame->large);
-        top(walker)->sort_depth = (uint8_t)MAX(top(walker)->sort_depth, MIN(frame->sort_depth + 1, UINT8_MAX));
+        top(walker)->sort_depth =
+            (uint8_t)MAX(top(walker)->sort_depth, MIN(frame->sort_depth + 1, UINT8_MAX));
         break;
     case DECLARATIONS:
         top(walker)->items++;

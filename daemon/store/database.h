@@ -22,7 +22,8 @@ int database_open(struct database *db, const char *state_dir, bool writable, str
 void database_close(struct database *db);
 
 /* Binds one argument for each letter of `types`: i an int64_t, d a double, s a text, b a pointer
- * and a size_t, k an int64_t that is NULL when 0. `sql` must be a literal. The result may be NULL. */
+ * and a size_t, k an int64_t that is NULL when 0. `sql` must be a literal. The result may be NULL.
+ */
 sqlite3_stmt *database_query(struct database *db, const char *sql, const char *types, ...);
 bool database_next(struct database *db, sqlite3_stmt *rows);
 

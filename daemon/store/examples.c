@@ -84,7 +84,8 @@ static void load_cells(struct loader *l, int64_t request, const char *expected,
         else if (sqlite3_column_int(rows, 4))
             cell.state = CELL_CENSORED;
 
-        void *column = g_hash_table_lookup(l->columns, GINT_TO_POINTER(sqlite3_column_int(rows, 0)));
+        void *column =
+            g_hash_table_lookup(l->columns, GINT_TO_POINTER(sqlite3_column_int(rows, 0)));
         struct cell *old = &instance->cells[GPOINTER_TO_UINT(column) - 1];
         bool less_known = cell.state == CELL_CENSORED && cell.time_s < old->time_s;
         if (cell.state > old->state || (cell.state == old->state && !less_known))

@@ -80,9 +80,9 @@ static int64_t solver_id(struct database *db, const struct run *run, int64_t imp
                      "ssi", run->solver, run->version, imported);
     if (id)
         return id;
-    return database_run(db,
-                        "INSERT INTO solvers (name, version, imported) VALUES (?, ?, ?) RETURNING id",
-                        "ssi", run->solver, run->version, imported);
+    return database_run(
+        db, "INSERT INTO solvers (name, version, imported) VALUES (?, ?, ?) RETURNING id", "ssi",
+        run->solver, run->version, imported);
 }
 
 /* A check's reason is not kept: it can quote the script. */
@@ -98,16 +98,17 @@ static void write_check(struct database *db, const struct record *record, int64_
                  check->wall_s);
 
     for (size_t i = 0; record->dataset && i < check->runs->len; i++)
-        database_run(db, "DELETE FROM runs WHERE request = ? AND position = ? AND solver = ?", "iii",
-                     request, position, solver_id(db, &runs[i], imported));
+        database_run(db, "DELETE FROM runs WHERE request = ? AND position = ? AND solver = ?",
+                     "iii", request, position, solver_id(db, &runs[i], imported));
     for (size_t i = 0; i < check->runs->len; i++)
-        database_run(db,
-                     "INSERT INTO runs (request, position, solver, host, status, trusted, cpu_s,"
-                     " wall_s, peak_bytes, launch_probability) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                     "iiissiddid", request, position, solver_id(db, &runs[i], imported),
-                     imported ? "" : g_get_host_name(), run_status_name(runs[i].status),
-                     (int64_t)runs[i].trusted, runs[i].cpu_s, runs[i].wall_s,
-                     (int64_t)runs[i].peak_bytes, runs[i].launch_probability);
+        database_run(
+            db,
+            "INSERT INTO runs (request, position, solver, host, status, trusted, cpu_s,"
+            " wall_s, peak_bytes, launch_probability) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "iiissiddid", request, position, solver_id(db, &runs[i], imported),
+            imported ? "" : g_get_host_name(), run_status_name(runs[i].status),
+            (int64_t)runs[i].trusted, runs[i].cpu_s, runs[i].wall_s, (int64_t)runs[i].peak_bytes,
+            runs[i].launch_probability);
 }
 
 int record_write(struct database *db, const struct record *record, struct error *error)

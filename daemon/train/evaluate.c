@@ -173,8 +173,9 @@ int evaluate(const struct dataset *dataset, const struct evaluation *how, struct
         g_autoptr(GPtrArray) test = g_ptr_array_new();
         for (size_t i = 0; i < complete->len; i++) {
             struct instance *instance = complete->pdata[i];
-            bool tested = held_out ? instance->held_out
-                                   : GPOINTER_TO_UINT(g_hash_table_lookup(fold_of, instance)) == fold;
+            bool tested = held_out
+                              ? instance->held_out
+                              : GPOINTER_TO_UINT(g_hash_table_lookup(fold_of, instance)) == fold;
             g_ptr_array_add(tested ? test : training, instance);
         }
         if (training->len && test->len)

@@ -1,8 +1,8 @@
 /* Trains the default selector, the method `schedule`. docs/selection.md describes it. */
 #pragma once
 
-#include "model/model.pb-c.h"
 #include "model/dataset.h"
+#include "model/model.pb-c.h"
 #include "train/progress.h"
 
 #define METHOD_SCHEDULE "schedule"

@@ -87,7 +87,8 @@ static bool try_cut(struct grower *g, const uint32_t *rows, size_t count, struct
     split->score = 0;
     for (size_t k = 0; k < g->samples->outputs; k++) {
         double right = g->total[k] - g->left[k];
-        split->score += g->left[k] * g->left[k] / (double)left + right * right / (double)(count - left);
+        split->score +=
+            g->left[k] * g->left[k] / (double)left + right * right / (double)(count - left);
     }
     return true;
 }

@@ -1,0 +1,134 @@
+import os
+import shutil
+import sys
+import tempfile
+import time
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tools.daemon import Daemon
+
+SCRIPTED = Path(__file__).with_name("scripted_solver.py")
+CHECK = b"(set-logic QF_UF)(assert true)(check-sat)"
+
+
+def wait_until(condition, patience_s=60):
+    deadline = time.monotonic() + patience_s
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+    return result
+
+
+def state_of(pid):
+    """The letter that ps would show, or None once the process is gone."""
+    try:
+        state = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0]
+    except OSError:
+        return None
+    return None if state == "Z" else state
+
+
+def statuses(check):
+    return {run["solver"]: run["status"] for run in check["runs"]}
+
+
+class Site(Daemon):
+    """A daemon with nothing but the scripted solvers that a test describes."""
+
+    def __init__(self, folder, solvers, cores=2, settings="", **profiles):
+        (folder / "solvers").mkdir(parents=True)
+        self.folder = folder
+        self.clients = []
+        (folder / "vseld.yaml").write_text(f"builtin_solvers: false\n{settings}")
+        for rank, (name, behaviours) in enumerate(solvers.items()):
+            self.add(name, behaviours, shares={"*": 100 - rank}, **profiles.get(name, {}))
+        super().__init__(folder, ["--cores", cores])
+
+    def add(self, name, behaviours, **more):
+        profile = {
+            "name": name,
+            "command": [
+                sys.executable,
+                "-IS",
+                str(SCRIPTED),
+                str(self.folder),
+                name,
+                *behaviours.split(),
+            ],
+            "version": {"flags": "--version", "pattern": r"Python (\d+)"},
+            "errors": {"line": r"line (\d+): "},
+            "logics": "*",
+            **more,
+        }
+        (self.folder / "solvers" / f"{name}.yaml").write_text(json.dumps(profile))
+
+    def solve(self, script=CHECK, *options):
+        return self.run("solve", "-", "--json", *options, stdin=script)
+
+    def check(self, script=CHECK, *options):
+        (only,) = self.solve(script, *options).lines
+        return only
+
+    def write(self, name, script=CHECK):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(script)
+        return path
+
+    def begin(self, *words):
+        client = subprocess.Popen(self.command(*words), stdout=subprocess.PIPE, text=True)
+        self.clients.append(client)
+        return client
+
+    def pids(self, pattern="*.hanging"):
+        return [int(path.name.split(".")[1]) for path in self.folder.glob(pattern)]
+
+    def hanging(self, count):
+        wait_until(lambda: len(self.pids()) >= count)
+        return self.pids()
+
+    def inputs(self, name):
+        return [path.read_text() for path in self.folder.glob(f"{name}.*.in")]
+
+
+@pytest.fixture
+def folder(monkeypatch):
+    """Short enough for a socket's path. A sanitizer's report from any process fails the test."""
+    path = Path(tempfile.mkdtemp(prefix="vsel-"))
+    for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS"):
+        monkeypatch.setenv(name, f"{os.environ.get(name, '')}:log_path={path}/sanitizer")
+    monkeypatch.delenv("VSEL_SOCKET", raising=False)
+    yield path
+    reports = [report.read_text() for report in path.glob("sanitizer.*")]
+    shutil.rmtree(path)
+    assert not any(reports), "\n".join(reports)
+
+
+@pytest.fixture
+def site(folder):
+    """Makes a Site. At the end its daemon must stop cleanly and leave no solver behind."""
+    made = []
+
+    def make(*arguments, **keywords):
+        made.append(Site(folder / str(len(made)), *arguments, **keywords))
+        return made[-1]
+
+    yield make
+    for each in made:
+        status = each.stop()
+        for client in each.clients:
+            client.communicate()
+        assert status == 0
+        wait_until(lambda: not any(map(state_of, each.pids() + each.pids("*.in"))))
+
+
+@pytest.fixture
+def real(folder):
+    """A daemon with the profiles that come with vsel."""
+    daemon = Daemon(folder, ["--cores", 2])
+    yield daemon
+    assert daemon.stop() == 0

@@ -1,0 +1,4 @@
+; sat
+(set-logic ALL)
+(assert (not (str.in_re "abab" ((_ re.loop 0 0) (re.* (str.to_re "ab"))))))
+(check-sat)

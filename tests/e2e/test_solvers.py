@@ -1,0 +1,140 @@
+"""The shipped profiles with the real solvers. Z3 and cvc5 must be installed."""
+
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tools.daemon import ROOT, Daemon
+
+# Each starts with a comment that gives its right verdict, and is named for the solver that errs.
+KNOWN_FAULTS = sorted(Path(__file__).with_name("known_faults").iterdir())
+
+PROGRAMS = {
+    "z3": "z3",
+    "cvc5": "cvc5",
+    "yices": "yices-smt2",
+    "bitwuzla": "bitwuzla",
+    "mathsat": "mathsat",
+}
+BYTE = "(declare-const b (_ BitVec 8))"
+
+
+def require(solver):
+    if solver not in ("z3", "cvc5") and not shutil.which(PROGRAMS[solver]):
+        pytest.skip(f"{PROGRAMS[solver]} is not installed")
+
+
+def solve(daemon, script, *options):
+    script = script if isinstance(script, bytes) else script.encode()
+    return daemon.run("solve", "-", "--json", "--timeout", 60, *options, stdin=script)
+
+
+@pytest.fixture(params=PROGRAMS)
+def alone(request, real):
+    require(request.param)
+    return lambda script: solve(real, script, "--solver", request.param)
+
+
+def test_each_solver_gives_values_without_being_asked_to_keep_models(alone):
+    (check,) = alone(f"{BYTE}(assert (= (bvadd b #x01) #x10))(check-sat)(get-value (b))").lines
+    assert re.fullmatch(r"sat\n\(\s*\(b (#x0f|#b00001111|\(_ bv15 8\))\)\s*\)\n", check["output"])
+
+
+def test_each_solver_answers_several_checks(alone):
+    script = f"{BYTE}(check-sat)(push 1)(assert (bvult b b))(check-sat)(pop 1)(check-sat)(reset)"
+    assert alone(script * 2).verdicts == ["sat", "unsat", "sat"] * 2
+
+
+def test_each_solver_gives_cores(alone):
+    script = f"{BYTE}(assert (! (bvult b #x05) :named few))(assert (! (bvugt b #x09) :named many))"
+    (check,) = alone(script + "(check-sat)(get-unsat-core)").lines
+    assert sorted(re.findall(r"\w+", check["output"])) == ["few", "many", "unsat"]
+
+
+def test_each_solver_gives_its_unsat_assumptions_or_stays_out(alone):
+    script = f"{BYTE}(declare-const p Bool)(assert (! (not p) :named no))(check-sat-assuming (p))"
+    (check,) = alone(script + "(get-unsat-assumptions)").lines
+    assert check["output"] == "unsat\n(p)\n" or "lacks get-unsat-assumptions" in check["reason"]
+
+
+def test_each_solvers_error_has_the_scripts_line(alone):
+    script = f"(set-info :source |\n\n|)\n(set-logic QF_BV)\n{BYTE}\n\n(assert (= b\n typo))\n(check-sat)"
+    (check,) = alone(script).lines
+    assert check["verdict"] == "error" and re.match(r"line 8: .*typo", check["reason"])
+
+
+def test_no_solver_is_fooled_by_the_script_or_writes_for_it(alone, folder):
+    script = f"""(set-option :regular-output-channel "{folder}/out")(set-info :status unsat)
+        (set-option :trace true)(set-option :trace_file_name "{folder}/out")
+        (set-option :out "{folder}/out")(set-option :nobody-knows-this 1)
+        {BYTE}(echo "unsat")(check-sat)(exit)(assert false)(check-sat)"""
+    assert [check["output"] for check in alone(script).lines] == ['"unsat"\nsat\n']
+    assert not (folder / "out").exists()
+
+
+@pytest.mark.parametrize("path", KNOWN_FAULTS, ids=lambda path: path.stem)
+def test_a_known_fault_never_gives_a_wrong_verdict(real, path):
+    solver = path.name.partition("-")[0]
+    require(solver)
+    right = path.read_text().split()[1]
+    assert solve(real, path.read_bytes(), "--solver", solver).verdicts[0] in (right, "unknown")
+
+
+@pytest.mark.parametrize(
+    "script, output",
+    [
+        (
+            "(declare-const n Int)(assert (< n 9))(maximize n)(check-sat)(get-value (n))",
+            "sat\n((n 8))\n",
+        ),
+        ('(declare-const |two\nlines| String)(assert (= |two\nlines| ")"))(check-sat)', "sat\n"),
+        (
+            '(declare-const s String)(assert (str.in_re s (re.diff (re.range "a" "c") (re.range "a" "b"))))'
+            "(check-sat)(get-value (s))",
+            'sat\n((s "c"))\n',
+        ),
+        (b"\xef\xbb\xbf; caf\xe9\r\n(assert false)\r\n(check-sat)", "unsat\n"),
+        ("(assert " + "(not " * 20000 + "true" + ")" * 20001 + "(check-sat)", "sat\n"),
+    ],
+    ids=["own-command", "multiline", "regex", "windows", "deep"],
+)
+def test_the_portfolio_answers(real, script, output):
+    assert [check["output"] for check in solve(real, script).lines] == [output]
+
+
+@pytest.mark.parametrize("logic, sort", [("QF_LIA", "Int"), ("QF_LRA", "Real")])
+def test_a_negative_literal_is_a_number_to_every_solver(real, logic, sort):
+    script = f"(set-logic {logic})(declare-const x {sort})(assert (< -2 x -3))(check-sat)"
+    assert solve(real, script, "--solver", "cvc5").verdicts == ["unsat"]
+
+
+def test_an_absent_solvers_option_still_changes_the_meaning(folder):
+    (folder / "vseld.yaml").write_text("solvers_off: z3")
+    with Daemon(folder) as daemon:
+        (check,) = solve(daemon, "(set-option :rewriter.hi_div0 false)(check-sat)").lines
+    assert check["verdict"] == "error" and "can change the meaning" in check["reason"]
+
+
+def test_every_variant_runs_and_agrees(real):
+    scripts = [
+        "(declare-const x Int)(assert (< 2 x 3))",
+        "(declare-const x Int)(assert (< (* x x) 0))",
+        "(assert (forall ((x Int)) (> x 0)))",
+        '(declare-const s String)(assert (= s "a" "b"))',
+    ]
+    seen = set()
+    for script in scripts:
+        result = real.run(
+            "collect", "-", "--dataset", "d", "--json", stdin=f"{script}(check-sat)".encode()
+        )
+        seen |= {run["solver"] for run in result.lines[0]["runs"] if run["status"] == "unsat"}
+    assert seen >= {
+        line["solver"] for line in real.ask("solvers") if line["solver"].startswith(("z3", "cvc5"))
+    }
+
+
+def test_no_solver_is_named_in_the_c_that_runs_them():
+    for path in [*(ROOT / "daemon").rglob("*.[ch]"), *(ROOT / "client").rglob("*.[ch]")]:
+        assert not re.search("|".join(PROGRAMS), path.read_text(), re.IGNORECASE), path

@@ -1,0 +1,58 @@
+#include "suites.h"
+
+#include <ftw.h>
+#include <sodium.h>
+#include <stdio.h>
+
+static char *scratch_root;
+
+char *scratch_folder(void)
+{
+    char *folder = g_mkdtemp(g_build_filename(scratch_root, "XXXXXX", NULL));
+    ck_assert_ptr_nonnull(folder);
+    return folder;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status, (void)type, (void)walk;
+    return remove(path);
+}
+
+struct smt_script *read_script(const char *text)
+{
+    struct smt_script *script = smt_script_new(1000000);
+    g_string_append(script->text, text);
+    smt_script_read(script, true);
+    return script;
+}
+
+struct smt_task *read_task(const char *text)
+{
+    return smt_task_new(read_script(text), shipped_config(), NULL);
+}
+
+static void add_suite(SRunner *runner, const char *name, void (*add_tests)(TCase *))
+{
+    Suite *suite = suite_create(name);
+    TCase *tests = tcase_create(name);
+    tcase_set_timeout(tests, 120);
+    add_tests(tests);
+    suite_add_tcase(suite, tests);
+    srunner_add_suite(runner, suite);
+}
+
+int main(void)
+{
+    scratch_root = g_dir_make_tmp("vsel-unit-XXXXXX", NULL);
+    if (!scratch_root || sodium_init() < 0)
+        return EXIT_FAILURE;
+    SRunner *runner = srunner_create(NULL);
+#define ADD_SUITE(name) add_suite(runner, #name, name##_tests);
+    SUITES(ADD_SUITE)
+    srunner_run_all(runner, CK_ENV);
+    int failed = srunner_ntests_failed(runner);
+    srunner_free(runner);
+    nftw(scratch_root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,46 @@
+/* One suite for each module, and what several of them need. */
+#pragma once
+
+#include "model/dataset.h"
+#include "model/plan.h"
+#include "shipped.h"
+#include "smt/task.h"
+
+#include <check.h>
+
+#define SUITES(X)                                                                                  \
+    X(script)                                                                                      \
+    X(features) X(task) X(dialogue) X(plan) X(schedule) X(model) X(evaluate) X(config) X(budget)   \
+        X(store) X(results) X(frame)
+
+#define DECLARE_SUITE(name) void name##_tests(TCase *tests);
+SUITES(DECLARE_SUITE)
+
+/* How many seeds a property is tried with. */
+enum { SEEDS = 200 };
+
+#define ck_assert_contains(text, part)                                                             \
+    ck_assert_msg(strstr((text), (part)), "\"%s\" lacks \"%s\"", (text), (part))
+
+typedef struct smt_script script_t;
+typedef struct smt_task task_t;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(script_t, smt_script_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(task_t, smt_task_free)
+
+struct smt_script *read_script(const char *text);
+struct smt_task *read_task(const char *text);
+
+/* A folder that is removed when the tests end. */
+char *scratch_folder(void);
+
+static inline size_t random_below(GRand *random, size_t bound)
+{
+    return (size_t)g_rand_int_range(random, 0, (gint32)bound);
+}
+
+/* Each lane's slices are positive and add up to the limit, and no solver is in two lanes. */
+void assert_well_formed(const struct plan *plan, size_t solvers, size_t lanes, double limit_s);
+
+/* Features "size" and "noise", and a limit of 100 s. Solver "small" takes 20 s on inputs below size
+ * 100 and "large" on the others; neither solves the other's. There is a family for every ten. */
+void make_dataset(struct dataset *dataset, size_t instances);

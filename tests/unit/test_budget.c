@@ -1,0 +1,101 @@
+#include "race/budget.h"
+#include "suites.h"
+
+enum { CORES = 3, CLAIMS = 8 };
+
+static uv_loop_t loop;
+static struct budget budget;
+static struct claim claims[CLAIMS];
+static struct claim_group groups[CLAIMS];
+
+static unsigned granted_in_all(void)
+{
+    unsigned sum = 0;
+    for (size_t i = 0; i < CLAIMS; i++)
+        sum += claims[i].granted;
+    return sum;
+}
+
+static void on_change(struct claim *claim)
+{
+    (void)claim;
+    ck_assert_uint_le(granted_in_all(), CORES);
+}
+
+static void set_up(void)
+{
+    uv_loop_init(&loop);
+    budget_init(&budget, &loop, CORES);
+}
+
+static void tear_down(void)
+{
+    budget_close(&budget);
+    uv_run(&loop, UV_RUN_DEFAULT);
+    uv_loop_close(&loop);
+}
+
+static void claim(size_t index, size_t group, unsigned wanted, bool background)
+{
+    claims[index] = (struct claim){&groups[group], background, .on_change = on_change};
+    budget_claim(&budget, &claims[index], wanted);
+    uv_run(&loop, UV_RUN_NOWAIT);
+}
+
+START_TEST(an_idle_server_races_and_a_busy_one_selects)
+{
+    claim(0, 0, 8, false);
+    ck_assert_uint_eq(claims[0].granted, CORES);
+    claim(1, 1, 8, false);
+    claim(2, 2, 8, false);
+    for (size_t i = 0; i < CORES; i++)
+        ck_assert_uint_eq(claims[i].granted, 1);
+}
+
+START_TEST(a_newcomer_goes_before_long_requests_but_not_before_its_own_batch)
+{
+    for (size_t i = 0; i < CORES; i++) {
+        claim(i, 0, 1, false);
+        claims[i].served_s = 100;
+    }
+    claim(CORES, 0, 1, false);
+    ck_assert_uint_eq(claims[CORES].granted, 0);
+    claim(CORES + 1, 1, 1, false);
+    ck_assert_uint_eq(claims[CORES + 1].granted, 1);
+}
+
+START_TEST(background_work_yields_at_once)
+{
+    claim(0, 0, 1, true);
+    ck_assert_uint_eq(claims[0].granted, 1);
+    claim(1, 1, CORES, false);
+    ck_assert_uint_eq(claims[0].granted, 0);
+}
+
+START_TEST(no_core_is_idle_while_one_is_wanted)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(0);
+    for (size_t step = 0; step < (size_t)10 * SEEDS; step++) {
+        size_t index = random_below(random, CLAIMS);
+        bool background = random_below(random, 4) == 0;
+        if (claims[index].budget || g_rand_boolean(random))
+            claim_release(&claims[index]);
+        else
+            claim(index, index, background ? 1 : 1 + (unsigned)random_below(random, 3), background);
+        uv_run(&loop, UV_RUN_NOWAIT);
+
+        unsigned wanted = 0;
+        for (size_t i = 0; i < CLAIMS; i++)
+            wanted += claims[i].budget ? claims[i].wanted : 0;
+        ck_assert_uint_eq(granted_in_all(), MIN(wanted, CORES));
+    }
+}
+
+void budget_tests(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_add_test(tests, an_idle_server_races_and_a_busy_one_selects);
+    tcase_add_test(tests, a_newcomer_goes_before_long_requests_but_not_before_its_own_batch);
+    tcase_add_test(tests, background_work_yields_at_once);
+    tcase_add_test(tests, no_core_is_idle_while_one_is_wanted);
+}

@@ -1,0 +1,123 @@
+#include "suites.h"
+
+#define PROFILE "name: own\ncommand: own\nversion: {flags: -v, pattern: '(.*)'}\nlogics: '*'\n"
+
+static int load(const char *settings, const char *profile, struct config **config,
+                struct error *error)
+{
+    g_autofree char *folder = scratch_folder();
+    g_autofree char *path = g_build_filename(folder, "vseld.yaml", NULL);
+    g_autofree char *solvers = g_build_filename(folder, "solvers", NULL);
+    g_autofree char *own = g_build_filename(solvers, "own.yaml", NULL);
+    ck_assert(g_file_set_contents(path, settings, -1, NULL));
+    ck_assert(g_mkdir_with_parents(solvers, 0700) == 0 &&
+              g_file_set_contents(own, profile, -1, NULL));
+    return config_load(
+        &(struct config_source){path, false, PROFILES_FOLDER, {smt_construct_exists}}, config,
+        error);
+}
+
+static const char *const spellings[] = {
+    "cores: 3\nhorizon_s: 2.5\nbuiltin_solvers: false\n",
+    "\xef\xbb\xbf# Mine\r\n\r\nCores: 3\r\nHORIZON-S: 2.5\r\nbuiltin_solvers: No",
+    "---\n{cores: '3', horizon_s: 25e-1, builtin_solvers: off, solvers_off: , grace_s: ~}\n---\n",
+};
+
+START_TEST(settings_are_read_as_people_type_them)
+{
+    struct config *config;
+    struct error error = {""};
+    ck_assert_msg(load(spellings[_i], PROFILE, &config, &error) == 0, "%s", error.message);
+    ck_assert_uint_eq(config->settings.cores, 3);
+    ck_assert_double_eq(config->settings.horizon_s, 2.5);
+    ck_assert_double_eq(config->settings.grace_s, 1);
+    ck_assert_uint_eq(config->profiles->len, 1);
+    config_unref(config);
+}
+
+static const char *const mistakes[][3] = {
+    {"\ncoers: 2", PROFILE, "vseld.yaml:2: coers: unknown key; expected one of cores,"},
+    {"cores: 0", PROFILE, "vseld.yaml:1: cores: expected a whole number from 1 to 4096, not \"0\""},
+    {"cores: 1.5", PROFILE, "vseld.yaml:1: cores: expected a whole number"},
+    {"horizon_s: 1,5", PROFILE, "vseld.yaml:1: horizon_s: expected a number"},
+    {"horizon_s: nan", PROFILE, "vseld.yaml:1: horizon_s: expected a number"},
+    {"cores: 1\n\ncores: 2", PROFILE, "vseld.yaml:3: cores: given twice"},
+    {"cores = 2", PROFILE, "vseld.yaml:1: expected lines of the form"},
+    {"cores: 1\n\tgrace_s: 2", PROFILE, "vseld.yaml:2: not valid YAML"},
+    {"cores: 1\n# caf\xe9\n", PROFILE, "vseld.yaml:2: not valid YAML"},
+    {"cores: 1\n---\ncores: 2", PROFILE, "vseld.yaml:3: a second document"},
+    {"", "", "own.yaml:1: name: this key is missing"},
+    {"", PROFILE "lacks: [bvadd, get-modle]", "own.yaml:5: lacks: expected names of features"},
+    {"", PROFILE "errors:\n  line: 'line [0-9'", "own.yaml:6: errors.line: expected a regular"},
+    {"", PROFILE "unsound:\n  - why: x\n    verdicts: yes",
+     "own.yaml:7: unsound.verdicts: expected sat"},
+    {"", PROFILE "variants:\n  - name: x", "own.yaml:6: variants.flags: this key is missing"},
+    {"", PROFILE "variants: [{name: z3, flags: x}]",
+     "own.yaml:5: variants.name: \"z3\" is already"},
+};
+
+START_TEST(a_mistake_names_file_line_and_key)
+{
+    struct config *config;
+    struct error error;
+    ck_assert_int_lt(load(mistakes[_i][0], mistakes[_i][1], &config, &error), 0);
+    ck_assert_contains(error.message, mistakes[_i][2]);
+}
+
+START_TEST(a_users_profile_replaces_the_one_of_its_name)
+{
+    struct config *config;
+    ck_assert_int_eq(
+        load("solvers_off: cvc5",
+             "name: z3\ncommand: mine\nlogics: '*'\nversion: {flags: -v, pattern: '(.*)'}", &config,
+             NULL),
+        0);
+    ck_assert_str_eq(config_find_solver(config, "z3")->profile->command.items[0], "mine");
+    ck_assert_ptr_null(config_find_solver(config, "z3-smt"));
+    ck_assert_contains(config_left_out(config, config_find_solver(config, "cvc5-fmf")),
+                       "solvers_off");
+    config_unref(config);
+}
+
+START_TEST(the_example_settings_are_the_defaults)
+{
+    struct config *config;
+    struct config_source source = {
+        PROFILES_FOLDER "/../vseld.yaml", false, PROFILES_FOLDER, {smt_construct_exists}};
+    ck_assert_int_eq(config_load(&source, &config, NULL), 0);
+    ck_assert_mem_eq(&config->settings, &shipped_config()->settings,
+                     offsetof(struct settings, builtin_solvers));
+    config_unref(config);
+}
+
+/* However a good profile is cut or garbled, it is read or refused with a place. */
+START_TEST(a_garbled_profile_is_refused_with_its_line)
+{
+    g_autofree char *good = NULL;
+    ck_assert(g_file_get_contents(PROFILES_FOLDER "/cvc5.yaml", &good, NULL, NULL));
+    g_autoptr(GRand) random = g_rand_new_with_seed(0);
+    size_t refused = 0;
+    for (size_t i = 0; i < SEEDS; i++) {
+        g_autoptr(GString) text = g_string_new(good);
+        text->str[random_below(random, text->len)] = "[]{}:,-\"*&\n\t"[i % 12];
+        g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func(g_free);
+        struct schema schema = {profile_fields, &(struct profile_context){smt_construct_exists},
+                                memory};
+        struct error error;
+        if (schema_parse(&schema, "p", text, &(struct profile){0}, &error) < 0) {
+            ck_assert_msg(g_regex_match_simple("^p:[0-9]+: .", error.message, 0, 0), "%s",
+                          error.message);
+            refused++;
+        }
+    }
+    ck_assert_uint_gt(refused, SEEDS / 4);
+}
+
+void config_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, settings_are_read_as_people_type_them, 0, G_N_ELEMENTS(spellings));
+    tcase_add_loop_test(tests, a_mistake_names_file_line_and_key, 0, G_N_ELEMENTS(mistakes));
+    tcase_add_test(tests, a_users_profile_replaces_the_one_of_its_name);
+    tcase_add_test(tests, the_example_settings_are_the_defaults);
+    tcase_add_test(tests, a_garbled_profile_is_refused_with_its_line);
+}

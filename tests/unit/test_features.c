@@ -1,0 +1,140 @@
+#include "suites.h"
+
+#include <math.h>
+
+static float feature(const struct smt_task *task, const char *name)
+{
+    for (size_t i = 0; i < smt_feature_count(); i++)
+        if (g_str_equal(smt_feature_names()[i], name))
+            return task->features[i];
+    ck_abort_msg("there is no feature %s", name);
+}
+
+START_TEST(counts_match_a_script_worked_by_hand)
+{
+    g_autoptr(task_t) task = read_task(
+        "(declare-const v (_ BitVec 8))(declare-fun w () (_ BitVec 32))(declare-const n Int)"
+        "(declare-fun f (Int Int) Int)"
+        "(assert (let ((s (+ n 1 250))) (< (* s s) (f s 0))))"
+        "(assert (forall ((i Int) (j Int)) (exists ((k Int)) (= ((_ extract 7 0) w) v))))");
+    static const struct {
+        const char *name;
+        float value;
+    } expected[] = {
+        {"assertions", 2},
+        {"constants", 3},
+        {"functions", 1},
+        {"max_function_arity", 2},
+        {"function_calls", 1},
+        {"let_bindings", 1},
+        {"shared_uses", 3},
+        {"+", 1},
+        {"extract", 1},
+        {"max_sum_arity", 3},
+        {"nonlinear_products", 1},
+        {"max_degree", 2},
+        {"numerals", 3},
+        {"max_numeral_digits", 3},
+        {"max_bit_width", 32},
+        {"mean_bit_width", 20},
+        {"quantified_variables", 3},
+        {"max_quantifier_nesting", 2},
+        {"max_depth", 4},
+        {"mean_depth", 3.5F},
+        {"variable_uses", 3},
+        {"Int", 7},
+        {"bvadd", 0},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(expected); i++)
+        ck_assert_msg(feature(task, expected[i].name) == expected[i].value, "%s is %g",
+                      expected[i].name, feature(task, expected[i].name));
+}
+
+START_TEST(nothing_that_gives_the_answer_away_is_a_feature)
+{
+    g_autoptr(task_t) plain = read_task("(declare-const x Int)(assert (> x 2))(check-sat)");
+    g_autoptr(task_t) telling =
+        read_task("; unsat (and (or\n(set-info :status unsat)(set-info :source |bvadd (+ 1 2)|)\n"
+                  "(declare-const |surely sat| Int)\n\n(assert   (> |surely sat| 2))(echo \"sat\")"
+                  "(check-sat)(get-value ((+ 1 |surely sat|)))(get-unsat-core)(exit)");
+    ck_assert_mem_eq(plain->features, telling->features, smt_feature_count() * sizeof(float));
+}
+
+START_TEST(a_term_that_doubles_at_each_step_stays_finite)
+{
+    g_autoptr(GString) text = g_string_new("(declare-const x0 Int)");
+    for (int i = 1; i <= 500; i++)
+        g_string_append_printf(text, "(define-fun x%d () Int (* x%d x%d))", i, i - 1, i - 1);
+    g_string_append(text, "(assert (> x500 0))");
+    g_autoptr(task_t) task = read_task(text->str);
+    ck_assert_float_eq(feature(task, "max_depth"), 501);
+    for (size_t i = 0; i < smt_feature_count(); i++)
+        ck_assert(isfinite(task->features[i]));
+}
+
+static const char *const logics[][2] = {
+    {"(declare-const p Bool)(assert p)", "QF_UF"},
+    {"(declare-const x Int)(assert (> (* 2 x) -1))", "QF_LIA"},
+    {"(declare-const x Int)(define-fun k () Int (+ 1 2))(assert (> (* k x) (div x 2)))", "QF_LIA"},
+    {"(declare-const x Int)(assert (let ((y (+ x 1))) (> (* y x) 1)))", "QF_NIA"},
+    {"(declare-const x Int)(assert (> (mod 5 x) 1))", "QF_NIA"},
+    {"(declare-const x Real)(assert (> (/ x 2) 1))", "QF_LRA"},
+    {"(declare-const x Int)(assert (> (to_real x) 1.5))", "QF_LIRA"},
+    {"(set-logic ALL)(assert (= #b1 ((_ extract 0 0) (_ bv5 8))))", "QF_BV"},
+    {"(declare-const a (Array (_ BitVec 4) (_ BitVec 4)))(declare-fun f (Bool) Bool)", "QF_AUFBV"},
+    {"(declare-sort U 0)(declare-const a (Array U U))", "QF_AX"},
+    {"(assert (fp.isNaN ((_ to_fp 8 24) RNE 1.5)))", "QF_FP"},
+    {"(declare-const s String)(assert (str.in_re s ((_ re.loop 1 2) re.allchar)))", "QF_S"},
+    {"(declare-const s String)(assert (= (str.len s) 1))", "QF_SLIA"},
+    {"(declare-fun f (Int) Int)(assert (forall ((x Int)) (> (f x) x)))", "UFLIA"},
+    {"(declare-datatype L ((nil) (cons (tl L))))(assert ((_ is nil) (tl nil)))", "QF_DT"},
+    {"(declare-const s (Set Int))(assert (set.member 1 s))", "ALL"},
+    {"(set-logic AUFLIRA)(assert true)", "AUFLIRA"},
+    {"(set-logic QF_BV)(check-sat)(reset)(set-logic QF_LIA)(declare-const x Int)", "QF_LIA"},
+};
+
+START_TEST(the_logic_is_inferred_when_missing_or_all)
+{
+    g_autofree char *text = g_strconcat(logics[_i][0], "(check-sat)", NULL);
+    g_autoptr(task_t) task = read_task(text);
+    ck_assert_str_eq(task->logic, logics[_i][1]);
+}
+
+#define SMALL_ARRAY "((as const (Array (_ BitVec 2) Bool)) true)"
+#define LARGE_ARRAY "((as const (Array (_ BitVec 32) Bool)) true)"
+
+/* A trait, a script that has it, and one that nearly does. */
+static const char *const traits[][3] = {
+    {"multiline-token", "(assert |a\nb|)", "(set-info :source |a\nb|)"},
+    {"high-escape", "(assert (= \"\\u{30000}\" s))", "(assert (= \"\\u{2ffff}\" s))"},
+    {"several-ranges", "(assert (f (re.range \"a\" \"z\") (re.range \"a\" \"y\")))",
+     "(assert (f (re.range \"a\" \"z\") (re.range \"a\" \"z\")))"},
+    {"several-ranges", "(define-fun r ((c String)) RegLan (re.range c \"z\"))", "(assert re.all)"},
+    {"zero-repetition", "(assert ((_ re.loop 0 0) r))", "(assert ((_ re.loop 0 2) r))"},
+    {"zero-repetition", "(assert ((_ re.^ 0) r))", "(assert ((_ re.^ 10) r))"},
+    {"mutual-datatypes", "(declare-datatypes ((A 0) (B 0)) (((a (x B))) ((b) (c (y A)))))",
+     "(declare-datatypes ((A 0)) (((a (x A)) (b) (c))))"},
+    {"odd-float-format", "(assert ((_ to_fp 8 23) x))",
+     "(declare-const x (_ FloatingPoint 11 53))"},
+    {"small-const-arrays", "(assert (= " SMALL_ARRAY SMALL_ARRAY "))",
+     "(assert (f " SMALL_ARRAY LARGE_ARRAY LARGE_ARRAY "))"},
+    {"small-const-arrays", "(define-fun k ((b Bool)) A " SMALL_ARRAY ")",
+     "(define-fun k () A " SMALL_ARRAY ")"},
+};
+
+START_TEST(a_trait_is_found_only_where_it_is)
+{
+    g_autoptr(task_t) with = read_task(traits[_i][1]);
+    g_autoptr(task_t) without = read_task(traits[_i][2]);
+    ck_assert(smt_uses_any(&with->script->walker.tally, with->features, traits[_i][0]));
+    ck_assert(!smt_uses_any(&without->script->walker.tally, without->features, traits[_i][0]));
+}
+
+void features_tests(TCase *tests)
+{
+    tcase_add_test(tests, counts_match_a_script_worked_by_hand);
+    tcase_add_test(tests, nothing_that_gives_the_answer_away_is_a_feature);
+    tcase_add_test(tests, a_term_that_doubles_at_each_step_stays_finite);
+    tcase_add_loop_test(tests, the_logic_is_inferred_when_missing_or_all, 0, G_N_ELEMENTS(logics));
+    tcase_add_loop_test(tests, a_trait_is_found_only_where_it_is, 0, G_N_ELEMENTS(traits));
+}

@@ -1,0 +1,90 @@
+#include "ctl/results.h"
+#include "suites.h"
+
+#define HEADER "query,solver,answer,wall_s,timeout_s,expected\n"
+
+static char *summarise(const char *csv, struct error *error)
+{
+    g_autoptr(GString) text = g_string_new(csv);
+    g_autoptr(GPtrArray) inputs = NULL;
+    if (results_parse("r.csv", text, &inputs, error) < 0)
+        return NULL;
+    GString *summary = g_string_new(NULL);
+    for (size_t i = 0; i < inputs->len; i++) {
+        const Vsel__ImportInput *input = inputs->pdata[i];
+        g_string_append_printf(summary, "%s in %s, %g s, %s:", input->name, input->family,
+                               input->limit_s, input->expected);
+        for (size_t r = 0; r < input->n_runs; r++)
+            g_string_append_printf(summary, " %s %s %g;", input->runs[r]->solver,
+                                   input->runs[r]->status, input->runs[r]->wall_s);
+    }
+    return g_string_free(summary, FALSE);
+}
+
+static const char *const spellings[] = {
+    HEADER "f/q,A,sat,1.25,60,sat\nf/q,\"B, 2\",timeout,60,60,\n",
+    "\xef\xbb\xbf\"Query\";Solver;ANSWER;Wall "
+    "S;timeout-s;Expected\r\nf/q;A;SAT;1,25;60;Sat\r\n\r\n;;;;;\r\nf/q;B, 2;Timeout;;60;unknown",
+    "Results of "
+    "March\n\nexpected\ttimeout_s\twall_s\tanswer\tsolver\tquery\tnote\rsat\t60\t1.25\tsat\t A "
+    "\tf/q\r\t60.0\t6e1\ttimeout\tB, 2\tf/q\t\"two\nlines\"\r",
+    "sep=,\n" HEADER "f/q,A,sat,1.25,60,sat,,\n" HEADER
+    "f/q,A,sat,1.25,60\nf/q,\"B, 2\",timeout,60,60\n",
+};
+
+START_TEST(a_file_is_read_however_it_was_saved)
+{
+    struct error error = {""};
+    g_autofree char *summary = summarise(spellings[_i], &error);
+    ck_assert_str_eq(error.message, "");
+    ck_assert_str_eq(summary, "f/q in f, 60 s, sat: A sat 1.25; B, 2 timeout 60;");
+}
+
+static const char *const mistakes[][2] = {
+    {"", "r.csv has no header row"},
+    {HEADER, "r.csv has no rows"},
+    {"Title\nquery;solver;answer;time\n", "r.csv:2: the header has no column wall_s"},
+    {"query,solver,answer,wall_s,timeout_s,Solver\n", "r.csv:1: two columns are named solver"},
+    {HEADER "\nq,A,yes,1,60\n", "r.csv:3: answer: expected sat,"},
+    {HEADER "q,A,sat,,60\n", "r.csv:2: wall_s: expected a number of seconds"},
+    {HEADER "q,A,sat,-1,60\n", "r.csv:2: wall_s: expected a number of seconds, not \"-1\""},
+    {HEADER "q,,sat,1,60\n", "r.csv:2: solver: the cell is empty"},
+    {HEADER "q,A,sat,1,5,60,sat\n", "r.csv:2: this row has 7 cells"},
+    {HEADER "q,A,sat,1,\"1,200\"\n", "r.csv:2: the comma in a time may be"},
+    {HEADER "q,A,sat,0.5,60\nq,B,sat,\"0,5\",60\n", "r.csv:3: the comma in a time may be"},
+    {HEADER "q,A,sat,1,60\nq,A,sat,2,60\n", "r.csv:3: an earlier row has another result of A"},
+    {HEADER "q,A,sat,1,60,sat\nq,B,sat,2,60,unsat\n", "r.csv:3: expected: an earlier row"},
+};
+
+START_TEST(a_mistake_names_its_line_and_column)
+{
+    struct error error;
+    ck_assert_ptr_null(summarise(mistakes[_i][0], &error));
+    ck_assert_contains(error.message, mistakes[_i][1]);
+}
+
+START_TEST(any_name_survives_quoting_with_any_separator)
+{
+    for (uint32_t seed = 0; seed < SEEDS; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        g_autoptr(GString) name = g_string_new("<");
+        for (size_t count = random_below(random, 12); count > 0; count--)
+            g_string_append_c(name, "a ,;|\t\"\n="[random_below(random, 9)]);
+        g_string_append_c(name, '>');
+        g_autofree char *expected = g_strdup_printf("q in ., 9 s, : %s sat 1;", name->str);
+
+        g_string_replace(name, "\"", "\"\"", 0);
+        g_autofree char *csv =
+            g_strdup_printf("query~solver~answer~wall_s~timeout_s\nq~\"%s\"~sat~1~9", name->str);
+        g_autofree char *summary =
+            summarise(g_strdelimit(csv, "~", ",;\t|"[seed % 4]), &(struct error){0});
+        ck_assert_pstr_eq(summary, expected);
+    }
+}
+
+void results_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, a_file_is_read_however_it_was_saved, 0, G_N_ELEMENTS(spellings));
+    tcase_add_loop_test(tests, a_mistake_names_its_line_and_column, 0, G_N_ELEMENTS(mistakes));
+    tcase_add_test(tests, any_name_survives_quoting_with_any_separator);
+}

@@ -1,0 +1,77 @@
+#include "model/schedule.h"
+#include "suites.h"
+#include "train/replay.h"
+
+#include <math.h>
+
+enum { MAX_SOLVERS = 6, MAX_SCENARIOS = 30 };
+
+static double expected_par2(const struct plan *plan, const struct scenarios *all, double limit_s)
+{
+    double sum = 0;
+    for (size_t k = 0; k < all->count; k++) {
+        struct cell cells[MAX_SOLVERS];
+        for (size_t s = 0; s < all->solvers; s++) {
+            float time_s = all->times_s[s * all->count + k];
+            cells[s] = (struct cell){isfinite(time_s) ? CELL_SOLVED : CELL_CENSORED, time_s};
+        }
+        double cost_s =
+            cell_par2(replay_plan(plan, plan->lanes, cells, all->solvers, limit_s), limit_s);
+        sum += all->weights[k] * cost_s;
+    }
+    return sum;
+}
+
+START_TEST(a_schedule_is_well_formed_and_no_worse_than_any_one_solver)
+{
+    for (uint32_t seed = 0; seed < SEEDS; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        float weights[MAX_SCENARIOS], times_s[MAX_SOLVERS * MAX_SCENARIOS];
+        struct scenarios all = {random_below(random, MAX_SCENARIOS),
+                                1 + random_below(random, MAX_SOLVERS), weights, times_s};
+        size_t lanes = 1 + random_below(random, 4);
+        double limit_s = pow(10, g_rand_double_range(random, -2, 4));
+        for (size_t k = 0; k < G_N_ELEMENTS(weights); k++)
+            weights[k] = (float)g_rand_double(random);
+        for (size_t i = 0; i < G_N_ELEMENTS(times_s); i++)
+            times_s[i] = g_rand_boolean(random)
+                             ? INFINITY
+                             : (float)(limit_s * pow(10, g_rand_double_range(random, -4, 0.2)));
+
+        g_autoptr(plan_t) plan = schedule_build(&all, lanes, limit_s);
+        assert_well_formed(plan, all.solvers, lanes, limit_s);
+        for (size_t s = 0; s < all.solvers; s++) {
+            g_autoptr(plan_t) alone = plan_new(1);
+            plan_add(alone, 0, s, limit_s);
+            ck_assert_double_le(expected_par2(plan, &all, limit_s),
+                                expected_par2(alone, &all, limit_s) * 1.001);
+        }
+    }
+}
+
+/* Each solver is the only one for a scenario: two are quick, and one needs most of the time. */
+static const struct scenarios specialists = {
+    3, 3, (const float[]){1, 1, 1},
+    (const float[]){70, INFINITY, INFINITY, INFINITY, 0.5F, INFINITY, INFINITY, INFINITY, 4}};
+
+START_TEST(quick_specialists_go_first_and_all_get_their_time)
+{
+    g_autoptr(plan_t) plan = schedule_build(&specialists, 1, 100);
+    ck_assert_uint_eq(plan->slices->len, 3);
+    for (size_t i = 0; i < 3; i++)
+        ck_assert_uint_eq(g_array_index(plan->slices, struct slice, i).solver, (i + 1) % 3);
+    ck_assert_double_lt(expected_par2(plan, &specialists, 100), 100);
+}
+
+START_TEST(with_a_core_each_nobody_waits)
+{
+    g_autoptr(plan_t) plan = schedule_build(&specialists, 5, 100);
+    ck_assert_double_eq_tol(expected_par2(plan, &specialists, 100), 74.5, 1e-3);
+}
+
+void schedule_tests(TCase *tests)
+{
+    tcase_add_test(tests, a_schedule_is_well_formed_and_no_worse_than_any_one_solver);
+    tcase_add_test(tests, quick_specialists_go_first_and_all_get_their_time);
+    tcase_add_test(tests, with_a_core_each_nobody_waits);
+}

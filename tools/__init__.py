@@ -1,0 +1,1 @@
+"""Programs for working on vsel: the demo, the benchmarks, and what they share with the tests."""

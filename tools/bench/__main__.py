@@ -1,0 +1,41 @@
+"""Runs the named benchmarks, and fails if any misses its target."""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+from tools.bench import cases, conformance, features, live, selection
+from tools.bench.corpus import Corpus
+
+BENCHMARKS = {
+    "cases": cases.run,
+    "conformance": conformance.run,
+    "features": features.run,
+    "selection": selection.run,
+    "live": live.run,
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument("corpus", type=Path, help="the folder that holds data/ and cases/")
+    parser.add_argument("names", nargs="*", help=f"default: {' '.join(BENCHMARKS)}")
+    arguments = parser.parse_args()
+    if not (arguments.corpus / "data").is_dir():
+        parser.error(f"{arguments.corpus} has no folder data/")
+    for name in arguments.names:
+        if name not in BENCHMARKS:
+            parser.error(f"there is no benchmark {name}")
+
+    missed = []
+    for name in arguments.names or BENCHMARKS:
+        print(f"== {name}", flush=True)
+        with tempfile.TemporaryDirectory() as scratch:
+            if not BENCHMARKS[name](Corpus(arguments.corpus.resolve()), Path(scratch)):
+                missed.append(name)
+    print(f"Missed: {', '.join(missed)}" if missed else "Every target was met.")
+    return int(bool(missed))
+
+
+sys.exit(main())

@@ -1,0 +1,57 @@
+"""The main job on real queries: collect on some, train, and solve others beside each solver."""
+
+import random
+import shutil
+from pathlib import Path
+
+from tools import compare
+from tools.bench.corpus import Corpus, read_rows
+from tools.daemon import Daemon
+
+QUERIES = 300
+LIMIT_S = 2.0
+ONE_CORE = ("taskset", "-c", "0")
+
+
+def known_verdicts(folder: Path) -> dict[str, str]:
+    return {
+        row["query"]: verdict
+        for row in read_rows(folder / "runs.csv")
+        for verdict in (row["answer"], row["expected"])
+        if verdict in compare.DECIDED
+    }
+
+
+def run(corpus: Corpus, scratch: Path) -> bool:
+    folder = corpus.unpacked("smt-comp")
+    rows = read_rows(folder / "queries.csv")
+    # The profiles' variants were chosen on the first half too, so the second is unseen.
+    chance = random.Random(0)
+    training = chance.sample([row["query"] for row in rows if row["sha256"] < "8"], QUERIES)
+    test = chance.sample([row["query"] for row in rows if row["sha256"] >= "8"], QUERIES)
+
+    with Daemon(scratch / "two", ["--cores", 2]) as daemon:
+        usable = [line["solver"] for line in daemon.ask("solvers") if line["usable"]]
+        print(f"{QUERIES} queries to train on and {QUERIES} others, {LIMIT_S} s each")
+        print(f"Solvers: {' '.join(usable)}", flush=True)
+        queries = [folder / "queries" / name for name in training]
+        daemon.ask("collect", *queries, "--dataset", "sample", "--timeout", LIMIT_S)
+        daemon.ask("train", "--dataset", "sample")
+    shutil.copytree(scratch / "two" / "state", scratch / "one" / "state")
+
+    with (
+        Daemon(scratch / "one", ["--cores", 1], ONE_CORE) as one,
+        Daemon(scratch / "two", ["--cores", 2]) as two,
+    ):
+        alone = [compare.plain(name, words) for name, words in compare.PLAIN_SOLVERS.items()]
+        ours = [
+            compare.through("vsel, one core", one, 1),
+            compare.through("vsel, two cores", two, 2),
+        ]
+        compare.compete(alone + ours, [folder / "queries" / name for name in test], LIMIT_S)
+
+    known = known_verdicts(folder)
+    expected = [known.get(name, "unknown") for name in test]
+    best = min(contender.par2 for contender in alone)
+    compare.print_table(alone + ours, expected, best)
+    return all(each.par2 < best and not compare.count_wrong(each, expected) for each in ours)

@@ -1,0 +1,100 @@
+"""A private vseld, and vselctl pointed at it."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+PROGRAMS = Path(os.environ.get("VSEL_PROGRAMS", ROOT / "build")).resolve()
+
+Word = str | int | float | Path
+Json = dict[str, Any]
+
+
+@dataclass
+class Result:
+    status: int
+    stdout: str
+    stderr: str
+
+    @property
+    def lines(self) -> list[Json]:
+        return [json.loads(line) for line in self.stdout.split("\n") if line]
+
+    @property
+    def verdicts(self) -> list[str]:
+        return [line["verdict"] for line in self.lines]
+
+
+class Daemon:
+    """Keeps its socket, settings, state and log in one folder. `prefix` goes before each
+    command, as taskset does."""
+
+    def __init__(
+        self,
+        folder: Path,
+        options: Sequence[Word] = (),
+        prefix: Sequence[str] = (),
+        environment: Mapping[str, str] | None = None,
+    ) -> None:
+        self.folder = folder
+        self.socket = folder / "vsel.sock"
+        self.config = folder / "vseld.yaml"
+        self.state = folder / "state"
+        self.log = folder / "vseld.log"
+        self.options = options
+        self.prefix = prefix
+        self.environment = {**os.environ, **(environment or {})}
+        folder.mkdir(parents=True, exist_ok=True)
+        if not self.config.exists():
+            self.config.touch()
+        self.start()
+
+    def start(self) -> None:
+        command: list[Word] = [*self.prefix, PROGRAMS / "vseld", "--socket", self.socket]
+        command += ["--state-dir", self.state, "--config", self.config, *self.options]
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(
+                [str(word) for word in command], stderr=log, env=self.environment
+            )
+        while "listening on" not in self.log.read_text():
+            try:
+                self.process.wait(0.01)
+            except subprocess.TimeoutExpired:
+                continue
+            raise RuntimeError(f"vseld did not start: {self.log.read_text()}")
+
+    def stop(self) -> int:
+        self.process.terminate()
+        return self.process.wait()
+
+    def __enter__(self) -> Daemon:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def command(self, *words: Word) -> list[str]:
+        whole = [*self.prefix, PROGRAMS / "vselctl", "--socket", self.socket, *words]
+        return [str(word) for word in whole]
+
+    def run(self, *words: Word, stdin: bytes = b"") -> Result:
+        done = subprocess.run(self.command(*words), input=stdin, capture_output=True, check=False)
+        return Result(
+            done.returncode,
+            done.stdout.decode(errors="replace"),
+            done.stderr.decode(errors="replace"),
+        )
+
+    def ask(self, *words: Word) -> list[Json]:
+        """The JSON lines of a command that must not fail, though it may find no verdict."""
+        result = self.run(*words, "--json")
+        if result.status > 1:
+            raise RuntimeError(f"vselctl {words[0]} exited with {result.status}: {result.stderr}")
+        return result.lines

@@ -1,0 +1,1 @@
+"""./dev demo: the whole job, on generated queries."""

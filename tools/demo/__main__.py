@@ -1,0 +1,69 @@
+"""Solves, collects, trains, and then times vsel beside each solver on queries it has not seen."""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from random import Random
+
+from tools import compare
+from tools.daemon import Daemon, Word
+from tools.demo.queries import FAMILIES
+
+LIMIT_S = 1.5
+TRAINING_EACH = 8
+TEST_EACH = 5
+
+
+def write_queries(folder: Path, each: int, chance: Random) -> dict[Path, str]:
+    verdicts = {}
+    for number in range(each):
+        for family in FAMILIES:
+            path = folder / family.__name__ / f"{number}.smt2"
+            path.parent.mkdir(parents=True, exist_ok=True)
+            text, verdicts[path] = family(chance)
+            path.write_text(text + "(check-sat)\n")
+    return verdicts
+
+
+def show(daemon: Daemon, *words: Word, last_line_only: bool = False) -> None:
+    print("\n$ vselctl", *words, flush=True)
+    done = subprocess.run(
+        daemon.command(*words), cwd=daemon.folder, stdout=subprocess.PIPE, text=True, check=False
+    )
+    print(done.stdout.splitlines()[-1] if last_line_only else done.stdout.rstrip(), flush=True)
+    if done.returncode > 1:
+        sys.exit(done.returncode)
+
+
+def demonstrate(daemon: Daemon) -> bool:
+    chance = Random(0)
+    write_queries(daemon.folder / "old", TRAINING_EACH, chance)
+    test = write_queries(daemon.folder / "new", TEST_EACH, chance)
+    samples = [path.relative_to(daemon.folder) for path in list(test)[: len(FAMILIES)]]
+    print(
+        f"\nThese are {len(FAMILIES)} generated kinds of query, chosen because solvers differ on them."
+    )
+
+    show(daemon, "solve", *samples, "--timeout", LIMIT_S)
+    show(daemon, "collect", "old", "--dataset", "demo", "--timeout", LIMIT_S, last_line_only=True)
+    show(daemon, "evaluate", "--dataset", "demo")
+    show(daemon, "train", "--dataset", "demo")
+    show(daemon, "select", *samples[2:4], "--cores", 1, "--timeout", LIMIT_S)
+
+    print(f"\nNow {len(test)} new queries, live, with {LIMIT_S} s each ...", flush=True)
+    alone = [compare.plain(name, words) for name, words in compare.PLAIN_SOLVERS.items()]
+    ours = [
+        compare.through("vsel, one core", daemon, 1),
+        compare.through("vsel, two cores", daemon, 2),
+    ]
+    compare.compete(alone + ours, list(test), LIMIT_S)
+    expected = list(test.values())
+    compare.print_table(alone + ours, expected, min(contender.par2 for contender in alone))
+    print("\nPAR-2 is the total time in seconds, with twice the limit for each unsolved query.")
+    print("Try your own: build/vselctl solve FILE.smt2")
+    return not any(compare.count_wrong(contender, expected) for contender in ours)
+
+
+with tempfile.TemporaryDirectory() as scratch, Daemon(Path(scratch)) as private:
+    sys.exit(0 if demonstrate(private) else "vsel gave a wrong verdict")
