@@ -40,7 +40,7 @@ static int send_next(struct batch_state *state, struct error *error)
     int r = file_read(batch->paths->pdata[index], channel->welcome->welcome->max_input_bytes,
                       state->input, error);
     if (r == -EFBIG)
-        error_set(error, r, "%s (the limit max_input_mib)", error->message);
+        error_describe(error, "%s (the limit max_input_mib)", error->message);
     if (r < 0) {
         finish(state, index, EXIT_BAD_INPUT, error->message);
         return 0;

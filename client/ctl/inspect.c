@@ -66,8 +66,8 @@ static json_t *json_of_features(const char *path, const Vsel__Features *features
     for (size_t i = 0; i < MIN(features->n_names, features->n_values); i++) {
         double value = features->values[i];
         bool whole = value < 1e15 && value == (double)(json_int_t)value;
-        json_object_set_new(values, features->names[i],
-                            whole ? json_integer((json_int_t)value) : json_real(value));
+        json_object_set_new_nocheck(values, features->names[i],
+                                    whole ? json_integer((json_int_t)value) : json_real(value));
     }
     return json_pack("{sossso}", "file", json_of_text(path), "logic", features->logic, "features",
                      values);

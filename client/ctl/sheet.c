@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 enum { MAX_TITLE_LINES = 50 };
 
@@ -28,10 +29,10 @@ struct reader {
 static void on_cell(void *bytes, size_t length, void *data)
 {
     struct reader *reader = data;
-    char *cell = g_strndup(bytes ? bytes : "", length);
-    if (g_str_has_prefix(cell, BYTE_ORDER_MARK))
-        memset(cell, ' ', strlen(BYTE_ORDER_MARK));
-    g_ptr_array_add(reader->row, g_strstrip(cell));
+    GString *cell = g_string_new_len(bytes, (gssize)length);
+    g_string_replace(cell, BYTE_ORDER_MARK, "", 0); /* of files joined by cat */
+    g_string_replace(cell, NO_BREAK_SPACE, " ", 0);
+    g_ptr_array_add(reader->row, g_strstrip(g_string_free(cell, FALSE)));
 }
 
 static bool is_heading(const char *cell, const struct sheet_column *column)

@@ -3,14 +3,13 @@
 #include <errno.h>
 #include <glib.h>
 
-int error_set(struct error *error, int code, const char *format, ...)
+void error_describe(struct error *error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_strlcpy(error->message, message, sizeof error->message);
-    return code;
 }
 
 int error_from_errno(struct error *error, const char *format, ...)

@@ -5,9 +5,10 @@ struct error {
     char message[1024];
 };
 
-/* Sets the message, cut to fit, and returns `code`. An argument may be the old message. */
-int error_set(struct error *error, int code, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
+/* Sets the message, cut to fit; an argument may be the old message. error_set also gives `code`. */
+#define error_set(error, code, ...) (error_describe(error, __VA_ARGS__), (code))
+void error_describe(struct error *error, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
 
 /* As error_set with the current errno, whose description ends the message. */
 int error_from_errno(struct error *error, const char *format, ...)

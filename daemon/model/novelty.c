@@ -22,9 +22,9 @@ float novelty_place(const Stored__Part *part, const float *logs, uint8_t *place)
             float at = (logs[f] - part->lows[f]) / span;
             float inside = fminf(fmaxf(at, 0), 1);
             outside += fminf(fabsf(at - inside), 1);
-            *place++ = (uint8_t)(inside * UINT8_MAX);
+            *place++ = (uint8_t)(inside * (float)UINT8_MAX);
         } else {
-            outside += logs[f] != part->lows[f];
+            outside += logs[f] != part->lows[f] ? 1 : 0.0F;
         }
     }
     return outside;

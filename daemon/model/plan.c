@@ -60,7 +60,7 @@ static void fill_lane(struct plan *plan, size_t lane, const size_t *members, siz
     /* The last round is cut in proportion, and the leader keeps half its turn to finish with. */
     double left_s = limit_s;
     double turn_s = FIRST_TURN_S;
-    for (bool last = top_share <= 0; !last; turn_s *= 2) {
+    for (bool last = top_share <= 0; !last;) {
         double fitting_s = left_s * top_share / total_share;
         last = fitting_s <= 2 * turn_s;
         plan_add(plan, lane, members[0], last ? fitting_s / 2 : turn_s);
@@ -73,6 +73,7 @@ static void fill_lane(struct plan *plan, size_t lane, const size_t *members, siz
                 owed_s[i] = 0;
             }
         }
+        turn_s *= 2;
     }
     plan_add(plan, lane, members[0], left_s);
 }
@@ -86,7 +87,7 @@ struct plan *plan_from_shares(const double *shares, size_t solvers, size_t lanes
     qsort_r(order, solvers, sizeof *order, by_share, (void *)shares);
 
     /* The leaders get a lane each; every other solver joins the lane with the least load. */
-    g_autofree size_t *lane_of = g_new(size_t, solvers);
+    g_autofree size_t *lane_of = g_new0(size_t, solvers);
     g_autofree double *load = g_new0(double, plan->lanes);
     for (size_t i = 0; i < solvers; i++) {
         size_t lane = MIN(i, plan->lanes - 1);

@@ -24,8 +24,8 @@ static void restore(const struct model_entry *entry, void *data)
         server->model_id = entry->id;
         return;
     }
-    error_set(&error, 0, "%s; the fixed schedules serve until the next `vselctl train`",
-              error.message);
+    error_describe(&error, "%s; the fixed schedules serve until the next `vselctl train`",
+                   error.message);
     server_set_problem(server, PROBLEM_MODEL, error.message);
 }
 

@@ -39,7 +39,7 @@ struct request {
 };
 
 /* Takes over the message. */
-void request_open(struct connection *connection, Vsel__Request *message);
+void request_open(struct connection *connection, Vsel__Request *taken);
 void request_take_chunk(struct request *request, const Vsel__Chunk *chunk);
 
 /* Adds a reply to those waiting; from the loop, or from the one step that has the request. */

@@ -53,7 +53,7 @@ static void reload_done(uv_work_t *work, int status)
     server->reloading = false;
     server_set_problem(server, PROBLEM_CONFIG, NULL);
     if (!reload->config) {
-        error_set(&reload->error, 0, "the old settings stay in force: %s", reload->error.message);
+        error_describe(&reload->error, "the old settings stay in force: %s", reload->error.message);
         server_set_problem(server, PROBLEM_CONFIG, reload->error.message);
     } else if (server->stopping) {
         config_unref(reload->config);

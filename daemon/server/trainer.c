@@ -98,7 +98,7 @@ static void on_ended(void *owner, enum run_status status, const char *detail,
 {
     (void)status;
     struct error error;
-    error_set(&error, 0, "the trainer %s%s%.300s", detail, *diagnostics ? ": " : "", diagnostics);
+    error_describe(&error, "the trainer %s%s%.300s", detail, *diagnostics ? ": " : "", diagnostics);
     request_fail(((struct training *)owner)->request, -EIO, &error);
 }
 

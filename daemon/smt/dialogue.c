@@ -43,7 +43,8 @@ static GString *first_complaint(const char *reply)
 {
     if (is_error(reply))
         reply += strlen("(error") + strspn(reply + strlen("(error"), " \"");
-    g_autofree char *start = g_strndup(reply, MAX_MESSAGE);
+    char start[MAX_MESSAGE];
+    g_strlcpy(start, reply, sizeof start);
     static const char *const ends[] = {"\")\n", "\n\n"};
     for (size_t i = 0; i < G_N_ELEMENTS(ends); i++) {
         char *end = strstr(start, ends[i]);

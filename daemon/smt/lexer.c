@@ -1,41 +1,17 @@
 #include "smt/lexer.h"
 
 #include <glib.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 static const bool ends_word[256] = {
-    true,         true,         true,         true,         true,         true,         true,
-    true,         true,         true,         true,         true,         true,         true,
-    true,         true,         true,         true,         true,         true,         true,
-    true,         true,         true,         true,         true,         true,         true,
-    true,         true,         true,         true, /* control characters */
-    [' '] = true, ['('] = true, [')'] = true, [';'] = true, ['"'] = true, ['|'] = true,
+    [0 ... ' '] = true, ['('] = true, [')'] = true, [';'] = true, ['"'] = true, ['|'] = true,
 };
-
-static uint64_t hash_seed(void)
-{
-    static gsize seed;
-    if (g_once_init_enter(&seed))
-        g_once_init_leave(&seed, (gsize)((uint64_t)g_random_int() << 32 | g_random_int() | 1));
-    return seed;
-}
-
-static inline uint64_t hash_byte(uint64_t hash, unsigned char byte)
-{
-    return ((hash << 23 | hash >> 41) ^ byte) * UINT64_C(0x9e3779b97f4a7c15);
-}
-
-uint32_t smt_hash(const char *text, size_t length)
-{
-    uint64_t hash = hash_seed();
-    for (size_t i = 0; i < length; i++)
-        hash = hash_byte(hash, (unsigned char)text[i]);
-    return (uint32_t)(hash >> 32);
-}
 
 struct smt_lexer smt_lexer_at(char *text, uint32_t size, uint32_t at, uint32_t line)
 {
-    return (struct smt_lexer){
-        .text = text, .size = size, .complete = true, .at = at, .line = line, .seed = hash_seed()};
+    return (struct smt_lexer){.text = text, .size = size, .complete = true, .at = at, .line = line};
 }
 
 static struct smt_token fault(struct smt_lexer *lexer, const char *what)
@@ -107,18 +83,34 @@ static struct smt_token read_quoted_symbol(struct smt_lexer *lexer)
     if (lexer->text[stop - 1] == '\\')
         lexer->traits |= SMT_TRAIT_ESCAPED_BAR;
     lexer->at = stop + 1;
-    return (struct smt_token){SMT_SYMBOL, start, stop - start,
-                              smt_hash(lexer->text + start, stop - start)};
+    return (struct smt_token){SMT_SYMBOL, start, stop - start};
+}
+
+/* Sixteen bytes at a time where that is possible: a loop over bytes mispredicts once a word. */
+static inline uint32_t word_end(const struct smt_lexer *lexer)
+{
+    uint32_t stop = lexer->at;
+#ifdef __SSE2__
+    for (; lexer->size - stop >= sizeof(__m128i); stop += sizeof(__m128i)) {
+        __m128i bytes = _mm_loadu_si128((const void *)(lexer->text + stop));
+        __m128i ends = _mm_cmpeq_epi8(_mm_min_epu8(bytes, _mm_set1_epi8(' ')), bytes);
+        static const char marks[] = {'(', ')', ';', '"', '|'};
+        for (size_t i = 0; i < sizeof marks; i++)
+            ends = _mm_or_si128(ends, _mm_cmpeq_epi8(bytes, _mm_set1_epi8(marks[i])));
+        unsigned mask = (unsigned)_mm_movemask_epi8(ends);
+        if (mask)
+            return stop + (uint32_t)__builtin_ctz(mask);
+    }
+#endif
+    while (!ends_word[(unsigned char)lexer->text[stop]])
+        stop++;
+    return stop;
 }
 
 static inline struct smt_token read_word(struct smt_lexer *lexer)
 {
     const unsigned char *text = (const unsigned char *)lexer->text;
-    uint32_t stop = lexer->at;
-    uint64_t hash = lexer->seed;
-    do
-        hash = hash_byte(hash, text[stop++]);
-    while (!ends_word[text[stop]]);
+    uint32_t stop = word_end(lexer);
     if (G_UNLIKELY(stop == lexer->size && !lexer->complete))
         return end(lexer);
     if (G_UNLIKELY(text[stop] == '|' && text[stop - 1] == '#'))
@@ -129,9 +121,7 @@ static inline struct smt_token read_word(struct smt_lexer *lexer)
                                : first == '#'               ? SMT_BITS
                                : first == ':'               ? SMT_KEYWORD
                                                             : SMT_SYMBOL;
-    struct smt_token token = take(lexer, kind, stop);
-    token.hash = (uint32_t)(hash >> 32);
-    return token;
+    return take(lexer, kind, stop);
 }
 
 /* Returns false if the text ends before it is clear what this white space is. */

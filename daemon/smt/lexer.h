@@ -27,7 +27,6 @@ struct smt_token {
     enum smt_token_kind kind;
     uint32_t start; /* a symbol's leaves out its bars; a string's keeps its quotes */
     uint32_t length;
-    uint32_t hash; /* of a symbol, as smt_hash gives it */
 };
 
 struct smt_lexer {
@@ -37,7 +36,6 @@ struct smt_lexer {
     uint32_t at;
     uint32_t line;   /* of `at`, from 1 */
     unsigned traits; /* of the tokens read since the caller last cleared it */
-    uint64_t seed;
     const char *fault;
 };
 
@@ -45,6 +43,3 @@ struct smt_lexer {
 struct smt_lexer smt_lexer_at(char *text, uint32_t size, uint32_t at, uint32_t line);
 
 struct smt_token smt_lexer_next(struct smt_lexer *lexer);
-
-/* Seeded anew in each process, so that a script cannot choose names that collide. */
-uint32_t smt_hash(const char *text, size_t length);

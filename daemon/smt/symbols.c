@@ -4,7 +4,41 @@
 
 #include <glib.h>
 
-enum { FIRST_SLOT_COUNT = 4 * SMT_MAX_WORDS };
+/* A sparse table: the first probe nearly always hits, and so is predicted. */
+enum { SLOTS_PER_SYMBOL = 4, FIRST_SLOT_COUNT = 16 * SMT_MAX_WORDS };
+
+static inline uint64_t load(const char *bytes, size_t size)
+{
+    uint64_t value = 0;
+    memcpy(&value, bytes, size);
+    return value;
+}
+
+/* Together with the length, this tells apart all names of up to eight bytes. */
+static inline uint64_t key_of(const char *name, uint32_t length)
+{
+    if (length >= 8)
+        return load(name, 8);
+    if (length >= 4)
+        return load(name, 4) << 32 | load(name + length - 4, 4);
+    return length
+               ? load(name, 1) << 16 | load(name + length / 2, 1) << 8 | load(name + length - 1, 1)
+               : 0;
+}
+
+static inline uint64_t mix(uint64_t hash, uint64_t value)
+{
+    __uint128_t product = (__uint128_t)(hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+static inline uint32_t hash_of(const struct smt_symbols *symbols, const char *name, uint32_t length)
+{
+    uint64_t hash = mix(symbols->seed, key_of(name, length)) + length;
+    for (uint32_t at = 8; at < length; at += 8)
+        hash = mix(hash, load(name + MIN(at, length - 8), 8));
+    return (uint32_t)mix(hash, 0);
+}
 
 static void place(struct smt_symbols *symbols, struct smt_slot slot)
 {
@@ -19,7 +53,7 @@ static void resize(struct smt_symbols *symbols, uint32_t slot_count)
 {
     struct smt_slot *old = symbols->slots;
     uint32_t old_count = symbols->slot_count;
-    symbols->items = g_renew(struct smt_symbol, symbols->items, slot_count / 2);
+    symbols->items = g_renew(struct smt_symbol, symbols->items, slot_count / SLOTS_PER_SYMBOL);
     symbols->slots = g_new0(struct smt_slot, slot_count);
     symbols->slot_count = slot_count;
     for (uint32_t i = 0; i < old_count; i++)
@@ -30,7 +64,7 @@ static void resize(struct smt_symbols *symbols, uint32_t slot_count)
 
 static uint32_t add(struct smt_symbols *symbols, struct smt_symbol symbol, uint32_t hash)
 {
-    if (symbols->count == symbols->slot_count / 2)
+    if (symbols->count == symbols->slot_count / SLOTS_PER_SYMBOL)
         resize(symbols, 2 * symbols->slot_count);
     symbols->items[symbols->count] = symbol;
     place(symbols, (struct smt_slot){hash, symbols->count});
@@ -39,13 +73,16 @@ static uint32_t add(struct smt_symbols *symbols, struct smt_symbol symbol, uint3
 
 void smt_symbols_init(struct smt_symbols *symbols)
 {
-    *symbols = (struct smt_symbols){.count = 1};
+    *symbols =
+        (struct smt_symbols){.seed = (uint64_t)g_random_int() << 32 | g_random_int(), .count = 1};
     resize(symbols, FIRST_SLOT_COUNT);
     symbols->items[0] = (struct smt_symbol){0};
     for (size_t word = 1; word < smt_word_count; word++) {
-        size_t length = strlen(smt_words[word].name);
-        add(symbols, (struct smt_symbol){.length = (uint32_t)length, .word = (uint16_t)word},
-            smt_hash(smt_words[word].name, length));
+        const char *name = smt_words[word].name;
+        uint32_t length = (uint32_t)strlen(name);
+        add(symbols,
+            (struct smt_symbol){key_of(name, length), .length = length, .word = (uint16_t)word},
+            hash_of(symbols, name, length));
     }
 }
 
@@ -57,15 +94,18 @@ void smt_symbols_done(struct smt_symbols *symbols)
 
 uint32_t smt_symbols_intern(struct smt_symbols *symbols, const char *text, struct smt_token token)
 {
+    const char *name = text + token.start;
+    uint64_t key = key_of(name, token.length);
+    uint32_t hash = hash_of(symbols, name, token.length);
     uint32_t mask = symbols->slot_count - 1;
-    for (uint32_t at = token.hash & mask; symbols->slots[at].symbol; at = (at + 1) & mask) {
-        if (symbols->slots[at].hash != token.hash)
-            continue;
+    for (uint32_t at = hash & mask; symbols->slots[at].symbol; at = (at + 1) & mask) {
         const struct smt_symbol *symbol = &symbols->items[symbols->slots[at].symbol];
-        const char *name = symbol->word ? smt_words[symbol->word].name : text + symbol->start;
-        if (symbol->length == token.length && memcmp(name, text + token.start, token.length) == 0)
+        if (symbols->slots[at].hash != hash || symbol->key != key || symbol->length != token.length)
+            continue;
+        if (token.length <= sizeof key ||
+            memcmp(symbol->word ? smt_words[symbol->word].name : text + symbol->start, name,
+                   token.length) == 0)
             return symbols->slots[at].symbol;
     }
-    return add(symbols, (struct smt_symbol){.start = token.start, .length = token.length},
-               token.hash);
+    return add(symbols, (struct smt_symbol){key, token.start, .length = token.length}, hash);
 }

@@ -19,6 +19,7 @@ struct smt_extent {
 };
 
 struct smt_symbol {
+    uint64_t key;   /* its first bytes, which settle most comparisons */
     uint32_t start; /* of its name in the text, unless it is a word */
     uint32_t length;
     uint16_t word;
@@ -33,10 +34,11 @@ struct smt_slot {
 };
 
 struct smt_symbols {
+    uint64_t seed;            /* random, so that a script cannot choose names that collide */
     struct smt_symbol *items; /* item 0 is no symbol, and may be scribbled on */
     uint32_t count;
     struct smt_slot *slots;
-    uint32_t slot_count; /* a power of two; `items` has room for half as many */
+    uint32_t slot_count; /* a power of two */
 };
 
 void smt_symbols_init(struct smt_symbols *symbols);

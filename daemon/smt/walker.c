@@ -216,7 +216,7 @@ static void take_negative(struct smt_walker *walker, struct smt_frame *frame,
     if (symbol->uses++ == 0)
         g_array_append_val(walker->negatives, token);
     tally_literal(&walker->tally, text,
-                  (struct smt_token){SMT_NUMBER, token.start + 1, token.length - 1, 0});
+                  (struct smt_token){SMT_NUMBER, token.start + 1, token.length - 1});
     add_term(frame, constant_leaf);
 }
 

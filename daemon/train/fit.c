@@ -47,7 +47,7 @@ static float stored_time(struct cell cell)
 static void store_times(struct fitting *f)
 {
     Stored__Part *part = f->part;
-    part->solvers = g_new(uint32_t, f->dataset->solvers->len);
+    part->solvers = g_new0(uint32_t, f->dataset->solvers->len);
     for (uint32_t s = 0; s < f->dataset->solvers->len; s++) {
         size_t row = 0;
         while (row < f->row_count && f->rows[row]->cells[s].state == CELL_MISSING)
@@ -89,7 +89,7 @@ static void summarise(struct fitting *f)
         total += stake(f, row);
 
     part->even_rows = g_new(uint32_t, EVEN_ROWS + 1);
-    part->even_weights = g_new(float, EVEN_ROWS + 1);
+    part->even_weights = g_new0(float, EVEN_ROWS + 1);
     double due = 0.5, sum = 0;
     for (size_t row = 0; row < f->row_count && part->n_even_rows <= EVEN_ROWS; row++) {
         double chance = f->row_count <= EVEN_ROWS ? 1 : fmin(stake(f, row) * EVEN_ROWS / total, 1);

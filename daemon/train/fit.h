@@ -1,4 +1,4 @@
-/* Trains the default selector, the method `schedule`. docs/selection.md describes it. */
+/* Trains the default selector, the method `schedule`. docs/learning.md describes it. */
 #pragma once
 
 #include "model/dataset.h"

@@ -8,10 +8,11 @@
 
 #include <check.h>
 
-#define SUITES(X)                                                                                  \
-    X(script)                                                                                      \
-    X(features) X(task) X(dialogue) X(plan) X(schedule) X(model) X(evaluate) X(config) X(budget)   \
-        X(store) X(results) X(frame)
+/* clang-format off */
+#define SUITES(X) \
+    X(script) X(features) X(task) X(dialogue) X(plan) X(schedule) X(model) X(evaluate) X(config) \
+    X(budget) X(store) X(results) X(frame)
+/* clang-format on */
 
 #define DECLARE_SUITE(name) void name##_tests(TCase *tests);
 SUITES(DECLARE_SUITE)

@@ -24,7 +24,8 @@ static char *summarise(const char *csv, struct error *error)
 static const char *const spellings[] = {
     HEADER "f/q,A,sat,1.25,60,sat\nf/q,\"B, 2\",timeout,60,60,\n",
     "\xef\xbb\xbf\"Query\";Solver;ANSWER;Wall "
-    "S;timeout-s;Expected\r\nf/q;A;SAT;1,25;60;Sat\r\n\r\n;;;;;\r\nf/q;B, 2;Timeout;;60;unknown",
+    "S;timeout-s;Expected\r\nf/q;A;SAT;1,25;60;Sat\r\n\r\n;;;;;\r\nf/q;B,\xc2\xa0"
+    "2;Timeout;;60;unknown",
     "Results of "
     "March\n\nexpected\ttimeout_s\twall_s\tanswer\tsolver\tquery\tnote\rsat\t60\t1.25\tsat\t A "
     "\tf/q\r\t60.0\t6e1\ttimeout\tB, 2\tf/q\t\"two\nlines\"\r",

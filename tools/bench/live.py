@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tools import compare
 from tools.bench.corpus import Corpus, read_rows
-from tools.daemon import Daemon
+from tools.daemon import Daemon, Json
 
 QUERIES = 300
 LIMIT_S = 2.0
@@ -22,6 +22,30 @@ def known_verdicts(folder: Path) -> dict[str, str]:
     }
 
 
+def print_contributions(checks: list[Json]) -> None:
+    """What the virtual best gains from each solver beside the two plain ones."""
+
+    def virtual_best(solvers: set[str]) -> float:
+        return sum(
+            min(
+                (
+                    run["wall_s"]
+                    for run in check["runs"]
+                    if run["trusted"] and run["solver"] in solvers
+                ),
+                default=2 * LIMIT_S,
+            )
+            for check in checks
+        )
+
+    plain = set(compare.PLAIN_SOLVERS)
+    everyone = {run["solver"] for check in checks for run in check["runs"]}
+    print(f"Virtual best PAR-2 in training: {virtual_best(plain):.1f} with Z3 and cvc5")
+    for solver in sorted(everyone - plain):
+        print(f"  {virtual_best(plain | {solver}):.1f} with {solver} too")
+    print(f"  {virtual_best(everyone):.1f} with all", flush=True)
+
+
 def run(corpus: Corpus, scratch: Path) -> bool:
     folder = corpus.unpacked("smt-comp")
     rows = read_rows(folder / "queries.csv")
@@ -35,7 +59,9 @@ def run(corpus: Corpus, scratch: Path) -> bool:
         print(f"{QUERIES} queries to train on and {QUERIES} others, {LIMIT_S} s each")
         print(f"Solvers: {' '.join(usable)}", flush=True)
         queries = [folder / "queries" / name for name in training]
-        daemon.ask("collect", *queries, "--dataset", "sample", "--timeout", LIMIT_S)
+        print_contributions(
+            daemon.ask("collect", *queries, "--dataset", "sample", "--timeout", LIMIT_S)
+        )
         daemon.ask("train", "--dataset", "sample")
     shutil.copytree(scratch / "two" / "state", scratch / "one" / "state")
 
