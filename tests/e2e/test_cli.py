@@ -82,7 +82,9 @@ def test_long_work_shows_a_progress_bar_on_a_terminal_only(site):
     assert daemon.run("solve", *files).stderr == ""
     screen, terminal = pty.openpty()
     subprocess.run(daemon.command("solve", *files), stdout=terminal, stderr=terminal, check=True)
-    shown = os.read(screen, 1 << 16).decode()
+    shown = ""
+    while "4 files in" not in shown:
+        shown += os.read(screen, 1 << 16).decode()
     os.close(screen)
     os.close(terminal)
-    assert "solving [###" in shown and "4 files in" in shown
+    assert "solving [###" in shown
