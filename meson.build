@@ -56,6 +56,8 @@ subdir('client')
 # Defined here, so that they lie side by side at the top of the build folder.
 executable('vseld', server_sources, c_args: strict, dependencies: [core, wire], install: true)
 executable('vselctl', ctl_main, c_args: strict, dependencies: ctl, install: true)
+executable('vsel-smt', standin_main, standin_flags, c_args: strict, dependencies: channel,
+  install: true)
 executable('vsel-train', train_main, c_args: strict, dependencies: [core, wire],
   install: true, install_dir: helperdir)
 executable('vsel-supervise', supervise_sources, c_args: strict, include_directories: includes,

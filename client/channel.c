@@ -1,5 +1,6 @@
 #include "channel.h"
 
+#include "base/file.h"
 #include "base/paths.h"
 #include "launch.h"
 #include "socket_address.h"
@@ -65,8 +66,8 @@ static int connect_to_own(struct channel *channel, bool may_start, struct error 
 
 int channel_open(struct channel *channel, const char *socket, bool may_start, struct error *error)
 {
-    *channel =
-        (struct channel){-1, g_string_new(NULL), g_string_new(NULL), g_string_new(NULL), NULL};
+    *channel = (struct channel){
+        -1, g_string_new(NULL), g_string_new(NULL), g_string_new(NULL), g_string_new(NULL), NULL};
     if (!socket)
         socket = g_getenv("VSEL_SOCKET");
     if (socket && *socket)
@@ -82,6 +83,7 @@ void channel_close(struct channel *channel)
     g_string_free(channel->incoming, TRUE);
     g_string_free(channel->outgoing, TRUE);
     g_string_free(channel->transcript, TRUE);
+    g_string_free(channel->reproducer, TRUE);
     frame_free(channel->welcome);
 }
 
@@ -101,7 +103,7 @@ static int flush(struct channel *channel, struct error *error)
     return sent < 0 ? lost(error) : 0;
 }
 
-static void queue(struct channel *channel, uint32_t id, Vsel__Request *request)
+void channel_queue(struct channel *channel, uint32_t id, Vsel__Request *request)
 {
     request->id = id;
     frame_append(channel->outgoing, &request->base);
@@ -109,28 +111,42 @@ static void queue(struct channel *channel, uint32_t id, Vsel__Request *request)
 
 int channel_send(struct channel *channel, uint32_t id, Vsel__Request *request, struct error *error)
 {
-    queue(channel, id, request);
+    channel_queue(channel, id, request);
     return flush(channel, error);
 }
 
-int channel_send_input(struct channel *channel, uint32_t id, Vsel__Request *request,
-                       const char *input, size_t length, struct error *error)
+int channel_read_input(const struct channel *channel, const char *path, GString *into,
+                       struct error *error)
 {
-    queue(channel, id, request);
+    int r = file_read(path, channel->welcome->welcome->max_input_bytes, into, error);
+    return r == -EFBIG ? error_set(error, r, "%s (the limit max_input_mib)", error->message) : r;
+}
+
+int channel_send_input(struct channel *channel, uint32_t id, const char *input, size_t length,
+                       enum chunk_end end, struct error *error)
+{
     Vsel__Chunk chunk = VSEL__CHUNK__INIT;
-    int r = 0;
-    for (size_t at = 0; r == 0 && !chunk.last; at += chunk.data.len) {
-        chunk.data =
-            (ProtobufCBinaryData){MIN(length - at, FRAME_CHUNK_BYTES), (uint8_t *)input + at};
-        chunk.last = at + chunk.data.len == length;
+    int r;
+    do {
+        chunk.data = (ProtobufCBinaryData){MIN(length, FRAME_CHUNK_BYTES), (uint8_t *)input};
+        input += chunk.data.len;
+        length -= chunk.data.len;
+        chunk.last = !length && end == CHUNK_LAST;
+        chunk.wants_ack = !length && end == CHUNK_ACK;
         r = channel_send(channel, id, FRAME_REQUEST(CHUNK, chunk, &chunk), error);
-    }
+    } while (r == 0 && length);
     return r;
+}
+
+bool channel_has_reply(const struct channel *channel)
+{
+    return channel->incoming->len > 0;
 }
 
 int channel_receive(struct channel *channel, Vsel__Reply **reply, struct error *error)
 {
     g_string_truncate(channel->transcript, 0);
+    g_string_truncate(channel->reproducer, 0);
     for (;;) {
         g_autoptr(Vsel__Reply) next = NULL;
         int r = frame_read(channel->fd, channel->incoming, &vsel__reply__descriptor, &next);
@@ -138,11 +154,12 @@ int channel_receive(struct channel *channel, Vsel__Reply **reply, struct error *
             return lost(error);
         if (r < 0)
             return error_set(error, -EPROTO, "what came from the socket is not vsel's protocol");
-        if (next->body_case != VSEL__REPLY__BODY_OUTPUT) {
+        bool is_output = next->body_case == VSEL__REPLY__BODY_OUTPUT;
+        if (!is_output && next->body_case != VSEL__REPLY__BODY_REPRODUCER) {
             *reply = g_steal_pointer(&next);
             return 0;
         }
-        g_string_append_len(channel->transcript, (char *)next->output.data,
-                            (gssize)next->output.len);
+        g_string_append_len(is_output ? channel->transcript : channel->reproducer,
+                            (char *)next->output.data, (gssize)next->output.len);
     }
 }

@@ -9,7 +9,7 @@
 struct channel {
     int fd;
     GString *incoming, *outgoing;
-    GString *transcript; /* of the check that was received last */
+    GString *transcript, *reproducer; /* of the check that was received last */
     Vsel__Reply *welcome;
 };
 
@@ -21,9 +21,21 @@ void channel_close(struct channel *channel);
 
 int channel_send(struct channel *channel, uint32_t id, Vsel__Request *request, struct error *error);
 
-/* Sends a request that takes an input, and the input. */
-int channel_send_input(struct channel *channel, uint32_t id, Vsel__Request *request,
-                       const char *input, size_t length, struct error *error);
+/* Holds a request back, to go out with the next that is sent. */
+void channel_queue(struct channel *channel, uint32_t id, Vsel__Request *request);
 
-/* The next reply, for frame_free. Output never comes out here: it is gathered in `transcript`. */
+/* Appends a file, or standard input for "-", unless it is more than the daemon takes. */
+int channel_read_input(const struct channel *channel, const char *path, GString *into,
+                       struct error *error);
+
+enum chunk_end { CHUNK_MORE, CHUNK_ACK, CHUNK_LAST };
+
+/* Sends input for a request, in as many chunks as it takes. */
+int channel_send_input(struct channel *channel, uint32_t id, const char *input, size_t length,
+                       enum chunk_end end, struct error *error);
+
+/* Whether channel_receive has a frame to start on without waiting. */
+bool channel_has_reply(const struct channel *channel);
+
+/* The next reply, for frame_free. Output and reproducers never come out here, but are gathered. */
 int channel_receive(struct channel *channel, Vsel__Reply **reply, struct error *error);

@@ -1,5 +1,6 @@
 channel = declare_dependency(
-  link_with: static_library('channel', 'channel.c', 'launch.c', c_args: strict,
+  link_with: static_library('channel', 'caller.c', 'channel.c', 'launch.c', 'winners.c',
+    c_args: strict,
     dependencies: [base, wire], gnu_symbol_visibility: 'hidden'),
   dependencies: [base, wire],
 )
@@ -19,4 +20,6 @@ ctl = declare_dependency(
   link_with: static_library('ctl', ctl_sources, c_args: strict, dependencies: ctl_dependencies),
   dependencies: ctl_dependencies,
 )
+standin_flags = files('standin/flags.c')
+standin_main = files('standin/main.c')
 ctl_main = files('ctl/main.c')

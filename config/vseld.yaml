@@ -31,6 +31,15 @@ max_nesting: 1000000
 max_output_mib: 256  # of one run
 max_queued: 1024  # unfinished requests of one user
 
+# The size of each user's cache of results. 0 turns it off.
+cache_mib: 64
+
+# How many solvers may be started beforehand, to wait for the next query. 0 turns that off.
+waiting_solvers: 8
+
+# Whether every verdict needs two solver programs that agree, as with --cross-check.
+cross_check: false
+
 # Whether to read the profiles that come with vsel.
 builtin_solvers: true
 

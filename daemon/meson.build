@@ -13,13 +13,14 @@ base = declare_dependency(
 
 core_sources = files(
   'config/config.c', 'config/profile.c', 'config/schema.c',
-  'smt/answer.c', 'smt/dialogue.c', 'smt/eligibility.c', 'smt/features.c', 'smt/feeder.c',
-  'smt/lexer.c', 'smt/option.c', 'smt/script.c', 'smt/symbols.c', 'smt/task.c',
-  'smt/vocabulary.c', 'smt/walker.c',
+  'smt/dialogue.c', 'smt/features.c', 'smt/feeder.c', 'smt/field.c', 'smt/format.c', 'smt/info.c',
+  'smt/lexer.c', 'smt/literal.c', 'smt/option.c', 'smt/script.c', 'smt/stack.c', 'smt/state.c',
+  'smt/survey.c', 'smt/symbols.c', 'smt/tokens.c', 'smt/vocabulary.c', 'smt/walker.c',
   'model/dataset.c', 'model/forest.c', 'model/model.c', 'model/model_file.c', 'model/novelty.c',
   'model/plan.c', 'model/polish.c', 'model/schedule.c',
   'run/probe.c', 'run/proc.c', 'run/process.c', 'run/spawn.c', 'run/tree.c',
-  'race/budget.c', 'race/entrant.c', 'race/judge.c', 'race/planner.c', 'race/race.c',
+  'race/asking.c', 'race/budget.c', 'race/cache.c', 'race/entrant.c', 'race/judge.c',
+  'race/planner.c', 'race/race.c', 'race/session.c', 'race/standby.c',
   'store/catalog.c', 'store/database.c', 'store/examples.c', 'store/record.c', 'store/store.c',
   'train/evaluate.c', 'train/fit.c', 'train/folds.c', 'train/grow.c', 'train/mapping.c',
   'train/replay.c',
@@ -33,9 +34,9 @@ core = declare_dependency(
 )
 
 server_sources = files(
-  'server/admin.c', 'server/collect.c', 'server/connection.c', 'server/import.c',
-  'server/input.c', 'server/inspect.c', 'server/listener.c', 'server/main.c', 'server/models.c',
-  'server/request.c', 'server/server.c', 'server/solve.c', 'server/trainer.c', 'server/wire.c',
+  'server/admin.c', 'server/connection.c', 'server/import.c', 'server/input.c', 'server/inspect.c',
+  'server/journal.c', 'server/listener.c', 'server/main.c', 'server/models.c', 'server/request.c',
+  'server/server.c', 'server/solve.c', 'server/teller.c', 'server/trainer.c', 'server/wire.c',
 )
 train_main = files('helpers/train.c')
 supervise_sources = files('helpers/supervise.c', 'run/proc.c', 'run/tree.c')

@@ -8,7 +8,7 @@ CREATE TABLE feature_sets (
 CREATE TABLE inputs (
     id          INTEGER PRIMARY KEY,
     kind        TEXT NOT NULL,
-    hash        BLOB NOT NULL,  -- BLAKE2b of the text as solvers get it
+    hash        BLOB NOT NULL,  -- BLAKE2b of the live commands, the options and the check
     logic       TEXT NOT NULL,
     bytes       INTEGER NOT NULL,
     feature_set INTEGER NOT NULL REFERENCES feature_sets,
@@ -42,6 +42,7 @@ CREATE TABLE models (
     active    INTEGER NOT NULL DEFAULT 0
 );
 
+-- A check, and the easy ones that followed it in the same script. `input` is the live state at the first.
 CREATE TABLE requests (
     id       INTEGER PRIMARY KEY,
     created  INTEGER NOT NULL,
@@ -49,6 +50,8 @@ CREATE TABLE requests (
     owner    INTEGER NOT NULL,  -- user id
     input    INTEGER NOT NULL REFERENCES inputs,
     name     TEXT NOT NULL,
+    label    TEXT NOT NULL,
+    planned  INTEGER NOT NULL,  -- its first check was not just handed to the last winner
     dataset  INTEGER REFERENCES datasets,  -- set only where every eligible solver ran to its end
     family   TEXT NOT NULL,
     expected TEXT NOT NULL,     -- the known verdict of an imported input, or unknown
@@ -56,6 +59,7 @@ CREATE TABLE requests (
     cores    INTEGER NOT NULL,
     model    INTEGER REFERENCES models
 );
+CREATE INDEX labels ON requests (label) WHERE label != '';
 CREATE UNIQUE INDEX dataset_members ON requests (dataset, name, input) WHERE dataset IS NOT NULL;
 
 CREATE TABLE checks (
@@ -63,6 +67,7 @@ CREATE TABLE checks (
     position INTEGER NOT NULL,  -- from 1
     verdict  TEXT NOT NULL,
     solver   TEXT NOT NULL,
+    cached   INTEGER NOT NULL,
     wall_s   REAL NOT NULL,
     PRIMARY KEY (request, position)
 ) WITHOUT ROWID;

@@ -1,10 +1,10 @@
 test_args = strict + ['-DPROFILES_FOLDER="@0@"'.format(meson.project_source_root() / 'config/solvers')]
 shipped = static_library('shipped', 'shipped.c', c_args: test_args, dependencies: core)
 
-unit_sources = files('unit/main.c')
+unit_sources = files('unit/main.c') + standin_flags
 foreach name : [
-  'budget', 'config', 'dialogue', 'evaluate', 'features', 'frame', 'model', 'plan', 'results',
-  'schedule', 'script', 'store', 'task',
+  'budget', 'cache', 'config', 'dialogue', 'evaluate', 'features', 'flags', 'format', 'frame',
+  'model', 'plan', 'results', 'schedule', 'script', 'state', 'store', 'winners',
 ]
   unit_sources += files('unit/test_' + name + '.c')
 endforeach
@@ -14,11 +14,11 @@ test('unit',
   timeout: 600,
 )
 
-executable('library-client', 'e2e/library_client.c', c_args: strict, include_directories: includes,
+executable('example-client', '../examples/client.c', c_args: strict, include_directories: includes,
   link_with: libvsel)
 
 if get_option('fuzzers')
-  foreach name : ['config', 'dialogue', 'frame', 'model', 'results', 'script']
+  foreach name : ['config', 'dialogue', 'frame', 'model', 'results', 'script', 'winners']
     executable('fuzz-' + name, 'fuzz' / name + '.c', c_args: strict, link_args: '-fsanitize=fuzzer',
       link_with: shipped, dependencies: [core, ctl])
   endforeach

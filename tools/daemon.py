@@ -92,6 +92,12 @@ class Daemon:
             done.stderr.decode(errors="replace"),
         )
 
+    def stand_in(self, *words: Word) -> list[str]:
+        return [
+            str(word)
+            for word in [*self.prefix, PROGRAMS / "vsel-smt", "--socket", self.socket, *words]
+        ]
+
     def ask(self, *words: Word) -> list[Json]:
         """The JSON lines of a command that must not fail, though it may find no verdict."""
         result = self.run(*words, "--json")

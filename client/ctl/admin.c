@@ -68,7 +68,8 @@ void command_solvers(struct cli *cli)
                                             {"why not", "reason", 0},
                                             {0}};
     g_autoptr(GPtrArray) replies = NULL;
-    if (!cli_ask(cli, FRAME_REQUEST(SOLVERS, solvers, &empty), NULL, &replies))
+    if (!cli_ask(cli, FRAME_REQUEST(SOLVERS, solvers, &(Vsel__Solvers)VSEL__SOLVERS__INIT), NULL,
+                 &replies))
         return;
     print_replies(replies, cli->json, columns);
     if (!cli->json)
@@ -78,19 +79,32 @@ void command_solvers(struct cli *cli)
 void command_history(struct cli *cli)
 {
     static const struct column columns[] = {
-        {"time", "time", 0},     {"verdict", "verdict", 0}, {"seconds", "wall_s", 2},
-        {"winner", "solver", 0}, {"runs", "runs", 0},       {"model", "model", 0},
-        {"logic", "logic", 0},   {"file", "file", 0},       {0},
+        {"time", "time", 0},
+        {"verdict", "verdict", 0},
+        {"seconds", "wall_s", 2},
+        {"winner", "solver", 0},
+        {"cached", "cached", 0},
+        {"runs", "runs", 0},
+        {"model", "model", 0},
+        {"logic", "logic", 0},
+        {"label", "label", 0},
+        {"file", "file", 0},
+        {0},
     };
+    static const struct column winner_columns[] = {
+        {"label", "label", 0},   {"winner", "solver", 0},  {"checks", "checks", 0},
+        {"cached", "cached", 0}, {"seconds", "wall_s", 2}, {0}};
     Vsel__History history = VSEL__HISTORY__INIT;
     history.limit = (uint32_t)cli->limit;
     history.conflicts_only = cli->conflicts;
+    history.label = cli->label;
+    history.winners = cli->winners;
     g_autoptr(GPtrArray) replies = NULL;
     if (!cli_ask(cli, FRAME_REQUEST(HISTORY, history, &history), NULL, &replies))
         return;
-    print_replies(replies, cli->json, columns);
+    print_replies(replies, cli->json, cli->winners ? winner_columns : columns);
     if (!cli->json && !replies->len)
-        puts(cli->conflicts ? "There has been no conflict." : "Nothing has been solved yet.");
+        puts(cli->conflicts || cli->label ? "No check matches." : "Nothing has been solved yet.");
 }
 
 void command_stop(struct cli *cli)

@@ -1,6 +1,5 @@
 #include "ctl/batch.h"
 
-#include "base/file.h"
 #include "ctl/meter.h"
 #include "ctl/print.h"
 
@@ -37,16 +36,13 @@ static int send_next(struct batch_state *state, struct error *error)
     size_t index = state->sent++;
     state->items[index].out = g_string_new(NULL);
     g_string_truncate(state->input, 0);
-    int r = file_read(batch->paths->pdata[index], channel->welcome->welcome->max_input_bytes,
-                      state->input, error);
-    if (r == -EFBIG)
-        error_describe(error, "%s (the limit max_input_mib)", error->message);
-    if (r < 0) {
+    if (channel_read_input(channel, batch->paths->pdata[index], state->input, error) < 0) {
         finish(state, index, EXIT_BAD_INPUT, error->message);
         return 0;
     }
-    return channel_send_input(channel, (uint32_t)index + 1, batch->ask(batch, index),
-                              state->input->str, state->input->len, error);
+    channel_queue(channel, (uint32_t)index + 1, batch->ask(batch, index));
+    return channel_send_input(channel, (uint32_t)index + 1, state->input->str, state->input->len,
+                              CHUNK_LAST, error);
 }
 
 static int receive_next(struct batch_state *state, struct error *error)

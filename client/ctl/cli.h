@@ -19,9 +19,9 @@ struct cli {
 
     double timeout_s;
     int cores, memory_mib, seed, folds, limit;
-    char *solver, *model, *dataset, *inputs, *split, *test, *use;
+    char *solver, *model, *dataset, *inputs, *split, *test, *use, *label, *record, *replay;
     char **methods, **logics, **mappings;
-    gboolean no_cache, conflicts;
+    gboolean no_cache, cross_check, conflicts, winners;
 
     struct channel channel;
     int status;

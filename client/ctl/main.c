@@ -33,6 +33,13 @@ static const struct option options[] = {
     {"cores", G_OPTION_ARG_INT, AT(cores), "N", "The cores for each input", 1},
     {"memory", G_OPTION_ARG_INT, AT(memory_mib), "MIB", "The memory limit for each run", 16},
     {"no-cache", G_OPTION_ARG_NONE, AT(no_cache), .help = "Never answer from an earlier result"},
+    {"cross-check", G_OPTION_ARG_NONE, AT(cross_check),
+     .help = "Count a verdict only when two solver programs agree"},
+    {"label", TEXT, AT(label), "TEXT", .help = "The label, such as a project or a proof"},
+    {"record", TEXT, AT(record), "FILE",
+     .help = "Add to this file which solver answered each query"},
+    {"replay", TEXT, AT(replay), "FILE",
+     .help = "Give each query in this file to its solver, with no race"},
     {"model", TEXT, AT(model), "ID", .help = "Plan with this model, over all of its solvers"},
     {"inputs", TEXT, AT(inputs), "DIR",
      .help = "The folder of the queries (default: queries/ beside RESULTS, or its own)"},
@@ -47,6 +54,7 @@ static const struct option options[] = {
     {"seed", G_OPTION_ARG_INT, AT(seed), "N", "The seed of all random choices (default: 0)", 0},
     {"limit", G_OPTION_ARG_INT, AT(limit), "N", "How many checks to list (default: 20)", 1},
     {"conflicts", G_OPTION_ARG_NONE, AT(conflicts), .help = "List only conflicts"},
+    {"winners", G_OPTION_ARG_NONE, AT(winners), .help = "Count who won under each label"},
     {"use", TEXT, AT(use), "ID|none", .help = "Serve with this model from now on"},
     {"socket", TEXT, AT(socket), "PATH",
      .help = "The daemon's socket (default: $VSEL_SOCKET, the system's, then your own)"},
@@ -54,7 +62,8 @@ static const struct option options[] = {
 };
 
 static const struct command commands[] = {
-    {"solve", command_solve, "FILE|DIR...", "timeout solver cores memory no-cache",
+    {"solve", command_solve, "FILE|DIR...",
+     "timeout solver cores memory no-cache cross-check label record replay",
      "Solve SMT-LIB scripts; - is standard input"},
     {"select", command_select, "FILE|DIR...", "model cores timeout",
      "Show the plan for each script, without running it"},
@@ -69,7 +78,8 @@ static const struct command commands[] = {
      "Replay plans on recorded runs, beside the baselines"},
     {"status", command_status, "", "", "Show what the daemon is doing and what it holds"},
     {"solvers", command_solvers, "", "", "List the solvers, and why any is left out"},
-    {"history", command_history, "", "limit conflicts", "List the latest checks and their runs"},
+    {"history", command_history, "", "limit conflicts label winners",
+     "List the latest checks and their runs"},
     {"model", command_model, "", "use", "List the models, or choose the one that serves"},
     {"stop", command_stop, "", "", "Stop the daemon"},
 };

@@ -1,6 +1,7 @@
 /* solve and collect: the commands that run solvers and print checks. */
 #include "base/clock.h"
 #include "base/outcome.h"
+#include "caller.h"
 #include "ctl/batch.h"
 #include "ctl/commands.h"
 #include "ctl/print.h"
@@ -8,7 +9,7 @@
 struct solving {
     bool collecting;
     Vsel__Request request;
-    Vsel__Solve solve;
+    struct caller caller;
     Vsel__Collect collect;
     char *family;
     size_t counts[VERDICT_COUNT];
@@ -17,7 +18,7 @@ struct solving {
 static Vsel__Request *ask_solve(struct batch *batch, size_t index)
 {
     struct solving *solving = batch->data;
-    solving->solve.name = batch->paths->pdata[index];
+    solving->caller.solve.name = batch->paths->pdata[index];
     return &solving->request;
 }
 
@@ -32,12 +33,15 @@ static Vsel__Request *ask_collect(struct batch *batch, size_t index)
     return &solving->request;
 }
 
-static void show_json(const char *path, const Vsel__Check *check, const char *output, GString *out)
+static void show_json(const char *path, const Vsel__Check *check, const char *output,
+                      const char *reproducer, GString *out)
 {
     json_t *line = json_pack("{so}", "file", json_of_text(path));
     json_object_update_new(line, json_of_message(check));
     json_object_del(line, "verdict_at");
     json_object_set_new(line, "output", json_of_text(output));
+    if (reproducer)
+        json_object_set_new(line, "reproducer", json_of_text(reproducer));
     print_json(out, line);
 }
 
@@ -47,10 +51,12 @@ static void show_text(const char *path, const Vsel__Check *check, const GString 
 {
     size_t at = MIN(check->verdict_at, transcript->len);
     size_t after = MIN(at + strcspn(transcript->str + at, "\n") + 1, transcript->len);
+    g_autofree char *time =
+        check->cached ? g_strdup("cached") : g_strdup_printf("%.2f s", check->wall_s);
     g_autofree char *line =
-        *check->solver ? g_strdup_printf("%s: %s (%s, %.2f s)\n", path, check->verdict,
-                                         check->solver, check->wall_s)
-                       : g_strdup_printf("%s: %s (%s)\n", path, check->verdict, check->reason);
+        *check->solver
+            ? g_strdup_printf("%s: %s (%s, %s)\n", path, check->verdict, check->agreed, time)
+            : g_strdup_printf("%s: %s (%s)\n", path, check->verdict, check->reason);
     print_plain(out, transcript->str, at);
     print_plain(out, line, strlen(line));
     print_plain(out, transcript->str + after, transcript->len - after);
@@ -70,8 +76,14 @@ static void show(struct batch *batch, const char *path, const Vsel__Reply *reply
     /* That nobody solves an input is as much a result of a collection as any other. */
     if (!solving->collecting || verdict != VERDICT_UNKNOWN)
         cli_raise(cli, statuses[verdict]);
+    g_autofree char *reproducer = NULL;
+    struct error error;
+    if (caller_note(&solving->caller, &cli->channel, reply->check, &reproducer, &error) < 0)
+        cli_fail(cli, EXIT_BAD_INPUT, "%s", error.message);
+    if (reproducer)
+        cli_fail(cli, EXIT_CONFLICT, "%s: the query of the conflict is in %s", path, reproducer);
     if (cli->json)
-        show_json(path, reply->check, cli->channel.transcript->str, out);
+        show_json(path, reply->check, cli->channel.transcript->str, reproducer, out);
     else
         show_text(path, reply->check, cli->channel.transcript, out);
 }
@@ -83,7 +95,7 @@ static void show_failure(struct batch *batch, size_t index, const char *why, GSt
     check.verdict = (char *)verdict_name(VERDICT_ERROR);
     check.reason = (char *)why;
     if (batch->cli->json)
-        show_json(batch->paths->pdata[index], &check, "", out);
+        show_json(batch->paths->pdata[index], &check, "", NULL, out);
 }
 
 static void print_summary(const struct solving *solving, size_t files, double wall_s)
@@ -122,13 +134,26 @@ static void run(struct cli *cli, struct solving *solving)
 
 void command_solve(struct cli *cli)
 {
-    struct solving solving = {.solve = VSEL__SOLVE__INIT};
-    solving.solve.timeout_s = cli->timeout_s;
-    solving.solve.solver = cli->solver;
-    solving.solve.cores = (uint32_t)cli->cores;
-    solving.solve.memory_mib = (uint32_t)cli->memory_mib;
-    solving.request = *FRAME_REQUEST(SOLVE, solve, &solving.solve);
-    run(cli, &solving);
+    struct solving solving = {.caller = {VSEL__SOLVE__INIT, cli->record, cli->replay}};
+    Vsel__Solve *solve = &solving.caller.solve;
+    solve->timeout_s = cli->timeout_s;
+    solve->solver = cli->solver;
+    solve->cores = (uint32_t)cli->cores;
+    solve->memory_mib = (uint32_t)cli->memory_mib;
+    solve->label = cli->label;
+    solve->cross_check = cli->cross_check;
+    solve->no_cache = cli->no_cache;
+    solving.request = *FRAME_REQUEST(SOLVE, solve, solve);
+    struct error error;
+    if (caller_prepare(&solving.caller, &error) < 0) {
+        cli_fail(cli, EXIT_BAD_INPUT, "%s", error.message);
+    } else if (cli_connect(cli)) {
+        caller_queue_winners(&solving.caller, &cli->channel);
+        run(cli, &solving);
+    }
+    if (solving.caller.unrecorded)
+        cli_fail(cli, 0, CALLER_UNRECORDED, solving.caller.unrecorded, solving.caller.replay);
+    caller_done(&solving.caller);
 }
 
 void command_collect(struct cli *cli)

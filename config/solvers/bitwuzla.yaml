@@ -5,6 +5,7 @@ version: {flags: --version, pattern: '^([0-9]+\.[0-9]+\.[0-9]+)', at_least: 0.7.
 errors: {line: '\[error\] <stdin>:([0-9]+):[0-9]+: '}
 logics: ["?(QF_)?(A)?(UF)@(BV|FP|BVFP)", "QF_?(A)?(UF)?(BV)FPLRA"]
 infer_logic: true
+latency_ms: {start: 2, check: 0.5}
 lacks: [get-info, get-option, get-assertions, get-assignment, get-proof, define-const, datatypes,
         recursive_definitions]
 shares: {"*": 4, "QF_*": 12, "*FP*": 16}

@@ -5,6 +5,7 @@ version: {flags: --version, pattern: 'cvc5 (?:version )?([0-9.]+)', at_least: 1.
 errors: {line: '(?:Parse Error: )?<stdin>:([0-9]+)\.[0-9]+: ', first_line: 0}
 logics: "!(HORN)"
 infer_logic: true
+latency_ms: {start: 4, check: 3}
 # Reading a pipe, it garbles a token that spans lines.
 lacks: multiline-token
 shares: {"*": 4, QF_LIA: 1, QF_LRA: 3, QF_NIA: 2, QF_NRA: 1, QF_BV: 2, QF_UF: 1, "QF_[IR]DL": 2,

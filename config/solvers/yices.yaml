@@ -8,8 +8,11 @@ errors: {line: 'at line ([0-9]+), column [0-9]+: '}
 logics: ["QF_@(UF|AX)", "QF_?(A)?(UF)BV?(LIA)", "QF_?(UF)[IR]DL", "QF_?(A)?(UF)L@(IA|RA|IRA)",
          "QF_?(UF)N@(IA|RA|IRA)"]
 infer_logic: true
-# After an echo, 2.7.0 garbles the names in its reply to get-unsat-assumptions.
-lacks: [get-unsat-assumptions, get-assertions, get-proof, datatypes, recursive_definitions]
+latency_ms: {start: 1, check: 0.1}
+# After an echo, 2.7.0 garbles the names in its reply to get-unsat-assumptions. It gives
+# arrays in a model as functions, and takes div and mod of reals, which others truncate first.
+lacks: [get-unsat-assumptions, get-assertions, get-proof, datatypes, recursive_definitions,
+        get-model get-value & Array, div mod & Real]
 shares: {"*": 12, "*N@(IA|RA|IRA)": 6}
 
 options:
@@ -20,3 +23,7 @@ unsound:
     verdicts: [sat, unsat]
     uses: [nonlinear_products nonlinear_quotients, Int, Real]
     why: its MCSAT engine mishandles integers mixed with reals
+  - up_to: 2.6.5
+    verdicts: sat
+    cure: --smt2-model-format
+    why: its models are not in SMT-LIB's format

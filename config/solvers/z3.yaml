@@ -4,6 +4,8 @@ version: {flags: --version, pattern: 'Z3 version ([0-9.]+)', at_least: 4.8.7}
 errors: {line: 'line ([0-9]+) column [0-9]+: '}
 logics: "*"
 negative_literals: true
+bare_echo: true
+latency_ms: {start: 13, check: 1}
 shares: {"*": 4, QF_LIA: 1, QF_LRA: 1, QF_NRA: 8, QF_BV: 6, QF_UF: 8, "QF_[IR]DL": 7, QF_ALIA: 1,
          "QF_S?(LIA)": 1, "QF_*FP*": 1, "?(A)BV": 1, ALIA: 1}
 
@@ -29,13 +31,16 @@ commands:
   query: [eval, labels, get-objectives, simplify, apply, get-consequences, get-interpolant, display]
 
 options:
+  outlive_reset: true
   limit_ms: [timeout, soft_timeout]
-  tuning: [smt.*, sat.*, nlsat.*, sls.*, pi.*, nnf.*, pp.*, model.*, model_evaluator.*, tactic.*,
+  tuning: [smt.*, sat.*, nlsat.*, sls.*, pi.*, nnf.*, tactic.*,
            solver.*, combined_solver.*, algebraic.*, rcf.*, ackermannization.*, auto_config,
            model_compress, type_check, well_sorted_check, proof, unsat_core,
            warning, memory_*, rlimit, reproducible_resource_limit, random_seed,
-           global_declarations, rewriter.enable_der, rewriter.sort_disjunctions]
-  meaning: [rewriter.*, parser.*, fp.*, fixedpoint.*, opt.*, unicode, encoding, int_real_coercions,
+           global_declarations]
+  # Those that set the format of replies are here too: a tool that sets them expects Z3's.
+  meaning: [rewriter.*, pp.*, model.*, model_evaluator.*,
+            parser.*, fp.*, fixedpoint.*, opt.*, unicode, encoding, int_real_coercions,
             numeral_as_real, smt.array.extensional, smt.array.weak, smt.bv.enable_int2bv,
             smt.arith.ignore_int, tactic.default_tactic]
   # These write files, add to the replies, take more cores, or would undo a cure below.
@@ -73,7 +78,7 @@ unsound:
     why: it converts and divides wrongly in unusual float formats
   - up_to: 4.15.4
     verdicts: sat
-    uses: [small-const-arrays, store, BitVec]
+    uses: [small-const-arrays, store]
     why: it equates stores over different constant arrays that have few indices
   - up_to: 4.13.4
     verdicts: unsat

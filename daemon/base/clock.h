@@ -1,7 +1,13 @@
-/* Monotonic time. */
+/* Monotonic time, and limits on it. */
 #pragma once
 
 #include <time.h>
+
+/* A limit of 0 is none. */
+static inline double limit_least(double one_s, double other_s)
+{
+    return other_s <= 0 || (one_s > 0 && one_s < other_s) ? one_s : other_s;
+}
 
 static inline double clock_now_s(void)
 {

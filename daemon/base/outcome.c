@@ -66,6 +66,14 @@ void check_done(struct check *check)
     g_clear_pointer(&check->runs, g_array_unref);
 }
 
+struct check check_copy(const struct check *check)
+{
+    struct check copy = *check;
+    copy.reason = g_strdup(check->reason);
+    copy.runs = g_array_copy(check->runs);
+    return copy;
+}
+
 static void clear_check(void *check)
 {
     check_done(check);

@@ -42,6 +42,7 @@ struct run {
 struct check {
     enum verdict verdict;
     const char *solver; /* interned; whose verdict it is, or NULL */
+    bool cached;
     double wall_s;
     char *reason; /* why there is no verdict, or NULL */
     GArray *runs; /* of struct run */
@@ -60,6 +61,9 @@ bool verdict_is_decided(enum verdict verdict);
 
 void check_init(struct check *check);
 void check_done(struct check *check);
+
+/* A check with a reason and runs of its own. */
+struct check check_copy(const struct check *check);
 
 /* An array of struct check that owns them. */
 GArray *checks_new(void);

@@ -6,6 +6,7 @@
 #include <uv.h>
 
 #define AT(member) offsetof(struct settings, member)
+#define UNKNOWN_LATENCY_MS 1000
 #define YEAR_S 31536000
 
 const struct field settings_fields[] = {
@@ -21,6 +22,9 @@ const struct field settings_fields[] = {
     {"max_nesting", FIELD_COUNT, AT(max_nesting), .min = 2, .max = 1e9},
     {"max_output_mib", FIELD_COUNT, AT(max_output_mib), .min = 1, .max = 4095},
     {"max_queued", FIELD_COUNT, AT(max_queued), .min = 1, .max = 1e6},
+    {"cache_mib", FIELD_COUNT, AT(cache_mib), .max = 1e6},
+    {"waiting_solvers", FIELD_COUNT, AT(waiting_solvers), .max = 1000},
+    {"cross_check", FIELD_FLAG, .offset = AT(cross_check)},
     {"builtin_solvers", FIELD_FLAG, .offset = AT(builtin_solvers)},
     {"solvers_off", FIELD_TEXTS, .offset = AT(solvers_off)},
     {0},
@@ -42,6 +46,8 @@ static struct settings default_settings(void)
         .max_nesting = 1000000,
         .max_output_mib = 256,
         .max_queued = 1024,
+        .cache_mib = 64,
+        .waiting_solvers = 8,
         .builtin_solvers = true,
     };
 }
@@ -76,6 +82,7 @@ static int load_profile(struct config *config, const struct config_source *sourc
     struct profile *profile = g_new0(struct profile, 1);
     g_ptr_array_add(config->profiles, profile);
     profile->first_line = 1;
+    profile->start_ms = profile->check_ms = UNKNOWN_LATENCY_MS;
     profile->path = config_keep(config, g_strdup(path));
     struct schema schema = {profile_fields, &source->context, config->memory};
     int r = schema_load(&schema, path, profile, error);
@@ -127,6 +134,8 @@ static int load(struct config *config, const struct config_source *source, struc
         if (r < 0)
             return r;
     }
+    for (size_t i = 0; i < config->profiles->len; i++)
+        ((struct profile *)config->profiles->pdata[i])->index = i;
     return check_names(config, error);
 }
 

@@ -21,6 +21,9 @@ struct settings {
     unsigned max_nesting;
     unsigned max_output_mib;
     unsigned max_queued;
+    unsigned cache_mib;
+    unsigned waiting_solvers;
+    bool cross_check;
     bool builtin_solvers;
     struct texts solvers_off;
 };

@@ -78,6 +78,12 @@ static const struct field error_fields[] = {
     {0},
 };
 
+static const struct field latency_fields[] = {
+    {"start", FIELD_NUMBER, IN_PROFILE(start_ms), .max = 1e6},
+    {"check", FIELD_NUMBER, IN_PROFILE(check_ms), .max = 1e6},
+    {0},
+};
+
 static const struct field command_fields[] = {
     {"state", FIELD_TEXTS, .offset = IN_PROFILE(state_commands)},
     {"check", FIELD_TEXTS, .offset = IN_PROFILE(check_commands)},
@@ -91,6 +97,7 @@ static const struct field option_fields[] = {
     {"limit_ms", FIELD_TEXTS, .offset = IN_PROFILE(limit_options)},
     {"ignored", FIELD_TEXTS, .offset = IN_PROFILE(ignored_options)},
     {"accepts_any", FIELD_FLAG, .offset = IN_PROFILE(accepts_any_option)},
+    {"outlive_reset", FIELD_FLAG, .offset = IN_PROFILE(options_outlive_reset)},
     {0},
 };
 
@@ -103,9 +110,11 @@ const struct field profile_fields[] = {
     {"errors", FIELD_GROUP, .fields = error_fields},
     {"logics", FIELD_TEXTS, IN_PROFILE(base.logics), .required = true},
     {"infer_logic", FIELD_FLAG, .offset = IN_PROFILE(infer_logic)},
+    {"bare_echo", FIELD_FLAG, .offset = IN_PROFILE(bare_echo)},
     {"negative_literals", FIELD_FLAG, .offset = IN_PROFILE(negative_literals)},
     {"lacks", FIELD_TEXTS, IN_PROFILE(base.lacks), .check = check_constructs},
     {"shares", FIELD_WEIGHTS, IN_PROFILE(base.shares), .max = 1000},
+    {"latency_ms", FIELD_GROUP, .fields = latency_fields},
     {"commands", FIELD_GROUP, .fields = command_fields},
     {"options", FIELD_GROUP, .fields = option_fields},
     {"unsound", FIELD_LIST, IN_PROFILE(unsound), .fields = unsound_fields,

@@ -37,16 +37,21 @@ struct profile {
     unsigned first_line;
     bool infer_logic;
     bool negative_literals;
+    bool bare_echo;
     struct texts state_commands, check_commands, query_commands;
     struct texts tuning_options, meaning_options, limit_options, ignored_options;
     bool accepts_any_option;
+    bool options_outlive_reset;
+    double start_ms, check_ms;
     struct list unsound;  /* of struct unsoundness */
     struct list variants; /* of struct solver */
 
     const char *path;
+    size_t index;         /* in its config */
     GRegex *error_regex;  /* from error_pattern, or NULL */
     const char *program;  /* this and the rest are set by probing */
     const char *version;  /* interned */
+    const char *banner;   /* the line that stated it */
     const char *left_out; /* why it cannot be used, or NULL */
 };
 

@@ -45,7 +45,7 @@ static void choose_lengths(struct builder *b)
     }
     size_t cells = b->scenarios->count * b->scenarios->solvers;
     const float *times_s = b->scenarios->times_s;
-    b->needs = g_new0(uint8_t, cells);
+    b->needs = g_new0(uint8_t, cells + 1);
     for (size_t k = 0; k < b->length_count; k++) {
         uint8_t *restrict needs = b->needs;
         float bound_s = b->lengths_s[k];

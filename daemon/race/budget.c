@@ -24,7 +24,7 @@ static unsigned rank(const struct claim *claim)
     if (claim->background)
         return G_MAXUINT;
     unsigned steps = 0;
-    double served_s = claim_served_s(claim);
+    double served_s = claim_served_s(claim) - claim->forgiven_s;
     for (double bound_s = FIRST_SLICE_S; served_s >= bound_s; steps++)
         bound_s *= STEP_FACTOR;
     return steps;
@@ -97,7 +97,7 @@ static void rebalance(uv_timer_t *timer)
     unsigned idle = give_first_cores(budget, false, budget->cores);
     if (next_in_line(budget, false))
         uv_timer_start(timer, rebalance, CONTENDED_CHECK_MS, 0);
-    give_first_cores(budget, true, give_further_cores(budget, idle));
+    give_further_cores(budget, give_first_cores(budget, true, give_further_cores(budget, idle)));
 
     while (notify_one(budget, true) || notify_one(budget, false))
         continue;
@@ -134,6 +134,19 @@ void claim_want(struct claim *claim, unsigned wanted)
     if (claim->wanted != wanted)
         rebalance_soon(claim->budget);
     claim->wanted = wanted;
+}
+
+void claim_renew(struct claim *claim)
+{
+    claim->forgiven_s = claim_served_s(claim);
+}
+
+bool budget_has_idle_core(const struct budget *budget)
+{
+    unsigned wanted = 0;
+    for (GList *link = budget->claims.head; link; link = link->next)
+        wanted += ((struct claim *)link->data)->wanted;
+    return wanted < budget->cores;
 }
 
 void claim_release(struct claim *claim)

@@ -36,6 +36,7 @@ struct claim {
     bool started;
     unsigned due;
     double served_s, served_since_s;
+    double forgiven_s; /* of its time, which no longer counts against it */
 };
 
 void budget_init(struct budget *budget, uv_loop_t *loop, unsigned cores);
@@ -48,6 +49,11 @@ void claim_want(struct claim *claim, unsigned wanted);
 
 /* Safe to call on a claim that is not held. */
 void claim_release(struct claim *claim);
+
+/* Lets the claim queue as a new one would. */
+void claim_renew(struct claim *claim);
+
+bool budget_has_idle_core(const struct budget *budget);
 
 /* For how long the claim has had at least one core. */
 double claim_served_s(const struct claim *claim);

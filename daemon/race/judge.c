@@ -1,5 +1,14 @@
 #include "race/judge.h"
 
+/* How a solver stands with the unclaimed options that it has refused. One that no solver accepts
+ * means nothing; one that another accepts may change the meaning. */
+enum standing { CLEAR, WAITING, OUTVOTED };
+
+static const struct entrant *at(const GPtrArray *entrants, size_t index)
+{
+    return entrants->pdata[index];
+}
+
 static enum verdict verdict_of(const struct entrant *entrant)
 {
     return run_status_verdict(entrant->answer.status);
@@ -7,94 +16,168 @@ static enum verdict verdict_of(const struct entrant *entrant)
 
 static const struct profile *program_of(const struct entrant *entrant)
 {
-    return entrant->candidate->solver->profile;
+    return entrant->solver->profile;
 }
 
-static bool counts(const struct entrant *entrant, const struct entrant *entrants, size_t count)
+static enum standing standing_of(const struct entrant *entrant, const GPtrArray *entrants,
+                                 const char **name)
 {
-    enum verdict verdict = verdict_of(entrant);
-    if (!verdict_is_decided(verdict))
-        return false;
-    for (size_t i = 0; entrant->candidate->distrust[verdict] && i < count; i++)
-        if (verdict_of(&entrants[i]) == verdict && program_of(&entrants[i]) != program_of(entrant))
-            return true;
-    return !entrant->candidate->distrust[verdict];
+    const GPtrArray *options = entrant->track->state->options.all;
+    enum standing standing = CLEAR;
+    for (size_t k = 0; k < options->len; k++) {
+        const struct smt_option *option = options->pdata[k];
+        for (size_t i = 0; option->command && option->stances[program_of(entrant)->index].refused &&
+                           i < entrants->len;
+             i++) {
+            struct smt_stance other = option->stances[program_of(at(entrants, i))->index];
+            enum standing now = other.accepted                           ? OUTVOTED
+                                : other.refused || at(entrants, i)->over ? CLEAR
+                                                                         : WAITING;
+            if (now > standing && name)
+                *name = option->name;
+            standing = MAX(standing, now);
+        }
+    }
+    return standing;
 }
 
-static bool is_whole(const struct entrant *entrant)
+static bool has_verdict(const struct entrant *entrant, const GPtrArray *entrants)
 {
-    return entrant->over && !entrant->answer.lacking;
+    return verdict_is_decided(verdict_of(entrant)) && standing_of(entrant, entrants, NULL) == CLEAR;
 }
 
-static bool is_better_source(const struct entrant *one, const struct entrant *other)
+bool judge_trusts(const struct entrant *entrant, const GPtrArray *entrants)
 {
-    if (!other || is_whole(one) != is_whole(other))
-        return !other || is_whole(one);
-    return one->answered_at_s < other->answered_at_s;
+    return has_verdict(entrant, entrants) && !entrant->candidate->distrust[verdict_of(entrant)];
 }
 
-struct ruling judge_rule(const struct entrant *entrants, size_t count)
+static const struct entrant *seconder(const struct entrant *entrant, const GPtrArray *entrants)
+{
+    for (size_t i = 0; i < entrants->len; i++) {
+        const struct entrant *other = at(entrants, i);
+        if (verdict_of(other) == verdict_of(entrant) && program_of(other) != program_of(entrant) &&
+            has_verdict(other, entrants))
+            return other;
+    }
+    return NULL;
+}
+
+static bool counts_alone(const struct entrant *entrant, const GPtrArray *entrants)
+{
+    return judge_trusts(entrant, entrants) && !entrant->track->heat.cross_check;
+}
+
+static const struct entrant *earlier(const struct entrant *one, const struct entrant *other)
+{
+    return !other || one->over_at_s < other->over_at_s ? one : other;
+}
+
+static struct ruling rule_on_check(const GPtrArray *entrants)
+{
+    const struct entrant *winner = NULL, *gave_up = NULL;
+    enum verdict credible = VERDICT_UNKNOWN;
+    for (size_t i = 0; i < entrants->len; i++) {
+        const struct entrant *entrant = at(entrants, i);
+        if (entrant->over && entrant->answer.status == RUN_UNKNOWN)
+            gave_up = earlier(entrant, gave_up);
+        bool seconded =
+            entrant->over && has_verdict(entrant, entrants) && seconder(entrant, entrants);
+        if (!entrant->over || (!seconded && !judge_trusts(entrant, entrants)))
+            continue;
+        if (credible && verdict_of(entrant) != credible)
+            return (struct ruling){.verdict = VERDICT_CONFLICT, .final = true};
+        credible = verdict_of(entrant);
+        if (seconded || counts_alone(entrant, entrants))
+            winner = earlier(entrant, winner);
+    }
+    /* One that gave up can say why, and may have a candidate model. */
+    return winner ? (struct ruling){credible, winner, true} : (struct ruling){.source = gave_up};
+}
+
+static struct ruling rule_on_reply(const GPtrArray *entrants)
 {
     struct ruling ruling = {0};
-    const struct entrant *gave_up = NULL;
-    for (const struct entrant *entrant = entrants; entrant < entrants + count; entrant++) {
-        if (entrant->answer.status == RUN_UNKNOWN && is_better_source(entrant, gave_up))
-            gave_up = entrant;
-        if (!counts(entrant, entrants, count))
+    for (size_t i = 0; i < entrants->len; i++) {
+        const struct entrant *entrant = at(entrants, i);
+        const struct heat *heat = &entrant->track->heat;
+        const struct smt_answer *answer = &entrant->answer;
+        if (!answer->served || standing_of(entrant, entrants, NULL) == OUTVOTED)
             continue;
-        if (ruling.source && verdict_of(entrant) != ruling.verdict)
-            return (struct ruling){.verdict = VERDICT_CONFLICT, .final = true};
-        ruling.verdict = verdict_of(entrant);
-        if (is_better_source(entrant, ruling.source))
-            ruling.source = entrant;
+        if (answer->status != RUN_CENSORED && answer->status != heat->expected) {
+            if (!heat->step.pins->len && judge_trusts(entrant, entrants) &&
+                verdict_is_decided(run_status_verdict(heat->expected)))
+                return (struct ruling){.verdict = VERDICT_CONFLICT, .final = true};
+        } else if (heat->must_succeed && smt_reply_is_failure(answer->reply)) {
+            ruling.source = earlier(entrant, ruling.source);
+        } else {
+            return (struct ruling){.source = entrant, .final = true};
+        }
     }
-    ruling.final = ruling.source && is_whole(ruling.source);
-    if (!ruling.source)
-        ruling.source = gave_up; /* it can say why, and may have a candidate model */
     return ruling;
 }
 
-/* Once a program has a verdict, its other configurations could neither confirm that nor answer a
- * follow-up that it could not. */
-bool judge_needs(const struct entrant *entrant, const struct entrant *entrants, size_t count)
+struct ruling judge_rule(const GPtrArray *entrants)
 {
-    if (entrant->over)
+    return heat_is_check(&at(entrants, 0)->track->heat) ? rule_on_check(entrants)
+                                                        : rule_on_reply(entrants);
+}
+
+/* Once a program has answered, its other configurations could neither second that nor give a reply
+ * that it could not. */
+bool judge_needs(const struct entrant *entrant, const GPtrArray *entrants)
+{
+    if (entrant->over || standing_of(entrant, entrants, NULL) == OUTVOTED)
         return false;
-    if (verdict_is_decided(verdict_of(entrant)))
-        return true;
-    for (size_t i = 0; i < count; i++)
-        if (verdict_is_decided(verdict_of(&entrants[i])) &&
-            program_of(&entrants[i]) == program_of(entrant))
+    for (size_t i = 0; i < entrants->len; i++) {
+        const struct entrant *other = at(entrants, i);
+        if (other->answer.served && other->answer.status != RUN_UNKNOWN &&
+            program_of(other) == program_of(entrant))
             return false;
+    }
     return true;
 }
 
-const char *judge_rejection(const struct entrant *entrants, size_t count)
+char *judge_witnesses(const struct entrant *source, const GPtrArray *entrants)
+{
+    const struct entrant *second =
+        counts_alone(source, entrants) ? NULL : seconder(source, entrants);
+    return g_strjoin(",", source->solver->name, second ? second->solver->name : NULL, NULL);
+}
+
+const char *judge_rejection(const GPtrArray *entrants)
 {
     /* The solver that read furthest stumbled on the script's fault, not on a gap of its own. */
     const struct smt_answer *furthest = NULL;
-    for (size_t i = 0; i < count; i++) {
-        const struct smt_answer *answer = &entrants[i].answer;
-        if (answer->status != RUN_ERROR)
+    for (size_t i = 0; i < entrants->len; i++) {
+        const struct entrant *entrant = at(entrants, i);
+        if (entrant->excluded || standing_of(entrant, entrants, NULL) == OUTVOTED)
+            continue;
+        if (entrant->answer.status != RUN_ERROR)
             return NULL;
-        if (!furthest || answer->rejected_line > furthest->rejected_line)
-            furthest = answer;
+        if (!furthest || entrant->answer.rejected_line > furthest->rejected_line)
+            furthest = &entrant->answer;
     }
     return furthest ? furthest->detail : NULL;
 }
 
-void judge_explain(const struct entrant *entrants, size_t count, GString *out)
+void judge_explain(const GPtrArray *entrants, GString *out)
 {
-    for (const struct entrant *entrant = entrants; entrant < entrants + count; entrant++) {
-        const struct smt_answer *answer = &entrant->answer;
-        if (!entrant->over)
+    for (size_t i = 0; i < entrants->len; i++) {
+        const struct entrant *entrant = at(entrants, i);
+        if (!entrant->begun)
             continue;
-        g_string_append_printf(out, "%s%s: %s", out->len ? "; " : "",
-                               entrant->candidate->solver->name, run_status_name(answer->status));
+        g_string_append_printf(out, "%s%s: %s", out->len ? "; " : "", entrant->solver->name,
+                               run_status_name(entrant->answer.status));
+        const char *option = NULL;
         const char *distrust = entrant->candidate->distrust[verdict_of(entrant)];
-        if (distrust)
+        if (standing_of(entrant, entrants, &option) != CLEAR)
+            g_string_append_printf(out, " (without the option :%s)", option);
+        else if (distrust)
             g_string_append_printf(out, " (not trusted alone: %s)", distrust);
-        else if (answer->detail)
-            g_string_append_printf(out, " (%s)", answer->detail);
+        else if (entrant->answer.detail)
+            g_string_append_printf(out, " (%s)", entrant->answer.detail);
+        else if (entrant->track->heat.cross_check && verdict_is_decided(verdict_of(entrant)) &&
+                 !seconder(entrant, entrants))
+            g_string_append(out, " (no other program agrees)");
     }
 }

@@ -2,11 +2,20 @@
 
 #include <math.h>
 
-enum { LEAST_INSTANCES = 5 }; /* with fewer, the profiles know more than the model */
+enum {
+    LEAST_INSTANCES = 5, /* with fewer, the profiles know more than the model */
+    TINY_TERMS = 200,
+};
 
-static const struct solver *solver_at(const struct smt_task *task, size_t index)
+/* How long a solver runs alone on a check that may well be trivial, and how long one that is likely
+ * to win keeps a single core. */
+#define TINY_TRY_S 0.02
+#define EASY_TRY_S 0.05
+#define LEAD_S 0.25
+
+static const struct solver *solver_at(const struct smt_field *field, size_t index)
 {
-    return g_array_index(task->candidates, struct smt_candidate, index).solver;
+    return smt_field_candidate(field, index)->solver;
 }
 
 static int column_of(const struct model *model, const Stored__Part *part,
@@ -15,48 +24,97 @@ static int column_of(const struct model *model, const Stored__Part *part,
     return model_column(model, part, solver->name, solver->profile->version);
 }
 
-bool planner_model_applies(const struct smt_task *task, const struct model *model)
+bool planner_model_applies(const struct smt_field *field, const struct model *model)
 {
-    const Stored__Part *part = model ? model_part(model, task->logic) : NULL;
+    const Stored__Part *part = model ? model_part(model, field->logic) : NULL;
     if (!part || part->instances < LEAST_INSTANCES)
         return false;
     size_t known = 0;
-    for (size_t i = 0; i < task->candidates->len; i++)
-        known += column_of(model, part, solver_at(task, i)) >= 0;
+    for (size_t i = 0; i < field->candidates->len; i++)
+        known += column_of(model, part, solver_at(field, i)) >= 0;
     return known >= 2;
 }
 
-struct plan *planner_plan(const struct smt_task *task, const struct model *model, size_t lanes,
-                          double limit_s)
+struct plan *planner_plan(const struct smt_field *field, const float *features,
+                          const struct model *model, size_t lanes, double limit_s)
 {
-    if (limit_s <= 0)
-        limit_s = task->config->settings.horizon_s;
-    if (task->steps->len && g_array_index(task->steps, struct smt_step, 0).limit_s > 0)
-        limit_s = fmin(limit_s, g_array_index(task->steps, struct smt_step, 0).limit_s);
-
-    size_t solvers = task->candidates->len;
+    size_t solvers = field->candidates->len;
     if (!model) {
         g_autofree double *shares = g_new(double, solvers);
         for (size_t i = 0; i < solvers; i++)
-            shares[i] = solver_share(solver_at(task, i), task->logic);
+            shares[i] = solver_share(solver_at(field, i), field->logic);
         return plan_from_shares(shares, solvers, lanes, limit_s);
     }
 
-    const Stored__Part *part = model_part(model, task->logic);
+    const Stored__Part *part = model_part(model, field->logic);
     g_autofree int *columns = g_new(int, solvers);
     for (size_t i = 0; i < solvers; i++)
-        columns[i] = column_of(model, part, solver_at(task, i));
-    return model_plan(
-        model, &(struct plan_request){part, task->features, columns, solvers, lanes, limit_s});
+        columns[i] = column_of(model, part, solver_at(field, i));
+    return model_plan(model,
+                      &(struct plan_request){part, features, columns, solvers, lanes, limit_s});
 }
 
-GPtrArray *planner_plans(const struct smt_task *task, const struct model *model, size_t lanes,
-                         double limit_s)
+GPtrArray *planner_plans(const struct smt_field *field, const float *features,
+                         const struct model *model, size_t lanes, double limit_s)
 {
     GPtrArray *plans = g_ptr_array_new_with_free_func((GDestroyNotify)plan_free);
-    lanes = MIN(lanes, task->candidates->len);
+    lanes = MIN(lanes, field->candidates->len);
     for (size_t width = 1; width < lanes; width *= 2)
-        g_ptr_array_add(plans, planner_plan(task, model, width, limit_s));
-    g_ptr_array_add(plans, planner_plan(task, model, lanes, limit_s));
+        g_ptr_array_add(plans, planner_plan(field, features, model, width, limit_s));
+    g_ptr_array_add(plans, planner_plan(field, features, model, lanes, limit_s));
     return plans;
+}
+
+/* The candidate with the least overhead, or if `quick` is false, with the largest share. */
+static const struct solver *pick(const struct smt_field *field, bool quick, bool incremental)
+{
+    const struct solver *best = NULL;
+    double best_ms = INFINITY, best_share = -1;
+    for (size_t i = 0; i < field->candidates->len; i++) {
+        const struct solver *solver = solver_at(field, i);
+        double ms = incremental ? solver->profile->check_ms : solver->profile->start_ms;
+        double share = solver_share(solver, field->logic);
+        if (!quick)
+            ms = 0;
+        else if (solver != &solver->profile->base)
+            ms += 1e6;
+        if (ms < best_ms || (ms == best_ms && share > best_share)) {
+            best = solver;
+            best_ms = ms;
+            best_share = share;
+        }
+    }
+    return best;
+}
+
+static bool is_candidate(const struct smt_field *field, const struct solver *solver)
+{
+    for (size_t i = 0; i < field->candidates->len; i++)
+        if (solver_at(field, i) == solver)
+            return true;
+    return false;
+}
+
+/* On most checks, start-up or the round trip is the whole cost. So a tiny script goes first to the
+ * solver that starts soonest, and one with many checks to the solver that turns them round soonest.
+ */
+void planner_open(struct heat *heat, const struct smt_state *state, const struct solver *incumbent)
+{
+    const struct smt_field *field = heat->field;
+    const struct solver *author = field->author ? &field->author->base : NULL;
+    bool tiny = state->script->walker.tally.arity.count < TINY_TERMS;
+    bool many_checks =
+        !state->whole || state->coming[SMT_CHECK_SAT] || state->coming[SMT_CHECK_SAT_ASSUMING];
+    if (is_candidate(field, incumbent) || is_candidate(field, author) || many_checks) {
+        heat->favourite = is_candidate(field, incumbent) ? incumbent
+                          : is_candidate(field, author)  ? author
+                                                         : pick(field, true, true);
+        heat->alone_s = EASY_TRY_S;
+        heat->lead_s = LEAD_S;
+    } else {
+        heat->favourite = pick(field, tiny, false);
+        heat->alone_s = heat->lead_s = tiny ? TINY_TRY_S : 0;
+    }
+    if (!heat_is_check(heat))
+        heat->alone_s = INFINITY;
 }

@@ -1,16 +1,20 @@
-/* Makes the plans for a task over its candidates, from a model or from the profiles. Any thread. */
+/* Makes plans over a field's candidates, from a model or from the profiles. Any thread. */
 #pragma once
 
 #include "model/model.h"
-#include "smt/task.h"
+#include "race/heat.h"
 
-/* Whether the model knows enough of the task's logic and of its solvers to be asked. */
-bool planner_model_applies(const struct smt_task *task, const struct model *model);
+/* Whether the model knows enough of the field's logic and of its solvers to be asked. */
+bool planner_model_applies(const struct smt_field *field, const struct model *model);
 
-/* With no model, the fixed schedule of the task's logic. `limit_s` is the request's, or 0. */
-struct plan *planner_plan(const struct smt_task *task, const struct model *model, size_t lanes,
-                          double limit_s);
+/* With no model, the fixed schedule of the field's logic. */
+struct plan *planner_plan(const struct smt_field *field, const float *features,
+                          const struct model *model, size_t lanes, double limit_s);
 
 /* Plans for 1, 2, 4 ... up to `lanes` lanes, as a race takes them. */
-GPtrArray *planner_plans(const struct smt_task *task, const struct model *model, size_t lanes,
-                         double limit_s);
+GPtrArray *planner_plans(const struct smt_field *field, const float *features,
+                         const struct model *model, size_t lanes, double limit_s);
+
+/* Sets who starts a heat before there is a plan. `incumbent` is the solver that won the last one
+ * and is still alive, or NULL. */
+void planner_open(struct heat *heat, const struct smt_state *state, const struct solver *incumbent);

@@ -1,261 +1,240 @@
 #include "race/race.h"
 
+#include "model/plan.h"
 #include "race/judge.h"
 
 #include <math.h>
 
-/* How long the solver that is likely to win runs alone: the last winner, which has the script's
- * state already, or the solver that the script was written for. */
-#define HEAD_START_S 0.25
-
 struct race {
     struct race_setup setup;
+    const struct race_events *events;
+    void *owner;
     struct track track;
     struct claim claim;
     uv_timer_t timer;
-    GPtrArray *plans;
-    struct entrant *entrants;
-    size_t count;
-    size_t step_index;
-    bool ended;
+    GHashTable *by_solver; /* of struct entrant: all that have ever taken part */
 
-    /* Of the current check; times are on the claim's clock. */
-    struct check check;
-    struct entrant *favourite;
-    double started_s;
-    double deadline_s;
-    double patience_s; /* when to stop waiting for the others, after one has given up */
+    /* Of the current heat; times are on the claim's clock. */
+    bool under_way;
+    GPtrArray *entrants; /* one for each candidate */
+    GPtrArray *plans;
+    bool plan_asked;
+    double started_s, deadline_s;
+    double patience_s; /* when to stop waiting for the others, after one has answered */
 };
 
-static struct race *race_of_track(struct track *track)
-{
-    return (struct race *)((char *)track - offsetof(struct race, track));
-}
+#define RACE_OF(pointer, member) ((struct race *)((char *)(pointer)-offsetof(struct race, member)))
 
 static double now_s(const struct race *race)
 {
     return claim_served_s(&race->claim);
 }
 
-static bool is_author(const struct race *race, const struct entrant *entrant)
+static double or_never(double limit_s)
 {
-    const struct profile *author = race->setup.task->author;
-    return author && entrant->candidate->solver == &author->base;
+    return limit_s > 0 ? limit_s : INFINITY;
 }
 
-static void begin_check(struct race *race)
-{
-    const struct smt_step *step =
-        &g_array_index(race->setup.task->steps, struct smt_step, race->step_index);
-    bool same_state = race->track.step && race->track.step->replay_from == step->replay_from;
-    race->track.step = step;
-    for (size_t i = 0; i < race->count; i++) {
-        struct entrant *entrant = &race->entrants[i];
-        if (same_state && entrant->answer.state_rejected)
-            entrant->begun = false; /* it stays out, and has no run in this check */
-        else
-            entrant_reset(entrant);
-        if (!race->favourite && is_author(race, entrant))
-            race->favourite = entrant;
-    }
-
-    check_init(&race->check);
-    race->started_s = now_s(race);
-    race->deadline_s = race->setup.limit_s > 0 ? race->setup.limit_s : INFINITY;
-    if (step->limit_s > 0)
-        race->deadline_s = fmin(race->deadline_s, race->started_s + step->limit_s);
-    race->patience_s = INFINITY;
-}
-
-static void retry(struct race *race, struct entrant *entrant)
-{
-    if (entrant->begun)
-        g_array_append_val(race->check.runs, entrant->run);
-    entrant_reset(entrant);
-}
-
-/* An option that no profile claims and no solver accepts means nothing, and is dropped. */
-static void drop_refused_option(struct race *race)
-{
-    const struct smt_answer *furthest = NULL;
-    for (size_t i = 0; i < race->count; i++) {
-        const struct smt_answer *answer = &race->entrants[i].answer;
-        if (!answer->refused_option)
-            return;
-        if (!furthest || answer->rejected_line > furthest->rejected_line)
-            furthest = answer;
-    }
-    const struct smt_option *option = furthest ? furthest->refused_option : NULL;
-    g_hash_table_add(race->track.dropped_options, (void *)option);
-    for (size_t i = 0; i < race->count; i++)
-        if (race->entrants[i].answer.refused_option == option)
-            retry(race, &race->entrants[i]);
-}
-
-static void make_concessions(struct race *race)
-{
-    for (size_t i = 0; i < race->count; i++) {
-        struct entrant *entrant = &race->entrants[i];
-        if (entrant->answer.blame_logic) {
-            entrant->open_logic = true;
-            retry(race, entrant);
-        }
-    }
-    drop_refused_option(race);
-}
-
-/* Racing must not turn a quick unknown into a hang. */
+/* Racing must not turn a quick unknown, or a quick error, into a hang. */
 static void limit_patience(struct race *race, const struct ruling *ruling)
 {
-    const struct settings *settings = &race->setup.task->config->settings;
-    for (size_t i = 0; i < race->count; i++) {
-        const struct entrant *entrant = &race->entrants[i];
-        bool gave_up = entrant->answer.status == RUN_UNKNOWN;
-        bool answered = gave_up || verdict_is_decided(run_status_verdict(entrant->answer.status));
-        bool only_follow_ups_lack = entrant == ruling->source && entrant->over && !gave_up;
-        if ((gave_up && is_author(race, entrant)) || only_follow_ups_lack)
-            race->patience_s = fmin(race->patience_s, now_s(race) + settings->grace_s);
-        else if (answered && race->setup.limit_s <= 0)
-            race->patience_s = fmin(race->patience_s, now_s(race) + settings->horizon_s);
+    const struct settings *settings = &race->track.state->config->settings;
+    const struct heat *heat = &race->track.heat;
+    double wait_s = INFINITY;
+    for (size_t i = 0; i < race->entrants->len; i++) {
+        const struct entrant *entrant = race->entrants->pdata[i];
+        bool is_author = heat->field->author && entrant->solver == &heat->field->author->base;
+        if (!entrant->answer.served)
+            continue;
+        if (heat_is_check(heat) ? is_author && entrant->answer.status == RUN_UNKNOWN
+                                : entrant == ruling->source)
+            wait_s = fmin(wait_s, settings->grace_s);
+        else if (isinf(race->deadline_s))
+            wait_s = fmin(wait_s, settings->horizon_s);
     }
+    race->patience_s = fmin(race->patience_s, now_s(race) + wait_s);
 }
 
-static const struct plan *widest_plan(const struct race *race)
+/* The heat's own, or failing that any solver that still has the script's state. */
+static size_t find_favourite(const struct race *race, const bool *needed)
 {
-    size_t i = race->plans->len - 1;
-    while (i > 0 && ((struct plan *)race->plans->pdata[i])->lanes > race->claim.granted)
-        i--;
-    return race->plans->pdata[i];
+    size_t found = SIZE_MAX;
+    for (size_t i = 0; i < race->entrants->len; i++) {
+        const struct entrant *entrant = race->entrants->pdata[i];
+        if (needed[i] && entrant->solver == race->track.heat.favourite)
+            return i;
+        if (needed[i] && entrant->process && !(entrant->begun && entrant->fresh))
+            found = i;
+    }
+    return found;
 }
 
-/* A solver with a trusted verdict answers its follow-ups alone. The favourite starts alone. */
-static bool find_priority(const struct race *race, const bool *needed, struct assignment *out)
+static size_t follow_plans(struct race *race, size_t cores, const double *used_s,
+                           const bool *needed, struct assignment *out)
 {
-    for (size_t i = 0; i < race->count; i++) {
-        if (needed[i] && race->entrants[i].measured && race->entrants[i].run.trusted) {
-            *out = (struct assignment){i, INFINITY};
-            return true;
-        }
+    size_t widest = race->plans->len - 1;
+    while (widest > 0 && ((struct plan *)race->plans->pdata[widest])->lanes > cores)
+        widest--;
+    return plan_assign(race->plans->pdata[widest], cores, used_s, needed, race->entrants->len, out);
+}
+
+/* Returns the number of assignments, and lowers `wanted` if fewer cores will do. */
+static size_t assign_racing(struct race *race, const double *used_s, bool *needed, unsigned *wanted,
+                            struct assignment *out)
+{
+    const struct heat *heat = &race->track.heat;
+    size_t favourite = find_favourite(race, needed);
+    size_t cores = race->claim.granted;
+    double had_s = favourite == SIZE_MAX ? INFINITY : used_s[favourite];
+    bool alone = favourite != SIZE_MAX && (had_s < heat->alone_s || *wanted == 1);
+    if (!alone && !race->plan_asked) {
+        race->plan_asked = true;
+        race->events->needs_plan(race->owner);
     }
-    if (!race->favourite)
-        return false;
-    *out = (struct assignment){(size_t)(race->favourite - race->entrants), HEAD_START_S};
-    return needed[out->solver] && entrant_used_s(race->favourite) < HEAD_START_S;
+    if (alone)
+        *wanted = 1;
+
+    /* A solver that has learned from earlier checks is not given up while there is a second core.
+     */
+    const struct entrant *leader = favourite == SIZE_MAX ? NULL : race->entrants->pdata[favourite];
+    bool warm = leader && leader->process && !(leader->begun && leader->fresh);
+    double until_s = warm && cores > 1 ? INFINITY : heat->lead_s;
+    size_t count = 0;
+    if (leader && cores && (alone || !race->plans || had_s < until_s)) {
+        until_s = had_s < heat->alone_s ? heat->alone_s : had_s < until_s ? until_s : INFINITY;
+        out[count++] = (struct assignment){favourite, until_s};
+        needed[favourite] = false;
+    }
+    if (!alone && race->plans)
+        count += follow_plans(race, cores - count, used_s, needed, out + count);
+    return count;
+}
+
+static double own_limit_s(const struct race *race, const struct entrant *entrant)
+{
+    return fmin(or_never(race->track.heat.limit_s),
+                or_never(race->setup.limit_s) - entrant->total_s);
+}
+
+static size_t assign_exhaustively(const struct race *race, const bool *needed,
+                                  struct assignment *out)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < race->entrants->len && count < race->claim.granted; i++)
+        if (needed[i])
+            out[count++] = (struct assignment){i, own_limit_s(race, race->entrants->pdata[i])};
+    return count;
 }
 
 /* Puts the right solvers on the granted cores, and returns how long that holds. It is negative if
  * no solver is left. */
 static double assign_cores(struct race *race)
 {
-    g_autofree double *used_s = g_new(double, race->count);
-    g_autofree bool *needed = g_new(bool, race->count);
-    g_autofree bool *chosen = g_new0(bool, race->count);
-    g_autofree struct assignment *assignments = g_new(struct assignment, race->count);
+    struct entrant **entrants = (struct entrant **)race->entrants->pdata;
+    size_t all = race->entrants->len;
+    g_autofree double *used_s = g_new0(double, all);
+    g_autofree bool *needed = g_new0(bool, all);
+    g_autofree bool *chosen = g_new0(bool, all);
+    g_autofree struct assignment *assignments = g_new0(struct assignment, all);
     unsigned wanted = 0;
-    for (size_t i = 0; i < race->count; i++) {
-        used_s[i] = entrant_used_s(&race->entrants[i]);
-        needed[i] = judge_needs(&race->entrants[i], race->entrants, race->count);
+    for (size_t i = 0; i < all; i++) {
+        used_s[i] = entrant_used_s(entrants[i]);
+        if (race->setup.exhaustive && used_s[i] >= own_limit_s(race, entrants[i]))
+            entrant_stop(entrants[i], RUN_TIMEOUT);
+        needed[i] =
+            race->setup.exhaustive ? !entrants[i]->over : judge_needs(entrants[i], race->entrants);
         wanted += needed[i];
     }
     if (!wanted)
         return -1;
-
-    size_t count = MIN(race->claim.granted, 1);
-    if (find_priority(race, needed, assignments))
-        wanted = 1;
-    else
-        count = plan_assign(widest_plan(race), race->claim.granted, used_s, needed, race->count,
-                            assignments);
+    size_t count = race->setup.exhaustive
+                       ? assign_exhaustively(race, needed, assignments)
+                       : assign_racing(race, used_s, needed, &wanted, assignments);
     claim_want(&race->claim, MIN(wanted, race->setup.cores));
 
     for (size_t i = 0; i < count; i++)
         chosen[assignments[i].solver] = true;
-    for (size_t i = 0; i < race->count; i++)
+    for (size_t i = 0; i < all; i++)
         if (!chosen[i])
-            entrant_set_running(&race->entrants[i], false);
+            entrant_set_running(entrants[i], false);
     double holds_s = INFINITY;
     for (size_t i = 0; i < count; i++) {
         size_t s = assignments[i].solver;
-        entrant_set_running(&race->entrants[s], true);
-        holds_s = race->entrants[s].over ? 0 : fmin(holds_s, assignments[i].until_s - used_s[s]);
+        entrant_set_running(entrants[s], true);
+        holds_s =
+            entrants[s]->over ? 0 : fmin(holds_s, fmax(assignments[i].until_s - used_s[s], 0));
     }
     return holds_s;
 }
 
-/* `cause` says why the check ends without a verdict while solvers are left, or is NULL. */
-static void end_check(struct race *race, const char *cause, enum run_status unfinished)
+/* `cause` says why the heat ends while solvers are left, or is NULL. */
+static void end_heat(struct race *race, const char *cause, enum run_status unfinished,
+                     struct result *result)
 {
-    struct check *check = &race->check;
-    for (size_t i = 0; i < race->count; i++) {
-        struct entrant *entrant = &race->entrants[i];
+    const GPtrArray *entrants = race->entrants;
+    *result = (struct result){.check = {.runs = g_steal_pointer(&race->track.runs),
+                                        .wall_s = now_s(race) - race->started_s},
+                              .timed_out = unfinished == RUN_TIMEOUT};
+    struct check *check = &result->check;
+    for (size_t i = 0; i < entrants->len; i++) {
+        struct entrant *entrant = entrants->pdata[i];
         entrant_stop(entrant, entrant->running ? unfinished : RUN_CENSORED);
-        if (entrant->begun)
+    }
+    for (size_t i = 0; i < entrants->len; i++) {
+        struct entrant *entrant = entrants->pdata[i];
+        entrant->run.trusted = judge_trusts(entrant, entrants);
+        if (entrant->begun &&
+            (heat_is_check(&race->track.heat) || (race->track.heat.step.check && entrant->fresh)))
             g_array_append_val(check->runs, entrant->run);
     }
 
-    struct ruling ruling = judge_rule(race->entrants, race->count);
-    const char *rejection = judge_rejection(race->entrants, race->count);
+    struct ruling ruling = judge_rule(entrants);
+    const char *rejection = judge_rejection(entrants);
     check->verdict = rejection ? VERDICT_ERROR : ruling.verdict;
-    check->wall_s = now_s(race) - race->started_s;
-    if (verdict_is_decided(check->verdict)) {
-        check->solver = ruling.source->candidate->solver->name;
-        race->favourite = &race->entrants[ruling.source - race->entrants];
+    result->source = ruling.source ? ruling.source->solver : NULL;
+    result->reply = ruling.source ? g_strdup(ruling.source->answer.reply) : NULL;
+    if (ruling.source && verdict_is_decided(check->verdict)) {
+        check->solver = ruling.source->solver->name;
+        result->agreed = judge_witnesses(ruling.source, entrants);
     } else if (rejection) {
-        check->reason = g_strdup(rejection);
+        check->reason = g_strconcat(rejection, race->track.heat.field->lacking, NULL);
     } else {
         GString *reason = g_string_new(cause);
-        judge_explain(race->entrants, race->count, reason);
+        judge_explain(entrants, reason);
         check->reason = g_string_free(reason, FALSE);
     }
-
-    g_autoptr(GString) transcript = g_string_new(NULL);
-    size_t verdict_at = 0;
-    if (!rejection)
-        verdict_at = smt_transcript(race->setup.task, race->track.step,
-                                    ruling.source ? &ruling.source->answer : NULL, transcript);
-    race->ended = rejection || ++race->step_index == race->setup.task->steps->len;
-    struct check handed = *check;
-    *check = (struct check){0};
-    race->setup.on_check(race->setup.owner, &handed, transcript, verdict_at);
+    race->under_way = false;
+    uv_timer_stop(&race->timer);
+    g_clear_pointer(&race->plans, g_ptr_array_unref);
 }
 
 static void on_timer(uv_timer_t *timer);
 
-/* Returns true if the check goes on. */
-static bool pursue_check(struct race *race)
+static void advance(struct race *race)
 {
-    make_concessions(race);
-    struct ruling ruling = judge_rule(race->entrants, race->count);
-    limit_patience(race, &ruling);
-    if (!ruling.final && now_s(race) >= race->deadline_s) {
-        end_check(race, "timeout", RUN_TIMEOUT);
-        return false;
+    if (!race->under_way)
+        return;
+    struct ruling ruling = {0};
+    if (!race->setup.exhaustive) {
+        ruling = judge_rule(race->entrants);
+        limit_patience(race, &ruling);
     }
-    double holds_s = ruling.final || now_s(race) >= race->patience_s ? -1 : assign_cores(race);
+    bool timed_out = !ruling.final && now_s(race) >= race->deadline_s;
+    double holds_s =
+        ruling.final || timed_out || now_s(race) >= race->patience_s ? -1 : assign_cores(race);
     if (holds_s < 0) {
-        end_check(race, NULL, RUN_CENSORED);
-        return false;
+        struct result result;
+        end_heat(race, timed_out ? "timeout" : NULL, timed_out ? RUN_TIMEOUT : RUN_CENSORED,
+                 &result);
+        race->events->ended(race->owner, &result);
+        return;
     }
 
     holds_s = fmin(holds_s, fmin(race->deadline_s, race->patience_s) - now_s(race));
     uv_timer_stop(&race->timer);
-    if (race->claim.granted && isfinite(holds_s)) {
+    if (race->claim.granted && holds_s < 1e9) {
         uv_update_time(race->timer.loop);
         uv_timer_start(&race->timer, on_timer, (uint64_t)ceil(fmax(holds_s * 1000, 1)), 0);
-    }
-    return true;
-}
-
-static void advance(struct race *race)
-{
-    while (!race->ended && !pursue_check(race)) {
-        if (race->ended) {
-            uv_timer_stop(&race->timer);
-            claim_release(&race->claim);
-            race->setup.on_done(race->setup.owner);
-            return;
-        }
-        begin_check(race);
     }
 }
 
@@ -266,46 +245,97 @@ static void on_timer(uv_timer_t *timer)
 
 static void on_news(struct track *track)
 {
-    advance(race_of_track(track));
+    advance(RACE_OF(track, track));
 }
 
 static void on_grant(struct claim *claim)
 {
-    advance((struct race *)((char *)claim - offsetof(struct race, claim)));
+    advance(RACE_OF(claim, claim));
 }
 
-struct race *race_start(const struct race_setup *setup, GPtrArray *plans)
+static void free_entrant(void *entrant)
 {
-    const struct smt_task *task = setup->task;
+    entrant_done(entrant);
+    g_free(entrant);
+}
+
+struct race *race_new(const struct race_setup *setup, const struct smt_state *state,
+                      const struct race_events *events, void *owner)
+{
     struct race *race = g_new(struct race, 1);
     *race = (struct race){
         .setup = *setup,
-        .track = {.task = task,
+        .events = events,
+        .owner = owner,
+        .track = {.state = state,
                   .processes = setup->processes,
-                  .limits = {setup->memory_bytes, task->config->settings.max_output_mib * MIB},
-                  .dropped_options = g_hash_table_new(NULL, NULL),
+                  .standby = setup->exhaustive ? NULL : setup->standby,
+                  .limits = {setup->memory_bytes, state->config->settings.max_output_mib * MIB},
                   .on_news = on_news},
-        .claim = {.group = setup->group, .background = setup->background, .on_change = on_grant},
-        .plans = g_ptr_array_ref(plans),
-        .entrants = g_new(struct entrant, setup->candidates),
-        .count = setup->candidates,
+        .claim = {.group = setup->group, .background = setup->exhaustive, .on_change = on_grant},
+        .by_solver = g_hash_table_new_full(NULL, NULL, NULL, free_entrant),
+        .entrants = g_ptr_array_new(),
     };
-    for (size_t i = 0; i < race->count; i++)
-        entrant_init(
-            &race->entrants[i], &race->track,
-            &g_array_index(task->candidates, struct smt_candidate, setup->first_candidate + i));
     uv_timer_init(setup->budget->timer.loop, &race->timer);
     race->timer.data = race;
-    begin_check(race);
-    budget_claim(setup->budget, &race->claim, (unsigned)MIN(race->count, setup->cores));
+    budget_claim(setup->budget, &race->claim, 0);
     return race;
 }
 
-void race_replan(struct race *race, GPtrArray *plans)
+void race_begin(struct race *race, const struct heat *heat)
 {
-    g_ptr_array_unref(race->plans);
-    race->plans = g_ptr_array_ref(plans);
+    race->track.heat = *heat;
+    race->track.runs = g_array_new(FALSE, FALSE, sizeof(struct run));
+    g_auto(GStrv) only = heat->only ? g_strsplit(heat->only, ",", -1) : NULL;
+    g_ptr_array_set_size(race->entrants, 0);
+    for (size_t i = 0; i < heat->field->candidates->len; i++) {
+        const struct smt_candidate *candidate = smt_field_candidate(heat->field, i);
+        struct entrant *entrant = g_hash_table_lookup(race->by_solver, candidate->solver);
+        if (!entrant) {
+            entrant = g_new(struct entrant, 1);
+            entrant_init(entrant, &race->track, candidate->solver);
+            g_hash_table_insert(race->by_solver, (void *)candidate->solver, entrant);
+        }
+        bool unasked = only && !g_strv_contains((const char *const *)only, candidate->solver->name);
+        entrant_enter(entrant, candidate,
+                      unasked || (race->setup.exhaustive && own_limit_s(race, entrant) <= 0));
+        g_ptr_array_add(race->entrants, entrant);
+    }
+
+    race->under_way = true;
+    race->plan_asked = false;
+    race->started_s = now_s(race);
+    race->patience_s = INFINITY;
+    race->deadline_s = race->setup.exhaustive ? INFINITY
+                                              : fmin(or_never(race->setup.limit_s),
+                                                     race->started_s + or_never(heat->limit_s));
     uv_timer_start(&race->timer, on_timer, 0, 0);
+}
+
+void race_plan(struct race *race, GPtrArray *plans)
+{
+    race->plans = plans;
+    uv_timer_start(&race->timer, on_timer, 0, 0);
+}
+
+void race_rest(struct race *race)
+{
+    claim_want(&race->claim, 0);
+    claim_renew(&race->claim);
+}
+
+bool race_has_alive(const struct race *race, const struct solver *solver)
+{
+    const struct entrant *entrant = g_hash_table_lookup(race->by_solver, solver);
+    return entrant && entrant->process;
+}
+
+bool race_cancel(struct race *race, struct result *result)
+{
+    bool started = race->under_way && race->claim.started;
+    if (started)
+        end_heat(race, "cancelled", RUN_CENSORED, result);
+    return started;
 }
 
 static void on_closed(uv_handle_t *timer)
@@ -315,14 +345,17 @@ static void on_closed(uv_handle_t *timer)
 
 void race_close(struct race *race)
 {
-    if (!race->ended && race->claim.started)
-        end_check(race, "cancelled", RUN_CENSORED);
     claim_release(&race->claim);
-    for (size_t i = 0; i < race->count; i++)
-        entrant_done(&race->entrants[i]);
-    check_done(&race->check);
-    g_free(race->entrants);
-    g_ptr_array_unref(race->plans);
-    g_hash_table_unref(race->track.dropped_options);
+    g_hash_table_unref(race->by_solver);
+    g_ptr_array_unref(race->entrants);
+    g_clear_pointer(&race->plans, g_ptr_array_unref);
+    g_clear_pointer(&race->track.runs, g_array_unref);
     uv_close((uv_handle_t *)&race->timer, on_closed);
+}
+
+void result_done(struct result *result)
+{
+    check_done(&result->check);
+    g_free(result->agreed);
+    g_free(result->reply);
 }

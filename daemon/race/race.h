@@ -1,43 +1,54 @@
-/* Carries out plans on a task, check after check, within the daemon's budget. Loop thread only.
+/* Runs a script's heats, one after another, within the daemon's budget. Loop thread only.
  *
  * Its clock runs only while it has a core, so a verdict does not depend on how busy the server is.
  */
 #pragma once
 
-#include "model/plan.h"
-#include "race/budget.h"
-#include "run/process.h"
-#include "smt/task.h"
+#include "race/heat.h"
+#include "race/standby.h"
 
 struct race;
 
 struct race_setup {
-    const struct smt_task *task;        /* must outlive the race */
-    size_t first_candidate, candidates; /* of the task's; plans count from the first */
     struct budget *budget;
     struct process_pool *processes;
+    struct standby *standby;
     struct claim_group *group;
-    bool background;
     unsigned cores;        /* at most */
-    double limit_s;        /* for all checks together, or 0 */
+    double limit_s;        /* for all heats together, or 0 */
     uint64_t memory_bytes; /* for each run */
-
-    /* A check has ended. The owner takes over `check`. It must not close the race here. */
-    void (*on_check)(void *owner, struct check *check, const GString *transcript,
-                     size_t verdict_at);
-    /* After the last check. The owner closes the race, here or later. */
-    void (*on_done)(void *owner);
-    void *owner;
+    /* Every solver runs to its own end, on idle cores, and the limits hold for each by itself. */
+    bool exhaustive;
 };
 
-/* `plans` holds plans of rising width, the first with one lane; the race follows the widest that
- * fits its cores at each moment. It keeps a reference. The task must have a step. No callback comes
- * from inside this call. */
-struct race *race_start(const struct race_setup *setup, GPtrArray *plans);
+struct race_events {
+    /* The favourite is not enough. The owner answers with race_plan, at its leisure. */
+    void (*needs_plan)(void *owner);
+    /* The heat is over. The owner takes over what `result` holds, and may do anything here. */
+    void (*ended)(void *owner, struct result *result);
+};
 
-/* Lets other plans take over. Time that a solver has had counts toward its new slices. */
-void race_replan(struct race *race, GPtrArray *plans);
+struct race *race_new(const struct race_setup *setup, const struct smt_state *state,
+                      const struct race_events *events, void *owner);
 
-/* Kills its solvers and frees the race. A check that has started ends as cancelled, through
- * on_check, before this returns. */
+/* The heat's field must have a candidate, and all that it points to must last until it ends. No
+ * event comes from inside this call. */
+void race_begin(struct race *race, const struct heat *heat);
+
+/* `plans` are over the heat's candidates and of rising width, the first with one lane; the race
+ * follows the widest that fits its cores at each moment. It takes them over. */
+void race_plan(struct race *race, GPtrArray *plans);
+
+/* Between heats: gives back its cores. The next heat queues as a new request would. */
+void race_rest(struct race *race);
+
+/* Whether the solver's process is alive. */
+bool race_has_alive(const struct race *race, const struct solver *solver);
+
+/* Ends a heat that has started as cancelled, into `result`. Returns false if there is none. */
+bool race_cancel(struct race *race, struct result *result);
+
+/* Kills its solvers and frees the race. */
 void race_close(struct race *race);
+
+void result_done(struct result *result);

@@ -1,6 +1,7 @@
 #include "run/probe.h"
 
 #include "base/clock.h"
+#include "base/nesting.h"
 #include "base/paths.h"
 #include "run/spawn.h"
 
@@ -52,43 +53,61 @@ static int ask_version(const struct config *config, const struct profile *profil
     return 0;
 }
 
-/* A relative path is relative to the profile, not to wherever the daemon was started. */
-static char *find_program(const struct profile *profile)
+/* Where the program may be. A relative path is relative to the profile. */
+static GPtrArray *places_of(const struct profile *profile)
 {
     const char *name = profile->command.items[0];
-    if (!strchr(name, '/'))
-        return g_find_program_in_path(name);
-    g_autofree char *folder = g_path_get_dirname(profile->path);
-    g_autofree char *base = g_canonicalize_filename(folder, NULL);
-    g_autofree char *path = g_canonicalize_filename(name, base);
-    return g_find_program_in_path(path);
+    g_autofree char *own_folder = g_path_get_dirname(profile->path);
+    g_auto(GStrv) folders =
+        strchr(name, '/') ? g_strsplit(own_folder, "\n", 1)
+                          : g_strsplit(g_getenv("PATH") ? g_getenv("PATH") : "/usr/bin", ":", -1);
+    GPtrArray *places = g_ptr_array_new_with_free_func(g_free);
+    for (char **folder = folders; *folder; folder++) {
+        g_autofree char *base = g_canonicalize_filename(*folder, NULL);
+        g_ptr_array_add(places, g_canonicalize_filename(name, base));
+    }
+    return places;
 }
 
-/* Returns why the profile is left out, or NULL. */
-static char *probe(struct config *config, struct profile *profile)
+/* Returns why the program is of no use, or NULL. */
+static char *try_program(struct config *config, struct profile *profile, const GString *said)
 {
-    const char *name = profile->command.items[0];
-    profile->program = config_keep(config, find_program(profile));
-    if (!profile->program)
-        return g_strdup_printf("%s was not found%s", name,
-                               strchr(name, '/') ? "" : " on the daemon's PATH");
-
-    struct error error;
-    g_autoptr(GString) said = g_string_new(NULL);
-    if (ask_version(config, profile, said, &error) < 0)
-        return g_strdup(error.message);
     g_autoptr(GRegex) regex = g_regex_new(profile->version_pattern, G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
+    int line = (int)MIN(strcspn(said->str, "\n"), 200);
     if (!g_regex_match(regex, said->str, 0, &match))
         return g_strdup_printf("%s did not state a version that matches /%s/; it said \"%.*s\"",
-                               profile->program, profile->version_pattern,
-                               (int)MIN(strcspn(said->str, "\n"), 100), said->str);
+                               profile->program, profile->version_pattern, line, said->str);
 
     g_autofree char *version = g_match_info_fetch(match, 1);
     profile->version = g_intern_string(version);
+    profile->banner = config_keep(config, g_utf8_make_valid(said->str, line));
     if (profile->least_version && strverscmp(version, profile->least_version) < 0)
         return g_strdup_printf("version %s is older than %s", version, profile->least_version);
     return NULL;
+}
+
+/* Returns why the profile is left out, or NULL. A link to vsel-smt, or a copy or a wrapper of it,
+ * says what it is when the daemon runs it, and the search goes on. */
+static char *probe(struct config *config, struct profile *profile)
+{
+    g_autoptr(GPtrArray) places = places_of(profile);
+    for (size_t i = 0; i < places->len; i++) {
+        const char *path = places->pdata[i];
+        if (access(path, X_OK) < 0 || g_file_test(path, G_FILE_TEST_IS_DIR))
+            continue;
+        struct error error;
+        g_autoptr(GString) said = g_string_new(NULL);
+        profile->program = config_keep(config, g_strdup(path));
+        if (ask_version(config, profile, said, &error) < 0)
+            return g_strdup(error.message);
+        if (!strstr(said->str, NESTING_REFUSAL))
+            return try_program(config, profile, said);
+    }
+    const char *name = profile->command.items[0];
+    profile->program = NULL;
+    return g_strdup_printf("%s was not found%s", name,
+                           strchr(name, '/') ? "" : " on the daemon's PATH");
 }
 
 void probe_profiles(struct config *config)

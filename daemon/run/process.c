@@ -9,7 +9,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CHUNK_BYTES = 64 * 1024, KEPT_DIAGNOSTICS = 4096, MEMORY_CHECK_MS = 100 };
+enum {
+    CHUNK_BYTES = 64 * 1024,
+    KEPT_DIAGNOSTICS = 4096,
+    MEMORY_CHECK_MS = 100,
+    CHECKS_TO_SLEEP = 5
+};
 
 enum watch { WATCH_INPUT, WATCH_OUTPUT, WATCH_DIAGNOSTICS, WATCH_EXIT, WATCH_COUNT };
 
@@ -23,11 +28,12 @@ struct process {
     struct spawned spawned;
     uv_poll_t watches[WATCH_COUNT];
     unsigned open_watches;
-    bool closed, reaped, suspended;
+    bool closed, reaped, suspended, measured;
+    unsigned resting_checks; /* how many it has been resting for, from 1; or 0 */
 
     GString *unwritten;
     GString *diagnostics;
-    uint64_t output_bytes;
+    uint64_t output_bytes, peak_bytes;
     struct lifeline_report report;
     enum run_status cause; /* RUN_CRASH unless a limit ended it */
 };
@@ -150,7 +156,11 @@ static void on_exit_watch(uv_poll_t *watch, int status, int events)
     const struct process_events *owner_events = g_steal_pointer(&process->events);
     if (owner_events) {
         g_autofree char *detail = describe_end(process);
-        owner_events->ended(process->owner, process->cause, detail, process->diagnostics->str);
+        int how = process->report.wait_status;
+        bool killed = !process->report.ended ||
+                      (WIFSIGNALED(how) && (WTERMSIG(how) == SIGKILL || WTERMSIG(how) == SIGTERM));
+        owner_events->ended(process->owner, &(struct process_end){process->cause, killed, detail,
+                                                                  process->diagnostics->str});
     }
     process->reaped = true;
     release_if_unused(process);
@@ -166,9 +176,15 @@ static bool is_better_victim(const struct process *one, const struct process *ot
 static void check_memory(uv_timer_t *timer)
 {
     struct process_pool *pool = timer->data;
-    for (GList *link = pool->processes.head; link; link = link->next)
-        read_reports(link->data);
-    if (!pool->processes.length)
+    bool awake = false;
+    for (GList *link = pool->processes.head; link; link = link->next) {
+        struct process *process = link->data;
+        read_reports(process);
+        if (process->resting_checks && process->resting_checks++ >= CHECKS_TO_SLEEP)
+            process_set_suspended(process, true);
+        awake |= !process->suspended;
+    }
+    if (!awake)
         uv_timer_stop(timer);
 
     for (;;) {
@@ -186,6 +202,12 @@ static void check_memory(uv_timer_t *timer)
             return;
         stop(victim, victim->suspended ? RUN_CENSORED : RUN_MEMOUT);
     }
+}
+
+static void watch_memory(struct process_pool *pool)
+{
+    if (!uv_is_active((uv_handle_t *)&pool->timer))
+        uv_timer_start(&pool->timer, check_memory, MEMORY_CHECK_MS, MEMORY_CHECK_MS);
 }
 
 void process_pool_init(struct process_pool *pool, uv_loop_t *loop, uint64_t memory_bytes)
@@ -235,14 +257,26 @@ int process_start(struct process_pool *pool, char *const *command, struct proces
     uv_poll_start(&process->watches[WATCH_EXIT], UV_READABLE, on_exit_watch);
 
     g_queue_push_tail_link(&pool->processes, &process->link);
-    if (!uv_is_active((uv_handle_t *)&pool->timer))
-        uv_timer_start(&pool->timer, check_memory, MEMORY_CHECK_MS, MEMORY_CHECK_MS);
+    watch_memory(pool);
     *out = process;
     return 0;
 }
 
+void process_adopt(struct process *process, const struct process_events *events, void *owner)
+{
+    process->events = events;
+    process->owner = owner;
+}
+
+void process_rest(struct process *process)
+{
+    process->resting_checks = 1;
+}
+
 void process_write(struct process *process)
 {
+    process->resting_checks = 0;
+    process_set_suspended(process, false);
     process->output_bytes = 0;
     if (process->events && process->cause == RUN_CRASH)
         uv_poll_start(&process->watches[WATCH_INPUT], UV_WRITABLE, on_writable);
@@ -255,6 +289,7 @@ void process_set_suspended(struct process *process, bool suspended)
     process->suspended = suspended;
     char order = suspended ? LIFELINE_SUSPEND : LIFELINE_RESUME;
     send(process->spawned.lifeline, &order, 1, MSG_NOSIGNAL);
+    watch_memory(process->pool);
 }
 
 struct process_usage process_usage(struct process *process)
@@ -264,10 +299,12 @@ struct process_usage process_usage(struct process *process)
     struct process_usage usage = {report->cpu_s, report->peak_bytes};
     if (report->pid && !report->ended) { /* the last report is too old for a short run */
         double since_s = proc_cpu_s(report->pid) - report->program_cpu_s;
-        uint64_t peak_bytes = proc_peak_bytes(report->pid);
+        uint64_t peak_bytes = process->measured ? 0 : proc_peak_bytes(report->pid);
+        process->measured = true; /* for its later checks, the reports are near enough */
         usage.cpu_s += MAX(since_s, 0);
-        usage.peak_bytes = MAX(usage.peak_bytes, peak_bytes);
+        process->peak_bytes = MAX(process->peak_bytes, peak_bytes);
     }
+    usage.peak_bytes = MAX(usage.peak_bytes, process->peak_bytes);
     return usage;
 }
 

@@ -17,15 +17,20 @@ struct process_pool {
     GQueue processes;
 };
 
+struct process_end {
+    /* An exit of any kind is RUN_CRASH: only the owner knows if it came too soon. */
+    enum run_status status;
+    bool killed; /* from outside, so another try may well succeed */
+    const char *detail, *diagnostics;
+};
+
 /* The owner may close the process from inside any of these but `fill`. */
 struct process_events {
     /* Appends about `bytes` for the program's input. With nothing added, it is not asked again
      * until process_write. */
     void (*fill)(void *owner, GString *out, size_t bytes);
     void (*output)(void *owner, const char *bytes, size_t length);
-    /* The last event. An exit of any kind is RUN_CRASH: only the owner knows if it came too soon.
-     */
-    void (*ended)(void *owner, enum run_status status, const char *detail, const char *diagnostics);
+    void (*ended)(void *owner, const struct process_end *end); /* the last event */
 };
 
 struct process_limits {
@@ -48,7 +53,14 @@ int process_start(struct process_pool *pool, char *const *command, struct proces
                   const struct process_events *events, void *owner, struct process **out,
                   struct error *error);
 
-/* Says that `fill` has something new. */
+/* Hands a process to a new owner. */
+void process_adopt(struct process *process, const struct process_events *events, void *owner);
+
+/* Says that it has nothing to do for now. If that lasts, it is suspended, and then costs nothing.
+ */
+void process_rest(struct process *process);
+
+/* Says that `fill` has something new. This ends a rest. */
 void process_write(struct process *process);
 
 void process_set_suspended(struct process *process, bool suspended);

@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "build_config.h"
 #include "server/handlers.h"
+#include "server/input.h"
 #include "server/wire.h"
 #include "store/catalog.h"
 
@@ -40,7 +41,7 @@ static void count_work(const struct server *server, Vsel__Status *status)
         const struct claim *claim = link->data;
         status->busy_cores += claim->granted;
         status->running += claim->granted > 0;
-        status->waiting += claim->granted == 0;
+        status->waiting += !claim->granted && claim->wanted;
     }
     g_autoptr(GPtrArray) solvers = config_solvers(server->config);
     for (size_t i = 0; i < solvers->len; i++)
@@ -125,6 +126,7 @@ static void reply_solver(struct request *request, const struct solver *solver)
     message.version = (char *)(profile->version ? profile->version : "");
     message.command = command;
     message.profile = path;
+    message.banner = (char *)profile->banner;
     message.n_logics = solver->logics.count;
     message.logics = (char **)solver->logics.items;
     message.n_distrusted = distrusted->len;
@@ -135,8 +137,10 @@ static void reply_solver(struct request *request, const struct solver *solver)
 static void start_solvers(struct request *request)
 {
     g_autoptr(GPtrArray) solvers = config_solvers(request->config);
+    const char *persona = request->message->solvers->persona;
     for (size_t i = 0; i < solvers->len; i++)
-        reply_solver(request, solvers->pdata[i]);
+        if (!*persona || solvers->pdata[i] == input_persona(request->config, persona))
+            reply_solver(request, solvers->pdata[i]);
     request_succeed(request);
 }
 
@@ -158,9 +162,22 @@ static void reply_entry(const struct history_entry *entry, void *request)
     message.solver = (char *)entry->check.solver;
     message.wall_s = entry->check.wall_s;
     message.model = model;
+    message.label = (char *)entry->label;
+    message.cached = entry->check.cached;
     message.n_runs = entry->check.runs->len;
     message.runs = runs;
     request_reply(request, FRAME_REPLY(HISTORY_ENTRY, history_entry, &message));
+}
+
+static void reply_winner(const struct winner_entry *entry, void *request)
+{
+    Vsel__Winner message = VSEL__WINNER__INIT;
+    message.label = (char *)entry->label;
+    message.solver = (char *)entry->solver;
+    message.checks = entry->checks;
+    message.cached = entry->cached;
+    message.wall_s = entry->wall_s;
+    request_reply(request, FRAME_REPLY(WINNER, winner, &message));
 }
 
 static int read_history(struct request *request, struct database *db, struct error *error)
@@ -168,8 +185,11 @@ static int read_history(struct request *request, struct database *db, struct err
     const Vsel__History *asked = request->message->history;
     if (asked->limit > MAX_HISTORY)
         return error_set(error, -EINVAL, "history lists at most %d checks at a time", MAX_HISTORY);
-    catalog_history(db, asked->limit ? asked->limit : DEFAULT_HISTORY, asked->conflicts_only,
-                    reply_entry, request);
+    if (asked->winners)
+        catalog_winners(db, asked->label, reply_winner, request);
+    else
+        catalog_history(db, asked->limit ? asked->limit : DEFAULT_HISTORY, asked->conflicts_only,
+                        asked->label, reply_entry, request);
     return 0;
 }
 

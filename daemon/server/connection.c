@@ -52,6 +52,7 @@ static void on_closed(uv_handle_t *pipe)
     g_string_free(connection->incoming, TRUE);
     g_hash_table_unref(connection->requests);
     g_ptr_array_unref(connection->staged);
+    g_hash_table_unref(connection->winners);
     g_free(connection);
 }
 
@@ -99,6 +100,24 @@ static void greet(struct connection *connection, const Vsel__Request *message)
     connection->greeted = true;
 }
 
+static void take_winners(struct connection *connection, const Vsel__Request *message)
+{
+    connection->winners_bytes += strlen(message->winners);
+    if (connection->winners_bytes > connection->server->config->settings.max_input_mib * MIB) {
+        hang_up(connection, message->id, "the winners are larger than the limit max_input_mib");
+        return;
+    }
+    g_auto(GStrv) lines = g_strsplit(message->winners, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        size_t key_length = strcspn(*line, " ");
+        if (!(*line)[key_length])
+            continue;
+        char *key = g_strdup(*line);
+        key[key_length] = '\0';
+        g_hash_table_replace(connection->winners, key, key + key_length + 1);
+    }
+}
+
 /* A chunk or a cancel may cross the end of its request, so an unknown id is no mistake. */
 static void dispatch(struct connection *connection, Vsel__Request *taken)
 {
@@ -113,6 +132,8 @@ static void dispatch(struct connection *connection, Vsel__Request *taken)
     } else if (message->body_case == VSEL__REQUEST__BODY_CANCEL) {
         if (request)
             request_finish(request, VSEL__DONE__CODE__CANCELLED, "cancelled");
+    } else if (message->body_case == VSEL__REQUEST__BODY_WINNERS) {
+        take_winners(connection, message);
     } else if (request) {
         hang_up(connection, message->id, "two unfinished requests have the same id");
     } else {
@@ -170,6 +191,7 @@ void connection_accept(struct server *server, uv_stream_t *socket)
         .link.data = connection,
         .incoming = g_string_new(NULL),
         .requests = g_hash_table_new(NULL, NULL),
+        .winners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .staged = g_ptr_array_new_with_free_func((GDestroyNotify)record_free),
     };
     uv_pipe_init(server->loop, &connection->pipe, 0);

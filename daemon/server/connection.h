@@ -14,6 +14,8 @@ struct connection {
     GString *incoming;
     GHashTable *requests; /* by id */
     struct claim_group group;
+    GHashTable *winners; /* as a session takes them */
+    size_t winners_bytes;
     GPtrArray *staged; /* of struct record: an import that awaits its commit */
 };
 

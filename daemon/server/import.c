@@ -2,6 +2,8 @@
  * wait on the connection until one commit stores them all. */
 #include "server/handlers.h"
 #include "server/input.h"
+#include "server/journal.h"
+#include "smt/survey.h"
 
 #include <math.h>
 
@@ -39,7 +41,8 @@ static int add_run(struct check *check, const Vsel__Run *given, struct error *er
 static int make_record(struct request *request, struct error *error)
 {
     const Vsel__ImportInput *given = request->message->import_input;
-    struct record *record = record_new(PURPOSE_IMPORT, request->owner, given->name, given->family);
+    struct record *record =
+        record_new(PURPOSE_IMPORT, request->owner, given->name, given->family, "");
     *(struct record **)request->state = record;
     int expected = *given->expected ? verdict_parse(given->expected) : VERDICT_UNKNOWN;
     if (expected < 0 || expected > VERDICT_UNSAT || !is_time(given->limit_s) ||
@@ -63,11 +66,17 @@ static int make_record(struct request *request, struct error *error)
     if (check->verdict == VERDICT_CONFLICT && record->expected != VERDICT_UNKNOWN)
         check->verdict = record->expected; /* the others are simply wrong */
 
-    input_read(request, NULL);
-    if (request->task->script->fault)
-        return error_set(error, -EINVAL, "%s", request->task->script->fault);
-    input_describe(request, record);
-    return 0;
+    struct smt_survey survey;
+    int r = smt_survey(g_steal_pointer(&request->script), request->config, SMT_SURVEY_KEY, &survey,
+                       error);
+    journal_describe(record,
+                     &(struct report){.logic = survey.logic,
+                                      .features = survey.features,
+                                      .features_s = survey.features_s,
+                                      .bytes = survey.bytes},
+                     survey.key);
+    smt_survey_done(&survey);
+    return r;
 }
 
 static void stage(struct request *request)

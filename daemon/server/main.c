@@ -1,5 +1,6 @@
 /* vseld: the daemon. */
 #include "base/log.h"
+#include "base/nesting.h"
 #include "base/paths.h"
 #include "build_config.h"
 #include "server/server.h"
@@ -82,6 +83,7 @@ static void leave_caller(const char *state_dir)
 static void prepare_process(void)
 {
     umask(0077);
+    g_setenv(NESTING_VARIABLE, "1", TRUE);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);
     sigset_t none;

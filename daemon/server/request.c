@@ -7,7 +7,7 @@ static const struct handler *const handlers[] = {
     [VSEL__REQUEST__BODY_SOLVE] = &solve_handler,
     [VSEL__REQUEST__BODY_SELECT] = &select_handler,
     [VSEL__REQUEST__BODY_FEATURES] = &features_handler,
-    [VSEL__REQUEST__BODY_COLLECT] = &collect_handler,
+    [VSEL__REQUEST__BODY_COLLECT] = &solve_handler,
     [VSEL__REQUEST__BODY_IMPORT_INPUT] = &import_input_handler,
     [VSEL__REQUEST__BODY_IMPORT_COMMIT] = &import_commit_handler,
     [VSEL__REQUEST__BODY_TRAIN] = &trainer_handler,
@@ -36,7 +36,6 @@ static void release(struct request *request)
     if (request->handler->release)
         request->handler->release(request);
     smt_script_free(request->script);
-    smt_task_free(request->task);
     g_clear_pointer(&request->model, model_unref);
     config_unref(request->config);
     frame_free(request->message);
@@ -55,6 +54,12 @@ static size_t unfinished_requests(const struct server *server, uint32_t owner)
             count += g_hash_table_size(connection->requests);
     }
     return count;
+}
+
+static bool is_stream(const struct request *request)
+{
+    return request->message->body_case == VSEL__REQUEST__BODY_SOLVE &&
+           request->message->solve->stream;
 }
 
 void request_open(struct connection *connection, Vsel__Request *taken)
@@ -95,27 +100,35 @@ void request_open(struct connection *connection, Vsel__Request *taken)
     };
     server_hold(server);
     g_hash_table_insert(connection->requests, GUINT_TO_POINTER(request->message->id), request);
-    if (!handler->takes_input)
+    if (!handler->takes_input || is_stream(request))
         handler->start(request);
+}
+
+bool request_check_size(struct request *request, size_t bytes)
+{
+    unsigned max_mib = request->config->settings.max_input_mib;
+    if (bytes > max_mib * MIB)
+        request_refuse(request, "the input is larger than %u MiB (the limit max_input_mib)",
+                       max_mib);
+    return bytes <= max_mib * MIB;
 }
 
 void request_take_chunk(struct request *request, const Vsel__Chunk *chunk)
 {
-    unsigned max_mib = request->config->settings.max_input_mib;
     if (!request->uploading) {
         request_refuse(request, "a chunk came for a request that expects none");
         return;
     }
-    if (request->script->text->len + chunk->data.len > max_mib * MIB) {
-        request_refuse(request, "the input is larger than %u MiB (the limit max_input_mib)",
-                       max_mib);
-        return;
-    }
-    g_string_append_len(request->script->text, (const char *)chunk->data.data,
-                        (gssize)chunk->data.len);
     request->uploading = !chunk->last;
-    if (chunk->last)
-        request->handler->start(request);
+    if (is_stream(request)) {
+        request->handler->feed(request, chunk);
+    } else if (request_check_size(request, request->script->text->len + chunk->data.len)) {
+        g_string_append_len(request->script->text, (const char *)chunk->data.data,
+                            (gssize)chunk->data.len);
+        request->script->complete = chunk->last;
+        if (chunk->last)
+            request->handler->start(request);
+    }
 }
 
 void request_reply(struct request *request, Vsel__Reply *reply)

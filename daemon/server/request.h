@@ -3,7 +3,7 @@
 #pragma once
 
 #include "server/connection.h"
-#include "smt/task.h"
+#include "smt/script.h"
 
 struct request;
 
@@ -16,6 +16,8 @@ struct handler {
     void (*stop)(struct request *request);
     /* Optional. Frees its state, once no step is under way. */
     void (*release)(struct request *request);
+    /* For a request that is a stream, which starts at once: takes each chunk. */
+    void (*feed)(struct request *request, const Vsel__Chunk *chunk);
 };
 
 struct request {
@@ -28,10 +30,8 @@ struct request {
     struct model *model;
     int64_t model_id;
 
-    struct smt_script *script; /* until request_read_input */
+    struct smt_script *script; /* until the handler takes it */
     bool uploading;
-    struct smt_task *task;
-    double features_s;
 
     void *state;
     GString *replies; /* not sent yet */
@@ -41,6 +41,9 @@ struct request {
 /* Takes over the message. */
 void request_open(struct connection *connection, Vsel__Request *taken);
 void request_take_chunk(struct request *request, const Vsel__Chunk *chunk);
+
+/* Refuses the request and returns false if it would hold more input than it may. */
+bool request_check_size(struct request *request, size_t bytes);
 
 /* Adds a reply to those waiting; from the loop, or from the one step that has the request. */
 void request_reply(struct request *request, Vsel__Reply *reply);

@@ -37,6 +37,15 @@ void server_set_problem(struct server *server, enum problem problem, const char 
     server->problems[problem] = message ? g_utf8_make_valid(message, -1) : NULL;
 }
 
+static void apply_settings(struct server *server)
+{
+    const struct settings *settings = &server->config->settings;
+    budget_set_cores(&server->budget, settings->cores);
+    server->processes.memory_bytes = settings->memory_mib * MIB;
+    server->cache.bytes_per_user = settings->cache_mib * MIB;
+    standby_restart(&server->standby, settings->waiting_solvers);
+}
+
 static void start_reload(struct server *server);
 
 static void reload_work(uv_work_t *work)
@@ -60,8 +69,7 @@ static void reload_done(uv_work_t *work, int status)
     } else {
         config_unref(server->config);
         server->config = reload->config;
-        budget_set_cores(&server->budget, server->config->settings.cores);
-        server->processes.memory_bytes = server->config->settings.memory_mib * MIB;
+        apply_settings(server);
         log_line("reloaded the configuration");
     }
     if (server->reload_again && !server->stopping)
@@ -115,6 +123,9 @@ static void start_handles(struct server *server)
     const struct settings *settings = &server->config->settings;
     budget_init(&server->budget, server->loop, settings->cores);
     process_pool_init(&server->processes, server->loop, settings->memory_mib * MIB);
+    standby_init(&server->standby, &server->budget, &server->processes);
+    cache_init(&server->cache, 0);
+    apply_settings(server);
     uv_timer_init(server->loop, &server->idle_timer);
     server->idle_timer.data = server;
 
@@ -181,6 +192,7 @@ void server_stop(struct server *server)
     listener_close(&server->listener);
     while (server->connections.head)
         connection_close(server->connections.head->data, "the daemon is stopping");
+    standby_close(&server->standby);
     budget_close(&server->budget);
     process_pool_close(&server->processes);
     uv_timer_stop(&server->idle_timer);
@@ -191,6 +203,7 @@ void server_stop(struct server *server)
 
 void server_done(struct server *server)
 {
+    cache_done(&server->cache);
     config_unref(server->config);
     g_clear_pointer(&server->model, model_unref);
     g_clear_pointer(&server->fetched, model_unref);

@@ -3,8 +3,8 @@
 
 #include "config/config.h"
 #include "model/model.h"
-#include "race/budget.h"
-#include "run/process.h"
+#include "race/cache.h"
+#include "race/standby.h"
 #include "server/listener.h"
 #include "store/store.h"
 
@@ -35,6 +35,8 @@ struct server {
     struct listener listener;
     struct budget budget;
     struct process_pool processes;
+    struct standby standby;
+    struct cache cache;
     struct store *store;
     GQueue connections;
 

@@ -1,145 +1,220 @@
-/* solve: read, plan, race, reply, log. */
-#include "race/planner.h"
+/* solve and collect: a session answers the script, the client is told, and the runs are logged. */
+#include "base/clock.h"
 #include "server/handlers.h"
 #include "server/input.h"
-#include "server/wire.h"
-
-/* Below this, hashing and planning take less time than starting a solver that the plan might not
- * want. Above it, the fixed schedule runs meanwhile. */
-enum { QUICK_INPUT_BYTES = 512 * 1024 };
+#include "server/journal.h"
+#include "server/teller.h"
 
 struct solve {
-    const struct solver *only;
-    double limit_s;
-    unsigned cores;
-    struct record *record;
-    GPtrArray *fallback_plans, *plans;
-    struct race *race;
-    bool planned, raced;
+    struct session *session;
+    struct teller teller;
+    struct journal journal;
+    GHashTable *winners;
+    unsigned acks_owed;
+    bool checked;
 };
 
-static int plan(struct request *request, struct error *error)
+static bool is_collection(const struct request *request)
 {
-    (void)error;
-    struct solve *solve = request->state;
-    const struct smt_task *task = request->task;
-    input_describe(request, solve->record);
-    if (!task->steps->len)
-        return 0;
-    bool learned = planner_model_applies(task, request->model);
-    solve->plans =
-        planner_plans(task, learned ? request->model : NULL, solve->cores, solve->limit_s);
-    solve->record->model = learned ? request->model_id : 0;
-    return 0;
+    return request->message->body_case == VSEL__REQUEST__BODY_COLLECT;
 }
 
-static int read_input(struct request *request, struct error *error)
+static void on_text(void *owner, const char *text, size_t length, bool follows)
 {
-    struct solve *solve = request->state;
-    input_read(request, solve->only);
-    if (!request->task->steps->len || request->task->script->text->len < QUICK_INPUT_BYTES)
-        return plan(request, error);
-    solve->fallback_plans = planner_plans(request->task, NULL, solve->cores, solve->limit_s);
-    return 0;
-}
-
-static void conclude(struct request *request)
-{
-    struct solve *solve = request->state;
-    if (!solve->planned || !solve->raced)
+    struct request *request = owner;
+    if (is_collection(request))
         return;
-    const struct check *fault = input_add_fault(request, solve->record);
-    if (fault)
-        wire_reply_check(request, fault, NULL, 0);
-    input_log(request->server, g_steal_pointer(&solve->record));
-    input_finish(request);
+    teller_text(&((struct solve *)request->state)->teller, text, length, follows);
+    request_flush(request);
 }
 
-static void on_check(void *owner, struct check *check, const GString *transcript, size_t verdict_at)
+/* The client hears of a collection's checks only once they are stored. */
+static void on_check(void *owner, const struct report *report)
 {
     struct request *request = owner;
     struct solve *solve = request->state;
-    g_array_append_val(solve->record->checks, *check);
-    wire_reply_check(request, check, transcript, verdict_at);
+    solve->checked = true;
+    teller_check(&solve->teller, report);
+    if (!is_collection(request))
+        request_flush(request);
+    journal_add(&solve->journal, report);
+}
+
+static void on_idle(void *owner)
+{
+    struct request *request = owner;
+    struct solve *solve = request->state;
+    for (; solve->acks_owed; solve->acks_owed--)
+        request_reply(request, FRAME_REPLY(ACK, ack, &(Vsel__Empty)VSEL__EMPTY__INIT));
     request_flush(request);
+    journal_flush_now_and_then(&solve->journal);
 }
 
 static void stop(struct request *request)
 {
-    g_clear_pointer(&((struct solve *)request->state)->race, race_close);
+    g_clear_pointer(&((struct solve *)request->state)->session, session_close);
 }
 
-static void on_raced(void *owner)
+static void finish(struct request *request)
+{
+    struct solve *solve = request->state;
+    journal_flush(
+        &solve->journal); /* first, so that the client's next request sees it in the log */
+    request_finish(request, VSEL__DONE__CODE__OK,
+                   solve->checked ? ""
+                                  : "the script has no check-sat, so there is nothing to decide");
+}
+
+static int store_collection(struct request *request, struct database *db, struct error *error)
+{
+    struct record *record = g_steal_pointer(&((struct solve *)request->state)->journal.record);
+    record->dataset = g_strdup(request->message->collect->dataset);
+    int r = record_write(db, record, error);
+    record_free(record);
+    return r;
+}
+
+static void on_ended(void *owner)
 {
     struct request *request = owner;
-    ((struct solve *)request->state)->raced = true;
+    struct solve *solve = request->state;
     stop(request);
-    conclude(request);
-}
-
-static void start_race(struct request *request, GPtrArray *plans)
-{
-    struct solve *solve = request->state;
-    struct race_setup setup =
-        input_race_setup(request, solve->limit_s, request->message->solve->memory_mib);
-    setup.cores = solve->cores;
-    setup.on_check = on_check;
-    setup.on_done = on_raced;
-    setup.owner = request;
-    solve->race = race_start(&setup, plans);
-}
-
-static void on_planned(struct request *request)
-{
-    struct solve *solve = request->state;
-    solve->planned = true;
-    solve->raced |= !request->task->steps->len;
-    if (solve->raced)
-        conclude(request);
-    else if (solve->race)
-        race_replan(solve->race, solve->plans);
+    teller_end(&solve->teller);
+    if (is_collection(request) && solve->journal.record)
+        request_store(request, store_collection, finish);
     else
-        start_race(request, solve->plans);
+        finish(request);
 }
 
-static void on_read(struct request *request)
+static struct race_setup race_setup(struct request *request, unsigned cores, unsigned memory_mib)
 {
-    struct solve *solve = request->state;
-    if (!solve->fallback_plans) {
-        on_planned(request);
-        return;
-    }
-    start_race(request, solve->fallback_plans);
-    request_work(request, plan, on_planned);
+    struct server *server = request->server;
+    const struct settings *settings = &request->config->settings;
+    unsigned site_mib = settings->run_memory_mib ? settings->run_memory_mib : settings->memory_mib;
+    return (struct race_setup){
+        .budget = &server->budget,
+        .processes = &server->processes,
+        .standby = &server->standby,
+        .group = &request->connection->group,
+        .cores = cores ? MIN(cores, settings->cores) : settings->cores,
+        .memory_bytes = (memory_mib ? MIN(memory_mib, site_mib) : site_mib) * MIB,
+    };
 }
 
-static void start(struct request *request)
+static void start_session(struct request *request, struct session_setup *setup,
+                          struct smt_state *state, struct journal journal, bool talks)
 {
+    static const struct session_events events = {on_text, on_check, on_idle, on_ended};
     struct solve *solve = request->state;
+    setup->config = request->config;
+    setup->model = request->model;
+    setup->user = request->owner;
+    setup->stops_at_error = !talks;
+    journal.server = request->server;
+    journal.owner = request->owner;
+    journal.model_id = request->model_id;
+    solve->journal = journal;
+    teller_init(&solve->teller, request, talks);
+    solve->session = session_start(setup, state, &events, request);
+}
+
+static struct smt_state *take_script(struct request *request)
+{
+    return smt_state_new(g_steal_pointer(&request->script), request->config, SMT_KEEP_TEXT);
+}
+
+static void start_solving(struct request *request)
+{
     const Vsel__Solve *asked = request->message->solve;
-    if (!input_check_timeout(request, asked->timeout_s))
+    const struct settings *settings = &request->config->settings;
+    struct solve *solve = request->state;
+    if (!input_check_timeout(request, asked->timeout_s) ||
+        !input_check_timeout(request, asked->check_timeout_s))
         return;
-    solve->only = config_find_solver(request->config, asked->solver);
-    if (*asked->solver && !solve->only) {
+    solve->winners = g_hash_table_ref(request->connection->winners);
+    struct session_setup setup = {
+        .race = race_setup(request, asked->cores, asked->memory_mib),
+        .only = config_find_solver(request->config, asked->solver),
+        .persona = input_persona(request->config, asked->persona),
+        .check_limit_s = input_limit_s(request, asked->check_timeout_s),
+        .cross_check = asked->cross_check || settings->cross_check,
+        .cache = asked->no_cache ? NULL : &request->server->cache,
+        .winners = solve->winners,
+    };
+    /* A stream may last all day, so the site's limit holds for each of its checks. */
+    setup.race.limit_s =
+        asked->stream ? asked->timeout_s : input_limit_s(request, asked->timeout_s);
+    if (*asked->solver && !setup.only) {
         request_refuse(request, "there is no solver %.100s; `vselctl solvers` lists them",
                        asked->solver);
         return;
     }
-    solve->limit_s = input_limit_s(request, asked->timeout_s);
-    solve->cores = input_cores(request, asked->cores);
-    solve->record = record_new(PURPOSE_SOLVE, request->owner, asked->name, "");
-    solve->record->limit_s =
-        solve->limit_s > 0 ? solve->limit_s : request->config->settings.horizon_s;
-    solve->record->cores = solve->cores;
-    request_work(request, read_input, on_read);
+
+    struct smt_state *state = take_script(request);
+    struct error error;
+    for (size_t i = 0; i < asked->n_options; i++) {
+        if (smt_state_preset(state, asked->options[i], &error) < 0) {
+            smt_state_free(state);
+            request_fail(request, -EINVAL, &error);
+            return;
+        }
+    }
+    struct journal journal = {.purpose = PURPOSE_SOLVE,
+                              .name = asked->name,
+                              .family = asked->label,
+                              .label = asked->label,
+                              .cores = setup.race.cores};
+    start_session(request, &setup, state, journal, asked->talk || asked->stream);
 }
 
+static void start_collecting(struct request *request)
+{
+    const Vsel__Collect *asked = request->message->collect;
+    if (!request->connection)
+        return;
+    struct session_setup setup = {.race = race_setup(request, 0, asked->memory_mib)};
+    setup.race.exhaustive = true;
+    setup.race.limit_s = input_limit_s(
+        request, asked->timeout_s > 0 ? asked->timeout_s : request->config->settings.horizon_s);
+    struct journal journal = {.purpose = PURPOSE_COLLECT,
+                              .name = asked->name,
+                              .family = asked->family,
+                              .label = "",
+                              .cores = 1};
+    start_session(request, &setup, take_script(request), journal, false);
+}
+
+static int check_dataset(struct request *request, struct database *db, struct error *error)
+{
+    return record_check_dataset(db, request->message->collect->dataset, false, error);
+}
+
+static void start(struct request *request)
+{
+    const Vsel__Collect *asked = request->message->collect;
+    if (!is_collection(request))
+        start_solving(request);
+    else if (input_check_timeout(request, asked->timeout_s) &&
+             input_check_dataset(request, asked->dataset))
+        request_store(request, check_dataset, start_collecting);
+}
+
+static void feed(struct request *request, const Vsel__Chunk *chunk)
+{
+    struct solve *solve = request->state;
+    if (!request_check_size(request, session_size(solve->session) + chunk->data.len))
+        return;
+    solve->acks_owed += chunk->wants_ack != 0;
+    session_feed(solve->session, (const char *)chunk->data.data, chunk->data.len, chunk->last);
+}
+
+/* What a cancelled collection has run is logged too, outside its data set. */
 static void release(struct request *request)
 {
     struct solve *solve = request->state;
-    input_log(request->server, solve->record); /* still here if the request was cancelled */
-    g_clear_pointer(&solve->fallback_plans, g_ptr_array_unref);
-    g_clear_pointer(&solve->plans, g_ptr_array_unref);
+    journal_flush(&solve->journal);
+    teller_done(&solve->teller);
+    g_clear_pointer(&solve->winners, g_hash_table_unref);
 }
 
-const struct handler solve_handler = {true, sizeof(struct solve), start, stop, release};
+const struct handler solve_handler = {true, sizeof(struct solve), start, stop, release, feed};

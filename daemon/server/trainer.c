@@ -93,12 +93,11 @@ static void on_output(void *owner, const char *bytes, size_t length)
     request_flush(training->request);
 }
 
-static void on_ended(void *owner, enum run_status status, const char *detail,
-                     const char *diagnostics)
+static void on_ended(void *owner, const struct process_end *end)
 {
-    (void)status;
     struct error error;
-    error_describe(&error, "the trainer %s%s%.300s", detail, *diagnostics ? ": " : "", diagnostics);
+    error_describe(&error, "the trainer %s%s%.300s", end->detail, *end->diagnostics ? ": " : "",
+                   end->diagnostics);
     request_fail(((struct training *)owner)->request, -EIO, &error);
 }
 
@@ -186,4 +185,5 @@ static void release(struct request *request)
     frame_free(training->saved);
 }
 
-const struct handler trainer_handler = {false, sizeof(struct training), start, stop, release};
+const struct handler trainer_handler = {false, sizeof(struct training), start, stop,
+                                        .release = release};

@@ -21,25 +21,30 @@ Vsel__Run **wire_runs(const GArray *runs)
     return list;
 }
 
-void wire_reply_check(struct request *request, const struct check *check, const GString *transcript,
-                      size_t verdict_at)
+void wire_reply_bytes(struct request *request, Vsel__Reply__BodyCase kind, const char *bytes,
+                      size_t length)
 {
-    for (size_t at = 0; transcript && at < transcript->len; at += FRAME_CHUNK_BYTES) {
-        ProtobufCBinaryData piece = {MIN(transcript->len - at, FRAME_CHUNK_BYTES),
-                                     (uint8_t *)transcript->str + at};
-        request_reply(request, FRAME_REPLY(OUTPUT, output, piece));
+    for (size_t at = 0; at < length; at += FRAME_CHUNK_BYTES) {
+        ProtobufCBinaryData piece = {MIN(length - at, FRAME_CHUNK_BYTES), (uint8_t *)bytes + at};
+        Vsel__Reply *reply = FRAME_REPLY(OUTPUT, output, piece);
+        reply->body_case = kind;
+        request_reply(request, reply);
     }
+}
+
+void wire_reply_check(struct request *request, const struct check *check, Vsel__Check more)
+{
     const char *why = check->reason ? check->reason : "";
     g_autofree char *reason = g_utf8_make_valid(why, (gssize)strnlen(why, MAX_REASON_BYTES));
     g_autofree Vsel__Run **runs = wire_runs(check->runs);
-    Vsel__Check message = VSEL__CHECK__INIT;
+    Vsel__Check message = more;
     message.verdict = (char *)verdict_name(check->verdict);
     message.solver = (char *)(check->solver ? check->solver : "");
     message.wall_s = check->wall_s;
     message.reason = reason;
     message.n_runs = check->runs->len;
     message.runs = runs;
-    message.verdict_at = verdict_at;
+    message.cached = check->cached;
     request_reply(request, FRAME_REPLY(CHECK, check, &message));
 }
 

@@ -6,9 +6,12 @@
 /* An array of Run messages, in one block for g_free. Their texts stay those of the runs. */
 Vsel__Run **wire_runs(const GArray *runs);
 
-/* `transcript` may be NULL. */
-void wire_reply_check(struct request *request, const struct check *check, const GString *transcript,
-                      size_t verdict_at);
+/* Sends bytes in as many replies of that kind as it takes. */
+void wire_reply_bytes(struct request *request, Vsel__Reply__BodyCase kind, const char *bytes,
+                      size_t length);
+
+/* `more` has the fields that a struct check lacks. */
+void wire_reply_check(struct request *request, const struct check *check, Vsel__Check more);
 
 /* "m7" for 7 and "" for 0; the caller frees it. Parsing gives 0 for what is not an id. */
 char *wire_model_id(int64_t id);

@@ -1,10 +1,20 @@
-/* One solver's conversation about a task, without any I/O: bytes to write come from its feeder,
- * and bytes read go to smt_dialogue_hear. A verdict is the whole reply to a check command, and
- * counts only from a solver that accepted every command before it. */
+/* One solver's conversation, without any I/O: bytes to write come from its feeder, and bytes read
+ * go to smt_dialogue_hear. A verdict is the whole reply to a check command, and counts only from a
+ * solver that accepted every command before it. */
 #pragma once
 
-#include "smt/answer.h"
 #include "smt/feeder.h"
+
+/* What one solver said in one step. */
+struct smt_answer {
+    /* RUN_CENSORED until it has replied to a check or failed. A step without a check leaves it. */
+    enum run_status status;
+    bool served;  /* it has replied to everything */
+    char *reply;  /* to the query */
+    char *detail; /* of an error or a crash */
+    uint32_t rejected_line;
+    bool quit_on_option; /* it will not be sent that option again */
+};
 
 struct smt_dialogue {
     struct smt_feeder feeder;
@@ -16,13 +26,15 @@ struct smt_dialogue {
     size_t line_start; /* of its unfinished line */
 };
 
-struct smt_dialogue *smt_dialogue_new(const struct smt_task *task, const struct profile *profile,
-                                      struct smt_concessions concessions);
+/* Frees what the answer holds, and leaves it ready for a step. */
+void smt_answer_clear(struct smt_answer *answer);
+
+struct smt_dialogue *smt_dialogue_new(const struct smt_state *state, const struct profile *profile);
 void smt_dialogue_free(struct smt_dialogue *dialogue);
 
 /* Starts a step, whose result goes to `answer`. The step before must be over. */
 void smt_dialogue_begin(struct smt_dialogue *dialogue, const struct smt_step *step,
-                        struct smt_answer *answer);
+                        const char *logic, struct smt_answer *answer);
 
 void smt_dialogue_hear(struct smt_dialogue *dialogue, const char *bytes, size_t length);
 
@@ -33,3 +45,6 @@ void smt_dialogue_hang_up(struct smt_dialogue *dialogue, enum run_status status,
 
 /* Whether nothing more will be added to the step's answer. */
 bool smt_dialogue_is_over(const struct smt_dialogue *dialogue);
+
+/* Whether a reply is an error or `unsupported`. */
+bool smt_reply_is_failure(const char *reply);

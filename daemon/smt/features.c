@@ -4,11 +4,13 @@
 
 #include <glib.h>
 
+#define SMT_CONJUNCTION "&"
+
 /* Sums over the tally. */
 struct totals {
     double operators[SMT_THEORY_COUNT];
     double sorts[SMT_THEORY_COUNT];
-    double all_sorts, literals, terms, checks;
+    double all_sorts, literals, terms;
 };
 
 static struct totals add_up(const struct smt_tally *t)
@@ -27,7 +29,6 @@ static struct totals add_up(const struct smt_tally *t)
                       t->bit_literals;
     totals.terms =
         t->arity.count + totals.literals + t->variable_uses + t->shared_uses + t->parameter_uses;
-    totals.checks = t->commands[SMT_CHECK_SAT] + t->commands[SMT_CHECK_SAT_ASSUMING];
     return totals;
 }
 
@@ -46,7 +47,6 @@ static double mean(struct smt_spread spread)
     X("terms", s.terms)                                                                            \
     X("applications", t->arity.count)                                                              \
     X("assertions", t->commands[SMT_ASSERT])                                                       \
-    X("checks", s.checks)                                                                          \
     X("scopes", t->commands[SMT_PUSH])                                                             \
     X("constants", t->constants)                                                                   \
     X("functions", t->function_arity.count)                                                        \
@@ -126,6 +126,7 @@ static const struct {
     const char *name;
     enum smt_trait trait;
 } traits[] = {
+    {"incremental", SMT_TRAIT_INCREMENTAL},
     {"multiline-token", SMT_TRAIT_MULTILINE},
     {"high-escape", SMT_TRAIT_HIGH_ESCAPE},
     {"several-ranges", SMT_TRAIT_SEVERAL_RANGES},
@@ -234,7 +235,7 @@ static unsigned trait_named(const char *name)
 
 bool smt_construct_exists(const char *name)
 {
-    return feature_index(name) >= 0 || trait_named(name) || g_str_equal(name, SMT_INCREMENTAL) ||
+    return feature_index(name) >= 0 || trait_named(name) || g_str_equal(name, SMT_CONJUNCTION) ||
            smt_command_find(name, strlen(name)) != SMT_OWN_COMMAND;
 }
 
@@ -249,11 +250,17 @@ static bool uses(const struct smt_tally *tally, const float *features, const cha
     return tally->traits & trait_named(name);
 }
 
-bool smt_uses_any(const struct smt_tally *tally, const float *features, const char *constructs)
+bool smt_uses(const struct smt_tally *tally, const float *features, const char *constructs)
 {
     g_auto(GStrv) names = g_strsplit(constructs, " ", -1);
-    for (char **name = names; *name; name++)
-        if (uses(tally, features, *name))
-            return true;
-    return false;
+    bool found = false;
+    for (char **name = names; *name; name++) {
+        if (!g_str_equal(*name, SMT_CONJUNCTION))
+            found = found || uses(tally, features, *name);
+        else if (found)
+            found = false;
+        else
+            return false;
+    }
+    return found;
 }

@@ -20,11 +20,8 @@ float *smt_features(const struct smt_tally *tally);
 /* The narrowest logic that holds what the script uses; ALL if no standard one does. */
 void smt_infer_logic(const struct smt_tally *tally, char logic[SMT_MAX_LOGIC]);
 
-/* A construct that only a task can judge: see smt_task_is_incremental. */
-#define SMT_INCREMENTAL "incremental"
-
 /* Constructs are what profiles can name: features, commands and a few traits of the text. */
 bool smt_construct_exists(const char *name);
 
-/* Whether the script has any of the constructs in a list separated by spaces. */
-bool smt_uses_any(const struct smt_tally *tally, const float *features, const char *constructs);
+/* Whether the script has what a list such as "a b & c" names: a or b, and also c. */
+bool smt_uses(const struct smt_tally *tally, const float *features, const char *constructs);

@@ -1,20 +1,27 @@
 #include "smt/feeder.h"
 
-#include <sodium.h>
+enum stage { SETTINGS, ENTRIES, PINS, CHECK, QUERY, MARKER, FINISHED };
 
 struct place {
-    uint32_t written_line;
+    uint64_t written_line;
     uint32_t script_line;
 };
 
-void smt_feeder_init(struct smt_feeder *feeder, const struct smt_task *task,
-                     const struct profile *profile, struct smt_concessions concessions)
+struct pushed {
+    uint64_t serial;
+    uint32_t levels, first_entry;
+};
+
+void smt_feeder_init(struct smt_feeder *feeder, const struct smt_state *state,
+                     const struct profile *profile)
 {
     *feeder = (struct smt_feeder){
-        .task = task,
+        .state = state,
         .profile = profile,
-        .concessions = concessions,
         .exchanges = g_array_new(FALSE, FALSE, sizeof(struct smt_exchange)),
+        .generation = state->stack.generation,
+        .scopes = g_array_new(FALSE, FALSE, sizeof(struct pushed)),
+        .stage = FINISHED,
         .places = g_array_new(FALSE, FALSE, sizeof(struct place)),
     };
     unsigned char secret[sizeof feeder->marker / 2];
@@ -25,13 +32,26 @@ void smt_feeder_init(struct smt_feeder *feeder, const struct smt_task *task,
 void smt_feeder_done(struct smt_feeder *feeder)
 {
     g_array_unref(feeder->exchanges);
+    g_array_unref(feeder->scopes);
     g_array_unref(feeder->places);
 }
 
-void smt_feeder_begin(struct smt_feeder *feeder, const struct smt_step *step)
+bool smt_feeder_can_follow(const struct smt_feeder *feeder, const char *logic)
 {
-    feeder->step = step;
+    if (!feeder->started || feeder->generation != feeder->state->stack.generation)
+        return true;
+    return g_str_equal(feeder->logic, logic) && feeder->prepared_for == feeder->state->prepared_for;
+}
+
+void smt_feeder_begin(struct smt_feeder *feeder, const struct smt_step *step, const char *logic)
+{
+    feeder->step = *step;
+    feeder->wanted_logic = logic;
+    feeder->stage = SETTINGS;
+    if (step->check_serial == feeder->check_serial)
+        feeder->step.check = NULL;
     g_array_set_size(feeder->exchanges, 0);
+    g_array_set_size(feeder->places, 0);
 }
 
 static void close_exchange(struct smt_feeder *feeder, GString *out)
@@ -44,178 +64,191 @@ static void close_exchange(struct smt_feeder *feeder, GString *out)
 }
 
 /* Commands without replies share one marker, so that a long script costs few wake-ups. */
-static void open_exchange(struct smt_feeder *feeder, GString *out, enum smt_exchange_kind kind)
+static void open_exchange(struct smt_feeder *feeder, GString *out, struct smt_exchange exchange)
 {
     GArray *exchanges = feeder->exchanges;
-    if (feeder->marker_owed && (kind == SMT_EXCHANGE_STATE || kind == SMT_EXCHANGE_OPTIONAL) &&
-        g_array_index(exchanges, struct smt_exchange, exchanges->len - 1).kind == kind)
-        return;
-    close_exchange(feeder, out);
-    struct smt_exchange exchange = {kind, feeder->next};
-    g_array_append_val(exchanges, exchange);
-    feeder->marker_owed = true;
-}
-
-static void note_place(struct smt_feeder *feeder, uint32_t script_line)
-{
-    if (!feeder->places->len || smt_feeder_script_line(feeder, feeder->line) != script_line) {
-        struct place place = {feeder->line, script_line};
+    bool shares = exchange.kind == SMT_EXCHANGE_STATE || exchange.kind == SMT_EXCHANGE_OPTIONAL;
+    if (!feeder->marker_owed || !shares ||
+        g_array_index(exchanges, struct smt_exchange, exchanges->len - 1).kind != exchange.kind) {
+        close_exchange(feeder, out);
+        g_array_append_val(exchanges, exchange);
+        feeder->marker_owed = true;
+    }
+    if (exchange.line && smt_feeder_script_line(feeder, feeder->line) != exchange.line) {
+        struct place place = {feeder->line, exchange.line};
         g_array_append_val(feeder->places, place);
     }
 }
 
-static void write_command(struct smt_feeder *feeder, GString *out, enum smt_exchange_kind kind,
-                          const struct smt_command *command)
+__attribute__((format(printf, 4, 5))) static void write_line(struct smt_feeder *feeder,
+                                                             GString *out,
+                                                             struct smt_exchange exchange,
+                                                             const char *format, ...)
 {
-    open_exchange(feeder, out, kind);
-    note_place(feeder, command->line);
-    feeder->rest = feeder->task->script->text->str + command->start;
-    feeder->rest_length = command->end - command->start;
+    open_exchange(feeder, out, exchange);
+    size_t from = out->len;
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append_vprintf(out, format, arguments);
+    va_end(arguments);
+    g_string_append_c(out, '\n');
+    for (const char *at = out->str + from; (at = strchr(at, '\n')); at++)
+        feeder->line++;
+}
+
+/* Long texts go out piece by piece, so that no solver needs a copy of the script. */
+static void write_text(struct smt_feeder *feeder, GString *out, enum smt_exchange_kind kind,
+                       const struct smt_command *command)
+{
+    open_exchange(feeder, out, (struct smt_exchange){kind, .line = command->line});
+    feeder->rest = command->text;
+    feeder->rest_length = command->length;
     feeder->line += command->last_line - command->line + 1;
 }
 
-static void write_logic(struct smt_feeder *feeder, GString *out, const struct smt_command *command)
+static void write_option(struct smt_feeder *feeder, GString *out, const struct smt_option *option)
 {
-    const char *logic = feeder->concessions.open_logic ? "ALL" : feeder->task->inferred_logic;
-    feeder->logic_inferred |= !smt_logic_is_open(logic);
-    open_exchange(feeder, out, SMT_EXCHANGE_LOGIC);
-    note_place(feeder, command->line);
-    g_string_append_printf(out, "(set-logic %s)\n", logic);
-    feeder->line++;
-}
-
-/* Turns on what the script's follow-ups need, and nothing else: models and cores cost time. */
-static void prepare(struct smt_feeder *feeder, GString *out)
-{
-    const uint32_t *counts = feeder->task->script->walker.tally.commands;
-    for (size_t kind = 0; !feeder->prepared && kind < SMT_COMMAND_COUNT; kind++) {
-        if (!counts[kind] || !smt_commands[kind].needs_option)
-            continue;
-        open_exchange(feeder, out, SMT_EXCHANGE_OPTIONAL);
-        g_string_append_printf(out, "(set-option :%s true)\n", smt_commands[kind].needs_option);
-        feeder->line++;
+    struct smt_stance *stance = &option->stances[feeder->profile->index];
+    struct smt_exchange exchange = {SMT_EXCHANGE_OPTIONAL, option->command->line, stance};
+    if (option->class == SMT_OPTION_UNCLAIMED) {
+        /* The silence of a solver that accepts anything would prove nothing. */
+        stance->refused |= feeder->profile->accepts_any_option;
+        exchange.kind = SMT_EXCHANGE_OPTION;
     }
-    feeder->prepared = true;
+    if (!stance->refused && (stance->claim || option->class == SMT_OPTION_UNCLAIMED))
+        write_line(feeder, out, exchange, "%s", option->command->text);
 }
 
-static void take_option(struct smt_feeder *feeder, GString *out, const struct smt_command *command)
+static void write_options(struct smt_feeder *feeder, GString *out)
 {
-    const struct smt_option *option = smt_task_option(feeder->task, command);
-    if (option->class >= SMT_OPTION_LIMIT ||
-        g_hash_table_contains(feeder->concessions.dropped_options, option))
-        return;
-    bool unclaimed = option->class == SMT_OPTION_UNCLAIMED;
-    if (!unclaimed && smt_option_claim(feeder->profile, option->name) == SMT_OPTION_UNCLAIMED)
-        return;
-    prepare(feeder, out);
-    bool required = unclaimed && feeder->next < feeder->step->check;
-    if (!unclaimed || !feeder->profile->accepts_any_option)
-        write_command(feeder, out, required ? SMT_EXCHANGE_OPTION : SMT_EXCHANGE_OPTIONAL, command);
-    else if (required) /* its silence would prove nothing, so it is taken to refuse */
-        open_exchange(feeder, out, SMT_EXCHANGE_OPTION);
-}
+    const struct smt_state *state = feeder->state;
+    for (unsigned kind = 0; kind < SMT_COMMAND_COUNT; kind++)
+        if ((state->prepared_for & ~feeder->prepared_for) >> kind & 1)
+            write_line(feeder, out, (struct smt_exchange){.kind = SMT_EXCHANGE_OPTIONAL},
+                       "(set-option :%s true)", smt_commands[kind].needs_option);
+    feeder->prepared_for = state->prepared_for;
 
-static void take_logic(struct smt_feeder *feeder, GString *out, const struct smt_command *command)
-{
-    g_autofree char *logic = smt_script_atom(feeder->task->script, command, 1);
-    prepare(feeder, out);
-    if (feeder->profile->infer_logic && smt_logic_is_open(logic))
-        write_logic(feeder, out, command);
-    else
-        write_command(feeder, out, SMT_EXCHANGE_LOGIC, command);
-    feeder->logic_set = true;
-}
-
-/* In SMT-LIB, -3 is a symbol. A script that never declares it means the number. */
-static void define_negatives(struct smt_feeder *feeder, GString *out,
-                             const struct smt_command *command)
-{
-    const struct smt_script *script = feeder->task->script;
-    bool only_reals = g_str_has_suffix(feeder->task->logic, "RA") &&
-                      !g_str_has_suffix(feeder->task->logic, "IRA");
-    for (size_t i = 0; i < script->walker.negatives->len; i++) {
-        struct smt_token token = g_array_index(script->walker.negatives, struct smt_token, i);
-        g_autofree char *name = g_strndup(script->text->str + token.start, token.length);
-        bool decimal = strchr(name, '.');
-        open_exchange(feeder, out, SMT_EXCHANGE_STATE);
-        note_place(feeder, command->line);
-        g_string_append_printf(out, "(define-fun %s () %s (- %s%s))\n", name,
-                               decimal || only_reals ? "Real" : "Int", name + 1,
-                               only_reals && !decimal ? ".0" : "");
-        feeder->line++;
+    for (size_t i = 0;
+         feeder->options_serial < state->options.serial && i < state->options.all->len; i++) {
+        const struct smt_option *option = state->options.all->pdata[i];
+        if (smt_option_matters(option) && option->serial > feeder->options_serial)
+            write_option(feeder, out, option);
     }
-    feeder->negatives_defined = true;
+    feeder->options_serial = state->options.serial;
 }
 
-/* These work before a logic is set, and do not stop one being set later. */
-static bool is_neutral(const struct smt_command *command)
+static void pop_dead_scopes(struct smt_feeder *feeder, GString *out)
 {
-    return command->kind == SMT_GET_INFO || command->kind == SMT_GET_OPTION;
-}
-
-static void take_other(struct smt_feeder *feeder, GString *out, const struct smt_command *command)
-{
-    prepare(feeder, out);
-    if (!feeder->logic_set && !is_neutral(command)) {
-        if (feeder->profile->infer_logic)
-            write_logic(feeder, out, command);
-        feeder->logic_set = true;
+    const struct smt_stack *stack = &feeder->state->stack;
+    uint64_t levels = 0;
+    for (unsigned top = feeder->scopes->len; top-- > 0;) {
+        struct pushed pushed = g_array_index(feeder->scopes, struct pushed, top);
+        if (top < stack->scopes->len && smt_stack_scope(stack, top)->serial == pushed.serial)
+            break;
+        levels += pushed.levels;
+        feeder->entries = pushed.first_entry;
+        g_array_set_size(feeder->scopes, top);
     }
-    if (feeder->logic_set && !feeder->negatives_defined && !feeder->profile->negative_literals)
-        define_negatives(feeder, out, command);
-    enum smt_exchange_kind kind = SMT_EXCHANGE_STATE;
-    if (command->effect == SMT_CHECK)
-        kind = SMT_EXCHANGE_CHECK;
-    else if (command->effect == SMT_QUERY || feeder->next > feeder->step->check)
-        kind = SMT_EXCHANGE_QUERY;
-    write_command(feeder, out, kind, command);
+    if (levels)
+        write_line(feeder, out, (struct smt_exchange){.kind = SMT_EXCHANGE_STATE}, "(pop %u)",
+                   (unsigned)levels);
 }
 
-static void take_command(struct smt_feeder *feeder, GString *out)
+static void write_settings(struct smt_feeder *feeder, GString *out)
 {
-    const struct smt_step *step = feeder->step;
-    const struct smt_command *command = smt_script_command(feeder->task->script, feeder->next);
-    bool replayed = feeder->next < step->first;
-    if (command->effect == SMT_LOCAL || (replayed && command->effect != SMT_STATE))
-        return;
+    const struct smt_state *state = feeder->state;
+    if (feeder->generation != state->stack.generation) {
+        write_line(feeder, out, (struct smt_exchange){.kind = SMT_EXCHANGE_STATE}, "(reset)");
+        feeder->generation = state->stack.generation;
+        feeder->options_serial = feeder->entries = feeder->prepared_for = 0;
+        feeder->started = false;
+        g_array_set_size(feeder->scopes, 0);
+    }
+    write_options(feeder, out);
 
-    if (command->kind == SMT_RESET) {
-        if (feeder->prepared)
-            write_command(feeder, out, SMT_EXCHANGE_STATE, command);
-        feeder->prepared = feeder->logic_set = feeder->negatives_defined = false;
-    } else if (command->kind == SMT_SET_OPTION) {
-        take_option(feeder, out, command); /* even before a reset, which some options outlive */
-    } else if (replayed && feeder->next < step->replay_from) {
+    /* Asking about a solver before the logic is set must not stop that being set later. */
+    const struct smt_command *query = feeder->step.query;
+    bool neutral = !state->stack.entries->len && !state->stack.levels && !feeder->step.check &&
+                   query && (query->kind == SMT_GET_INFO || query->kind == SMT_GET_OPTION);
+    if (!feeder->started && !neutral) {
+        feeder->started = true;
+        g_strlcpy(feeder->logic, feeder->wanted_logic, sizeof feeder->logic);
+        if (*feeder->logic)
+            write_line(feeder, out,
+                       (struct smt_exchange){SMT_EXCHANGE_LOGIC, .line = state->logic_line},
+                       "(set-logic %s)", feeder->logic);
+    }
+    pop_dead_scopes(feeder, out);
+}
+
+/* Returns false when the solver has the whole stack. */
+static bool write_next_entry(struct smt_feeder *feeder, GString *out)
+{
+    const struct smt_stack *stack = &feeder->state->stack;
+    const struct smt_scope *scope = feeder->scopes->len < stack->scopes->len
+                                        ? smt_stack_scope(stack, feeder->scopes->len)
+                                        : NULL;
+    if (scope && scope->first_entry == feeder->entries) {
+        struct pushed pushed = {scope->serial, scope->levels, scope->first_entry};
+        g_array_append_val(feeder->scopes, pushed);
+        write_line(feeder, out, (struct smt_exchange){.kind = SMT_EXCHANGE_STATE}, "(push %u)",
+                   scope->levels);
+        return true;
+    }
+    if (feeder->entries >= stack->entries->len)
+        return false;
+    struct smt_entry entry = g_array_index(stack->entries, struct smt_entry, feeder->entries++);
+    if (!entry.defines_negative || !feeder->profile->negative_literals)
+        write_text(feeder, out, SMT_EXCHANGE_STATE,
+                   &(struct smt_command){stack->text->str + entry.start, entry.length, entry.line,
+                                         .last_line = entry.last_line});
+    return true;
+}
+
+static void write_stage(struct smt_feeder *feeder, GString *out)
+{
+    const struct smt_step *step = &feeder->step;
+    if (feeder->stage == ENTRIES && write_next_entry(feeder, out))
         return;
-    } else if (command->kind == SMT_SET_LOGIC) {
-        take_logic(feeder, out, command);
-    } else {
-        take_other(feeder, out, command);
+    enum stage stage = (enum stage)feeder->stage++;
+    if (stage == SETTINGS) {
+        write_settings(feeder, out);
+    } else if (stage == PINS && step->check && step->pins && step->pins->len) {
+        write_line(feeder, out,
+                   (struct smt_exchange){SMT_EXCHANGE_STATE, .line = step->check->line}, "%s",
+                   step->pins->str);
+        feeder->pinned = true;
+    } else if (stage == CHECK && step->check) {
+        write_text(feeder, out, SMT_EXCHANGE_CHECK, step->check);
+        feeder->check_serial = step->check_serial;
+    } else if (stage == QUERY && step->query) {
+        write_text(feeder, out, SMT_EXCHANGE_QUERY, step->query);
+    } else if (stage == MARKER) {
+        if (!feeder->exchanges->len) /* every step hears back */
+            open_exchange(feeder, out, (struct smt_exchange){.kind = SMT_EXCHANGE_STATE});
+        close_exchange(feeder, out);
     }
 }
 
 void smt_feeder_fill(struct smt_feeder *feeder, GString *out, size_t bytes)
 {
     while (out->len < bytes && !smt_feeder_is_finished(feeder)) {
-        if (feeder->rest_length) {
-            size_t length = MIN(feeder->rest_length, bytes - out->len);
-            g_string_append_len(out, feeder->rest, (gssize)length);
-            feeder->rest += length;
-            feeder->rest_length -= length;
-            if (!feeder->rest_length)
-                g_string_append_c(out, '\n');
-        } else if (feeder->next < feeder->step->end) {
-            take_command(feeder, out);
-            feeder->next++;
-        } else {
-            close_exchange(feeder, out);
+        if (!feeder->rest_length) {
+            write_stage(feeder, out);
+            continue;
         }
+        size_t length = MIN(feeder->rest_length, bytes - out->len);
+        g_string_append_len(out, feeder->rest, (gssize)length);
+        feeder->rest += length;
+        feeder->rest_length -= length;
+        if (!feeder->rest_length)
+            g_string_append_c(out, '\n');
     }
 }
 
 bool smt_feeder_is_finished(const struct smt_feeder *feeder)
 {
-    return feeder->next == feeder->step->end && !feeder->rest_length && !feeder->marker_owed;
+    return feeder->stage == FINISHED;
 }
 
 uint32_t smt_feeder_script_line(const struct smt_feeder *feeder, uint64_t line)
@@ -226,5 +259,5 @@ uint32_t smt_feeder_script_line(const struct smt_feeder *feeder, uint64_t line)
         if (place.written_line <= line)
             return place.script_line + (uint32_t)(line - place.written_line);
     }
-    return 1;
+    return 0;
 }

@@ -1,10 +1,19 @@
-/* Writes what one solver gets to read: the script's commands that concern it, in its dialect.
+/* Writes what one solver gets to read: whatever brings it from the state that it has to the live
+ * one, in its dialect, and then the commands of a step. For a new solver that is a replay.
  *
  * After each command whose reply matters comes an echo of a random marker. The script never learns
  * the marker, so whatever it makes a solver print, the replies stay apart. */
 #pragma once
 
-#include "smt/task.h"
+#include "smt/state.h"
+
+/* What solvers are asked for, beyond accepting the state. Either command may be NULL. */
+struct smt_step {
+    const struct smt_command *check;
+    uint64_t check_serial; /* a solver that has made this check does not make it again */
+    const GString *pins;   /* assertions that hold a repeated check to the model given so far */
+    const struct smt_command *query;
+};
 
 enum smt_exchange_kind {
     SMT_EXCHANGE_STATE,    /* one or more commands; any reply is a rejection */
@@ -12,51 +21,56 @@ enum smt_exchange_kind {
     SMT_EXCHANGE_OPTIONAL, /* the reply does not matter */
     SMT_EXCHANGE_OPTION,   /* an unclaimed option; any reply is a refusal */
     SMT_EXCHANGE_CHECK,
-    SMT_EXCHANGE_QUERY, /* the reply goes to the caller */
+    SMT_EXCHANGE_QUERY,
 };
 
 /* What has been written up to one marker. */
 struct smt_exchange {
     enum smt_exchange_kind kind;
-    size_t command; /* the first, in the script */
-};
-
-/* How this attempt differs from the first, after solvers have rejected that. */
-struct smt_concessions {
-    bool open_logic;             /* ALL stays ALL */
-    GHashTable *dropped_options; /* a set of struct smt_option that no solver accepts */
+    uint32_t line;             /* in the script, of its first command */
+    struct smt_stance *stance; /* of an option */
 };
 
 struct smt_feeder {
-    const struct smt_task *task;
+    const struct smt_state *state; /* must not advance during a step */
     const struct profile *profile;
-    struct smt_concessions concessions;
     char marker[33];
     GArray *exchanges; /* of struct smt_exchange, for this step so far */
-    bool logic_inferred;
 
-    const struct smt_step *step;
-    size_t next;      /* command */
-    const char *rest; /* of the command being written */
+    /* What the solver has: */
+    uint64_t generation;
+    uint32_t prepared_for;
+    uint64_t options_serial;
+    char logic[SMT_MAX_LOGIC]; /* as sent; empty for none */
+    bool started;              /* it has had a command that fixes the logic */
+    GArray *scopes;
+    size_t entries;
+    uint64_t check_serial;
+    bool pinned;
+
+    struct smt_step step;
+    const char *wanted_logic;
+    int stage;
+    const char *rest; /* of the text being written */
     size_t rest_length;
     bool marker_owed;
-    bool prepared; /* since the start or the last reset */
-    bool logic_set;
-    bool negatives_defined;
-    uint32_t line;  /* being written, from 0 */
-    GArray *places; /* where the lines written part from the script's */
+    uint64_t line;  /* being written, from 0 */
+    GArray *places; /* where this step's lines part from the script's */
 };
 
-void smt_feeder_init(struct smt_feeder *feeder, const struct smt_task *task,
-                     const struct profile *profile, struct smt_concessions concessions);
+void smt_feeder_init(struct smt_feeder *feeder, const struct smt_state *state,
+                     const struct profile *profile);
 void smt_feeder_done(struct smt_feeder *feeder);
 
-/* Aims at a later step, once the last is written. State from steps in between is replayed. */
-void smt_feeder_begin(struct smt_feeder *feeder, const struct smt_step *step);
+/* Whether this solver can still be brought to the live state with that logic, empty for none. */
+bool smt_feeder_can_follow(const struct smt_feeder *feeder, const char *logic);
+
+/* Starts a step, once the last is written. `logic` must last as long as the step. */
+void smt_feeder_begin(struct smt_feeder *feeder, const struct smt_step *step, const char *logic);
 
 /* Appends to `out` until that holds about `bytes`, or the step is written. */
 void smt_feeder_fill(struct smt_feeder *feeder, GString *out, size_t bytes);
 bool smt_feeder_is_finished(const struct smt_feeder *feeder);
 
-/* The script's line for a line that was written, counted from 0. */
+/* The script's line for a line that was written in this step, counted from 0; or else 0. */
 uint32_t smt_feeder_script_line(const struct smt_feeder *feeder, uint64_t line);

@@ -1,5 +1,9 @@
 #include "smt/option.h"
 
+#include <errno.h>
+
+enum { MAX_NAME = 200, MAX_OPTIONS = 1000 };
+
 /* vsel acknowledges commands itself, owns the channels, and turns on what follow-ups need. */
 static const char *own_patterns[] = {
     "print-success",
@@ -18,7 +22,8 @@ static size_t match(const struct texts *patterns, const char *name)
     return MAX(with_dashes, with_scores);
 }
 
-enum smt_option_class smt_option_claim(const struct profile *profile, const char *name)
+/* Either letter case matches, and - matches _. */
+static enum smt_option_class claim_of(const struct profile *profile, const char *name)
 {
     if (match(&profile->ignored_options, name))
         return SMT_OPTION_IGNORED;
@@ -31,14 +36,138 @@ enum smt_option_class smt_option_claim(const struct profile *profile, const char
     return tuning ? SMT_OPTION_TUNING : SMT_OPTION_UNCLAIMED;
 }
 
-enum smt_option_class smt_option_classify(const struct config *config, const char *name)
+static struct smt_option *classify(const struct config *config, const char *name)
 {
-    if (match(&(struct texts){own_patterns, G_N_ELEMENTS(own_patterns)}, name))
-        return SMT_OPTION_IGNORED;
-    enum smt_option_class class = SMT_OPTION_UNCLAIMED;
-    for (size_t i = 0; i < config->profiles->len; i++) {
-        enum smt_option_class claim = smt_option_claim(config->profiles->pdata[i], name);
-        class = MAX(class, claim);
+    struct smt_option *option = g_new0(struct smt_option, 1);
+    option->name = g_strdup(name);
+    option->stances = g_new0(struct smt_stance, config->profiles->len);
+    if (match(&(struct texts){own_patterns, G_N_ELEMENTS(own_patterns)}, name)) {
+        option->class = SMT_OPTION_IGNORED;
+        return option;
     }
-    return class;
+    for (size_t i = 0; i < config->profiles->len; i++) {
+        const struct profile *profile = config->profiles->pdata[i];
+        enum smt_option_class claim = option->stances[i].claim = claim_of(profile, name);
+        option->class = MAX(option->class, claim);
+        option->outlives_reset |=
+            claim && profile->options_outlive_reset && !g_str_has_prefix(name, "global-decl");
+    }
+    return option;
+}
+
+static void unset(struct smt_option *option)
+{
+    g_clear_pointer(&option->command, g_free);
+    g_clear_pointer(&option->value, g_free);
+}
+
+static void free_option(void *data)
+{
+    struct smt_option *option = data;
+    unset(option);
+    g_free(option->name);
+    g_free(option->stances);
+    g_free(option);
+}
+
+void smt_options_init(struct smt_options *options, const struct config *config)
+{
+    *options = (struct smt_options){config, g_ptr_array_new_with_free_func(free_option),
+                                    .by_name = g_hash_table_new(g_str_hash, g_str_equal)};
+}
+
+void smt_options_done(struct smt_options *options)
+{
+    g_hash_table_unref(options->by_name);
+    g_ptr_array_unref(options->all);
+}
+
+bool smt_name_is_plain(const char *name, size_t max_length)
+{
+    size_t length = strspn(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "~!@$%^&*_-+=<>.?/");
+    return length > 0 && length < max_length && !name[length];
+}
+
+int smt_options_set(struct smt_options *options, const struct smt_command *command,
+                    struct error *error)
+{
+    g_autofree char *keyword = smt_command_atom(command, 1);
+    g_autofree char *value = smt_command_atom(command, 2);
+    g_autofree char *extra = smt_command_atom(command, 3);
+    if (!keyword || keyword[0] != ':' || !smt_name_is_plain(keyword + 1, MAX_NAME) || extra)
+        return error_set(error, -EINVAL, "expected (set-option :name value)");
+
+    struct smt_option *option = g_hash_table_lookup(options->by_name, keyword + 1);
+    if (!option) {
+        if (options->all->len == MAX_OPTIONS)
+            return error_set(error, -EINVAL, "a script can set at most %d options", MAX_OPTIONS);
+        option = classify(options->config, keyword + 1);
+        g_ptr_array_add(options->all, option);
+        g_hash_table_insert(options->by_name, option->name, option);
+    }
+    if (option->class == SMT_OPTION_LIMIT &&
+        !(value && g_ascii_string_to_unsigned(value, 10, 0, G_MAXUINT64, NULL, NULL)))
+        return error_set(error, -EINVAL, "%s takes a whole number of milliseconds", keyword);
+
+    options->roster += !option->command;
+    if (!value || g_strcmp0(value, option->value) != 0)
+        for (size_t i = 0; i < options->config->profiles->len; i++)
+            option->stances[i].accepted = option->stances[i].refused = false;
+    unset(option);
+    option->command = smt_command_copy(command);
+    option->value = g_steal_pointer(&value);
+    option->serial = ++options->serial;
+    return 0;
+}
+
+void smt_options_keep(struct smt_options *options)
+{
+    for (size_t i = 0; i < options->all->len; i++)
+        ((struct smt_option *)options->all->pdata[i])->outlives_reset = true;
+}
+
+void smt_options_reset(struct smt_options *options)
+{
+    for (size_t i = 0; i < options->all->len; i++)
+        if (!((struct smt_option *)options->all->pdata[i])->outlives_reset)
+            unset(options->all->pdata[i]);
+    options->roster++;
+}
+
+const char *smt_options_value(const struct smt_options *options, const char *name)
+{
+    const struct smt_option *option = g_hash_table_lookup(options->by_name, name);
+    return option ? option->value : NULL;
+}
+
+bool smt_options_is_on(const struct smt_options *options, const char *name)
+{
+    return g_strcmp0(smt_options_value(options, name), "true") == 0;
+}
+
+double smt_options_limit_s(const struct smt_options *options)
+{
+    const struct smt_option *latest = NULL;
+    for (size_t i = 0; i < options->all->len; i++) {
+        const struct smt_option *option = options->all->pdata[i];
+        if (option->class == SMT_OPTION_LIMIT && option->value &&
+            (!latest || option->serial > latest->serial))
+            latest = option;
+    }
+    return latest ? g_ascii_strtod(latest->value, NULL) / 1000 : 0;
+}
+
+bool smt_option_matters(const struct smt_option *option)
+{
+    return option->command && option->class < SMT_OPTION_LIMIT;
+}
+
+bool smt_option_is_harmless(const struct config *config, const char *name)
+{
+    if (!smt_name_is_plain(name, MAX_NAME))
+        return false;
+    struct smt_option *option = classify(config, name);
+    bool harmless = option->class != SMT_OPTION_IGNORED;
+    free_option(option);
+    return harmless;
 }

@@ -1,7 +1,8 @@
-/* What becomes of a script's set-option commands. */
+/* The options that a script has set, and what becomes of each. */
 #pragma once
 
 #include "config/config.h"
+#include "smt/script.h"
 
 /* Where profiles differ, the later class wins. */
 enum smt_option_class {
@@ -12,8 +13,54 @@ enum smt_option_class {
     SMT_OPTION_IGNORED,   /* no solver sees it */
 };
 
-/* `name` is without its colon. Either letter case matches, and - matches _. */
-enum smt_option_class smt_option_claim(const struct profile *profile, const char *name);
+/* Where one profile's solver stands on an option. */
+struct smt_stance {
+    enum smt_option_class claim;
+    bool accepted, refused; /* what it has said to an unclaimed one */
+};
 
-/* Over all profiles, installed or not: an absent solver's option still changes the meaning. */
-enum smt_option_class smt_option_classify(const struct config *config, const char *name);
+struct smt_option {
+    char *name;                  /* without its colon */
+    enum smt_option_class class; /* over all profiles, installed or not */
+    struct smt_stance *stances;  /* by the profile's index */
+    bool outlives_reset;
+
+    struct smt_command *command; /* that set it last, or NULL while it is not set */
+    char *value;                 /* NULL unless it is an atom */
+    uint64_t serial;             /* of that setting */
+};
+
+struct smt_options {
+    const struct config *config;
+    GPtrArray *all; /* of struct smt_option, in the order of first setting */
+    GHashTable *by_name;
+    uint64_t serial; /* of the latest setting */
+    uint64_t roster; /* changes when an option becomes set or unset */
+};
+
+void smt_options_init(struct smt_options *options, const struct config *config);
+void smt_options_done(struct smt_options *options);
+
+/* Carries out a set-option, unless it is malformed. */
+int smt_options_set(struct smt_options *options, const struct smt_command *command,
+                    struct error *error);
+
+/* Makes the options set so far outlive a reset, as those of a command line do. */
+void smt_options_keep(struct smt_options *options);
+void smt_options_reset(struct smt_options *options);
+
+/* NULL unless the option is set to an atom. */
+const char *smt_options_value(const struct smt_options *options, const char *name);
+bool smt_options_is_on(const struct smt_options *options, const char *name);
+
+/* The script's own time limit for a check, or 0. */
+double smt_options_limit_s(const struct smt_options *options);
+
+/* Whether it is set, and some solver may get it. */
+bool smt_option_matters(const struct smt_option *option);
+
+/* Whether a keyword of that name may stand inside one of a solver's own commands. */
+bool smt_option_is_harmless(const struct config *config, const char *name);
+
+/* Whether it is a simple symbol of fewer than `max_length` bytes. */
+bool smt_name_is_plain(const char *name, size_t max_length);

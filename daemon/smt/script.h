@@ -1,48 +1,49 @@
-/* An SMT-LIB script: its text, split into commands with their positions, and its tally.
- * Reading resumes where it stopped, so text may be added in pieces of any size. One thread at a
- * time. */
+/* Reads SMT-LIB text command by command, and tallies it on the way. Reading resumes where it
+ * stopped, so text may be added in pieces of any size. One thread at a time. */
 #pragma once
 
 #include "smt/walker.h"
 
-#include <glib.h>
-
+/* Its text belongs to whoever it came from, and starts with its opening parenthesis. */
 struct smt_command {
-    uint32_t start, end; /* in the text, with its parentheses */
+    char *text;
+    uint32_t length;
     uint32_t line, last_line;
-    uint8_t kind;      /* enum smt_command_kind */
-    uint8_t effect;    /* enum smt_effect; that of SMT_OWN_COMMAND is settled by the task */
-    bool acknowledged; /* :print-success is on for it; set by the task */
+    enum smt_command_kind kind;
 };
 
 struct smt_script {
-    GString *text;    /* append to it, up to 4 GiB, and call smt_script_read */
-    GArray *commands; /* of struct smt_command: the whole ones so far */
-    char *fault;      /* "line N: ...", if the text after those commands cannot be read */
-    bool ended;       /* by a fault, (exit) or the end of the input */
+    GString *text; /* append to it, up to 4 GiB; what has been read is dropped from its front */
+    bool complete; /* set it when nothing more will be added */
+    bool ended;    /* by a fault, (exit) or the end of the text */
+    char *fault;   /* "line N: ...", if the text cannot be read */
     struct smt_walker walker;
 
     struct smt_lexer lexer;
-    struct smt_command open; /* the command being read; its line is 0 between commands */
+    uint32_t open_at;        /* where the command being read starts */
+    struct smt_command open; /* its line is 0 between commands */
     uint32_t max_nesting;
 };
 
 struct smt_script *smt_script_new(uint32_t max_nesting);
 void smt_script_free(struct smt_script *script);
 
-/* Reads the text added since the last call. `complete` says that no more will come. */
-void smt_script_read(struct smt_script *script, bool complete);
+/* Gives the next whole command, valid until the text changes or this is called again. Takes the
+ * bytes that it reads off `*allowance`, and gives up, to resume later, once that is 0. */
+bool smt_script_next(struct smt_script *script, size_t *allowance, struct smt_command *command);
 
-static inline struct smt_command *smt_script_command(const struct smt_script *script, size_t index)
-{
-    return &g_array_index(script->commands, struct smt_command, index);
-}
+/* Visits the commands that have not been read yet, up to a fault or (exit), without reading them.
+ */
+void smt_script_look_ahead(const struct smt_script *script,
+                           void (*visit)(const struct smt_command *command, void *data),
+                           void *data);
 
-/* A lexer over a command that has been read, just after its opening parenthesis. */
-struct smt_lexer smt_script_reread(const struct smt_script *script,
-                                   const struct smt_command *command);
+/* A lexer over a command, just after its opening parenthesis. */
+struct smt_lexer smt_command_lexer(const struct smt_command *command);
 
 /* The text of a command's token: 0 is its name. NULL unless that is an atom, with only atoms before
  * it. The caller frees it. */
-char *smt_script_atom(const struct smt_script *script, const struct smt_command *command,
-                      unsigned index);
+char *smt_command_atom(const struct smt_command *command, unsigned index);
+
+/* A command with a text of its own, for g_free. */
+struct smt_command *smt_command_copy(const struct smt_command *command);

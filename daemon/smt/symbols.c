@@ -40,56 +40,60 @@ static inline uint32_t hash_of(const struct smt_symbols *symbols, const char *na
     return (uint32_t)mix(hash, 0);
 }
 
-static void place(struct smt_symbols *symbols, struct smt_slot slot)
+/* The slot that holds `symbol`; for 0, the one that a new symbol would get. */
+static struct smt_slot *find_slot(struct smt_symbols *symbols, uint32_t hash, uint32_t symbol)
 {
     uint32_t mask = symbols->slot_count - 1;
-    uint32_t at = slot.hash & mask;
-    while (symbols->slots[at].symbol)
+    uint32_t at = hash & mask;
+    while (symbols->slots[at].symbol != symbol)
         at = (at + 1) & mask;
-    symbols->slots[at] = slot;
+    return &symbols->slots[at];
 }
 
+/* Symbols are placed in order, so that the last can be taken out by just freeing its slot. */
 static void resize(struct smt_symbols *symbols, uint32_t slot_count)
 {
-    struct smt_slot *old = symbols->slots;
-    uint32_t old_count = symbols->slot_count;
+    g_free(symbols->slots);
     symbols->items = g_renew(struct smt_symbol, symbols->items, slot_count / SLOTS_PER_SYMBOL);
     symbols->slots = g_new0(struct smt_slot, slot_count);
     symbols->slot_count = slot_count;
-    for (uint32_t i = 0; i < old_count; i++)
-        if (old[i].symbol)
-            place(symbols, old[i]);
-    g_free(old);
+    for (uint32_t i = 1; i < symbols->count; i++)
+        *find_slot(symbols, symbols->items[i].hash, 0) =
+            (struct smt_slot){symbols->items[i].hash, i};
 }
 
-static uint32_t add(struct smt_symbols *symbols, struct smt_symbol symbol, uint32_t hash)
+static uint32_t add(struct smt_symbols *symbols, const char *name, uint32_t length, uint32_t hash)
 {
     if (symbols->count == symbols->slot_count / SLOTS_PER_SYMBOL)
         resize(symbols, 2 * symbols->slot_count);
-    symbols->items[symbols->count] = symbol;
-    place(symbols, (struct smt_slot){hash, symbols->count});
+    symbols->items[symbols->count] = (struct smt_symbol){
+        key_of(name, length), (uint32_t)symbols->names->len, hash, .length = length};
+    if (length > sizeof(uint64_t))
+        g_string_append_len(symbols->names, name, length);
+    *find_slot(symbols, hash, 0) = (struct smt_slot){hash, symbols->count};
     return symbols->count++;
 }
 
 void smt_symbols_init(struct smt_symbols *symbols)
 {
-    *symbols =
-        (struct smt_symbols){.seed = (uint64_t)g_random_int() << 32 | g_random_int(), .count = 1};
+    *symbols = (struct smt_symbols){.seed = (uint64_t)g_random_int() << 32 | g_random_int(),
+                                    .count = 1,
+                                    .names = g_string_new(NULL)};
     resize(symbols, FIRST_SLOT_COUNT);
     symbols->items[0] = (struct smt_symbol){0};
     for (size_t word = 1; word < smt_word_count; word++) {
         const char *name = smt_words[word].name;
         uint32_t length = (uint32_t)strlen(name);
-        add(symbols,
-            (struct smt_symbol){key_of(name, length), .length = length, .word = (uint16_t)word},
-            hash_of(symbols, name, length));
+        add(symbols, name, length, hash_of(symbols, name, length));
+        symbols->items[word].word = (uint16_t)word;
     }
 }
 
 void smt_symbols_done(struct smt_symbols *symbols)
 {
-    g_clear_pointer(&symbols->items, g_free);
-    g_clear_pointer(&symbols->slots, g_free);
+    g_free(symbols->items);
+    g_free(symbols->slots);
+    g_string_free(symbols->names, TRUE);
 }
 
 uint32_t smt_symbols_intern(struct smt_symbols *symbols, const char *text, struct smt_token token)
@@ -100,12 +104,20 @@ uint32_t smt_symbols_intern(struct smt_symbols *symbols, const char *text, struc
     uint32_t mask = symbols->slot_count - 1;
     for (uint32_t at = hash & mask; symbols->slots[at].symbol; at = (at + 1) & mask) {
         const struct smt_symbol *symbol = &symbols->items[symbols->slots[at].symbol];
-        if (symbols->slots[at].hash != hash || symbol->key != key || symbol->length != token.length)
-            continue;
-        if (token.length <= sizeof key ||
-            memcmp(symbol->word ? smt_words[symbol->word].name : text + symbol->start, name,
-                   token.length) == 0)
+        if (symbols->slots[at].hash == hash && symbol->key == key &&
+            symbol->length == token.length &&
+            (token.length <= sizeof key ||
+             memcmp(symbols->names->str + symbol->start, name, token.length) == 0))
             return symbols->slots[at].symbol;
     }
-    return add(symbols, (struct smt_symbol){key, token.start, .length = token.length}, hash);
+    return add(symbols, name, token.length, hash);
+}
+
+void smt_symbols_truncate(struct smt_symbols *symbols, uint32_t count)
+{
+    while (symbols->count > count) {
+        const struct smt_symbol *last = &symbols->items[--symbols->count];
+        find_slot(symbols, last->hash, symbols->count)->symbol = 0;
+        g_string_truncate(symbols->names, last->start);
+    }
 }

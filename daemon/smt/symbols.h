@@ -1,8 +1,10 @@
-/* The symbols of one script, with the vocabulary. Scopes are not kept: a name means what it was
- * last bound to, which is enough for measuring. */
+/* The symbols of one script, with the vocabulary. A name means what it was last bound to, whatever
+ * the scope, which is enough for measuring. */
 #pragma once
 
 #include "smt/lexer.h"
+
+#include <glib.h>
 
 enum smt_binding {
     SMT_UNBOUND,
@@ -20,7 +22,8 @@ struct smt_extent {
 
 struct smt_symbol {
     uint64_t key;   /* its first bytes, which settle most comparisons */
-    uint32_t start; /* of its name in the text, unless it is a word */
+    uint32_t start; /* of its name in `names`, if the key does not hold all of it */
+    uint32_t hash;
     uint32_t length;
     uint16_t word;
     uint8_t binding;
@@ -37,6 +40,7 @@ struct smt_symbols {
     uint64_t seed;            /* random, so that a script cannot choose names that collide */
     struct smt_symbol *items; /* item 0 is no symbol, and may be scribbled on */
     uint32_t count;
+    GString *names;
     struct smt_slot *slots;
     uint32_t slot_count; /* a power of two */
 };
@@ -46,3 +50,6 @@ void smt_symbols_done(struct smt_symbols *symbols);
 
 /* The index of the token's symbol, which is added if it is new. */
 uint32_t smt_symbols_intern(struct smt_symbols *symbols, const char *text, struct smt_token token);
+
+/* Forgets all but the first `count` symbols. */
+void smt_symbols_truncate(struct smt_symbols *symbols, uint32_t count);

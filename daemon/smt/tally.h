@@ -1,4 +1,5 @@
-/* What one pass over a script counts. Nothing here depends on names, comments or set-info. */
+/* What one pass over a script counts, as a plain value that a scope can save.
+ * Nothing here depends on names, comments or set-info. */
 #pragma once
 
 #include "smt/vocabulary.h"
@@ -17,7 +18,9 @@ static inline void smt_spread_add(struct smt_spread *spread, double value)
 struct smt_tally {
     uint32_t words[SMT_MAX_WORDS];
     uint32_t commands[SMT_COMMAND_COUNT];
-    unsigned traits; /* of enum smt_trait */
+    unsigned traits;             /* of enum smt_trait */
+    char first_range[2][16];     /* the bounds of the first re.range */
+    uint64_t const_array_depths; /* a bit for the nesting of each small one's sort */
 
     uint32_t constants; /* declared without arguments */
     struct smt_spread function_arity;

@@ -12,4 +12,5 @@ enum smt_trait {
     SMT_TRAIT_ODD_FLOAT = 1 << 6,        /* a format other than Float16, 32, 64 and 128 */
     SMT_TRAIT_SMALL_CONST_ARRAYS = 1
                                    << 7, /* constant arrays of one sort that may have few indices */
+    SMT_TRAIT_INCREMENTAL = 1 << 8,      /* a solver must be ready for scopes and further checks */
 };

@@ -106,13 +106,8 @@ void smt_walker_init(struct smt_walker *walker)
 
 void smt_walker_done(struct smt_walker *walker)
 {
-    smt_walker_shrink(walker);
     g_array_unref(walker->negatives);
-}
-
-void smt_walker_shrink(struct smt_walker *walker)
-{
-    g_clear_pointer(&walker->frames, g_free);
+    g_free(walker->frames);
     smt_symbols_done(&walker->symbols);
 }
 
@@ -200,11 +195,11 @@ static inline void tally_literal(struct smt_tally *tally, const char *text, stru
     }
 }
 
-static inline bool is_negative(const struct smt_symbol *symbol, const char *text)
+static inline bool is_negative(const struct smt_symbol *symbol, const char *name)
 {
-    if (symbol->binding != SMT_UNBOUND || symbol->word || text[symbol->start] != '-')
+    if (symbol->binding != SMT_UNBOUND || symbol->word || *name != '-')
         return false;
-    const char *digits = text + symbol->start + 1;
+    const char *digits = name + 1;
     size_t whole = strspn(digits, G_CSET_DIGITS);
     size_t fraction = digits[whole] == '.' ? strspn(digits + whole + 1, G_CSET_DIGITS) : 0;
     return whole > 0 && symbol->length == 1 + whole + (fraction ? 1 + fraction : 0);
@@ -311,11 +306,10 @@ static void take_index(struct smt_walker *walker, struct smt_frame *frame, const
 static void take_bound(struct smt_walker *walker, const struct smt_frame *frame, const char *text,
                        struct smt_token token)
 {
-    struct smt_token *first = &walker->first_range[frame->terms % 2];
-    if (!first->length)
-        *first = token;
-    if (first->length != token.length ||
-        memcmp(text + first->start, text + token.start, token.length) != 0)
+    char *first = walker->tally.first_range[frame->terms % 2];
+    if (!*first && token.length < sizeof walker->tally.first_range[0])
+        memcpy(first, text + token.start, token.length);
+    if (strlen(first) != token.length || memcmp(first, text + token.start, token.length) != 0)
         walker->tally.traits |= SMT_TRAIT_SEVERAL_RANGES;
 }
 
@@ -356,7 +350,8 @@ void smt_walker_atom(struct smt_walker *walker, const char *text, struct smt_tok
         take_indexed(walker, frame, text, token);
     } else {
         uint32_t name = smt_symbols_intern(&walker->symbols, text, token);
-        if (role == TERM && G_UNLIKELY(is_negative(&walker->symbols.items[name], text)))
+        if (role == TERM &&
+            G_UNLIKELY(is_negative(&walker->symbols.items[name], text + token.start)))
             take_negative(walker, frame, &walker->symbols.items[name], text, token);
         else if (role == TERM)
             add_term(frame, symbol_term(&walker->tally, &walker->symbols.items[name]));
@@ -425,9 +420,12 @@ static void bind_name(struct smt_walker *walker, const struct smt_frame *frame,
                       enum smt_binding binding)
 {
     struct smt_symbol *symbol = &walker->symbols.items[frame->name];
+    /* The old meaning may return when a let ends, so a name that has varied is never constant. */
+    float degree = binding == SMT_DEFINED ? MIN(symbol->extent.degree, 1) : 1;
     symbol->binding = (uint8_t)binding;
     symbol->uses = 0;
     symbol->extent = frame->extent;
+    symbol->extent.degree = MAX(symbol->extent.degree, degree);
     symbol->extent.depth = MIN(symbol->extent.depth, UINT32_MAX / 2 - 1);
 }
 
@@ -438,10 +436,10 @@ static void take_const_array(struct smt_walker *walker, const struct smt_frame *
     const struct smt_tally *tally = &walker->tally;
     uint64_t depth =
         tally->commands[SMT_DEFINE_SORT] ? UINT64_MAX : UINT64_C(1) << MIN(frame->sort_depth, 63);
-    if ((walker->const_array_depths & depth) || walker->frames[0].items > 1 ||
+    if ((walker->tally.const_array_depths & depth) || walker->frames[0].items > 1 ||
         walker->quantifier_nesting)
         walker->tally.traits |= SMT_TRAIT_SMALL_CONST_ARRAYS;
-    walker->const_array_depths |= depth;
+    walker->tally.const_array_depths |= depth;
 }
 
 static void close_head(struct smt_walker *walker, const struct smt_frame *frame)

@@ -9,7 +9,8 @@
 
 struct smt_walker {
     struct smt_tally tally;
-    /* Of struct smt_token: symbols such as -3, which some solvers read as numbers. Each once. */
+    /* Of struct smt_token: symbols such as -3, which some solvers read as numbers, where
+     * each is first used. The caller empties it. */
     GArray *negatives;
 
     struct smt_symbols symbols;
@@ -18,16 +19,11 @@ struct smt_walker {
     uint32_t capacity;
     uint32_t quantifier_nesting;
     enum smt_command_kind command;
-    struct smt_token first_range[2]; /* the bounds of the first re.range */
-    uint64_t const_array_depths;     /* a bit for the nesting of each small one's sort */
 };
 
 void smt_walker_init(struct smt_walker *walker);
 
 void smt_walker_done(struct smt_walker *walker);
-
-/* Frees the stack and the symbols early, when no more tokens will come. */
-void smt_walker_shrink(struct smt_walker *walker);
 
 /* Enters a command, after its name. The close that brings `depth` back to 0 ends it. */
 void smt_walker_begin(struct smt_walker *walker, enum smt_command_kind command);

@@ -59,16 +59,17 @@ static void read_runs(struct database *db, struct history_entry *entry)
     }
 }
 
-void catalog_history(struct database *db, uint32_t limit, bool conflicts_only,
+void catalog_history(struct database *db, uint32_t limit, bool conflicts_only, const char *label,
                      void (*visit)(const struct history_entry *entry, void *data), void *data)
 {
     sqlite3_stmt *rows = database_query(
         db,
         "SELECT * FROM (SELECT request, position, created, model, purpose, name, logic, verdict,"
-        " solver, wall_s FROM checks JOIN requests ON requests.id = request"
+        " solver, wall_s, label, cached FROM checks JOIN requests ON requests.id = request"
         " JOIN inputs ON inputs.id = input WHERE iif(?, verdict = 'conflict', purpose != 'import')"
+        " AND ? IN ('', label)"
         " ORDER BY request DESC, position DESC LIMIT ?) ORDER BY request, position",
-        "ii", (int64_t)conflicts_only, (int64_t)limit);
+        "isi", (int64_t)conflicts_only, label, (int64_t)limit);
     while (database_next(db, rows)) {
         struct history_entry entry = {
             .request = sqlite3_column_int64(rows, 0),
@@ -78,15 +79,34 @@ void catalog_history(struct database *db, uint32_t limit, bool conflicts_only,
             .purpose = database_text(rows, 4),
             .name = database_text(rows, 5),
             .logic = database_text(rows, 6),
+            .label = database_text(rows, 10),
         };
         int verdict = verdict_parse(database_text(rows, 7));
         check_init(&entry.check);
         entry.check.verdict = verdict < 0 ? VERDICT_UNKNOWN : (enum verdict)verdict;
         entry.check.solver = g_intern_string(database_text(rows, 8));
         entry.check.wall_s = sqlite3_column_double(rows, 9);
+        entry.check.cached = sqlite3_column_int(rows, 11);
         read_runs(db, &entry);
         visit(&entry, data);
         check_done(&entry.check);
+    }
+}
+
+void catalog_winners(struct database *db, const char *label,
+                     void (*visit)(const struct winner_entry *entry, void *data), void *data)
+{
+    sqlite3_stmt *rows = database_query(
+        db,
+        "SELECT label, solver, count(*) AS wins, sum(cached), sum(wall_s) FROM requests"
+        " JOIN checks ON request = requests.id WHERE purpose = 'solve' AND ? IN ('', label)"
+        " GROUP BY label, solver ORDER BY label, wins DESC, solver",
+        "s", label);
+    while (database_next(db, rows)) {
+        struct winner_entry entry = {
+            database_text(rows, 0), database_text(rows, 1), (uint64_t)sqlite3_column_int64(rows, 2),
+            (uint64_t)sqlite3_column_int64(rows, 3), sqlite3_column_double(rows, 4)};
+        visit(&entry, data);
     }
 }
 

@@ -16,8 +16,14 @@ struct model_entry {
 struct history_entry {
     int64_t request, created, model;
     uint32_t position;
-    const char *purpose, *name, *logic;
+    const char *purpose, *name, *label, *logic;
     struct check check;
+};
+
+struct winner_entry {
+    const char *label, *solver; /* the solver is empty for checks without a verdict */
+    uint64_t checks, cached;
+    double wall_s;
 };
 
 struct dataset_entry {
@@ -42,9 +48,13 @@ int64_t catalog_add_model(struct database *db, const struct model_entry *entry);
 /* With 0, no model is active. */
 void catalog_activate_model(struct database *db, int64_t id);
 
-/* The latest checks that ran here, oldest first. */
-void catalog_history(struct database *db, uint32_t limit, bool conflicts_only,
+/* The latest checks that ran here, oldest first. An empty label matches all. */
+void catalog_history(struct database *db, uint32_t limit, bool conflicts_only, const char *label,
                      void (*visit)(const struct history_entry *entry, void *data), void *data);
+
+/* Who won how often under each label, or under that one. */
+void catalog_winners(struct database *db, const char *label,
+                     void (*visit)(const struct winner_entry *entry, void *data), void *data);
 
 void catalog_datasets(struct database *db,
                       void (*visit)(const struct dataset_entry *entry, void *data), void *data);

@@ -5,7 +5,7 @@
 #include <errno.h>
 
 /* The requests that are asked for. ?1 and ?2 are data sets; without ?1, all that ran here. */
-#define CHOSEN "(iif(?1 = 0, purpose != 'import', dataset = ?1) OR dataset = ?2)"
+#define CHOSEN "planned AND (iif(?1 = 0, purpose != 'import', dataset = ?1) OR dataset = ?2)"
 
 struct loader {
     struct database *db;
@@ -64,24 +64,22 @@ static void load_features(struct loader *l, int set, const char *blob, size_t si
             memcpy(&features[f], blob + (size_t)sources[f] * sizeof *features, sizeof *features);
 }
 
-/* A solver's runs in one request count as one: it solved the script if it decided every check. */
 static void load_cells(struct loader *l, int64_t request, const char *expected,
                        struct instance *instance)
 {
     sqlite3_stmt *rows = database_query(
         l->db,
-        "SELECT solver, sum(wall_s), max(trusted AND ?2 != 'unknown' AND status != ?2),"
-        " sum(trusted) >= (SELECT count(*) FROM checks WHERE request = ?1),"
-        " max(status IN ('timeout', 'censored')) OR min(trusted)"
-        " FROM runs WHERE request = ?1 GROUP BY solver",
-        "is", request, expected);
+        "SELECT solver, wall_s, status, trusted FROM runs WHERE request = ? AND position = 1", "i",
+        request);
     while (database_next(l->db, rows)) {
+        const char *status = database_text(rows, 2);
         struct cell cell = {CELL_FAILED, (float)sqlite3_column_double(rows, 1)};
-        if (sqlite3_column_int(rows, 2))
-            cell.state = CELL_WRONG;
-        else if (sqlite3_column_int(rows, 3))
-            cell.state = CELL_SOLVED;
-        else if (sqlite3_column_int(rows, 4))
+        if (sqlite3_column_int(rows, 3))
+            cell.state = g_str_equal(expected, status) || verdict_parse(expected) == VERDICT_UNKNOWN
+                             ? CELL_SOLVED
+                             : CELL_WRONG;
+        else if (run_status_parse(status) == RUN_TIMEOUT ||
+                 run_status_parse(status) == RUN_CENSORED)
             cell.state = CELL_CENSORED;
 
         void *column =
@@ -110,13 +108,14 @@ static void load_instances(struct loader *l)
         "WITH chosen AS (SELECT *, iif(purpose = 'import', id, input) AS key,"
         "  dataset IS ?2 AS held_out FROM requests WHERE " CHOSEN "),"
         " spoiled AS (SELECT key FROM chosen JOIN runs ON request = chosen.id"
-        "  WHERE trusted AND expected = 'unknown' GROUP BY key, position"
+        "  WHERE trusted AND expected = 'unknown' AND position = 1 GROUP BY key"
         "  HAVING count(DISTINCT status) > 1)"
         " SELECT chosen.id, key, held_out, dataset IS NOT NULL, expected, limit_s, family, logic,"
         " feature_set, features, features_s FROM chosen JOIN inputs ON inputs.id = input"
         " WHERE kind = ?3 AND key NOT IN spoiled"
-        " AND EXISTS (SELECT 1 FROM runs WHERE request = chosen.id)"
-        " AND NOT EXISTS (SELECT 1 FROM checks WHERE request = chosen.id AND verdict = 'error')"
+        " AND EXISTS (SELECT 1 FROM runs WHERE request = chosen.id AND position = 1)"
+        " AND NOT EXISTS (SELECT 1 FROM checks WHERE request = chosen.id AND position = 1"
+        "  AND (verdict = 'error' OR verdict = 'conflict'))"
         " ORDER BY held_out, key, dataset IS NOT NULL, chosen.id",
         "iis", l->training, l->held_out, l->selection->kind);
 

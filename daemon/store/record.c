@@ -8,7 +8,7 @@ static const char *const purpose_names[] = {
     [PURPOSE_SOLVE] = "solve", [PURPOSE_COLLECT] = "collect", [PURPOSE_IMPORT] = "import"};
 
 struct record *record_new(enum purpose purpose, uint32_t owner, const char *name,
-                          const char *family)
+                          const char *family, const char *label)
 {
     struct record *record = g_new(struct record, 1);
     *record = (struct record){
@@ -16,6 +16,8 @@ struct record *record_new(enum purpose purpose, uint32_t owner, const char *name
         .owner = owner,
         .name = g_utf8_make_valid(name, -1),
         .family = g_utf8_make_valid(family, -1),
+        .label = g_utf8_make_valid(label, -1),
+        .planned = true,
         .checks = checks_new(),
     };
     return record;
@@ -27,6 +29,7 @@ void record_free(struct record *record)
         return;
     g_free(record->name);
     g_free(record->family);
+    g_free(record->label);
     g_free(record->dataset);
     g_free(record->logic);
     g_free(record->features);
@@ -65,12 +68,14 @@ static int64_t write_request(struct database *db, const struct record *record, i
     return database_run(
         db,
         "INSERT INTO requests (created, purpose, owner, input, name, dataset, family, expected,"
-        " limit_s, cores, model) VALUES (unixepoch(), ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)"
+        " limit_s, cores, model, label, planned)"
+        " VALUES (unixepoch(), ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)"
         " ON CONFLICT DO UPDATE SET created = unixepoch(), family = ?6, limit_s = ?8,"
         " expected = iif(?7 = 'unknown', expected, ?7) RETURNING id",
-        "siiskssdik", purpose_names[record->purpose], (int64_t)record->owner,
+        "siiskssdiksi", purpose_names[record->purpose], (int64_t)record->owner,
         write_input(db, record), record->name, dataset, record->family,
-        verdict_name(record->expected), record->limit_s, (int64_t)record->cores, record->model);
+        verdict_name(record->expected), record->limit_s, (int64_t)record->cores, record->model,
+        record->label, (int64_t)record->planned);
 }
 
 static int64_t solver_id(struct database *db, const struct run *run, int64_t imported)
@@ -93,9 +98,9 @@ static void write_check(struct database *db, const struct record *record, int64_
     const struct run *runs = (const struct run *)check->runs->data;
     int64_t position = (int64_t)index + 1;
     bool imported = record->purpose == PURPOSE_IMPORT;
-    database_run(db, "INSERT OR REPLACE INTO checks VALUES (?, ?, ?, ?, ?)", "iissd", request,
+    database_run(db, "INSERT OR REPLACE INTO checks VALUES (?, ?, ?, ?, ?, ?)", "iissid", request,
                  position, verdict_name(check->verdict), check->solver ? check->solver : "",
-                 check->wall_s);
+                 (int64_t)check->cached, check->wall_s);
 
     for (size_t i = 0; record->dataset && i < check->runs->len; i++)
         database_run(db, "DELETE FROM runs WHERE request = ? AND position = ? AND solver = ?",

@@ -1,4 +1,5 @@
-/* One request as the log keeps it: its input's features, its checks and their runs. */
+/* A check as the log keeps it, with its input's features, its runs, and the easy checks after it.
+ */
 #pragma once
 
 #include "base/outcome.h"
@@ -14,6 +15,8 @@ struct record {
     uint32_t owner;
     char *name;
     char *family;
+    char *label;
+    bool planned;  /* only then is its first check something to learn from */
     char *dataset; /* NULL unless every eligible solver ran to its end */
     enum verdict expected;
     double limit_s;
@@ -32,7 +35,7 @@ struct record {
 };
 
 struct record *record_new(enum purpose purpose, uint32_t owner, const char *name,
-                          const char *family);
+                          const char *family, const char *label);
 void record_free(struct record *record);
 
 /* In a data set, the runs replace those of the same solvers on the same named input, so a repeated

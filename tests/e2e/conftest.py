@@ -40,10 +40,14 @@ class Site(Daemon):
     """A daemon with nothing but the scripted solvers that a test describes."""
 
     def __init__(self, folder, solvers, cores=2, settings="", **profiles):
+        # Most tests count runs and processes, so these two are off unless a test sets them.
+        plain = "".join(
+            f"\n{key}: 0" for key in ("cache_mib", "waiting_solvers") if key not in settings
+        )
         (folder / "solvers").mkdir(parents=True)
         self.folder = folder
         self.clients = []
-        (folder / "vseld.yaml").write_text(f"builtin_solvers: false\n{settings}")
+        (folder / "vseld.yaml").write_text(f"builtin_solvers: false\n{settings}{plain}")
         for rank, (name, behaviours) in enumerate(solvers.items()):
             self.add(name, behaviours, shares={"*": 100 - rank}, **profiles.get(name, {}))
         super().__init__(folder, ["--cores", cores])
@@ -101,7 +105,10 @@ def folder(monkeypatch):
     path = Path(tempfile.mkdtemp(prefix="vsel-"))
     for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS"):
         monkeypatch.setenv(name, f"{os.environ.get(name, '')}:log_path={path}/sanitizer")
-    monkeypatch.delenv("VSEL_SOCKET", raising=False)
+    for name in os.environ:
+        if name.startswith("VSEL_") and name != "VSEL_PROGRAMS":
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("XDG_STATE_HOME", str(path / "XDG_STATE_HOME"))
     yield path
     reports = [report.read_text() for report in path.glob("sanitizer.*")]
     shutil.rmtree(path)

@@ -83,5 +83,7 @@ with open(f"{folder}/{name}.{os.getpid()}.in", "w", buffering=1) as copy:
             say(f'(error "line {number}: {name} dislikes this")')
         elif line.startswith("(check-sat"):
             check()
+        elif line.startswith("(get-value"):
+            say(f"(({line[12:-3]} {settings.get('value', 0)}))")
         elif line.startswith("(get-model"):
             say(f"({name} {'x' * int(settings.get('model', 1))})")

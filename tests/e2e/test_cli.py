@@ -78,7 +78,7 @@ def test_select_and_features_run_nothing(site):
 
 def test_long_work_shows_a_progress_bar_on_a_terminal_only(site):
     daemon = site({"a": "work=0.2 sat"}, 1)
-    files = [daemon.write("q.smt2")] * 4
+    files = [daemon.write("q.smt2")] * 4 + ["--no-cache"]
     assert daemon.run("solve", *files).stderr == ""
     screen, terminal = pty.openpty()
     subprocess.run(daemon.command("solve", *files), stdout=terminal, stderr=terminal, check=True)

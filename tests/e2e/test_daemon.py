@@ -8,11 +8,12 @@ import socket
 import stat
 import struct
 import subprocess
+import sys
 
 import pytest
 from conftest import CHECK, state_of, wait_until
 
-from tools.daemon import PROGRAMS
+from tools.daemon import PROGRAMS, ROOT
 
 HELLO = b"\x00\x00\x00\x04\x12\x02\x08\x01"
 
@@ -184,8 +185,23 @@ def test_a_client_that_breaks_off_or_breaks_the_protocol_is_told(site, sent, sai
     assert daemon.check()["verdict"] == "sat"
 
 
-def test_the_library_solves_and_reports_refusals(site):
+def test_the_c_example_solves_and_holds_a_session(real):
+    client = PROGRAMS / "tests/example-client"
+    result = run(client, env={**os.environ, "VSEL_SOCKET": str(real.socket)})
+    assert result.stdout.endswith(" says:\nsat\n((x 7))\nthe least is 8\n")
+    result = run(
+        client, env={**os.environ, "VSEL_SOCKET": str(real.socket), "VSEL_NO_CACHE": "perhaps"}
+    )
+    assert (result.returncode, result.stderr[:28]) == (1, "VSEL_NO_CACHE must be 1 or 0")
+
+
+def test_the_python_example_needs_only_the_proto_file(site, folder):
     daemon = site({"a": "sat"})
-    client = [PROGRAMS / "tests/library-client", daemon.socket, "(check-sat)(get-model)(check-sat)"]
-    assert run(*client).stdout == "sat by a: sat\n(a x)\nsat by a: sat\n"
-    assert run(*client, "b").stdout.startswith("Invalid argument: there is no solver b")
+    run("protoc", f"--python_out={folder}", f"-I{ROOT}/proto", "vsel.proto", check=True)
+    example = [
+        sys.executable,
+        ROOT / "examples/client.py",
+        daemon.socket,
+        daemon.write("q", CHECK + b"(get-model)"),
+    ]
+    assert run(*example, env={"PYTHONPATH": str(folder)}).stdout == "sat\n(a x)\n; by a\n"

@@ -28,7 +28,7 @@ def require(solver):
 
 def solve(daemon, script, *options):
     script = script if isinstance(script, bytes) else script.encode()
-    return daemon.run("solve", "-", "--json", "--timeout", 60, *options, stdin=script)
+    return daemon.run("solve", "-", "--json", "--timeout", 60, "--no-cache", *options, stdin=script)
 
 
 @pytest.fixture(params=PROGRAMS)
@@ -39,7 +39,12 @@ def alone(request, real):
 
 def test_each_solver_gives_values_without_being_asked_to_keep_models(alone):
     (check,) = alone(f"{BYTE}(assert (= (bvadd b #x01) #x10))(check-sat)(get-value (b))").lines
-    assert re.fullmatch(r"sat\n\(\s*\(b (#x0f|#b00001111|\(_ bv15 8\))\)\s*\)\n", check["output"])
+    assert check["output"] == "sat\n((b #x0f))\n"
+
+
+def test_each_solver_gives_the_same_model(alone):
+    (check,) = alone(f"{BYTE}(assert (= (bvnot b) #x10))(check-sat)(get-model)").lines
+    assert check["output"] == "sat\n(\n  (define-fun b () (_ BitVec 8) #xef)\n)\n"
 
 
 def test_each_solver_answers_several_checks(alone):
@@ -110,6 +115,20 @@ def test_a_negative_literal_is_a_number_to_every_solver(real, logic, sort):
     assert solve(real, script, "--solver", "cvc5").verdicts == ["unsat"]
 
 
+def test_one_bad_follow_up_spoils_no_other(real):
+    script = f"{BYTE}(assert (= b #x01))(check-sat)(get-value (typo))(get-value (b))"
+    assert re.fullmatch(
+        r'sat\n\(error ".*typo.*"\)\n\(\(b #x01\)\)\n', solve(real, script).lines[0]["output"]
+    )
+
+
+def test_a_solver_that_joins_after_a_reset_gets_no_dead_commands(real):
+    script = (
+        "(push 1)(check-sat)(pop 1)(reset)(assert (= (rem 4 3) 1))(set-option :odd 1)(check-sat)"
+    )
+    assert solve(real, script).verdicts == ["sat", "sat"]
+
+
 def test_an_absent_solvers_option_still_changes_the_meaning(folder):
     (folder / "vseld.yaml").write_text("solvers_off: z3")
     with Daemon(folder) as daemon:
@@ -136,5 +155,5 @@ def test_every_variant_runs_and_agrees(real):
 
 
 def test_no_solver_is_named_in_the_c_that_runs_them():
-    for path in [*(ROOT / "daemon").rglob("*.[ch]"), *(ROOT / "client").rglob("*.[ch]")]:
+    for path in (ROOT / "daemon").rglob("*.[ch]"):
         assert not re.search("|".join(PROGRAMS), path.read_text(), re.IGNORECASE), path

@@ -19,17 +19,26 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return remove(path);
 }
 
-struct smt_script *read_script(const char *text)
+struct smt_state *new_state(const char *text, bool whole)
 {
     struct smt_script *script = smt_script_new(1000000);
     g_string_append(script->text, text);
-    smt_script_read(script, true);
-    return script;
+    script->complete = whole;
+    return smt_state_new(script, shipped_config(), SMT_KEEP_TEXT);
 }
 
-struct smt_task *read_task(const char *text)
+enum smt_need advance(struct smt_state *state, GString *replies)
 {
-    return smt_task_new(read_script(text), shipped_config(), NULL);
+    g_autoptr(GString) unwanted = g_string_new(NULL);
+    return smt_state_advance(state, &(size_t){SIZE_MAX}, replies ? replies : unwanted);
+}
+
+struct smt_state *first_check(const char *text)
+{
+    struct smt_state *state = new_state(text, true);
+    for (enum smt_need need = SMT_NEEDS_INPUT; need != SMT_NEEDS_CHECK && need != SMT_FINISHED;)
+        need = advance(state, NULL);
+    return state;
 }
 
 static void add_suite(SRunner *runner, const char *name, void (*add_tests)(TCase *))

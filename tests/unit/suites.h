@@ -4,14 +4,14 @@
 #include "model/dataset.h"
 #include "model/plan.h"
 #include "shipped.h"
-#include "smt/task.h"
+#include "smt/field.h"
 
 #include <check.h>
 
 /* clang-format off */
 #define SUITES(X) \
-    X(script) X(features) X(task) X(dialogue) X(plan) X(schedule) X(model) X(evaluate) X(config) \
-    X(budget) X(store) X(results) X(frame)
+    X(script) X(features) X(state) X(dialogue) X(plan) X(schedule) X(model) X(evaluate) X(config) \
+    X(budget) X(store) X(results) X(frame) X(format) X(cache) X(flags) X(winners)
 /* clang-format on */
 
 #define DECLARE_SUITE(name) void name##_tests(TCase *tests);
@@ -24,12 +24,20 @@ enum { SEEDS = 200 };
     ck_assert_msg(strstr((text), (part)), "\"%s\" lacks \"%s\"", (text), (part))
 
 typedef struct smt_script script_t;
-typedef struct smt_task task_t;
+typedef struct smt_state state_t;
+typedef struct smt_field field_t;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(script_t, smt_script_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(task_t, smt_task_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(state_t, smt_state_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(field_t, smt_field_unref)
 
-struct smt_script *read_script(const char *text);
-struct smt_task *read_task(const char *text);
+/* A state over `text` under the shipped profiles, of which nothing has been carried out. */
+struct smt_state *new_state(const char *text, bool whole);
+
+/* Carries out commands up to the next that needs something. `replies` may be NULL. */
+enum smt_need advance(struct smt_state *state, GString *replies);
+
+/* A whole script at its first check, or at its end. */
+struct smt_state *first_check(const char *text);
 
 /* A folder that is removed when the tests end. */
 char *scratch_folder(void);

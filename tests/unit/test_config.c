@@ -86,7 +86,7 @@ START_TEST(the_example_settings_are_the_defaults)
         PROFILES_FOLDER "/../vseld.yaml", false, PROFILES_FOLDER, {smt_construct_exists}};
     ck_assert_int_eq(config_load(&source, &config, NULL), 0);
     ck_assert_mem_eq(&config->settings, &shipped_config()->settings,
-                     offsetof(struct settings, builtin_solvers));
+                     offsetof(struct settings, cross_check) + sizeof(bool));
     config_unref(config);
 }
 

@@ -2,38 +2,46 @@
 #include "suites.h"
 
 /* In what is sent and heard, @ stands for the marker. */
-static struct smt_task *task;
+static struct smt_state *state;
 static struct smt_dialogue *dialogue;
 static struct smt_answer answer;
-static GHashTable *dropped;
 static GString *sent;
+static uint64_t checks;
 
-static const struct smt_step *step(size_t index)
+/* Brings the solver to the command that the state has stopped at. */
+static void ask(const char *logic)
 {
-    return &g_array_index(task->steps, struct smt_step, index);
-}
-
-static void begin(const char *solver, const char *script, size_t step_index)
-{
-    task = read_task(script);
-    dropped = g_hash_table_new(NULL, NULL);
-    dialogue = smt_dialogue_new(task, config_find_solver(task->config, solver)->profile,
-                                (struct smt_concessions){.dropped_options = dropped});
-    smt_answer_init(&answer);
-    smt_dialogue_begin(dialogue, step(step_index), &answer);
-    sent = g_string_new(NULL);
+    bool is_check = smt_commands[state->command->kind].effect == SMT_CHECK;
+    struct smt_step step = {.check = is_check ? state->command : NULL,
+                            .check_serial = ++checks,
+                            .query = is_check ? NULL : state->command};
+    smt_answer_clear(&answer);
+    smt_dialogue_begin(dialogue, &step, logic, &answer);
+    g_string_truncate(sent, 0);
     while (!smt_feeder_is_finished(&dialogue->feeder))
         smt_feeder_fill(&dialogue->feeder, sent, sent->len + 7);
     g_autofree char *echo = g_strdup_printf("(echo \"%s\")", dialogue->feeder.marker);
     g_string_replace(sent, echo, "@", 0);
 }
 
+static void meet(const char *solver, const char *script)
+{
+    state = first_check(script);
+    dialogue = smt_dialogue_new(state, config_find_solver(state->config, solver)->profile);
+    sent = g_string_new(NULL);
+}
+
+static void begin(const char *solver, const char *script)
+{
+    meet(solver, script);
+    ask("");
+}
+
 static void end(void)
 {
-    smt_answer_done(&answer);
+    smt_answer_clear(&answer);
     g_clear_pointer(&dialogue, smt_dialogue_free);
-    g_clear_pointer(&task, smt_task_free);
-    g_hash_table_unref(dropped);
+    g_clear_pointer(&state, smt_state_free);
     g_string_free(sent, TRUE);
 }
 
@@ -45,32 +53,78 @@ static void hear(const char *text)
         smt_dialogue_hear(dialogue, bytes->str + i, 1);
 }
 
-static void assert_transcript(const char *expected)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    smt_transcript(task, dialogue->feeder.step, &answer, text);
-    ck_assert_str_eq(text->str, expected);
-}
-
 START_TEST(a_solver_gets_only_what_concerns_it)
 {
-    begin("cvc5",
-          "(set-info :status sat)(set-option :smt.mbqi false)(set-option :seed 1)"
-          "(set-option :regular-output-channel \"f\")(set-option :tlimit 5)(declare-const x Int)"
-          "(echo \"unsat\")(assert (> x -2))(check-sat)(get-model)(exit)",
-          0);
-    ck_assert_str_eq(sent->str, "(set-option :produce-models true)\n(set-option :seed 1)\n@\n"
-                                "(set-logic QF_LIA)\n@\n(define-fun -2 () Int (- 2))\n"
-                                "(declare-const x Int)\n(assert (> x -2))\n@\n"
-                                "(check-sat)\n@\n(get-model)\n@\n");
+    meet("cvc5",
+         "(set-info :status sat)(set-option :smt.mbqi false)(set-option :seed 1)"
+         "(set-option :regular-output-channel \"f\")(set-option :tlimit 5)(declare-const x Int)"
+         "(echo \"unsat\")(assert (> x -2))(check-sat)(get-model)(exit)");
+    ask("QF_LIA");
+    ck_assert_str_eq(sent->str,
+                     "(set-option :produce-models true)\n(set-option :seed 1)\n@\n"
+                     "(set-logic QF_LIA)\n@\n(declare-const x Int)\n"
+                     "(define-fun -2 () Int (- 2))\n(assert (> x -2))\n@\n(check-sat)\n@\n");
 }
 
-START_TEST(a_late_starter_gets_the_state_without_the_old_checks)
+START_TEST(a_living_solver_gets_only_the_change)
 {
-    begin("z3",
-          "(assert a)(check-sat)(reset)(assert b)(check-sat)(get-info :name)(assert c)(check-sat)",
-          2);
-    ck_assert_str_eq(sent->str, "(assert b)\n(assert c)\n@\n(check-sat)\n@\n");
+    begin("z3", "(assert a)(push 1)(assert b)(push 2)(assert c)(check-sat)(pop 1)(assert d)(push "
+                "1)(assert e)(pop 1)(check-sat)"
+                "(pop 2)(reset)(assert f)(check-sat)");
+    advance(state, NULL);
+    ask("");
+    ck_assert_str_eq(sent->str, "(pop 2)\n(push 1)\n(assert d)\n@\n(check-sat)\n@\n");
+    advance(state, NULL);
+    ask("");
+    ck_assert_str_eq(sent->str, "(reset)\n(assert f)\n@\n(check-sat)\n@\n");
+}
+
+static char *live_commands(const struct smt_state *of)
+{
+    GString *text = g_string_new(NULL);
+    smt_state_print(of, of->command, text);
+    return g_string_free(text, FALSE);
+}
+
+/* The solver is played by a second state, which reads what the feeder writes. */
+START_TEST(whichever_checks_a_solver_misses_it_ends_up_with_the_live_state)
+{
+    for (uint32_t seed = 0; seed < SEEDS; seed++) {
+        if (seed)
+            end();
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        g_autoptr(GString) script = g_string_new("(check-sat)");
+        for (size_t i = 0, levels = 0; i < 60; i++) {
+            size_t choice = random_below(random, 21),
+                   count = random_below(random, choice < 4 ? 3 : levels + 1);
+            levels = choice < 4     ? levels + count
+                     : choice < 7   ? levels - count
+                     : choice == 20 ? 0
+                                    : levels;
+            if (choice < 15)
+                g_string_append_printf(script, "(%s %zu)",
+                                       choice < 4   ? "push"
+                                       : choice < 7 ? "pop"
+                                                    : "assert",
+                                       choice < 7 ? count : i);
+            else
+                g_string_append(script, choice == 20 ? "(reset)" : "(check-sat)");
+        }
+        meet("z3", script->str);
+        g_autoptr(state_t) solver = new_state("", false);
+        while (advance(state, NULL) == SMT_NEEDS_CHECK) {
+            if (g_rand_boolean(random))
+                continue;
+            ask("");
+            g_string_replace(sent, "@", "", 0);
+            g_string_append(solver->script->text, sent->str);
+            ck_assert_int_eq(advance(solver, NULL), SMT_NEEDS_CHECK);
+            g_autofree char *live = live_commands(state);
+            g_autofree char *known = live_commands(solver);
+            ck_assert_str_eq(known, live);
+            ck_assert_uint_eq(solver->stack.levels, state->stack.levels);
+        }
+    }
 }
 
 static const struct {
@@ -93,7 +147,7 @@ static const struct {
 
 START_TEST(a_verdict_is_the_whole_reply_to_the_check)
 {
-    begin("z3", "(assert true)(check-sat)", 0);
+    begin("z3", "(assert true)(check-sat)");
     hear(replies[_i].heard);
     smt_dialogue_hang_up(dialogue, RUN_CRASH, "exited", "");
     ck_assert_str_eq(run_status_name(answer.status), run_status_name(replies[_i].status));
@@ -102,46 +156,20 @@ START_TEST(a_verdict_is_the_whole_reply_to_the_check)
 START_TEST(an_error_has_the_line_of_the_script)
 {
     begin("z3",
-          "(set-info :a |\n\n|)\n(assert true)\n\n; c\n(assert (and\n true\n typo))\n(check-sat)",
-          0);
+          "(set-info :a |\n\n|)\n(assert true)\n\n; c\n(assert (and\n true\n typo))\n(check-sat)");
     hear("(error \"line 4 column 1: unknown constant typo\")\n@\n");
     ck_assert_str_eq(answer.detail, "line 9: unknown constant typo");
-    ck_assert(answer.state_rejected);
 }
 
-START_TEST(a_later_error_does_not_undo_the_verdict)
+START_TEST(a_solver_that_quits_over_a_query_has_replied_to_it)
 {
-    begin("z3", "(check-sat)\n(get-value (x))\n(get-model)", 0);
-    hear("@\nunsat\n@\n(error \"line 5 column 1: no \"model\"\")\n");
+    begin("z3", "(check-sat)\n(get-value (x))");
+    hear("@\nunsat\n@\n");
+    advance(state, NULL);
+    ask("");
+    hear("(error \"line 5 column 1: no \"model\"\")\n");
     smt_dialogue_hang_up(dialogue, RUN_CRASH, "exited", "");
-    ck_assert(!answer.lacking);
-    assert_transcript("unsat\n(error \"line 2: no \"\"model\"\"\")\n"
-                      "(error \"line 3: no solver answered this command\")\n");
-}
-
-START_TEST(a_missing_model_leaves_the_answer_lacking)
-{
-    begin("z3", "(check-sat)(get-model)", 0);
-    hear("@\nsat\n@\n(error \"no\")\n@\n");
-    ck_assert_int_eq(answer.status, RUN_SAT);
-    ck_assert(answer.lacking);
-}
-
-START_TEST(every_command_is_acknowledged_once)
-{
-    begin("z3",
-          "(set-option :print-success true)(set-info :a b)(assert true)(echo \"a\"\"\")"
-          "(check-sat)(get-option :print-success)(reset)(push 1)",
-          0);
-    hear("@\nsat\n@\n@\n@\n");
-    assert_transcript("success\nsuccess\nsuccess\n\"a\"\"\"\nsat\ntrue\nsuccess\n");
-}
-
-START_TEST(unsat_assumptions_hold_only_assumptions)
-{
-    begin("z3", "(check-sat-assuming (p (not |q|)))(get-unsat-assumptions)", 0);
-    hear("@\nunsat\n@\n(named p (not q) other)\n@\n");
-    assert_transcript("unsat\n(p (not q))\n");
+    ck_assert_str_eq(answer.reply, "(error \"line 2: no \"\"model\"\"\")");
 }
 
 /* Whatever a solver prints, without the marker it has given no verdict. */
@@ -154,7 +182,7 @@ START_TEST(no_output_forges_a_reply)
         if (seed)
             end();
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-        begin("z3", "(check-sat)", 0);
+        begin("z3", "(check-sat)");
         for (size_t count = random_below(random, 20); count > 0; count--)
             hear(pieces[random_below(random, G_N_ELEMENTS(pieces))]);
         smt_dialogue_hang_up(dialogue, RUN_CRASH, "exited", "sat\n");
@@ -166,12 +194,10 @@ void dialogue_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, NULL, end);
     tcase_add_test(tests, a_solver_gets_only_what_concerns_it);
-    tcase_add_test(tests, a_late_starter_gets_the_state_without_the_old_checks);
+    tcase_add_test(tests, a_living_solver_gets_only_the_change);
+    tcase_add_test(tests, whichever_checks_a_solver_misses_it_ends_up_with_the_live_state);
     tcase_add_loop_test(tests, a_verdict_is_the_whole_reply_to_the_check, 0, G_N_ELEMENTS(replies));
     tcase_add_test(tests, an_error_has_the_line_of_the_script);
-    tcase_add_test(tests, a_later_error_does_not_undo_the_verdict);
-    tcase_add_test(tests, a_missing_model_leaves_the_answer_lacking);
-    tcase_add_test(tests, every_command_is_acknowledged_once);
-    tcase_add_test(tests, unsat_assumptions_hold_only_assumptions);
+    tcase_add_test(tests, a_solver_that_quits_over_a_query_has_replied_to_it);
     tcase_add_test(tests, no_output_forges_a_reply);
 }

@@ -2,17 +2,31 @@
 
 #include <math.h>
 
-static float feature(const struct smt_task *task, const char *name)
+static float feature(const struct smt_state *state, const char *name)
 {
+    g_autofree float *features = smt_features(&state->script->walker.tally);
     for (size_t i = 0; i < smt_feature_count(); i++)
         if (g_str_equal(smt_feature_names()[i], name))
-            return task->features[i];
+            return features[i];
     ck_abort_msg("there is no feature %s", name);
+}
+
+static void assert_same_features(const struct smt_state *one, const struct smt_state *other)
+{
+    for (const char *const *name = smt_feature_names(); *name; name++)
+        ck_assert_msg(feature(one, *name) == feature(other, *name), "%s differs", *name);
+}
+
+static bool has(const char *text, const char *constructs)
+{
+    g_autoptr(state_t) state = first_check(text);
+    g_autofree float *features = smt_features(&state->script->walker.tally);
+    return smt_uses(&state->script->walker.tally, features, constructs);
 }
 
 START_TEST(counts_match_a_script_worked_by_hand)
 {
-    g_autoptr(task_t) task = read_task(
+    g_autoptr(state_t) state = first_check(
         "(declare-const v (_ BitVec 8))(declare-fun w () (_ BitVec 32))(declare-const n Int)"
         "(declare-fun f (Int Int) Int)"
         "(assert (let ((s (+ n 1 250))) (< (* s s) (f s 0))))"
@@ -46,18 +60,18 @@ START_TEST(counts_match_a_script_worked_by_hand)
         {"bvadd", 0},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(expected); i++)
-        ck_assert_msg(feature(task, expected[i].name) == expected[i].value, "%s is %g",
-                      expected[i].name, feature(task, expected[i].name));
+        ck_assert_msg(feature(state, expected[i].name) == expected[i].value, "%s is %g",
+                      expected[i].name, feature(state, expected[i].name));
 }
 
 START_TEST(nothing_that_gives_the_answer_away_is_a_feature)
 {
-    g_autoptr(task_t) plain = read_task("(declare-const x Int)(assert (> x 2))(check-sat)");
-    g_autoptr(task_t) telling =
-        read_task("; unsat (and (or\n(set-info :status unsat)(set-info :source |bvadd (+ 1 2)|)\n"
-                  "(declare-const |surely sat| Int)\n\n(assert   (> |surely sat| 2))(echo \"sat\")"
-                  "(check-sat)(get-value ((+ 1 |surely sat|)))(get-unsat-core)(exit)");
-    ck_assert_mem_eq(plain->features, telling->features, smt_feature_count() * sizeof(float));
+    g_autoptr(state_t) plain = first_check("(declare-const x Int)(assert (> x 2))(check-sat)");
+    g_autoptr(state_t) telling = first_check(
+        "; unsat (and (or\n(set-info :status unsat)(set-info :source |bvadd (+ 1 2)|)\n"
+        "(declare-const |surely sat| Int)\n\n(assert   (> |surely sat| 2))(echo \"sat\")"
+        "(check-sat)(get-value ((+ 1 |surely sat|)))(get-unsat-core)(exit)");
+    assert_same_features(plain, telling);
 }
 
 START_TEST(a_term_that_doubles_at_each_step_stays_finite)
@@ -66,10 +80,10 @@ START_TEST(a_term_that_doubles_at_each_step_stays_finite)
     for (int i = 1; i <= 500; i++)
         g_string_append_printf(text, "(define-fun x%d () Int (* x%d x%d))", i, i - 1, i - 1);
     g_string_append(text, "(assert (> x500 0))");
-    g_autoptr(task_t) task = read_task(text->str);
-    ck_assert_float_eq(feature(task, "max_depth"), 501);
+    g_autoptr(state_t) state = first_check(text->str);
+    ck_assert_float_eq(feature(state, "max_depth"), 501);
     for (size_t i = 0; i < smt_feature_count(); i++)
-        ck_assert(isfinite(task->features[i]));
+        ck_assert(isfinite(feature(state, smt_feature_names()[i])));
 }
 
 static const char *const logics[][2] = {
@@ -90,14 +104,17 @@ static const char *const logics[][2] = {
     {"(declare-datatype L ((nil) (cons (tl L))))(assert ((_ is nil) (tl nil)))", "QF_DT"},
     {"(declare-const s (Set Int))(assert (set.member 1 s))", "ALL"},
     {"(set-logic AUFLIRA)(assert true)", "AUFLIRA"},
-    {"(set-logic QF_BV)(check-sat)(reset)(set-logic QF_LIA)(declare-const x Int)", "QF_LIA"},
+    {"(set-logic QF_BV)(reset)(declare-const x Int)", "QF_LIA"},
+    {"(declare-const y Real)(assert (let ((y 2.0)) (> y 1.0)))(assert (= (/ 1.0 y) y))", "QF_NRA"},
 };
 
 START_TEST(the_logic_is_inferred_when_missing_or_all)
 {
     g_autofree char *text = g_strconcat(logics[_i][0], "(check-sat)", NULL);
-    g_autoptr(task_t) task = read_task(text);
-    ck_assert_str_eq(task->logic, logics[_i][1]);
+    g_autoptr(state_t) state = first_check(text);
+    char logic[SMT_MAX_LOGIC];
+    smt_state_logic(state, logic);
+    ck_assert_str_eq(logic, logics[_i][1]);
 }
 
 #define SMALL_ARRAY "((as const (Array (_ BitVec 2) Bool)) true)"
@@ -105,6 +122,7 @@ START_TEST(the_logic_is_inferred_when_missing_or_all)
 
 /* A trait, a script that has it, and one that nearly does. */
 static const char *const traits[][3] = {
+    {"div mod & Real", "(declare-const x Real)(assert (mod x 2))", "(assert (div (mod 1 2) 3))"},
     {"multiline-token", "(assert |a\nb|)", "(set-info :source |a\nb|)"},
     {"high-escape", "(assert (= \"\\u{30000}\" s))", "(assert (= \"\\u{2ffff}\" s))"},
     {"several-ranges", "(assert (f (re.range \"a\" \"z\") (re.range \"a\" \"y\")))",
@@ -124,16 +142,25 @@ static const char *const traits[][3] = {
 
 START_TEST(a_trait_is_found_only_where_it_is)
 {
-    g_autoptr(task_t) with = read_task(traits[_i][1]);
-    g_autoptr(task_t) without = read_task(traits[_i][2]);
-    ck_assert(smt_uses_any(&with->script->walker.tally, with->features, traits[_i][0]));
-    ck_assert(!smt_uses_any(&without->script->walker.tally, without->features, traits[_i][0]));
+    ck_assert(has(traits[_i][1], traits[_i][0]));
+    ck_assert(!has(traits[_i][2], traits[_i][0]));
+}
+
+START_TEST(a_dead_scope_leaves_no_trace)
+{
+    g_autoptr(state_t) plain = first_check("(declare-const x Int)(assert (> x 2))(check-sat)");
+    g_autoptr(state_t) scoped = first_check(
+        "(declare-const x Int)(push 2)(declare-const a-long-name Real)"
+        "(assert (= a-long-name 1.5))(pop 1)(assert false)(pop 1)(assert (> x 2))(check-sat)");
+    assert_same_features(plain, scoped);
+    ck_assert_uint_eq(scoped->script->walker.symbols.count, plain->script->walker.symbols.count);
 }
 
 void features_tests(TCase *tests)
 {
     tcase_add_test(tests, counts_match_a_script_worked_by_hand);
     tcase_add_test(tests, nothing_that_gives_the_answer_away_is_a_feature);
+    tcase_add_test(tests, a_dead_scope_leaves_no_trace);
     tcase_add_test(tests, a_term_that_doubles_at_each_step_stays_finite);
     tcase_add_loop_test(tests, the_logic_is_inferred_when_missing_or_all, 0, G_N_ELEMENTS(logics));
     tcase_add_loop_test(tests, a_trait_is_found_only_where_it_is, 0, G_N_ELEMENTS(traits));

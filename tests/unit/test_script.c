@@ -1,49 +1,50 @@
 #include "suites.h"
 
-static const struct smt_command *command(const struct smt_script *script, size_t index)
+/* Appends a line for each command that can be read now: its lines and its text. */
+static void list_commands(struct smt_script *script, size_t allowance_each, GString *list)
 {
-    return smt_script_command(script, index);
+    struct smt_command command;
+    for (size_t allowance = 0; !allowance && !script->ended;)
+        for (allowance = allowance_each; smt_script_next(script, &allowance, &command);)
+            g_string_append_printf(list, "%u-%u %.*s\n", command.line, command.last_line,
+                                   (int)command.length, command.text);
 }
 
-START_TEST(quotes_and_comments_hide_parentheses)
+static struct smt_script *read_listing(const char *text, GString *list)
 {
-    g_autoptr(script_t) script = read_script("; ( \" |\n"
-                                             "(declare-const |a ) ;\n(exit)| String)\n"
-                                             "(assert (= \"\"\")\"\" ;\" \"\")) ; )\n"
-                                             "(check-sat)");
+    struct smt_script *script = smt_script_new(1000000);
+    g_string_append(script->text, text);
+    script->complete = true;
+    list_commands(script, SIZE_MAX, list);
+    return script;
+}
+
+static struct smt_script *read_script(const char *text)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    return read_listing(text, list);
+}
+
+static const char *const listings[][2] = {
+    /* Quotes and comments hide parentheses. */
+    {"; ( \" |\n(declare-const |a ) ;\n(exit)| String)\n(assert \"\"\")\"\" ;\") ; )\n(check-sat)",
+     "2-3 (declare-const |a ) ;\n(exit)| String)\n4-4 (assert \"\"\")\"\" ;\")\n5-5 (check-sat)\n"},
+    /* Solvers never see a comment. */
+    {"(assert ; (include)\r true)", "1-2 (assert            \n true)\n"},
+    /* Every line end counts once. */
+    {"(a)\r\n(b) ; a\r(c)\n\f(d)", "1-1 (a)\n2-2 (b)\n3-3 (c)\n4-4 (d)\n"},
+    /* Invisible characters between commands are skipped. */
+    {"\xef\xbb\xbf(a)\xe2\x80\x8b\xc2\xa0(b)", "1-1 (a)\n1-1 (b)\n"},
+    /* Nothing after exit is read. */
+    {"(exit)(a)) \"", "1-1 (exit)\n"},
+};
+
+START_TEST(text_is_split_into_commands_with_their_lines)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    g_autoptr(script_t) script = read_listing(listings[_i][0], list);
     ck_assert_ptr_null(script->fault);
-    ck_assert_uint_eq(script->commands->len, 3);
-    ck_assert_uint_eq(command(script, 0)->line, 2);
-    ck_assert_uint_eq(command(script, 0)->last_line, 3);
-    ck_assert_int_eq(command(script, 2)->kind, SMT_CHECK_SAT);
-    ck_assert_uint_eq(command(script, 2)->line, 5);
-}
-
-START_TEST(solvers_never_see_a_comment)
-{
-    g_autoptr(script_t) script = read_script("(assert ; (include \"x\")\r true)");
-    ck_assert_str_eq(script->text->str, "(assert                \n true)");
-}
-
-START_TEST(every_line_end_counts_once)
-{
-    g_autoptr(script_t) script = read_script("(push 1)\r\n(push 1) ; a\r(push 1)\n\f(push 1)");
-    for (size_t i = 0; i < 4; i++)
-        ck_assert_uint_eq(command(script, i)->line, i + 1);
-}
-
-START_TEST(invisible_characters_between_commands_are_skipped)
-{
-    g_autoptr(script_t) script = read_script("\xef\xbb\xbf(push 1)\xe2\x80\x8b\xc2\xa0(pop 1)");
-    ck_assert_ptr_null(script->fault);
-    ck_assert_uint_eq(script->commands->len, 2);
-}
-
-START_TEST(nothing_after_exit_is_read)
-{
-    g_autoptr(script_t) script = read_script("(check-sat)(exit)) \"");
-    ck_assert_ptr_null(script->fault);
-    ck_assert_uint_eq(script->commands->len, 2);
+    ck_assert_str_eq(list->str, listings[_i][1]);
 }
 
 static const char *const faults[][2] = {
@@ -121,21 +122,20 @@ START_TEST(reading_in_pieces_equals_reading_at_once)
     for (uint32_t seed = 0; seed < 10 * SEEDS; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_autoptr(GString) text = random_text(random);
-        g_autoptr(script_t) whole = read_script(text->str);
+        g_autoptr(GString) expected = g_string_new(NULL);
+        g_autoptr(GString) list = g_string_new(NULL);
+        g_autoptr(script_t) whole = read_listing(text->str, expected);
         g_autoptr(script_t) pieces = smt_script_new(1000000);
         for (size_t at = 0, length; at < text->len; at += length) {
-            length = 1 + random_below(random, MIN(text->len - at, 9));
+            length = 1 + random_below(random, MIN(text->len - at, 40));
             g_string_append_len(pieces->text, text->str + at, (gssize)length);
-            smt_script_read(pieces, false);
+            list_commands(pieces, 1 + random_below(random, 30), list);
         }
-        smt_script_read(pieces, true);
+        pieces->complete = true;
+        list_commands(pieces, SIZE_MAX, list);
 
         ck_assert_pstr_eq(pieces->fault, whole->fault);
-        ck_assert_str_eq(pieces->text->str, whole->text->str);
-        ck_assert_uint_eq(pieces->commands->len, whole->commands->len);
-        for (size_t i = 0; i < whole->commands->len; i++)
-            ck_assert_mem_eq(command(pieces, i), command(whole, i),
-                             offsetof(struct smt_command, kind));
+        ck_assert_str_eq(list->str, expected->str);
         g_autofree float *one = smt_features(&whole->walker.tally);
         g_autofree float *other = smt_features(&pieces->walker.tally);
         ck_assert_mem_eq(one, other, smt_feature_count() * sizeof *one);
@@ -144,11 +144,8 @@ START_TEST(reading_in_pieces_equals_reading_at_once)
 
 void script_tests(TCase *tests)
 {
-    tcase_add_test(tests, quotes_and_comments_hide_parentheses);
-    tcase_add_test(tests, solvers_never_see_a_comment);
-    tcase_add_test(tests, every_line_end_counts_once);
-    tcase_add_test(tests, invisible_characters_between_commands_are_skipped);
-    tcase_add_test(tests, nothing_after_exit_is_read);
+    tcase_add_loop_test(tests, text_is_split_into_commands_with_their_lines, 0,
+                        G_N_ELEMENTS(listings));
     tcase_add_loop_test(tests, a_fault_names_its_cause_and_line, 0, G_N_ELEMENTS(faults));
     tcase_add_test(tests, nesting_is_read_up_to_the_limit_and_refused_past_it);
     tcase_add_test(tests, reading_in_pieces_equals_reading_at_once);

@@ -35,7 +35,7 @@ static void tear_down(void)
 
 static void log_runs(const char *set, uint8_t input, struct run one, struct run other)
 {
-    struct record *record = record_new(set ? PURPOSE_COLLECT : PURPOSE_SOLVE, 0, "q", "f");
+    struct record *record = record_new(set ? PURPOSE_COLLECT : PURPOSE_SOLVE, 0, "q", "f", "");
     record->dataset = g_strdup(set);
     record->kind = SMT_KIND;
     record->hash[0] = input;

@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tools.bench import cases, conformance, features, live, selection
+from tools.bench import cases, conformance, features, live, selection, sessions
 from tools.bench.corpus import Corpus
 
 BENCHMARKS = {
@@ -14,6 +14,8 @@ BENCHMARKS = {
     "features": features.run,
     "selection": selection.run,
     "live": live.run,
+    "sessions": sessions.run,
+    "tools": sessions.run_tools,
 }
 
 

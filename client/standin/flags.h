@@ -1,0 +1,21 @@
+/* vsel-smt's command line: its own flags, and those that tools pass to Z3, cvc5 and others. */
+#pragma once
+
+#include "caller.h"
+
+#include <stdio.h>
+
+/* Texts are those of the command line. */
+struct flags {
+    struct caller caller;
+    GPtrArray *options; /* NAME=VALUE, for the solvers */
+    const char *socket;
+    const char *file; /* or NULL for standard input */
+    bool help, version;
+};
+
+/* Call flags_done even after a failure. */
+int flags_parse(struct flags *flags, char *const *words, struct error *error);
+void flags_done(struct flags *flags);
+
+void flags_print_help(FILE *out);

@@ -1,0 +1,20 @@
+/* What GString lacks. */
+#pragma once
+
+#include <glib.h>
+
+/* Gives memory back if the text has become much shorter than its room. */
+static inline void text_shrink(GString **text)
+{
+    if ((*text)->allocated_len < (gsize)1024 * 1024 || (*text)->len > (*text)->allocated_len / 8)
+        return;
+    GString *smaller = g_string_new_len((*text)->str, (gssize)(*text)->len);
+    g_string_free(*text, TRUE);
+    *text = smaller;
+}
+
+static inline void text_free(GString *text)
+{
+    if (text)
+        g_string_free(text, TRUE);
+}

@@ -1,0 +1,31 @@
+/* Results that need not be worked out again. Each user has a cache of their own, in memory, from
+ * which the least recently used go first. Loop thread only. */
+#pragma once
+
+#include "base/outcome.h"
+#include "smt/state.h"
+
+struct cache {
+    GHashTable *users;
+    uint64_t bytes_per_user; /* may be changed at any time */
+};
+
+struct cached {
+    enum verdict verdict;
+    const char *solver;          /* interned */
+    uint8_t seed[SMT_KEY_BYTES]; /* of the keys of the replies that go with this verdict */
+    const char *text; /* of a check, the solvers that agreed; of a follow-up, its reply */
+};
+
+void cache_init(struct cache *cache, uint64_t bytes_per_user);
+void cache_done(struct cache *cache);
+
+/* Valid until the cache next changes; or NULL. */
+const struct cached *cache_get(struct cache *cache, uint32_t user,
+                               const uint8_t key[SMT_KEY_BYTES]);
+void cache_put(struct cache *cache, uint32_t user, const uint8_t key[SMT_KEY_BYTES],
+               const struct cached *value);
+void cache_drop(struct cache *cache, uint32_t user, const uint8_t key[SMT_KEY_BYTES]);
+
+/* Makes `key` the key of what it stood for followed by `bytes`. */
+void cache_extend_key(uint8_t key[SMT_KEY_BYTES], const void *bytes, size_t length);

@@ -1,0 +1,274 @@
+#include "race/session_parts.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "race/planner.h"
+
+/* Reading this much takes about as long as a trip to the worker pool. */
+enum { LOOP_BYTES = 16 * 1024 };
+
+struct job {
+    uv_work_t work;
+    struct session *session;
+
+    /* For planning, which goes on while the session does: */
+    uint64_t heat;
+    struct smt_field *field;
+    float *features;
+    double limit_s;
+    GPtrArray *plans;
+    bool by_model;
+};
+
+static void release(struct session *session)
+{
+    if (--session->holds)
+        return;
+    smt_state_free(session->state);
+    g_clear_pointer(&session->field, smt_field_unref);
+    g_clear_pointer(&session->setup.model, model_unref);
+    config_unref(session->setup.config);
+    g_free((float *)session->report.features);
+    g_free(session->last.command);
+    g_free(session->last.only);
+    text_free(session->last.pins);
+    text_free(session->pending);
+    text_free(session->replies);
+    g_free(session);
+}
+
+static void queue(struct session *session, struct job job, uv_work_cb work, uv_after_work_cb done)
+{
+    job.session = session;
+    session->holds++;
+    uv_queue_work(session->setup.race.budget->timer.loop, g_memdup2(&job, sizeof job), work, done);
+}
+
+/* Carries out commands, and looks at the state where they stop. Any thread. */
+static void advance(struct session *session, size_t *allowance)
+{
+    struct smt_state *state = session->state;
+    struct report *report = &session->report;
+    double started_s = clock_now_s();
+    session->need = smt_state_advance(state, allowance, session->replies);
+    if (session->need <= SMT_REFUSED || (session->need == SMT_FINISHED && state->script->fault)) {
+        g_free((float *)report->features);
+        report->features = smt_features(&state->script->walker.tally);
+        struct smt_field *old = session->field;
+        session->field = smt_field_for(state, report->features, session->setup.only, old);
+        g_clear_pointer(&old, smt_field_unref);
+        report->logic = session->field->logic;
+        report->bytes = state->stack.text->len;
+        if (session->need != SMT_NEEDS_QUERY && session->need != SMT_NEEDS_CONSENT)
+            smt_state_key(state, report->key);
+    }
+    report->features_s += clock_now_s() - started_s;
+}
+
+static void send_replies(struct session *session)
+{
+    const struct smt_state *state = session->state;
+    GString *replies = session->replies;
+    bool followed =
+        state->moved_on_at != SIZE_MAX || (state->following_up && session->need != SMT_NEEDS_CHECK);
+    size_t split = followed ? MIN(state->moved_on_at, replies->len) : 0;
+    if (split)
+        session->events->text(session->owner, replies->str, split, true);
+    if (split < replies->len)
+        session->events->text(session->owner, replies->str + split, replies->len - split, false);
+    g_string_truncate(replies, 0);
+}
+
+static bool has_failed(const struct session *session)
+{
+    return session->setup.stops_at_error && session->failed;
+}
+
+/* Acts on what the last advance found. Returns true if the session can go straight on. */
+static bool act(struct session *session)
+{
+    const struct smt_state *state = session->state;
+    session->state_size = state->stack.text->len + state->script->text->len;
+    send_replies(session);
+    switch (session->need) {
+    case SMT_NEEDS_CHECK:
+        session->busy = asking_check(session);
+        break;
+    case SMT_NEEDS_QUERY:
+        session->busy = !session->setup.race.exhaustive && asking_query(session);
+        break;
+    case SMT_NEEDS_CONSENT:
+        session->busy = asking_consent(session);
+        break;
+    case SMT_REFUSED:
+        asking_refuse(session, state->refusal.message);
+        break;
+    case SMT_FINISHED:
+        if (state->script->fault)
+            asking_refuse(session, state->script->fault);
+        session->events->ended(session->owner);
+        return false;
+    case SMT_NEEDS_INPUT:
+        if (session->pending->len || session->pending_last)
+            break;
+        race_rest(session->race);
+        session->events->idle(session->owner);
+        return false;
+    case SMT_NEEDS_ALLOWANCE:
+        break;
+    }
+    return !session->busy;
+}
+
+static void take_pending(struct session *session)
+{
+    struct smt_script *script = session->state->script;
+    /* Only once the state has used up what it has, so that a long backlog is not copied twice. */
+    if (session->need != SMT_NEEDS_INPUT)
+        return;
+    g_string_append_len(script->text, session->pending->str, (gssize)session->pending->len);
+    g_string_truncate(session->pending, 0);
+    text_shrink(&session->pending);
+    script->complete |= session->pending_last;
+}
+
+static void read_on_pool(uv_work_t *work)
+{
+    advance(((struct job *)work)->session, &(size_t){SIZE_MAX});
+}
+
+static void on_read(uv_work_t *work, int status);
+
+static void read_later(struct session *session)
+{
+    session->busy = true;
+    queue(session, (struct job){0}, read_on_pool, on_read);
+}
+
+static void go_on(struct session *session)
+{
+    size_t allowance = LOOP_BYTES;
+    do {
+        if (has_failed(session)) {
+            session->events->ended(session->owner);
+            return;
+        }
+        take_pending(session);
+        if (!allowance) {
+            read_later(session);
+            return;
+        }
+        advance(session, &allowance);
+    } while (act(session));
+}
+
+static void on_read(uv_work_t *work, int status)
+{
+    (void)status;
+    struct session *session = ((struct job *)work)->session;
+    g_free(work);
+    session->busy = false;
+    if (!session->closed && act(session))
+        go_on(session);
+    release(session);
+}
+
+static void plan_on_pool(uv_work_t *work)
+{
+    struct job *job = (struct job *)work;
+    const struct session_setup *setup = &job->session->setup;
+    job->by_model = planner_model_applies(job->field, setup->model);
+    job->plans = planner_plans(job->field, job->features, job->by_model ? setup->model : NULL,
+                               setup->race.cores, job->limit_s);
+}
+
+static void on_planned(uv_work_t *work, int status)
+{
+    (void)status;
+    g_autofree struct job *job = (struct job *)work;
+    struct session *session = job->session;
+    if (!session->closed && job->heat == session->heats) {
+        session->report.by_model = job->by_model;
+        race_plan(session->race, job->plans);
+    } else {
+        g_ptr_array_unref(job->plans);
+    }
+    smt_field_unref(job->field);
+    g_free(job->features);
+    release(session);
+}
+
+static void on_needs_plan(void *owner)
+{
+    struct session *session = owner;
+    struct job job = {
+        .heat = session->heats,
+        .field = smt_field_ref(session->field),
+        .features = g_memdup2(session->report.features, smt_feature_count() * sizeof(float)),
+        .limit_s = session->report.limit_s,
+    };
+    session->report.planned = true;
+    queue(session, job, plan_on_pool, on_planned);
+}
+
+static void on_heat_ended(void *owner, struct result *result)
+{
+    struct session *session = owner;
+    session->heats++;
+    session->busy = false;
+    asking_conclude(session, result);
+    result_done(result);
+    go_on(session);
+}
+
+struct session *session_start(const struct session_setup *setup, struct smt_state *state,
+                              const struct session_events *events, void *owner)
+{
+    static const struct race_events race_events = {on_needs_plan, on_heat_ended};
+    struct session *session = g_new(struct session, 1);
+    *session = (struct session){
+        .setup = *setup,
+        .events = events,
+        .owner = owner,
+        .state = state,
+        .race = race_new(&setup->race, state, &race_events, session),
+        .holds = 1,
+        .pending = g_string_new(NULL),
+        .replies = g_string_new(NULL),
+        .last.pins = g_string_new(NULL),
+        .report.limit_s = setup->config->settings.horizon_s,
+    };
+    config_ref(setup->config);
+    if (setup->model)
+        model_ref(setup->model);
+    state->impersonating = setup->persona;
+    state->bare_echo = setup->persona && setup->persona->profile->bare_echo;
+    read_later(session);
+    return session;
+}
+
+void session_feed(struct session *session, const char *bytes, size_t length, bool last)
+{
+    g_string_append_len(session->pending, bytes, (gssize)length);
+    session->pending_last |= last;
+    if (!session->busy)
+        go_on(session);
+}
+
+size_t session_size(const struct session *session)
+{
+    return session->state_size + session->pending->len;
+}
+
+void session_close(struct session *session)
+{
+    struct result result;
+    if (race_cancel(session->race, &result)) {
+        if (session->need == SMT_NEEDS_CHECK)
+            asking_conclude(session, &result);
+        result_done(&result);
+    }
+    race_close(session->race);
+    session->closed = true;
+    release(session);
+}

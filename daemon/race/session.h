@@ -1,0 +1,69 @@
+/* Answers one script, whole or as it streams in: it carries out the commands, and races whatever
+ * needs a solver. Loop thread only; reading at length, and planning, go to the worker pool. */
+#pragma once
+
+#include "model/model.h"
+#include "race/cache.h"
+#include "race/race.h"
+
+struct session;
+
+/* What there is to say about a check, or about a command that was refused. It lasts for the event.
+ */
+struct report {
+    const struct check *check;
+    const char *agreed; /* the solvers behind a verdict, joined by commas; or NULL */
+    bool repeats;       /* it has only further runs of the last check, made for a follow-up */
+    const GString *reproducer; /* of a conflict, or NULL */
+
+    uint8_t key[SMT_KEY_BYTES]; /* of the query, whichever solvers are installed */
+    const char *logic;
+    const float *features;
+    double features_s;
+    uint64_t bytes;
+    double limit_s; /* that held for it, or else the horizon */
+    bool planned;   /* it was not just handed to the last winner */
+    bool by_model;
+};
+
+struct session_events {
+    /* Replies other than verdicts. `follows` says that they belong with the last check. */
+    void (*text)(void *owner, const char *text, size_t length, bool follows);
+    void (*check)(void *owner, const struct report *report);
+    /* All the input so far has been answered. */
+    void (*idle)(void *owner);
+    /* The last event, and the only one in which the owner may close the session. */
+    void (*ended)(void *owner);
+};
+
+struct session_setup {
+    struct race_setup race;
+    struct config *config;
+    struct model *model;          /* or NULL */
+    const struct solver *only;    /* or NULL */
+    const struct solver *persona; /* answers get-info :name and the like; or NULL */
+    double check_limit_s;         /* or 0 */
+    bool cross_check;
+    bool stops_at_error;
+    struct cache *cache; /* or NULL */
+    uint32_t user;
+    /* From the start of a query's key in hexadecimal to "VERDICT SOLVERS". Those solvers alone
+     * answer it, and another verdict is a conflict. It must outlive the session; or NULL. */
+    GHashTable *winners;
+};
+
+enum { SESSION_KEY_DIGITS = 32 };
+
+/* Takes over `state`. No event comes from inside this call. */
+struct session *session_start(const struct session_setup *setup, struct smt_state *state,
+                              const struct session_events *events, void *owner);
+
+/* Adds to a stream. Events may come from inside this call, `ended` included. */
+void session_feed(struct session *session, const char *bytes, size_t length, bool last);
+
+/* The bytes that it holds: live commands, and input that it has not come to. */
+size_t session_size(const struct session *session);
+
+/* Kills its solvers and frees the session. A check that has started is reported as cancelled first.
+ */
+void session_close(struct session *session);

@@ -1,0 +1,57 @@
+/* The inside of a session, for session.c, which moves through the script, and asking.c, which gets
+ * each check and query answered. */
+#pragma once
+
+#include "race/session.h"
+
+/* The latest check, while follow-ups may refer to it. */
+struct last_check {
+    struct smt_command *command; /* NULL if it ended in an error or a conflict */
+    uint64_t serial;
+    enum run_status status;
+    bool timed_out;
+    const struct solver *source; /* that gave it, or its last follow-up; NULL if none did */
+    GString *pins;
+    bool from_cache; /* and so have all its follow-ups so far */
+    uint8_t cache_key[SMT_KEY_BYTES];
+    uint8_t chain[SMT_KEY_BYTES]; /* the key of all that has been asked and said about it */
+    char *only;
+    enum verdict recorded;
+};
+
+struct session {
+    struct session_setup setup;
+    const struct session_events *events;
+    void *owner;
+    struct smt_state *state;
+    struct race *race;
+    unsigned holds; /* the owner's, and one for each job on the worker pool */
+    bool closed;
+    bool failed; /* an error has been reported */
+
+    GString *pending; /* input that the state has not been given yet */
+    bool pending_last;
+    size_t state_size;
+    bool busy; /* with a heat, or with reading on the worker pool */
+
+    /* From the last advance: */
+    enum smt_need need;
+    GString *replies;
+    struct smt_field *field;
+    struct report report;
+
+    uint64_t heats; /* that have ended; a plan is for one of them */
+    const struct solver *incumbent;
+    struct last_check last;
+};
+
+/* Each deals with the state's command. It returns true if that needs a heat, which it has begun. */
+bool asking_check(struct session *session);
+bool asking_query(struct session *session);
+bool asking_consent(struct session *session);
+
+/* Deals with the end of that heat. */
+void asking_conclude(struct session *session, struct result *result);
+
+/* Reports an error in the script. */
+void asking_refuse(struct session *session, const char *reason);

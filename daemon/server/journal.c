@@ -1,0 +1,83 @@
+#include "server/journal.h"
+
+#include "base/clock.h"
+
+enum { MAX_CHECKS = 1000 }; /* in a record */
+
+#define FLUSH_EVERY_S 1.0
+
+G_STATIC_ASSERT((int)RECORD_HASH_BYTES == (int)SMT_KEY_BYTES);
+
+struct logging {
+    struct server *server;
+    struct record *record;
+};
+
+void journal_describe(struct record *record, const struct report *report,
+                      const uint8_t key[SMT_KEY_BYTES])
+{
+    memcpy(record->hash, key, sizeof record->hash);
+    record->kind = SMT_KIND;
+    record->logic = g_strdup(report->logic);
+    record->bytes = report->bytes;
+    record->feature_names = smt_feature_names();
+    record->features = g_memdup2(report->features, smt_feature_count() * sizeof *report->features);
+    record->features_s = report->features_s;
+}
+
+static int write_record(struct database *db, void *data, struct error *error)
+{
+    return record_write(db, ((struct logging *)data)->record, error);
+}
+
+static void on_written(void *data, int result, const struct error *error)
+{
+    g_autofree struct logging *logging = data;
+    server_set_problem(logging->server, PROBLEM_LOG, result < 0 ? error->message : NULL);
+    record_free(logging->record);
+}
+
+void journal_flush(struct journal *journal)
+{
+    if (!journal->record)
+        return;
+    struct logging *logging = g_new(struct logging, 1);
+    *logging = (struct logging){journal->server, g_steal_pointer(&journal->record)};
+    store_submit(journal->server->store, write_record, on_written, logging);
+    journal->flushed_s = clock_now_s();
+}
+
+void journal_flush_now_and_then(struct journal *journal)
+{
+    if (clock_now_s() - journal->flushed_s > FLUSH_EVERY_S)
+        journal_flush(journal);
+}
+
+void journal_add(struct journal *journal, const struct report *report)
+{
+    struct record *record = journal->record;
+    if (record && report->repeats) {
+        struct check *last = &g_array_index(record->checks, struct check, record->checks->len - 1);
+        g_array_append_vals(last->runs, report->check->runs->data, report->check->runs->len);
+        last->verdict =
+            report->check->verdict == VERDICT_CONFLICT ? VERDICT_CONFLICT : last->verdict;
+        return;
+    }
+    if (report->repeats && report->check->verdict != VERDICT_CONFLICT)
+        return;
+    if (record && journal->purpose != PURPOSE_COLLECT &&
+        (report->planned || record->checks->len == MAX_CHECKS))
+        journal_flush(journal);
+
+    if (!journal->record) {
+        record = journal->record = record_new(journal->purpose, journal->owner, journal->name,
+                                              journal->family, journal->label);
+        journal_describe(record, report, report->key);
+        record->planned = report->planned;
+        record->limit_s = report->limit_s;
+        record->cores = journal->cores;
+        record->model = report->by_model ? journal->model_id : 0;
+    }
+    struct check check = check_copy(report->check);
+    g_array_append_val(journal->record->checks, check);
+}

@@ -1,0 +1,32 @@
+/* Turns a session's reports into records for the log. A planned check starts a record, with its
+ * features; the easy checks after it join that one, so that a long session stays cheap to log. */
+#pragma once
+
+#include "race/session.h"
+#include "server/server.h"
+#include "store/record.h"
+
+struct journal {
+    struct server *server;
+    enum purpose purpose;
+    uint32_t owner;
+    const char *name, *family, *label;
+    unsigned cores;
+    int64_t model_id;
+
+    struct record *record; /* not handed to the log yet; or NULL */
+    double flushed_s;
+};
+
+/* A collection's checks all stay in one record, for its owner to store. */
+void journal_add(struct journal *journal, const struct report *report);
+
+/* Hands the record to the log, without waiting. */
+void journal_flush(struct journal *journal);
+
+/* The same, unless that has just been done. */
+void journal_flush_now_and_then(struct journal *journal);
+
+/* Fills in what a record says about its input. Any thread. */
+void journal_describe(struct record *record, const struct report *report,
+                      const uint8_t key[SMT_KEY_BYTES]);

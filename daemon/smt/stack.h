@@ -1,0 +1,68 @@
+/* The live declarations and assertions of a script, in their scopes. A scope that is popped is
+ * gone: its text, its symbols and its part of the tally and of the hash. */
+#pragma once
+
+#include "smt/script.h"
+
+#include <sodium.h>
+
+struct smt_entry {
+    uint32_t start, length; /* in the stack's text */
+    uint32_t line, last_line;
+    bool defines_negative; /* made up by vsel, for solvers that do not read -3 as a number */
+};
+
+struct smt_scope {
+    uint64_t serial; /* no other scope ever has it */
+    uint32_t levels; /* of the push */
+    uint32_t first_entry;
+
+    /* As things were before it: */
+    uint32_t text_length, symbols;
+    struct smt_tally tally;
+    uint8_t hash[sizeof(crypto_generichash_state)];
+};
+
+/* What a use of the stack needs; each costs time. */
+enum smt_keeping { SMT_KEEP_TALLY, SMT_KEEP_HASH, SMT_KEEP_TEXT };
+
+struct smt_stack {
+    struct smt_walker *walker; /* borrowed */
+    enum smt_keeping keeping;
+    GString *text;
+    GArray *entries; /* of struct smt_entry */
+    GArray *scopes;  /* of struct smt_scope */
+    uint64_t levels;
+    uint64_t serial;
+    uint64_t generation; /* changes when it is cleared */
+    uint8_t hash[sizeof(crypto_generichash_state)];
+
+    /* Why no check can be answered: a command of this scope, or one around it, was refused. */
+    char *poison;
+    size_t poisoned_scopes;
+};
+
+void smt_stack_init(struct smt_stack *stack, struct smt_walker *walker, enum smt_keeping keeping);
+void smt_stack_done(struct smt_stack *stack);
+void smt_stack_clear(struct smt_stack *stack);
+
+void smt_stack_add(struct smt_stack *stack, const struct smt_command *command,
+                   bool defines_negative);
+void smt_stack_push(struct smt_stack *stack, uint32_t levels);
+
+/* There must be that many levels. */
+void smt_stack_pop(struct smt_stack *stack, uint64_t levels);
+
+/* Takes back the last entry, which no living solver may have seen. */
+void smt_stack_retract(struct smt_stack *stack);
+
+/* The first poison of a scope stays. */
+void smt_stack_poison(struct smt_stack *stack, const char *why);
+
+/* A hash that has taken in the live entries, and nothing of how they came to be. */
+void smt_stack_hash(const struct smt_stack *stack, crypto_generichash_state *hash);
+
+static inline const struct smt_scope *smt_stack_scope(const struct smt_stack *stack, size_t index)
+{
+    return &g_array_index(stack->scopes, struct smt_scope, index);
+}

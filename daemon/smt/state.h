@@ -1,0 +1,70 @@
+/* Carries out a script's commands, up to the next one that needs a solver. What vsel can answer
+ * itself it answers here. One thread at a time. */
+#pragma once
+
+#include "smt/features.h"
+#include "smt/option.h"
+#include "smt/stack.h"
+
+enum { SMT_KEY_BYTES = crypto_generichash_BYTES };
+
+/* Why smt_state_advance has returned. For the first four, see the state's `command`. */
+enum smt_need {
+    SMT_NEEDS_CHECK,
+    SMT_NEEDS_QUERY,
+    SMT_NEEDS_CONSENT, /* to the stack's last entry, since the caller waits for its success */
+    SMT_REFUSED,       /* see `refusal`; the scope is poisoned */
+    SMT_NEEDS_INPUT,
+    SMT_NEEDS_ALLOWANCE,
+    SMT_FINISHED, /* with the script's `fault`, if it has one */
+};
+
+struct smt_state {
+    const struct config *config;
+    struct smt_script *script;
+    bool whole;         /* all the text is there before the first command is carried out */
+    bool impersonating; /* get-info :name and the like are a solver's to answer */
+    bool bare_echo;     /* echo leaves out the quotes, as the impersonated solver does */
+
+    struct smt_stack stack;
+    struct smt_options options;
+    char declared_logic[SMT_MAX_LOGIC]; /* or empty */
+    uint32_t logic_line;
+    GHashTable *own_commands; /* by name: the line of its first use, a uint32_t */
+    bool foreseen;
+    uint32_t coming[SMT_COMMAND_COUNT]; /* of a whole script: the commands after its first need */
+    bool incremental;
+    uint32_t prepared_for; /* a bit for each kind of query whose option solvers must have on */
+
+    struct smt_command *command;
+    struct error refusal;
+    bool following_up;  /* the latest check's state still holds */
+    size_t moved_on_at; /* where in the replies that ended, or SIZE_MAX; set by each advance */
+};
+
+/* Takes over `script`. `config` must outlive the state. */
+struct smt_state *smt_state_new(struct smt_script *script, const struct config *config,
+                                enum smt_keeping keeping);
+void smt_state_free(struct smt_state *state);
+
+/* Sets an option from outside the script, as NAME=VALUE. Call before the first advance. */
+int smt_state_preset(struct smt_state *state, const char *setting, struct error *error);
+
+/* Reads about `*allowance` bytes at most, and appends the replies that it gives itself. */
+enum smt_need smt_state_advance(struct smt_state *state, size_t *allowance, GString *replies);
+
+/* As declared; as inferred from the live state if that is missing or ALL. */
+void smt_state_logic(const struct smt_state *state, char logic[SMT_MAX_LOGIC]);
+
+/* Identifies the live state with the check in `command`: all in the script that bears on a reply.
+ */
+void smt_state_key(const struct smt_state *state, uint8_t key[SMT_KEY_BYTES]);
+
+/* Appends a script that has just the live state and `check`. */
+void smt_state_print(const struct smt_state *state, const struct smt_command *check, GString *out);
+
+/* The enum smt_effect of one of the solver's own commands, or -1 if it has none of that name. */
+int smt_own_command_effect(const struct profile *profile, const char *name);
+
+/* Whether a declared logic says nothing about the script. */
+bool smt_logic_is_open(const char *logic);

@@ -1,0 +1,25 @@
+/* What vsel sees in a whole script without running it: the state at its first check, or at its end
+ * if it has none. Any thread. */
+#pragma once
+
+#include "base/error.h"
+#include "smt/field.h"
+
+enum smt_survey_extra { SMT_SURVEY_NOTHING, SMT_SURVEY_KEY, SMT_SURVEY_FIELD };
+
+struct smt_survey {
+    float *features;
+    double features_s;
+    char logic[SMT_MAX_LOGIC];
+    struct smt_field *field;    /* NULL unless it is asked for */
+    uint8_t key[SMT_KEY_BYTES]; /* meaningless unless it is asked for */
+    uint64_t bytes;
+    double limit_s; /* the script's own, or 0 */
+    char *refusal;  /* of a command before that check, or NULL */
+};
+
+/* Takes over the script. Fails only if the text cannot be read. Either way, call smt_survey_done.
+ */
+int smt_survey(struct smt_script *script, const struct config *config, enum smt_survey_extra extra,
+               struct smt_survey *survey, struct error *error);
+void smt_survey_done(struct smt_survey *survey);

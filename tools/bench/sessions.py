@@ -1,0 +1,118 @@
+"""vsel-smt beside Z3 itself, with the cache off: the same answers, and what they cost."""
+
+import statistics
+import subprocess
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from tools.bench.corpus import Corpus, read_rows
+from tools.compare import DECIDED
+from tools.daemon import Daemon
+from tools.talk import Talk
+
+Z3_LIMIT_S = 10
+TRIVIAL = "(set-logic QF_LIA)(declare-const x Int)(assert (< 2 x 9))(check-sat)\n"
+
+
+def verdicts_of(command: Sequence[str | Path], limit_s: float) -> tuple[list[str] | None, float]:
+    started = time.monotonic()
+    try:
+        done = subprocess.run(command, capture_output=True, timeout=limit_s, check=False)
+    except subprocess.TimeoutExpired:
+        return None, limit_s
+    lines = done.stdout.decode(errors="replace").split("\n")
+    return [line for line in lines if line in (*DECIDED, "unknown")], time.monotonic() - started
+
+
+def report(what: str, ours_s: float, theirs_s: float, target: float) -> bool:
+    print(
+        f"{what}: {ours_s:.4g} s, Z3 {theirs_s:.4g} s: ratio {ours_s / theirs_s:.2f}; target {target}",
+        flush=True,
+    )
+    return ours_s <= target * theirs_s
+
+
+def medians(rounds: int, *timers: Callable[[], float]) -> list[float]:
+    return [
+        statistics.median(each)
+        for each in zip(*([timer() for timer in timers] for _ in range(rounds)))
+    ]
+
+
+def trivial_query(daemon: Daemon) -> bool:
+    path = daemon.folder / "trivial.smt2"
+    path.write_text(TRIVIAL)
+
+    def timed(command: Sequence[str | Path]) -> float:
+        started = time.monotonic()
+        if subprocess.check_output(command) != b"sat\n":
+            raise RuntimeError(f"{command[0]} did not say sat")
+        return time.monotonic() - started
+
+    # Many in a row, so that starting the next solver is not hidden behind Z3's turn.
+    ours = daemon.stand_in("--no-cache", path)
+    ours_s, z3_s = medians(
+        7,
+        lambda: sum(timed(ours) for _ in range(50)) / 50,
+        lambda: sum(timed(["z3", path]) for _ in range(50)) / 50,
+    )
+    return report("A trivial query", ours_s, z3_s, 0.7)
+
+
+def easy_session(daemon: Daemon) -> bool:
+    def timed(command: Sequence[str]) -> float:
+        started = time.monotonic()
+        with Talk(command) as talk:
+            talk.send(
+                "(set-logic QF_LIA)(declare-const x Int)(declare-const y Int)(assert (< 0 x y))"
+            )
+            for bound in range(1000):
+                talk.send(
+                    f"(push 1)(assert (< (+ x y) {bound % 7 + bound // 7 * (bound % 2)}))(check-sat)"
+                )
+                if talk.line().strip() not in DECIDED:
+                    raise RuntimeError(f"{command[0]} gave no verdict")
+                talk.send("(pop 1)")
+        return time.monotonic() - started
+
+    ours_s, z3_s = medians(
+        9, lambda: timed(daemon.stand_in("--no-cache")), lambda: timed(["z3", "-in"])
+    )
+    return report("A session of 1,000 easy checks", ours_s, z3_s, 1.25)
+
+
+def run(corpus: Corpus, scratch: Path) -> bool:
+    with Daemon(scratch) as daemon:
+        return all([trivial_query(daemon), easy_session(daemon)])
+
+
+def run_tools(corpus: Corpus, scratch: Path) -> bool:
+    """Every script of real tools that Z3 finishes."""
+    folder = corpus.unpacked("smt-tools")
+    finished = differing = several = 0
+    ours_total_s = z3_total_s = 0.0
+    with Daemon(scratch) as daemon:
+        for row in read_rows(folder / "index.csv"):
+            theirs, z3_s = verdicts_of(["z3", folder / row["file"]], Z3_LIMIT_S)
+            if theirs is None:
+                continue
+            ours, ours_s = verdicts_of(
+                daemon.stand_in("--no-cache", folder / row["file"]), 10 * Z3_LIMIT_S
+            )
+            finished += 1
+            if (
+                ours is None
+                or len(ours) != len(theirs)
+                or any(b in DECIDED and a != b for a, b in zip(ours, theirs))
+            ):
+                print(f"{row['file']}: {ours and ours[:9]}, but Z3 {theirs[:9]}", flush=True)
+                differing += 1
+            if int(row["check_sats"]) > 1:
+                several += 1
+                ours_total_s += ours_s
+                z3_total_s += z3_s
+    print(f"Z3 finishes {finished} scripts in {Z3_LIMIT_S} s; vsel-smt falls short on {differing}")
+    return (
+        report(f"The {several} with several checks", ours_total_s, z3_total_s, 1) and not differing
+    )
