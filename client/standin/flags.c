@@ -110,15 +110,26 @@ static int set_value(struct flags *flags, const struct flag *flag, const char *v
     return 0;
 }
 
-/* --name, --no-name and --name=value are cvc5's ways to set an option. */
-static void add_long_option(struct flags *flags, const char *name)
+static bool is_number(const char *word)
 {
-    bool off = g_str_has_prefix(name, "no-") && !strchr(name, '=');
-    g_ptr_array_add(flags->options, g_strconcat(name + (off ? strlen("no-") : 0),
-                                                strchr(name, '=') ? ""
-                                                : off             ? "=false"
-                                                                  : "=true",
-                                                NULL));
+    return word && *word && !word[strspn(word, G_CSET_DIGITS)] &&
+           !g_file_test(word, G_FILE_TEST_EXISTS);
+}
+
+/* --name, --no-name, --name=value and --name NUMBER are cvc5's ways to set an option. */
+static void add_long_option(struct flags *flags, char *const **words)
+{
+    const char *name = **words + strlen("--");
+    char *option;
+    if (strchr(name, '='))
+        option = g_strdup(name);
+    else if (is_number((*words)[1]))
+        option = g_strconcat(name, "=", *++*words, NULL);
+    else if (g_str_has_prefix(name, "no-"))
+        option = g_strconcat(name + strlen("no-"), "=false", NULL);
+    else
+        option = g_strconcat(name, "=true", NULL);
+    g_ptr_array_add(flags->options, option);
 }
 
 /* Moves `*words` past a value that it takes from there. */
@@ -132,7 +143,7 @@ static int take_flag(struct flags *flags, char *const **words, struct error *err
     if (flag == known + G_N_ELEMENTS(known)) {
         if (word[1] != '-')
             return error_set(error, -EINVAL, "unknown flag %s; see --help", word);
-        add_long_option(flags, word + 2);
+        add_long_option(flags, words);
         return 0;
     }
 

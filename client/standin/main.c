@@ -34,6 +34,7 @@ struct talk {
 
 static void complain(struct talk *talk, int status, const char *message)
 {
+    fflush(stdout); /* some tools read both streams as one, and in order */
     log_line("%s", message);
     talk->status = MAX(talk->status, status);
 }
@@ -44,6 +45,9 @@ static void take_check(struct talk *talk, const Vsel__Check *check)
     if (caller_note(&talk->flags.caller, &talk->channel, check, &reproducer, &talk->error) < 0)
         complain(talk, EXIT_USAGE, talk->error.message);
     int verdict = verdict_parse(check->verdict);
+    /* Tools that time their solver by its CPU time need these words to recognise a timeout. */
+    if (talk->flags.caller.solve.timeout_s > 0 && g_str_has_prefix(check->reason, "timeout"))
+        complain(talk, 0, "interrupted by timeout");
     if (verdict == VERDICT_ERROR)
         talk->status = MAX(talk->status, EXIT_SCRIPT);
     if (verdict == VERDICT_CONFLICT) {

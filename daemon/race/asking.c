@@ -48,6 +48,7 @@ static bool begin_heat(struct session *session, struct heat heat, const struct s
 {
     const struct session_setup *setup = &session->setup;
     heat.field = session->field;
+    heat.author = session->field->author ? &session->field->author->base : setup->persona;
     heat.step.pins = session->last.pins;
     heat.limit_s = limit_least(setup->check_limit_s, smt_options_limit_s(&session->state->options));
     planner_open(&heat, session->state, incumbent);
@@ -203,7 +204,9 @@ static bool follow_up(struct session *session)
     bool decided = last->status != RUN_UNKNOWN;
     bool alive = !last->from_cache && race_has_alive(session->race, last->source);
     if (owed && session->setup.cache) {
-        cache_extend_key(last->chain, query->text, query->length);
+        uint8_t key[SMT_KEY_BYTES]; /* the query, with any definitions since the check */
+        smt_state_key(session->state, key);
+        cache_extend_key(last->chain, key, sizeof key);
         const struct cached *cached =
             last->from_cache ? cache_get(session->setup.cache, session->setup.user, last->chain)
                              : NULL;
@@ -218,8 +221,12 @@ static bool follow_up(struct session *session)
         return false;
     }
     if (!owed && smt_commands[query->kind].follows && (decided || !alive)) {
+        /* Tools know this error by these words. */
+        bool wants_model = smt_commands[query->kind].follows == VERDICT_SAT;
+        g_autofree char *what =
+            g_strdelimit(g_strdup(smt_commands[query->kind].name + strlen("get-")), "-", ' ');
         g_autofree char *why =
-            g_strdup_printf("%s is not available after %s", smt_commands[query->kind].name,
+            g_strdup_printf("%s is not available after %s", wants_model ? "model" : what,
                             run_status_name(last->status));
         reply_error(session, why);
         return false;

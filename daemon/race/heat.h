@@ -6,6 +6,7 @@
 
 struct heat {
     const struct smt_field *field;
+    const struct solver *author; /* that the script was written for, or NULL */
     struct smt_step step;
     double limit_s;   /* or 0 */
     const char *only; /* the names of the solvers that may take part, joined by commas; or NULL */

@@ -43,7 +43,7 @@ static void limit_patience(struct race *race, const struct ruling *ruling)
     double wait_s = INFINITY;
     for (size_t i = 0; i < race->entrants->len; i++) {
         const struct entrant *entrant = race->entrants->pdata[i];
-        bool is_author = heat->field->author && entrant->solver == &heat->field->author->base;
+        bool is_author = entrant->solver == heat->author;
         if (!entrant->answer.served)
             continue;
         if (heat_is_check(heat) ? is_author && entrant->answer.status == RUN_UNKNOWN

@@ -28,7 +28,7 @@ struct process {
     struct spawned spawned;
     uv_poll_t watches[WATCH_COUNT];
     unsigned open_watches;
-    bool closed, reaped, suspended, measured;
+    bool closed, reaped, suspended, measured, has_backlog;
     unsigned resting_checks; /* how many it has been resting for, from 1; or 0 */
 
     GString *unwritten;
@@ -108,19 +108,28 @@ static void on_readable(uv_poll_t *watch, int status, int events)
     read_once(process, (enum watch)(watch - process->watches));
 }
 
+/* Returns whether there may be more to write. If the program has stopped reading, its exit will
+ * tell why. */
+static bool write_once(struct process *process)
+{
+    GString *unwritten = process->unwritten;
+    if (!unwritten->len)
+        process->events->fill(process->owner, unwritten, CHUNK_BYTES);
+    bool more = unwritten->len >= CHUNK_BYTES || process->has_backlog;
+    ssize_t written =
+        unwritten->len ? write(process->spawned.input, unwritten->str, unwritten->len) : 0;
+    if (written <= 0)
+        return written < 0 && errno == EAGAIN;
+    g_string_erase(unwritten, 0, written);
+    return more || unwritten->len;
+}
+
 static void on_writable(uv_poll_t *watch, int status, int events)
 {
     (void)events;
     struct process *process = watch->data;
-    GString *unwritten = process->unwritten;
-    if (!unwritten->len)
-        process->events->fill(process->owner, unwritten, CHUNK_BYTES);
-    ssize_t written = unwritten->len && status == 0
-                          ? write(process->spawned.input, unwritten->str, unwritten->len)
-                          : 0;
-    if (written > 0)
-        g_string_erase(unwritten, 0, written);
-    else if (written == 0 || errno != EAGAIN) /* if it stopped reading, its exit will tell why */
+    process->has_backlog = status == 0 && write_once(process);
+    if (!process->has_backlog)
         uv_poll_stop(watch);
 }
 
@@ -278,7 +287,8 @@ void process_write(struct process *process)
     process->resting_checks = 0;
     process_set_suspended(process, false);
     process->output_bytes = 0;
-    if (process->events && process->cause == RUN_CRASH)
+    process->has_backlog = process->events && process->cause == RUN_CRASH && write_once(process);
+    if (process->has_backlog)
         uv_poll_start(&process->watches[WATCH_INPUT], UV_WRITABLE, on_writable);
 }
 
@@ -294,7 +304,8 @@ void process_set_suspended(struct process *process, bool suspended)
 
 struct process_usage process_usage(struct process *process)
 {
-    read_reports(process);
+    if (!process->measured) /* after that, the pool's timer reads them often enough */
+        read_reports(process);
     const struct lifeline_report *report = &process->report;
     struct process_usage usage = {report->cpu_s, report->peak_bytes};
     if (report->pid && !report->ended) { /* the last report is too old for a short run */

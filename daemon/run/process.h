@@ -26,7 +26,7 @@ struct process_end {
 
 /* The owner may close the process from inside any of these but `fill`. */
 struct process_events {
-    /* Appends about `bytes` for the program's input. With nothing added, it is not asked again
+    /* Appends about `bytes` for the program's input. With fewer added, it is not asked again
      * until process_write. */
     void (*fill)(void *owner, GString *out, size_t bytes);
     void (*output)(void *owner, const char *bytes, size_t length);
@@ -48,7 +48,7 @@ void process_pool_init(struct process_pool *pool, uv_loop_t *loop, uint64_t memo
 /* Call when every process has been closed; the pool must last until the loop ends. */
 void process_pool_close(struct process_pool *pool);
 
-/* No event comes from inside this call or any other here. */
+/* No event comes from inside this call or any other here, except `fill` from process_write. */
 int process_start(struct process_pool *pool, char *const *command, struct process_limits limits,
                   const struct process_events *events, void *owner, struct process **out,
                   struct error *error);

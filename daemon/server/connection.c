@@ -21,10 +21,15 @@ static void on_sent(uv_write_t *write, int status)
 
 void connection_send(struct connection *connection, GString *frames)
 {
+    /* Most replies fit into the socket at once, and that way costs a system call less. */
+    uv_buf_t bytes = {frames->str, frames->len};
+    int written = uv_try_write((uv_stream_t *)&connection->pipe, &bytes, 1);
+    bytes.base += MAX(written, 0);
+    bytes.len -= (size_t)MAX(written, 0);
     struct sending *sending = g_new(struct sending, 1);
     sending->frames = frames;
-    uv_buf_t bytes = {frames->str, frames->len};
-    if (uv_write(&sending->write, (uv_stream_t *)&connection->pipe, &bytes, 1, on_sent) < 0)
+    if (!bytes.len ||
+        uv_write(&sending->write, (uv_stream_t *)&connection->pipe, &bytes, 1, on_sent) < 0)
         on_sent(&sending->write, 0);
 }
 

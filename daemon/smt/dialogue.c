@@ -119,7 +119,7 @@ static void take_verdict(struct smt_dialogue *dialogue, struct smt_exchange exch
             return;
         }
     }
-    if (smt_reply_is_failure(reply)) {
+    if (is_error(reply) || g_str_has_prefix(reply, "unsupported")) {
         reject(dialogue, exchange, reply);
         return;
     }

@@ -67,7 +67,7 @@ static void close_exchange(struct smt_feeder *feeder, GString *out)
 static void open_exchange(struct smt_feeder *feeder, GString *out, struct smt_exchange exchange)
 {
     GArray *exchanges = feeder->exchanges;
-    bool shares = exchange.kind == SMT_EXCHANGE_STATE || exchange.kind == SMT_EXCHANGE_OPTIONAL;
+    bool shares = exchange.kind != SMT_EXCHANGE_OPTION && exchange.kind != SMT_EXCHANGE_QUERY;
     if (!feeder->marker_owed || !shares ||
         g_array_index(exchanges, struct smt_exchange, exchanges->len - 1).kind != exchange.kind) {
         close_exchange(feeder, out);
@@ -219,6 +219,15 @@ static void write_stage(struct smt_feeder *feeder, GString *out)
                    step->pins->str);
         feeder->pinned = true;
     } else if (stage == CHECK && step->check) {
+        /* A solver that has answered before has shown that it is silent unless it rejects a
+         * command. Its check can share the marker of the commands before it, which saves a wake-up.
+         */
+        struct smt_exchange *last =
+            feeder->marker_owed
+                ? &g_array_index(feeder->exchanges, struct smt_exchange, feeder->exchanges->len - 1)
+                : NULL;
+        if (last && last->kind == SMT_EXCHANGE_STATE && feeder->check_serial)
+            last->kind = SMT_EXCHANGE_CHECK;
         write_text(feeder, out, SMT_EXCHANGE_CHECK, step->check);
         feeder->check_serial = step->check_serial;
     } else if (stage == QUERY && step->query) {

@@ -159,17 +159,21 @@ static void choose(struct smt_field *field, const struct subject *subject,
     digest(field);
 }
 
+/* This runs for every check of a session, so it is plain bytes. */
 static GString *describe_basis(const struct subject *subject)
 {
-    GString *basis = g_string_sized_new(512);
-    g_string_printf(basis, "%s %u %u %" G_GUINT64_FORMAT " ", subject->logic, subject->tally.traits,
-                    g_hash_table_size(subject->state->own_commands),
-                    subject->state->options.roster);
+    const uint64_t counters[] = {subject->tally.traits,
+                                 g_hash_table_size(subject->state->own_commands),
+                                 subject->state->options.roster};
+    size_t features = smt_feature_count();
+    GString *basis = g_string_set_size(g_string_sized_new(512), SMT_COMMAND_COUNT + features);
+    char *restrict present = basis->str;
     for (size_t i = 0; i < SMT_COMMAND_COUNT; i++)
-        g_string_append_c(basis, subject->tally.commands[i] ? '1' : '0');
-    for (size_t i = 0, count = smt_feature_count(); i < count; i++)
-        g_string_append_c(basis, subject->features[i] > 0 ? '1' : '0');
-    return basis;
+        present[i] = (char)(subject->tally.commands[i] > 0);
+    for (size_t i = 0; i < features; i++)
+        present[SMT_COMMAND_COUNT + i] = (char)(subject->features[i] > 0);
+    g_string_append_len(basis, (const char *)counters, sizeof counters);
+    return g_string_append(basis, subject->logic);
 }
 
 static void clear_candidate(void *candidate)

@@ -1,4 +1,4 @@
-/* Gives replies one format, whichever solver they came from. docs/tools.md shows it. */
+/* Gives replies one format, whichever solver they came from. docs/vsel-smt.md shows it. */
 #pragma once
 
 #include "smt/script.h"

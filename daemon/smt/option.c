@@ -43,6 +43,8 @@ static struct smt_option *classify(const struct config *config, const char *name
     option->stances = g_new0(struct smt_stance, config->profiles->len);
     if (match(&(struct texts){own_patterns, G_N_ELEMENTS(own_patterns)}, name)) {
         option->class = SMT_OPTION_IGNORED;
+        /* Some clients go on waiting for success after a reset, and the others ask for it again. */
+        option->outlives_reset = g_str_equal(name, "print-success");
         return option;
     }
     for (size_t i = 0; i < config->profiles->len; i++) {

@@ -259,6 +259,14 @@ static enum smt_need stop_at(struct smt_state *state, const struct smt_command *
     return need;
 }
 
+/* Tools define terms after a check, to ask for their values. */
+static bool keeps_model(const struct smt_command *command)
+{
+    return command->kind == SMT_SET_OPTION || command->kind == SMT_DEFINE_FUN ||
+           command->kind == SMT_DEFINE_CONST || command->kind == SMT_DEFINE_SORT ||
+           command->kind == SMT_DECLARE_FUN || command->kind == SMT_DECLARE_CONST;
+}
+
 static void move_on(struct smt_state *state, const GString *replies)
 {
     if (state->following_up)
@@ -285,19 +293,15 @@ static enum smt_need carry_out(struct smt_state *state, const struct smt_command
     if (effect == SMT_QUERY)
         return stop_at(state, command, SMT_NEEDS_QUERY);
 
-    /* Clients wait for the success of a reset, which turns the option off. */
-    bool acknowledged =
-        command->kind == SMT_RESET && smt_options_is_on(&state->options, "print-success");
     int r = 0;
     if (effect == SMT_STATE) {
-        if (command->kind != SMT_SET_OPTION)
+        if (!keeps_model(command))
             move_on(state, replies);
         r = change_state(state, command);
     }
     if (r < 0)
         return stop_at(state, command, SMT_REFUSED);
-    if (!acknowledged &&
-        !(state->options.all->len && smt_options_is_on(&state->options, "print-success")))
+    if (!state->options.all->len || !smt_options_is_on(&state->options, "print-success"))
         return CARRIED_OUT;
     if (r > 0 && !state->whole)
         return stop_at(state, command, SMT_NEEDS_CONSENT);

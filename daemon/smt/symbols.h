@@ -8,7 +8,8 @@
 
 enum smt_binding {
     SMT_UNBOUND,
-    SMT_DECLARED,  /* a constant, function, sort or constructor */
+    SMT_DECLARED,  /* a constant, function, constructor, datatype or name for a sort */
+    SMT_OPEN_SORT, /* by declare-sort: it has as many values as a model needs */
     SMT_DEFINED,   /* by let or define-fun: stands for a term */
     SMT_PARAMETER, /* of a quantifier or a definition */
 };

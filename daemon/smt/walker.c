@@ -167,6 +167,7 @@ static inline struct smt_extent symbol_term(struct smt_tally *tally, struct smt_
         tally->shared_uses++;
         return symbol->extent;
     case SMT_DECLARED:
+    case SMT_OPEN_SORT: /* a constant may have its sort's name */
         tally->variable_uses++;
         symbol->uses++;
         tally->max_variable_uses = MAX(tally->max_variable_uses, symbol->uses);
@@ -262,8 +263,8 @@ static void take_sort(struct smt_walker *walker, struct smt_frame *frame, enum r
     else if (symbol->binding == SMT_UNBOUND)
         walker->tally.undeclared++;
     if (role == SORT && !(builtin && word->theory == SMT_ARRAYS))
-        add_sort(frame, builtin && (word->theory == SMT_INTEGERS || word->theory == SMT_REALS ||
-                                    word->theory == SMT_STRINGS));
+        add_sort(frame, symbol->binding == SMT_OPEN_SORT || (builtin && (word->theory == SMT_INTEGERS || word->theory == SMT_REALS ||
+                                    word->theory == SMT_STRINGS)));
 }
 
 static void take_indexed(struct smt_walker *walker, struct smt_frame *frame, const char *text,
@@ -466,7 +467,7 @@ static void close_command(struct smt_walker *walker, const struct smt_frame *fra
     } else if (walker->command == SMT_DECLARE_FUN || walker->command == SMT_DECLARE_CONST) {
         tally->constants++;
     }
-    bind_name(walker, frame, frame->terms ? SMT_DEFINED : SMT_DECLARED);
+    bind_name(walker, frame, walker->command == SMT_DECLARE_SORT ? SMT_OPEN_SORT : frame->terms ? SMT_DEFINED : SMT_DECLARED);
 }
 
 void smt_walker_close(struct smt_walker *walker)

@@ -73,10 +73,21 @@ START_TEST(a_living_solver_gets_only_the_change)
                 "(pop 2)(reset)(assert f)(check-sat)");
     advance(state, NULL);
     ask("");
-    ck_assert_str_eq(sent->str, "(pop 2)\n(push 1)\n(assert d)\n@\n(check-sat)\n@\n");
+    ck_assert_str_eq(sent->str, "(pop 2)\n(push 1)\n(assert d)\n(check-sat)\n@\n");
     advance(state, NULL);
     ask("");
-    ck_assert_str_eq(sent->str, "(reset)\n(assert f)\n@\n(check-sat)\n@\n");
+    ck_assert_str_eq(sent->str, "(reset)\n(assert f)\n(check-sat)\n@\n");
+}
+
+START_TEST(a_rejection_that_shares_the_checks_marker_still_voids_the_verdict)
+{
+    begin("z3", "(check-sat)\n(assert typo)\n(check-sat)");
+    hear("sat\n@\n");
+    advance(state, NULL);
+    ask("");
+    hear("(error \"line 3 column 9: unknown constant typo\")\nsat\n@\n");
+    ck_assert_int_eq(answer.status, RUN_ERROR);
+    ck_assert_str_eq(answer.detail, "line 2: unknown constant typo");
 }
 
 static char *live_commands(const struct smt_state *of)
@@ -195,6 +206,7 @@ void dialogue_tests(TCase *tests)
     tcase_add_checked_fixture(tests, NULL, end);
     tcase_add_test(tests, a_solver_gets_only_what_concerns_it);
     tcase_add_test(tests, a_living_solver_gets_only_the_change);
+    tcase_add_test(tests, a_rejection_that_shares_the_checks_marker_still_voids_the_verdict);
     tcase_add_test(tests, whichever_checks_a_solver_misses_it_ends_up_with_the_live_state);
     tcase_add_loop_test(tests, a_verdict_is_the_whole_reply_to_the_check, 0, G_N_ELEMENTS(replies));
     tcase_add_test(tests, an_error_has_the_line_of_the_script);

@@ -136,6 +136,8 @@ static const char *const traits[][3] = {
      "(declare-const x (_ FloatingPoint 11 53))"},
     {"small-const-arrays", "(assert (= " SMALL_ARRAY SMALL_ARRAY "))",
      "(assert (f " SMALL_ARRAY LARGE_ARRAY LARGE_ARRAY "))"},
+    {"small-const-arrays", "(declare-datatype U ((u)))(define-fun k ((b Bool)) A ((as const (Array U Bool)) b))",
+     "(declare-sort U 0)(define-fun k ((b Bool)) A ((as const (Array U Bool)) b))"},
     {"small-const-arrays", "(define-fun k ((b Bool)) A " SMALL_ARRAY ")",
      "(define-fun k () A " SMALL_ARRAY ")"},
 };

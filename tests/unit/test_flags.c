@@ -10,6 +10,7 @@ static const char *const lines[][2] = {
     {"--no-e-matching --decision=internal -- -odd",
      "-odd 0 0 0 e-matching=false decision=internal"},
     {"--CrossCheck --timeout 3 dir/a=b", "dir/a=b 0 3 1 "},
+    {"--rlimit 500 --quiet", "- 0 0 0 rlimit=500 quiet=true"},
     {"--cross-check=no", "--cross-check takes no value"},
     {"-T:soon", "-T takes a number, not \"soon\""},
     {"--tlimit", "--tlimit needs a value"},

@@ -101,7 +101,7 @@ START_TEST(vsel_answers_what_it_can_itself)
     ck_assert_str_eq(
         replies->str,
         "false\nsuccess\nsuccess\nsuccess\n\"a\"\"\"\nsuccess\n(:assertion-stack-levels 3)\n"
-        "(:name \"vsel\")\nunsupported\nsuccess\n");
+        "(:name \"vsel\")\nunsupported\nsuccess\nsuccess\n");
 }
 
 START_TEST(in_a_stream_success_waits_for_a_solver)
