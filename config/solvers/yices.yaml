@@ -16,7 +16,7 @@ lacks: [get-unsat-assumptions, get-assertions, get-proof, datatypes, recursive_d
 shares: {"*": 12, "*N@(IA|RA|IRA)": 6}
 
 options:
-  tuning: [random-seed, global-declarations]
+  tuning: [random-seed, global-declarations, global-decls]
 
 unsound:
   - up_to: 2.6.4

@@ -37,7 +37,7 @@ options:
            solver.*, combined_solver.*, algebraic.*, rcf.*, ackermannization.*, auto_config,
            model_compress, type_check, well_sorted_check, proof, unsat_core,
            warning, memory_*, rlimit, reproducible_resource_limit, random_seed,
-           global_declarations]
+           global_declarations, global_decls]
   # Those that set the format of replies are here too: a tool that sets them expects Z3's.
   meaning: [rewriter.*, pp.*, model.*, model_evaluator.*,
             parser.*, fp.*, fixedpoint.*, opt.*, unicode, encoding, int_real_coercions,

@@ -191,6 +191,7 @@ static void reply(struct session *session, const char *said)
                      session->last.pins);
     if (session->field->has_dialect && *said)
         g_string_printf(text, "%s\n", said);
+    smt_walker_restore_names(&session->state->script->walker, text);
     if (is_owed(session) && session->setup.cache)
         cache_extend_key(session->last.chain, said, strlen(said));
     session->events->text(session->owner, text->str, text->len, session->state->following_up);

@@ -116,7 +116,7 @@ __attribute__((flatten)) static bool read_tokens(struct smt_script *script, size
                                                  struct smt_command *command)
 {
     struct smt_walker *walker = &script->walker;
-    const char *text = script->text->str;
+    char *text = script->text->str;
     while (!script->ended && script->lexer.at < stop) {
         struct smt_token token = smt_lexer_next(&script->lexer);
         if (G_UNLIKELY(token.kind >= SMT_END)) {

@@ -125,7 +125,8 @@ static void foresee_command(const struct smt_command *command, void *data)
 }
 
 /* Solvers are started for what a whole script will ask, and no more: readiness for models, cores
- * and further checks costs time. For a stream, the options that it sets tell what it may ask. */
+ * and further checks costs time. For a stream, the options that it sets tell what it may ask.
+ * A script that is tuned for a solver keeps them too, since they steer the search. */
 static void prepare(struct smt_state *state, const struct smt_command *command)
 {
     if (state->whole && !state->foreseen) {
@@ -135,6 +136,8 @@ static void prepare(struct smt_state *state, const struct smt_command *command)
         state->following_up = following_up;
     }
     bool as_set = !state->whole || g_hash_table_size(state->own_commands);
+    for (size_t i = 0; !as_set && i < state->options.all->len; i++)
+        as_set = smt_option_matters(state->options.all->pdata[i]);
     for (unsigned kind = 0; kind < SMT_COMMAND_COUNT; kind++) {
         const char *option = smt_commands[kind].needs_option;
         if (option && (kind == command->kind || state->coming[kind] ||

@@ -28,6 +28,7 @@ struct smt_symbol {
     uint32_t length;
     uint16_t word;
     uint8_t binding;
+    bool renamed;
     uint32_t uses;
     struct smt_extent extent;
 };

@@ -91,7 +91,7 @@ struct smt_frame {
     bool large;
 };
 
-enum { LARGE_BITS = 16 };
+enum { LARGE_BITS = 16, RENAMED = '$' /* in place of a name's first letter */ };
 
 #define MAX_EXTENT 1e30f /* unfolding can double a term at each step */
 
@@ -263,8 +263,10 @@ static void take_sort(struct smt_walker *walker, struct smt_frame *frame, enum r
     else if (symbol->binding == SMT_UNBOUND)
         walker->tally.undeclared++;
     if (role == SORT && !(builtin && word->theory == SMT_ARRAYS))
-        add_sort(frame, symbol->binding == SMT_OPEN_SORT || (builtin && (word->theory == SMT_INTEGERS || word->theory == SMT_REALS ||
-                                    word->theory == SMT_STRINGS)));
+        add_sort(frame,
+                 symbol->binding == SMT_OPEN_SORT ||
+                     (builtin && (word->theory == SMT_INTEGERS || word->theory == SMT_REALS ||
+                                  word->theory == SMT_STRINGS)));
 }
 
 static void take_indexed(struct smt_walker *walker, struct smt_frame *frame, const char *text,
@@ -328,7 +330,31 @@ static void take_attribute(struct smt_walker *walker, const char *text, struct s
     }
 }
 
-void smt_walker_atom(struct smt_walker *walker, const char *text, struct smt_token token)
+static void rename_sort(struct smt_walker *walker, enum role role, struct smt_symbol *symbol,
+                        char *name)
+{
+    const struct smt_word *word = &smt_words[symbol->word];
+    const uint32_t *counts = walker->tally.commands;
+    bool declares = role == NAME && walker->command == SMT_DECLARE_SORT;
+    symbol->renamed |= declares && word->form == SMT_FORM_SORT && word->theory != SMT_CORE &&
+                       !counts[SMT_SET_LOGIC] && !counts[SMT_PUSH] &&
+                       !walker->tally.words[symbol->word];
+    if (symbol->renamed && (declares || role == SORT || role == DECLARATIONS))
+        *name = RENAMED;
+}
+
+void smt_walker_restore_names(const struct smt_walker *walker, GString *reply)
+{
+    for (size_t word = 1; word < smt_word_count; word++) {
+        if (!walker->symbols.items[word].renamed)
+            continue;
+        g_autofree char *changed = g_strdup(smt_words[word].name);
+        *changed = RENAMED;
+        g_string_replace(reply, changed, smt_words[word].name, 0);
+    }
+}
+
+void smt_walker_atom(struct smt_walker *walker, char *text, struct smt_token token)
 {
     struct smt_frame *frame = top(walker);
     enum role role = next_role(frame);
@@ -351,6 +377,8 @@ void smt_walker_atom(struct smt_walker *walker, const char *text, struct smt_tok
         take_indexed(walker, frame, text, token);
     } else {
         uint32_t name = smt_symbols_intern(&walker->symbols, text, token);
+        if (role > HEAD && name < smt_word_count)
+            rename_sort(walker, role, &walker->symbols.items[name], text + token.start);
         if (role == TERM &&
             G_UNLIKELY(is_negative(&walker->symbols.items[name], text + token.start)))
             take_negative(walker, frame, &walker->symbols.items[name], text, token);
@@ -467,7 +495,10 @@ static void close_command(struct smt_walker *walker, const struct smt_frame *fra
     } else if (walker->command == SMT_DECLARE_FUN || walker->command == SMT_DECLARE_CONST) {
         tally->constants++;
     }
-    bind_name(walker, frame, walker->command == SMT_DECLARE_SORT ? SMT_OPEN_SORT : frame->terms ? SMT_DEFINED : SMT_DECLARED);
+    bind_name(walker, frame,
+              walker->command == SMT_DECLARE_SORT ? SMT_OPEN_SORT
+              : frame->terms                      ? SMT_DEFINED
+                                                  : SMT_DECLARED);
 }
 
 void smt_walker_close(struct smt_walker *walker)

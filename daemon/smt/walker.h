@@ -28,5 +28,10 @@ void smt_walker_done(struct smt_walker *walker);
 /* Enters a command, after its name. The close that brings `depth` back to 0 ends it. */
 void smt_walker_begin(struct smt_walker *walker, enum smt_command_kind command);
 void smt_walker_open(struct smt_walker *walker);
-void smt_walker_atom(struct smt_walker *walker, const char *text, struct smt_token token);
+void smt_walker_atom(struct smt_walker *walker, char *text, struct smt_token token);
 void smt_walker_close(struct smt_walker *walker);
+
+/* With no logic set, solvers keep the names of all their sorts, such as String, to themselves.
+ * Where a script declares one of those, the walker changes the name in the text. This changes it
+ * back. */
+void smt_walker_restore_names(const struct smt_walker *walker, GString *reply);

@@ -115,6 +115,13 @@ def test_a_negative_literal_is_a_number_to_every_solver(real, logic, sort):
     assert solve(real, script, "--solver", "cvc5").verdicts == ["unsat"]
 
 
+@pytest.mark.parametrize("solver", ["z3", "cvc5"])
+def test_a_script_may_have_its_own_sort_named_string(real, solver):
+    script = "(declare-sort String 0)(declare-const s String)(assert (= s s))"
+    output = solve(real, script + "(check-sat)(get-model)", "--solver", solver).lines[0]["output"]
+    assert output.startswith("sat\n") and "(define-fun s () String " in output
+
+
 def test_one_bad_follow_up_spoils_no_other(real):
     script = f"{BYTE}(assert (= b #x01))(check-sat)(get-value (typo))(get-value (b))"
     assert re.fullmatch(

@@ -64,7 +64,9 @@ def with_vselctl(daemon: Daemon, path: Path, flags: list[str]) -> Result:
 
 def as_file(daemon: Daemon, path: Path, flags: list[str]) -> Result:
     started = time.monotonic()
-    done = subprocess.run(daemon.stand_in(*flags, path), capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        daemon.stand_in(*flags, path), capture_output=True, text=True, check=False
+    )
     wall_s = time.monotonic() - started
     # A file cannot be asked for its reason, so the time has to show it.
     reason = "(:reason-unknown timeout)\n" * (wall_s >= LIMIT_S)
@@ -121,7 +123,9 @@ def run(corpus: Corpus, scratch: Path) -> bool:
                     path = folder / row["file"]
                     result = way(daemon, path, ["--timeout", str(LIMIT_S), *cache])
                     script = path.read_text(errors="replace")
-                    if result.verdicts != row["verdicts"].split() or not ALSO[row["also"]](result, script):
+                    if result.verdicts != row["verdicts"].split() or not ALSO[row["also"]](
+                        result, script
+                    ):
                         print(f"{row['file']}: {result}")
                         failed += 1
                 how = " ".join([*way.__name__.split("_"), *cache])
