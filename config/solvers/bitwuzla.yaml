@@ -13,7 +13,6 @@ shares: {"*": 4, "QF_*": 12, "*FP*": 16}
 options:
   accepts_any: true
   limit_ms: [time-limit, time-limit-per]
-  tuning: [global-declarations]
   ignored: [write-aiger, write-cnf]
 
 unsound:

@@ -37,8 +37,7 @@ options:
   limit_ms: [tlimit, tlimit-per]
   tuning: [rlimit, rlimit-per, reproducible-resource-limit, random-seed, seed, decision,
            simplification, repeat-simp, strings-exp, strings-fmf, fp-exp, finite-model-find,
-           fmf-bound, mbqi, e-matching, enum-inst*, full-saturate-quant, nl-ext*, nl-cov*,
-           global-declarations]
+           fmf-bound, mbqi, e-matching, enum-inst*, full-saturate-quant, nl-ext*, nl-cov*]
   meaning: [global-negate, fmf-fun*, solve-real-as-int, solve-int-as-bv, arith-no-partial-fun,
             strings-alpha-card, force-logic, sygus*, oracles, preprocess-only]
   ignored: [incremental, in, out, err, "*partition*", output*, lang, input-language, stats*, quiet,

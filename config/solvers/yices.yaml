@@ -10,13 +10,14 @@ logics: ["QF_@(UF|AX)", "QF_?(A)?(UF)BV?(LIA)", "QF_?(UF)[IR]DL", "QF_?(A)?(UF)L
 infer_logic: true
 latency_ms: {start: 1, check: 0.1}
 # After an echo, 2.7.0 garbles the names in its reply to get-unsat-assumptions. It gives
-# arrays in a model as functions, and takes div and mod of reals, which others truncate first.
-lacks: [get-unsat-assumptions, get-assertions, get-proof, datatypes, recursive_definitions,
-        get-model get-value & Array, div mod & Real]
+# arrays in a model as functions, and ??? in assignments. It takes div and mod of reals, which
+# others truncate first.
+lacks: [get-unsat-assumptions, get-assignment, get-assertions, get-proof, datatypes,
+        recursive_definitions, get-model get-value & Array, div mod & Real]
 shares: {"*": 12, "*N@(IA|RA|IRA)": 6}
 
 options:
-  tuning: [random-seed, global-declarations, global-decls]
+  tuning: random-seed
 
 unsound:
   - up_to: 2.6.4

@@ -5,6 +5,7 @@ errors: {line: 'line ([0-9]+) column [0-9]+: '}
 logics: "*"
 negative_literals: true
 bare_echo: true
+keeps_model: true
 latency_ms: {start: 13, check: 1}
 shares: {"*": 4, QF_LIA: 1, QF_LRA: 1, QF_NRA: 8, QF_BV: 6, QF_UF: 8, "QF_[IR]DL": 7, QF_ALIA: 1,
          "QF_S?(LIA)": 1, "QF_*FP*": 1, "?(A)BV": 1, ALIA: 1}
@@ -36,8 +37,7 @@ options:
   tuning: [smt.*, sat.*, nlsat.*, sls.*, pi.*, nnf.*, tactic.*,
            solver.*, combined_solver.*, algebraic.*, rcf.*, ackermannization.*, auto_config,
            model_compress, type_check, well_sorted_check, proof, unsat_core,
-           warning, memory_*, rlimit, reproducible_resource_limit, random_seed,
-           global_declarations, global_decls]
+           warning, memory_*, rlimit, reproducible_resource_limit, random_seed]
   # Those that set the format of replies are here too: a tool that sets them expects Z3's.
   meaning: [rewriter.*, pp.*, model.*, model_evaluator.*,
             parser.*, fp.*, fixedpoint.*, opt.*, unicode, encoding, int_real_coercions,

@@ -110,6 +110,7 @@ const struct field profile_fields[] = {
     {"errors", FIELD_GROUP, .fields = error_fields},
     {"logics", FIELD_TEXTS, IN_PROFILE(base.logics), .required = true},
     {"infer_logic", FIELD_FLAG, .offset = IN_PROFILE(infer_logic)},
+    {"keeps_model", FIELD_FLAG, .offset = IN_PROFILE(keeps_model)},
     {"bare_echo", FIELD_FLAG, .offset = IN_PROFILE(bare_echo)},
     {"negative_literals", FIELD_FLAG, .offset = IN_PROFILE(negative_literals)},
     {"lacks", FIELD_TEXTS, IN_PROFILE(base.lacks), .check = check_constructs},

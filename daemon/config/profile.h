@@ -38,6 +38,7 @@ struct profile {
     bool infer_logic;
     bool negative_literals;
     bool bare_echo;
+    bool keeps_model;
     struct texts state_commands, check_commands, query_commands;
     struct texts tuning_options, meaning_options, limit_options, ignored_options;
     bool accepts_any_option;

@@ -5,6 +5,9 @@
 #include "smt/format.h"
 #include "smt/info.h"
 
+#define RESOLVE_S 2.0
+#define RESOLVE_FACTOR 10
+
 static void report_check(struct session *session, const struct check *check, const char *agreed,
                          bool repeats)
 {
@@ -99,11 +102,12 @@ static bool answer_from_cache(struct session *session)
     cache_extend_key(last->cache_key, session->field->digest, sizeof session->field->digest);
     cache_extend_key(last->cache_key, &setup->cross_check, sizeof setup->cross_check);
     const struct cached *cached =
-        last->recorded ? NULL : cache_get(setup->cache, setup->user, last->cache_key);
+        last->recorded ? NULL : cache_get(last->cache, setup->user, last->cache_key);
     if (!cached)
         return false;
 
     last->from_cache = true;
+    last->solved_in_s = cached->wall_s;
     last->status = cached->verdict == VERDICT_SAT ? RUN_SAT : RUN_UNSAT;
     last->source = config_find_solver(setup->config, cached->solver);
     memcpy(last->chain, cached->seed, SMT_KEY_BYTES);
@@ -135,8 +139,9 @@ bool asking_check(struct session *session)
     last->command = smt_command_copy(state->command);
     session->report.planned = last->serial == 1;
     session->report.by_model = false;
+    last->cache = session->field->has_history ? NULL : session->setup.cache;
     look_up_winners(session);
-    if (session->setup.cache && answer_from_cache(session))
+    if (session->last.cache && answer_from_cache(session))
         return false;
     struct heat heat = {.step = {last->command, last->serial},
                         .only = last->only,
@@ -158,12 +163,13 @@ static void conclude_check(struct session *session, struct result *result)
     last->status = !decided ? RUN_UNKNOWN : check->verdict == VERDICT_SAT ? RUN_SAT : RUN_UNSAT;
     last->source = result->source;
     last->timed_out = result->timed_out;
-    if (decided && session->setup.cache) {
+    if (decided && session->last.cache) {
         /* Replies kept for an earlier model of this query must not be mixed with this one's. */
-        struct cached cached = {check->verdict, check->solver, .text = result->agreed};
+        struct cached cached = {check->verdict, check->solver, check->wall_s,
+                                .text = result->agreed};
         randombytes_buf(cached.seed, sizeof cached.seed);
         memcpy(last->chain, cached.seed, sizeof cached.seed);
-        cache_put(session->setup.cache, session->setup.user, last->cache_key, &cached);
+        cache_put(session->last.cache, session->setup.user, last->cache_key, &cached);
     }
     report_check(session, check, decided ? result->agreed : NULL, false);
     if (!decided && check->verdict != VERDICT_UNKNOWN)
@@ -184,16 +190,24 @@ static bool is_owed(const struct session *session)
 }
 
 /* A script in one solver's dialect may have set that solver's format too, so it keeps that. */
-static void reply(struct session *session, const char *said)
+static void reply(struct session *session, const char *said, bool is_new)
 {
+    struct last_check *last = &session->last;
     g_autoptr(GString) text = g_string_new(NULL);
-    smt_format_reply(session->last.command, session->state->command, said, text,
-                     session->last.pins);
+    bool pinned = smt_format_reply(last->command, session->state->command, said, text, last->pins);
+    if (session->field->has_history) /* pins would narrow what an objective ranges over */
+        g_string_truncate(last->pins, 0);
     if (session->field->has_dialect && *said)
         g_string_printf(text, "%s\n", said);
     smt_walker_restore_names(&session->state->script->walker, text);
-    if (is_owed(session) && session->setup.cache)
-        cache_extend_key(session->last.chain, said, strlen(said));
+
+    if (is_owed(session) && last->cache) {
+        /* Only what a later solver can be held to may come from the cache. */
+        if (is_new && pinned && !smt_reply_is_failure(said))
+            cache_put(last->cache, session->setup.user, last->chain,
+                      &(struct cached){.text = said});
+        cache_extend_key(last->chain, said, strlen(said));
+    }
     session->events->text(session->owner, text->str, text->len, session->state->following_up);
 }
 
@@ -204,21 +218,22 @@ static bool follow_up(struct session *session)
     bool owed = is_owed(session);
     bool decided = last->status != RUN_UNKNOWN;
     bool alive = !last->from_cache && race_has_alive(session->race, last->source);
-    if (owed && session->setup.cache) {
+    if (owed && session->last.cache) {
         uint8_t key[SMT_KEY_BYTES]; /* the query, with any definitions since the check */
         smt_state_key(session->state, key);
         cache_extend_key(last->chain, key, sizeof key);
         const struct cached *cached =
-            last->from_cache ? cache_get(session->setup.cache, session->setup.user, last->chain)
+            last->from_cache ? cache_get(session->last.cache, session->setup.user, last->chain)
                              : NULL;
         if (cached) {
-            reply(session, cached->text);
+            reply(session, cached->text, false);
             return false;
         }
     }
     if (smt_info_asks_reason(query) && (!alive || last->timed_out)) {
         reply(session,
-              last->timed_out ? "(:reason-unknown timeout)" : "(:reason-unknown incomplete)");
+              last->timed_out ? "(:reason-unknown timeout)" : "(:reason-unknown incomplete)",
+              false);
         return false;
     }
     if (!owed && smt_commands[query->kind].follows && (decided || !alive)) {
@@ -240,6 +255,8 @@ static bool follow_up(struct session *session)
                         .only = last->only,
                         .expected = last->status,
                         .must_succeed = owed};
+    /* A verdict from the cache must not leave its model out of reach under a shorter limit. */
+    heat.least_s = last->from_cache && owed ? RESOLVE_S + RESOLVE_FACTOR * last->solved_in_s : 0;
     last->from_cache &= !needs_check;
     return begin_heat(session, heat, last->source);
 }
@@ -277,21 +294,17 @@ static void conclude_query(struct session *session, const struct result *result)
                                      .reason = result->check.reason,
                                      .runs = result->check.runs},
                      NULL, true);
-    if (result->check.verdict == VERDICT_CONFLICT && setup->cache)
-        cache_drop(setup->cache, setup->user, last->cache_key);
+    if (result->check.verdict == VERDICT_CONFLICT && last->cache)
+        cache_drop(last->cache, setup->user, last->cache_key);
     if (!result->reply) {
         g_autofree char *why =
             g_strconcat("no solver answered this command: ", result->check.reason, NULL);
         reply_error(session, why);
         return;
     }
-    if (is_owed(session) && !smt_reply_is_failure(result->reply)) {
+    if (is_owed(session) && !smt_reply_is_failure(result->reply))
         last->source = result->source;
-        if (setup->cache)
-            cache_put(setup->cache, setup->user, last->chain,
-                      &(struct cached){.text = result->reply});
-    }
-    reply(session, result->reply);
+    reply(session, result->reply, true);
 }
 
 static void acknowledge(struct session *session)

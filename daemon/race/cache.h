@@ -12,7 +12,8 @@ struct cache {
 
 struct cached {
     enum verdict verdict;
-    const char *solver;          /* interned */
+    const char *solver; /* interned */
+    double wall_s;
     uint8_t seed[SMT_KEY_BYTES]; /* of the keys of the replies that go with this verdict */
     const char *text; /* of a check, the solvers that agreed; of a follow-up, its reply */
 };

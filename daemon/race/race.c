@@ -309,6 +309,7 @@ void race_begin(struct race *race, const struct heat *heat)
     race->deadline_s = race->setup.exhaustive ? INFINITY
                                               : fmin(or_never(race->setup.limit_s),
                                                      race->started_s + or_never(heat->limit_s));
+    race->deadline_s = fmax(race->deadline_s, race->started_s + heat->least_s);
     uv_timer_start(&race->timer, on_timer, 0, 0);
 }
 

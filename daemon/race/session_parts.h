@@ -12,6 +12,8 @@ struct last_check {
     bool timed_out;
     const struct solver *source; /* that gave it, or its last follow-up; NULL if none did */
     GString *pins;
+    struct cache *cache; /* NULL unless it may be cached */
+    double solved_in_s;
     bool from_cache; /* and so have all its follow-ups so far */
     uint8_t cache_key[SMT_KEY_BYTES];
     uint8_t chain[SMT_KEY_BYTES]; /* the key of all that has been asked and said about it */

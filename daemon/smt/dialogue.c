@@ -96,8 +96,27 @@ static void reject(struct smt_dialogue *dialogue, struct smt_exchange exchange, 
     fail(dialogue, RUN_ERROR, describe(dialogue, reply, &dialogue->answer->rejected_line));
 }
 
+/* Some solvers list names of their own making, in place of the script's. */
+static bool is_strange_core(const struct smt_dialogue *dialogue, const char *reply)
+{
+    if (dialogue->feeder.step.query->kind != SMT_GET_UNSAT_CORE || smt_reply_is_failure(reply))
+        return false;
+    g_autofree char *text = g_strdup(reply);
+    struct smt_lexer lexer = smt_lexer_at(text, (uint32_t)strlen(text), 0, 1);
+    int depth = 0;
+    for (struct smt_token token; (token = smt_lexer_next(&lexer)).kind < SMT_END;) {
+        depth += (token.kind == SMT_OPEN) - (token.kind == SMT_CLOSE);
+        if (depth == 1 && token.kind == SMT_SYMBOL &&
+            !smt_symbols_find(&dialogue->feeder.state->script->walker.symbols, text, token))
+            return true;
+    }
+    return false;
+}
+
 static void take_query_reply(struct smt_dialogue *dialogue, uint32_t line, const char *reply)
 {
+    if (is_strange_core(dialogue, reply))
+        reply = "(error \"the solver's core has a name that the script lacks\")";
     GString *text = g_string_new(NULL);
     if (is_error(reply) || (!*reply && dialogue->feeder.step.query->kind != SMT_OWN_COMMAND)) {
         g_autofree char *message =

@@ -40,7 +40,10 @@ bool smt_feeder_can_follow(const struct smt_feeder *feeder, const char *logic)
 {
     if (!feeder->started || feeder->generation != feeder->state->stack.generation)
         return true;
-    return g_str_equal(feeder->logic, logic) && feeder->prepared_for == feeder->state->prepared_for;
+    /* The meaning must follow from the options as they are now, or a replay and the cache would
+     * differ. */
+    return feeder->state->options.meaning_serial <= feeder->options_serial &&
+           g_str_equal(feeder->logic, logic) && feeder->prepared_for == feeder->state->prepared_for;
 }
 
 void smt_feeder_begin(struct smt_feeder *feeder, const struct smt_step *step, const char *logic)
@@ -48,6 +51,9 @@ void smt_feeder_begin(struct smt_feeder *feeder, const struct smt_step *step, co
     feeder->step = *step;
     feeder->wanted_logic = logic;
     feeder->stage = SETTINGS;
+    /* A definition after the check makes some solvers give values from no model at all. */
+    if (!feeder->profile->keeps_model && feeder->entries < feeder->state->stack.entries->len)
+        feeder->check_serial = 0;
     if (step->check_serial == feeder->check_serial)
         feeder->step.check = NULL;
     g_array_set_size(feeder->exchanges, 0);
@@ -226,10 +232,11 @@ static void write_stage(struct smt_feeder *feeder, GString *out)
             feeder->marker_owed
                 ? &g_array_index(feeder->exchanges, struct smt_exchange, feeder->exchanges->len - 1)
                 : NULL;
-        if (last && last->kind == SMT_EXCHANGE_STATE && feeder->check_serial)
+        if (last && last->kind == SMT_EXCHANGE_STATE && feeder->has_checked)
             last->kind = SMT_EXCHANGE_CHECK;
         write_text(feeder, out, SMT_EXCHANGE_CHECK, step->check);
         feeder->check_serial = step->check_serial;
+        feeder->has_checked = true;
     } else if (stage == QUERY && step->query) {
         write_text(feeder, out, SMT_EXCHANGE_QUERY, step->query);
     } else if (stage == MARKER) {

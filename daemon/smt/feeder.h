@@ -45,8 +45,8 @@ struct smt_feeder {
     bool started;              /* it has had a command that fixes the logic */
     GArray *scopes;
     size_t entries;
-    uint64_t check_serial;
-    bool pinned;
+    uint64_t check_serial; /* of the check whose result it holds, or 0 */
+    bool has_checked, pinned;
 
     struct smt_step step;
     const char *wanted_logic;

@@ -114,6 +114,17 @@ static const struct profile *find_author(const struct smt_state *state)
     return author;
 }
 
+static bool has_own_state(const struct smt_state *state, const struct profile *profile)
+{
+    GHashTableIter commands;
+    void *name;
+    g_hash_table_iter_init(&commands, state->own_commands);
+    while (g_hash_table_iter_next(&commands, &name, NULL))
+        if (smt_own_command_effect(profile, name) != SMT_QUERY)
+            return true;
+    return false;
+}
+
 static void digest(struct smt_field *field)
 {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -153,6 +164,8 @@ static void choose(struct smt_field *field, const struct subject *subject,
     field->obstacles = g_string_free(obstacles, FALSE);
     field->lacking = g_string_free(lacking, FALSE);
     field->author = find_author(state);
+    for (size_t i = 0; i < field->candidates->len; i++)
+        field->has_history |= has_own_state(state, smt_field_candidate(field, i)->solver->profile);
     field->has_dialect = g_hash_table_size(state->own_commands) > 0;
     for (size_t i = 0; i < state->options.all->len; i++)
         field->has_dialect |= changes_meaning(state->options.all->pdata[i]);

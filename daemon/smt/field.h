@@ -15,8 +15,9 @@ struct smt_field {
     GArray *candidates;        /* of struct smt_candidate */
     char *obstacles;           /* why each other program is out */
     char *lacking;             /* the same, for only those that are installed and take the logic */
-    const struct profile *author;  /* the one solver whose tuning options are set, or NULL */
-    bool has_dialect;              /* something is set that only some solvers understand */
+    const struct profile *author; /* the one solver whose tuning options are set, or NULL */
+    bool has_dialect;             /* something is set that only some solvers understand */
+    bool has_history; /* a solver's own commands may make a reply depend on earlier checks */
     uint8_t digest[SMT_KEY_BYTES]; /* of the candidates' versions, commands and trust */
 
     GString *basis; /* all that the rules looked at */

@@ -8,6 +8,7 @@ enum { MAX_FORMATTED_BYTES = 16 * 1024 * 1024 };
 struct formatting {
     struct smt_tokens reply, query;
     GString *out, *pins;
+    bool loose; /* some value has no pin */
 };
 
 /* Values that name a solver's own elements or functions mean nothing to a fresh solver. */
@@ -17,6 +18,8 @@ static void pin(struct formatting *f, const char *term, size_t term_length, size
     if (!strstr(value, "as-array") && !strstr(value, "lambda") && !strstr(value, "root-obj") &&
         (*value == '"' || !strpbrk(value, "!@")))
         g_string_append_printf(f->pins, "(assert (= %.*s %s))", (int)term_length, term, value);
+    else
+        f->loose = true;
 }
 
 /* Terms come back as the caller wrote them: solvers respell them, or expand their definitions. */
@@ -53,6 +56,7 @@ static void format_definition(struct formatting *f, size_t at)
     if (!smt_tokens_is(reply, at + 1, "define-fun") || smt_tokens_items(reply, at) != 5 ||
         !smt_tokens_is_list(reply, at + 3) || smt_tokens_items(reply, at + 3) != 0) {
         smt_tokens_print(reply, at, smt_literal_print, f->out);
+        f->loose = true;
         return;
     }
     size_t sort = smt_tokens_after(reply, at + 3), value = smt_tokens_after(reply, sort);
@@ -132,23 +136,28 @@ static bool format(struct formatting *f, const struct smt_command *check,
         g_autoptr(GHashTable) assumed = check ? symbols_in(check) : NULL;
         return format_list(f, assumed);
     }
-    case SMT_GET_UNSAT_CORE:
     case SMT_GET_ASSIGNMENT:
+        f->loose = true;
+        return format_list(f, NULL);
+    case SMT_GET_UNSAT_CORE:
         return format_list(f, NULL);
     default:
         return false;
     }
 }
 
-void smt_format_reply(const struct smt_command *check, const struct smt_command *query,
+bool smt_format_reply(const struct smt_command *check, const struct smt_command *query,
                       const char *reply, GString *out, GString *pins)
 {
     struct formatting f = {.out = out, .pins = pins};
     if (strlen(reply) > MAX_FORMATTED_BYTES || !smt_tokens_read(&f.reply, reply) ||
-        smt_tokens_is(&f.reply, 1, "error") || !format(&f, check, query))
+        smt_tokens_is(&f.reply, 1, "error") || !format(&f, check, query)) {
         g_string_append(out, reply);
+        f.loose = true;
+    }
     if (*reply)
         g_string_append_c(out, '\n');
     smt_tokens_done(&f.reply);
     smt_tokens_done(&f.query);
+    return !f.loose;
 }

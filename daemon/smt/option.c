@@ -4,11 +4,13 @@
 
 enum { MAX_NAME = 200, MAX_OPTIONS = 1000 };
 
-/* vsel acknowledges commands itself, owns the channels, and turns on what follow-ups need. */
+/* vsel acknowledges commands itself, owns the channels and the scopes, and turns on what follow-ups
+ * need. */
 static const char *own_patterns[] = {
     "print-success",
     "*-output-channel",
     "verbosity",
+    "global-@(declarations|decls)",
     "interactive-mode",
     "produce-@(models|assignments|unsat-cores|unsat-assumptions|proofs|assertions)",
 };
@@ -51,8 +53,7 @@ static struct smt_option *classify(const struct config *config, const char *name
         const struct profile *profile = config->profiles->pdata[i];
         enum smt_option_class claim = option->stances[i].claim = claim_of(profile, name);
         option->class = MAX(option->class, claim);
-        option->outlives_reset |=
-            claim && profile->options_outlive_reset && !g_str_has_prefix(name, "global-decl");
+        option->outlives_reset |= claim && profile->options_outlive_reset;
     }
     return option;
 }
@@ -112,9 +113,11 @@ int smt_options_set(struct smt_options *options, const struct smt_command *comma
         return error_set(error, -EINVAL, "%s takes a whole number of milliseconds", keyword);
 
     options->roster += !option->command;
-    if (!value || g_strcmp0(value, option->value) != 0)
-        for (size_t i = 0; i < options->config->profiles->len; i++)
-            option->stances[i].accepted = option->stances[i].refused = false;
+    bool changes = !value || g_strcmp0(value, option->value) != 0;
+    for (size_t i = 0; changes && i < options->config->profiles->len; i++)
+        option->stances[i].accepted = option->stances[i].refused = false;
+    if (changes && (option->class == SMT_OPTION_MEANING || option->class == SMT_OPTION_UNCLAIMED))
+        options->meaning_serial = options->serial + 1;
     unset(option);
     option->command = smt_command_copy(command);
     option->value = g_steal_pointer(&value);

@@ -34,8 +34,9 @@ struct smt_options {
     const struct config *config;
     GPtrArray *all; /* of struct smt_option, in the order of first setting */
     GHashTable *by_name;
-    uint64_t serial; /* of the latest setting */
-    uint64_t roster; /* changes when an option becomes set or unset */
+    uint64_t serial;         /* of the latest setting */
+    uint64_t meaning_serial; /* of the latest that may have changed the meaning */
+    uint64_t roster;         /* changes when an option becomes set or unset */
 };
 
 void smt_options_init(struct smt_options *options, const struct config *config);

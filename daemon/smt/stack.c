@@ -47,18 +47,22 @@ void smt_stack_hash(const struct smt_stack *stack, crypto_generichash_state *has
     memcpy(hash, stack->hash, sizeof *hash);
 }
 
+static void extend_hash(struct smt_stack *stack, const char *text, size_t length)
+{
+    crypto_generichash_state hash;
+    smt_stack_hash(stack, &hash);
+    crypto_generichash_update(&hash, (const uint8_t *)text, length);
+    memcpy(stack->hash, &hash, sizeof hash);
+}
+
 void smt_stack_add(struct smt_stack *stack, const struct smt_command *command,
                    bool defines_negative)
 {
-    if (stack->keeping >= SMT_KEEP_HASH) {
-        crypto_generichash_state hash;
-        smt_stack_hash(stack, &hash);
-        crypto_generichash_update(&hash, (const uint8_t *)command->text, command->length);
-        memcpy(stack->hash, &hash, sizeof hash);
-    }
+    if (stack->keeping >= SMT_KEEP_HASH)
+        extend_hash(stack, command->text, command->length);
     if (stack->keeping >= SMT_KEEP_TEXT) {
         struct smt_entry entry = {(uint32_t)stack->text->len, command->length, command->line,
-                                  command->last_line, defines_negative};
+                                  command->last_line,         command->kind,   defines_negative};
         g_array_append_val(stack->entries, entry);
         g_string_append_len(stack->text, command->text, command->length);
     }
@@ -83,23 +87,54 @@ void smt_stack_push(struct smt_stack *stack, uint32_t levels)
     stack->levels += levels;
 }
 
-void smt_stack_pop(struct smt_stack *stack, uint64_t levels)
+/* Cuts the stack back to its first entries, and then adds again the declarations among the rest.
+ * Their text only ever moves down, over what has been read. */
+static void cut_back(struct smt_stack *stack, uint32_t entries, uint32_t text_length,
+                     bool keeps_declarations)
 {
-    uint64_t target = stack->levels - levels;
-    while (stack->levels > target) {
-        const struct smt_scope *scope = smt_stack_scope(stack, stack->scopes->len - 1);
-        g_array_set_size(stack->entries, scope->first_entry);
-        g_string_truncate(stack->text, scope->text_length);
-        smt_symbols_truncate(&stack->walker->symbols, scope->symbols);
-        stack->walker->tally = scope->tally;
-        memcpy(stack->hash, scope->hash, sizeof stack->hash);
-        stack->levels -= scope->levels;
-        g_array_set_size(stack->scopes, stack->scopes->len - 1);
+    for (uint32_t i = entries; keeps_declarations && i < stack->entries->len; i++) {
+        struct smt_entry entry = g_array_index(stack->entries, struct smt_entry, i);
+        if (entry.kind == SMT_ASSERT || entry.kind == SMT_OWN_COMMAND)
+            continue;
+        memmove(stack->text->str + text_length, stack->text->str + entry.start, entry.length);
+        extend_hash(stack, stack->text->str + text_length, entry.length);
+        entry.start = text_length;
+        text_length += entry.length;
+        g_array_index(stack->entries, struct smt_entry, entries++) = entry;
     }
-    if (stack->poisoned_scopes > stack->scopes->len)
-        g_clear_pointer(&stack->poison, g_free);
+    g_array_set_size(stack->entries, entries);
+    g_string_truncate(stack->text, text_length);
     text_shrink(&stack->text);
+}
+
+void smt_stack_pop(struct smt_stack *stack, uint64_t levels, bool global)
+{
+    if (!levels)
+        return;
+    uint64_t target = stack->levels - levels;
+    unsigned scopes = stack->scopes->len;
+    while (stack->levels > target)
+        stack->levels -= smt_stack_scope(stack, --scopes)->levels;
+
+    const struct smt_scope *outermost = smt_stack_scope(stack, scopes);
+    memcpy(stack->hash, outermost->hash, sizeof stack->hash);
+    cut_back(stack, outermost->first_entry, outermost->text_length, global);
+    if (!global) {
+        smt_symbols_truncate(&stack->walker->symbols, outermost->symbols);
+        stack->walker->tally = outermost->tally;
+    }
+    g_array_set_size(stack->scopes, scopes);
+    if (stack->poisoned_scopes > scopes)
+        g_clear_pointer(&stack->poison, g_free);
     smt_stack_push(stack, (uint32_t)(target - stack->levels)); /* the rest of a (push n) */
+}
+
+void smt_stack_drop_assertions(struct smt_stack *stack)
+{
+    start_hash(stack);
+    cut_back(stack, 0, 0, true);
+    g_clear_pointer(&stack->poison, g_free);
+    stack->generation++;
 }
 
 void smt_stack_retract(struct smt_stack *stack)

@@ -9,6 +9,7 @@
 struct smt_entry {
     uint32_t start, length; /* in the stack's text */
     uint32_t line, last_line;
+    enum smt_command_kind kind;
     bool defines_negative; /* made up by vsel, for solvers that do not read -3 as a number */
 };
 
@@ -34,7 +35,7 @@ struct smt_stack {
     GArray *scopes;  /* of struct smt_scope */
     uint64_t levels;
     uint64_t serial;
-    uint64_t generation; /* changes when it is cleared */
+    uint64_t generation; /* changes when solvers must start over */
     uint8_t hash[sizeof(crypto_generichash_state)];
 
     /* Why no check can be answered: a command of this scope, or one around it, was refused. */
@@ -50,8 +51,12 @@ void smt_stack_add(struct smt_stack *stack, const struct smt_command *command,
                    bool defines_negative);
 void smt_stack_push(struct smt_stack *stack, uint32_t levels);
 
-/* There must be that many levels. */
-void smt_stack_pop(struct smt_stack *stack, uint64_t levels);
+/* There must be that many levels. `global` declarations move to the scope that is left, and then
+ * the tally and the symbols stay as they are. */
+void smt_stack_pop(struct smt_stack *stack, uint64_t levels, bool global);
+
+/* Drops the assertions, with no scope open. Solvers must start over. */
+void smt_stack_drop_assertions(struct smt_stack *stack);
 
 /* Takes back the last entry, which no living solver may have seen. */
 void smt_stack_retract(struct smt_stack *stack);

@@ -183,11 +183,10 @@ static int set_logic(struct smt_state *state, const struct smt_command *command)
     return 0;
 }
 
-/* Global declarations outlive their scopes, so with them solvers get every command as it came. */
-static bool keeps_scopes(const struct smt_state *state)
+static bool declares_globally(const struct smt_state *state)
 {
-    return !smt_options_is_on(&state->options, "global-declarations") &&
-           !smt_options_is_on(&state->options, "global-decls");
+    return smt_options_is_on(&state->options, "global-declarations") ||
+           smt_options_is_on(&state->options, "global-decls");
 }
 
 static int change_scope(struct smt_state *state, const struct smt_command *command)
@@ -199,18 +198,11 @@ static int change_scope(struct smt_state *state, const struct smt_command *comma
         return error_set(&state->refusal, -EINVAL, "expected a number of levels up to %d",
                          MAX_SCOPES);
 
-    if (!keeps_scopes(state) && !stack->levels) {
-        g_autofree char *text =
-            g_strdup_printf("(%s %u)", smt_commands[command->kind].name, (unsigned)levels);
-        smt_stack_add(stack,
-                      &(struct smt_command){text, (uint32_t)strlen(text), command->line,
-                                            command->line, command->kind},
-                      false);
-    } else if (command->kind == SMT_POP) {
+    if (command->kind == SMT_POP) {
         if (levels > stack->levels)
             return error_set(&state->refusal, -EINVAL, "there are only %u levels to pop",
                              (unsigned)stack->levels);
-        smt_stack_pop(stack, levels);
+        smt_stack_pop(stack, levels, declares_globally(state));
     } else {
         if (stack->levels + levels > MAX_SCOPES)
             return error_set(&state->refusal, -EINVAL, "a script can push at most %d levels",
@@ -235,12 +227,16 @@ static int change_state(struct smt_state *state, const struct smt_command *comma
         smt_stack_clear(&state->stack);
         smt_options_reset(&state->options);
         state->declared_logic[0] = '\0';
+        if (!state->whole)
+            g_hash_table_remove_all(state->own_commands);
         return 0;
-    case SMT_RESET_ASSERTIONS: /* solvers differ on whether declarations stay, so they decide */
-        smt_stack_pop(&state->stack, state->stack.levels);
-        g_clear_pointer(&state->stack.poison, g_free);
+    case SMT_RESET_ASSERTIONS:
+        smt_stack_pop(&state->stack, state->stack.levels, declares_globally(state));
+        smt_stack_drop_assertions(&state->stack);
         state->script->walker.tally.commands[SMT_RESET_ASSERTIONS] = 1;
-        smt_stack_add(&state->stack, command, false);
+        if (!declares_globally(
+                state)) /* solvers differ on whether declarations stay, so they decide */
+            smt_stack_add(&state->stack, command, false);
         return 0;
     default:
         smt_stack_add(&state->stack, command, false);
@@ -255,7 +251,9 @@ static enum smt_need stop_at(struct smt_state *state, const struct smt_command *
     state->command = smt_command_copy(command);
     if (need == SMT_REFUSED) {
         error_describe(&state->refusal, "line %u: %s", command->line, state->refusal.message);
-        smt_stack_poison(&state->stack, state->refusal.message);
+        if (command->kind != SMT_SET_OPTION &&
+            command->kind != SMT_SET_LOGIC) /* these lose nothing */
+            smt_stack_poison(&state->stack, state->refusal.message);
     } else {
         prepare(state, command);
     }

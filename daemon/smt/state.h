@@ -13,7 +13,7 @@ enum smt_need {
     SMT_NEEDS_CHECK,
     SMT_NEEDS_QUERY,
     SMT_NEEDS_CONSENT, /* to the stack's last entry, since the caller waits for its success */
-    SMT_REFUSED,       /* see `refusal`; the scope is poisoned */
+    SMT_REFUSED,       /* see `refusal`; unless it is a setting, the scope is poisoned */
     SMT_NEEDS_INPUT,
     SMT_NEEDS_ALLOWANCE,
     SMT_FINISHED, /* with the script's `fault`, if it has one */

@@ -96,7 +96,8 @@ void smt_symbols_done(struct smt_symbols *symbols)
     g_string_free(symbols->names, TRUE);
 }
 
-uint32_t smt_symbols_intern(struct smt_symbols *symbols, const char *text, struct smt_token token)
+uint32_t smt_symbols_find(const struct smt_symbols *symbols, const char *text,
+                          struct smt_token token)
 {
     const char *name = text + token.start;
     uint64_t key = key_of(name, token.length);
@@ -110,7 +111,14 @@ uint32_t smt_symbols_intern(struct smt_symbols *symbols, const char *text, struc
              memcmp(symbols->names->str + symbol->start, name, token.length) == 0))
             return symbols->slots[at].symbol;
     }
-    return add(symbols, name, token.length, hash);
+    return 0;
+}
+
+uint32_t smt_symbols_intern(struct smt_symbols *symbols, const char *text, struct smt_token token)
+{
+    const char *name = text + token.start;
+    uint32_t found = smt_symbols_find(symbols, text, token);
+    return found ? found : add(symbols, name, token.length, hash_of(symbols, name, token.length));
 }
 
 void smt_symbols_truncate(struct smt_symbols *symbols, uint32_t count)

@@ -53,5 +53,9 @@ void smt_symbols_done(struct smt_symbols *symbols);
 /* The index of the token's symbol, which is added if it is new. */
 uint32_t smt_symbols_intern(struct smt_symbols *symbols, const char *text, struct smt_token token);
 
+/* The same without adding: 0 for a symbol that it lacks. */
+uint32_t smt_symbols_find(const struct smt_symbols *symbols, const char *text,
+                          struct smt_token token);
+
 /* Forgets all but the first `count` symbols. */
 void smt_symbols_truncate(struct smt_symbols *symbols, uint32_t count);

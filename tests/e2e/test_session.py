@@ -161,6 +161,20 @@ def test_a_cached_verdict_runs_nothing_yet_its_model_can_be_had(site):
     assert checks_made(daemon) == 3, "the second session's value came from the cache too"
 
 
+def test_a_short_limit_does_not_keep_a_cached_verdict_from_its_model(site):
+    daemon = site({"a": "work=0.3 sat"}, settings="cache_mib: 1")
+    daemon.solve()
+    check = daemon.check(CHECK + b"(get-model)", "--timeout", 0.01)
+    assert (check["cached"], check["output"]) == (True, "sat\n(a x)\n")
+
+
+def test_a_value_that_cannot_be_pinned_is_not_cached(site):
+    daemon = site({"a": "value=U!val!0 sat"}, settings="cache_mib: 1")
+    for _ in range(2):
+        assert daemon.check(CHECK + b"(get-value (u))")["output"] == "sat\n((u U!val!0))\n"
+    assert checks_made(daemon) == 2
+
+
 def test_the_cache_keeps_no_unknown_and_nothing_from_another_version(site):
     daemon = site({"a": "sat", "b": "unknown"}, settings="cache_mib: 1")
     assert not any(daemon.check(CHECK, "--solver", "b")["cached"] for _ in range(2))

@@ -122,6 +122,49 @@ def test_a_script_may_have_its_own_sort_named_string(real, solver):
     assert output.startswith("sat\n") and "(define-fun s () String " in output
 
 
+@pytest.mark.parametrize("solver", ["z3", "cvc5"])
+def test_a_definition_after_the_check_sees_the_model(real, solver):
+    script = f"""{BYTE}(declare-const p Bool)(assert (= b #x05))(check-sat-assuming (p))
+        (define-fun c () (_ BitVec 8) (bvnot b))(get-value (c p))(get-unsat-core)"""
+    output = solve(real, script, "--solver", solver).lines[0]["output"]
+    assert output.startswith("sat\n((c #xfa)\n (p true))\n")
+
+
+def test_global_declarations_outlive_their_scope_and_its_assertions_do_not(alone):
+    script = f"""(set-option :global-declarations true)(push 1){BYTE}
+        (assert (! (bvult b b) :named old))(check-sat)(pop 1)(check-sat)
+        (assert (! (bvult b b) :named new))(check-sat)(get-unsat-core)"""
+    assert [check["output"] for check in alone(script).lines] == [
+        "unsat\n",
+        "sat\n",
+        "unsat\n(new)\n",
+    ]
+
+
+def test_a_change_of_meaning_does_not_leak_through_the_cache(real):
+    query = f"{BYTE}(push 1)(assert (distinct (bvudiv b #x00) #xff))(check-sat)"
+    option = "(set-option :rewriter.hi_div0 {})"
+    scripts = [
+        option.format("false") + query + option.format("true") + "(check-sat)",
+        option.format("true") + query,
+    ]
+    verdicts = [real.run("solve", "-", "--json", stdin=each.encode()).verdicts for each in scripts]
+    assert verdicts == [["sat", "unsat"], ["unsat"]]
+
+
+def test_checks_that_enumerate_are_not_cached(real):
+    script = (
+        """(set-option :opt.priority pareto)(declare-const x Int)(assert (<= 0 x 1))
+        (maximize x)(minimize x)"""
+        + "(check-sat)" * 3
+    )
+    assert real.run("solve", "-", "--json", stdin=script.encode()).verdicts == [
+        "sat",
+        "sat",
+        "unsat",
+    ]
+
+
 def test_one_bad_follow_up_spoils_no_other(real):
     script = f"{BYTE}(assert (= b #x01))(check-sat)(get-value (typo))(get-value (b))"
     assert re.fullmatch(

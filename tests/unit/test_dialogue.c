@@ -172,6 +172,16 @@ START_TEST(an_error_has_the_line_of_the_script)
     ck_assert_str_eq(answer.detail, "line 9: unknown constant typo");
 }
 
+START_TEST(a_core_with_a_made_up_name_is_an_error)
+{
+    begin("z3", "(assert (! false :named mine))(check-sat)(get-unsat-core)");
+    hear("@\n@\nunsat\n@\n");
+    advance(state, NULL);
+    ask("");
+    hear(_i ? "(mine theirs)\n@\n" : "(|mine|)\n@\n");
+    ck_assert_int_eq(smt_reply_is_failure(answer.reply), _i);
+}
+
 START_TEST(a_solver_that_quits_over_a_query_has_replied_to_it)
 {
     begin("z3", "(check-sat)\n(get-value (x))");
@@ -211,5 +221,6 @@ void dialogue_tests(TCase *tests)
     tcase_add_loop_test(tests, a_verdict_is_the_whole_reply_to_the_check, 0, G_N_ELEMENTS(replies));
     tcase_add_test(tests, an_error_has_the_line_of_the_script);
     tcase_add_test(tests, a_solver_that_quits_over_a_query_has_replied_to_it);
+    tcase_add_loop_test(tests, a_core_with_a_made_up_name_is_an_error, 0, 2);
     tcase_add_test(tests, no_output_forges_a_reply);
 }

@@ -44,14 +44,16 @@ static const char *const refusals[][2] = {
     {"(set-logic QF_UF)(set-logic QF_BV)", "line 2: the logic was set on line 2"},
 };
 
-START_TEST(a_refused_command_poisons_what_follows)
+START_TEST(a_refused_command_poisons_what_follows_unless_it_is_a_setting)
 {
     g_autofree char *text = g_strconcat("(check-sat)\n", refusals[_i][0], "(check-sat)", NULL);
     g_autoptr(state_t) state = first_check(text);
     ck_assert_ptr_null(state->stack.poison);
     ck_assert_int_eq(advance(state, NULL), SMT_REFUSED);
+    ck_assert_contains(state->refusal.message, refusals[_i][1]);
     ck_assert_int_eq(advance(state, NULL), SMT_NEEDS_CHECK);
-    ck_assert_contains(state->stack.poison, refusals[_i][1]);
+    ck_assert_pstr_eq(state->stack.poison,
+                      strstr(refusals[_i][0], "(set-") ? NULL : state->refusal.message);
 }
 
 START_TEST(poison_dies_with_its_scope)
@@ -126,6 +128,10 @@ static const struct {
     {"(assert p)(check-sat)", "(set-option :rewriter.hi_div0 false)(assert p)(check-sat)", false},
     {"(set-logic QF_LIA)(check-sat)", "(set-logic QF_LRA)(check-sat)", false},
     {"(check-sat-assuming (p))", "(check-sat-assuming (q))", false},
+    {"(declare-sort A)(declare-sort B)(check-sat)",
+     "(set-option :global-declarations true)(assert a)(push 1)(declare-sort A)(assert b)(push "
+     "1)(declare-sort B)(assert c)(pop 1)(reset-assertions)(check-sat)",
+     true},
     {"(push 1)(assert p)(check-sat)", "(push 1)(assert p)(pop 1)(check-sat)", false},
 };
 
@@ -152,7 +158,8 @@ void state_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_script_goes_only_to_solvers_that_understand_it, 0,
                         G_N_ELEMENTS(dialects));
-    tcase_add_loop_test(tests, a_refused_command_poisons_what_follows, 0, G_N_ELEMENTS(refusals));
+    tcase_add_loop_test(tests, a_refused_command_poisons_what_follows_unless_it_is_a_setting, 0,
+                        G_N_ELEMENTS(refusals));
     tcase_add_test(tests, poison_dies_with_its_scope);
     tcase_add_test(tests, two_dialects_at_once_leave_no_solver);
     tcase_add_test(tests, tuning_options_reveal_the_author);
