@@ -7,15 +7,15 @@
 
 #include <unistd.h>
 
+enum { MAX_LAUNCHES = 3 };
+
 static int greet(struct channel *channel, struct error *error)
 {
     Vsel__Hello hello = VSEL__HELLO__INIT;
     hello.protocol = PROTOCOL_VERSION;
     g_autoptr(Vsel__Reply) reply = NULL;
     int r = channel_send(channel, 0, FRAME_REQUEST(HELLO, hello, &hello), error);
-    if (r == 0)
-        r = channel_receive(channel, &reply, error);
-    if (r < 0)
+    if (r < 0 || (r = channel_receive(channel, &reply, error)) < 0)
         return r;
     if (reply->body_case != VSEL__REPLY__BODY_WELCOME)
         return error_set(error, -EPROTO, "the daemon refused the connection: %s",
@@ -58,8 +58,10 @@ static int connect_to_own(struct channel *channel, bool may_start, struct error 
     if (turn < 0)
         return turn;
     r = connect_to(channel, path, error); /* another client may have started one meanwhile */
-    if (nobody_listens(r) && (r = launch_daemon(path, error)) == 0)
-        r = connect_to(channel, path, error);
+    /* A daemon may serve a quicker client and exit before its starter has connected. */
+    for (int tries = 0; nobody_listens(r) && tries < MAX_LAUNCHES; tries++)
+        if ((r = launch_daemon(path, error)) == 0)
+            r = connect_to(channel, path, error);
     close(turn);
     return r;
 }

@@ -134,7 +134,8 @@ static void run(struct cli *cli, struct solving *solving)
 
 void command_solve(struct cli *cli)
 {
-    struct solving solving = {.caller = {VSEL__SOLVE__INIT, cli->record, cli->replay}};
+    struct solving solving = {
+        .caller = {.solve = VSEL__SOLVE__INIT, .record = cli->record, .replay = cli->replay}};
     Vsel__Solve *solve = &solving.caller.solve;
     solve->timeout_s = cli->timeout_s;
     solve->solver = cli->solver;

@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
@@ -42,9 +43,11 @@ static void become_program(char **command, pid_t supervisor)
     if (getppid() != supervisor)
         _exit(EXIT_CANNOT_RUN);
 
-    struct rlimit stack;
+    /* Each thread reserves as much as the stack's limit, out of the address space. */
+    struct rlimit stack, space;
     getrlimit(RLIMIT_STACK, &stack);
-    stack.rlim_cur = stack.rlim_max < STACK_BYTES ? stack.rlim_max : STACK_BYTES;
+    getrlimit(RLIMIT_AS, &space);
+    stack.rlim_cur = MIN(MIN(stack.rlim_max, STACK_BYTES), space.rlim_cur / 8);
     setrlimit(RLIMIT_STACK, &stack);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
 

@@ -143,7 +143,7 @@ bool asking_check(struct session *session)
     look_up_winners(session);
     if (session->last.cache && answer_from_cache(session))
         return false;
-    struct heat heat = {.step = {last->command, last->serial},
+    struct heat heat = {.step = {.check = last->command, .check_serial = last->serial},
                         .only = last->only,
                         .cross_check = session->setup.cross_check};
     return begin_heat(session, heat, living_incumbent(session));

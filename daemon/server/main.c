@@ -80,7 +80,17 @@ static void leave_caller(const char *state_dir)
         log_line("cannot leave the caller's folder");
 }
 
-static void prepare_process(void)
+/* Returns whether a limit remains. */
+static bool lift_limit(__rlimit_resource_t resource)
+{
+    struct rlimit limit;
+    getrlimit(resource, &limit);
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(resource, &limit);
+    return limit.rlim_max != RLIM_INFINITY;
+}
+
+static void prepare_process(struct server_options *options)
 {
     umask(0077);
     g_setenv(NESTING_VARIABLE, "1", TRUE);
@@ -89,10 +99,10 @@ static void prepare_process(void)
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    struct rlimit files; /* each live solver takes five */
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-        files.rlim_cur = files.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &files);
+    lift_limit(RLIMIT_NOFILE); /* each live solver takes five */
+    if (options->on_demand) {  /* a tool such as Why3 limits what it takes for one solver */
+        options->confined = lift_limit(RLIMIT_CPU);
+        options->confined |= lift_limit(RLIMIT_AS);
     }
 }
 
@@ -124,6 +134,6 @@ int main(int argc, char **argv)
         log_line("cannot go into the background: %s", g_strerror(errno));
         return EXIT_FAILED;
     }
-    prepare_process();
+    prepare_process(&options);
     return serve(&options);
 }

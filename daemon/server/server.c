@@ -105,9 +105,11 @@ void server_note_activity(struct server *server)
     if (server->stopping || !server->options->on_demand)
         return;
     uv_timer_stop(&server->idle_timer);
+    server->has_served |= server->connections.length > 0;
+    double idle_s =
+        server->options->confined && server->has_served ? 0 : server->config->settings.idle_exit_s;
     if (!server->connections.length)
-        uv_timer_start(&server->idle_timer, on_idle,
-                       (uint64_t)(server->config->settings.idle_exit_s * 1000), 0);
+        uv_timer_start(&server->idle_timer, on_idle, (uint64_t)(idle_s * 1000), 0);
 }
 
 static void on_connection(uv_stream_t *socket, int status)

@@ -15,6 +15,8 @@ struct server_options {
     bool config_optional;
     int cores;      /* overrides the setting, unless it is 0 */
     bool on_demand; /* exit when idle */
+    bool confined;  /* by limits of its starter that it cannot lift; later clients must not share
+                       them */
 };
 
 /* Things that have gone wrong and that `status` reports until they are mended. */
@@ -24,6 +26,7 @@ struct server {
     uv_loop_t *loop;
     const struct server_options *options;
     double started_s;
+    bool has_served;
 
     struct config *config;
     struct model *model; /* the one that serves, or NULL */

@@ -69,15 +69,18 @@ static void close_exchange(struct smt_feeder *feeder, GString *out)
     feeder->marker_owed = false;
 }
 
+static struct smt_exchange *last_exchange(const struct smt_feeder *feeder)
+{
+    return &g_array_index(feeder->exchanges, struct smt_exchange, feeder->exchanges->len - 1);
+}
+
 /* Commands without replies share one marker, so that a long script costs few wake-ups. */
 static void open_exchange(struct smt_feeder *feeder, GString *out, struct smt_exchange exchange)
 {
-    GArray *exchanges = feeder->exchanges;
     bool shares = exchange.kind != SMT_EXCHANGE_OPTION && exchange.kind != SMT_EXCHANGE_QUERY;
-    if (!feeder->marker_owed || !shares ||
-        g_array_index(exchanges, struct smt_exchange, exchanges->len - 1).kind != exchange.kind) {
+    if (!feeder->marker_owed || !shares || last_exchange(feeder)->kind != exchange.kind) {
         close_exchange(feeder, out);
-        g_array_append_val(exchanges, exchange);
+        g_array_append_val(feeder->exchanges, exchange);
         feeder->marker_owed = true;
     }
     if (exchange.line && smt_feeder_script_line(feeder, feeder->line) != exchange.line) {
@@ -226,14 +229,10 @@ static void write_stage(struct smt_feeder *feeder, GString *out)
         feeder->pinned = true;
     } else if (stage == CHECK && step->check) {
         /* A solver that has answered before has shown that it is silent unless it rejects a
-         * command. Its check can share the marker of the commands before it, which saves a wake-up.
-         */
-        struct smt_exchange *last =
-            feeder->marker_owed
-                ? &g_array_index(feeder->exchanges, struct smt_exchange, feeder->exchanges->len - 1)
-                : NULL;
-        if (last && last->kind == SMT_EXCHANGE_STATE && feeder->has_checked)
-            last->kind = SMT_EXCHANGE_CHECK;
+         * command, so its check can share the marker of those before it and save a wake-up. */
+        if (feeder->marker_owed && feeder->has_checked &&
+            last_exchange(feeder)->kind == SMT_EXCHANGE_STATE)
+            last_exchange(feeder)->kind = SMT_EXCHANGE_CHECK;
         write_text(feeder, out, SMT_EXCHANGE_CHECK, step->check);
         feeder->check_serial = step->check_serial;
         feeder->has_checked = true;

@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import shutil
 import signal
 import socket
@@ -71,6 +72,17 @@ def test_the_users_daemon_exits_when_idle(home):
     configure(home, "idle_exit_s: 0.5")
     pid = own_pid()
     wait_until(lambda: not state_of(pid))
+
+
+def test_a_tools_soft_limits_do_not_pass_to_the_daemon(home):
+    run("prlimit", "--cpu=50:", PROGRAMS / "vselctl", "status", check=True)
+    assert resource.prlimit(own_pid(), resource.RLIMIT_CPU)[0] == resource.RLIM_INFINITY
+
+
+def test_a_daemon_under_a_tools_hard_limits_does_not_stay_for_others(home):
+    result = run("prlimit", "--cpu=50", PROGRAMS / "vselctl", "status", "--json")
+    wait_until(lambda: not state_of(json.loads(result.stdout)["pid"]))
+    assert resource.prlimit(own_pid(), resource.RLIMIT_CPU)[0] == resource.RLIM_INFINITY
 
 
 def test_a_mistake_in_the_settings_reaches_the_user_who_starts_the_daemon(home):

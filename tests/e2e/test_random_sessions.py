@@ -35,8 +35,10 @@ def children(pid):
 def kill_solvers(daemon):
     for supervisor in children(daemon.process.pid):
         for solver in children(supervisor):
-            with contextlib.suppress(ProcessLookupError):
-                os.kill(solver, signal.SIGKILL)
+            with contextlib.suppress(OSError):
+                # Not a copy of the supervisor: LeakSanitizer hangs if its helper is killed.
+                if Path(f"/proc/{solver}/exe").readlink().name != "vsel-supervise":
+                    os.kill(solver, signal.SIGKILL)
 
 
 def random_formula(chance, theory):

@@ -65,7 +65,8 @@ def test_each_solver_gives_its_unsat_assumptions_or_stays_out(alone):
 
 
 def test_each_solvers_error_has_the_scripts_line(alone):
-    script = f"(set-info :source |\n\n|)\n(set-logic QF_BV)\n{BYTE}\n\n(assert (= b\n typo))\n(check-sat)"
+    script = f"(set-info :source |\n\n|)\n(set-logic QF_BV)\n{BYTE}\n\n"
+    script += "(assert (= b\n typo))\n(check-sat)"
     (check,) = alone(script).lines
     assert check["verdict"] == "error" and re.match(r"line 8: .*typo", check["reason"])
 
@@ -96,7 +97,8 @@ def test_a_known_fault_never_gives_a_wrong_verdict(real, path):
         ),
         ('(declare-const |two\nlines| String)(assert (= |two\nlines| ")"))(check-sat)', "sat\n"),
         (
-            '(declare-const s String)(assert (str.in_re s (re.diff (re.range "a" "c") (re.range "a" "b"))))'
+            "(declare-const s String)"
+            '(assert (str.in_re s (re.diff (re.range "a" "c") (re.range "a" "b"))))'
             "(check-sat)(get-value (s))",
             'sat\n((s "c"))\n',
         ),

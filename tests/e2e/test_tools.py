@@ -91,12 +91,16 @@ def test_yosys_smtbmc(desk, link, mode, bound, expected, verdicts):
     assert set(desk.verdicts()) == verdicts
 
 
+# Why3 limits the address space of a prover, and AddressSanitizer reserves terabytes.
+WHY3_PROVE = ["why3", "-C", "why3.conf", "prove", "--memlimit", 0]
+
+
 def prove(desk, solver, file, limit_s):
     (desk.folder / "why3.conf").write_text(
         '[main]\nmagic = 14\n[prover]\nname = "it"\nversion = "1"\ndriver = "z3_471"\n'
         f'command = "{solver} -T:%t %f"\n'
     )
-    output = desk.output("why3", "-C", "why3.conf", "prove", "-P", "it", "-t", limit_s, file)
+    output = desk.output(*WHY3_PROVE, "-P", "it", "-t", limit_s, file)
     return re.findall(r"Prover result is: (.*) \([\d.]+s", output)
 
 
@@ -117,7 +121,7 @@ def test_why3_learns_that_its_time_limit_was_reached(desk):
 def test_why3_detects_a_link_as_z3(desk):
     desk.run("why3", "-C", "why3.conf", "config", "detect", linked=True)
     assert f'"{desk.links}/z3"' in (desk.folder / "why3.conf").read_text()
-    output = desk.output("why3", "-C", "why3.conf", "prove", "-P", "z3", INPUTS / "goals.mlw")
+    output = desk.output(*WHY3_PROVE, "-P", "z3", INPUTS / "goals.mlw")
     assert re.findall(r"Prover result is: (\w+)", output) == ["Valid", "Valid", "Unknown"]
     assert desk.verdicts() == ["unsat", "unsat", "sat"]
 

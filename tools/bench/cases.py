@@ -117,7 +117,7 @@ def run(corpus: Corpus, scratch: Path) -> bool:
     os.chdir(scratch)  # where the daemon's solvers would write
     with Daemon(scratch) as daemon:
         for way, rounds in ((with_vselctl, 20), (as_file, 2), (command_by_command, 2)):
-            for cache in ([], ["--no-cache"]):
+            for cache in ((), ("--no-cache",)):
                 failed = 0
                 for row in rows * rounds:
                     path = folder / row["file"]

@@ -35,7 +35,7 @@ def speed(queries: Path, scratch: Path) -> bool:
         ]
     ours, theirs = (min(times) for times in zip(*pairs))
     print(f"features {ours:.2f} s, wc -w {theirs:.2f} s: ratio {ours / theirs:.2f}; target 1")
-    return ours <= theirs
+    return bool(ours <= theirs)
 
 
 def peak_mib(daemon: Daemon) -> float:
@@ -73,7 +73,7 @@ def overhead(corpus: Corpus, queries: Path, scratch: Path) -> bool:
         }
     for cores, median in medians.items():
         print(f"features and a plan for {cores} core(s): median {median:.2f} ms; target 1 ms")
-    return max(medians.values()) < 1
+    return bool(max(medians.values()) < 1)
 
 
 def run(corpus: Corpus, scratch: Path) -> bool:

@@ -26,10 +26,8 @@ def verdicts_of(command: Sequence[str | Path], limit_s: float) -> tuple[list[str
 
 
 def report(what: str, ours_s: float, theirs_s: float, target: float) -> bool:
-    print(
-        f"{what}: {ours_s:.4g} s, Z3 {theirs_s:.4g} s: ratio {ours_s / theirs_s:.2f}; target {target}",
-        flush=True,
-    )
+    ratio = ours_s / theirs_s
+    print(f"{what}: {ours_s:.4g} s, Z3 {theirs_s:.4g} s: ratio {ratio:.2f}; target {target}")
     return ours_s <= target * theirs_s
 
 
@@ -67,10 +65,8 @@ def easy_session(daemon: Daemon) -> bool:
             talk.send(
                 "(set-logic QF_LIA)(declare-const x Int)(declare-const y Int)(assert (< 0 x y))"
             )
-            for bound in range(1000):
-                talk.send(
-                    f"(push 1)(assert (< (+ x y) {bound % 7 + bound // 7 * (bound % 2)}))(check-sat)"
-                )
+            for i in range(1000):
+                talk.send(f"(push 1)(assert (< (+ x y) {i % 7 + i // 7 * (i % 2)}))(check-sat)")
                 if talk.line().strip() not in DECIDED:
                     raise RuntimeError(f"{command[0]} gave no verdict")
                 talk.send("(pop 1)")

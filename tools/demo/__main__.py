@@ -41,9 +41,7 @@ def demonstrate(daemon: Daemon) -> bool:
     write_queries(daemon.folder / "old", TRAINING_EACH, chance)
     test = write_queries(daemon.folder / "new", TEST_EACH, chance)
     samples = [path.relative_to(daemon.folder) for path in list(test)[: len(FAMILIES)]]
-    print(
-        f"\nThese are {len(FAMILIES)} generated kinds of query, chosen because solvers differ on them."
-    )
+    print(f"\nThe {len(FAMILIES)} kinds of query were chosen because solvers differ on them.")
 
     show(daemon, "solve", *samples, "--timeout", LIMIT_S)
     show(daemon, "collect", "old", "--dataset", "demo", "--timeout", LIMIT_S, last_line_only=True)
