@@ -5,6 +5,10 @@
 
 #include <math.h>
 
+/* Where the others did no better than a script's own solver, they are unlikely to on its next
+ * check. */
+#define GRACE_SHRINKS_BY 4
+
 struct race {
     struct race_setup setup;
     const struct race_events *events;
@@ -13,12 +17,13 @@ struct race {
     struct claim claim;
     uv_timer_t timer;
     GHashTable *by_solver; /* of struct entrant: all that have ever taken part */
+    double grace_s;        /* for the next check that the script's own solver gives up on */
 
     /* Of the current heat; times are on the claim's clock. */
     bool under_way;
     GPtrArray *entrants; /* one for each candidate */
     GPtrArray *plans;
-    bool plan_asked;
+    bool plan_asked, in_grace;
     double started_s, deadline_s;
     double patience_s; /* when to stop waiting for the others, after one has answered */
 };
@@ -46,8 +51,11 @@ static void limit_patience(struct race *race, const struct ruling *ruling)
         bool is_author = entrant->solver == heat->author;
         if (!entrant->answer.served)
             continue;
-        if (heat_is_check(heat) ? is_author && entrant->answer.status == RUN_UNKNOWN
-                                : entrant == ruling->source)
+        bool gave_up = heat_is_check(heat) && is_author && entrant->answer.status == RUN_UNKNOWN;
+        race->in_grace |= gave_up;
+        if (gave_up)
+            wait_s = fmin(wait_s, race->grace_s);
+        else if (!heat_is_check(heat) && entrant == ruling->source)
             wait_s = fmin(wait_s, settings->grace_s);
         else if (isinf(race->deadline_s))
             wait_s = fmin(wait_s, settings->horizon_s);
@@ -203,6 +211,9 @@ static void end_heat(struct race *race, const char *cause, enum run_status unfin
         judge_explain(entrants, reason);
         check->reason = g_string_free(reason, FALSE);
     }
+    if (race->in_grace)
+        race->grace_s = check->solver ? race->track.state->config->settings.grace_s
+                                      : race->grace_s / GRACE_SHRINKS_BY;
     race->under_way = false;
     uv_timer_stop(&race->timer);
     g_clear_pointer(&race->plans, g_ptr_array_unref);
@@ -274,6 +285,7 @@ struct race *race_new(const struct race_setup *setup, const struct smt_state *st
                   .on_news = on_news},
         .claim = {.group = setup->group, .background = setup->exhaustive, .on_change = on_grant},
         .by_solver = g_hash_table_new_full(NULL, NULL, NULL, free_entrant),
+        .grace_s = state->config->settings.grace_s,
         .entrants = g_ptr_array_new(),
     };
     uv_timer_init(setup->budget->timer.loop, &race->timer);
@@ -303,7 +315,7 @@ void race_begin(struct race *race, const struct heat *heat)
     }
 
     race->under_way = true;
-    race->plan_asked = false;
+    race->plan_asked = race->in_grace = false;
     race->started_s = now_s(race);
     race->patience_s = INFINITY;
     race->deadline_s = race->setup.exhaustive ? INFINITY

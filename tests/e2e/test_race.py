@@ -126,6 +126,15 @@ def test_once_the_scripts_own_solver_gives_up_the_others_get_a_grace(site):
     assert not any("own.speed" in text for text in daemon.inputs("other"))
 
 
+def test_a_grace_that_brought_nothing_is_shorter_the_next_time(site):
+    own = {"options": {"tuning": "own.*"}}
+    daemon = site({"other": "hang", "own": "unknown"}, settings="grace_s: 0.4", own=own)
+    script = b"(set-option :own.speed 1)" + CHECK + b"(check-sat)" * 5
+    checks = daemon.run("solve", "-", "--json", stdin=script).lines
+    assert checks[0]["wall_s"] >= 0.4
+    assert min(check["wall_s"] for check in checks[1:]) < 0.4
+
+
 def test_once_any_solver_gives_up_the_others_get_the_horizon(site):
     check = site({"a": "unknown", "b": "hang"}, settings="horizon_s: 0.3").check()
     assert statuses(check) == {"a": "unknown", "b": "censored"}
