@@ -18,7 +18,7 @@ timeout_s: 0
 # here, and once one solver has given up, the others get this long at most.
 horizon_s: 60
 
-# How long the others get once the solver that a script was written for has given up, or once the
+# The most that the others get once the solver that a script was written for has given up, or once the
 # winner has failed to give the model or core that the script asks for.
 grace_s: 1
 

@@ -54,7 +54,8 @@ static void limit_patience(struct race *race, const struct ruling *ruling)
         bool gave_up = heat_is_check(heat) && is_author && entrant->answer.status == RUN_UNKNOWN;
         race->in_grace |= gave_up;
         if (gave_up)
-            wait_s = fmin(wait_s, race->grace_s);
+            wait_s = fmin(wait_s, fmin(race->grace_s,
+                                       fmax(entrant->used_s, race->grace_s / GRACE_SHRINKS_BY)));
         else if (!heat_is_check(heat) && entrant == ruling->source)
             wait_s = fmin(wait_s, settings->grace_s);
         else if (isinf(race->deadline_s))

@@ -94,6 +94,9 @@ static void prepare_process(struct server_options *options)
 {
     umask(0077);
     g_setenv(NESTING_VARIABLE, "1", TRUE);
+    /* Solvers inherit this. Huge pages save them page faults where the kernel gives them on
+     * request. */
+    g_setenv("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1", FALSE);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);
     sigset_t none;

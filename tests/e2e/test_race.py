@@ -128,7 +128,7 @@ def test_once_the_scripts_own_solver_gives_up_the_others_get_a_grace(site):
 
 def test_a_grace_that_brought_nothing_is_shorter_the_next_time(site):
     own = {"options": {"tuning": "own.*"}}
-    daemon = site({"other": "hang", "own": "unknown"}, settings="grace_s: 0.4", own=own)
+    daemon = site({"other": "hang", "own": "unknown"}, settings="grace_s: 1.6", own=own)
     script = b"(set-option :own.speed 1)" + CHECK + b"(check-sat)" * 5
     checks = daemon.run("solve", "-", "--json", stdin=script).lines
     assert checks[0]["wall_s"] >= 0.4
