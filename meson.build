@@ -27,7 +27,14 @@ yaml = dependency('yaml-0.1')
 sqlite = dependency('sqlite3', version: '>= 3.38')
 sodium = dependency('libsodium')
 jansson = dependency('jansson', version: '>= 2.13')
+expat = dependency('expat')
+bz2 = cc.find_library('bz2', has_headers: 'bzlib.h')
 csv = cc.find_library('csv', has_headers: 'csv.h')
+llvm = get_option('llvm')
+libclang = declare_dependency(
+  dependencies: cc.find_library('clang', dirs: llvm / 'lib'),
+  include_directories: include_directories(llvm / 'include', is_system: true),
+)
 libm = cc.find_library('m')
 
 # Installed programs find each other by paths relative to their own folder.
@@ -60,6 +67,8 @@ executable('vsel-smt', standin_main, standin_flags, c_args: strict, dependencies
   install: true)
 executable('vsel-train', train_main, c_args: strict, dependencies: [core, wire],
   install: true, install_dir: helperdir)
+executable('vsel-extract', extract_sources, c_args: strict, dependencies: [base, libclang, libm],
+  install: true, install_dir: helperdir, install_rpath: llvm / 'lib')
 executable('vsel-supervise', supervise_sources, c_args: strict, include_directories: includes,
   install: true, install_dir: helperdir)
 

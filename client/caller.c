@@ -56,8 +56,10 @@ int caller_prepare(struct caller *caller, struct error *error)
 {
     Vsel__Solve *solve = &caller->solve;
     solve->label = (char *)given_or_set(solve->label, "VSEL_LABEL");
-    caller->record = given_or_set(caller->record, "VSEL_RECORD");
-    caller->replay = given_or_set(caller->replay, "VSEL_REPLAY");
+    if (!caller->without_winners) {
+        caller->record = given_or_set(caller->record, "VSEL_RECORD");
+        caller->replay = given_or_set(caller->replay, "VSEL_REPLAY");
+    }
     int r = read_switch("VSEL_CROSS_CHECK", &solve->cross_check, error);
     if (r == 0)
         r = read_switch("VSEL_NO_CACHE", &solve->no_cache, error);

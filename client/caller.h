@@ -6,10 +6,11 @@
 
 #define CALLER_UNRECORDED "%zu queries are not in %s, and were raced; record again to add them"
 
-/* Set the first three, then prepare. Texts are borrowed. */
+/* Set the first four, then prepare. Texts are borrowed. */
 struct caller {
     Vsel__Solve solve;
     const char *record, *replay; /* files, or NULL */
+    bool without_winners;        /* there is nothing to record, whatever the environment says */
 
     GHashTable *recorded, *replayed;
     size_t unrecorded; /* checks that `replay` lacks */

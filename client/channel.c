@@ -68,8 +68,13 @@ static int connect_to_own(struct channel *channel, bool may_start, struct error 
 
 int channel_open(struct channel *channel, const char *socket, bool may_start, struct error *error)
 {
-    *channel = (struct channel){
-        -1, g_string_new(NULL), g_string_new(NULL), g_string_new(NULL), g_string_new(NULL), NULL};
+    *channel = (struct channel){-1,
+                                g_string_new(NULL),
+                                g_string_new(NULL),
+                                g_string_new(NULL),
+                                g_string_new(NULL),
+                                g_string_new(NULL),
+                                NULL};
     if (!socket)
         socket = g_getenv("VSEL_SOCKET");
     if (socket && *socket)
@@ -86,6 +91,7 @@ void channel_close(struct channel *channel)
     g_string_free(channel->outgoing, TRUE);
     g_string_free(channel->transcript, TRUE);
     g_string_free(channel->reproducer, TRUE);
+    g_string_free(channel->witness, TRUE);
     frame_free(channel->welcome);
 }
 
@@ -149,6 +155,7 @@ int channel_receive(struct channel *channel, Vsel__Reply **reply, struct error *
 {
     g_string_truncate(channel->transcript, 0);
     g_string_truncate(channel->reproducer, 0);
+    g_string_truncate(channel->witness, 0);
     for (;;) {
         g_autoptr(Vsel__Reply) next = NULL;
         int r = frame_read(channel->fd, channel->incoming, &vsel__reply__descriptor, &next);
@@ -156,12 +163,14 @@ int channel_receive(struct channel *channel, Vsel__Reply **reply, struct error *
             return lost(error);
         if (r < 0)
             return error_set(error, -EPROTO, "what came from the socket is not vsel's protocol");
-        bool is_output = next->body_case == VSEL__REPLY__BODY_OUTPUT;
-        if (!is_output && next->body_case != VSEL__REPLY__BODY_REPRODUCER) {
+        GString *gathered = next->body_case == VSEL__REPLY__BODY_OUTPUT       ? channel->transcript
+                            : next->body_case == VSEL__REPLY__BODY_REPRODUCER ? channel->reproducer
+                            : next->body_case == VSEL__REPLY__BODY_WITNESS    ? channel->witness
+                                                                              : NULL;
+        if (!gathered) {
             *reply = g_steal_pointer(&next);
             return 0;
         }
-        g_string_append_len(is_output ? channel->transcript : channel->reproducer,
-                            (char *)next->output.data, (gssize)next->output.len);
+        g_string_append_len(gathered, (char *)next->output.data, (gssize)next->output.len);
     }
 }

@@ -9,7 +9,7 @@
 struct channel {
     int fd;
     GString *incoming, *outgoing;
-    GString *transcript, *reproducer; /* of the check that was received last */
+    GString *transcript, *reproducer, *witness; /* of the check that was received last */
     Vsel__Reply *welcome;
 };
 
@@ -37,5 +37,6 @@ int channel_send_input(struct channel *channel, uint32_t id, const char *input, 
 /* Whether channel_receive has a frame to start on without waiting. */
 bool channel_has_reply(const struct channel *channel);
 
-/* The next reply, for frame_free. Output and reproducers never come out here, but are gathered. */
+/* The next reply, for frame_free. The pieces that go with a check never come out here, but are
+ * gathered. */
 int channel_receive(struct channel *channel, Vsel__Reply **reply, struct error *error);

@@ -45,3 +45,6 @@ builtin_solvers: true
 
 # Solvers never to run, as shell patterns, such as [mathsat, "cvc5-*"].
 solvers_off: []
+
+# Untried profiles to switch on, such as [cpachecker, automizer].
+solvers_on: []

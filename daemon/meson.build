@@ -3,6 +3,7 @@ subdir('model')
 # The clients use base/ too.
 base_sources = files(
   'base/error.c', 'base/file.c', 'base/log.c', 'base/outcome.c', 'base/paths.c',
+  'base/property.c',
 )
 base = declare_dependency(
   link_with: static_library('base', base_sources, c_args: strict, include_directories: includes,
@@ -11,21 +12,29 @@ base = declare_dependency(
   dependencies: glib,
 )
 
+# vselctl reads task files with it.
+schema = declare_dependency(
+  link_with: static_library('schema', 'config/schema.c', c_args: strict, dependencies: [base, yaml]),
+  dependencies: [base, yaml],
+)
+
 core_sources = files(
-  'config/config.c', 'config/profile.c', 'config/schema.c',
+  'config/config.c', 'config/grid.c', 'config/lineup.c', 'config/profile.c', 'config/verifier.c',
   'smt/dialogue.c', 'smt/features.c', 'smt/feeder.c', 'smt/field.c', 'smt/format.c', 'smt/info.c',
   'smt/lexer.c', 'smt/literal.c', 'smt/option.c', 'smt/script.c', 'smt/stack.c', 'smt/state.c',
   'smt/survey.c', 'smt/symbols.c', 'smt/tokens.c', 'smt/vocabulary.c', 'smt/walker.c',
+  'c/features.c', 'c/lexer.c', 'c/reading.c', 'c/source.c', 'c/task.c', 'c/writer.c',
   'model/dataset.c', 'model/forest.c', 'model/model.c', 'model/model_file.c', 'model/novelty.c',
   'model/plan.c', 'model/polish.c', 'model/schedule.c',
   'run/probe.c', 'run/proc.c', 'run/process.c', 'run/spawn.c', 'run/tree.c',
-  'race/asking.c', 'race/budget.c', 'race/cache.c', 'race/entrant.c', 'race/judge.c',
-  'race/planner.c', 'race/race.c', 'race/session.c', 'race/standby.c',
+  'race/asking.c', 'race/budget.c', 'race/cache.c', 'race/entrant.c', 'race/extraction.c',
+  'race/judge.c', 'race/planner.c', 'race/race.c', 'race/session.c', 'race/standby.c',
+  'race/talker.c', 'race/verification.c', 'race/verifier.c',
   'store/catalog.c', 'store/database.c', 'store/examples.c', 'store/record.c', 'store/store.c',
   'train/evaluate.c', 'train/fit.c', 'train/folds.c', 'train/grow.c', 'train/mapping.c',
-  'train/replay.c',
+  'train/prune.c', 'train/replay.c',
 )
-core_dependencies = [base, protobuf, uv, yaml, sqlite, sodium, libm]
+core_dependencies = [base, schema, protobuf, uv, sqlite, sodium, libm]
 core = declare_dependency(
   link_with: static_library('core', core_sources, model_generated, migrations, c_args: strict,
     dependencies: core_dependencies),
@@ -36,7 +45,12 @@ core = declare_dependency(
 server_sources = files(
   'server/admin.c', 'server/connection.c', 'server/import.c', 'server/input.c', 'server/inspect.c',
   'server/journal.c', 'server/listener.c', 'server/main.c', 'server/models.c', 'server/request.c',
-  'server/server.c', 'server/solve.c', 'server/teller.c', 'server/trainer.c', 'server/wire.c',
+  'server/roster.c', 'server/server.c', 'server/solve.c', 'server/task.c', 'server/teller.c',
+  'server/trainer.c', 'server/verify.c', 'server/wire.c',
 )
 train_main = files('helpers/train.c')
-supervise_sources = files('helpers/supervise.c', 'run/proc.c', 'run/tree.c')
+supervise_sources = files('helpers/supervise.c', 'run/proc.c', 'run/stage.c', 'run/tree.c')
+extract_sources = files(
+  'helpers/extract.c', 'extract/flow.c', 'extract/loops.c', 'extract/roles.c', 'extract/shapes.c',
+  'extract/tally.c', 'extract/tree.c', 'extract/types.c',
+)

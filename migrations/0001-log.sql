@@ -7,9 +7,9 @@ CREATE TABLE feature_sets (
 -- An input's text is never stored.
 CREATE TABLE inputs (
     id          INTEGER PRIMARY KEY,
-    kind        TEXT NOT NULL,
-    hash        BLOB NOT NULL,  -- BLAKE2b of the live commands, the options and the check
-    logic       TEXT NOT NULL,
+    kind        TEXT NOT NULL,  -- smt or c
+    hash        BLOB NOT NULL,  -- BLAKE2b of all that is asked
+    logic       TEXT NOT NULL,  -- for C, the property
     bytes       INTEGER NOT NULL,
     feature_set INTEGER NOT NULL REFERENCES feature_sets,
     features    BLOB NOT NULL,  -- 32-bit floats, little-endian
@@ -35,6 +35,7 @@ CREATE TABLE models (
     id        INTEGER PRIMARY KEY AUTOINCREMENT,
     created   INTEGER NOT NULL,  -- Unix time
     file      TEXT NOT NULL,     -- in the folder models/
+    kind      TEXT NOT NULL,     -- of input; one model of each kind is active
     method    TEXT NOT NULL,
     dataset   TEXT NOT NULL,     -- empty for the whole log
     instances INTEGER NOT NULL,
@@ -54,13 +55,16 @@ CREATE TABLE requests (
     planned  INTEGER NOT NULL,  -- its first check was not just handed to the last winner
     dataset  INTEGER REFERENCES datasets,  -- set only where every eligible solver ran to its end
     family   TEXT NOT NULL,
-    expected TEXT NOT NULL,     -- the known verdict of an imported input, or unknown
+    expected TEXT NOT NULL,     -- the known verdict, or unknown
     limit_s  REAL NOT NULL,     -- the horizon, where the request had none
+    untimed  INTEGER NOT NULL,  -- its runs tell only who solved it
     cores    INTEGER NOT NULL,
     model    INTEGER REFERENCES models
 );
 CREATE INDEX labels ON requests (label) WHERE label != '';
-CREATE UNIQUE INDEX dataset_members ON requests (dataset, name, input) WHERE dataset IS NOT NULL;
+-- Imported runs under different limits are of different experiments.
+CREATE UNIQUE INDEX dataset_members
+    ON requests (dataset, name, input, (purpose = 'import') * limit_s) WHERE dataset IS NOT NULL;
 
 CREATE TABLE checks (
     request  INTEGER NOT NULL REFERENCES requests,

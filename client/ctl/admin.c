@@ -1,4 +1,5 @@
 /* status, solvers, history and stop. */
+#include "base/kind.h"
 #include "ctl/commands.h"
 #include "ctl/print.h"
 
@@ -15,12 +16,13 @@ static void print_status(const Vsel__Status *status)
                     "vseld %s, process %u, up for %.0f s\n"
                     "socket    %s\nstate     %s\nsettings  %s\n"
                     "cores     %u of %u busy; %u running, %u waiting\n"
-                    "solvers   %u usable\nmodel     %s\n"
+                    "solvers   %u usable\nSMT model %s\nC model   %s\n"
                     "log       %" PRIu64 " requests, %" PRIu64 " conflicts\n",
                     status->version, status->pid, status->uptime_s, status->socket,
                     status->state_dir, status->config, status->busy_cores, status->cores,
                     status->running, status->waiting, status->solvers,
                     *status->model ? status->model : "none; the fixed schedules serve",
+                    *status->c_model ? status->c_model : "none; the fixed schedules serve",
                     status->logged_requests, status->conflicts);
     for (size_t i = 0; i < status->n_datasets; i++)
         g_string_append_printf(text, "data set  %s: %u inputs, %s\n", status->datasets[i]->name,
@@ -53,8 +55,9 @@ static void print_distrust(const GPtrArray *replies)
         if (!solver->usable || !solver->n_distrusted || g_str_equal(solver->profile, profile))
             continue;
         profile = solver->profile;
-        printf("\nThese verdicts of %s %s count only if another solver agrees:\n", solver->solver,
-               solver->version);
+        printf("\nThese verdicts of %s %s %s:\n", solver->solver, solver->version,
+               kind_parse(solver->kind) == KIND_C ? "do not count"
+                                                  : "count only if another solver agrees");
         for (size_t k = 0; k < solver->n_distrusted; k++)
             printf("  %s\n", solver->distrusted[k]);
     }
@@ -62,18 +65,28 @@ static void print_distrust(const GPtrArray *replies)
 
 void command_solvers(struct cli *cli)
 {
-    static const struct column columns[] = {{"solver", "solver", 0},
-                                            {"version", "version", 0},
-                                            {"usable", "usable", 0},
-                                            {"why not", "reason", 0},
-                                            {0}};
+    static const struct column columns[] = {{"solver", "solver", 0},   {"input", "kind", 0},
+                                            {"version", "version", 0}, {"usable", "usable", 0},
+                                            {"why not", "reason", 0},  {0}};
     g_autoptr(GPtrArray) replies = NULL;
     if (!cli_ask(cli, FRAME_REQUEST(SOLVERS, solvers, &(Vsel__Solvers)VSEL__SOLVERS__INIT), NULL,
                  &replies))
         return;
-    print_replies(replies, cli->json, columns);
+    g_autoptr(GPtrArray) shown = g_ptr_array_new();
+    size_t usable_in_grids = 0;
+    for (size_t i = 0; i < replies->len; i++) {
+        const Vsel__Solver *solver = ((Vsel__Reply *)replies->pdata[i])->solver;
+        if (cli->all || !solver->in_grid)
+            g_ptr_array_add(shown, replies->pdata[i]);
+        else
+            usable_in_grids += solver->usable != 0;
+    }
+    print_replies(shown, cli->json, columns);
+    if (!cli->json && usable_in_grids)
+        printf("\nGrids of flags have %zu more that are usable; --all lists them.\n",
+               usable_in_grids);
     if (!cli->json)
-        print_distrust(replies);
+        print_distrust(shown);
 }
 
 void command_history(struct cli *cli)

@@ -4,7 +4,6 @@
 #include "ctl/print.h"
 
 #include <errno.h>
-#include <fts.h>
 
 struct item {
     GString *out; /* not printed yet */
@@ -36,11 +35,18 @@ static int send_next(struct batch_state *state, struct error *error)
     size_t index = state->sent++;
     state->items[index].out = g_string_new(NULL);
     g_string_truncate(state->input, 0);
-    if (channel_read_input(channel, batch->paths->pdata[index], state->input, error) < 0) {
+    const char *path = batch->paths->pdata[index];
+    const char *property = batch->property_of ? batch->property_of(batch, index) : NULL;
+    bool is_task = batch->property_of ? property != NULL : paths_is_task(batch->cli, path);
+    program_done(&batch->program);
+    if ((is_task ? program_load(batch->cli, path, property, &batch->program, state->input, error)
+                 : channel_read_input(channel, path, state->input, error)) < 0) {
         finish(state, index, EXIT_BAD_INPUT, error->message);
         return 0;
     }
-    channel_queue(channel, (uint32_t)index + 1, batch->ask(batch, index));
+    Vsel__Request *request = batch->ask(batch, index);
+    request->task = is_task ? &batch->program.task : NULL;
+    channel_queue(channel, (uint32_t)index + 1, request);
     return channel_send_input(channel, (uint32_t)index + 1, state->input->str, state->input->len,
                               CHUNK_LAST, error);
 }
@@ -100,46 +106,9 @@ bool batch_run(struct batch *batch)
         print_ready(&state, r < 0);
         meter_show(batch->doing, state.finished, count);
     }
+    program_done(&batch->program);
     meter_hide();
     if (r < 0)
         cli_fail(batch->cli, EXIT_DAEMON, "%s", error.message);
     return r == 0;
-}
-
-static int by_name(const FTSENT **one, const FTSENT **other)
-{
-    return strcmp((*one)->fts_name, (*other)->fts_name);
-}
-
-static void add_folder(struct cli *cli, char *folder, GPtrArray *paths)
-{
-    size_t before = paths->len;
-    FTS *walk = fts_open((char *[]){folder, NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name);
-    for (FTSENT *entry; walk && (entry = fts_read(walk));) {
-        g_autofree char *name = g_ascii_strdown(entry->fts_name, -1);
-        if (entry->fts_level > 0 && *name == '.')
-            fts_set(walk, entry, FTS_SKIP);
-        else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
-            cli_fail(cli, EXIT_BAD_INPUT, "cannot list %s: %s", entry->fts_path,
-                     g_strerror(entry->fts_errno));
-        else if ((entry->fts_info == FTS_F || entry->fts_info == FTS_SLNONE) &&
-                 g_str_has_suffix(name, ".smt2"))
-            g_ptr_array_add(paths, g_strdup(entry->fts_path));
-    }
-    if (walk)
-        fts_close(walk);
-    if (paths->len == before)
-        cli_fail(cli, EXIT_BAD_INPUT, "there is no .smt2 file in %s", folder);
-}
-
-GPtrArray *batch_paths(struct cli *cli)
-{
-    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-    for (char **argument = cli->arguments; *argument; argument++) {
-        if (!g_str_equal(*argument, "-") && g_file_test(*argument, G_FILE_TEST_IS_DIR))
-            add_folder(cli, *argument, paths);
-        else
-            g_ptr_array_add(paths, g_strdup(*argument));
-    }
-    return paths;
 }

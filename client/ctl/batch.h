@@ -2,7 +2,8 @@
  * order of the inputs. */
 #pragma once
 
-#include "ctl/cli.h"
+#include "ctl/paths.h"
+#include "ctl/program.h"
 
 struct batch {
     struct cli *cli;
@@ -16,10 +17,11 @@ struct batch {
     void (*show)(struct batch *batch, const char *path, const Vsel__Reply *reply, GString *out);
     /* Optional. The same for an input that was unreadable or refused; the user has been told. */
     void (*show_failure)(struct batch *batch, size_t index, const char *why, GString *out);
+    /* Optional. An input's property, or NULL if it is a script. Otherwise its name tells. */
+    const char *(*property_of)(const struct batch *batch, size_t index);
+
+    struct program program; /* the task that was sent last */
 };
 
 /* Returns false if the connection failed. */
 bool batch_run(struct batch *batch);
-
-/* The command's arguments, with each folder replaced by the SMT-LIB files below it. */
-GPtrArray *batch_paths(struct cli *cli);

@@ -11,6 +11,8 @@ enum exit_status {
     EXIT_CONFLICT = 4,
 };
 
+enum takes { TAKES_SCRIPTS, TAKES_TASKS, TAKES_BOTH };
+
 /* A text that was not given is NULL, and a number 0. */
 struct cli {
     char **arguments;
@@ -18,11 +20,20 @@ struct cli {
     gboolean json;
 
     double timeout_s;
-    int cores, memory_mib, seed, folds, limit;
+    int cores, memory_mib, seed, folds, limit, grid;
     char *solver, *model, *dataset, *inputs, *split, *test, *use, *label, *record, *replay;
     char **methods, **logics, **mappings;
-    gboolean no_cache, cross_check, conflicts, winners;
+    gboolean no_cache, cross_check, conflicts, winners, all;
 
+    /* For C: */
+    char **properties, **includes, **defines, **harmless;
+    char *data_model, *function, *compile_commands, *witness;
+    int parts;
+    gboolean link;
+    GPtrArray *linked;    /* the files of --link */
+    GHashTable *commands; /* from --compile-commands, once that has been read */
+
+    enum takes takes;
     struct channel channel;
     int status;
 };

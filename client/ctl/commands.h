@@ -3,7 +3,7 @@
 
 #include "ctl/cli.h"
 
-void command_solve(struct cli *cli);
+void command_solve(struct cli *cli); /* and verify */
 void command_collect(struct cli *cli);
 void command_select(struct cli *cli);
 void command_features(struct cli *cli);

@@ -3,23 +3,34 @@
 #include "ctl/batch.h"
 #include "ctl/commands.h"
 #include "ctl/print.h"
-#include "ctl/results.h"
+#include "ctl/results_csv.h"
+#include "ctl/results_xml.h"
 
 #include <unistd.h>
 
 #define MAX_RESULTS_BYTES ((size_t)1 << 30)
 
 struct importing {
-    GPtrArray *inputs;
+    struct results results;
     Vsel__Request request;
 };
+
+static struct result_input *input_at(const struct batch *batch, size_t index)
+{
+    return ((struct importing *)batch->data)->results.inputs->pdata[index];
+}
 
 static Vsel__Request *ask_input(struct batch *batch, size_t index)
 {
     struct importing *importing = batch->data;
     importing->request =
-        *FRAME_REQUEST(IMPORT_INPUT, import_input, importing->inputs->pdata[index]);
+        *FRAME_REQUEST(IMPORT_INPUT, import_input, input_at(batch, index)->message);
     return &importing->request;
+}
+
+static const char *property_of(const struct batch *batch, size_t index)
+{
+    return input_at(batch, index)->property;
 }
 
 static char *inputs_folder(const struct cli *cli)
@@ -31,6 +42,25 @@ static char *inputs_folder(const struct cli *cli)
     return g_strdup(g_file_test(queries, G_FILE_TEST_IS_DIR) ? queries : beside);
 }
 
+/* BenchExec names a task from where it ran, as in ../sv-benchmarks/c/loops/a.yml. So a task is also
+ * looked for without the first folders of its name, though never without the last, its family. */
+static char *find_input(const char *folder, const struct result_input *input)
+{
+    const char *name = input->message->name;
+    char *path = g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
+    for (const char *rest = name; input->property && access(path, F_OK) < 0;) {
+        rest = strchr(rest, '/');
+        if (!rest || !strchr(++rest, '/'))
+            break;
+        g_autofree char *shorter = g_build_filename(folder, rest, NULL);
+        if (access(shorter, F_OK) == 0) {
+            g_free(path);
+            path = g_steal_pointer(&shorter);
+        }
+    }
+    return path;
+}
+
 /* A wrong folder is one mistake, and gets one message. */
 static GPtrArray *find_inputs(struct cli *cli, const GPtrArray *inputs)
 {
@@ -39,9 +69,7 @@ static GPtrArray *find_inputs(struct cli *cli, const GPtrArray *inputs)
     const char *first_missing = NULL;
     size_t missing = 0;
     for (size_t i = 0; i < inputs->len; i++) {
-        const char *name = ((Vsel__ImportInput *)inputs->pdata[i])->name;
-        char *path =
-            g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
+        char *path = find_input(folder, inputs->pdata[i]);
         g_ptr_array_add(paths, path);
         if (access(path, F_OK) < 0 && missing++ == 0)
             first_missing = path;
@@ -49,8 +77,8 @@ static GPtrArray *find_inputs(struct cli *cli, const GPtrArray *inputs)
     if (!missing)
         return g_steal_pointer(&paths);
     cli_fail(cli, EXIT_BAD_INPUT,
-             "%zu of the %u queries in %s are missing, such as %s; --inputs names their folder",
-             missing, inputs->len, cli->arguments[0], first_missing);
+             "%zu of the %u inputs are missing, such as %s; --inputs names their folder", missing,
+             inputs->len, first_missing);
     return NULL;
 }
 
@@ -68,23 +96,41 @@ static void commit(struct cli *cli)
         print_replies(replies, cli->json, columns);
 }
 
-void command_import(struct cli *cli)
+static int read_results(const char *path, struct results *results, struct error *error)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_autoptr(GPtrArray) inputs = NULL;
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    int r = file_read(path, MAX_RESULTS_BYTES, bytes, error);
+    if (r < 0)
+        return r;
+    return results_are_xml(bytes)
+               ? results_parse_xml(path, bytes, MAX_RESULTS_BYTES, results, error)
+               : results_parse_csv(path, bytes, results, error);
+}
+
+static void import(struct cli *cli, struct importing *importing)
+{
     struct error error;
-    if (file_read(cli->arguments[0], MAX_RESULTS_BYTES, text, &error) < 0 ||
-        results_parse(cli->arguments[0], text, &inputs, &error) < 0) {
-        cli_fail(cli, EXIT_BAD_INPUT, "%s", error.message);
-        return;
+    for (char **path = cli->arguments; *path; path++) {
+        if (read_results(*path, &importing->results, &error) < 0) {
+            cli_fail(cli, EXIT_BAD_INPUT, "%s", error.message);
+            return;
+        }
     }
-    g_autoptr(GPtrArray) paths = find_inputs(cli, inputs);
+    g_autoptr(GPtrArray) paths = find_inputs(cli, importing->results.inputs);
     if (!paths)
         return;
-    struct importing importing = {.inputs = inputs};
-    batch_run(&(struct batch){cli, paths, "importing", &importing, .ask = ask_input});
+    batch_run(
+        &(struct batch){cli, paths, "importing", importing, ask_input, .property_of = property_of});
     if (cli->status)
         cli_fail(cli, cli->status, "nothing was imported");
     else
         commit(cli);
+}
+
+void command_import(struct cli *cli)
+{
+    struct importing importing;
+    results_init(&importing.results);
+    import(cli, &importing);
+    results_done(&importing.results);
 }

@@ -55,7 +55,7 @@ void command_select(struct cli *cli)
     select.model = cli->model;
     select.cores = (uint32_t)cli->cores;
     select.timeout_s = cli->timeout_s;
-    g_autoptr(GPtrArray) paths = batch_paths(cli);
+    g_autoptr(GPtrArray) paths = paths_of_inputs(cli);
     batch_run(&(struct batch){cli, paths, "planning", FRAME_REQUEST(SELECT, select, &select),
                               ask_same, .show = show_plan});
 }
@@ -93,7 +93,7 @@ static void show_features(struct batch *batch, const char *path, const Vsel__Rep
 void command_features(struct cli *cli)
 {
     Vsel__Empty empty = VSEL__EMPTY__INIT;
-    g_autoptr(GPtrArray) paths = batch_paths(cli);
+    g_autoptr(GPtrArray) paths = paths_of_inputs(cli);
     batch_run(&(struct batch){cli, paths, "reading", FRAME_REQUEST(FEATURES, features, &empty),
                               ask_same, .show = show_features});
 }

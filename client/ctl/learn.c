@@ -1,4 +1,5 @@
 /* train, evaluate and model. */
+#include "base/kind.h"
 #include "ctl/commands.h"
 #include "ctl/print.h"
 
@@ -15,6 +16,7 @@ void command_train(struct cli *cli)
     train.method = cli->methods ? cli->methods[0] : NULL;
     train.n_logics = cli_count(cli->logics);
     train.logics = cli->logics;
+    train.solver = cli->solver;
     train.seed = (uint32_t)cli->seed;
     train.n_mappings = cli_count(cli->mappings);
     train.mappings = cli->mappings;
@@ -25,24 +27,27 @@ void command_train(struct cli *cli)
         print_replies(replies, true, NULL);
         return;
     }
-    const Vsel__Trained *trained = ((Vsel__Reply *)replies->pdata[0])->trained;
-    printf(
-        "Trained model %s (%s) on %u inputs. %s\n", trained->model, trained->method,
-        trained->instances,
-        trained->promoted
-            ? "It serves from now on."
-            : "It does not serve, since its solvers ran elsewhere; see --map and select --model.");
+    for (size_t i = 0; i < replies->len; i++) {
+        const Vsel__Trained *trained = ((Vsel__Reply *)replies->pdata[i])->trained;
+        printf("Trained model %s (%s) on %u %s. %s\n", trained->model, trained->method,
+               trained->instances, kind_parse(trained->kind) == KIND_C ? "C tasks" : "inputs",
+               trained->promoted ? "It serves from now on."
+                                 : "It does not serve, since its solvers ran elsewhere; see --map "
+                                   "and select --model.");
+    }
 }
 
 void command_evaluate(struct cli *cli)
 {
-    static const struct column columns[] = {
+    struct column columns[] = {
+        {"input", "kind", 0},
         {"method", "method", 0},
         {"PAR-2 sum", "par2", 1},
         {"solved", "solved", 0},
         {"of", "instances", 0},
         {"wrong", "wrong", 0},
         {"gap closed", "gap_closed", 3},
+        {"SV-COMP score", "score", 0},
         {0},
     };
     Vsel__Evaluate evaluate = VSEL__EVALUATE__INIT;
@@ -58,6 +63,7 @@ void command_evaluate(struct cli *cli)
     evaluate.n_logics = cli_count(cli->logics);
     evaluate.logics = cli->logics;
     evaluate.seed = (uint32_t)cli->seed;
+    evaluate.solver = cli->solver;
     evaluate.test = cli->test;
     evaluate.folds = (uint32_t)cli->folds;
     evaluate.cores = (uint32_t)MAX(cli->cores, 1);
@@ -70,16 +76,21 @@ void command_evaluate(struct cli *cli)
                cli->test          ? "on the test set"
                : evaluate.grouped ? "with whole families left out"
                                   : "with random folds");
-    print_replies(replies, cli->json, columns);
+    bool has_tasks =
+        kind_parse(((Vsel__Reply *)replies->pdata[replies->len - 1])->score->kind) == KIND_C;
+    if (!has_tasks)
+        columns[G_N_ELEMENTS(columns) - 2].field = NULL;
+    print_replies(replies, cli->json, columns + !has_tasks);
+    if (has_tasks && !cli->json)
+        puts("The score counts every answer, with no witness checked.");
 }
 
 void command_model(struct cli *cli)
 {
     static const struct column columns[] = {
-        {"model", "model", 0},       {"method", "method", 0},
-        {"active", "active", 0},     {"inputs", "instances", 0},
-        {"imported", "imported", 0}, {"trained", "time", 0},
-        {"data set", "dataset", 0},  {0},
+        {"model", "model", 0},   {"input", "kind", 0},       {"method", "method", 0},
+        {"active", "active", 0}, {"inputs", "instances", 0}, {"imported", "imported", 0},
+        {"trained", "time", 0},  {"data set", "dataset", 0}, {0},
     };
     Vsel__Models models = VSEL__MODELS__INIT;
     models.use = cli->use;

@@ -12,6 +12,7 @@ struct option {
     const char *value;
     const char *help;
     int least; /* of a whole number */
+    char letter;
 };
 
 struct command {
@@ -20,6 +21,7 @@ struct command {
     const char *arguments; /* "" for none; with "..." for one or more */
     const char *options;   /* beside socket and json; a ! after one makes it required */
     const char *summary;
+    enum takes takes;
 };
 
 #define AT(member) offsetof(struct cli, member)
@@ -29,9 +31,11 @@ struct command {
 static const struct option options[] = {
     {"dataset", TEXT, AT(dataset), "NAME", .help = "The data set"},
     {"timeout", G_OPTION_ARG_DOUBLE, AT(timeout_s), "S", .help = "The time limit for each input"},
-    {"solver", TEXT, AT(solver), "NAME", .help = "Run only this solver"},
-    {"cores", G_OPTION_ARG_INT, AT(cores), "N", "The cores for each input", 1},
-    {"memory", G_OPTION_ARG_INT, AT(memory_mib), "MIB", "The memory limit for each run", 16},
+    {"solver", TEXT, AT(solver), "NAME",
+     .help = "Use only this solver, or those that match this shell pattern"},
+    {"cores", G_OPTION_ARG_INT, AT(cores), "N", "The cores for each input", .least = 1},
+    {"memory", G_OPTION_ARG_INT, AT(memory_mib), "MIB", "The memory limit for each run",
+     .least = 16},
     {"no-cache", G_OPTION_ARG_NONE, AT(no_cache), .help = "Never answer from an earlier result"},
     {"cross-check", G_OPTION_ARG_NONE, AT(cross_check),
      .help = "Count a verdict only when two solver programs agree"},
@@ -40,19 +44,40 @@ static const struct option options[] = {
      .help = "Add to this file which solver answered each query"},
     {"replay", TEXT, AT(replay), "FILE",
      .help = "Give each query in this file to its solver, with no race"},
+    {"property", TEXTS, AT(properties), "NAME|FILE.prp",
+     .help = "What to check; may be repeated (default: the task's own, or else the assertions)"},
+    {"data-model", TEXT, AT(data_model), "ILP32|LP64",
+     .help = "The sizes of long and pointers (default: the task's own, or else LP64)"},
+    {"function", TEXT, AT(function), "NAME", .help = "The entry point (default: main)"},
+    {"include", TEXTS, AT(includes), "DIR", .help = "Look for headers here too", .letter = 'I'},
+    {"define", TEXTS, AT(defines), "NAME[=VALUE]", .help = "Define a macro", .letter = 'D'},
+    {"compile-commands", TEXT, AT(compile_commands), "FILE|DIR",
+     .help = "Take each file's flags from this compile_commands.json", .letter = 'p'},
+    {"link", G_OPTION_ARG_NONE, AT(link), .help = "All the files are one program"},
+    {"assume-harmless", TEXTS, AT(harmless), "FUNCTION",
+     .help = "This function without a body only returns some value; may be repeated"},
+    {"parts", G_OPTION_ARG_INT, AT(parts), "N",
+     .help = "Split the assertions into at most N parts, to check side by side", .least = 1},
+    {"witness", TEXT, AT(witness), "FILE", .help = "Save the verifier's witness, in GraphML"},
+    {"grid", G_OPTION_ARG_INT, AT(grid), "N",
+     .help = "Also run N solvers sampled from each grid of flags", .least = 1},
+    {"all", G_OPTION_ARG_NONE, AT(all), .help = "Also list the solvers in grids of flags"},
     {"model", TEXT, AT(model), "ID", .help = "Plan with this model, over all of its solvers"},
     {"inputs", TEXT, AT(inputs), "DIR",
-     .help = "The folder of the queries (default: queries/ beside RESULTS, or its own)"},
+     .help = "The folder of the inputs (default: queries/ beside RESULTS, or its own)"},
     {"method", TEXTS, AT(methods), "NAME", .help = "The selector (default: schedule)"},
-    {"logic", TEXTS, AT(logics), "LOGIC", .help = "Use only this logic; may be repeated"},
+    {"logic", TEXTS, AT(logics), "LOGIC",
+     .help = "Use only this logic or property; may be repeated"},
     {"map", TEXTS, AT(mappings), "IMPORTED=INSTALLED",
      .help = "Let an imported solver stand for an installed one; may be repeated"},
     {"split", TEXT, AT(split), "random|grouped",
      .help = "Make random folds (the default), or leave out whole families"},
-    {"folds", G_OPTION_ARG_INT, AT(folds), "N", "The number of folds (default: 5)", 2},
+    {"folds", G_OPTION_ARG_INT, AT(folds), "N", "The number of folds (default: 5)", .least = 2},
     {"test", TEXT, AT(test), "NAME", .help = "Score on this data set instead of on folds"},
-    {"seed", G_OPTION_ARG_INT, AT(seed), "N", "The seed of all random choices (default: 0)", 0},
-    {"limit", G_OPTION_ARG_INT, AT(limit), "N", "How many checks to list (default: 20)", 1},
+    {"seed", G_OPTION_ARG_INT, AT(seed), "N", "The seed of all random choices (default: 0)",
+     .least = 0},
+    {"limit", G_OPTION_ARG_INT, AT(limit), "N", "How many checks to list (default: 20)",
+     .least = 1},
     {"conflicts", G_OPTION_ARG_NONE, AT(conflicts), .help = "List only conflicts"},
     {"winners", G_OPTION_ARG_NONE, AT(winners), .help = "Count who won under each label"},
     {"use", TEXT, AT(use), "ID|none", .help = "Serve with this model from now on"},
@@ -61,27 +86,38 @@ static const struct option options[] = {
     {"json", G_OPTION_ARG_NONE, AT(json), .help = "Print one JSON object a line"},
 };
 
+#define OF_PROGRAMS " property data-model function include define compile-commands link"
+
 static const struct command commands[] = {
     {"solve", command_solve, "FILE|DIR...",
      "timeout solver cores memory no-cache cross-check label record replay",
-     "Solve SMT-LIB scripts; - is standard input"},
-    {"select", command_select, "FILE|DIR...", "model cores timeout",
-     "Show the plan for each script, without running it"},
-    {"features", command_features, "FILE|DIR...", "", "Show the logic and features of each script"},
-    {"collect", command_collect, "FILE|DIR...", "dataset! timeout memory",
-     "Run every eligible solver on every script, to learn from"},
-    {"import", command_import, "RESULTS", "dataset! inputs",
-     "Add the runs in a CSV file from elsewhere to the log"},
-    {"train", command_train, "", "dataset method logic map seed",
-     "Train a model on a data set, or on all that has run here"},
-    {"evaluate", command_evaluate, "", "dataset method logic split folds test cores timeout seed",
-     "Replay plans on recorded runs, beside the baselines"},
-    {"status", command_status, "", "", "Show what the daemon is doing and what it holds"},
-    {"solvers", command_solvers, "", "", "List the solvers, and why any is left out"},
+     "Solve SMT-LIB scripts; - is standard input", TAKES_SCRIPTS},
+    {"verify", command_solve, "FILE|DIR...",
+     "timeout solver cores memory no-cache cross-check label assume-harmless parts "
+     "witness" OF_PROGRAMS,
+     "Verify C programs: .c, .i, or SV-COMP's .yml", TAKES_TASKS},
+    {"select", command_select, "FILE|DIR...", "model cores timeout parts" OF_PROGRAMS,
+     "Show the plan for each input, without running it", TAKES_BOTH},
+    {"features", command_features, "FILE|DIR...", OF_PROGRAMS,
+     "Show the features of each script or C program", TAKES_BOTH},
+    {"collect", command_collect, "FILE|DIR...",
+     "dataset! timeout memory solver grid seed assume-harmless" OF_PROGRAMS,
+     "Run every eligible solver on every input, to learn from", TAKES_BOTH},
+    {"import", command_import, "RESULTS...", "dataset! inputs",
+     .summary = "Add runs from CSV or BenchExec files to the log"},
+    {"train", command_train, "", "dataset method logic solver map seed",
+     .summary = "Train a model on a data set, or on all that has run here"},
+    {"evaluate", command_evaluate, "",
+     "dataset method logic solver split folds test cores timeout seed",
+     .summary = "Replay plans on recorded runs, beside the baselines"},
+    {"status", command_status, "", "",
+     .summary = "Show what the daemon is doing and what it holds"},
+    {"solvers", command_solvers, "", "all", .summary = "List the solvers, and why any is left out"},
     {"history", command_history, "", "limit conflicts label winners",
-     "List the latest checks and their runs"},
-    {"model", command_model, "", "use", "List the models, or choose the one that serves"},
-    {"stop", command_stop, "", "", "Stop the daemon"},
+     .summary = "List the latest checks and their runs"},
+    {"model", command_model, "", "use",
+     .summary = "List the models, or choose the one that serves"},
+    {"stop", command_stop, "", "", .summary = "Stop the daemon"},
 };
 
 static void print_usage(FILE *out)
@@ -134,9 +170,12 @@ static void parse(struct cli *cli, const struct command *command, int argc, char
         if (option->type == G_OPTION_ARG_INT)
             *(int *)member(cli, option) = G_MININT;
         if (lists(command, option, "") || lists(command, option, "!"))
-            entries[count++] =
-                (GOptionEntry){option->name, .arg = option->type, .arg_data = member(cli, option),
-                               .description = option->help, .arg_description = option->value};
+            entries[count++] = (GOptionEntry){option->name,
+                                              option->letter,
+                                              .arg = option->type,
+                                              .arg_data = member(cli, option),
+                                              .description = option->help,
+                                              .arg_description = option->value};
     }
     g_autofree char *name = g_strconcat("vselctl ", command->name, NULL);
     g_set_prgname(name);
@@ -168,9 +207,32 @@ static int find_name(int argc, char **argv)
     return at;
 }
 
+/* As for a compiler, -Idir is -I dir. */
+static GPtrArray *split_letters(int argc, char **argv)
+{
+    GPtrArray *words = g_ptr_array_new_null_terminated(0, NULL, TRUE);
+    bool past_options = false;
+    for (int i = 0; i < argc; i++) {
+        bool attached = !past_options &&
+                        (g_str_has_prefix(argv[i], "-I") || g_str_has_prefix(argv[i], "-D")) &&
+                        argv[i][2];
+        past_options |= g_str_equal(argv[i], "--");
+        if (attached)
+            g_ptr_array_add(words, (char *)(argv[i][1] == 'I' ? "-I" : "-D"));
+        g_ptr_array_add(words, argv[i] + (attached ? 2 : 0));
+    }
+    return words;
+}
+
 static void run(struct cli *cli, const struct command *command, int argc, char **argv)
 {
-    parse(cli, command, argc, argv);
+    g_autoptr(GPtrArray) words = split_letters(argc, argv);
+    cli->takes = command->takes;
+    parse(cli, command, (int)words->len, (char **)words->pdata);
+    if (cli->data_model && g_ascii_strcasecmp(cli->data_model, "ILP32") != 0 &&
+        g_ascii_strcasecmp(cli->data_model, "LP64") != 0)
+        cli_fail(cli, EXIT_BAD_INPUT, "--data-model must be ILP32 or LP64, not %s",
+                 cli->data_model);
     if (!cli->status)
         command->run(cli);
     if (cli->channel.incoming)

@@ -21,6 +21,8 @@ static json_t *json_of_item(ProtobufCType type, const void *items, size_t i)
         return json_boolean(((const protobuf_c_boolean *)items)[i]);
     case PROTOBUF_C_TYPE_UINT32:
         return json_integer(((const uint32_t *)items)[i]);
+    case PROTOBUF_C_TYPE_SINT32:
+        return json_integer(((const int32_t *)items)[i]);
     case PROTOBUF_C_TYPE_UINT64:
         return json_integer((json_int_t)((const uint64_t *)items)[i]);
     case PROTOBUF_C_TYPE_DOUBLE:

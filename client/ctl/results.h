@@ -1,11 +1,37 @@
-/* Reads a table of results, one run a row, as a spreadsheet or a person may have saved it.
- * docs/learning.md lists the columns. */
+/* Runs from elsewhere, gathered by input, whichever kind of file they come from. */
 #pragma once
 
 #include "base/error.h"
+#include "base/outcome.h"
 #include "vsel.pb-c.h"
 
-#include <glib.h>
+struct results {
+    GPtrArray *inputs; /* of struct result_input, in the order in which they were met */
+    GHashTable *by_key;
+};
 
-/* Gives one Vsel__ImportInput for each query, in the order of the file. `path` is for messages. */
-int results_parse(const char *path, const GString *text, GPtrArray **inputs, struct error *error);
+struct result_input {
+    Vsel__ImportInput *message;
+    const char *property; /* NULL for a script */
+};
+
+/* One run. Its texts are borrowed. */
+struct result_row {
+    const char *input, *family; /* the family may be empty */
+    const char *property;       /* empty for a script */
+    const char *solver, *version;
+    enum run_status status;
+    enum verdict expected;
+    double wall_s, cpu_s; /* negative where there is none */
+    double limit_s;
+    bool limit_stated;
+};
+
+/* SV-COMP's, for a task whose limit is not stated. */
+#define RESULTS_TASK_LIMIT_S 900
+
+void results_init(struct results *results);
+void results_done(struct results *results);
+
+/* A row that is there already does no harm. One that contradicts another is a mistake. */
+int results_add(struct results *results, const struct result_row *row, struct error *error);

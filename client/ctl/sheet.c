@@ -38,7 +38,8 @@ static void on_cell(void *bytes, size_t length, void *data)
 static bool is_heading(const char *cell, const struct sheet_column *column)
 {
     g_autofree char *name = g_strdelimit(g_strdup(cell), " -", '_');
-    return g_ascii_strcasecmp(name, column->name) == 0;
+    return g_ascii_strcasecmp(name, column->name) == 0 ||
+           (column->alias && g_ascii_strcasecmp(name, column->alias) == 0);
 }
 
 static void try_header(struct reader *reader)

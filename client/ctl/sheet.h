@@ -9,6 +9,7 @@
 struct sheet_column {
     const char *name; /* matches a heading in either letter case, with spaces or - for _ */
     bool required;
+    const char *alias; /* another name for it, or NULL */
 };
 
 /* `cells` has one trimmed text for each column, empty where the file lacks it. */

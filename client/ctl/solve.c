@@ -1,10 +1,11 @@
-/* solve and collect: the commands that run solvers and print checks. */
+/* solve, verify and collect: the commands that run solvers and print checks. */
 #include "base/clock.h"
 #include "base/outcome.h"
 #include "caller.h"
 #include "ctl/batch.h"
 #include "ctl/commands.h"
 #include "ctl/print.h"
+#include "ctl/witness.h"
 
 struct solving {
     bool collecting;
@@ -39,6 +40,11 @@ static void show_json(const char *path, const Vsel__Check *check, const char *ou
     json_t *line = json_pack("{so}", "file", json_of_text(path));
     json_object_update_new(line, json_of_message(check));
     json_object_del(line, "verdict_at");
+    static const char *const of_tasks[] = {"property", "violated_file", "violated_line", "parts"};
+    for (size_t i = 0; !*check->property && i < G_N_ELEMENTS(of_tasks); i++)
+        json_object_del(line, of_tasks[i]);
+    if (*check->property)
+        json_object_del(line, "key");
     json_object_set_new(line, "output", json_of_text(output));
     if (reproducer)
         json_object_set_new(line, "reproducer", json_of_text(reproducer));
@@ -53,13 +59,34 @@ static void show_text(const char *path, const Vsel__Check *check, const GString 
     size_t after = MIN(at + strcspn(transcript->str + at, "\n") + 1, transcript->len);
     g_autofree char *time =
         check->cached ? g_strdup("cached") : g_strdup_printf("%.2f s", check->wall_s);
-    g_autofree char *line =
-        *check->solver
-            ? g_strdup_printf("%s: %s (%s, %s)\n", path, check->verdict, check->agreed, time)
-            : g_strdup_printf("%s: %s (%s)\n", path, check->verdict, check->reason);
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_string_printf(line, "%s: %s (%s%s", path, check->verdict, check->property,
+                    *check->property ? "; " : "");
+    if (*check->solver)
+        g_string_append_printf(line, "%s, %s)\n", check->agreed, time);
+    else
+        g_string_append_printf(line, "%s)\n", check->reason);
+    if (check->violated_line)
+        g_string_append_printf(
+            line, "%s:%u: %s is violated here\n", check->violated_file, check->violated_line,
+            g_str_equal(check->property, "assertions") ? "an assertion" : check->property);
     print_plain(out, transcript->str, at);
-    print_plain(out, line, strlen(line));
+    print_plain(out, line->str, line->len);
     print_plain(out, transcript->str + after, transcript->len - after);
+}
+
+static void save_witness(struct batch *batch, const Vsel__Check *check)
+{
+    struct cli *cli = batch->cli;
+    struct error error;
+    if (!cli->channel.witness->len && *check->solver)
+        cli_fail(cli, 0, "no witness was written: %s",
+                 check->n_parts > 1 && g_str_equal(check->verdict, "true")
+                     ? "the task was proved in parts"
+                     : "the verifier gave none");
+    if (cli->channel.witness->len &&
+        witness_save(cli->witness, cli->channel.witness->str, &batch->program, check, &error) < 0)
+        cli_fail(cli, EXIT_BAD_INPUT, "%s", error.message);
 }
 
 static void show(struct batch *batch, const char *path, const Vsel__Reply *reply, GString *out)
@@ -82,6 +109,12 @@ static void show(struct batch *batch, const char *path, const Vsel__Reply *reply
         cli_fail(cli, EXIT_BAD_INPUT, "%s", error.message);
     if (reproducer)
         cli_fail(cli, EXIT_CONFLICT, "%s: the query of the conflict is in %s", path, reproducer);
+    if (cli->witness)
+        save_witness(batch, reply->check);
+    if (solving->collecting && *reply->check->property) /* a counterexample is of no use there */
+        g_string_truncate(
+            cli->channel.transcript,
+            MIN(strcspn(cli->channel.transcript->str, "\n") + 1, cli->channel.transcript->len));
     if (cli->json)
         show_json(path, reply->check, cli->channel.transcript->str, reproducer, out);
     else
@@ -100,8 +133,9 @@ static void show_failure(struct batch *batch, size_t index, const char *why, GSt
 
 static void print_summary(const struct solving *solving, size_t files, double wall_s)
 {
-    static const enum verdict order[] = {VERDICT_SAT, VERDICT_UNSAT, VERDICT_UNKNOWN,
-                                         VERDICT_CONFLICT, VERDICT_ERROR};
+    static const enum verdict order[] = {VERDICT_SAT,   VERDICT_UNSAT,   VERDICT_TRUE,
+                                         VERDICT_FALSE, VERDICT_UNKNOWN, VERDICT_CONFLICT,
+                                         VERDICT_ERROR};
     g_autoptr(GString) out = g_string_new(NULL);
     g_string_printf(out, "%zu files in %.1f s", files, wall_s);
     const char *separator = ": ";
@@ -119,15 +153,18 @@ static void print_summary(const struct solving *solving, size_t files, double wa
 static void run(struct cli *cli, struct solving *solving)
 {
     double started_s = clock_now_s();
-    g_autoptr(GPtrArray) paths = batch_paths(cli);
+    g_autoptr(GPtrArray) paths = paths_of_inputs(cli);
     struct batch batch = {cli,
                           paths,
                           solving->collecting ? "collecting" : "solving",
                           solving,
                           solving->collecting ? ask_collect : ask_solve,
                           show,
-                          show_failure};
-    if (batch_run(&batch) && !cli->json && paths->len > 1)
+                          .show_failure = show_failure};
+    if (cli->witness &&
+        (paths->len > 1 || g_strv_contains((const char *const *)cli->arguments, "-")))
+        cli_fail(cli, EXIT_BAD_INPUT, "--witness is for one task, in a file");
+    else if (batch_run(&batch) && !cli->json && paths->len > 1)
         print_summary(solving, paths->len, clock_now_s() - started_s);
     g_free(solving->family);
 }
@@ -146,6 +183,7 @@ void command_solve(struct cli *cli)
     solve->no_cache = cli->no_cache;
     solving.request = *FRAME_REQUEST(SOLVE, solve, solve);
     struct error error;
+    solving.caller.without_winners = cli->takes == TAKES_TASKS;
     if (caller_prepare(&solving.caller, &error) < 0) {
         cli_fail(cli, EXIT_BAD_INPUT, "%s", error.message);
     } else if (cli_connect(cli)) {
@@ -163,6 +201,9 @@ void command_collect(struct cli *cli)
     solving.collect.dataset = cli->dataset;
     solving.collect.timeout_s = cli->timeout_s;
     solving.collect.memory_mib = (uint32_t)cli->memory_mib;
+    solving.collect.solver = cli->solver;
+    solving.collect.grid = (uint32_t)cli->grid;
+    solving.collect.seed = (uint32_t)cli->seed;
     solving.request = *FRAME_REQUEST(COLLECT, collect, &solving.collect);
     run(cli, &solving);
 }

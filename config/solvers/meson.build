@@ -1,3 +1,5 @@
-foreach profile : ['bitwuzla', 'cvc5', 'mathsat', 'yices', 'z3']
+foreach profile : [
+  'automizer', 'bitwuzla', 'cbmc', 'cpachecker', 'cvc5', 'esbmc', 'eva', 'mathsat', 'yices', 'z3',
+]
   import('fs').copyfile(profile + '.yaml', install: true, install_dir: datadir / 'solvers')
 endforeach

@@ -3,13 +3,15 @@
 #include <errno.h>
 
 static const char *const verdict_names[VERDICT_COUNT] = {
-    [VERDICT_UNKNOWN] = "unknown",   [VERDICT_SAT] = "sat",     [VERDICT_UNSAT] = "unsat",
-    [VERDICT_CONFLICT] = "conflict", [VERDICT_ERROR] = "error",
+    [VERDICT_UNKNOWN] = "unknown", [VERDICT_SAT] = "sat",     [VERDICT_UNSAT] = "unsat",
+    [VERDICT_TRUE] = "true",       [VERDICT_FALSE] = "false", [VERDICT_CONFLICT] = "conflict",
+    [VERDICT_ERROR] = "error",
 };
 
 static const char *const status_names[RUN_STATUS_COUNT] = {
     [RUN_UNKNOWN] = "unknown",   [RUN_SAT] = "sat",
-    [RUN_UNSAT] = "unsat",       [RUN_ERROR] = "error",
+    [RUN_UNSAT] = "unsat",       [RUN_TRUE] = "true",
+    [RUN_FALSE] = "false",       [RUN_ERROR] = "error",
     [RUN_CRASH] = "crash",       [RUN_TIMEOUT] = "timeout",
     [RUN_MEMOUT] = "memout",     [RUN_OUTPUT_LIMIT] = "output-limit",
     [RUN_CENSORED] = "censored",
@@ -45,14 +47,16 @@ int run_status_parse(const char *name)
 
 enum verdict run_status_verdict(enum run_status status)
 {
-    if (status == RUN_SAT)
-        return VERDICT_SAT;
-    return status == RUN_UNSAT ? VERDICT_UNSAT : VERDICT_UNKNOWN;
+    static const enum verdict verdicts[RUN_STATUS_COUNT] = {[RUN_SAT] = VERDICT_SAT,
+                                                            [RUN_UNSAT] = VERDICT_UNSAT,
+                                                            [RUN_TRUE] = VERDICT_TRUE,
+                                                            [RUN_FALSE] = VERDICT_FALSE};
+    return verdicts[status];
 }
 
 bool verdict_is_decided(enum verdict verdict)
 {
-    return verdict == VERDICT_SAT || verdict == VERDICT_UNSAT;
+    return verdict >= VERDICT_SAT && verdict <= VERDICT_FALSE;
 }
 
 void check_init(struct check *check)

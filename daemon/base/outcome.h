@@ -9,6 +9,8 @@ enum verdict {
     VERDICT_UNKNOWN,
     VERDICT_SAT,
     VERDICT_UNSAT,
+    VERDICT_TRUE,
+    VERDICT_FALSE,
     VERDICT_CONFLICT,
     VERDICT_ERROR,
     VERDICT_COUNT,
@@ -18,6 +20,8 @@ enum run_status {
     RUN_UNKNOWN, /* the solver gave up */
     RUN_SAT,
     RUN_UNSAT,
+    RUN_TRUE,
+    RUN_FALSE,
     RUN_ERROR, /* the solver rejected the input */
     RUN_CRASH,
     RUN_TIMEOUT,

@@ -6,7 +6,6 @@
 #include <uv.h>
 
 #define AT(member) offsetof(struct settings, member)
-#define UNKNOWN_LATENCY_MS 1000
 #define YEAR_S 31536000
 
 const struct field settings_fields[] = {
@@ -27,6 +26,7 @@ const struct field settings_fields[] = {
     {"cross_check", FIELD_FLAG, .offset = AT(cross_check)},
     {"builtin_solvers", FIELD_FLAG, .offset = AT(builtin_solvers)},
     {"solvers_off", FIELD_TEXTS, .offset = AT(solvers_off)},
+    {"solvers_on", FIELD_TEXTS, .offset = AT(solvers_on)},
     {0},
 };
 
@@ -68,7 +68,9 @@ static int check_names(const struct config *config, struct error *error)
         if (other)
             return error_set(error, -EINVAL, "%s:%u: %s: \"%s\" is already a solver in %s",
                              solver->profile->path, solver->line,
-                             solver == &solver->profile->base ? "name" : "variants.name",
+                             solver == &solver->profile->base ? "name"
+                             : solver->in_grid                ? "grid.axes"
+                                                              : "variants.name",
                              solver->name, other);
         g_hash_table_insert(paths, (char *)solver->name, (char *)solver->profile->path);
     }
@@ -81,14 +83,11 @@ static int load_profile(struct config *config, const struct config_source *sourc
 {
     struct profile *profile = g_new0(struct profile, 1);
     g_ptr_array_add(config->profiles, profile);
-    profile->first_line = 1;
-    profile->start_ms = profile->check_ms = UNKNOWN_LATENCY_MS;
     profile->path = config_keep(config, g_strdup(path));
-    struct schema schema = {profile_fields, &source->context, config->memory};
-    int r = schema_load(&schema, path, profile, error);
-    if (r < 0)
+    g_autoptr(GString) text = g_string_new(NULL);
+    int r = file_read(path, SCHEMA_MAX_BYTES, text, error);
+    if (r < 0 || (r = profile_parse(profile, text, &source->context, config->memory, error)) < 0)
         return r;
-    profile_link(profile);
 
     for (unsigned i = 0; i < *replaceable; i++) {
         const struct profile *old = config->profiles->pdata[i];
@@ -117,7 +116,7 @@ static int load_profiles(struct config *config, const struct config_source *sour
 
 static int load(struct config *config, const struct config_source *source, struct error *error)
 {
-    struct schema schema = {settings_fields, NULL, config->memory};
+    struct schema schema = {settings_fields, .memory = config->memory};
     int r = schema_load(&schema, source->path, &config->settings, error);
     if (r < 0 && !(r == -ENOENT && source->optional))
         return r;
@@ -198,11 +197,29 @@ const struct solver *config_find_solver(const struct config *config, const char 
     return NULL;
 }
 
+bool config_allows(const struct config *config, const struct profile *profile)
+{
+    return !patterns_match(&config->settings.solvers_off, profile->base.name, NULL) &&
+           (!profile->untried ||
+            patterns_match(&config->settings.solvers_on, profile->base.name, NULL));
+}
+
+static bool offers(const struct profile *profile, const char *word)
+{
+    g_auto(GStrv) words = g_strsplit_set(profile->offers ? profile->offers : "", " \t\r\n,", -1);
+    return g_strv_contains((const char *const *)words, word);
+}
+
 const char *config_left_out(const struct config *config, const struct solver *solver)
 {
     const struct texts *off = &config->settings.solvers_off;
     if (patterns_match(off, solver->name, NULL) ||
         patterns_match(off, solver->profile->base.name, NULL))
         return "switched off by the setting solvers_off";
+    if (!config_allows(config, solver->profile))
+        return "its profile is untried, and is off unless the setting solvers_on names it";
+    for (size_t i = 0; !solver->profile->left_out && i < solver->needs.count; i++)
+        if (!offers(solver->profile, solver->needs.items[i]))
+            return "the installed program does not offer what it needs";
     return solver->profile->left_out;
 }

@@ -25,7 +25,7 @@ struct settings {
     unsigned waiting_solvers;
     bool cross_check;
     bool builtin_solvers;
-    struct texts solvers_off;
+    struct texts solvers_off, solvers_on;
 };
 
 struct config {
@@ -51,6 +51,9 @@ void config_unref(struct config *config);
 const char *config_keep(struct config *config, char *text);
 
 const struct solver *config_find_solver(const struct config *config, const char *name);
+
+/* Whether the settings let the profile run at all. */
+bool config_allows(const struct config *config, const struct profile *profile);
 
 /* Why `solver` is never run, or NULL if it is usable. */
 const char *config_left_out(const struct config *config, const struct solver *solver);

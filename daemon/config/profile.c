@@ -1,8 +1,12 @@
 #include "config/profile.h"
 
+#include "config/lineup.h"
+
 #include <fnmatch.h>
 
-static const char *check_name(const char *text, const void *context)
+#define UNKNOWN_LATENCY_MS 1000
+
+const char *solver_check_name(const char *text, const void *context)
 {
     (void)context;
     bool good = g_regex_match_simple("^[A-Za-z0-9][A-Za-z0-9_.+-]{0,63}\\z", text, 0, 0);
@@ -23,20 +27,40 @@ static const char *check_pattern(const char *text, const void *context)
     return good ? NULL : "a regular expression with one group";
 }
 
+/* A profile is read twice, since what its texts may be depends on its kind. */
+struct reading {
+    const struct profile_context *known; /* NULL the first time */
+    enum kind kind;
+};
+
 static const char *check_verdict(const char *text, const void *context)
 {
-    (void)context;
+    const struct reading *reading = context;
     int verdict = verdict_parse(text);
-    return verdict >= 0 && verdict_is_decided((enum verdict)verdict) ? NULL : "sat or unsat";
+    if (!reading->known)
+        return NULL;
+    if (reading->kind == KIND_C)
+        return verdict == VERDICT_TRUE || verdict == VERDICT_FALSE ? NULL : "true or false";
+    return verdict == VERDICT_SAT || verdict == VERDICT_UNSAT ? NULL : "sat or unsat";
+}
+
+static const char *check_says(const char *text, const void *context)
+{
+    const struct reading *reading = context;
+    return reading->known && reading->kind != KIND_C ? "this key only in a verifier's profile"
+                                                     : pattern_check(text, NULL);
 }
 
 static const char *check_constructs(const char *text, const void *context)
 {
-    const struct profile_context *known = context;
+    const struct reading *reading = context;
     g_auto(GStrv) names = g_strsplit(text, " ", -1);
-    for (char **name = names; *name; name++)
-        if (**name && !known->construct_exists(*name))
-            return "names of features (see `vselctl features --json`), commands or traits";
+    for (char **name = names; reading->known && *name; name++)
+        if (**name && !g_str_equal(*name, CONSTRUCT_CONJUNCTION) &&
+            !reading->known->construct_exists[reading->kind](*name))
+            return reading->kind == KIND_C
+                       ? "names of features (see `vselctl features --json`) or @words"
+                       : "names of features (see `vselctl features --json`), commands or traits";
     return NULL;
 }
 
@@ -45,7 +69,7 @@ static const char *check_constructs(const char *text, const void *context)
 #define IN_PROFILE(member) offsetof(struct profile, member)
 
 static const struct field variant_fields[] = {
-    {"name", FIELD_TEXT, IN_SOLVER(name), .required = true, .check = check_name,
+    {"name", FIELD_TEXT, IN_SOLVER(name), .required = true, .check = solver_check_name,
      .line_offset = IN_SOLVER(line)},
     {"flags", FIELD_TEXTS, IN_SOLVER(flags), .required = true},
     {"logics", FIELD_TEXTS, .offset = IN_SOLVER(logics)},
@@ -58,6 +82,8 @@ static const struct field unsound_fields[] = {
     {"from", FIELD_TEXT, IN_RULE(from), .check = check_version},
     {"up_to", FIELD_TEXT, IN_RULE(up_to), .check = check_version},
     {"verdicts", FIELD_TEXTS, IN_RULE(verdicts), .required = true, .check = check_verdict},
+    {"solvers", FIELD_TEXTS, .offset = IN_RULE(solvers)},
+    {"says", FIELD_TEXT, IN_RULE(says.text), .check = check_says},
     {"uses", FIELD_TEXTS, IN_RULE(uses), .check = check_constructs},
     {"logics", FIELD_TEXTS, .offset = IN_RULE(logics)},
     {"cure", FIELD_TEXTS, .offset = IN_RULE(cure)},
@@ -101,14 +127,15 @@ static const struct field option_fields[] = {
     {0},
 };
 
-const struct field profile_fields[] = {
-    {"name", FIELD_TEXT, IN_PROFILE(base.name), .required = true, .check = check_name,
+static const struct field profile_fields[] = {
+    {"name", FIELD_TEXT, IN_PROFILE(base.name), .required = true, .check = solver_check_name,
      .line_offset = IN_PROFILE(base.line)},
     {"command", FIELD_TEXTS, IN_PROFILE(command), .required = true},
+    {"untried", FIELD_FLAG, .offset = IN_PROFILE(untried)},
     {"incremental_flags", FIELD_TEXTS, .offset = IN_PROFILE(incremental_flags)},
     {"version", FIELD_GROUP, .required = true, .fields = version_fields},
     {"errors", FIELD_GROUP, .fields = error_fields},
-    {"logics", FIELD_TEXTS, IN_PROFILE(base.logics), .required = true},
+    {"logics", FIELD_TEXTS, .offset = IN_PROFILE(base.logics)},
     {"infer_logic", FIELD_FLAG, .offset = IN_PROFILE(infer_logic)},
     {"keeps_model", FIELD_FLAG, .offset = IN_PROFILE(keeps_model)},
     {"bare_echo", FIELD_FLAG, .offset = IN_PROFILE(bare_echo)},
@@ -122,6 +149,8 @@ const struct field profile_fields[] = {
      .item_size = sizeof(struct unsoundness)},
     {"variants", FIELD_LIST, IN_PROFILE(variants), .fields = variant_fields,
      .item_size = sizeof(struct solver)},
+    {"grid", FIELD_GROUP, .fields = grid_fields},
+    {"verifier", FIELD_GROUP, .fields = verifier_fields},
     {0},
 };
 
@@ -133,36 +162,80 @@ static void link_solver(struct solver *solver, const struct profile *profile)
         solver->logics = profile->base.logics;
 }
 
-void profile_link(struct profile *profile)
+static void list_properties(struct profile *profile, GPtrArray *memory)
 {
-    struct solver *variants = profile->variants.items;
-    link_solver(&profile->base, profile);
-    for (size_t i = 0; i < profile->variants.count; i++)
-        link_solver(&variants[i], profile);
+    struct texts *logics = &profile->base.logics;
+    *logics = (struct texts){.items = g_new0(const char *, PROPERTY_COUNT + 1)};
+    g_ptr_array_add(memory, logics->items);
+    for (enum property property = 0; property < PROPERTY_COUNT; property++)
+        if (verifier_setup(&profile->verifier, property))
+            logics->items[logics->count++] = property_name(property);
+}
+
+static void each_rule(struct profile *profile, void (*visit)(struct pattern *))
+{
+    struct unsoundness *rules = profile->unsound.items;
+    for (size_t i = 0; i < profile->unsound.count; i++)
+        visit(&rules[i].says);
+}
+
+int profile_parse(struct profile *profile, const GString *text,
+                  const struct profile_context *context, GPtrArray *memory, struct error *error)
+{
+    profile->first_line = 1;
+    profile->start_ms = profile->check_ms = UNKNOWN_LATENCY_MS;
+    struct reading reading = {0};
+    struct schema schema = {profile_fields, &reading, .memory = memory};
+    int r = schema_parse(&schema, profile->path, text, profile, error);
+    profile->kind = profile->verifier.violation ? KIND_C : KIND_SMT;
+    reading = (struct reading){context, profile->kind};
+    if (r < 0 || (r = schema_parse(&schema, profile->path, text, profile, error)) < 0)
+        return r;
+
+    if (profile->kind == KIND_C)
+        list_properties(profile, memory);
+    if (!profile->base.logics.count)
+        return error_set(error, -EINVAL, "%s:%u: %s: this key is missing or empty", profile->path,
+                         profile->base.line,
+                         profile->kind == KIND_C ? "verifier.properties" : "logics");
+    if (!grid_expand(profile, memory))
+        return error_set(error, -EINVAL, "%s:%u: grid.axes: a grid can have at most %d solvers",
+                         profile->path, profile->grid.line, GRID_MAX_SOLVERS);
+    for (size_t i = 0; i < profile_solver_count(profile); i++)
+        link_solver((struct solver *)profile_solver(profile, i), profile);
     if (profile->error_pattern)
         profile->error_regex = g_regex_new(profile->error_pattern, G_REGEX_RAW, 0, NULL);
+    verifier_link(&profile->verifier);
+    each_rule(profile, pattern_link);
+    return 0;
 }
 
 void profile_done(struct profile *profile)
 {
     g_clear_pointer(&profile->error_regex, g_regex_unref);
+    verifier_done(&profile->verifier);
+    each_rule(profile, pattern_done);
 }
 
 size_t profile_solver_count(const struct profile *profile)
 {
-    return 1 + profile->variants.count;
+    return 1 + profile->variants.count + profile->grid_solvers.count;
 }
 
 const struct solver *profile_solver(const struct profile *profile, size_t index)
 {
-    const struct solver *variants = profile->variants.items;
+    const struct solver *variants = profile->variants.items, *grid = profile->grid_solvers.items;
+    if (index > profile->variants.count)
+        return &grid[index - 1 - profile->variants.count];
     return index == 0 ? &profile->base : &variants[index - 1];
 }
 
-bool unsoundness_applies(const struct unsoundness *rule, const char *version)
+bool unsoundness_applies(const struct unsoundness *rule, const struct solver *solver)
 {
+    const char *version = solver->profile->version;
     return (!rule->from || strverscmp(version, rule->from) >= 0) &&
-           (!rule->up_to || strverscmp(version, rule->up_to) <= 0);
+           (!rule->up_to || strverscmp(version, rule->up_to) <= 0) &&
+           (!rule->solvers.count || patterns_match(&rule->solvers, solver->name, NULL));
 }
 
 size_t patterns_match(const struct texts *patterns, const char *name, size_t *which)
@@ -182,6 +255,8 @@ size_t patterns_match(const struct texts *patterns, const char *name, size_t *wh
 
 double solver_share(const struct solver *solver, const char *logic)
 {
+    if (solver->in_grid)
+        return 0;
     /* A logic named in full beats any pattern, however long. */
     const struct weights *shares = &solver->shares;
     for (size_t i = 0; i < shares->keys.count; i++)

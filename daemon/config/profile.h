@@ -2,8 +2,10 @@
  * wrong. docs/solvers.md explains each key. */
 #pragma once
 
+#include "base/kind.h"
 #include "base/outcome.h"
-#include "config/schema.h"
+#include "config/grid.h"
+#include "config/verifier.h"
 
 /* A program with flags. A profile's first one has no flags of its own and bears its name. */
 struct solver {
@@ -13,6 +15,8 @@ struct solver {
     struct texts logics;
     struct texts lacks;
     struct weights shares;
+    bool in_grid;       /* it runs only when it is asked for, or when a model has chosen it */
+    struct texts needs; /* words that the program must list among what it offers */
     const struct profile *profile;
 };
 
@@ -20,15 +24,18 @@ struct unsoundness {
     const char *from; /* versions, inclusive; NULL is open */
     const char *up_to;
     struct texts verdicts;
-    struct texts uses;   /* each item lists constructs, of which the input has at least one */
-    struct texts logics; /* with none, all */
-    struct texts cure;   /* flags that make the verdicts sound, if any do */
+    struct texts solvers; /* patterns of names; with none, all of the profile's */
+    struct pattern says;  /* if it is given, only where a verifier's output matches */
+    struct texts uses;    /* each item lists constructs, of which the input has at least one */
+    struct texts logics;  /* with none, all */
+    struct texts cure;    /* flags that make the verdicts sound, if any do */
     const char *why;
 };
 
 struct profile {
     struct solver base;
     struct texts command;
+    bool untried;
     struct texts incremental_flags;
     struct texts version_flags;
     const char *version_pattern;
@@ -46,33 +53,39 @@ struct profile {
     double start_ms, check_ms;
     struct list unsound;  /* of struct unsoundness */
     struct list variants; /* of struct solver */
+    struct grid grid;
+    struct verifier verifier;
 
+    enum kind kind;
+    struct list grid_solvers; /* of struct solver */
     const char *path;
     size_t index;         /* in its config */
     GRegex *error_regex;  /* from error_pattern, or NULL */
     const char *program;  /* this and the rest are set by probing */
     const char *version;  /* interned */
     const char *banner;   /* the line that stated it */
+    const char *offers;   /* its list of what it offers, or NULL */
     const char *left_out; /* why it cannot be used, or NULL */
 };
 
 /* What a profile is checked against. */
 struct profile_context {
-    bool (*construct_exists)(const char *construct); /* for `lacks` and `uses` */
+    bool (*construct_exists[KIND_COUNT])(const char *construct); /* for `lacks` and `uses` */
 };
 
-/* The schema of a profile. Its context is a struct profile_context. */
-extern const struct field profile_fields[];
-
-/* Completes a profile that has been read; profile_done undoes it. */
-void profile_link(struct profile *profile);
+/* Reads a profile into a zeroed struct, whose `path` is set. `memory` takes what it needs, to free
+ * with g_free. Call profile_done even after a failure. */
+int profile_parse(struct profile *profile, const GString *text,
+                  const struct profile_context *context, GPtrArray *memory, struct error *error);
 void profile_done(struct profile *profile);
 
 size_t profile_solver_count(const struct profile *profile);
 const struct solver *profile_solver(const struct profile *profile, size_t index);
 
-/* Whether the installed version lies in the rule's range. */
-bool unsoundness_applies(const struct unsoundness *rule, const char *version);
+/* Whether the rule is about this solver in its installed version. */
+bool unsoundness_applies(const struct unsoundness *rule, const struct solver *solver);
+
+const char *solver_check_name(const char *text, const void *context);
 
 /* The length of the longest shell pattern that matches `name`, or 0. `which` may be NULL. */
 size_t patterns_match(const struct texts *patterns, const char *name, size_t *which);

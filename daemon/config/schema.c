@@ -6,10 +6,7 @@
 #include <math.h>
 #include <yaml.h>
 
-enum {
-    MAX_FILE_BYTES = 64 * 1024,
-    MAX_VALUES = 64 * 1024, /* aliases can name the same values again and again */
-};
+enum { MAX_VALUES = 64 * 1024 }; /* aliases can name the same values again and again */
 
 struct loader {
     const struct schema *schema;
@@ -140,6 +137,8 @@ static int read_list(struct loader *loader, const yaml_node_t *node, const char 
         return mistake(loader, node, key, "expected a list, each item starting with \"- \"");
     const yaml_node_item_t *items = node->data.sequence.items.start;
     out->count = (size_t)(node->data.sequence.items.top - items);
+    if (field->required && out->count == 0)
+        return mistake(loader, node, key, "expected at least one item");
     char *targets = out->items = keep(loader, g_malloc0_n(out->count + 1, field->item_size));
     int r = 0;
     for (size_t i = 0; r == 0 && i < out->count; i++)
@@ -217,6 +216,8 @@ static int read_mapping(struct loader *loader, const yaml_node_t *node, const ch
             return mistake(loader, name, key, "expected a key");
         g_autofree char *inner = key_path(key, scalar(name));
         const struct field *field = find_field(fields, scalar(name));
+        if (!field && loader->schema->open)
+            continue;
         if (!field)
             return unknown_key(loader, name, inner, fields);
         uint64_t bit = UINT64_C(1) << (field - fields);
@@ -293,6 +294,6 @@ int schema_parse(const struct schema *schema, const char *path, const GString *t
 int schema_load(const struct schema *schema, const char *path, void *target, struct error *error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    int r = file_read(path, MAX_FILE_BYTES, text, error);
+    int r = file_read(path, SCHEMA_MAX_BYTES, text, error);
     return r < 0 ? r : schema_parse(schema, path, text, target, error);
 }

@@ -8,6 +8,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum { SCHEMA_MAX_BYTES = 64 * 1024 }; /* of a file */
+
 enum field_type {
     FIELD_FLAG,    /* bool */
     FIELD_COUNT,   /* unsigned, from min to max */
@@ -54,6 +56,7 @@ struct schema {
     const struct field *fields;
     const void *context; /* for the checks */
     GPtrArray *memory;   /* takes everything allocated for the result, to free with g_free */
+    bool open;           /* keys that the table lacks are passed over */
 };
 
 /* Fields that `text` leaves out keep their values. `path` is only for messages. */

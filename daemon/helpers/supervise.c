@@ -4,6 +4,7 @@
 
 #include "run/lifeline.h"
 #include "run/proc.h"
+#include "run/stage.h"
 #include "run/tree.h"
 
 #include <errno.h>
@@ -33,7 +34,7 @@ struct supervisor {
     bool program_ended;
 };
 
-static void become_program(char **command, pid_t supervisor)
+static void become_program(char **command, pid_t supervisor, bool staged)
 {
     sigset_t none;
     sigemptyset(&none);
@@ -51,6 +52,10 @@ static void become_program(char **command, pid_t supervisor)
     setrlimit(RLIMIT_STACK, &stack);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
 
+    if (staged && !stage_unpack()) {
+        perror("vsel-supervise: cannot write the input files");
+        _exit(EXIT_CANNOT_RUN);
+    }
     execv(command[0], command);
     dprintf(STDERR_FILENO, "cannot run %s: %s\n", command[0], strerror(errno));
     _exit(EXIT_CANNOT_RUN);
@@ -193,20 +198,35 @@ int main(int argc, char **argv)
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     tree_init(&self.tree);
 
+    const char *wanted = argc > 4 && strcmp(argv[2], LIFELINE_STAGE) == 0 ? argv[3] : NULL;
+    const char *stage = wanted ? stage_enter() : NULL;
+    if (wanted && !stage) {
+        perror("vsel-supervise: cannot make a folder under TMPDIR");
+        return EXIT_CANNOT_RUN;
+    }
+
     pid_t supervisor = getpid();
     self.report.pid = signals < 0 ? -1 : fork();
     if (self.report.pid == 0)
-        become_program(argv + 2, supervisor);
+        become_program(argv + (stage ? 4 : 2), supervisor, stage);
     if (self.report.pid < 0) {
         perror("vsel-supervise: cannot start a process");
+        if (stage)
+            stage_remove(stage);
         return EXIT_CANNOT_RUN;
     }
     setpgid(self.report.pid, self.report.pid);
+    signal(SIGPIPE, SIG_IGN);
     close(STDIN_FILENO);
     send_report(&self);
 
     watch(&self, signals);
+    bool finished = self.program_ended;
     kill_all(&self);
+    if (stage && finished && *wanted)
+        self.report.collected_bytes = stage_collect(wanted, LIFELINE_FD);
+    if (stage)
+        stage_remove(stage);
     sample(&self);
     self.report.ended = true;
     send_report(&self);

@@ -2,8 +2,8 @@
  * log, and writes framed replies. Being a process of its own, it can be killed at any moment, and
  * its memory goes back when it ends. */
 #include "frame.h"
+#include "model/kinds.h"
 #include "model/model_file.h"
-#include "smt/features.h"
 #include "store/examples.h"
 #include "train/evaluate.h"
 #include "train/fit.h"
@@ -27,6 +27,7 @@ static void reply(const Vsel__Reply *message)
 static void report(const struct progress *progress)
 {
     static size_t reported;
+    reported = MIN(reported, progress->done);
     if ((progress->done - reported) * PROGRESS_STEPS < progress->total)
         return;
     reported = progress->done;
@@ -36,27 +37,11 @@ static void report(const struct progress *progress)
     reply(FRAME_REPLY(PROGRESS, progress, &message));
 }
 
-static int load(const char *state_dir, struct selection selection, struct dataset *dataset,
-                struct error *error)
-{
-    selection.kind = SMT_KIND;
-    struct database db;
-    int r = database_open(&db, state_dir, false, error);
-    if (r == 0)
-        r = examples_load(&db, &selection, dataset, error);
-    database_close(&db);
-    return r;
-}
-
 static int train(const char *state_dir, const Vsel__Train *asked, struct dataset *dataset,
                  struct error *error)
 {
-    if (*asked->method && g_ascii_strcasecmp(asked->method, METHOD_SCHEDULE) != 0)
-        return error_set(error, -EINVAL, "there is no method %.100s to train; there is: %s",
-                         asked->method, METHOD_SCHEDULE);
-    struct selection selection = {NULL, asked->dataset, "", asked->logics, asked->n_logics};
-    int r = load(state_dir, selection, dataset, error);
-    if (r == 0 && asked->n_mappings)
+    int r = 0;
+    if (asked->n_mappings)
         r = mapping_apply(dataset, asked->mappings, asked->n_mappings, error);
     if (r < 0)
         return r;
@@ -72,6 +57,7 @@ static int train(const char *state_dir, const Vsel__Train *asked, struct dataset
 
     Vsel__Model saved = VSEL__MODEL__INIT;
     saved.file = file;
+    saved.kind = (char *)kind_name(dataset->kind);
     saved.method = (char *)METHOD_SCHEDULE;
     saved.dataset = asked->dataset;
     saved.instances = dataset->instances->len;
@@ -99,11 +85,8 @@ static int check_evaluation(const Vsel__Evaluate *asked, struct error *error)
     return 0;
 }
 
-static int score(const char *state_dir, const Vsel__Evaluate *asked, struct dataset *dataset,
-                 struct error *error)
+static int score(const Vsel__Evaluate *asked, const struct dataset *dataset, struct error *error)
 {
-    struct selection selection = {NULL, asked->dataset, asked->test, asked->logics,
-                                  asked->n_logics};
     struct evaluation how = {
         .split = *asked->test     ? SPLIT_HELD_OUT
                  : asked->grouped ? SPLIT_GROUPED
@@ -114,15 +97,13 @@ static int score(const char *state_dir, const Vsel__Evaluate *asked, struct data
         .seed = asked->seed,
     };
     struct score scores[CONTENDER_COUNT];
-    int r = check_evaluation(asked, error);
-    if (r == 0)
-        r = load(state_dir, selection, dataset, error);
-    if (r == 0)
-        r = evaluate(dataset, &how, &(struct progress){.report = report}, scores, error);
+    int r = evaluate(dataset, &how, &(struct progress){.report = report}, scores, error);
 
     for (size_t c = 0; r == 0 && c < CONTENDER_COUNT; c++) {
         Vsel__Score message = VSEL__SCORE__INIT;
         message.method = (char *)contender_names[c];
+        message.kind = (char *)kind_name(dataset->kind);
+        message.score = scores[c].points;
         message.par2 = scores[c].par2;
         message.solved = scores[c].solved;
         message.wrong = scores[c].wrong;
@@ -130,6 +111,50 @@ static int score(const char *state_dir, const Vsel__Evaluate *asked, struct data
         message.instances = scores[c].instances;
         message.median_overhead_s = scores[c].median_overhead_s;
         reply(FRAME_REPLY(SCORE, score, &message));
+    }
+    return r;
+}
+
+static int check_training(const Vsel__Train *asked, struct error *error)
+{
+    if (*asked->method && g_ascii_strcasecmp(asked->method, METHOD_SCHEDULE) != 0)
+        return error_set(error, -EINVAL, "there is no method %.100s to train; there is: %s",
+                         asked->method, METHOD_SCHEDULE);
+    return 0;
+}
+
+static struct selection selection_of(const Vsel__Request *request)
+{
+    const Vsel__Train *training = request->train;
+    const Vsel__Evaluate *scoring = request->evaluate;
+    if (request->body_case == VSEL__REQUEST__BODY_TRAIN)
+        return (struct selection){training->dataset, "", training->logics, training->n_logics,
+                                  training->solver};
+    return (struct selection){scoring->dataset, scoring->test, scoring->logics, scoring->n_logics,
+                              scoring->solver};
+}
+
+/* Each kind of input that is there has its turn. With none, loading the last says what is missing.
+ */
+static int serve(const char *state_dir, const Vsel__Request *request, struct database *db,
+                 struct error *error)
+{
+    bool training = request->body_case == VSEL__REQUEST__BODY_TRAIN, served = false;
+    struct selection selection = selection_of(request);
+    int r = training ? check_training(request->train, error)
+                     : check_evaluation(request->evaluate, error);
+    for (enum kind kind = 0; r == 0 && kind < KIND_COUNT; kind++) {
+        if (!examples_exist(db, &selection, kind) && (served || kind < KIND_COUNT - 1))
+            continue;
+        struct dataset dataset;
+        dataset_init(&dataset, kind_feature_names(kind));
+        dataset.kind = kind;
+        r = examples_load(db, &selection, &dataset, error);
+        if (r == 0)
+            r = training ? train(state_dir, request->train, &dataset, error)
+                         : score(request->evaluate, &dataset, error);
+        dataset_done(&dataset);
+        served = true;
     }
     return r;
 }
@@ -146,13 +171,12 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     }
 
-    struct dataset dataset;
+    struct database db;
     struct error error = {""};
-    dataset_init(&dataset, smt_feature_names());
-    int r = request->body_case == VSEL__REQUEST__BODY_TRAIN
-                ? train(argv[1], request->train, &dataset, &error)
-                : score(argv[1], request->evaluate, &dataset, &error);
-    dataset_done(&dataset);
+    int r = database_open(&db, argv[1], false, &error);
+    if (r == 0)
+        r = serve(argv[1], request, &db, &error);
+    database_close(&db);
 
     Vsel__Done done = VSEL__DONE__INIT;
     done.code = frame_done_code(r);

@@ -37,6 +37,23 @@ struct instance *dataset_add(struct dataset *dataset, const char *logic, const c
     return instance;
 }
 
+void dataset_drop_unrun(struct dataset *dataset)
+{
+    GPtrArray *all = dataset->instances;
+    dataset->instances = g_ptr_array_new_with_free_func(free_instance);
+    for (size_t i = 0; i < all->len; i++) {
+        struct instance *instance = all->pdata[i];
+        size_t s = 0;
+        while (s < dataset->solvers->len && instance->cells[s].state == CELL_MISSING)
+            s++;
+        if (s < dataset->solvers->len)
+            g_ptr_array_add(dataset->instances, instance);
+        else
+            free_instance(instance);
+    }
+    g_free(g_ptr_array_free(all, FALSE));
+}
+
 double cell_par2(struct cell cell, double limit_s)
 {
     return cell.state == CELL_SOLVED && cell.time_s <= limit_s ? cell.time_s : 2 * limit_s;

@@ -1,9 +1,8 @@
 /* What training and evaluation work on: inputs, their features, and how each solver did on them. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "base/kind.h"
+#include "base/outcome.h"
 
 /* Where one input was run more than once, the later state here wins. */
 enum cell_state {
@@ -26,8 +25,10 @@ struct instance {
     struct cell *cells; /* one for each of the data set's solvers */
     float features_s;   /* what reading it and taking its features cost */
     float limit_s;
-    bool complete; /* every eligible solver ran to its end, so it can be replayed */
-    bool held_out; /* it belongs to the test set */
+    enum verdict verdict; /* the right one, if it is known */
+    bool untimed;         /* its cells tell only who solves it */
+    bool complete;        /* every eligible solver ran to its end, so it can be replayed */
+    bool held_out;        /* it belongs to the test set */
 };
 
 struct dataset_solver {
@@ -36,6 +37,7 @@ struct dataset_solver {
 };
 
 struct dataset {
+    enum kind kind;
     const char *const *feature_names; /* borrowed; ended by NULL */
     size_t feature_count;
     GArray *solvers;      /* of struct dataset_solver */
@@ -48,6 +50,9 @@ void dataset_done(struct dataset *dataset);
 
 /* Adds an instance with every cell missing. All solvers must have been added before. */
 struct instance *dataset_add(struct dataset *dataset, const char *logic, const char *family);
+
+/* Removes the instances on which no solver ran. */
+void dataset_drop_unrun(struct dataset *dataset);
 
 /* The PAR-2 of one cell. */
 double cell_par2(struct cell cell, double limit_s);

@@ -13,6 +13,7 @@
 #define NOVEL_HEDGE_WEIGHT 0.1F
 #define HEDGE_INSTANCES 0.5F
 #define TOLERATED_WRONG_WEIGHT 0.01F
+#define WRONG_COST 16 /* in right answers, as in SV-COMP's score */
 
 /* A query is half unfamiliar at this many times the usual distance between rows. */
 #define NOVEL_DISTANCE 2
@@ -42,7 +43,8 @@ struct model *model_new(Stored__Model *stored, const char *const *names)
 {
     struct model *model = g_atomic_rc_box_new(struct model);
     *model = (struct model){
-        stored, features_locate((const char *const *)stored->features, stored->n_features, names)};
+        stored, (enum kind)kind_parse(stored->kind),
+        features_locate((const char *const *)stored->features, stored->n_features, names)};
     return model;
 }
 
@@ -71,15 +73,23 @@ const Stored__Part *model_part(const struct model *model, const char *logic)
     return NULL;
 }
 
+static int find_solver(const struct model *model, const uint32_t *solvers, size_t count,
+                       const char *name, const char *version)
+{
+    for (size_t i = 0; i < count; i++) {
+        const Stored__Solver *solver = model->stored->solvers[solvers[i]];
+        if (g_str_equal(solver->name, name) && g_str_equal(solver->version, version))
+            return (int)i;
+    }
+    return MODEL_UNKNOWN;
+}
+
 int model_column(const struct model *model, const Stored__Part *part, const char *name,
                  const char *version)
 {
-    for (size_t column = 0; column < part->n_solvers; column++) {
-        const Stored__Solver *solver = model->stored->solvers[part->solvers[column]];
-        if (g_str_equal(solver->name, name) && g_str_equal(solver->version, version))
-            return (int)column;
-    }
-    return -1;
+    if (find_solver(model, part->pruned, part->n_pruned, name, version) >= 0)
+        return MODEL_PRUNED;
+    return find_solver(model, part->solvers, part->n_solvers, name, version);
 }
 
 /* Weighs the rows by likeness to the query. Returns how unfamiliar that is, from 0 to 1. */
@@ -150,6 +160,27 @@ static float copy_column(const Stored__Part *part, size_t column, const struct s
     return 0;
 }
 
+static struct plan *single_pick(const struct plan_request *request, const float *weights)
+{
+    const Stored__Part *part = request->part;
+    size_t pick = 0;
+    float best = -INFINITY;
+    for (size_t s = 0; s < request->solvers; s++) {
+        int column = request->columns[s];
+        float worth = column < 0 ? -WRONG_COST : 0;
+        for (size_t row = 0, rows = part_rows(part); column >= 0 && row < rows; row++) {
+            float time_s = part->times_s[row * part->n_solvers + (size_t)column];
+            if (isfinite(time_s))
+                worth += time_s < 0 ? -WRONG_COST * weights[row] : weights[row];
+        }
+        pick = worth > best ? s : pick;
+        best = MAX(worth, best);
+    }
+    struct plan *plan = plan_new(1);
+    plan_add(plan, 0, pick, request->limit_s);
+    return plan;
+}
+
 /* Beside the rows come hedges: scenarios in which one solver alone succeeds, after a time anywhere
  * up to the limit. They buy every capable solver a slice, which is what saves a query that the
  * training data did not foresee. They weigh more with fewer rows and with a stranger query. */
@@ -159,6 +190,8 @@ struct plan *model_plan(const struct model *model, const struct plan_request *re
     size_t hedges = request->solvers * HEDGES;
     g_autofree float *row_weights = g_new0(float, part_rows(part));
     float novelty = weigh_rows(model, request, row_weights);
+    if (part->untimed)
+        return single_pick(request, row_weights);
     float hedge_weight =
         HEDGE_WEIGHT + NOVEL_HEDGE_WEIGHT * novelty + HEDGE_INSTANCES / (float)part->instances;
     struct sample sample = {0};
@@ -171,7 +204,9 @@ struct plan *model_plan(const struct model *model, const struct plan_request *re
     for (size_t s = 0; s < request->solvers; s++) {
         float *column_s = times_s + s * count;
         int column = request->columns[s];
-        float capable = column < 0 ? 1 : copy_column(part, (size_t)column, &sample, column_s);
+        float capable = column == MODEL_UNKNOWN;
+        if (column >= 0)
+            capable = copy_column(part, (size_t)column, &sample, column_s);
         for (size_t k = 0; k < HEDGES; k++) {
             size_t at = sample.count + s * HEDGES + k;
             sample.weights[at] = hedge_weight * capable / (float)hedges;

@@ -1,11 +1,13 @@
 /* A trained selector, and the plans it makes. A model never changes, so any thread may use it. */
 #pragma once
 
+#include "base/kind.h"
 #include "model/model.pb-c.h"
 #include "model/plan.h"
 
 struct model {
     Stored__Model *stored;
+    enum kind kind;
     int *sources; /* for each of its features, the index among the caller's, or -1 */
 };
 
@@ -18,14 +20,17 @@ void model_unref(struct model *model);
 /* NULL if the model has not seen the logic. "" finds the part over all logics. */
 const Stored__Part *model_part(const struct model *model, const char *logic);
 
-/* The part's column for a solver, or -1. A new version of a solver is a new solver. */
+enum { MODEL_UNKNOWN = -1, MODEL_PRUNED = -2 };
+
+/* The part's column for a solver, or one of those two. A new version of a solver is a new solver.
+ */
 int model_column(const struct model *model, const Stored__Part *part, const char *name,
                  const char *version);
 
 struct plan_request {
     const Stored__Part *part;
     const float *features; /* NULL asks for the part's one schedule for all queries */
-    const int *columns;    /* of the solvers to plan over; -1 for one that the part does not know */
+    const int *columns;    /* of the solvers to plan over, as model_column gives them */
     size_t solvers;
     size_t lanes;
     double limit_s;

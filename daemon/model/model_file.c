@@ -1,6 +1,7 @@
 #include "model/model_file.h"
 
 #include "base/file.h"
+#include "base/kind.h"
 #include "model/forest.h"
 #include "model/novelty.h"
 
@@ -58,6 +59,7 @@ static bool part_is_sound(const Stored__Model *model, const Stored__Part *part)
     if (!part->instances || !part->n_solvers || part->n_solvers > model->n_solvers ||
         part->n_times_s < part->n_solvers ||
         !all_below(part->solvers, part->n_solvers, model->n_solvers) ||
+        !all_below(part->pruned, part->n_pruned, model->n_solvers) ||
         !all_within(part->times_s, part->n_times_s, -INFINITY, INFINITY))
         return false;
     if (part->n_even_rows != part->n_even_weights ||
@@ -81,7 +83,7 @@ static bool is_sound(const Stored__Model *model)
             return false;
         has_general_part |= !*model->parts[i]->logic;
     }
-    return has_general_part && model->n_solvers <= MAX_SOLVERS;
+    return has_general_part && kind_parse(model->kind) >= 0 && model->n_solvers <= MAX_SOLVERS;
 }
 
 int model_decode(const GString *file, Stored__Model **out, struct error *error)

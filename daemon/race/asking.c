@@ -50,11 +50,11 @@ static void reply_error(struct session *session, const char *why)
 static bool begin_heat(struct session *session, struct heat heat, const struct solver *incumbent)
 {
     const struct session_setup *setup = &session->setup;
-    heat.field = session->field;
+    heat.lineup = &session->field->lineup;
     heat.author = session->field->author ? &session->field->author->base : setup->persona;
     heat.step.pins = session->last.pins;
     heat.limit_s = limit_least(setup->check_limit_s, smt_options_limit_s(&session->state->options));
-    planner_open(&heat, session->state, incumbent);
+    planner_open(&heat, session->field, session->state, incumbent);
 
     double limit_s = limit_least(heat.limit_s, setup->race.limit_s);
     session->report.limit_s = limit_s > 0 ? limit_s : setup->config->settings.horizon_s;
@@ -71,9 +71,9 @@ static bool are_candidates(const struct smt_field *field, const char *names)
 {
     g_auto(GStrv) wanted = g_strsplit(names, ",", -1);
     unsigned found = 0;
-    for (size_t i = 0; i < field->candidates->len; i++)
+    for (size_t i = 0; i < field->lineup.candidates->len; i++)
         found += g_strv_contains((const char *const *)wanted,
-                                 smt_field_candidate(field, i)->solver->name) != 0;
+                                 lineup_candidate(&field->lineup, i)->solver->name) != 0;
     return found > 0 && found == g_strv_length(wanted);
 }
 
@@ -99,7 +99,8 @@ static bool answer_from_cache(struct session *session)
     const struct session_setup *setup = &session->setup;
     struct last_check *last = &session->last;
     memcpy(last->cache_key, session->report.key, SMT_KEY_BYTES);
-    cache_extend_key(last->cache_key, session->field->digest, sizeof session->field->digest);
+    cache_extend_key(last->cache_key, session->field->lineup.digest,
+                     sizeof session->field->lineup.digest);
     cache_extend_key(last->cache_key, &setup->cross_check, sizeof setup->cross_check);
     const struct cached *cached =
         last->recorded ? NULL : cache_get(last->cache, setup->user, last->cache_key);
@@ -129,9 +130,9 @@ bool asking_check(struct session *session)
     g_free(last->only);
     *last =
         (struct last_check){.serial = last->serial + 1, .pins = g_string_truncate(last->pins, 0)};
-    if (state->stack.poison || !session->field->candidates->len) {
+    if (state->stack.poison || !session->field->lineup.candidates->len) {
         g_autofree char *nobody =
-            g_strconcat("no solver can take this script", session->field->obstacles, NULL);
+            g_strconcat("no solver can take this script", session->field->lineup.obstacles, NULL);
         asking_refuse(session, state->stack.poison ? state->stack.poison : nobody);
         return false;
     }
@@ -266,9 +267,9 @@ bool asking_query(struct session *session)
     const struct smt_command *query = session->state->command;
     const struct solver *persona = session->setup.persona;
     bool about_persona = persona && smt_info_asks_identity(query);
-    if (!session->field->candidates->len) {
-        g_autofree char *why =
-            g_strconcat("no solver can answer this command", session->field->obstacles, NULL);
+    if (!session->field->lineup.candidates->len) {
+        g_autofree char *why = g_strconcat("no solver can answer this command",
+                                           session->field->lineup.obstacles, NULL);
         reply_error(session, why);
         return false;
     }
@@ -314,7 +315,7 @@ static void acknowledge(struct session *session)
 
 bool asking_consent(struct session *session)
 {
-    if (session->field->candidates->len)
+    if (session->field->lineup.candidates->len)
         return begin_heat(session, (struct heat){0}, living_incumbent(session));
     acknowledge(session); /* the next check will say why nobody can take it */
     return false;

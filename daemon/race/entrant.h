@@ -1,15 +1,17 @@
-/* One solver's part in a race: its process, its dialogue and its clocks. The process lives on from
+/* One solver's part in a race: its process and its clocks. An SMT solver lives on from
  * heat to heat, with what it has learned, unless it is stopped in the middle of one. Loop thread
  * only. */
 #pragma once
 
+#include "base/answer.h"
 #include "race/heat.h"
 #include "race/standby.h"
-#include "smt/dialogue.h"
 
 /* What the entrants of a race share. */
 struct track {
-    const struct smt_state *state;
+    const struct config *config;
+    const struct driver *driver;
+    const struct smt_state *state; /* NULL for a C task */
     struct heat heat;
     struct process_pool *processes;
     struct standby *standby; /* may be NULL */
@@ -21,18 +23,16 @@ struct track {
 struct entrant {
     struct track *track;
     const struct solver *solver;
-    struct process *process; /* these three are NULL unless the solver is alive */
-    struct smt_dialogue *dialogue;
-    char **command;
+    struct process *process; /* both are NULL unless the solver is alive */
+    void *work;              /* the driver's */
     bool fresh;              /* the process was started for this heat */
     bool open_logic;         /* it is told ALL, since an inferred logic did not do */
-    enum run_status checked; /* its reply to the last check that it made */
     double earlier_cpu_s;    /* of the same process, in the heats before */
     double total_s;          /* in all the heats before */
 
     /* In the current heat: */
-    const struct smt_candidate *candidate;
-    struct smt_answer answer;
+    const struct candidate *candidate;
+    struct answer answer;
     bool excluded;
     bool begun;
     bool over; /* it has nothing more to say */
@@ -47,11 +47,14 @@ void entrant_init(struct entrant *entrant, struct track *track, const struct sol
 void entrant_done(struct entrant *entrant);
 
 /* Readies it for the track's heat. A process that cannot serve that heat is killed. */
-void entrant_enter(struct entrant *entrant, const struct smt_candidate *candidate, bool excluded);
+void entrant_enter(struct entrant *entrant, const struct candidate *candidate, bool excluded);
 
 /* Starts, resumes or suspends its work. A failure to start makes it `over`. */
 void entrant_set_running(struct entrant *entrant, bool running);
 double entrant_used_s(const struct entrant *entrant);
+
+/* Why the verdict that it has given does not count alone, or NULL. */
+const char *entrant_distrust(const struct entrant *entrant);
 
 /* Ends its work on this heat, as `status` if it has not answered. */
 void entrant_stop(struct entrant *entrant, enum run_status status);

@@ -1,11 +1,13 @@
-/* A heat is one thing asked of the solvers: a check, a query, or just to accept the state. */
+/* A heat is one thing asked of the solvers: a check, a query, just to accept the state, or a part
+ * of a C task. */
 #pragma once
 
+#include "c/task.h"
 #include "smt/feeder.h"
-#include "smt/field.h"
 
 struct heat {
-    const struct smt_field *field;
+    const struct lineup *lineup;
+    const struct c_part *part;   /* NULL for a script */
     const struct solver *author; /* that the script was written for, or NULL */
     struct smt_step step;
     double limit_s;   /* or 0 */
@@ -29,10 +31,11 @@ struct result {
     const struct solver *source; /* whose verdict or reply it is, or NULL */
     char *agreed;                /* the solvers behind a verdict, as in a heat's `only`; or NULL */
     char *reply;                 /* to the query, or NULL */
+    char *place, *witness;       /* as in the source's answer */
     bool timed_out;
 };
 
 static inline bool heat_is_check(const struct heat *heat)
 {
-    return heat->step.check && !heat->step.query;
+    return heat->part || (heat->step.check && !heat->step.query);
 }

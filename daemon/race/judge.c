@@ -1,5 +1,7 @@
 #include "race/judge.h"
 
+#include "smt/dialogue.h"
+
 /* How a solver stands with the unclaimed options that it has refused. One that no solver accepts
  * means nothing; one that another accepts may change the meaning. */
 enum standing { CLEAR, WAITING, OUTVOTED };
@@ -22,6 +24,8 @@ static const struct profile *program_of(const struct entrant *entrant)
 static enum standing standing_of(const struct entrant *entrant, const GPtrArray *entrants,
                                  const char **name)
 {
+    if (!entrant->track->state)
+        return CLEAR;
     const GPtrArray *options = entrant->track->state->options.all;
     enum standing standing = CLEAR;
     for (size_t k = 0; k < options->len; k++) {
@@ -48,15 +52,22 @@ static bool has_verdict(const struct entrant *entrant, const GPtrArray *entrants
 
 bool judge_trusts(const struct entrant *entrant, const GPtrArray *entrants)
 {
-    return has_verdict(entrant, entrants) && !entrant->candidate->distrust[verdict_of(entrant)];
+    return has_verdict(entrant, entrants) && !entrant_distrust(entrant);
+}
+
+/* Two SMT solvers are unlikely to share a bug. Two verifiers may well share a blind spot. */
+static bool can_second(const struct entrant *entrant, const GPtrArray *entrants)
+{
+    return entrant->track->heat.part ? judge_trusts(entrant, entrants)
+                                     : has_verdict(entrant, entrants);
 }
 
 static const struct entrant *seconder(const struct entrant *entrant, const GPtrArray *entrants)
 {
-    for (size_t i = 0; i < entrants->len; i++) {
+    for (size_t i = 0; can_second(entrant, entrants) && i < entrants->len; i++) {
         const struct entrant *other = at(entrants, i);
         if (verdict_of(other) == verdict_of(entrant) && program_of(other) != program_of(entrant) &&
-            has_verdict(other, entrants))
+            can_second(other, entrants))
             return other;
     }
     return NULL;
@@ -80,8 +91,7 @@ static struct ruling rule_on_check(const GPtrArray *entrants)
         const struct entrant *entrant = at(entrants, i);
         if (entrant->over && entrant->answer.status == RUN_UNKNOWN)
             gave_up = earlier(entrant, gave_up);
-        bool seconded =
-            entrant->over && has_verdict(entrant, entrants) && seconder(entrant, entrants);
+        bool seconded = entrant->over && seconder(entrant, entrants);
         if (!entrant->over || (!seconded && !judge_trusts(entrant, entrants)))
             continue;
         if (credible && verdict_of(entrant) != credible)
@@ -100,7 +110,7 @@ static struct ruling rule_on_reply(const GPtrArray *entrants)
     for (size_t i = 0; i < entrants->len; i++) {
         const struct entrant *entrant = at(entrants, i);
         const struct heat *heat = &entrant->track->heat;
-        const struct smt_answer *answer = &entrant->answer;
+        const struct answer *answer = &entrant->answer;
         if (!answer->served || standing_of(entrant, entrants, NULL) == OUTVOTED)
             continue;
         if (answer->status != RUN_CENSORED && answer->status != heat->expected) {
@@ -123,15 +133,22 @@ struct ruling judge_rule(const GPtrArray *entrants)
 }
 
 /* Once a program has answered, its other configurations could neither second that nor give a reply
- * that it could not. */
+ * that it could not. A verifier's may be trusted where that one is not. */
+static bool speaks_for_program(const struct entrant *entrant, const GPtrArray *entrants)
+{
+    if (entrant->track->heat.part)
+        return entrant->answer.status == RUN_ERROR || judge_trusts(entrant, entrants);
+    return entrant->answer.served && entrant->answer.status != RUN_UNKNOWN;
+}
+
 bool judge_needs(const struct entrant *entrant, const GPtrArray *entrants)
 {
-    if (entrant->over || standing_of(entrant, entrants, NULL) == OUTVOTED)
+    if (entrant->over || standing_of(entrant, entrants, NULL) == OUTVOTED ||
+        entrant->candidate->futile)
         return false;
     for (size_t i = 0; i < entrants->len; i++) {
         const struct entrant *other = at(entrants, i);
-        if (other->answer.served && other->answer.status != RUN_UNKNOWN &&
-            program_of(other) == program_of(entrant))
+        if (program_of(other) == program_of(entrant) && speaks_for_program(other, entrants))
             return false;
     }
     return true;
@@ -147,7 +164,7 @@ char *judge_witnesses(const struct entrant *source, const GPtrArray *entrants)
 const char *judge_rejection(const GPtrArray *entrants)
 {
     /* The solver that read furthest stumbled on the script's fault, not on a gap of its own. */
-    const struct smt_answer *furthest = NULL;
+    const struct answer *furthest = NULL;
     for (size_t i = 0; i < entrants->len; i++) {
         const struct entrant *entrant = at(entrants, i);
         if (entrant->excluded || standing_of(entrant, entrants, NULL) == OUTVOTED)
@@ -164,16 +181,22 @@ void judge_explain(const GPtrArray *entrants, GString *out)
 {
     for (size_t i = 0; i < entrants->len; i++) {
         const struct entrant *entrant = at(entrants, i);
+        if (!entrant->begun && entrant->candidate->futile &&
+            (i == 0 || program_of(at(entrants, i - 1)) != program_of(entrant)))
+            g_string_append_printf(out, "%s%s: not run (%s)", out->len ? "; " : "",
+                                   entrant->solver->name,
+                                   entrant->candidate->distrust[VERDICT_TRUE]);
         if (!entrant->begun)
             continue;
         g_string_append_printf(out, "%s%s: %s", out->len ? "; " : "", entrant->solver->name,
                                run_status_name(entrant->answer.status));
         const char *option = NULL;
-        const char *distrust = entrant->candidate->distrust[verdict_of(entrant)];
+        const char *distrust = entrant_distrust(entrant);
         if (standing_of(entrant, entrants, &option) != CLEAR)
             g_string_append_printf(out, " (without the option :%s)", option);
         else if (distrust)
-            g_string_append_printf(out, " (not trusted alone: %s)", distrust);
+            g_string_append_printf(out, " (not trusted%s: %s)",
+                                   entrant->track->heat.part ? "" : " alone", distrust);
         else if (entrant->answer.detail)
             g_string_append_printf(out, " (%s)", entrant->answer.detail);
         else if (entrant->track->heat.cross_check && verdict_is_decided(verdict_of(entrant)) &&

@@ -13,9 +13,9 @@ enum {
 #define EASY_TRY_S 0.05
 #define LEAD_S 0.25
 
-static const struct solver *solver_at(const struct smt_field *field, size_t index)
+static const struct solver *solver_at(const struct lineup *lineup, size_t index)
 {
-    return smt_field_candidate(field, index)->solver;
+    return lineup_candidate(lineup, index)->solver;
 }
 
 static int column_of(const struct model *model, const Stored__Part *part,
@@ -24,56 +24,60 @@ static int column_of(const struct model *model, const Stored__Part *part,
     return model_column(model, part, solver->name, solver->profile->version);
 }
 
-bool planner_model_applies(const struct smt_field *field, const struct model *model)
+bool planner_model_applies(const struct lineup *lineup, const struct model *model)
 {
-    const Stored__Part *part = model ? model_part(model, field->logic) : NULL;
+    const Stored__Part *part = model ? model_part(model, lineup->logic) : NULL;
     if (!part || part->instances < LEAST_INSTANCES)
         return false;
     size_t known = 0;
-    for (size_t i = 0; i < field->candidates->len; i++)
-        known += column_of(model, part, solver_at(field, i)) >= 0;
+    for (size_t i = 0; i < lineup->candidates->len; i++)
+        known += column_of(model, part, solver_at(lineup, i)) != MODEL_UNKNOWN;
     return known >= 2;
 }
 
-struct plan *planner_plan(const struct smt_field *field, const float *features,
+struct plan *planner_plan(const struct lineup *lineup, const float *features,
                           const struct model *model, size_t lanes, double limit_s)
 {
-    size_t solvers = field->candidates->len;
+    size_t solvers = lineup->candidates->len;
     if (!model) {
         g_autofree double *shares = g_new(double, solvers);
         for (size_t i = 0; i < solvers; i++)
-            shares[i] = solver_share(solver_at(field, i), field->logic);
+            shares[i] = lineup_candidate(lineup, i)->futile
+                            ? 0
+                            : solver_share(solver_at(lineup, i), lineup->logic);
         return plan_from_shares(shares, solvers, lanes, limit_s);
     }
 
-    const Stored__Part *part = model_part(model, field->logic);
+    const Stored__Part *part = model_part(model, lineup->logic);
     g_autofree int *columns = g_new(int, solvers);
     for (size_t i = 0; i < solvers; i++)
-        columns[i] = column_of(model, part, solver_at(field, i));
+        columns[i] = lineup_candidate(lineup, i)->futile
+                         ? MODEL_PRUNED
+                         : column_of(model, part, solver_at(lineup, i));
     return model_plan(model,
                       &(struct plan_request){part, features, columns, solvers, lanes, limit_s});
 }
 
-GPtrArray *planner_plans(const struct smt_field *field, const float *features,
+GPtrArray *planner_plans(const struct lineup *lineup, const float *features,
                          const struct model *model, size_t lanes, double limit_s)
 {
     GPtrArray *plans = g_ptr_array_new_with_free_func((GDestroyNotify)plan_free);
-    lanes = MIN(lanes, field->candidates->len);
+    lanes = MIN(lanes, lineup->candidates->len);
     for (size_t width = 1; width < lanes; width *= 2)
-        g_ptr_array_add(plans, planner_plan(field, features, model, width, limit_s));
-    g_ptr_array_add(plans, planner_plan(field, features, model, lanes, limit_s));
+        g_ptr_array_add(plans, planner_plan(lineup, features, model, width, limit_s));
+    g_ptr_array_add(plans, planner_plan(lineup, features, model, lanes, limit_s));
     return plans;
 }
 
 /* The candidate with the least overhead, or if `quick` is false, with the largest share. */
-static const struct solver *pick(const struct smt_field *field, bool quick, bool incremental)
+static const struct solver *pick(const struct lineup *lineup, bool quick, bool incremental)
 {
     const struct solver *best = NULL;
     double best_ms = INFINITY, best_share = -1;
-    for (size_t i = 0; i < field->candidates->len; i++) {
-        const struct solver *solver = solver_at(field, i);
+    for (size_t i = 0; i < lineup->candidates->len; i++) {
+        const struct solver *solver = solver_at(lineup, i);
         double ms = incremental ? solver->profile->check_ms : solver->profile->start_ms;
-        double share = solver_share(solver, field->logic);
+        double share = solver_share(solver, lineup->logic);
         if (!quick)
             ms = 0;
         else if (solver != &solver->profile->base)
@@ -87,10 +91,10 @@ static const struct solver *pick(const struct smt_field *field, bool quick, bool
     return best;
 }
 
-static bool is_candidate(const struct smt_field *field, const struct solver *solver)
+static bool is_candidate(const struct lineup *lineup, const struct solver *solver)
 {
-    for (size_t i = 0; i < field->candidates->len; i++)
-        if (solver_at(field, i) == solver)
+    for (size_t i = 0; i < lineup->candidates->len; i++)
+        if (solver_at(lineup, i) == solver)
             return true;
     return false;
 }
@@ -98,21 +102,22 @@ static bool is_candidate(const struct smt_field *field, const struct solver *sol
 /* On most checks, start-up or the round trip is the whole cost. So a tiny script goes first to the
  * solver that starts soonest, and one with many checks to the solver that turns them round soonest.
  */
-void planner_open(struct heat *heat, const struct smt_state *state, const struct solver *incumbent)
+void planner_open(struct heat *heat, const struct smt_field *field, const struct smt_state *state,
+                  const struct solver *incumbent)
 {
-    const struct smt_field *field = heat->field;
+    const struct lineup *lineup = &field->lineup;
     const struct solver *author = field->author ? &field->author->base : NULL;
     bool tiny = state->script->walker.tally.arity.count < TINY_TERMS;
     bool many_checks =
         !state->whole || state->coming[SMT_CHECK_SAT] || state->coming[SMT_CHECK_SAT_ASSUMING];
-    if (is_candidate(field, incumbent) || is_candidate(field, author) || many_checks) {
-        heat->favourite = is_candidate(field, incumbent) ? incumbent
-                          : is_candidate(field, author)  ? author
-                                                         : pick(field, true, true);
+    if (is_candidate(lineup, incumbent) || is_candidate(lineup, author) || many_checks) {
+        heat->favourite = is_candidate(lineup, incumbent) ? incumbent
+                          : is_candidate(lineup, author)  ? author
+                                                          : pick(lineup, true, true);
         heat->alone_s = EASY_TRY_S;
         heat->lead_s = LEAD_S;
     } else {
-        heat->favourite = pick(field, tiny, false);
+        heat->favourite = pick(lineup, tiny, false);
         heat->alone_s = heat->lead_s = tiny ? TINY_TRY_S : 0;
     }
     if (!heat_is_check(heat))

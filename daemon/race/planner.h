@@ -1,20 +1,22 @@
-/* Makes plans over a field's candidates, from a model or from the profiles. Any thread. */
+/* Makes plans over a lineup's candidates, from a model or from the profiles. Any thread. */
 #pragma once
 
 #include "model/model.h"
 #include "race/heat.h"
+#include "smt/field.h"
 
-/* Whether the model knows enough of the field's logic and of its solvers to be asked. */
-bool planner_model_applies(const struct smt_field *field, const struct model *model);
+/* Whether the model knows enough of the lineup's logic and of its solvers to be asked. */
+bool planner_model_applies(const struct lineup *lineup, const struct model *model);
 
-/* With no model, the fixed schedule of the field's logic. */
-struct plan *planner_plan(const struct smt_field *field, const float *features,
+/* With no model, the fixed schedule of the lineup's logic. */
+struct plan *planner_plan(const struct lineup *lineup, const float *features,
                           const struct model *model, size_t lanes, double limit_s);
 
 /* Plans for 1, 2, 4 ... up to `lanes` lanes, as a race takes them. */
-GPtrArray *planner_plans(const struct smt_field *field, const float *features,
+GPtrArray *planner_plans(const struct lineup *lineup, const float *features,
                          const struct model *model, size_t lanes, double limit_s);
 
 /* Sets who starts a heat before there is a plan. `incumbent` is the solver that won the last one
  * and is still alive, or NULL. */
-void planner_open(struct heat *heat, const struct smt_state *state, const struct solver *incumbent);
+void planner_open(struct heat *heat, const struct smt_field *field, const struct smt_state *state,
+                  const struct solver *incumbent);

@@ -1,6 +1,7 @@
 #include "race/race.h"
 
 #include "model/plan.h"
+#include "race/driver.h"
 #include "race/judge.h"
 
 #include <math.h>
@@ -43,7 +44,7 @@ static double or_never(double limit_s)
 /* Racing must not turn a quick unknown, or a quick error, into a hang. */
 static void limit_patience(struct race *race, const struct ruling *ruling)
 {
-    const struct settings *settings = &race->track.state->config->settings;
+    const struct settings *settings = &race->track.config->settings;
     const struct heat *heat = &race->track.heat;
     double wait_s = INFINITY;
     for (size_t i = 0; i < race->entrants->len; i++) {
@@ -198,23 +199,25 @@ static void end_heat(struct race *race, const char *cause, enum run_status unfin
     }
 
     struct ruling ruling = judge_rule(entrants);
-    const char *rejection = judge_rejection(entrants);
+    const char *rejection = race->track.heat.part ? NULL : judge_rejection(entrants);
     check->verdict = rejection ? VERDICT_ERROR : ruling.verdict;
     result->source = ruling.source ? ruling.source->solver : NULL;
     result->reply = ruling.source ? g_strdup(ruling.source->answer.reply) : NULL;
     if (ruling.source && verdict_is_decided(check->verdict)) {
         check->solver = ruling.source->solver->name;
+        result->place = g_strdup(ruling.source->answer.place);
+        result->witness = g_strdup(ruling.source->answer.witness);
         result->agreed = judge_witnesses(ruling.source, entrants);
     } else if (rejection) {
-        check->reason = g_strconcat(rejection, race->track.heat.field->lacking, NULL);
+        check->reason = g_strconcat(rejection, race->track.heat.lineup->lacking, NULL);
     } else {
         GString *reason = g_string_new(cause);
         judge_explain(entrants, reason);
         check->reason = g_string_free(reason, FALSE);
     }
     if (race->in_grace)
-        race->grace_s = check->solver ? race->track.state->config->settings.grace_s
-                                      : race->grace_s / GRACE_SHRINKS_BY;
+        race->grace_s =
+            check->solver ? race->track.config->settings.grace_s : race->grace_s / GRACE_SHRINKS_BY;
     race->under_way = false;
     uv_timer_stop(&race->timer);
     g_clear_pointer(&race->plans, g_ptr_array_unref);
@@ -271,22 +274,25 @@ static void free_entrant(void *entrant)
     g_free(entrant);
 }
 
-struct race *race_new(const struct race_setup *setup, const struct smt_state *state,
-                      const struct race_events *events, void *owner)
+struct race *race_new(const struct race_setup *setup, const struct config *config,
+                      const struct smt_state *state, const struct race_events *events, void *owner)
 {
     struct race *race = g_new(struct race, 1);
     *race = (struct race){
         .setup = *setup,
         .events = events,
         .owner = owner,
-        .track = {.state = state,
+        .track = {.config = config,
+                  .driver = state ? &talker_driver : &verifier_driver,
+                  .state = state,
                   .processes = setup->processes,
                   .standby = setup->exhaustive ? NULL : setup->standby,
-                  .limits = {setup->memory_bytes, state->config->settings.max_output_mib * MIB},
+                  .limits = {setup->memory_bytes,
+                             .output_bytes = config->settings.max_output_mib * MIB},
                   .on_news = on_news},
         .claim = {.group = setup->group, .background = setup->exhaustive, .on_change = on_grant},
         .by_solver = g_hash_table_new_full(NULL, NULL, NULL, free_entrant),
-        .grace_s = state->config->settings.grace_s,
+        .grace_s = config->settings.grace_s,
         .entrants = g_ptr_array_new(),
     };
     uv_timer_init(setup->budget->timer.loop, &race->timer);
@@ -301,8 +307,8 @@ void race_begin(struct race *race, const struct heat *heat)
     race->track.runs = g_array_new(FALSE, FALSE, sizeof(struct run));
     g_auto(GStrv) only = heat->only ? g_strsplit(heat->only, ",", -1) : NULL;
     g_ptr_array_set_size(race->entrants, 0);
-    for (size_t i = 0; i < heat->field->candidates->len; i++) {
-        const struct smt_candidate *candidate = smt_field_candidate(heat->field, i);
+    for (size_t i = 0; i < heat->lineup->candidates->len; i++) {
+        const struct candidate *candidate = lineup_candidate(heat->lineup, i);
         struct entrant *entrant = g_hash_table_lookup(race->by_solver, candidate->solver);
         if (!entrant) {
             entrant = g_new(struct entrant, 1);
@@ -372,4 +378,6 @@ void result_done(struct result *result)
     check_done(&result->check);
     g_free(result->agreed);
     g_free(result->reply);
+    g_free(result->place);
+    g_free(result->witness);
 }

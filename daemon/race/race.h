@@ -1,4 +1,5 @@
-/* Runs a script's heats, one after another, within the daemon's budget. Loop thread only.
+/* Runs the heats of a script or of a task's part, one after another, within the daemon's budget.
+ * Loop thread only.
  *
  * Its clock runs only while it has a core, so a verdict does not depend on how busy the server is.
  */
@@ -28,10 +29,11 @@ struct race_events {
     void (*ended)(void *owner, struct result *result);
 };
 
-struct race *race_new(const struct race_setup *setup, const struct smt_state *state,
-                      const struct race_events *events, void *owner);
+/* `state` is NULL for a C task. */
+struct race *race_new(const struct race_setup *setup, const struct config *config,
+                      const struct smt_state *state, const struct race_events *events, void *owner);
 
-/* The heat's field must have a candidate, and all that it points to must last until it ends. No
+/* The heat's lineup must have a candidate, and all that it points to must last until it ends. No
  * event comes from inside this call. */
 void race_begin(struct race *race, const struct heat *heat);
 

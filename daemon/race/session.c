@@ -27,6 +27,7 @@ static void release(struct session *session)
     smt_state_free(session->state);
     g_clear_pointer(&session->field, smt_field_unref);
     g_clear_pointer(&session->setup.model, model_unref);
+    g_clear_pointer(&session->setup.roster.solvers, g_ptr_array_unref);
     config_unref(session->setup.config);
     g_free((float *)session->report.features);
     g_free(session->last.command);
@@ -55,9 +56,9 @@ static void advance(struct session *session, size_t *allowance)
         g_free((float *)report->features);
         report->features = smt_features(&state->script->walker.tally);
         struct smt_field *old = session->field;
-        session->field = smt_field_for(state, report->features, session->setup.only, old);
+        session->field = smt_field_for(state, report->features, &session->setup.roster, old);
         g_clear_pointer(&old, smt_field_unref);
-        report->logic = session->field->logic;
+        report->logic = session->field->lineup.logic;
         report->bytes = state->stack.text->len;
         if (session->need != SMT_NEEDS_QUERY && session->need != SMT_NEEDS_CONSENT)
             smt_state_key(state, report->key);
@@ -177,9 +178,10 @@ static void plan_on_pool(uv_work_t *work)
 {
     struct job *job = (struct job *)work;
     const struct session_setup *setup = &job->session->setup;
-    job->by_model = planner_model_applies(job->field, setup->model);
-    job->plans = planner_plans(job->field, job->features, job->by_model ? setup->model : NULL,
-                               setup->race.cores, job->limit_s);
+    job->by_model = planner_model_applies(&job->field->lineup, setup->model);
+    job->plans =
+        planner_plans(&job->field->lineup, job->features, job->by_model ? setup->model : NULL,
+                      setup->race.cores, job->limit_s);
 }
 
 static void on_planned(uv_work_t *work, int status)
@@ -231,7 +233,7 @@ struct session *session_start(const struct session_setup *setup, struct smt_stat
         .events = events,
         .owner = owner,
         .state = state,
-        .race = race_new(&setup->race, state, &race_events, session),
+        .race = race_new(&setup->race, setup->config, state, &race_events, session),
         .holds = 1,
         .pending = g_string_new(NULL),
         .replies = g_string_new(NULL),
@@ -239,6 +241,8 @@ struct session *session_start(const struct session_setup *setup, struct smt_stat
         .report.limit_s = setup->config->settings.horizon_s,
     };
     config_ref(setup->config);
+    if (setup->roster.solvers)
+        g_ptr_array_ref(setup->roster.solvers);
     if (setup->model)
         model_ref(setup->model);
     state->impersonating = setup->persona;

@@ -5,6 +5,7 @@
 #include "model/model.h"
 #include "race/cache.h"
 #include "race/race.h"
+#include "smt/field.h"
 
 struct session;
 
@@ -17,7 +18,9 @@ struct report {
     const GString *reproducer; /* of a conflict, or NULL */
 
     uint8_t key[SMT_KEY_BYTES]; /* of the query, whichever solvers are installed */
+    enum kind kind;
     const char *logic;
+    enum verdict expected;
     const float *features;
     double features_s;
     uint64_t bytes;
@@ -39,8 +42,8 @@ struct session_events {
 struct session_setup {
     struct race_setup race;
     struct config *config;
-    struct model *model;          /* or NULL */
-    const struct solver *only;    /* or NULL */
+    struct model *model; /* or NULL */
+    struct roster roster;
     const struct solver *persona; /* answers get-info :name and the like; or NULL */
     double check_limit_s;         /* or 0 */
     bool cross_check;

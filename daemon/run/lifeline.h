@@ -1,13 +1,17 @@
 /* What the daemon and a run's supervisor say to each other, over a packet socket. When the daemon's
  * end closes, for whatever reason, the supervisor kills the run's whole process tree.
  *
- *     vsel-supervise MEMORY_BYTES PROGRAM [ARGUMENT]...
+ *     vsel-supervise MEMORY_BYTES [--stage FILE] PROGRAM [ARGUMENT]...
+ *
+ * With --stage the program runs as run/stage.h says. If it ends by itself, FILE follows its output.
  */
 #pragma once
 
 #include <stdint.h>
 
 enum { LIFELINE_FD = 3 };
+
+#define LIFELINE_STAGE "--stage"
 
 /* One byte each, to the supervisor. */
 enum lifeline_order {
@@ -25,4 +29,5 @@ struct lifeline_report {
     double program_cpu_s; /* the part of it that is the program's own */
     uint64_t memory_bytes;
     uint64_t peak_bytes;
+    uint64_t collected_bytes; /* of that file */
 };

@@ -11,6 +11,20 @@
 
 enum { PATIENCE_S = 5, MAX_SAID_BYTES = 16384 };
 
+/* Each profile is probed on a thread of its own, since some programs take long to start. */
+struct probing {
+    const struct config *config;
+    struct profile *profile;
+    GPtrArray *texts; /* for the config to keep */
+    GThread *thread;
+};
+
+static const char *keep(struct probing *probing, char *text)
+{
+    g_ptr_array_add(probing->texts, text);
+    return text;
+}
+
 /* Collects both outputs until the program ends, says too much or takes too long. */
 static void listen_to(const struct spawned *spawned, GString *said)
 {
@@ -31,17 +45,17 @@ static void listen_to(const struct spawned *spawned, GString *said)
     }
 }
 
-static int ask_version(const struct config *config, const struct profile *profile, GString *said,
-                       struct error *error)
+static int ask(const struct config *config, const struct profile *profile,
+               const struct texts *flags, GString *said, struct error *error)
 {
     g_autoptr(GPtrArray) command = g_ptr_array_new_null_terminated(0, NULL, TRUE);
     g_ptr_array_add(command, (char *)profile->program);
-    texts_append(command, &profile->version_flags);
+    texts_append(command, flags);
 
     g_autofree char *supervisor = path_helper("vsel-supervise");
     struct spawned spawned;
     int r = spawn_supervised(supervisor, (char *const *)command->pdata,
-                             config->settings.memory_mib * MIB, &spawned, error);
+                             config->settings.memory_mib * MIB, NULL, &spawned, error);
     if (r < 0)
         return r;
     close(spawned.input);
@@ -70,8 +84,9 @@ static GPtrArray *places_of(const struct profile *profile)
 }
 
 /* Returns why the program is of no use, or NULL. */
-static char *try_program(struct config *config, struct profile *profile, const GString *said)
+static char *try_program(struct probing *probing, GString *said)
 {
+    struct profile *profile = probing->profile;
     g_autoptr(GRegex) regex = g_regex_new(profile->version_pattern, G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     int line = (int)MIN(strcspn(said->str, "\n"), 200);
@@ -81,16 +96,24 @@ static char *try_program(struct config *config, struct profile *profile, const G
 
     g_autofree char *version = g_match_info_fetch(match, 1);
     profile->version = g_intern_string(version);
-    profile->banner = config_keep(config, g_utf8_make_valid(said->str, line));
+    profile->banner = keep(probing, g_utf8_make_valid(said->str, line));
     if (profile->least_version && strverscmp(version, profile->least_version) < 0)
         return g_strdup_printf("version %s is older than %s", version, profile->least_version);
+    struct error error;
+    if (!profile->grid.offers_flags.count)
+        return NULL;
+    if (ask(probing->config, profile, &profile->grid.offers_flags, g_string_truncate(said, 0),
+            &error) < 0)
+        return g_strdup(error.message);
+    profile->offers = keep(probing, g_strdup(said->str));
     return NULL;
 }
 
 /* Returns why the profile is left out, or NULL. A link to vsel-smt, or a copy or a wrapper of it,
  * says what it is when the daemon runs it, and the search goes on. */
-static char *probe(struct config *config, struct profile *profile)
+static char *probe(struct probing *probing)
 {
+    struct profile *profile = probing->profile;
     g_autoptr(GPtrArray) places = places_of(profile);
     for (size_t i = 0; i < places->len; i++) {
         const char *path = places->pdata[i];
@@ -98,11 +121,11 @@ static char *probe(struct config *config, struct profile *profile)
             continue;
         struct error error;
         g_autoptr(GString) said = g_string_new(NULL);
-        profile->program = config_keep(config, g_strdup(path));
-        if (ask_version(config, profile, said, &error) < 0)
+        profile->program = keep(probing, g_strdup(path));
+        if (ask(probing->config, profile, &profile->version_flags, said, &error) < 0)
             return g_strdup(error.message);
         if (!strstr(said->str, NESTING_REFUSAL))
-            return try_program(config, profile, said);
+            return try_program(probing, said);
     }
     const char *name = profile->command.items[0];
     profile->program = NULL;
@@ -110,10 +133,23 @@ static char *probe(struct config *config, struct profile *profile)
                            strchr(name, '/') ? "" : " on the daemon's PATH");
 }
 
+static void *probe_on_thread(void *data)
+{
+    struct probing *probing = data;
+    if (config_allows(probing->config, probing->profile))
+        probing->profile->left_out = keep(probing, probe(probing));
+    return NULL;
+}
+
 void probe_profiles(struct config *config)
 {
+    g_autofree struct probing *all = g_new(struct probing, config->profiles->len + 1);
     for (size_t i = 0; i < config->profiles->len; i++) {
-        struct profile *profile = config->profiles->pdata[i];
-        profile->left_out = config_keep(config, probe(config, profile));
+        all[i] = (struct probing){config, config->profiles->pdata[i], .texts = g_ptr_array_new()};
+        all[i].thread = g_thread_new("probe", probe_on_thread, &all[i]);
+    }
+    for (size_t i = 0; i < config->profiles->len; i++) {
+        g_thread_join(all[i].thread);
+        g_ptr_array_extend_and_steal(config->memory, all[i].texts);
     }
 }

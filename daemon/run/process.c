@@ -168,8 +168,11 @@ static void on_exit_watch(uv_poll_t *watch, int status, int events)
         int how = process->report.wait_status;
         bool killed = !process->report.ended ||
                       (WIFSIGNALED(how) && (WTERMSIG(how) == SIGKILL || WTERMSIG(how) == SIGTERM));
+        bool exited = process->report.ended && process->cause == RUN_CRASH && WIFEXITED(how);
         owner_events->ended(process->owner, &(struct process_end){process->cause, killed, detail,
-                                                                  process->diagnostics->str});
+                                                                  process->diagnostics->str,
+                                                                  exited ? WEXITSTATUS(how) : -1,
+                                                                  process->report.collected_bytes});
     }
     process->reaped = true;
     release_if_unused(process);
@@ -238,7 +241,8 @@ int process_start(struct process_pool *pool, char *const *command, struct proces
                   struct error *error)
 {
     struct spawned spawned;
-    int r = spawn_supervised(pool->supervisor, command, limits.memory_bytes, &spawned, error);
+    int r = spawn_supervised(pool->supervisor, command, limits.memory_bytes, limits.stage, &spawned,
+                             error);
     if (r < 0)
         return r;
 

@@ -22,6 +22,8 @@ struct process_end {
     enum run_status status;
     bool killed; /* from outside, so another try may well succeed */
     const char *detail, *diagnostics;
+    int exit_status;          /* -1 unless it exited */
+    uint64_t collected_bytes; /* at the end of its output, from the file that `stage` names */
 };
 
 /* The owner may close the process from inside any of these but `fill`. */
@@ -36,6 +38,9 @@ struct process_events {
 struct process_limits {
     uint64_t memory_bytes; /* for the whole tree */
     uint64_t output_bytes; /* since the last process_write */
+    /* Unless this is NULL, the program's input is files, as run/stage.h says. Unless it is empty
+     * too, it names a file that follows the program's output. */
+    const char *stage;
 };
 
 struct process_usage {

@@ -59,12 +59,16 @@ static int start(char *const *arguments, const int theirs[CHANNELS], struct spaw
 }
 
 int spawn_supervised(const char *supervisor, char *const *command, uint64_t memory_bytes,
-                     struct spawned *out, struct error *error)
+                     const char *stage, struct spawned *out, struct error *error)
 {
     g_autofree char *memory = g_strdup_printf("%" PRIu64, memory_bytes);
     g_autoptr(GPtrArray) arguments = g_ptr_array_new();
     g_ptr_array_add(arguments, (char *)supervisor);
     g_ptr_array_add(arguments, memory);
+    if (stage) {
+        g_ptr_array_add(arguments, (char *)LIFELINE_STAGE);
+        g_ptr_array_add(arguments, (char *)stage);
+    }
     for (char *const *word = command; *word; word++)
         g_ptr_array_add(arguments, *word);
     g_ptr_array_add(arguments, NULL);

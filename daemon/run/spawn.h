@@ -15,6 +15,6 @@ struct spawned {
 };
 
 /* `command` starts with the program's full path. Uses posix_spawn, whose cost, unlike that of
- * libuv's fork, does not grow with the daemon's memory. */
+ * libuv's fork, does not grow with the daemon's memory. `stage` is as in struct process_limits. */
 int spawn_supervised(const char *supervisor, char *const *command, uint64_t memory_bytes,
-                     struct spawned *out, struct error *error);
+                     const char *stage, struct spawned *out, struct error *error);

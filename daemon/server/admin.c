@@ -45,14 +45,16 @@ static void count_work(const struct server *server, Vsel__Status *status)
     }
     g_autoptr(GPtrArray) solvers = config_solvers(server->config);
     for (size_t i = 0; i < solvers->len; i++)
-        status->solvers += !config_left_out(server->config, solvers->pdata[i]);
+        status->solvers += !((struct solver *)solvers->pdata[i])->in_grid &&
+                           !config_left_out(server->config, solvers->pdata[i]);
 }
 
 static void reply_status(struct request *request)
 {
     const struct server *server = request->server;
     const struct status *known = request->state;
-    g_autofree char *model = wire_model_id(server->model_id);
+    g_autofree char *model = wire_model_id(server->model_ids[KIND_SMT]);
+    g_autofree char *c_model = wire_model_id(server->model_ids[KIND_C]);
     g_autofree char *socket = g_utf8_make_valid(server->options->socket, -1);
     g_autofree char *state_dir = g_utf8_make_valid(server->options->state_dir, -1);
     g_autofree char *config = g_utf8_make_valid(server->options->config, -1);
@@ -68,6 +70,7 @@ static void reply_status(struct request *request)
     status.cores = server->budget.cores;
     count_work(server, &status);
     status.model = model;
+    status.c_model = c_model;
     status.logged_requests = (uint64_t)known->totals.requests;
     status.conflicts = (uint64_t)known->totals.conflicts;
     status.n_datasets = known->datasets->len;
@@ -96,13 +99,14 @@ static void release_status(struct request *request)
 const struct handler status_handler = {false, sizeof(struct status), start_status,
                                        .release = release_status};
 
-static GPtrArray *list_distrust(const struct profile *profile)
+static GPtrArray *list_distrust(const struct solver *solver)
 {
+    const struct profile *profile = solver->profile;
     GPtrArray *list = g_ptr_array_new_with_free_func(g_free);
     const struct unsoundness *rules = profile->unsound.items;
     for (size_t i = 0; profile->version && i < profile->unsound.count; i++) {
         g_autofree char *verdicts = g_strjoinv(", ", (char **)rules[i].verdicts.items);
-        if (!rules[i].cure.count && unsoundness_applies(&rules[i], profile->version))
+        if (!rules[i].cure.count && unsoundness_applies(&rules[i], solver))
             g_ptr_array_add(list, g_strdup_printf("%s: %s", verdicts, rules[i].why));
     }
     return list;
@@ -117,10 +121,13 @@ static void reply_solver(struct request *request, const struct solver *solver)
     g_autofree char *command = g_utf8_make_valid(joined, -1);
     g_autofree char *reason = g_utf8_make_valid(left_out ? left_out : "", -1);
     g_autofree char *path = g_utf8_make_valid(profile->path, -1);
-    g_autoptr(GPtrArray) distrusted = list_distrust(profile);
+    g_autoptr(GPtrArray) distrusted = list_distrust(solver);
 
     Vsel__Solver message = VSEL__SOLVER__INIT;
     message.solver = (char *)solver->name;
+    message.kind = (char *)kind_name(profile->kind);
+    message.in_grid = solver->in_grid;
+    message.untried = profile->untried;
     message.usable = !left_out;
     message.reason = reason;
     message.version = (char *)(profile->version ? profile->version : "");

@@ -3,6 +3,7 @@
 #include "server/handlers.h"
 #include "server/input.h"
 #include "server/journal.h"
+#include "server/task.h"
 #include "smt/survey.h"
 
 #include <math.h>
@@ -14,14 +15,21 @@ static bool is_time(double seconds)
     return seconds >= 0 && seconds <= 1e9;
 }
 
-static int add_run(struct check *check, const Vsel__Run *given, struct error *error)
+static bool suits(enum kind kind, enum verdict verdict)
+{
+    return verdict == VERDICT_UNKNOWN ||
+           (verdict_is_decided(verdict) && (verdict >= VERDICT_TRUE) == (kind == KIND_C));
+}
+
+static int add_run(struct check *check, enum kind kind, const Vsel__Run *given, struct error *error)
 {
     int status = run_status_parse(given->status);
     if (!*given->solver || strlen(given->solver) + strlen(given->version) > MAX_SOLVER_NAME ||
         !g_utf8_validate(given->solver, -1, NULL) || !g_utf8_validate(given->version, -1, NULL))
         return error_set(error, -EINVAL, "a solver needs a name of 1 to %d bytes of UTF-8",
                          MAX_SOLVER_NAME);
-    if (status < 0 || !is_time(given->cpu_s) || !is_time(given->wall_s))
+    if (status < 0 || !suits(kind, run_status_verdict((enum run_status)status)) ||
+        !is_time(given->cpu_s) || !is_time(given->wall_s))
         return error_set(error, -EINVAL, "the run of %s has no valid status or time",
                          given->solver);
     struct run run = {
@@ -38,6 +46,28 @@ static int add_run(struct check *check, const Vsel__Run *given, struct error *er
     return 0;
 }
 
+static int describe_input(struct request *request, struct record *record, struct error *error)
+{
+    if (request->task && request->task->part_count != 1)
+        return error_set(error, -EINVAL, "an imported task has one property and one part");
+    if (request->task) {
+        struct report report = journal_report_of(request->task->parts);
+        journal_describe(record, &report);
+        return 0;
+    }
+    struct smt_survey survey;
+    int r = smt_survey(g_steal_pointer(&request->script), request->config, NULL, SMT_SURVEY_KEY,
+                       &survey, error);
+    struct report report = {.logic = survey.logic,
+                            .features = survey.features,
+                            .features_s = survey.features_s,
+                            .bytes = survey.bytes};
+    memcpy(report.key, survey.key, sizeof report.key);
+    journal_describe(record, &report);
+    smt_survey_done(&survey);
+    return r;
+}
+
 static int make_record(struct request *request, struct error *error)
 {
     const Vsel__ImportInput *given = request->message->import_input;
@@ -45,38 +75,29 @@ static int make_record(struct request *request, struct error *error)
         record_new(PURPOSE_IMPORT, request->owner, given->name, given->family, "");
     *(struct record **)request->state = record;
     int expected = *given->expected ? verdict_parse(given->expected) : VERDICT_UNKNOWN;
-    if (expected < 0 || expected > VERDICT_UNSAT || !is_time(given->limit_s) ||
+    if (expected < 0 || !suits(request->kind, (enum verdict)expected) || !is_time(given->limit_s) ||
         given->limit_s < 0.001 || !given->n_runs)
-        return error_set(error, -EINVAL,
-                         "an input needs runs, a time limit, and an expected "
-                         "verdict of sat, unsat or unknown");
+        return error_set(
+            error, -EINVAL,
+            "an input needs runs, a time limit, and an expected verdict of %s or unknown",
+            request->kind == KIND_C ? "true, false" : "sat, unsat");
     record->expected = (enum verdict)expected;
     record->limit_s = given->limit_s;
+    record->untimed = given->untimed;
     record->cores = 1;
 
     g_array_set_size(record->checks, 1);
     struct check *check = &g_array_index(record->checks, struct check, 0);
     check_init(check);
     for (size_t i = 0; i < given->n_runs; i++) {
-        int r = add_run(check, given->runs[i], error);
+        int r = add_run(check, request->kind, given->runs[i], error);
         if (r < 0)
             return r;
     }
     check_conclude(check);
     if (check->verdict == VERDICT_CONFLICT && record->expected != VERDICT_UNKNOWN)
         check->verdict = record->expected; /* the others are simply wrong */
-
-    struct smt_survey survey;
-    int r = smt_survey(g_steal_pointer(&request->script), request->config, SMT_SURVEY_KEY, &survey,
-                       error);
-    journal_describe(record,
-                     &(struct report){.logic = survey.logic,
-                                      .features = survey.features,
-                                      .features_s = survey.features_s,
-                                      .bytes = survey.bytes},
-                     survey.key);
-    smt_survey_done(&survey);
-    return r;
+    return describe_input(request, record, error);
 }
 
 static void stage(struct request *request)
@@ -85,9 +106,17 @@ static void stage(struct request *request)
     request_succeed(request);
 }
 
-static void start_input(struct request *request)
+static void take_input(struct request *request)
 {
     request_work(request, make_record, stage);
+}
+
+static void start_input(struct request *request)
+{
+    if (request->kind == KIND_C)
+        task_prepare(request, 0, take_input);
+    else
+        take_input(request);
 }
 
 static void release_input(struct request *request)

@@ -1,6 +1,8 @@
 #include "server/input.h"
 
 #include "base/clock.h"
+#include "server/roster.h"
+#include "store/record.h"
 
 enum { MAX_DATASET_NAME = 200 };
 
@@ -23,6 +25,45 @@ bool input_check_dataset(struct request *request, const char *name)
     return good;
 }
 
+static int check_dataset(struct request *request, struct database *db, struct error *error)
+{
+    return record_check_dataset(db, request->message->collect->dataset, false, error);
+}
+
+void input_check_collection(struct request *request, void (*then)(struct request *))
+{
+    const Vsel__Collect *asked = request->message->collect;
+    if (input_check_timeout(request, asked->timeout_s) &&
+        input_check_dataset(request, asked->dataset) &&
+        roster_make(request, (struct roster_wish){asked->solver, asked->grid, asked->seed}))
+        request_store(request, check_dataset, then);
+}
+
+struct race_setup input_race_setup(struct request *request, unsigned cores, unsigned memory_mib)
+{
+    struct server *server = request->server;
+    const struct settings *settings = &request->config->settings;
+    unsigned site_mib = settings->run_memory_mib ? settings->run_memory_mib : settings->memory_mib;
+    return (struct race_setup){
+        .budget = &server->budget,
+        .processes = &server->processes,
+        .standby = &server->standby,
+        .group = &request->connection->group,
+        .cores = cores ? MIN(cores, settings->cores) : settings->cores,
+        .memory_bytes = (memory_mib ? MIN(memory_mib, site_mib) : site_mib) * MIB,
+    };
+}
+
+struct race_setup input_collection_setup(struct request *request)
+{
+    const Vsel__Collect *asked = request->message->collect;
+    struct race_setup setup = input_race_setup(request, 0, asked->memory_mib);
+    setup.exhaustive = true;
+    setup.limit_s = input_limit_s(
+        request, asked->timeout_s > 0 ? asked->timeout_s : request->config->settings.horizon_s);
+    return setup;
+}
+
 double input_limit_s(const struct request *request, double timeout_s)
 {
     return limit_least(timeout_s, request->config->settings.timeout_s);
@@ -33,7 +74,8 @@ const struct solver *input_persona(const struct config *config, const char *name
     for (size_t i = 0; i < config->profiles->len; i++) {
         const struct solver *solver = &((struct profile *)config->profiles->pdata[i])->base;
         size_t length = strlen(solver->name);
-        if (g_ascii_strncasecmp(name, solver->name, length) == 0 &&
+        if (solver->profile->kind == KIND_SMT &&
+            g_ascii_strncasecmp(name, solver->name, length) == 0 &&
             !g_ascii_isalnum(name[length]) && !config_left_out(config, solver))
             return solver;
     }

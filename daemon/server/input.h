@@ -7,6 +7,13 @@
 bool input_check_timeout(struct request *request, double timeout_s);
 bool input_check_dataset(struct request *request, const char *name);
 
+/* Checks a collection's limit, solvers and data set, and then goes on with `then`. */
+void input_check_collection(struct request *request, void (*then)(struct request *));
+
+/* The caller's wishes under the site's settings; 0 is the default. */
+struct race_setup input_race_setup(struct request *request, unsigned cores, unsigned memory_mib);
+struct race_setup input_collection_setup(struct request *request);
+
 /* The caller's limit under the site's, or 0 for none. */
 double input_limit_s(const struct request *request, double timeout_s);
 

@@ -1,16 +1,39 @@
 /* features and select: what vsel sees in an input, and what it would run. */
 #include "base/clock.h"
+#include "model/kinds.h"
 #include "race/planner.h"
 #include "server/handlers.h"
 #include "server/input.h"
 #include "server/models.h"
+#include "server/roster.h"
+#include "server/task.h"
 #include "server/wire.h"
 #include "smt/survey.h"
 
-static int survey_input(struct request *request, enum smt_survey_extra extra, struct error *error)
+/* A script, or one part of a task. */
+struct sight {
+    const char *logic;
+    const float *features; /* NULL if they could not be taken */
+    double features_s;
+    const struct lineup *lineup;
+    double limit_s; /* its own, or 0 */
+};
+
+static int survey_script(struct request *request, enum smt_survey_extra extra, struct sight *sight,
+                         struct error *error)
 {
-    return smt_survey(g_steal_pointer(&request->script), request->config, extra, request->state,
-                      error);
+    struct smt_survey *survey = request->state;
+    int r = smt_survey(g_steal_pointer(&request->script), request->config, &request->roster, extra,
+                       survey, error);
+    *sight = (struct sight){survey->logic, survey->features, survey->features_s,
+                            survey->field ? &survey->field->lineup : NULL, survey->limit_s};
+    return r;
+}
+
+static struct sight sight_of(const struct c_part *part)
+{
+    return (struct sight){part->lineup.logic, part->task->unread ? NULL : part->features,
+                          part->task->features_s, .lineup = &part->lineup};
 }
 
 static void release(struct request *request)
@@ -20,37 +43,46 @@ static void release(struct request *request)
 
 static int reply_features(struct request *request, struct error *error)
 {
-    struct smt_survey *survey = request->state;
-    int r = survey_input(request, SMT_SURVEY_NOTHING, error);
-    if (r < 0)
-        return r;
+    struct sight sight;
+    if (request->task && request->task->unread)
+        return error_set(error, -EINVAL, "no features: %s", request->task->unread);
+    if (request->task)
+        sight = sight_of(request->task->parts);
+    else if (survey_script(request, SMT_SURVEY_NOTHING, &sight, error) < 0)
+        return -EINVAL;
     Vsel__Features features = VSEL__FEATURES__INIT;
-    features.logic = survey->logic;
-    features.n_names = features.n_values = smt_feature_count();
-    features.names = (char **)smt_feature_names();
-    features.values = survey->features;
-    features.features_s = survey->features_s;
+    features.logic = (char *)sight.logic;
+    features.names = (char **)kind_feature_names(request->kind);
+    features.n_names = features.n_values = g_strv_length(features.names);
+    features.values = (float *)sight.features;
+    features.features_s = sight.features_s;
     request_reply(request, FRAME_REPLY(FEATURES, features, &features));
     return 0;
 }
 
-static void start_features(struct request *request)
+static void take_features(struct request *request)
 {
     request_work(request, reply_features, request_succeed);
+}
+
+static void start_features(struct request *request)
+{
+    if (request->kind == KIND_C)
+        task_prepare(request, 0, take_features);
+    else
+        take_features(request);
 }
 
 const struct handler features_handler = {true, sizeof(struct smt_survey), start_features,
                                          .release = release};
 
 /* Plans over the model's own solvers, installed or not, and adds their names to `names`. */
-static struct plan *plan_over_model(const struct request *request, struct plan_request asked,
-                                    GPtrArray *names)
+static struct plan *plan_over_model(const struct model *model, const struct sight *sight,
+                                    struct plan_request asked, GPtrArray *names)
 {
-    const struct model *model = request->model;
-    const struct smt_survey *survey = request->state;
-    const Stored__Part *part = model_part(model, survey->logic);
+    const Stored__Part *part = model_part(model, sight->logic);
     asked.part = part ? part : model_part(model, "");
-    asked.features = survey->features;
+    asked.features = sight->features;
     asked.solvers = asked.part->n_solvers;
     g_autofree int *columns = g_new(int, asked.solvers);
     asked.columns = columns;
@@ -62,7 +94,7 @@ static struct plan *plan_over_model(const struct request *request, struct plan_r
 }
 
 static void reply_slices(struct request *request, const struct plan *plan, const GPtrArray *names,
-                         int64_t model_id, double overhead_s)
+                         Vsel__Plan message)
 {
     g_autofree Vsel__Slice *slices = g_new(Vsel__Slice, plan->slices->len);
     g_autofree Vsel__Slice **list = g_new(Vsel__Slice *, plan->slices->len);
@@ -74,52 +106,85 @@ static void reply_slices(struct request *request, const struct plan *plan, const
         list[i]->solver = names->pdata[slice->solver];
         list[i]->limit_s = slice->limit_s;
     }
-    g_autofree char *model = wire_model_id(model_id);
-    Vsel__Plan message = VSEL__PLAN__INIT;
-    message.logic = ((struct smt_survey *)request->state)->logic;
-    message.model = model;
     message.n_slices = plan->slices->len;
     message.slices = list;
-    message.overhead_s = overhead_s;
     request_reply(request, FRAME_REPLY(PLAN, plan, &message));
 }
 
-static int reply_plan(struct request *request, struct error *error)
+static int reply_plan(struct request *request, const struct sight *sight, double started_s,
+                      struct error *error)
 {
     const Vsel__Select *asked = request->message->select;
-    double started_s = clock_now_s();
-    const struct smt_survey *survey = request->state;
-    int r = survey_input(request, *asked->model ? SMT_SURVEY_NOTHING : SMT_SURVEY_FIELD, error);
-    if (r < 0)
-        return r;
-
-    const struct smt_field *field = survey->field;
+    const struct lineup *lineup = sight->lineup;
     size_t lanes = asked->cores ? asked->cores : request->config->settings.cores;
-    double limit_s = limit_least(input_limit_s(request, asked->timeout_s), survey->limit_s);
+    double limit_s = limit_least(input_limit_s(request, asked->timeout_s), sight->limit_s);
     limit_s = limit_s > 0 ? limit_s : request->config->settings.horizon_s;
-    bool learned = !field || planner_model_applies(field, request->model);
+    bool learned =
+        *asked->model || (sight->features && planner_model_applies(lineup, request->model));
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autoptr(plan_t) plan = NULL;
-    if (!field) {
-        plan = plan_over_model(request, (struct plan_request){.lanes = lanes, .limit_s = limit_s},
-                               names);
-    } else if (survey->refusal) {
-        return error_set(error, -EINVAL, "%s", survey->refusal);
-    } else if (!field->candidates->len) {
-        return error_set(error, -EINVAL, "no solver can take this script%s", field->obstacles);
+    if (*asked->model) {
+        plan = plan_over_model(request->model, sight,
+                               (struct plan_request){.lanes = lanes, .limit_s = limit_s}, names);
+    } else if (!lineup->candidates->len) {
+        return error_set(error, -EINVAL, "no %s%s",
+                         request->task ? "verifier can take this task"
+                                       : "solver can take this script",
+                         lineup->obstacles);
     } else {
-        for (size_t i = 0; i < field->candidates->len; i++)
-            g_ptr_array_add(names, (char *)smt_field_candidate(field, i)->solver->name);
+        for (size_t i = 0; i < lineup->candidates->len; i++)
+            g_ptr_array_add(names, (char *)lineup_candidate(lineup, i)->solver->name);
         plan =
-            planner_plan(field, survey->features, learned ? request->model : NULL, lanes, limit_s);
+            planner_plan(lineup, sight->features, learned ? request->model : NULL, lanes, limit_s);
     }
-    reply_slices(request, plan, names, learned ? request->model_id : 0, clock_now_s() - started_s);
+    g_autofree char *model = wire_model_id(learned ? request->model_id : 0);
+    Vsel__Plan message = VSEL__PLAN__INIT;
+    message.logic = (char *)sight->logic;
+    message.model = model;
+    message.overhead_s = clock_now_s() - started_s;
+    reply_slices(request, plan, names, message);
     return 0;
+}
+
+static int plan_script(struct request *request, struct error *error)
+{
+    double started_s = clock_now_s();
+    const struct smt_survey *survey = request->state;
+    bool named = *request->message->select->model;
+    struct sight sight;
+    int r = survey_script(request, named ? SMT_SURVEY_NOTHING : SMT_SURVEY_FIELD, &sight, error);
+    if (r == 0 && !named && survey->refusal)
+        return error_set(error, -EINVAL, "%s", survey->refusal);
+    return r < 0 ? r : reply_plan(request, &sight, started_s, error);
+}
+
+static int plan_parts(struct request *request, struct error *error)
+{
+    int r = 0;
+    for (size_t i = 0; r == 0 && i < request->task->part_count; i++) {
+        struct sight sight = sight_of(&request->task->parts[i]);
+        r = reply_plan(request, &sight, clock_now_s() - sight.features_s, error);
+    }
+    return r;
+}
+
+static void select_for_task(struct request *request)
+{
+    request_work(request, plan_parts, request_succeed);
 }
 
 static void select_with_model(struct request *request)
 {
-    request_work(request, reply_plan, request_succeed);
+    if (!request->connection)
+        return;
+    if (request->model && request->model->kind != request->kind)
+        request_refuse(request, "that model is for %s inputs", request->model->stored->kind);
+    else if (!roster_make(request, (struct roster_wish){.pattern = ""}))
+        return;
+    else if (request->kind == KIND_C)
+        task_prepare(request, 0, select_for_task);
+    else
+        request_work(request, plan_script, request_succeed);
 }
 
 static void start_select(struct request *request)

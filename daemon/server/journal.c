@@ -1,6 +1,7 @@
 #include "server/journal.h"
 
 #include "base/clock.h"
+#include "model/kinds.h"
 
 enum { MAX_CHECKS = 1000 }; /* in a record */
 
@@ -13,15 +14,45 @@ struct logging {
     struct record *record;
 };
 
-void journal_describe(struct record *record, const struct report *report,
-                      const uint8_t key[SMT_KEY_BYTES])
+struct journal journal_for(const struct request *request, unsigned cores)
 {
-    memcpy(record->hash, key, sizeof record->hash);
-    record->kind = SMT_KIND;
+    const Vsel__Request *asked = request->message;
+    bool collects = asked->body_case == VSEL__REQUEST__BODY_COLLECT;
+    return (struct journal){.server = request->server,
+                            .purpose = collects ? PURPOSE_COLLECT : PURPOSE_SOLVE,
+                            .owner = request->owner,
+                            .name = collects ? asked->collect->name : asked->solve->name,
+                            .family = collects ? asked->collect->family : asked->solve->label,
+                            .label = collects ? "" : asked->solve->label,
+                            .cores = cores,
+                            .model_id = request->model_id};
+}
+
+struct report journal_report_of(const struct c_part *part)
+{
+    const struct c_task *task = part->task;
+    struct report report = {
+        .kind = KIND_C,
+        .logic = part->lineup.logic,
+        .expected = part->count == 1 ? task->question.expected[part->property] : VERDICT_UNKNOWN,
+        .features = part->features,
+        .features_s = task->features_s,
+        .bytes = task->source.text->len,
+        .planned = true,
+    };
+    memcpy(report.key, part->key, sizeof report.key);
+    return report;
+}
+
+void journal_describe(struct record *record, const struct report *report)
+{
+    memcpy(record->hash, report->key, sizeof record->hash);
+    record->kind = report->kind;
     record->logic = g_strdup(report->logic);
     record->bytes = report->bytes;
-    record->feature_names = smt_feature_names();
-    record->features = g_memdup2(report->features, smt_feature_count() * sizeof *report->features);
+    record->feature_names = kind_feature_names(report->kind);
+    record->features = g_memdup2(report->features, g_strv_length((char **)record->feature_names) *
+                                                       sizeof *report->features);
     record->features_s = report->features_s;
 }
 
@@ -72,7 +103,8 @@ void journal_add(struct journal *journal, const struct report *report)
     if (!journal->record) {
         record = journal->record = record_new(journal->purpose, journal->owner, journal->name,
                                               journal->family, journal->label);
-        journal_describe(record, report, report->key);
+        journal_describe(record, report);
+        record->expected = report->expected;
         record->planned = report->planned;
         record->limit_s = report->limit_s;
         record->cores = journal->cores;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "race/session.h"
-#include "server/server.h"
+#include "server/request.h"
 #include "store/record.h"
 
 struct journal {
@@ -18,6 +18,12 @@ struct journal {
     double flushed_s;
 };
 
+/* For a request to solve or to collect. */
+struct journal journal_for(const struct request *request, unsigned cores);
+
+/* What there is to say about a part of a task, before its check. */
+struct report journal_report_of(const struct c_part *part);
+
 /* A collection's checks all stay in one record, for its owner to store. */
 void journal_add(struct journal *journal, const struct report *report);
 
@@ -28,5 +34,4 @@ void journal_flush(struct journal *journal);
 void journal_flush_now_and_then(struct journal *journal);
 
 /* Fills in what a record says about its input. Any thread. */
-void journal_describe(struct record *record, const struct report *report,
-                      const uint8_t key[SMT_KEY_BYTES]);
+void journal_describe(struct record *record, const struct report *report);

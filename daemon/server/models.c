@@ -1,5 +1,6 @@
 #include "server/models.h"
 
+#include "model/kinds.h"
 #include "model/model_file.h"
 #include "server/handlers.h"
 #include "server/wire.h"
@@ -12,16 +13,25 @@ static int load(const struct server *server, const char *file, struct model **ou
     Stored__Model *stored;
     if (model_load(folder, file, &stored, error) < 0)
         return -EIO;
-    *out = model_new(stored, smt_feature_names());
+    *out = model_new(stored, kind_feature_names((enum kind)kind_parse(stored->kind)));
     return 0;
+}
+
+static void serve(struct server *server, enum kind kind, struct model *model, int64_t id)
+{
+    g_clear_pointer(&server->models[kind], model_unref);
+    server->models[kind] = model ? model_ref(model) : NULL;
+    server->model_ids[kind] = id;
 }
 
 static void restore(const struct model_entry *entry, void *data)
 {
     struct server *server = data;
     struct error error;
-    if (load(server, entry->file, &server->model, &error) == 0) {
-        server->model_id = entry->id;
+    struct model *model;
+    if (load(server, entry->file, &model, &error) == 0) {
+        serve(server, model->kind, model, entry->id);
+        model_unref(model);
         return;
     }
     error_describe(&error, "%s; the fixed schedules serve until the next `vselctl train`",
@@ -43,9 +53,9 @@ int models_load(struct request *request, const char *file, struct error *error)
 void models_serve(struct request *request)
 {
     struct server *server = request->server;
-    g_clear_pointer(&server->model, model_unref);
-    server->model = request->model ? model_ref(request->model) : NULL;
-    server->model_id = request->model_id;
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++)
+        if (!request->model || request->model->kind == kind)
+            serve(server, kind, request->model, request->model_id);
     server_set_problem(server, PROBLEM_MODEL, NULL);
 }
 
@@ -94,6 +104,7 @@ static void reply_model(const struct model_entry *entry, void *request)
     g_autofree char *time = wire_time(entry->created);
     Vsel__Model model = VSEL__MODEL__INIT;
     model.model = id;
+    model.kind = (char *)entry->kind;
     model.method = (char *)entry->method;
     model.active = entry->active;
     model.dataset = (char *)entry->dataset;

@@ -14,5 +14,5 @@ void models_fetch(struct request *request, const char *id, void (*then)(struct r
 /* Worker pool. Makes the model in that file of the state's models/ the request's own. */
 int models_load(struct request *request, const char *file, struct error *error);
 
-/* Serves later requests with this one's model, or with none if it has none. */
+/* Serves later requests of its kind with this one's model; if it has none, all without a model. */
 void models_serve(struct request *request);

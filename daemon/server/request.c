@@ -1,6 +1,7 @@
 #include "server/request.h"
 
 #include "base/log.h"
+#include "base/text.h"
 #include "server/handlers.h"
 
 static const struct handler *const handlers[] = {
@@ -36,6 +37,9 @@ static void release(struct request *request)
     if (request->handler->release)
         request->handler->release(request);
     smt_script_free(request->script);
+    g_clear_pointer(&request->program, text_free);
+    c_task_free(request->task);
+    g_clear_pointer(&request->roster.solvers, g_ptr_array_unref);
     g_clear_pointer(&request->model, model_unref);
     config_unref(request->config);
     frame_free(request->message);
@@ -58,7 +62,7 @@ static size_t unfinished_requests(const struct server *server, uint32_t owner)
 
 static bool is_stream(const struct request *request)
 {
-    return request->message->body_case == VSEL__REQUEST__BODY_SOLVE &&
+    return request->kind == KIND_SMT && request->message->body_case == VSEL__REQUEST__BODY_SOLVE &&
            request->message->solve->stream;
 }
 
@@ -69,6 +73,9 @@ void request_open(struct connection *connection, Vsel__Request *taken)
     const struct settings *settings = &server->config->settings;
     const struct handler *handler =
         message->body_case < G_N_ELEMENTS(handlers) ? handlers[message->body_case] : NULL;
+    enum kind kind = message->task ? KIND_C : KIND_SMT;
+    if (kind == KIND_C && handler == &solve_handler)
+        handler = &verify_handler;
     if (!handler) {
         connection_send_done(connection, message->id, VSEL__DONE__CODE__BAD_REQUEST,
                              "this daemon does not know that request");
@@ -90,9 +97,12 @@ void request_open(struct connection *connection, Vsel__Request *taken)
         .message = g_steal_pointer(&message),
         .owner = connection->owner,
         .config = config_ref(server->config),
-        .model = server->model ? model_ref(server->model) : NULL,
-        .model_id = server->model_id,
-        .script = handler->takes_input ? smt_script_new(settings->max_nesting) : NULL,
+        .kind = kind,
+        .model = server->models[kind] ? model_ref(server->models[kind]) : NULL,
+        .model_id = server->model_ids[kind],
+        .script =
+            handler->takes_input && kind == KIND_SMT ? smt_script_new(settings->max_nesting) : NULL,
+        .program = kind == KIND_C ? g_string_new(NULL) : NULL,
         .uploading = handler->takes_input,
         .state = g_malloc0(handler->state_size),
         .replies = g_string_new(NULL),
@@ -122,13 +132,16 @@ void request_take_chunk(struct request *request, const Vsel__Chunk *chunk)
     request->uploading = !chunk->last;
     if (is_stream(request)) {
         request->handler->feed(request, chunk);
-    } else if (request_check_size(request, request->script->text->len + chunk->data.len)) {
-        g_string_append_len(request->script->text, (const char *)chunk->data.data,
-                            (gssize)chunk->data.len);
-        request->script->complete = chunk->last;
-        if (chunk->last)
-            request->handler->start(request);
+        return;
     }
+    GString *text = request->script ? request->script->text : request->program;
+    if (!request_check_size(request, text->len + chunk->data.len))
+        return;
+    g_string_append_len(text, (const char *)chunk->data.data, (gssize)chunk->data.len);
+    if (request->script)
+        request->script->complete = chunk->last;
+    if (chunk->last)
+        request->handler->start(request);
 }
 
 void request_reply(struct request *request, Vsel__Reply *reply)
@@ -153,6 +166,7 @@ void request_finish(struct request *request, Vsel__Done__Code code, const char *
     if (code == VSEL__DONE__CODE__OK) /* otherwise a step may still be writing replies */
         request_flush(request);
     request->connection = NULL;
+    g_clear_pointer(&request->extraction, extraction_close);
     if (request->handler->stop)
         request->handler->stop(request);
     g_hash_table_remove(connection->requests, GUINT_TO_POINTER(request->message->id));

@@ -2,6 +2,7 @@
  * on the loop, the worker pool and the store's thread, and it ends with one Done. */
 #pragma once
 
+#include "race/extraction.h"
 #include "server/connection.h"
 #include "smt/script.h"
 
@@ -26,12 +27,22 @@ struct request {
     const struct handler *handler;
     Vsel__Request *message;
     uint32_t owner;
+    enum kind kind;
     struct config *config; /* as they were when it arrived */
     struct model *model;
     int64_t model_id;
+    struct roster roster;
 
-    struct smt_script *script; /* until the handler takes it */
+    /* Its input is one of these, until the handler takes it. */
+    struct smt_script *script;
+    GString *program;
+    struct c_task *task;
     bool uploading;
+
+    /* While a program becomes a task: */
+    struct extraction *extraction;
+    double extractor_limit_s;
+    void (*with_task)(struct request *request);
 
     void *state;
     GString *replies; /* not sent yet */

@@ -3,10 +3,10 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/paths.h"
+#include "model/kinds.h"
 #include "run/probe.h"
 #include "server/connection.h"
 #include "server/models.h"
-#include "smt/features.h"
 
 struct reload {
     struct server *server;
@@ -18,8 +18,8 @@ static int read_config(const struct server_options *options, struct config **out
                        struct error *error)
 {
     g_autofree char *builtin = path_builtin_profiles();
-    struct config_source source = {
-        options->config, options->config_optional, builtin, {smt_construct_exists}};
+    struct config_source source = {options->config, options->config_optional, builtin,
+                                   KINDS_PROFILE_CONTEXT};
     int r = config_load(&source, out, error);
     if (r < 0)
         return r;
@@ -207,7 +207,8 @@ void server_done(struct server *server)
 {
     cache_done(&server->cache);
     config_unref(server->config);
-    g_clear_pointer(&server->model, model_unref);
+    for (size_t kind = 0; kind < KIND_COUNT; kind++)
+        g_clear_pointer(&server->models[kind], model_unref);
     g_clear_pointer(&server->fetched, model_unref);
     for (size_t i = 0; i < PROBLEM_COUNT; i++)
         g_free(server->problems[i]);

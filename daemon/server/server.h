@@ -29,8 +29,8 @@ struct server {
     bool has_served;
 
     struct config *config;
-    struct model *model; /* the one that serves, or NULL */
-    int64_t model_id;
+    struct model *models[KIND_COUNT]; /* those that serve, or NULL */
+    int64_t model_ids[KIND_COUNT];
     struct model *fetched; /* the last one asked for by id; the store's thread owns these two */
     int64_t fetched_id;
     char *problems[PROBLEM_COUNT];

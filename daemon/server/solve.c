@@ -1,8 +1,10 @@
-/* solve and collect: a session answers the script, the client is told, and the runs are logged. */
+/* solve and collect for SMT: a session answers the script, the client is told, and the runs are
+ * logged. */
 #include "base/clock.h"
 #include "server/handlers.h"
 #include "server/input.h"
 #include "server/journal.h"
+#include "server/roster.h"
 #include "server/teller.h"
 
 struct solve {
@@ -86,23 +88,8 @@ static void on_ended(void *owner)
         finish(request);
 }
 
-static struct race_setup race_setup(struct request *request, unsigned cores, unsigned memory_mib)
-{
-    struct server *server = request->server;
-    const struct settings *settings = &request->config->settings;
-    unsigned site_mib = settings->run_memory_mib ? settings->run_memory_mib : settings->memory_mib;
-    return (struct race_setup){
-        .budget = &server->budget,
-        .processes = &server->processes,
-        .standby = &server->standby,
-        .group = &request->connection->group,
-        .cores = cores ? MIN(cores, settings->cores) : settings->cores,
-        .memory_bytes = (memory_mib ? MIN(memory_mib, site_mib) : site_mib) * MIB,
-    };
-}
-
 static void start_session(struct request *request, struct session_setup *setup,
-                          struct smt_state *state, struct journal journal, bool talks)
+                          struct smt_state *state, bool talks)
 {
     static const struct session_events events = {on_text, on_check, on_idle, on_ended};
     struct solve *solve = request->state;
@@ -110,10 +97,8 @@ static void start_session(struct request *request, struct session_setup *setup,
     setup->model = request->model;
     setup->user = request->owner;
     setup->stops_at_error = !talks;
-    journal.server = request->server;
-    journal.owner = request->owner;
-    journal.model_id = request->model_id;
-    solve->journal = journal;
+    setup->roster = request->roster;
+    solve->journal = journal_for(request, is_collection(request) ? 1 : setup->race.cores);
     teller_init(&solve->teller, request, talks);
     solve->session = session_start(setup, state, &events, request);
 }
@@ -129,12 +114,12 @@ static void start_solving(struct request *request)
     const struct settings *settings = &request->config->settings;
     struct solve *solve = request->state;
     if (!input_check_timeout(request, asked->timeout_s) ||
-        !input_check_timeout(request, asked->check_timeout_s))
+        !input_check_timeout(request, asked->check_timeout_s) ||
+        !roster_make(request, (struct roster_wish){.pattern = asked->solver}))
         return;
     solve->winners = g_hash_table_ref(request->connection->winners);
     struct session_setup setup = {
-        .race = race_setup(request, asked->cores, asked->memory_mib),
-        .only = config_find_solver(request->config, asked->solver),
+        .race = input_race_setup(request, asked->cores, asked->memory_mib),
         .persona = input_persona(request->config, asked->persona),
         .check_limit_s = input_limit_s(request, asked->check_timeout_s),
         .cross_check = asked->cross_check || settings->cross_check,
@@ -144,11 +129,6 @@ static void start_solving(struct request *request)
     /* A stream may last all day, so the site's limit holds for each of its checks. */
     setup.race.limit_s =
         asked->stream ? asked->timeout_s : input_limit_s(request, asked->timeout_s);
-    if (*asked->solver && !setup.only) {
-        request_refuse(request, "there is no solver %.100s; `vselctl solvers` lists them",
-                       asked->solver);
-        return;
-    }
 
     struct smt_state *state = take_script(request);
     struct error error;
@@ -159,44 +139,22 @@ static void start_solving(struct request *request)
             return;
         }
     }
-    struct journal journal = {.purpose = PURPOSE_SOLVE,
-                              .name = asked->name,
-                              .family = asked->label,
-                              .label = asked->label,
-                              .cores = setup.race.cores};
-    start_session(request, &setup, state, journal, asked->talk || asked->stream);
+    start_session(request, &setup, state, asked->talk || asked->stream);
 }
 
 static void start_collecting(struct request *request)
 {
-    const Vsel__Collect *asked = request->message->collect;
-    if (!request->connection)
-        return;
-    struct session_setup setup = {.race = race_setup(request, 0, asked->memory_mib)};
-    setup.race.exhaustive = true;
-    setup.race.limit_s = input_limit_s(
-        request, asked->timeout_s > 0 ? asked->timeout_s : request->config->settings.horizon_s);
-    struct journal journal = {.purpose = PURPOSE_COLLECT,
-                              .name = asked->name,
-                              .family = asked->family,
-                              .label = "",
-                              .cores = 1};
-    start_session(request, &setup, take_script(request), journal, false);
-}
-
-static int check_dataset(struct request *request, struct database *db, struct error *error)
-{
-    return record_check_dataset(db, request->message->collect->dataset, false, error);
+    if (request->connection)
+        start_session(request, &(struct session_setup){.race = input_collection_setup(request)},
+                      take_script(request), false);
 }
 
 static void start(struct request *request)
 {
-    const Vsel__Collect *asked = request->message->collect;
-    if (!is_collection(request))
+    if (is_collection(request))
+        input_check_collection(request, start_collecting);
+    else
         start_solving(request);
-    else if (input_check_timeout(request, asked->timeout_s) &&
-             input_check_dataset(request, asked->dataset))
-        request_store(request, check_dataset, start_collecting);
 }
 
 static void feed(struct request *request, const Vsel__Chunk *chunk)

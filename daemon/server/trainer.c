@@ -11,7 +11,8 @@ struct training {
     struct request *request;
     struct process *process;
     GString *question, *incoming;
-    Vsel__Reply *saved; /* describes the model that it has saved */
+    GQueue
+        saved; /* of Vsel__Reply: the models that it has saved, and that are not registered yet */
 };
 
 static void stop(struct request *request)
@@ -21,18 +22,27 @@ static void stop(struct request *request)
     claim_release(&training->claim);
 }
 
+static const Vsel__Model *next_saved(const struct request *request)
+{
+    return ((Vsel__Reply *)((struct training *)request->state)->saved.head->data)->model;
+}
+
+static void take_next_model(struct request *request);
+
 static void on_registered(struct request *request)
 {
     if (!request->model->stored->imported)
         models_serve(request);
-    request_succeed(request);
+    frame_free(g_queue_pop_head(&((struct training *)request->state)->saved));
+    take_next_model(request);
 }
 
 static int register_model(struct request *request, struct database *db, struct error *error)
 {
     (void)error;
-    const Vsel__Model *saved = ((struct training *)request->state)->saved->model;
+    const Vsel__Model *saved = next_saved(request);
     struct model_entry entry = {.file = saved->file,
+                                .kind = saved->kind,
                                 .method = saved->method,
                                 .dataset = saved->dataset,
                                 .instances = saved->instances,
@@ -44,6 +54,7 @@ static int register_model(struct request *request, struct database *db, struct e
     g_autofree char *id = wire_model_id(request->model_id);
     Vsel__Trained trained = VSEL__TRAINED__INIT;
     trained.model = id;
+    trained.kind = saved->kind;
     trained.method = saved->method;
     trained.promoted = !saved->imported;
     trained.instances = saved->instances;
@@ -53,7 +64,7 @@ static int register_model(struct request *request, struct database *db, struct e
 
 static int load_model(struct request *request, struct error *error)
 {
-    return models_load(request, ((struct training *)request->state)->saved->model->file, error);
+    return models_load(request, next_saved(request)->file, error);
 }
 
 static void on_loaded(struct request *request)
@@ -61,14 +72,22 @@ static void on_loaded(struct request *request)
     request_store(request, register_model, on_registered);
 }
 
+static void take_next_model(struct request *request)
+{
+    if (((struct training *)request->state)->saved.head)
+        request_work(request, load_model, on_loaded);
+    else
+        request_succeed(request);
+}
+
 static void take_done(struct training *training, const Vsel__Done *done)
 {
-    if (done->code != VSEL__DONE__CODE__OK || !training->saved) {
+    if (done->code != VSEL__DONE__CODE__OK) {
         request_finish(training->request, done->code, done->message);
         return;
     }
     stop(training->request);
-    request_work(training->request, load_model, on_loaded);
+    take_next_model(training->request);
 }
 
 static void on_output(void *owner, const char *bytes, size_t length)
@@ -84,8 +103,8 @@ static void on_output(void *owner, const char *bytes, size_t length)
             take_done(training, reply->done);
             return;
         }
-        if (reply->body_case == VSEL__REPLY__BODY_MODEL && !training->saved)
-            training->saved = g_steal_pointer(&reply);
+        if (reply->body_case == VSEL__REPLY__BODY_MODEL)
+            g_queue_push_tail(&training->saved, g_steal_pointer(&reply));
         else
             request_reply(training->request, reply);
     }
@@ -120,7 +139,7 @@ static void on_grant(struct claim *claim)
     struct server *server = training->request->server;
     g_autofree char *program = path_helper("vsel-train");
     char *const command[] = {program, server->options->state_dir, NULL};
-    struct process_limits limits = {server->processes.memory_bytes, UINT64_MAX};
+    struct process_limits limits = {server->processes.memory_bytes, .output_bytes = UINT64_MAX};
     struct error error;
     if (process_start(&server->processes, command, limits, &events, training, &training->process,
                       &error) < 0)
@@ -182,7 +201,7 @@ static void release(struct request *request)
     struct training *training = request->state;
     g_string_free(training->question, TRUE);
     g_string_free(training->incoming, TRUE);
-    frame_free(training->saved);
+    g_queue_clear_full(&training->saved, frame_free);
 }
 
 const struct handler trainer_handler = {false, sizeof(struct training), start, stop,

@@ -4,13 +4,6 @@
 
 enum { MAX_MESSAGE = 400 };
 
-void smt_answer_clear(struct smt_answer *answer)
-{
-    g_free(answer->reply);
-    g_free(answer->detail);
-    *answer = (struct smt_answer){.status = RUN_CENSORED};
-}
-
 struct smt_dialogue *smt_dialogue_new(const struct smt_state *state, const struct profile *profile)
 {
     struct smt_dialogue *dialogue = g_new0(struct smt_dialogue, 1);
@@ -29,7 +22,7 @@ void smt_dialogue_free(struct smt_dialogue *dialogue)
 }
 
 void smt_dialogue_begin(struct smt_dialogue *dialogue, const struct smt_step *step,
-                        const char *logic, struct smt_answer *answer)
+                        const char *logic, struct answer *answer)
 {
     smt_feeder_begin(&dialogue->feeder, step, logic);
     dialogue->answer = answer;

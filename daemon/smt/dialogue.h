@@ -3,38 +3,25 @@
  * solver that accepted every command before it. */
 #pragma once
 
+#include "base/answer.h"
 #include "smt/feeder.h"
-
-/* What one solver said in one step. */
-struct smt_answer {
-    /* RUN_CENSORED until it has replied to a check or failed. A step without a check leaves it. */
-    enum run_status status;
-    bool served;  /* it has replied to everything */
-    char *reply;  /* to the query */
-    char *detail; /* of an error or a crash */
-    uint32_t rejected_line;
-    bool quit_on_option; /* it will not be sent that option again */
-};
 
 struct smt_dialogue {
     struct smt_feeder feeder;
-    struct smt_answer *answer; /* of the current step */
-    bool broken;               /* the solver is of no further use */
+    struct answer *answer; /* of the current step */
+    bool broken;           /* the solver is of no further use */
 
     size_t heard;      /* exchanges of this step */
     GString *incoming; /* since the last marker */
     size_t line_start; /* of its unfinished line */
 };
 
-/* Frees what the answer holds, and leaves it ready for a step. */
-void smt_answer_clear(struct smt_answer *answer);
-
 struct smt_dialogue *smt_dialogue_new(const struct smt_state *state, const struct profile *profile);
 void smt_dialogue_free(struct smt_dialogue *dialogue);
 
 /* Starts a step, whose result goes to `answer`. The step before must be over. */
 void smt_dialogue_begin(struct smt_dialogue *dialogue, const struct smt_step *step,
-                        const char *logic, struct smt_answer *answer);
+                        const char *logic, struct answer *answer);
 
 void smt_dialogue_hear(struct smt_dialogue *dialogue, const char *bytes, size_t length);
 

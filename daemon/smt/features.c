@@ -4,8 +4,6 @@
 
 #include <glib.h>
 
-#define SMT_CONJUNCTION "&"
-
 /* Sums over the tally. */
 struct totals {
     double operators[SMT_THEORY_COUNT];
@@ -235,11 +233,11 @@ static unsigned trait_named(const char *name)
 
 bool smt_construct_exists(const char *name)
 {
-    return feature_index(name) >= 0 || trait_named(name) || g_str_equal(name, SMT_CONJUNCTION) ||
+    return feature_index(name) >= 0 || trait_named(name) ||
            smt_command_find(name, strlen(name)) != SMT_OWN_COMMAND;
 }
 
-static bool uses(const struct smt_tally *tally, const float *features, const char *name)
+bool smt_has(const struct smt_tally *tally, const float *features, const char *name)
 {
     int feature = feature_index(name);
     if (feature >= 0)
@@ -248,19 +246,4 @@ static bool uses(const struct smt_tally *tally, const float *features, const cha
     if (command != SMT_OWN_COMMAND)
         return tally->commands[command] > 0;
     return tally->traits & trait_named(name);
-}
-
-bool smt_uses(const struct smt_tally *tally, const float *features, const char *constructs)
-{
-    g_auto(GStrv) names = g_strsplit(constructs, " ", -1);
-    bool found = false;
-    for (char **name = names; *name; name++) {
-        if (!g_str_equal(*name, SMT_CONJUNCTION))
-            found = found || uses(tally, features, *name);
-        else if (found)
-            found = false;
-        else
-            return false;
-    }
-    return found;
 }

@@ -5,8 +5,6 @@
 
 #include <stdbool.h>
 
-#define SMT_KIND "smt" /* of input, in the log */
-
 enum { SMT_MAX_LOGIC = 64 };
 
 /* Ended by NULL. Models and the log refer to features by these names, so a name keeps its meaning.
@@ -22,6 +20,4 @@ void smt_infer_logic(const struct smt_tally *tally, char logic[SMT_MAX_LOGIC]);
 
 /* Constructs are what profiles can name: features, commands and a few traits of the text. */
 bool smt_construct_exists(const char *name);
-
-/* Whether the script has what a list such as "a b & c" names: a or b, and also c. */
-bool smt_uses(const struct smt_tally *tally, const float *features, const char *constructs);
+bool smt_has(const struct smt_tally *tally, const float *features, const char *name);

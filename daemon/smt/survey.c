@@ -13,8 +13,8 @@ static void look(const struct smt_state *state, struct smt_survey *survey)
     survey->refusal = g_strdup(state->stack.poison);
 }
 
-int smt_survey(struct smt_script *script, const struct config *config, enum smt_survey_extra extra,
-               struct smt_survey *survey, struct error *error)
+int smt_survey(struct smt_script *script, const struct config *config, const struct roster *roster,
+               enum smt_survey_extra extra, struct smt_survey *survey, struct error *error)
 {
     double started_s = clock_now_s();
     *survey = (struct smt_survey){.bytes = script->text->len};
@@ -26,7 +26,7 @@ int smt_survey(struct smt_script *script, const struct config *config, enum smt_
         if (!survey->features && (need == SMT_NEEDS_CHECK || need == SMT_FINISHED)) {
             look(state, survey);
             if (extra == SMT_SURVEY_FIELD)
-                survey->field = smt_field_for(state, survey->features, NULL, NULL);
+                survey->field = smt_field_for(state, survey->features, roster, NULL);
             survey->features_s = clock_now_s() - started_s;
         }
     }

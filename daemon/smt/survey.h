@@ -18,8 +18,9 @@ struct smt_survey {
     char *refusal;  /* of a command before that check, or NULL */
 };
 
-/* Takes over the script. Fails only if the text cannot be read. Either way, call smt_survey_done.
+/* Takes over the script. `roster` is for the field. Fails only if the text cannot be read. Either
+ * way, call smt_survey_done.
  */
-int smt_survey(struct smt_script *script, const struct config *config, enum smt_survey_extra extra,
-               struct smt_survey *survey, struct error *error);
+int smt_survey(struct smt_script *script, const struct config *config, const struct roster *roster,
+               enum smt_survey_extra extra, struct smt_survey *survey, struct error *error);
 void smt_survey_done(struct smt_survey *survey);

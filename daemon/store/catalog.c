@@ -3,11 +3,11 @@
 void catalog_models(struct database *db, int64_t which,
                     void (*visit)(const struct model_entry *entry, void *data), void *data)
 {
-    sqlite3_stmt *rows =
-        database_query(db,
-                       "SELECT id, created, file, method, dataset, instances, imported, active"
-                       " FROM models WHERE ?1 IN (0, id) OR (?1 < 0 AND active) ORDER BY id",
-                       "i", which);
+    sqlite3_stmt *rows = database_query(
+        db,
+        "SELECT id, created, file, method, dataset, instances, imported, active, kind"
+        " FROM models WHERE ?1 IN (0, id) OR (?1 < 0 AND active) ORDER BY id",
+        "i", which);
     while (database_next(db, rows)) {
         struct model_entry entry = {
             .id = sqlite3_column_int64(rows, 0),
@@ -18,6 +18,7 @@ void catalog_models(struct database *db, int64_t which,
             .instances = (uint32_t)sqlite3_column_int64(rows, 5),
             .imported = sqlite3_column_int(rows, 6),
             .active = sqlite3_column_int(rows, 7),
+            .kind = database_text(rows, 8),
         };
         visit(&entry, data);
     }
@@ -25,16 +26,20 @@ void catalog_models(struct database *db, int64_t which,
 
 int64_t catalog_add_model(struct database *db, const struct model_entry *entry)
 {
-    return database_run(db,
-                        "INSERT INTO models (created, file, method, dataset, instances, imported)"
-                        " VALUES (unixepoch(), ?, ?, ?, ?, ?) RETURNING id",
-                        "sssii", entry->file, entry->method, entry->dataset,
-                        (int64_t)entry->instances, (int64_t)entry->imported);
+    return database_run(
+        db,
+        "INSERT INTO models (created, file, method, dataset, instances, imported, kind)"
+        " VALUES (unixepoch(), ?, ?, ?, ?, ?, ?) RETURNING id",
+        "sssiis", entry->file, entry->method, entry->dataset, (int64_t)entry->instances,
+        (int64_t)entry->imported, entry->kind);
 }
 
 void catalog_activate_model(struct database *db, int64_t id)
 {
-    database_run(db, "UPDATE models SET active = (id = ?)", "i", id);
+    database_run(db,
+                 "UPDATE models SET active = (id = ?1)"
+                 " WHERE ?1 = 0 OR kind = (SELECT kind FROM models WHERE id = ?1)",
+                 "i", id);
 }
 
 static void read_runs(struct database *db, struct history_entry *entry)

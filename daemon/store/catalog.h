@@ -8,7 +8,7 @@
 struct model_entry {
     int64_t id;
     int64_t created;
-    const char *file, *method, *dataset;
+    const char *file, *kind, *method, *dataset;
     uint32_t instances;
     bool imported, active;
 };

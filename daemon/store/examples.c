@@ -3,6 +3,7 @@
 #include "base/outcome.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 
 /* The requests that are asked for. ?1 and ?2 are data sets; without ?1, all that ran here. */
 #define CHOSEN "planned AND (iif(?1 = 0, purpose != 'import', dataset = ?1) OR dataset = ?2)"
@@ -31,12 +32,17 @@ static int find_dataset(struct loader *l, const char *name, int64_t *id, bool *i
 
 static void load_solvers(struct loader *l)
 {
-    sqlite3_stmt *rows = database_query(
-        l->db,
-        "SELECT id, name, version FROM solvers WHERE id IN (SELECT solver FROM runs"
-        " JOIN requests ON requests.id = request WHERE " CHOSEN ") ORDER BY name, version",
-        "ii", l->training, l->held_out);
+    sqlite3_stmt *rows =
+        database_query(l->db,
+                       "SELECT id, name, version FROM solvers WHERE id IN (SELECT solver FROM runs"
+                       " JOIN requests ON requests.id = request JOIN inputs ON inputs.id = input"
+                       " WHERE kind = ?3 AND " CHOSEN ") ORDER BY name, version",
+                       "iis", l->training, l->held_out, kind_name(l->dataset->kind));
+    const char *pattern = l->selection->solvers;
     while (database_next(l->db, rows)) {
+        if (pattern && *pattern &&
+            fnmatch(pattern, database_text(rows, 1), FNM_CASEFOLD | FNM_EXTMATCH) != 0)
+            continue;
         struct dataset_solver solver = {g_intern_string(database_text(rows, 1)),
                                         g_intern_string(database_text(rows, 2))};
         g_array_append_val(l->dataset->solvers, solver);
@@ -67,6 +73,8 @@ static void load_features(struct loader *l, int set, const char *blob, size_t si
 static void load_cells(struct loader *l, int64_t request, const char *expected,
                        struct instance *instance)
 {
+    if (verdict_parse(expected) > VERDICT_UNKNOWN)
+        instance->verdict = (enum verdict)verdict_parse(expected);
     sqlite3_stmt *rows = database_query(
         l->db,
         "SELECT solver, wall_s, status, trusted FROM runs WHERE request = ? AND position = 1", "i",
@@ -84,6 +92,10 @@ static void load_cells(struct loader *l, int64_t request, const char *expected,
 
         void *column =
             g_hash_table_lookup(l->columns, GINT_TO_POINTER(sqlite3_column_int(rows, 0)));
+        if (!column)
+            continue;
+        if (cell.state == CELL_SOLVED)
+            instance->verdict = run_status_verdict((enum run_status)run_status_parse(status));
         struct cell *old = &instance->cells[GPOINTER_TO_UINT(column) - 1];
         bool less_known = cell.state == CELL_CENSORED && cell.time_s < old->time_s;
         if (cell.state > old->state || (cell.state == old->state && !less_known))
@@ -102,7 +114,20 @@ static bool is_wanted(const struct selection *selection, const char *logic)
 /* Imported results are each taken as they stand; local ones of the same input are merged. */
 static void load_instances(struct loader *l)
 {
-    enum { REQUEST, KEY, HELD_OUT, COMPLETE, EXPECTED, LIMIT, FAMILY, LOGIC, SET, FEATURES, COST };
+    enum {
+        REQUEST,
+        KEY,
+        HELD_OUT,
+        COMPLETE,
+        EXPECTED,
+        LIMIT,
+        FAMILY,
+        LOGIC,
+        SET,
+        FEATURES,
+        COST,
+        UNTIMED
+    };
     sqlite3_stmt *rows = database_query(
         l->db,
         "WITH chosen AS (SELECT *, iif(purpose = 'import', id, input) AS key,"
@@ -111,13 +136,13 @@ static void load_instances(struct loader *l)
         "  WHERE trusted AND expected = 'unknown' AND position = 1 GROUP BY key"
         "  HAVING count(DISTINCT status) > 1)"
         " SELECT chosen.id, key, held_out, dataset IS NOT NULL, expected, limit_s, family, logic,"
-        " feature_set, features, features_s FROM chosen JOIN inputs ON inputs.id = input"
+        " feature_set, features, features_s, untimed FROM chosen JOIN inputs ON inputs.id = input"
         " WHERE kind = ?3 AND key NOT IN spoiled"
         " AND EXISTS (SELECT 1 FROM runs WHERE request = chosen.id AND position = 1)"
         " AND NOT EXISTS (SELECT 1 FROM checks WHERE request = chosen.id AND position = 1"
         "  AND (verdict = 'error' OR verdict = 'conflict'))"
         " ORDER BY held_out, key, dataset IS NOT NULL, chosen.id",
-        "iis", l->training, l->held_out, l->selection->kind);
+        "iis", l->training, l->held_out, kind_name(l->dataset->kind));
 
     struct instance *instance = NULL;
     for (int64_t key = 0; database_next(l->db, rows);) {
@@ -135,6 +160,7 @@ static void load_instances(struct loader *l)
         }
         /* Complete requests come last, so theirs are the limit and the family that stay. */
         instance->complete = sqlite3_column_int(rows, COMPLETE);
+        instance->untimed = sqlite3_column_int(rows, UNTIMED);
         instance->limit_s = (float)sqlite3_column_double(rows, LIMIT);
         instance->family = g_intern_string(database_text(rows, FAMILY));
         load_cells(l, sqlite3_column_int64(rows, REQUEST), database_text(rows, EXPECTED), instance);
@@ -158,13 +184,33 @@ static int load(struct loader *l, struct error *error)
     load_solvers(l);
     load_feature_sets(l);
     load_instances(l);
+    dataset_drop_unrun(l->dataset);
     if (l->dataset->instances->len)
         return 0;
+    if (l->selection->solvers && *l->selection->solvers)
+        return error_set(error, -ENOENT, "there are no runs of the chosen solvers");
     if (l->selection->logic_count)
         return error_set(error, -ENOENT, "there are no runs in the chosen logics");
     return error_set(error, -ENOENT, "there are no runs to learn from; %s",
                      l->training ? "every input of the data set has a conflict or an error"
                                  : "solve or collect first, or name an imported --dataset");
+}
+
+bool examples_exist(struct database *db, const struct selection *selection, enum kind kind)
+{
+    int64_t dataset =
+        database_run(db, "SELECT id FROM datasets WHERE name = ?", "s", selection->dataset);
+    sqlite3_stmt *rows = database_query(
+        db,
+        "SELECT DISTINCT logic FROM requests JOIN inputs ON inputs.id = input WHERE kind = ?3 "
+        "AND " CHOSEN " AND EXISTS (SELECT 1 FROM runs WHERE request = requests.id)"
+        " AND EXISTS (SELECT 1 FROM checks WHERE request = requests.id AND verdict NOT IN "
+        "('error', 'conflict'))",
+        "iis", dataset, (int64_t)0, kind_name(kind));
+    bool exists = false;
+    while (database_next(db, rows))
+        exists |= is_wanted(selection, database_text(rows, 0));
+    return exists;
 }
 
 int examples_load(struct database *db, const struct selection *selection, struct dataset *dataset,

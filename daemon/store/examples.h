@@ -5,14 +5,17 @@
 #include "store/database.h"
 
 struct selection {
-    const char *kind;
     const char *dataset;  /* empty for every run of this machine */
     const char *held_out; /* a second data set to test on, or empty */
     char *const *logics;  /* only these; with none, all */
     size_t logic_count;
+    const char *solvers; /* a shell pattern; NULL or empty for all */
 };
 
-/* Fills an empty data set. Repeated runs of an input are merged. An input with a conflict or an
- * error is left out, and so is a verdict that did not count alone. */
+/* Whether the selection has any input of that kind. */
+bool examples_exist(struct database *db, const struct selection *selection, enum kind kind);
+
+/* Fills an empty data set, with the inputs of its kind. Repeated runs of an input are merged. An
+ * input with a conflict or an error is left out, and so is a verdict that did not count alone. */
 int examples_load(struct database *db, const struct selection *selection, struct dataset *dataset,
                   struct error *error);

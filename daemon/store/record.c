@@ -59,7 +59,7 @@ static int64_t write_input(struct database *db, const struct record *record)
         "INSERT INTO inputs (kind, hash, logic, bytes, feature_set, features, features_s)"
         " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE"
         " SET logic = ?3, feature_set = ?5, features = ?6, features_s = ?7 RETURNING id",
-        "sbsiibd", record->kind, record->hash, sizeof record->hash, record->logic,
+        "sbsiibd", kind_name(record->kind), record->hash, sizeof record->hash, record->logic,
         (int64_t)record->bytes, set, record->features, size, record->features_s);
 }
 
@@ -68,14 +68,15 @@ static int64_t write_request(struct database *db, const struct record *record, i
     return database_run(
         db,
         "INSERT INTO requests (created, purpose, owner, input, name, dataset, family, expected,"
-        " limit_s, cores, model, label, planned)"
-        " VALUES (unixepoch(), ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)"
-        " ON CONFLICT DO UPDATE SET created = unixepoch(), family = ?6, limit_s = ?8,"
+        " limit_s, cores, model, label, planned, untimed)"
+        " VALUES (unixepoch(), ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)"
+        " ON CONFLICT DO UPDATE SET created = unixepoch(), family = ?6, limit_s = ?8, untimed = "
+        "?13,"
         " expected = iif(?7 = 'unknown', expected, ?7) RETURNING id",
-        "siiskssdiksi", purpose_names[record->purpose], (int64_t)record->owner,
+        "siiskssdiksii", purpose_names[record->purpose], (int64_t)record->owner,
         write_input(db, record), record->name, dataset, record->family,
         verdict_name(record->expected), record->limit_s, (int64_t)record->cores, record->model,
-        record->label, (int64_t)record->planned);
+        record->label, (int64_t)record->planned, (int64_t)record->untimed);
 }
 
 static int64_t solver_id(struct database *db, const struct run *run, int64_t imported)

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "base/kind.h"
 #include "base/outcome.h"
 #include "store/database.h"
 
@@ -20,10 +21,11 @@ struct record {
     char *dataset; /* NULL unless every eligible solver ran to its end */
     enum verdict expected;
     double limit_s;
+    bool untimed;
     unsigned cores;
     int64_t model; /* that made the plan, or 0 */
 
-    const char *kind;
+    enum kind kind;
     uint8_t hash[RECORD_HASH_BYTES];
     char *logic;
     uint64_t bytes;

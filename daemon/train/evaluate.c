@@ -44,13 +44,18 @@ static void add_to_totals(struct evaluator *e, const char *key, const struct ins
         totals[s] += cell_par2(instance->cells[s], limit_of(e, instance));
 }
 
-static void record(struct evaluator *e, enum contender contender, struct cell cell, double limit_s)
+static void record(struct evaluator *e, enum contender contender, const struct instance *instance,
+                   struct cell cell)
 {
+    double limit_s = limit_of(e, instance);
+    bool holds = instance->verdict == VERDICT_TRUE;
     struct score *score = &e->scores[contender];
     score->instances++;
     score->par2 += cell_par2(cell, limit_s);
     score->solved += cell.state == CELL_SOLVED && cell.time_s <= limit_s;
     score->wrong += cell.state == CELL_WRONG && cell.time_s <= limit_s;
+    if (e->dataset->kind == KIND_C && cell.state >= CELL_SOLVED && cell.time_s <= limit_s)
+        score->points += cell.state == CELL_SOLVED ? (holds ? 2 : 1) : (holds ? -16 : -32);
 }
 
 static void score_single_solvers(struct evaluator *e, const struct instance *instance)
@@ -70,8 +75,17 @@ static void score_single_solvers(struct evaluator *e, const struct instance *ins
         if (cell_par2(cell, limit_s) < cell_par2(virtual, limit_s))
             virtual = cell;
     }
-    record(e, CONTENDER_SINGLE_BEST, single, limit_s);
-    record(e, CONTENDER_VIRTUAL_BEST, virtual, limit_s);
+    record(e, CONTENDER_SINGLE_BEST, instance, single);
+    record(e, CONTENDER_VIRTUAL_BEST, instance, virtual);
+}
+
+/* Without times, nothing tells when a second solver would get its turn. */
+static struct cell outcome_of(const struct plan *plan, const struct plan_request *request,
+                              const struct cell *cells, const struct instance *instance)
+{
+    if (instance->untimed || request->part->untimed)
+        return cells[g_array_index(plan->slices, struct slice, 0).solver];
+    return replay_plan(plan, request->lanes, cells, request->solvers, request->limit_s);
 }
 
 /* The solvers that ran on an instance are the ones that were eligible for it. */
@@ -96,18 +110,16 @@ static void score_plans(struct evaluator *e, const struct instance *instance)
     }
 
     g_autoptr(plan_t) fixed = model_plan(e->model, &request);
-    record(e, CONTENDER_FIXED_SCHEDULE,
-           replay_plan(fixed, request.lanes, cells, request.solvers, request.limit_s),
-           request.limit_s);
+    record(e, CONTENDER_FIXED_SCHEDULE, instance, outcome_of(fixed, &request, cells, instance));
 
     double started_s = clock_now_s();
     request.features = instance->features;
     g_autoptr(plan_t) plan = model_plan(e->model, &request);
     double overhead_s = instance->features_s + clock_now_s() - started_s;
     g_array_append_val(e->overheads_s, overhead_s);
-    struct cell cell = replay_plan(plan, request.lanes, cells, request.solvers, request.limit_s);
+    struct cell cell = outcome_of(plan, &request, cells, instance);
     cell.time_s += (float)overhead_s;
-    record(e, CONTENDER_SCHEDULE, cell, request.limit_s);
+    record(e, CONTENDER_SCHEDULE, instance, cell);
 }
 
 static void run_fold(struct evaluator *e, const GPtrArray *training, const GPtrArray *test,

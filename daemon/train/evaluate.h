@@ -28,6 +28,7 @@ struct evaluation {
 struct score {
     double par2; /* the sum over the instances */
     unsigned instances, solved, wrong;
+    int points;               /* as SV-COMP gives them for C */
     double gap_closed;        /* 0 for the single best, 1 for the virtual best */
     double median_overhead_s; /* features and plan, which par2 includes */
 };

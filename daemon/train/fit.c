@@ -3,6 +3,7 @@
 #include "model/forest.h"
 #include "model/novelty.h"
 #include "train/grow.h"
+#include "train/prune.h"
 
 #include <math.h>
 
@@ -11,6 +12,10 @@ enum {
     EVEN_ROWS = 160,
     DISTANCE_SAMPLES = 200,
 };
+
+/* A part with more solvers is pruned to at most so many. A verifier takes long to start, so only a
+ * few can share a plan. */
+static const size_t most_solvers[KIND_COUNT] = {[KIND_SMT] = 32, [KIND_C] = 8};
 
 #define LEAST_USUAL_DISTANCE 0.5F
 #define TIME_FLOOR_S 0.1 /* keeps differences between tiny times from shaping the trees */
@@ -44,6 +49,25 @@ static float stored_time(struct cell cell)
     return cell.state == CELL_SOLVED ? cell.time_s : INFINITY;
 }
 
+static void prune(struct fitting *f)
+{
+    Stored__Part *part = f->part;
+    size_t count = part->n_solvers;
+    if (count <= most_solvers[f->dataset->kind])
+        return;
+    g_autofree bool *kept = g_new0(bool, count);
+    prune_solvers(f->rows, f->row_count, part->solvers, count, most_solvers[f->dataset->kind],
+                  kept);
+    part->pruned = g_new(uint32_t, count);
+    part->n_solvers = 0;
+    for (size_t c = 0; c < count; c++) {
+        if (kept[c])
+            part->solvers[part->n_solvers++] = part->solvers[c];
+        else
+            part->pruned[part->n_pruned++] = part->solvers[c];
+    }
+}
+
 static void store_times(struct fitting *f)
 {
     Stored__Part *part = f->part;
@@ -55,9 +79,11 @@ static void store_times(struct fitting *f)
         if (row < f->row_count)
             part->solvers[part->n_solvers++] = s;
     }
+    prune(f);
     part->times_s = g_new(float, f->row_count * part->n_solvers);
     for (size_t row = 0; row < f->row_count; row++) {
         part->limit_s = MAX(part->limit_s, f->rows[row]->limit_s);
+        part->untimed |= f->rows[row]->untimed;
         for (size_t c = 0; c < part->n_solvers; c++)
             part->times_s[part->n_times_s++] = stored_time(f->rows[row]->cells[part->solvers[c]]);
     }
@@ -192,6 +218,7 @@ Stored__Model *fit_schedule(const struct dataset *dataset, const GPtrArray *inst
     Stored__Model *model = g_new(Stored__Model, 1);
     stored__model__init(model);
     model->method = g_strdup(METHOD_SCHEDULE);
+    model->kind = g_strdup(kind_name(dataset->kind));
     model->imported = dataset->imported;
     model->n_features = dataset->feature_count;
     model->features = g_strdupv((char **)dataset->feature_names);

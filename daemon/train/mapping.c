@@ -27,18 +27,13 @@ static int add_mapping(const struct dataset *dataset, const char *mapping, GArra
     return error_set(error, -EINVAL, "the data set has no solver %.200s", from);
 }
 
-static bool move_cells(struct instance *instance, const int *columns, size_t before, size_t after)
+static void move_cells(struct instance *instance, const int *columns, size_t before, size_t after)
 {
     g_autofree struct cell *old = instance->cells;
     instance->cells = g_new0(struct cell, after);
-    bool any = false;
-    for (size_t s = 0; s < before; s++) {
-        if (columns[s] >= 0 && old[s].state > instance->cells[columns[s]].state) {
+    for (size_t s = 0; s < before; s++)
+        if (columns[s] >= 0 && old[s].state > instance->cells[columns[s]].state)
             instance->cells[columns[s]] = old[s];
-            any = true;
-        }
-    }
-    return any;
 }
 
 int mapping_apply(struct dataset *dataset, char *const *mappings, size_t count, struct error *error)
@@ -56,12 +51,12 @@ int mapping_apply(struct dataset *dataset, char *const *mappings, size_t count, 
             return r;
     }
 
-    for (unsigned i = dataset->instances->len; i-- > 0;)
-        if (!move_cells(dataset->instances->pdata[i], columns, before, solvers->len))
-            g_ptr_array_remove_index_fast(dataset->instances, i);
+    for (size_t i = 0; i < dataset->instances->len; i++)
+        move_cells(dataset->instances->pdata[i], columns, before, solvers->len);
     g_array_unref(dataset->solvers);
     dataset->solvers = g_steal_pointer(&solvers);
     dataset->imported = false;
+    dataset_drop_unrun(dataset);
     if (!dataset->instances->len)
         return error_set(error, -EINVAL, "the mapped solvers ran on none of the chosen inputs");
     return 0;

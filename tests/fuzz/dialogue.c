@@ -25,7 +25,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     const GPtrArray *profiles = state->config->profiles;
     struct smt_dialogue *dialogue = smt_dialogue_new(state, profiles->pdata[size % profiles->len]);
-    struct smt_answer answer = {.status = RUN_CENSORED};
+    struct answer answer = {.status = RUN_CENSORED};
     smt_dialogue_begin(dialogue, &(struct smt_step){state->command, 1, .query = queries}, "",
                        &answer);
     smt_feeder_fill(&dialogue->feeder, text, SIZE_MAX / 2);
@@ -42,7 +42,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         smt_format_reply(state->command, &queries[i], answer.reply ? answer.reply : whole->str,
                          text, pins);
     smt_dialogue_free(dialogue);
-    smt_answer_clear(&answer);
+    answer_clear(&answer);
     smt_state_free(state);
     return 0;
 }

@@ -1,11 +1,18 @@
-#include "ctl/results.h"
+#include "ctl/results_csv.h"
+#include "ctl/results_xml.h"
 #include "fuzz.h"
+
+enum { MAX_BYTES = 1024 * 1024 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autoptr(GString) text = fuzz_text(data, size);
-    g_autoptr(GPtrArray) inputs = NULL;
-    if (results_parse("f", text, &inputs, &(struct error){0}) == 0)
-        g_assert(inputs->len > 0);
+    struct results results;
+    struct error error;
+    results_init(&results);
+    int r = results_are_xml(text) ? results_parse_xml("f", text, MAX_BYTES, &results, &error)
+                                  : results_parse_csv("f", text, &results, &error);
+    g_assert(r < 0 || results.inputs->len > 0);
+    results_done(&results);
     return 0;
 }

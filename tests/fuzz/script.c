@@ -11,7 +11,7 @@ static void write_out(const struct smt_state *state, struct smt_feeder *feeder)
     g_autofree float *features = smt_features(&state->script->walker.tally);
     for (size_t i = 0; i < smt_feature_count(); i++)
         g_assert(isfinite(features[i]) && features[i] >= 0);
-    smt_field_unref(smt_field_for(state, features, NULL, NULL));
+    smt_field_unref(smt_field_for(state, features, &(struct roster){0}, NULL));
 
     struct smt_script *written = smt_script_new(UINT32_MAX);
     smt_feeder_begin(feeder, &(struct smt_step){.query = state->command}, "");

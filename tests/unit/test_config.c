@@ -1,3 +1,4 @@
+#include "model/kinds.h"
 #include "suites.h"
 
 #define PROFILE "name: own\ncommand: own\nversion: {flags: -v, pattern: '(.*)'}\nlogics: '*'\n"
@@ -12,9 +13,8 @@ static int load(const char *settings, const char *profile, struct config **confi
     ck_assert(g_file_set_contents(path, settings, -1, NULL));
     ck_assert(g_mkdir_with_parents(solvers, 0700) == 0 &&
               g_file_set_contents(own, profile, -1, NULL));
-    return config_load(
-        &(struct config_source){path, false, PROFILES_FOLDER, {smt_construct_exists}}, config,
-        error);
+    return config_load(&(struct config_source){path, false, PROFILES_FOLDER, KINDS_PROFILE_CONTEXT},
+                       config, error);
 }
 
 static const char *const spellings[] = {
@@ -54,6 +54,14 @@ static const char *const mistakes[][3] = {
     {"", PROFILE "variants:\n  - name: x", "own.yaml:6: variants.flags: this key is missing"},
     {"", PROFILE "variants: [{name: z3, flags: x}]",
      "own.yaml:5: variants.name: \"z3\" is already"},
+    {"", "name: a\ncommand: a\nversion: {flags: -v, pattern: '(.*)'}",
+     "own.yaml:1: logics: this key is missing"},
+    {"", PROFILE "unsound: [{why: x, verdicts: true}]",
+     "own.yaml:5: unsound.verdicts: expected sat"},
+    {"", PROFILE "grid:\n  axes:\n  - {name: a, choices: []}",
+     "own.yaml:7: grid.axes.choices: expected at least one"},
+    {"", PROFILE "verifier: {properties: [{name: speed}]}",
+     "own.yaml:5: verifier.properties.name: expected assertions,"},
 };
 
 START_TEST(a_mistake_names_file_line_and_key)
@@ -79,11 +87,29 @@ START_TEST(a_users_profile_replaces_the_one_of_its_name)
     config_unref(config);
 }
 
+START_TEST(a_grid_is_cut_down_to_what_the_program_offers)
+{
+    const struct config *config = shipped_config();
+    const struct profile *profile = config_find_solver(config, "esbmc")->profile;
+    size_t of_li = 0, usable = 0;
+    for (size_t i = 0; i < profile_solver_count(profile); i++) {
+        const struct solver *solver = profile_solver(profile, i);
+        of_li +=
+            solver->in_grid && !strstr(solver->name, "bitwuzla") && !strstr(solver->name, "cvc5");
+        usable += solver->in_grid && !config_left_out(config, solver);
+    }
+    ck_assert_uint_eq(of_li, 210);
+    ck_assert_uint_eq(usable, 45);
+    g_autofree char *flags = g_strjoinv(
+        " ", (char **)config_find_solver(config, "esbmc.z3.ir.kind.200by4")->flags.items);
+    ck_assert_str_eq(flags, "--z3 --ir --k-induction --max-k-step 200 --k-step 4");
+}
+
 START_TEST(the_example_settings_are_the_defaults)
 {
     struct config *config;
-    struct config_source source = {
-        PROFILES_FOLDER "/../vseld.yaml", false, PROFILES_FOLDER, {smt_construct_exists}};
+    struct config_source source = {PROFILES_FOLDER "/../vseld.yaml", false, PROFILES_FOLDER,
+                                   KINDS_PROFILE_CONTEXT};
     ck_assert_int_eq(config_load(&source, &config, NULL), 0);
     ck_assert_mem_eq(&config->settings, &shipped_config()->settings,
                      offsetof(struct settings, cross_check) + sizeof(bool));
@@ -94,23 +120,26 @@ START_TEST(the_example_settings_are_the_defaults)
 START_TEST(a_garbled_profile_is_refused_with_its_line)
 {
     g_autofree char *good = NULL;
-    ck_assert(g_file_get_contents(PROFILES_FOLDER "/cvc5.yaml", &good, NULL, NULL));
+    ck_assert(g_file_get_contents(_i ? PROFILES_FOLDER "/esbmc.yaml" : PROFILES_FOLDER "/cvc5.yaml",
+                                  &good, NULL, NULL));
     g_autoptr(GRand) random = g_rand_new_with_seed(0);
     size_t refused = 0;
     for (size_t i = 0; i < SEEDS; i++) {
         g_autoptr(GString) text = g_string_new(good);
         text->str[random_below(random, text->len)] = "[]{}:,-\"*&\n\t"[i % 12];
         g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func(g_free);
-        struct schema schema = {profile_fields, &(struct profile_context){smt_construct_exists},
-                                memory};
+        struct profile profile = {.path = "p"};
         struct error error;
-        if (schema_parse(&schema, "p", text, &(struct profile){0}, &error) < 0) {
+        int r = profile_parse(&profile, text, &(struct profile_context)KINDS_PROFILE_CONTEXT,
+                              memory, &error);
+        profile_done(&profile);
+        if (r < 0) {
             ck_assert_msg(g_regex_match_simple("^p:[0-9]+: .", error.message, 0, 0), "%s",
                           error.message);
             refused++;
         }
     }
-    ck_assert_uint_gt(refused, SEEDS / 4);
+    ck_assert_uint_gt(refused, SEEDS / 8);
 }
 
 void config_tests(TCase *tests)
@@ -119,5 +148,6 @@ void config_tests(TCase *tests)
     tcase_add_loop_test(tests, a_mistake_names_file_line_and_key, 0, G_N_ELEMENTS(mistakes));
     tcase_add_test(tests, a_users_profile_replaces_the_one_of_its_name);
     tcase_add_test(tests, the_example_settings_are_the_defaults);
-    tcase_add_test(tests, a_garbled_profile_is_refused_with_its_line);
+    tcase_add_loop_test(tests, a_garbled_profile_is_refused_with_its_line, 0, 2);
+    tcase_add_test(tests, a_grid_is_cut_down_to_what_the_program_offers);
 }

@@ -4,7 +4,7 @@
 /* In what is sent and heard, @ stands for the marker. */
 static struct smt_state *state;
 static struct smt_dialogue *dialogue;
-static struct smt_answer answer;
+static struct answer answer;
 static GString *sent;
 static uint64_t checks;
 
@@ -15,7 +15,7 @@ static void ask(const char *logic)
     struct smt_step step = {.check = is_check ? state->command : NULL,
                             .check_serial = ++checks,
                             .query = is_check ? NULL : state->command};
-    smt_answer_clear(&answer);
+    answer_clear(&answer);
     smt_dialogue_begin(dialogue, &step, logic, &answer);
     g_string_truncate(sent, 0);
     while (!smt_feeder_is_finished(&dialogue->feeder))
@@ -39,7 +39,7 @@ static void begin(const char *solver, const char *script)
 
 static void end(void)
 {
-    smt_answer_clear(&answer);
+    answer_clear(&answer);
     g_clear_pointer(&dialogue, smt_dialogue_free);
     g_clear_pointer(&state, smt_state_free);
     g_string_free(sent, TRUE);

@@ -1,5 +1,16 @@
 #include "suites.h"
 
+struct counted {
+    const struct smt_tally *tally;
+    const float *features;
+};
+
+static bool counted_has(const void *input, const char *construct)
+{
+    const struct counted *counted = input;
+    return smt_has(counted->tally, counted->features, construct);
+}
+
 #include <math.h>
 
 static float feature(const struct smt_state *state, const char *name)
@@ -21,7 +32,8 @@ static bool has(const char *text, const char *constructs)
 {
     g_autoptr(state_t) state = first_check(text);
     g_autofree float *features = smt_features(&state->script->walker.tally);
-    return smt_uses(&state->script->walker.tally, features, constructs);
+    return constructs_hold(constructs, counted_has,
+                           &(struct counted){&state->script->walker.tally, features});
 }
 
 START_TEST(counts_match_a_script_worked_by_hand)

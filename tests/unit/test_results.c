@@ -1,24 +1,33 @@
-#include "ctl/results.h"
+#include "ctl/results_csv.h"
+#include "ctl/results_xml.h"
 #include "suites.h"
 
 #define HEADER "query,solver,answer,wall_s,timeout_s,expected\n"
 
+#define TASK_HEADER "task,property,year,tool,answer,cpu_s,timeout_s\n"
+
 static char *summarise(const char *csv, struct error *error)
 {
     g_autoptr(GString) text = g_string_new(csv);
-    g_autoptr(GPtrArray) inputs = NULL;
-    if (results_parse("r.csv", text, &inputs, error) < 0)
-        return NULL;
+    struct results results;
+    results_init(&results);
+    int result = results_are_xml(text) ? results_parse_xml("r.xml", text, SIZE_MAX, &results, error)
+                                       : results_parse_csv("r.csv", text, &results, error);
+    const GPtrArray *inputs = results.inputs;
     GString *summary = g_string_new(NULL);
     for (size_t i = 0; i < inputs->len; i++) {
-        const Vsel__ImportInput *input = inputs->pdata[i];
+        const Vsel__ImportInput *input = ((struct result_input *)inputs->pdata[i])->message;
+        const char *property = ((struct result_input *)inputs->pdata[i])->property;
+        if (property)
+            g_string_append_printf(summary, "[%s%s] ", property, input->untimed ? ", untimed" : "");
         g_string_append_printf(summary, "%s in %s, %g s, %s:", input->name, input->family,
                                input->limit_s, input->expected);
         for (size_t r = 0; r < input->n_runs; r++)
             g_string_append_printf(summary, " %s %s %g;", input->runs[r]->solver,
                                    input->runs[r]->status, input->runs[r]->wall_s);
     }
-    return g_string_free(summary, FALSE);
+    results_done(&results);
+    return g_string_free(summary, result < 0);
 }
 
 static const char *const spellings[] = {
@@ -41,10 +50,44 @@ START_TEST(a_file_is_read_however_it_was_saved)
     ck_assert_str_eq(summary, "f/q in f, 60 s, sat: A sat 1.25; B, 2 timeout 60;");
 }
 
+START_TEST(tasks_are_kept_apart_by_property_and_limit)
+{
+    g_autofree char *summary = summarise(
+        TASK_HEADER "f/t,Termination,2018,A,TRUE,,\nf/t,termination,2018,B,error,,\n"
+                    "f/t,termination,2020,C,true,3,40\nf/t,no-overflow,2020,C,false,2,40\n",
+        &(struct error){0});
+    ck_assert_pstr_eq(
+        summary,
+        "[termination, untimed] f/t in f, 900 s, : A true 0; B error 900;"
+        "[termination] f/t in f, 40 s, : C true 3;[no-overflow] f/t in f, 40 s, : C false 2;");
+}
+
+static const char *const statuses[][2] = {
+    {"false(valid-deref)", "false"}, {"witness missing (false(valid-free))", "false"},
+    {"TIMEOUT (true)", "timeout"},   {"OUT OF JAVA MEMORY", "memout"},
+    {"ERROR (7)", "error"},          {"SEGMENTATION FAULT", "error"},
+    {"unknown", "unknown"},
+};
+
+START_TEST(a_benchexec_run_counts_as_its_tool_answered)
+{
+    g_autofree char *xml = g_strdup_printf(
+        "<result benchmarkname='b' name='deep.Heap' block='Heap' timelimit='2 min'>"
+        "<run name='f/none.yml' properties='termination'/>"
+        "<run name='f/t.yml' properties='valid-deref valid-free valid-memtrack' "
+        "expectedVerdict='false(valid-deref)'>"
+        "<column title='cputime' value='1.5s'/><column title='status' value='%s'/></run></result>",
+        statuses[_i][0]);
+    g_autofree char *expected = g_strdup_printf(
+        "[valid-memsafety] f/t.yml in f, 120 s, false: b.deep %s 1.5;", statuses[_i][1]);
+    g_autofree char *summary = summarise(xml, &(struct error){0});
+    ck_assert_pstr_eq(summary, expected);
+}
+
 static const char *const mistakes[][2] = {
     {"", "r.csv has no header row"},
     {HEADER, "r.csv has no rows"},
-    {"Title\nquery;solver;answer;time\n", "r.csv:2: the header has no column wall_s"},
+    {"Title\nquery;solver;answer;time\n", "r.csv:2: the header has no column timeout_s"},
     {"query,solver,answer,wall_s,timeout_s,Solver\n", "r.csv:1: two columns are named solver"},
     {HEADER "\nq,A,yes,1,60\n", "r.csv:3: answer: expected sat,"},
     {HEADER "q,A,sat,,60\n", "r.csv:2: wall_s: expected a number of seconds"},
@@ -55,6 +98,11 @@ static const char *const mistakes[][2] = {
     {HEADER "q,A,sat,0.5,60\nq,B,sat,\"0,5\",60\n", "r.csv:3: the comma in a time may be"},
     {HEADER "q,A,sat,1,60\nq,A,sat,2,60\n", "r.csv:3: an earlier row has another result of A"},
     {HEADER "q,A,sat,1,60,sat\nq,B,sat,2,60,unsat\n", "r.csv:3: expected: an earlier row"},
+    {HEADER "q,A,true,1,60\n", "r.csv:2: answer: true is for a C task"},
+    {TASK_HEADER "t,speed,2018,A,true,,\n", "r.csv:2: property: expected assertions,"},
+    {"<result tool='a'>\n<run></result>", "r.xml:2: not valid XML"},
+    {"<?xml version='1.0'?><benchmark/>", "r.xml has no run with a result"},
+    {"BZh9 and no more", "the bzip2 data is damaged"},
 };
 
 START_TEST(a_mistake_names_its_line_and_column)
@@ -87,5 +135,8 @@ void results_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_file_is_read_however_it_was_saved, 0, G_N_ELEMENTS(spellings));
     tcase_add_loop_test(tests, a_mistake_names_its_line_and_column, 0, G_N_ELEMENTS(mistakes));
+    tcase_add_test(tests, tasks_are_kept_apart_by_property_and_limit);
+    tcase_add_loop_test(tests, a_benchexec_run_counts_as_its_tool_answered, 0,
+                        G_N_ELEMENTS(statuses));
     tcase_add_test(tests, any_name_survives_quoting_with_any_separator);
 }

@@ -3,7 +3,7 @@
 static struct smt_field *field_of(const struct smt_state *state)
 {
     g_autofree float *features = smt_features(&state->script->walker.tally);
-    return smt_field_for(state, features, NULL, NULL);
+    return smt_field_for(state, features, &(struct roster){0}, NULL);
 }
 
 static const char *const dialects[][2] = {
@@ -26,9 +26,9 @@ START_TEST(a_script_goes_only_to_solvers_that_understand_it)
     g_autoptr(state_t) state = first_check(text);
     g_autoptr(field_t) field = field_of(state);
     g_autoptr(GString) names = g_string_new(NULL);
-    for (size_t i = 0; i < field->candidates->len; i++)
+    for (size_t i = 0; i < field->lineup.candidates->len; i++)
         g_string_append_printf(names, "%s%s", i ? " " : "",
-                               smt_field_candidate(field, i)->solver->name);
+                               lineup_candidate(&field->lineup, i)->solver->name);
     ck_assert_str_eq(names->str, dialects[_i][1]);
 }
 
@@ -68,9 +68,9 @@ START_TEST(two_dialects_at_once_leave_no_solver)
 {
     g_autoptr(state_t) state = first_check("(set-option :fmf-fun true)\n(maximize 1)(check-sat)");
     g_autoptr(field_t) field = field_of(state);
-    ck_assert_uint_eq(field->candidates->len, 0);
-    ck_assert_contains(field->obstacles, "cvc5 does not know maximize (line 2)");
-    ck_assert_contains(field->obstacles, "z3 does not know the option :fmf-fun");
+    ck_assert_uint_eq(field->lineup.candidates->len, 0);
+    ck_assert_contains(field->lineup.obstacles, "cvc5 does not know maximize (line 2)");
+    ck_assert_contains(field->lineup.obstacles, "z3 does not know the option :fmf-fun");
 }
 
 START_TEST(tuning_options_reveal_the_author)
@@ -148,10 +148,14 @@ START_TEST(a_key_has_all_that_bears_on_the_reply_and_no_more)
 START_TEST(distrust_depends_on_the_version)
 {
     struct unsoundness rule = {.from = "1.0.2", .up_to = "1.0.10"};
-    ck_assert(!unsoundness_applies(&rule, "1.0.1"));
-    ck_assert(unsoundness_applies(&rule, "1.0.9"));
-    ck_assert(unsoundness_applies(&rule, "1.0.10"));
-    ck_assert(!unsoundness_applies(&rule, "1.1.0"));
+    ck_assert(!unsoundness_applies(
+        &rule, &(struct solver){.profile = &(struct profile){.version = "1.0.1"}}));
+    ck_assert(unsoundness_applies(
+        &rule, &(struct solver){.profile = &(struct profile){.version = "1.0.9"}}));
+    ck_assert(unsoundness_applies(
+        &rule, &(struct solver){.profile = &(struct profile){.version = "1.0.10"}}));
+    ck_assert(!unsoundness_applies(
+        &rule, &(struct solver){.profile = &(struct profile){.version = "1.1.0"}}));
 }
 
 void state_tests(TCase *tests)

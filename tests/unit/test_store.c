@@ -37,7 +37,6 @@ static void log_runs(const char *set, uint8_t input, struct run one, struct run 
 {
     struct record *record = record_new(set ? PURPOSE_COLLECT : PURPOSE_SOLVE, 0, "q", "f", "");
     record->dataset = g_strdup(set);
-    record->kind = SMT_KIND;
     record->hash[0] = input;
     record->logic = g_strdup("L");
     record->feature_names = old_names;
@@ -55,7 +54,7 @@ static void log_runs(const char *set, uint8_t input, struct run one, struct run 
 
 static const struct instance *load_only_instance(const char *set)
 {
-    struct selection selection = {SMT_KIND, set, .held_out = ""};
+    struct selection selection = {set, .held_out = ""};
     ck_assert_msg(examples_load(&db, &selection, &dataset, &error) == 0, "%s", error.message);
     ck_assert_uint_eq(dataset.instances->len, 1);
     return dataset.instances->pdata[0];

@@ -1,0 +1,9 @@
+/* Saves a verifier's witness as one about the caller's own file. */
+#pragma once
+
+#include "ctl/program.h"
+
+/* The verifier saw a copy of the program under another name, so the graph's data on the task are
+ * set anew. */
+int witness_save(const char *path, const char *graphml, const struct program *program,
+                 const Vsel__Check *check, struct error *error);

@@ -1,0 +1,117 @@
+name: esbmc
+command: [esbmc, --quiet, --no-div-by-zero-check, --no-align-check, --no-vla-size-check,
+          --force-malloc-success]
+version: {flags: --version, pattern: 'ESBMC version ([0-9.]+)', at_least: '7.11'}
+shares: {"*": 1, termination: 6}
+
+variants:
+  - name: esbmc-kind
+    flags: [--k-induction, --unlimited-k-steps]
+    logics: "!(termination)"
+    shares: {"*": 6, no-data-race: 0}
+  - name: esbmc-incr
+    flags: [--incremental-bmc, --unlimited-k-steps]
+    logics: "!(termination)"
+    shares: {"*": 0, no-data-race: 6}
+  - name: esbmc-leap
+    flags: [--incremental-bmc, --k-step, 16, --unlimited-k-steps]
+    logics: "!(termination)"
+    shares: {"*": 2}
+
+# Li's space of flags.
+grid:
+  logics: "!(termination)"
+  offers: --list-solvers
+  axes:
+    - name: back end
+      choices:
+        - {name: boolector, flags: --boolector, needs: boolector}
+        - {name: z3, flags: --z3, needs: z3}
+        - {name: mathsat, flags: --mathsat, needs: mathsat}
+        - {name: cvc4, flags: --cvc4, needs: cvc4}
+        - {name: yices, flags: --yices, needs: yices}
+        - {name: bitwuzla, flags: --bitwuzla, needs: bitwuzla}
+        - {name: cvc5, flags: --cvc5, needs: cvc5}
+    - name: encoding
+      choices:
+        - {name: ir, flags: --ir}
+        - {name: floatbv, flags: --floatbv}
+        - {name: fixedbv, flags: --fixedbv}
+    - name: strategy
+      choices:
+        - {name: falsify, flags: --falsification}
+        - {name: incr, flags: --incremental-bmc}
+        - {name: kind, flags: --k-induction}
+    - name: k
+      choices:
+        - {name: 25by1, flags: [--max-k-step, 25, --k-step, 1]}
+        - {name: 50by1, flags: [--max-k-step, 50, --k-step, 1]}
+        - {name: 100by2, flags: [--max-k-step, 100, --k-step, 2]}
+        - {name: 200by4, flags: [--max-k-step, 200, --k-step, 4]}
+        - {name: 400by16, flags: [--max-k-step, 400, --k-step, 16]}
+        - {name: 800by32, flags: [--max-k-step, 800, --k-step, 32]}
+        - {name: 1600by64, flags: [--max-k-step, 1600, --k-step, 64]}
+  except: ["*.@(boolector|bitwuzla).ir.*", "*.falsify.!(50by1)"]
+
+verifier:
+  properties:
+    - name: [unreach-call, assertions]
+      flags: [--no-pointer-check, --no-bounds-check]
+    - name: no-overflow
+      flags: [--no-pointer-check, --no-bounds-check, --no-assertions, --overflow-check]
+      violation: '^  arithmetic overflow on (?!floating)'
+    - name: valid-memsafety
+      flags: [--no-assertions, --memory-leak-check, --no-reachable-memory-leak,
+              --no-abnormal-memory-leak]
+      violation: '^  (?:dereference failure: |array bounds violated|Operand of free must have zero)'
+    - name: termination
+      flags: [--no-pointer-check, --no-bounds-check, --no-assertions, --termination,
+              --unlimited-k-steps]
+    - name: no-data-race
+      flags: [--no-pointer-check, --no-bounds-check, --no-assertions, --data-races-check]
+      violation: '^  \S+ data race on '
+  flags:
+    ilp32: '--32'
+    lp64: '--64'
+    entry: --function
+    witness: [--witness-output, witness.graphml]
+  code:
+    violation: __ESBMC_assert(0, "{mark}")
+    stop: __ESBMC_assume(0)
+  output:
+    verdict: '^VERIFICATION [A-Z]+$'
+    proof: SUCCESSFUL
+    refutation: FAILED
+    refutation_exit: 1
+    failure: '^Violated property:\n(?:  .*\n)+'
+    trace: '^\[Counterexample\]$'
+    place: '^  file (.+?) line (\d+)'
+    bodiless: '^WARNING: no body for function (\S+)'
+    rejection: '^\S.*: error: .*|^ERROR: (?:PARSING|CONVERSION) ERROR'
+    witness_file: witness.graphml
+
+unsound:
+  - solvers: "*.ir.*"
+    verdicts: [true, false]
+    why: --ir computes with unbounded integers and reals
+  - solvers: "*.fixedbv.*"
+    verdicts: [true, false]
+    uses: float_operations
+    why: --fixedbv does not round as IEEE 754 does
+  - verdicts: true
+    says: '^Solution found by the inductive step'
+    uses: pointer_writes indirect_calls library_pointer_calls heap_calls gotos
+    why: its inductive step misses what pointers, library calls and gotos change in a loop
+  - verdicts: true
+    logics: termination
+    uses: idle_loops
+    why: it drops a loop that changes nothing
+  - verdicts: false
+    uses: ["@__thread @_Thread_local", thread_starts]
+    why: it takes thread-local variables to be shared
+  - verdicts: [true, false]
+    uses: entry_pointers
+    why: it cannot know what the entry function's pointers point to; write a caller for it
+  - verdicts: [true, false]
+    uses: "@asm @__asm @__asm__ @constructor @destructor @cleanup @longjmp @siglongjmp"
+    why: it does not follow inline assembly, long jumps or functions that attributes call

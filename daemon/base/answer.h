@@ -1,0 +1,31 @@
+/* What one solver said in one step. */
+#pragma once
+
+#include "base/outcome.h"
+
+struct answer {
+    /* RUN_CENSORED until it has replied to a check or failed. A step without a check leaves it. */
+    enum run_status status;
+    bool served;          /* it has replied to everything */
+    char *reply;          /* to a query; of a verifier, its counterexample */
+    char *detail;         /* of an error, a crash or an unknown */
+    const char *distrust; /* why this verdict does not count, by what the solver said of it */
+
+    /* Of an SMT solver: */
+    uint32_t rejected_line;
+    bool quit_on_option; /* it will not be sent that option again */
+
+    /* Of a verifier; each may be NULL: */
+    char *place; /* of the violation, as FILE:LINE */
+    char *witness;
+};
+
+/* Frees what the answer holds, and leaves it ready for a step. */
+static inline void answer_clear(struct answer *answer)
+{
+    g_free(answer->reply);
+    g_free(answer->detail);
+    g_free(answer->place);
+    g_free(answer->witness);
+    *answer = (struct answer){.status = RUN_CENSORED};
+}

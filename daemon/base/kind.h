@@ -1,0 +1,21 @@
+/* The kinds of input. Each has its own solvers, features and model. */
+#pragma once
+
+#include <errno.h>
+#include <glib.h>
+
+enum kind { KIND_SMT, KIND_C, KIND_COUNT };
+
+static inline const char *kind_name(enum kind kind)
+{
+    return kind == KIND_C ? "c" : "smt";
+}
+
+/* Either letter case; -EINVAL for any other word. */
+static inline int kind_parse(const char *name)
+{
+    for (int kind = 0; kind < KIND_COUNT; kind++)
+        if (g_ascii_strcasecmp(name, kind_name((enum kind)kind)) == 0)
+            return kind;
+    return -EINVAL;
+}

@@ -1,0 +1,71 @@
+/* The features of a C task. vsel-extract computes those of the program, and docs/verifiers.md
+ * defines them. Models and the log refer to features by these names, so a name keeps its meaning.
+ */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* clang-format off */
+#define C_ROLES(X) \
+    X(array_index) X(array_size) X(bitvector) X(bool) X(branch_cond) X(char) X(const_assign) \
+    X(counter) X(file_descr) X(input) X(linear) X(loop_bound) X(loop_iterator) X(mode) X(offset) \
+    X(synt_const) X(used_in_arithm) X(thread_descr) X(scalar_int) X(scalar_float) X(ptr) \
+    X(ptr_scalar) X(ptr_struct) X(ptr_struct_ptr) X(ptr_struct_rec) X(ptr_compl_struct) X(heap_ptr)
+
+#define C_OTHER_FEATURES(X) \
+    /* Loop patterns and control flow */ \
+    X(loops_terminating) X(loops_bounded) X(loops_simple) X(loops_hard) \
+    X(basic_blocks) X(max_in_degree) X(function_pointer_calls) X(function_pointer_arguments) \
+    X(recursive_calls) \
+    /* Li's counts of nodes */ \
+    X(ForStmt) X(WhileStmt) X(IfStmt) X(SwitchStmt) X(DoStmt) X(LabelStmt) X(DeclStmt) X(VarDecl) \
+    X(FunctionDecl) X(CallExpr) X(ImplicitCastExpr) X(DeclRefExpr) \
+    /* Sums over the functions that the entry function can reach */ \
+    X(functions) X(nodes) X(loops) X(constant_loops) X(endless_loops) X(idle_loops) X(gotos) \
+    X(recursion) X(indirect_calls) X(input_calls) X(heap_calls) X(thread_starts) X(thread_calls) \
+    X(library_pointer_calls) X(pointer_writes) X(dereferences) X(pointer_casts) X(subscripts) \
+    X(variable_arrays) X(member_accesses) X(union_accesses) X(misaligned_records) \
+    X(float_operations) X(nonlinear_operations) X(divisions) X(bit_operations) \
+    /* The largest in those functions */ \
+    X(max_trip_count) X(max_loop_depth) X(max_array_length) X(max_loop_constant) \
+    /* Of the entry function */ \
+    X(entry_pointers) X(main_pointers) \
+    /* Of the task, which the daemon adds */ \
+    X(property_type) X(ilp32) X(checked_calls) X(unread)
+
+#define C_ROLE_FEATURE(name) C_role_##name,
+#define C_OTHER_FEATURE(name) C_##name,
+enum c_feature {
+    C_ROLES(C_ROLE_FEATURE)
+    C_OTHER_FEATURES(C_OTHER_FEATURE)
+    C_FEATURE_COUNT
+};
+/* clang-format on */
+
+enum {
+    C_ROLE_COUNT = C_loops_terminating,
+    C_FIRST_SUM = C_functions,
+    C_FIRST_MAXIMUM = C_max_trip_count,
+    C_MAXIMA_END = C_entry_pointers,
+    C_PROGRAM_FEATURE_COUNT = C_property_type,
+};
+
+/* vsel-extract prints the program's features in order, one a line, or else one line that starts
+ * with one of these. */
+#define C_EXTRACT_FAULT "fault: "       /* Clang takes the program to be wrong */
+#define C_EXTRACT_NO_ENTRY "no entry: " /* there is no such function */
+
+/* Ended by NULL. */
+const char *const *c_feature_names(void);
+
+/* Or -1. */
+int c_feature_index(const char *name);
+
+/* Reads what vsel-extract printed. On failure `features` is left alone. */
+bool c_features_parse(const char *text, float features[C_FEATURE_COUNT]);
+
+/* A construct is a feature, or @ and a word that the program uses. */
+bool c_construct_exists(const char *name);

@@ -1,0 +1,16 @@
+/* Reads what a verifier printed. Verifiers echo the program's text, so a verdict needs the exit
+ * status, the last verdict line and the failed check to agree. Any thread. */
+#pragma once
+
+#include "base/answer.h"
+#include "c/task.h"
+
+struct c_output {
+    const char *text; /* standard output and error together */
+    int exit_status;  /* -1 after a signal */
+    const char *mark; /* that the run's violations carry */
+};
+
+/* Fills in an empty answer. Its status is RUN_CRASH if the output says nothing that is known. */
+void c_read_output(const struct c_part *part, const struct candidate *candidate,
+                   const struct c_output *output, struct answer *answer);

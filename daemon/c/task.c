@@ -1,0 +1,268 @@
+#include "c/task.h"
+
+#include <errno.h>
+#include <sodium.h>
+
+/* The watched names start with these, and the harmless functions follow. */
+enum name { ERROR_FUNCTION, REACH_ERROR, OLD_ERROR, ASSERT_FAIL, ASSERT, OLD_ASSERT, HARMLESS };
+
+static const char *const usual_names[HARMLESS] = {
+    [ERROR_FUNCTION] = "",
+    [REACH_ERROR] = PROPERTY_ERROR_FUNCTION,
+    [OLD_ERROR] = "__VERIFIER_error",
+    [ASSERT_FAIL] = "__assert_fail",
+    [ASSERT] = "assert",
+    [OLD_ASSERT] = "__VERIFIER_assert",
+};
+
+static void hash_text(crypto_generichash_state *hash, const char *text)
+{
+    crypto_generichash_update(hash, (const uint8_t *)text, strlen(text) + 1);
+}
+
+static void make_key(struct c_task *task)
+{
+    const GArray *ends = task->source.unit_ends;
+    crypto_generichash_state hash;
+    crypto_generichash_init(&hash, NULL, 0, C_KEY_BYTES);
+    hash_text(&hash, task->source.text->str);
+    hash_text(&hash, task->question.ilp32 ? "ILP32" : "LP64");
+    hash_text(&hash, task->question.entry);
+    for (size_t i = HARMLESS; i < task->watched->len; i++)
+        hash_text(&hash, task->watched->pdata[i]);
+    hash_text(&hash, "");
+    crypto_generichash_update(&hash, (const uint8_t *)ends->data, ends->len * sizeof(uint32_t));
+    crypto_generichash_final(&hash, task->key, C_KEY_BYTES);
+}
+
+int c_task_new(GString *text, GArray *unit_ends, const struct c_question *question,
+               struct c_task **out, struct error *error)
+{
+    struct c_task *task = g_new0(struct c_task, 1);
+    task->question = *question;
+    task->watched = g_ptr_array_new_null_terminated(0, NULL, TRUE);
+    for (size_t i = 0; i < HARMLESS; i++)
+        g_ptr_array_add(task->watched, (char *)usual_names[i]);
+    if (question->error_function)
+        task->watched->pdata[ERROR_FUNCTION] = (char *)question->error_function;
+    for (size_t i = 0; i < question->harmless_count; i++)
+        g_ptr_array_add(task->watched, question->harmless[i]);
+    int r = c_source_scan(&task->source, text, unit_ends, (const char *const *)task->watched->pdata,
+                          error);
+    if (r < 0) {
+        c_task_free(task);
+        return r;
+    }
+    make_key(task);
+    *out = task;
+    return 0;
+}
+
+void c_task_free(struct c_task *task)
+{
+    if (!task)
+        return;
+    for (size_t i = 0; i < task->part_count; i++)
+        lineup_done(&task->parts[i].lineup);
+    g_free(task->parts);
+    g_free(task->unread);
+    c_source_done(&task->source);
+    g_ptr_array_unref(task->watched);
+    g_free(task);
+}
+
+int c_task_take_features(struct c_task *task, const char *printed, struct error *error)
+{
+    g_autofree char *line = g_utf8_make_valid(printed, (gssize)strcspn(printed, "\n"));
+    if (g_str_has_prefix(line, C_EXTRACT_NO_ENTRY))
+        return error_set(error, -EINVAL, "%s", line + strlen(C_EXTRACT_NO_ENTRY));
+    task->is_faulty = g_str_has_prefix(line, C_EXTRACT_FAULT);
+    if (task->is_faulty)
+        task->unread = g_strdup(line + strlen(C_EXTRACT_FAULT));
+    else if (!c_features_parse(printed, task->features))
+        task->unread = g_strdup_printf("the feature extractor said: %.300s", line);
+    return 0;
+}
+
+const char *c_unit_name(size_t unit)
+{
+    char name[32];
+    g_snprintf(name, sizeof name, "unit%zu.i", unit + 1);
+    return g_intern_string(name);
+}
+
+static const struct c_mention *mention_at(const struct c_task *task, size_t index)
+{
+    return &g_array_index(task->source.mentions, struct c_mention, index);
+}
+
+static bool is_named(const struct c_task *task, uint32_t name, enum name usual)
+{
+    return g_str_equal(task->watched->pdata[name], usual_names[usual]);
+}
+
+static bool is_defined(const struct c_task *task, uint32_t name)
+{
+    return g_hash_table_contains(task->source.defined, task->watched->pdata[name]);
+}
+
+static bool is_assertion(const struct c_task *task, uint32_t name)
+{
+    return (is_named(task, name, ASSERT) || is_named(task, name, OLD_ASSERT)) &&
+           !is_defined(task, name);
+}
+
+/* Whether a call of that function is what the property rules out. */
+static bool is_target(const struct c_task *task, enum property property, uint32_t name)
+{
+    bool is_error = is_named(task, name, REACH_ERROR) || is_named(task, name, OLD_ERROR);
+    if (property == PROPERTY_ASSERTIONS)
+        return is_error || is_named(task, name, ASSERT_FAIL) || is_assertion(task, name);
+    if (property != PROPERTY_UNREACH_CALL)
+        return false;
+    /* Without a body, this one is taken to be the usual wrapper of the error function. */
+    if (is_assertion(task, name) && is_named(task, name, OLD_ASSERT))
+        return true;
+    return task->question.error_function ? name == ERROR_FUNCTION : is_error;
+}
+
+/* A failed assertion that the part does not check ends the program, as it does in C. The first
+ * violation on any path is some part's, so the parts together miss none. */
+enum c_rewrite c_part_rewrite(const struct c_part *part, size_t index)
+{
+    const struct c_task *task = part->task;
+    const struct c_mention *mention = mention_at(task, index);
+    uint32_t name = mention->name;
+    if (name >= HARMLESS)
+        return is_defined(task, name) || mention->kind == C_MENTION_CLOSE ||
+                       mention->kind == C_MENTION_EMPTY
+                   ? C_KEEP
+                   : C_MAKE_INPUT;
+    if (mention->kind == C_MENTION_DECLARATION || mention->kind == C_MENTION_OTHER)
+        return C_KEEP;
+
+    size_t call = mention->kind == C_MENTION_CALL ? index : mention->call;
+    bool target = is_target(task, part->property, name);
+    bool checked = target && call >= part->first_call && call < part->end_call;
+    if (is_assertion(task, name))
+        return checked ? C_VIOLATE_UNLESS : C_STOP_UNLESS;
+    if (checked)
+        return C_VIOLATE;
+    return target || !is_defined(task, name) ? C_STOP : C_KEEP;
+}
+
+static bool has(const void *input, const char *construct)
+{
+    const struct c_part *part = input;
+    if (*construct == '@')
+        return g_hash_table_contains(part->task->source.used, construct + 1);
+    int feature = c_feature_index(construct);
+    /* What could not be looked for may be there. */
+    return part->features[feature] > 0 || (part->task->unread && feature < C_PROGRAM_FEATURE_COUNT);
+}
+
+/* A call through a pointer is not rewritten, so no verifier would see it as a violation. */
+static const char *escaping_target(const struct c_part *part)
+{
+    const struct c_task *task = part->task;
+    for (size_t i = 0; i < task->source.mentions->len; i++) {
+        const struct c_mention *mention = mention_at(task, i);
+        if (mention->kind == C_MENTION_OTHER && !is_assertion(task, mention->name) &&
+            is_target(task, part->property, mention->name))
+            return task->watched->pdata[mention->name];
+    }
+    return NULL;
+}
+
+struct choice {
+    const struct c_part *part;
+    const char *escaping;
+};
+
+static bool choice_has(const void *input, const char *construct)
+{
+    return has(((const struct choice *)input)->part, construct);
+}
+
+static char *prepare(const void *input, struct candidate *candidate)
+{
+    const struct choice *choice = input;
+    const struct c_task *task = choice->part->task;
+    const struct verifier *verifier = &candidate->solver->profile->verifier;
+    const struct property_setup *setup = verifier_setup(verifier, choice->part->property);
+    if (!setup)
+        return g_strdup_printf("does not take the property %s", choice->part->lineup.logic);
+    if (choice->escaping)
+        candidate->distrust[VERDICT_TRUE] =
+            "the program uses its error function other than by calling it";
+    candidate->futile =
+        candidate->distrust[VERDICT_TRUE] &&
+        (candidate->distrust[VERDICT_FALSE] || !verifier->patterns[OUTPUT_REFUTATION].text);
+
+    GPtrArray *command = candidate->command;
+    texts_append(command, &setup->flags);
+    texts_append(command, task->question.ilp32 ? &verifier->ilp32_flags : &verifier->lp64_flags);
+    if (verifier->entry_flags.count && !g_str_equal(task->question.entry, "main")) {
+        texts_append(command, &verifier->entry_flags);
+        g_ptr_array_add(command, (char *)task->question.entry);
+    }
+    if (task->question.wants_witness)
+        texts_append(command, &verifier->witness_flags);
+    texts_append(command, &verifier->file_flags);
+    for (size_t unit = 0; unit < task->source.unit_ends->len; unit++)
+        g_ptr_array_add(command, (char *)c_unit_name(unit));
+    return NULL;
+}
+
+static void complete_part(struct c_part *part, size_t calls, const struct config *config,
+                          const struct roster *roster)
+{
+    const struct c_task *task = part->task;
+    memcpy(part->features, task->features, sizeof part->features);
+    part->features[C_property_type] = (float)part->property;
+    part->features[C_ilp32] = task->question.ilp32;
+    part->features[C_checked_calls] = (float)calls;
+    part->features[C_unread] = task->unread != NULL;
+
+    const char *target =
+        part->property == PROPERTY_UNREACH_CALL ? task->watched->pdata[ERROR_FUNCTION] : "";
+    g_autofree char *which = g_strdup_printf("%s %u/%u %s", property_name(part->property),
+                                             part->number, part->count, target);
+    crypto_generichash(part->key, C_KEY_BYTES, (uint8_t *)which, strlen(which), task->key,
+                       C_KEY_BYTES);
+    struct choice choice = {part, escaping_target(part)};
+    lineup_choose(
+        &part->lineup, config, roster,
+        &(struct subject){KIND_C, property_name(part->property), &choice, choice_has, prepare});
+}
+
+static void add_parts(struct c_task *task, enum property property, const struct config *config,
+                      const struct roster *roster)
+{
+    g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (uint32_t i = 0; i < task->source.mentions->len; i++)
+        if (mention_at(task, i)->kind == C_MENTION_CALL &&
+            is_target(task, property, mention_at(task, i)->name))
+            g_array_append_val(calls, i);
+
+    uint32_t count = MAX(MIN(calls->len, task->question.most_parts), 1);
+    task->parts = g_renew(struct c_part, task->parts, task->part_count + count);
+    for (uint32_t k = 0; k < count; k++) {
+        size_t first = (size_t)calls->len * k / count, end = (size_t)calls->len * (k + 1) / count;
+        struct c_part *part = &task->parts[task->part_count++];
+        *part = (struct c_part){task,
+                                property,
+                                k ? g_array_index(calls, uint32_t, first) : 0,
+                                end < calls->len ? g_array_index(calls, uint32_t, end) : UINT32_MAX,
+                                k + 1,
+                                .count = count};
+        complete_part(part, end - first, config, roster);
+    }
+}
+
+void c_task_split(struct c_task *task, const struct config *config, const struct roster *roster)
+{
+    for (enum property property = 0; property < PROPERTY_COUNT; property++)
+        if (task->question.properties >> property & 1)
+            add_parts(task, property, config, roster);
+}

@@ -1,0 +1,74 @@
+/* A C program and what is asked of it. Each property, or each group of its assertions, is a part
+ * with a lineup of its own, and the task holds if every part does. Any thread. */
+#pragma once
+
+#include "c/features.h"
+#include "c/source.h"
+#include "config/lineup.h"
+
+enum { C_MAX_UNITS = 4096, C_MAX_PARTS = 256, C_MAX_HARMLESS = 1024, C_KEY_BYTES = 32 };
+
+/* Its texts are borrowed, and must outlive the task. */
+struct c_question {
+    unsigned properties; /* a bit for each */
+    enum verdict expected[PROPERTY_COUNT];
+    bool ilp32;
+    const char *entry;
+    const char *error_function; /* of unreach-call; NULL for either of the usual two */
+    char *const *harmless;      /* functions without a body that do nothing but return a value */
+    size_t harmless_count;
+    unsigned most_parts; /* for the assertions of one property */
+    bool wants_witness;
+};
+
+struct c_part {
+    const struct c_task *task;
+    enum property property;
+    uint32_t first_call, end_call; /* the calls that it checks, as indices of mentions */
+    uint32_t number, count;        /* among the parts of its property, from 1 */
+    float features[C_FEATURE_COUNT];
+    uint8_t key[C_KEY_BYTES];
+    struct lineup lineup;
+};
+
+struct c_task {
+    struct c_question question;
+    GPtrArray *watched; /* the names that the source's mentions refer to */
+    struct c_source source;
+    uint8_t key[C_KEY_BYTES];
+
+    float features[C_FEATURE_COUNT];
+    char *unread;   /* why there are no features, or NULL */
+    bool is_faulty; /* the reason is an error that Clang found */
+    double features_s;
+
+    struct c_part *parts;
+    size_t part_count;
+};
+
+/* What a verifier gets in place of a mention. */
+enum c_rewrite {
+    C_KEEP,
+    C_VIOLATE,
+    C_STOP,
+    C_VIOLATE_UNLESS, /* the argument holds */
+    C_STOP_UNLESS,
+    C_MAKE_INPUT,
+};
+
+/* Takes over `text`. Fails if that is not preprocessed C. */
+int c_task_new(GString *text, GArray *unit_ends, const struct c_question *question,
+               struct c_task **out, struct error *error);
+void c_task_free(struct c_task *task);
+
+/* Takes what vsel-extract printed. Fails only if the entry function is missing. */
+int c_task_take_features(struct c_task *task, const char *printed, struct error *error);
+
+/* Makes the parts, once the features are there or `unread` is set. */
+void c_task_split(struct c_task *task, const struct config *config, const struct roster *roster);
+
+enum c_rewrite c_part_rewrite(const struct c_part *part, size_t mention);
+
+/* The names under which a verifier finds the units. Interned. */
+const char *c_unit_name(size_t unit);
+#define C_PROPERTY_FILE "property.prp"

@@ -1,0 +1,100 @@
+#include "c/writer.h"
+
+#include <sodium.h>
+
+void c_writer_init(struct c_writer *writer, const struct c_task *task, const struct c_part *part,
+                   const struct verifier *verifier)
+{
+    *writer = (struct c_writer){task, part, .verifier = verifier};
+    uint8_t secret[C_MARK_DIGITS / 2];
+    randombytes_buf(secret, sizeof secret);
+    sodium_bin2hex(writer->mark, sizeof writer->mark, secret, sizeof secret);
+}
+
+static void append_ended(GString *out, const char *text)
+{
+    g_string_append_len(out, text, (gssize)strlen(text) + 1);
+}
+
+static void append_action(const struct c_writer *writer, enum c_rewrite rewrite, GString *out)
+{
+    bool violates = rewrite == C_VIOLATE || rewrite == C_VIOLATE_UNLESS;
+    g_autoptr(GString) code =
+        g_string_new(violates ? writer->verifier->violation : writer->verifier->stop);
+    g_string_replace(code, VERIFIER_MARK, writer->mark, 0);
+    g_string_append(out, g_strstrip(code->str));
+}
+
+/* f(a, b) becomes ((void)(a, b), ACTION), and assert(c) becomes ((c) ? (void)0 : ACTION). */
+static void write_mention(struct c_writer *writer, const struct c_mention *mention, GString *out)
+{
+    enum c_rewrite rewrite = c_part_rewrite(writer->part, writer->mention++);
+    bool conditional = rewrite == C_VIOLATE_UNLESS || rewrite == C_STOP_UNLESS;
+    if (rewrite == C_KEEP)
+        return;
+    if (rewrite == C_MAKE_INPUT) {
+        g_string_append(out, C_HARMLESS_PREFIX);
+    } else if (mention->kind == C_MENTION_CALL) {
+        g_string_append(out, conditional ? "(" : "((void)");
+        writer->offset += strlen(writer->task->watched->pdata[mention->name]);
+    } else {
+        g_string_append(out, mention->kind == C_MENTION_EMPTY ? "0)" : ")");
+        g_string_append(out, conditional ? " ? (void)0 : " : ", ");
+        append_action(writer, rewrite, out);
+    }
+}
+
+static void write_on(struct c_writer *writer, GString *out, size_t room)
+{
+    const struct c_source *source = &writer->task->source;
+    size_t end = g_array_index(source->unit_ends, uint32_t, writer->unit);
+    const struct c_mention *mention =
+        writer->part && writer->mention < source->mentions->len
+            ? &g_array_index(source->mentions, struct c_mention, writer->mention)
+            : NULL;
+    size_t until = mention ? MIN(mention->offset, end) : end;
+    if (writer->offset < until) {
+        size_t length = MIN(until - writer->offset, room);
+        g_string_append_len(out, source->text->str + writer->offset, (gssize)length);
+        writer->offset += length;
+    } else if (mention && until < end) {
+        write_mention(writer, mention, out);
+    } else {
+        append_ended(out, "\n");
+        writer->unit++;
+        writer->in_unit = false;
+    }
+}
+
+static void begin_unit(struct c_writer *writer, GString *out)
+{
+    append_ended(out, c_unit_name(writer->unit));
+    if (writer->verifier && writer->verifier->prelude)
+        g_string_append_printf(out, "%s\n", writer->verifier->prelude);
+    g_string_append(out, "# 1 \"input\"\n");
+    writer->in_unit = true;
+}
+
+static void finish(struct c_writer *writer, GString *out)
+{
+    if (writer->part) {
+        g_autofree char *text = specification_print(
+            writer->part->property, writer->task->question.entry, "__vsel_violation");
+        append_ended(out, C_PROPERTY_FILE);
+        append_ended(out, text);
+    }
+    append_ended(out, "");
+    writer->finished = true;
+}
+
+void c_writer_fill(struct c_writer *writer, GString *out, size_t bytes)
+{
+    while (out->len < bytes && !writer->finished) {
+        if (writer->in_unit)
+            write_on(writer, out, bytes - out->len);
+        else if (writer->unit < writer->task->source.unit_ends->len)
+            begin_unit(writer, out);
+        else
+            finish(writer, out);
+    }
+}

@@ -1,0 +1,81 @@
+#include "config/grid.h"
+
+#include "config/profile.h"
+
+#define IN_CHOICE(member) offsetof(struct grid_choice, member)
+#define IN_AXIS(member) offsetof(struct grid_axis, member)
+#define AT(member) offsetof(struct profile, grid.member)
+
+static const struct field choice_fields[] = {
+    {"name", FIELD_TEXT, IN_CHOICE(name), .required = true, .check = solver_check_name},
+    {"flags", FIELD_TEXTS, .offset = IN_CHOICE(flags)},
+    {"needs", FIELD_TEXT, .offset = IN_CHOICE(needs)},
+    {0},
+};
+
+static const struct field axis_fields[] = {
+    {"name", FIELD_TEXT, IN_AXIS(name), .required = true},
+    {"choices", FIELD_LIST, IN_AXIS(choices), .required = true, .fields = choice_fields,
+     .item_size = sizeof(struct grid_choice)},
+    {0},
+};
+
+const struct field grid_fields[] = {
+    {"axes", FIELD_LIST, AT(axes), .required = true, .line_offset = AT(line), .fields = axis_fields,
+     .item_size = sizeof(struct grid_axis)},
+    {"except", FIELD_TEXTS, .offset = AT(except)},
+    {"logics", FIELD_TEXTS, .offset = AT(logics)},
+    {"offers", FIELD_TEXTS, .offset = AT(offers_flags)},
+    {0},
+};
+
+static struct texts keep_texts(GPtrArray *words, GPtrArray *memory)
+{
+    struct texts texts = {.count = words->len};
+    g_ptr_array_add(words, NULL);
+    texts.items = (const char **)g_ptr_array_free(words, FALSE);
+    g_ptr_array_add(memory, texts.items);
+    return texts;
+}
+
+/* The first axis changes slowest. */
+static struct solver solver_at(const struct profile *profile, size_t index, size_t total,
+                               GPtrArray *memory)
+{
+    const struct grid_axis *axes = profile->grid.axes.items;
+    g_autoptr(GString) name = g_string_new(profile->base.name);
+    GPtrArray *flags = g_ptr_array_new(), *needs = g_ptr_array_new();
+    for (size_t a = 0; a < profile->grid.axes.count; a++) {
+        const struct grid_choice *choices = axes[a].choices.items;
+        total /= axes[a].choices.count;
+        const struct grid_choice *choice = &choices[index / total % axes[a].choices.count];
+        g_string_append_printf(name, ".%s", choice->name);
+        texts_append(flags, &choice->flags);
+        if (choice->needs)
+            g_ptr_array_add(needs, (char *)choice->needs);
+    }
+    return (struct solver){.name = g_intern_string(name->str),
+                           .line = profile->grid.line,
+                           .flags = keep_texts(flags, memory),
+                           .needs = keep_texts(needs, memory),
+                           .logics = profile->grid.logics,
+                           .in_grid = true};
+}
+
+bool grid_expand(struct profile *profile, GPtrArray *memory)
+{
+    const struct grid_axis *axes = profile->grid.axes.items;
+    size_t total = profile->grid.axes.count > 0;
+    for (size_t a = 0; a < profile->grid.axes.count; a++)
+        if ((total *= axes[a].choices.count) > GRID_MAX_SOLVERS)
+            return false;
+
+    struct solver *solvers = profile->grid_solvers.items = g_new(struct solver, total + 1);
+    g_ptr_array_add(memory, solvers);
+    for (size_t i = 0; i < total; i++) {
+        struct solver solver = solver_at(profile, i, total, memory);
+        if (!patterns_match(&profile->grid.except, solver.name, NULL))
+            solvers[profile->grid_solvers.count++] = solver;
+    }
+    return true;
+}

@@ -1,0 +1,34 @@
+/* A grid of flags: every way of taking one choice from each axis is a solver. */
+#pragma once
+
+#include "config/schema.h"
+
+enum { GRID_MAX_SOLVERS = 4096 };
+
+struct grid_choice {
+    const char *name;
+    struct texts flags;
+    const char *needs; /* a word in the program's list of what it offers, or NULL */
+};
+
+struct grid_axis {
+    const char *name;
+    struct list choices; /* of struct grid_choice */
+};
+
+struct grid {
+    struct list axes; /* of struct grid_axis */
+    unsigned line;
+    struct texts except; /* patterns of names */
+    struct texts logics;
+    struct texts offers_flags; /* make the program list what it offers */
+};
+
+/* The keys of `grid`, whose target is a struct profile. */
+extern const struct field grid_fields[];
+
+struct profile;
+
+/* Fills in the profile's grid_solvers; `memory` takes what they need. Returns false if there would
+ * be more than GRID_MAX_SOLVERS. */
+bool grid_expand(struct profile *profile, GPtrArray *memory);

@@ -1,0 +1,55 @@
+/* The solvers that may answer an input, and which of their verdicts count alone. The profiles'
+ * rules decide this, never the model. A lineup never changes, so any thread may read it. */
+#pragma once
+
+#include "config/config.h"
+
+enum { LINEUP_MAX_LOGIC = 64, LINEUP_DIGEST_BYTES = 32 };
+
+/* In a list of constructs, "a b & c" means a or b, and also c. */
+#define CONSTRUCT_CONJUNCTION "&"
+
+/* The solvers that a request considers at all. */
+struct roster {
+    GPtrArray *solvers; /* of const struct solver; NULL for all that are in no grid */
+    bool named;         /* by the caller, who is owed a reason for each that is out */
+};
+
+struct candidate {
+    const struct solver *solver;
+    const char *distrust[VERDICT_COUNT]; /* why that verdict does not count alone, or NULL */
+    bool futile;           /* nothing that it could say would count, so only a collection runs it */
+    GPtrArray *suspicions; /* of struct unsoundness: those that depend on what the solver says */
+    GPtrArray *command;    /* with the flags that cure its faults on this input */
+};
+
+struct lineup {
+    char logic[LINEUP_MAX_LOGIC]; /* for C, the property */
+    GArray *candidates;           /* of struct candidate */
+    char *obstacles;              /* why each other program is out */
+    char *lacking; /* the same, for only those that are installed and take the logic */
+    uint8_t digest[LINEUP_DIGEST_BYTES]; /* of the candidates' versions, commands and trust */
+};
+
+/* An input, as the rules see it. Each function gets `input`. */
+struct subject {
+    enum kind kind;
+    const char *logic;
+    const void *input;
+    bool (*has)(const void *input, const char *construct);
+    /* Adds the flags that the input needs. Returns why the solver is out after all, or NULL. */
+    char *(*prepare)(const void *input, struct candidate *candidate);
+};
+
+void lineup_choose(struct lineup *lineup, const struct config *config, const struct roster *roster,
+                   const struct subject *subject);
+void lineup_done(struct lineup *lineup);
+
+/* Whether `has` holds for a list of constructs. */
+bool constructs_hold(const char *constructs, bool (*has)(const void *, const char *),
+                     const void *input);
+
+static inline const struct candidate *lineup_candidate(const struct lineup *lineup, size_t index)
+{
+    return &g_array_index(lineup->candidates, struct candidate, index);
+}

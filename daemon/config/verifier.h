@@ -1,0 +1,60 @@
+/* The part of a profile that only a C verifier has: how to ask it, and how to read its output.
+ * docs/verifiers.md explains each key. */
+#pragma once
+
+#include "base/property.h"
+#include "config/schema.h"
+
+/* A regular expression over a whole output, in which ^ and $ match at every line. */
+struct pattern {
+    const char *text; /* NULL if it is not given, and then it matches nothing */
+    GRegex *regex;
+};
+
+struct property_setup {
+    struct texts names;
+    struct texts flags;
+    struct pattern violation; /* in a failure */
+};
+
+enum output_pattern {
+    OUTPUT_VERDICT,
+    OUTPUT_PROOF,
+    OUTPUT_REFUTATION,
+    OUTPUT_DOUBT,
+    OUTPUT_FAILURE,
+    OUTPUT_TOLERATED,
+    OUTPUT_TRACE,
+    OUTPUT_PLACE,
+    OUTPUT_BODILESS,
+    OUTPUT_REJECTION,
+    OUTPUT_PATTERN_COUNT,
+};
+
+struct verifier {
+    struct list properties; /* of struct property_setup; empty for an SMT solver */
+    struct texts ilp32_flags, lp64_flags, entry_flags, file_flags, witness_flags;
+    const char *witness_file;
+    const char *prelude, *violation, *stop;
+    struct pattern patterns[OUTPUT_PATTERN_COUNT];
+    unsigned proof_exit, refutation_exit;
+    struct texts modelled;
+};
+
+/* Stands for a run's secret in `violation`. */
+#define VERIFIER_MARK "{mark}"
+
+/* The keys of `verifier`, whose target is a struct profile. */
+extern const struct field verifier_fields[];
+
+void verifier_link(struct verifier *verifier);
+void verifier_done(struct verifier *verifier);
+
+/* NULL if it does not check that property. */
+const struct property_setup *verifier_setup(const struct verifier *verifier,
+                                            enum property property);
+
+const char *pattern_check(const char *text, const void *context);
+void pattern_link(struct pattern *pattern);
+void pattern_done(struct pattern *pattern);
+bool pattern_matches(const struct pattern *pattern, const char *text);

@@ -1,0 +1,19 @@
+/* What differs between the kinds of input, for the code that serves both. */
+#pragma once
+
+#include "base/kind.h"
+#include "c/features.h"
+#include "smt/features.h"
+
+#define KINDS_PROFILE_CONTEXT                                                                      \
+    {                                                                                              \
+        {                                                                                          \
+            [KIND_SMT] = smt_construct_exists, [KIND_C] = c_construct_exists                       \
+        }                                                                                          \
+    }
+
+/* Ended by NULL. */
+static inline const char *const *kind_feature_names(enum kind kind)
+{
+    return kind == KIND_C ? c_feature_names() : smt_feature_names();
+}

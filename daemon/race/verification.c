@@ -1,0 +1,290 @@
+#include "race/verification.h"
+
+#include "base/clock.h"
+#include "race/planner.h"
+
+/* One part on its way. */
+struct inquiry {
+    uv_work_t work; /* first, so that it leads back here */
+    struct verification *verification;
+    struct finding *finding;
+    struct race *race;
+    struct claim_group group; /* of its own, or parts would queue behind one another */
+    uint8_t cache_key[SMT_KEY_BYTES];
+    GPtrArray *plans;
+};
+
+struct verification {
+    struct verification_setup setup;
+    const struct verification_events *events;
+    void *owner;
+    struct c_task *task;
+    struct finding *findings;
+    struct inquiry *inquiries;
+    uv_timer_t timer;
+    unsigned holds; /* the timer's, and one for each job on the worker pool */
+};
+
+G_STATIC_ASSERT((int)C_KEY_BYTES == (int)SMT_KEY_BYTES);
+
+static void release(struct verification *v)
+{
+    if (--v->holds)
+        return;
+    for (size_t i = 0; i < v->task->part_count; i++)
+        result_done(&v->findings[i].result);
+    g_free(v->findings);
+    g_free(v->inquiries);
+    c_task_free(v->task);
+    g_clear_pointer(&v->setup.model, model_unref);
+    config_unref(v->setup.config);
+    g_free(v);
+}
+
+static void stop_races(struct verification *v)
+{
+    for (size_t i = 0; i < v->task->part_count; i++) {
+        struct inquiry *inquiry = &v->inquiries[i];
+        struct finding *finding = inquiry->finding;
+        if (!inquiry->race)
+            continue;
+        if (race_cancel(inquiry->race, &finding->result))
+            v->events->raced(v->owner, finding);
+        g_clear_pointer(&inquiry->race, race_close);
+    }
+}
+
+/* One violation is enough, and a proof needs every part. */
+static int weight_of(const struct finding *finding)
+{
+    static const int weights[VERDICT_COUNT] = {
+        [VERDICT_UNKNOWN] = 1, [VERDICT_ERROR] = 2, [VERDICT_FALSE] = 3, [VERDICT_CONFLICT] = 4};
+    return weights[finding->result.check.verdict];
+}
+
+static void conclude(struct verification *v)
+{
+    stop_races(v);
+    const struct finding *decisive = v->findings;
+    g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(struct run));
+    double wall_s = 0;
+    bool cached = true;
+    for (const struct finding *f = v->findings; f < v->findings + v->task->part_count; f++) {
+        const struct check *check = &f->result.check;
+        if (check->runs)
+            g_array_append_vals(runs, check->runs->data, check->runs->len);
+        if (weight_of(f) > weight_of(decisive) ||
+            (weight_of(f) == weight_of(decisive) && check->wall_s > decisive->result.check.wall_s))
+            decisive = f;
+        wall_s = MAX(wall_s, check->wall_s);
+        cached = cached && check->cached;
+    }
+    struct check check = decisive->result.check;
+    check.runs = runs;
+    check.wall_s = wall_s + v->task->features_s;
+    check.cached = cached || (check.cached && check.verdict == VERDICT_FALSE);
+    v->events->ended(v->owner, &check, decisive, v->findings);
+}
+
+static bool is_settled(const struct verification *v)
+{
+    bool all_over = true;
+    for (size_t i = 0; i < v->task->part_count; i++) {
+        const struct finding *finding = &v->findings[i];
+        if (finding->result.check.verdict == VERDICT_FALSE && !v->setup.race.exhaustive)
+            return true;
+        all_over = all_over && finding->over;
+    }
+    return all_over;
+}
+
+/* The program is at fault only if Clang says so too. Otherwise the gap is the verifiers'. */
+static void blame_program(const struct c_task *task, struct check *check)
+{
+    bool accepted = false;
+    for (size_t i = 0; i < check->runs->len; i++) {
+        enum run_status status = g_array_index(check->runs, struct run, i).status;
+        accepted |= status != RUN_ERROR && status != RUN_CRASH && status != RUN_CENSORED;
+    }
+    if (!task->is_faulty || accepted)
+        return;
+    check->verdict = VERDICT_ERROR;
+    g_free(check->reason);
+    check->reason = g_strdup(task->unread);
+}
+
+/* Each of the three is on a line of its own, and the last may have many. */
+static void remember(struct inquiry *inquiry)
+{
+    const struct verification_setup *setup = &inquiry->verification->setup;
+    const struct result *result = &inquiry->finding->result;
+    if (!setup->cache || !verdict_is_decided(result->check.verdict))
+        return;
+    g_autofree char *text = g_strjoin("\n", result->agreed, result->place ? result->place : "",
+                                      result->reply ? result->reply : "", NULL);
+    cache_put(setup->cache, setup->user, inquiry->cache_key,
+              &(struct cached){result->check.verdict, result->check.solver, .text = text});
+}
+
+static bool recall(struct inquiry *inquiry)
+{
+    const struct verification_setup *setup = &inquiry->verification->setup;
+    const struct c_part *part = inquiry->finding->part;
+    memcpy(inquiry->cache_key, part->key, sizeof inquiry->cache_key);
+    cache_extend_key(inquiry->cache_key, part->lineup.digest, sizeof part->lineup.digest);
+    cache_extend_key(inquiry->cache_key, &setup->cross_check, sizeof setup->cross_check);
+    const struct cached *cached = setup->cache && !part->task->question.wants_witness
+                                      ? cache_get(setup->cache, setup->user, inquiry->cache_key)
+                                      : NULL;
+    if (!cached)
+        return false;
+    struct result *result = &inquiry->finding->result;
+    g_autofree char **texts = g_strsplit(cached->text, "\n", 3);
+    *result = (struct result){.agreed = texts[0], .place = texts[1], .reply = texts[2]};
+    check_init(&result->check);
+    result->check.verdict = cached->verdict;
+    result->check.solver = cached->solver;
+    result->check.cached = true;
+    return true;
+}
+
+static void plan_on_pool(uv_work_t *work)
+{
+    struct inquiry *inquiry = (struct inquiry *)work;
+    const struct verification_setup *setup = &inquiry->verification->setup;
+    const struct finding *finding = inquiry->finding;
+    inquiry->plans =
+        planner_plans(&finding->part->lineup, finding->part->features,
+                      finding->by_model ? setup->model : NULL, setup->race.cores, finding->limit_s);
+}
+
+static void on_planned(uv_work_t *work, int status)
+{
+    (void)status;
+    struct inquiry *inquiry = (struct inquiry *)work;
+    if (inquiry->race)
+        race_plan(inquiry->race, inquiry->plans);
+    else
+        g_ptr_array_unref(inquiry->plans);
+    release(inquiry->verification);
+}
+
+static void on_needs_plan(void *owner)
+{
+    struct inquiry *inquiry = owner;
+    struct verification *v = inquiry->verification;
+    const struct c_part *part = inquiry->finding->part;
+    inquiry->finding->by_model =
+        !v->task->unread && planner_model_applies(&part->lineup, v->setup.model);
+    v->holds++;
+    uv_queue_work(v->timer.loop, &inquiry->work, plan_on_pool, on_planned);
+}
+
+static void on_race_ended(void *owner, struct result *result)
+{
+    struct inquiry *inquiry = owner;
+    struct verification *v = inquiry->verification;
+    struct finding *finding = inquiry->finding;
+    g_clear_pointer(&inquiry->race, race_close);
+    finding->result = *result;
+    finding->over = true;
+    blame_program(v->task, &finding->result.check);
+    remember(inquiry);
+    v->events->raced(v->owner, finding);
+    if (is_settled(v))
+        conclude(v);
+}
+
+static void refuse(struct finding *finding)
+{
+    const struct lineup *lineup = &finding->part->lineup;
+    struct check *check = &finding->result.check;
+    check_init(check);
+    check->reason = g_strconcat("no verifier can take this task", lineup->obstacles, NULL);
+    blame_program(finding->part->task, check);
+}
+
+/* Parts that must share a core share the limit too. */
+static double limit_for_part(const struct verification *v)
+{
+    const struct race_setup *race = &v->setup.race;
+    if (race->exhaustive || race->limit_s <= 0)
+        return race->limit_s;
+    double left_s = MAX(race->limit_s - v->task->features_s, race->limit_s / 4);
+    return left_s * MIN((double)race->budget->cores / (double)v->task->part_count, 1);
+}
+
+static void start_race(struct inquiry *inquiry)
+{
+    static const struct race_events events = {on_needs_plan, on_race_ended};
+    struct verification *v = inquiry->verification;
+    const struct c_part *part = inquiry->finding->part;
+    struct race_setup setup = v->setup.race;
+    setup.limit_s = limit_for_part(v);
+    if (inquiry != v->inquiries && !setup.exhaustive)
+        setup.group = &inquiry->group;
+    if (setup.limit_s > 0)
+        inquiry->finding->limit_s = setup.limit_s;
+    inquiry->race = race_new(&setup, v->setup.config, NULL, &events, inquiry);
+    race_begin(
+        inquiry->race,
+        &(struct heat){.lineup = &part->lineup, .part = part, .cross_check = v->setup.cross_check});
+}
+
+static void on_start(uv_timer_t *timer)
+{
+    struct verification *v = timer->data;
+    for (size_t i = 0; i < v->task->part_count; i++) {
+        struct finding *finding = &v->findings[i];
+        finding->over = true;
+        if (!finding->part->lineup.candidates->len)
+            refuse(finding);
+        else if (recall(&v->inquiries[i]))
+            v->events->raced(v->owner, finding);
+        else
+            finding->over = false;
+    }
+    if (is_settled(v)) {
+        conclude(v);
+        return;
+    }
+    for (size_t i = 0; i < v->task->part_count; i++)
+        if (!v->findings[i].over)
+            start_race(&v->inquiries[i]);
+}
+
+struct verification *verification_start(const struct verification_setup *setup, struct c_task *task,
+                                        const struct verification_events *events, void *owner)
+{
+    struct verification *v = g_new(struct verification, 1);
+    *v = (struct verification){*setup,
+                               events,
+                               owner,
+                               task,
+                               g_new0(struct finding, task->part_count),
+                               g_new0(struct inquiry, task->part_count),
+                               .holds = 1};
+    config_ref(setup->config);
+    if (setup->model)
+        model_ref(setup->model);
+    for (size_t i = 0; i < task->part_count; i++) {
+        v->findings[i].part = &task->parts[i];
+        v->findings[i].limit_s = setup->config->settings.horizon_s;
+        v->inquiries[i] = (struct inquiry){.verification = v, .finding = &v->findings[i]};
+    }
+    uv_timer_init(setup->race.budget->timer.loop, &v->timer);
+    v->timer.data = v;
+    uv_timer_start(&v->timer, on_start, 0, 0);
+    return v;
+}
+
+static void on_closed(uv_handle_t *timer)
+{
+    release(timer->data);
+}
+
+void verification_close(struct verification *verification)
+{
+    stop_races(verification);
+    uv_close((uv_handle_t *)&verification->timer, on_closed);
+}
