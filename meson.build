@@ -72,6 +72,8 @@ executable('vsel-extract', extract_sources, c_args: strict, dependencies: [base,
 executable('vsel-supervise', supervise_sources, c_args: strict, include_directories: includes,
   install: true, install_dir: helperdir)
 
+install_data('integration/vsel_benchexec/vsel.py', install_dir: datadir / 'vsel_benchexec')
+
 if get_option('tests')
   subdir('tests')
 endif

@@ -4,7 +4,8 @@ shipped = static_library('shipped', 'shipped.c', c_args: test_args, dependencies
 unit_sources = files('unit/main.c') + standin_flags
 foreach name : [
   'budget', 'cache', 'config', 'dialogue', 'evaluate', 'features', 'flags', 'format', 'frame',
-  'model', 'plan', 'results', 'schedule', 'script', 'state', 'store', 'winners',
+  'model', 'plan', 'program', 'reading', 'results', 'schedule', 'script', 'state', 'store', 'task',
+  'winners',
 ]
   unit_sources += files('unit/test_' + name + '.c')
 endforeach
@@ -18,7 +19,10 @@ executable('example-client', '../examples/client.c', c_args: strict, include_dir
   link_with: libvsel)
 
 if get_option('fuzzers')
-  foreach name : ['config', 'dialogue', 'frame', 'model', 'results', 'script', 'winners']
+  foreach name : [
+    'config', 'definition', 'dialogue', 'frame', 'model', 'output', 'program', 'results', 'script',
+    'winners',
+  ]
     executable('fuzz-' + name, 'fuzz' / name + '.c', c_args: strict, link_args: '-fsanitize=fuzzer',
       link_with: shipped, dependencies: [core, ctl])
   endforeach

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tools.daemon import Daemon
 
-DECIDED = ("sat", "unsat")
+DECIDED = ("sat", "unsat", "true", "false")
 
 # Without these flags cvc5 rejects many string and floating-point queries.
 PLAIN_SOLVERS = {"z3": ["z3"], "cvc5": ["cvc5", "--strings-exp", "--fp-exp"]}
@@ -70,7 +70,10 @@ def compete(contenders: Sequence[Contender], queries: Sequence[Path], limit_s: f
 
 
 def count_wrong(contender: Contender, expected: Sequence[str]) -> int:
-    return sum({got, right} == set(DECIDED) for got, right in zip(contender.verdicts, expected))
+    return sum(
+        got != right and {got, right} <= set(DECIDED)
+        for got, right in zip(contender.verdicts, expected)
+    )
 
 
 def print_table(contenders: Sequence[Contender], expected: Sequence[str], best_par2: float) -> None:

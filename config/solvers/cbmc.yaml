@@ -52,7 +52,7 @@ unsound:
     uses: [heap_calls, "@exit @_exit @_Exit @pthread_exit"]
     why: it sees no leaks where the program calls exit
   - verdicts: [true, false]
-    uses: [ilp32, misaligned_records]
+    uses: [ilp32, misaligned_records, "@struct @union"]
     why: it aligns 8-byte members to 8 bytes under ILP32
   - verdicts: [true, false]
     uses: entry_pointers

@@ -157,6 +157,8 @@ static bool has(const void *input, const char *construct)
     if (*construct == '@')
         return g_hash_table_contains(part->task->source.used, construct + 1);
     int feature = c_feature_index(construct);
+    if (feature == C_entry_pointers && g_str_equal(part->task->question.entry, "main"))
+        return false;
     /* What could not be looked for may be there. */
     return part->features[feature] > 0 || (part->task->unread && feature < C_PROGRAM_FEATURE_COUNT);
 }

@@ -9,7 +9,9 @@ from conftest import CHECK
 
 from tools.daemon import PROGRAMS
 
-COMMANDS = "solve select features collect import train evaluate status solvers history model stop"
+COMMANDS = (
+    "solve verify select features collect import train evaluate status solvers history model stop"
+)
 
 
 @pytest.mark.parametrize("command", COMMANDS.split())
@@ -28,6 +30,12 @@ def test_each_command_has_help_and_json(command):
         ("solve - --cores 0", "--cores must be at least 1"),
         ("solve - --solver nobody", "there is no solver nobody"),
         ("solve /nonexistent.smt2", "cannot read /nonexistent.smt2: No such file"),
+        ("verify - --property speed", "the property must be a .prp file, or assertions,"),
+        ("verify - --data-model ILP16", "--data-model must be ILP32 or LP64"),
+        ("verify - --function 1st", '"1st" is not the name of a function'),
+        ("verify - --witness w", "--witness is for one task"),
+        ("verify /nonexistent.c", "cannot read /nonexistent.c: No such file"),
+        ("verify --link a.c b.yml", "--link takes C files, not b.yml"),
         ("collect -", "collect needs --dataset"),
         ("select - --model m9", "there is no model m9"),
         ("status extra", "takes only options"),

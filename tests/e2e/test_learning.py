@@ -139,7 +139,7 @@ def test_a_wrong_imported_answer_is_counted(site):
 def test_an_import_is_all_or_nothing_and_can_be_repeated(site):
     daemon = site({})
     daemon.write("queries/cut", b"\n(assert")
-    for name, said in (("absent", "1 of the 25 queries"), ("cut", "cut: line 2:")):
+    for name, said in (("absent", "1 of the 25 inputs"), ("cut", "cut: line 2:")):
         path = write_results(daemon, f"{name},Take,sat,1,100,sat\n")
         result = daemon.run("import", path, "--dataset", "far")
         assert result.status == 2 and said in result.stderr

@@ -53,6 +53,36 @@ static double lead_s(const struct model *model, const float *features, size_t so
     return used_s[solver];
 }
 
+START_TEST(a_grid_is_pruned_to_the_solvers_that_complement_each_other)
+{
+    enum { SOLVERS = 20, QUICK = 13, SPECIAL = 4 };
+    struct dataset dataset;
+    dataset_init(&dataset, names);
+    dataset.kind = KIND_C;
+    for (size_t s = 0; s < SOLVERS; s++) {
+        char name[] = {(char)('a' + s), '\0'};
+        g_array_append_vals(dataset.solvers, &(struct dataset_solver){g_intern_string(name), "1"},
+                            1);
+    }
+    for (size_t i = 0; i < 30; i++) {
+        struct instance *instance = dataset_add(&dataset, "L", "f");
+        instance->limit_s = 100;
+        for (size_t s = 0; s < SOLVERS; s++)
+            instance->cells[s] = (struct cell){
+                (i == 0) == (s == SPECIAL) ? CELL_SOLVED : CELL_FAILED, s == QUICK ? 1 : 2};
+    }
+    struct model *model =
+        model_new(fit_schedule(&dataset, dataset.instances, 0, &(struct progress){0}), names);
+    const Stored__Part *part = model_part(model, "L");
+    ck_assert_uint_eq(part->n_solvers, 2);
+    ck_assert_uint_eq(part->solvers[0], SPECIAL);
+    ck_assert_uint_eq(part->solvers[1], QUICK);
+    ck_assert_int_eq(model_column(model, part, "a", "1"), MODEL_PRUNED);
+    ck_assert_int_eq(model_column(model, part, "a", "2"), MODEL_UNKNOWN);
+    model_unref(model);
+    dataset_done(&dataset);
+}
+
 START_TEST(the_plan_depends_on_the_query)
 {
     struct model *model = model_new(fit(0, false), names);
@@ -138,6 +168,7 @@ START_TEST(a_model_with_a_good_checksum_and_a_bad_index_is_refused)
 void model_tests(TCase *tests)
 {
     tcase_add_test(tests, the_plan_depends_on_the_query);
+    tcase_add_test(tests, a_grid_is_pruned_to_the_solvers_that_complement_each_other);
     tcase_add_test(tests, a_query_unlike_any_row_gets_the_schedule_for_all);
     tcase_add_test(tests, a_solver_that_is_often_wrong_gets_no_time);
     tcase_add_test(tests, features_are_matched_by_name);

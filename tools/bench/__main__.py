@@ -5,6 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from tools.bench import c_cases, c_features, c_live, c_selection
 from tools.bench import cases, conformance, features, live, selection, sessions
 from tools.bench.corpus import Corpus
 
@@ -16,6 +17,11 @@ BENCHMARKS = {
     "live": live.run,
     "sessions": sessions.run,
     "tools": sessions.run_tools,
+    "c-cases": c_cases.run,
+    "c-tasks": c_cases.run_tasks,
+    "c-features": c_features.run,
+    "c-selection": c_selection.run,
+    "c-live": c_live.run,
 }
 
 

@@ -1,5 +1,7 @@
-"""Solves, collects, trains, and then times vsel beside each solver on queries it has not seen."""
+"""Solves, collects, trains, and then times vsel beside each solver on queries it has not seen.
+Last, it verifies a C program."""
 
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -7,7 +9,7 @@ from pathlib import Path
 from random import Random
 
 from tools import compare
-from tools.daemon import Daemon, Word
+from tools.daemon import ROOT, Daemon, Word
 from tools.demo.queries import FAMILIES
 
 LIMIT_S = 1.5
@@ -59,7 +61,10 @@ def demonstrate(daemon: Daemon) -> bool:
     expected = list(test.values())
     compare.print_table(alone + ours, expected, min(contender.par2 for contender in alone))
     print("\nPAR-2 is the total time in seconds, with twice the limit for each unsolved query.")
-    print("Try your own: build/vselctl solve FILE.smt2")
+
+    shutil.copy(ROOT / "examples" / "ring.c", daemon.folder)
+    show(daemon, "verify", "ring.c", "--property", "assertions,no-overflow,valid-memsafety")
+    print("\nTry your own: build/vselctl solve FILE.smt2, or build/vselctl verify FILE.c")
     return not any(compare.count_wrong(contender, expected) for contender in ours)
 
 

@@ -1,0 +1,242 @@
+"""C tasks through the daemon, with scripted verifiers."""
+
+import json
+import signal
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from conftest import CHECK, state_of, statuses, wait_until
+
+SCRIPTED = Path(__file__).with_name("scripted_verifier.py")
+PROGRAM = b"#include <assert.h>\nint main() { int x = 1; assert(x); }"
+VERIFIER = {
+    "properties": [
+        {"name": ["assertions", "unreach-call"]},
+        {"name": "no-overflow", "flags": "overflowing", "violation": "overflow"},
+    ],
+    "code": {"violation": "VIOLATE({mark})", "stop": "STOP"},
+    "output": {
+        "verdict": "^verdict: .*",
+        "proof": "true",
+        "refutation": "false",
+        "refutation_exit": 1,
+        "failure": "^failed.*",
+        "trace": r"\A",
+        "place": r"at (\S+):(\d+)",
+        "witness_file": "witness",
+    },
+}
+UNSOUND = {"unsound": [{"verdicts": ["true", "false"], "why": "it guesses"}]}
+
+
+@pytest.fixture
+def lab(site):
+    """As `site`, with verifiers in place of solvers."""
+
+    def make(verifiers, solvers=None, settings="", **profiles):
+        daemon = site(solvers or {}, settings=settings)
+        for rank, (name, behaviours) in enumerate(verifiers.items()):
+            command = [sys.executable, "-IS", str(SCRIPTED), str(daemon.folder), name]
+            daemon.add(
+                name,
+                "",
+                command=command + behaviours.split(),
+                verifier=VERIFIER,
+                shares={"*": 100 - rank},
+                **profiles.get(name, {}),
+            )
+        daemon.stop()
+        daemon.start()
+        return daemon
+
+    return make
+
+
+def verify(daemon, *options, program=PROGRAM):
+    (check,) = daemon.run("verify", daemon.write("p.c", program), "--json", *options).lines
+    return check
+
+
+def test_false_comes_with_its_line_counterexample_and_witness(lab):
+    daemon = lab({"a": "false"})
+    result = daemon.run("verify", daemon.write("a&b.c", PROGRAM), "--witness", daemon.folder / "w")
+    assert result.status == 0
+    assert "p.c:3: an assertion is violated here\nx = 42\n" in result.stdout
+    data = {d.get("key"): d.text for d in ElementTree.parse(daemon.folder / "w").iter("data")}
+    assert data["programfile"] == str(daemon.folder / "a&b.c")
+    assert (data["witness-type"], data["architecture"]) == ("violation_witness", "64bit")
+
+
+def test_the_race_goes_on_past_an_unknown_and_a_crash(lab):
+    daemon = lab({"a": "unknown", "b": "crash", "c": "hang", "d": "true"})
+    check = verify(daemon, "--cores", 1)
+    assert (check["verdict"], check["solver"]) == ("true", "d")
+    assert daemon.ask("history")[0]["logic"] == "assertions"
+
+
+def test_an_unsound_verdict_counts_only_once_a_sound_one_confirms_it(lab):
+    guess = {"unsound": [{"verdicts": "true", "why": "it guesses"}]}
+    check = verify(lab({"a": "true", "b": "true"}, a=guess, b=guess))
+    assert check["verdict"] == "unknown" and "not trusted: it guesses" in check["reason"]
+    assert verify(lab({"a": "true", "b": "false"}, a=guess))["verdict"] == "false"
+
+
+def test_a_verifier_that_could_never_count_is_not_run(lab):
+    check = verify(lab({"a": "true"}, a=UNSOUND))
+    assert (check["reason"], check["runs"]) == ("a: not run (it guesses)", [])
+
+
+@pytest.mark.parametrize("other, verdict", [("true", "true"), ("false", "conflict")])
+def test_cross_check(lab, other, verdict):
+    assert verify(lab({"a": "true", "b": other}), "--cross-check")["verdict"] == verdict
+
+
+TWO = b"int main() { int first = 1, second = 2; assert(first); assert(second); }"
+
+
+@pytest.mark.parametrize(
+    "behaviours, verdict",
+    [
+        ("true", "true"),
+        (r"second\).{13}VIOLATE?unknown true", "unknown"),
+        (r"second\).{13}VIOLATE?false hang", "false"),
+    ],
+)
+def test_a_task_in_parts_is_true_only_if_every_part_is(lab, behaviours, verdict):
+    daemon = lab({"a": behaviours})
+    check = verify(daemon, "--parts", 8, program=TWO)
+    assert (check["verdict"], len(check["parts"])) == (verdict, 2)
+    assert all(text.count("VIOLATE") == 1 for text in daemon.inputs("a") if text)
+
+
+def write_definition(daemon, name, program=PROGRAM, expected="true"):
+    daemon.write("p/reach.prp", b"CHECK( init(main()), LTL(G ! call(reach_error())) )\n")
+    daemon.write("p/overflow.prp", b"CHECK( init(main()), LTL(G ! overflow) )\n")
+    daemon.write("p/cover.prp", b"COVER( init(main()), FQL(COVER EDGES(@DECISIONEDGE)) )\n")
+    source = daemon.write(f"{name}.c", program)
+    text = f"""input_files: {source.name}
+properties:
+  - {{property_file: ../p/reach.prp, expected_verdict: {expected}}}
+  - {{property_file: ../p/cover.prp}}
+  - {{property_file: ../p/overflow.prp}}
+options: {{language: C, data_model: ILP32}}"""
+    return daemon.write(f"{name}.yml", text.encode())
+
+
+def test_a_definition_gives_the_properties_and_the_data_model(lab):
+    daemon = lab({"a": "true"})
+    path = write_definition(daemon, "f/t", b"int main() { return __SIZEOF_LONG__; }")
+    (check,) = daemon.ask("verify", path)
+    assert (check["file"], check["property"]) == (str(path), "unreach-call,no-overflow")
+    assert all("return 4;" in text for text in daemon.inputs("a"))
+    (check,) = daemon.ask("verify", path.parent, "--property", daemon.folder / "p/overflow.prp")
+    assert check["property"] == "no-overflow"
+
+
+def test_the_callers_headers_and_flags_reach_the_verifier(lab):
+    daemon = lab({"a": "true"})
+    daemon.write("inc/own.h", b"#define FROM_HEADER 5")
+    program = b'#include "own.h"\n#include <assert.h>\nint main() { assert(FROM_HEADER + N); }'
+    assert verify(daemon, f"-I{daemon.folder}/inc", "-DN=6", program=program)["verdict"] == "true"
+    entry = {"directory": ".", "file": "p.c", "command": "cc -Iinc -DN=7 -DNDEBUG -c p.c"}
+    daemon.write("compile_commands.json", json.dumps([entry]).encode())
+    assert verify(daemon, "-p", daemon.folder, program=program)["verdict"] == "true"
+    assert {"5 + 6" in text for text in daemon.inputs("a") if "VIOLATE" in text} == {True, False}
+    check = verify(daemon, program=program)
+    assert check["verdict"] == "error" and "p.c:1:10: fatal error: own.h" in check["reason"]
+
+
+def test_a_program_that_nobody_can_parse_is_an_error_with_its_line(lab):
+    check = verify(lab({"a": "crash"}), program=b"int main() {\n return }")
+    assert check["verdict"] == "error" and "p.c:2: " in check["reason"]
+
+
+def test_without_features_the_fixed_schedule_runs(lab):
+    daemon = lab({"a": "true"})
+    nested = b"int main() { int inner() { return 1; } return inner(); }"
+    assert verify(daemon, program=nested)["verdict"] == "true"
+    result = daemon.run("features", daemon.folder / "p.c")
+    assert result.status == 2 and "no features: " in result.stderr
+
+
+def test_a_missing_entry_and_missing_assertions_are_pointed_out(lab):
+    daemon = lab({"a": "true"})
+    assert "no function main" in verify(daemon, program=b"void f() {}")["reason"]
+    result = daemon.run("verify", daemon.folder / "p.c", "--function", "f")
+    assert result.status == 0 and "has no assertions" in result.stderr
+
+
+def test_the_cache_keeps_the_counterexample_and_tells_data_models_apart(lab):
+    daemon = lab({"a": "false"}, settings="cache_mib: 1")
+    first, second = verify(daemon), verify(daemon)
+    assert (first["cached"], second["cached"]) == (False, True)
+    assert (second["output"], second["violated_line"]) == (first["output"], 3)
+    assert not verify(daemon, "--data-model", "ILP32")["cached"]
+
+
+def test_the_time_limit_holds(lab):
+    check = verify(lab({"a": "hang"}), "--timeout", 3)
+    assert check["reason"].startswith("timeout") and statuses(check) == {"a": "timeout"}
+
+
+@pytest.mark.parametrize("victim", ["client", "daemon"])
+def test_no_process_and_no_copy_of_the_program_is_left(lab, victim):
+    daemon = lab({"a": "hang"})
+    client = daemon.begin("verify", daemon.write("p.c", PROGRAM))
+    (pid,) = daemon.hanging(1)
+    stage = Path(daemon.inputs("a")[0].split()[1])
+    assert stage.stat().st_mode & 0o077 == 0
+    (client if victim == "client" else daemon.process).send_signal(signal.SIGKILL)
+    wait_until(lambda: not state_of(pid) and not stage.exists())
+    if victim == "daemon":
+        daemon.process.wait()
+        daemon.start()
+
+
+def test_a_grid_is_sampled_and_the_model_plans_with_its_best(lab):
+    def axis(names):
+        return {"name": "x", "choices": [{"name": n, "flags": f} for n, f in names.items()]}
+
+    grid = {"axes": [axis({"loops": "while?true", "none": "x"}), axis({"1": "x", "2": "x"})]}
+    grid["axes"].append(axis({"end": "unknown"}))
+    daemon = lab({"a": ""}, solvers={"smt": "sat"}, a={"grid": grid})
+    for number in range(6):
+        write_definition(
+            daemon, f"f/t{number}", b"int main() { int i = %d; while (i) i--; }" % number
+        )
+    words = ["collect", daemon.folder / "f", "--property", "unreach-call", "--dataset"]
+    assert [len(check["runs"]) for check in daemon.ask(*words, "few", "--grid", 2)] == [3] * 6
+    daemon.ask(*words, "all", "--solver", "a.*")
+    scores = {line["method"]: line["score"] for line in daemon.ask("evaluate", "--dataset", "all")}
+    assert scores["virtual-best"] == scores["schedule"] == 12
+
+    assert daemon.run("solve", "-", stdin=CHECK).status == 0
+    assert [line["kind"] for line in daemon.ask("train")] == ["smt", "c"]
+    assert [model["active"] for model in daemon.ask("model")] == [True, True]
+    (check,) = daemon.ask("verify", daemon.folder / "f/t1.yml", "--property", "unreach-call")
+    assert check["verdict"] == "true" and check["solver"].startswith("a.loops.")
+
+
+def test_results_without_times_give_a_single_pick(lab):
+    daemon = lab({})
+    rows = ["task,property,tool,answer,expected,cpu_s,timeout_s"]
+    for number in range(20):
+        body = b"while (x) x--;" * (number + 1) if number % 2 else b"x++;" * number
+        write_definition(daemon, f"f/t{number}", b"int main() { int x = 9; %s }" % body)
+        for tool, solves in (("looper", number % 2), ("other", not number % 2), ("liar", 0)):
+            answer = "false" if tool == "liar" else "true" if solves else "unknown"
+            rows.append(f"f/t{number}.yml,unreach-call,{tool},{answer},true,,900")
+    daemon.ask("import", daemon.write("runs.csv", "\n".join(rows).encode()), "--dataset", "sv")
+    scores = {line["method"]: line for line in daemon.ask("evaluate", "--dataset", "sv")}
+    assert scores["fixed-schedule"]["solved"] <= 10 < 18 <= scores["schedule"]["solved"]
+    (liar, *_) = daemon.ask("evaluate", "--dataset", "sv", "--solver", "liar")
+    assert (liar["wrong"], liar["score"]) == (20, 20 * -16)
+
+    model = daemon.ask("train", "--dataset", "sv")[0]["model"]
+    words = ["--model", model, "--property", "unreach-call", "--timeout", 9]
+    (line,) = daemon.ask("select", daemon.folder / "f/t7.yml", *words)
+    assert line["plan"] == [[{"solver": "looper", "limit_s": 9}]]
+    result = daemon.run("select", "-", "--model", model, stdin=CHECK)
+    assert result.status == 2 and "that model is for c inputs" in result.stderr
