@@ -4,6 +4,8 @@
 #include "base/kind.h"
 #include "base/outcome.h"
 
+#define WRONG_COST 16 /* in unsolved inputs, as in SV-COMP's score */
+
 /* Where one input was run more than once, the later state here wins. */
 enum cell_state {
     CELL_MISSING,  /* never started */

@@ -13,7 +13,6 @@
 #define NOVEL_HEDGE_WEIGHT 0.1F
 #define HEDGE_INSTANCES 0.5F
 #define TOLERATED_WRONG_WEIGHT 0.01F
-#define WRONG_COST 16 /* in right answers, as in SV-COMP's score */
 
 /* A query is half unfamiliar at this many times the usual distance between rows. */
 #define NOVEL_DISTANCE 2
@@ -87,6 +86,8 @@ static int find_solver(const struct model *model, const uint32_t *solvers, size_
 int model_column(const struct model *model, const Stored__Part *part, const char *name,
                  const char *version)
 {
+    if (find_solver(model, part->unsound, part->n_unsound, name, version) >= 0)
+        return MODEL_UNSOUND;
     if (find_solver(model, part->pruned, part->n_pruned, name, version) >= 0)
         return MODEL_PRUNED;
     return find_solver(model, part->solvers, part->n_solvers, name, version);

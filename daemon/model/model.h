@@ -20,9 +20,10 @@ void model_unref(struct model *model);
 /* NULL if the model has not seen the logic. "" finds the part over all logics. */
 const Stored__Part *model_part(const struct model *model, const char *logic);
 
-enum { MODEL_UNKNOWN = -1, MODEL_PRUNED = -2 };
+/* A pruned solver gets no slice, and an unsound one must not run at all. */
+enum { MODEL_UNKNOWN = -1, MODEL_PRUNED = -2, MODEL_UNSOUND = -3 };
 
-/* The part's column for a solver, or one of those two. A new version of a solver is a new solver.
+/* The part's column for a solver, or one of those. A new version of a solver is a new solver.
  */
 int model_column(const struct model *model, const Stored__Part *part, const char *name,
                  const char *version);

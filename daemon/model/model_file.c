@@ -60,6 +60,7 @@ static bool part_is_sound(const Stored__Model *model, const Stored__Part *part)
         part->n_times_s < part->n_solvers ||
         !all_below(part->solvers, part->n_solvers, model->n_solvers) ||
         !all_below(part->pruned, part->n_pruned, model->n_solvers) ||
+        !all_below(part->unsound, part->n_unsound, model->n_solvers) ||
         !all_within(part->times_s, part->n_times_s, -INFINITY, INFINITY))
         return false;
     if (part->n_even_rows != part->n_even_weights ||

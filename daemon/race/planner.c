@@ -35,6 +35,19 @@ bool planner_model_applies(const struct lineup *lineup, const struct model *mode
     return known >= 2;
 }
 
+char *planner_sound_solvers(const struct lineup *lineup, const struct model *model)
+{
+    const Stored__Part *part = model ? model_part(model, lineup->logic) : NULL;
+    if (!part || !part->n_unsound)
+        return NULL;
+    GString *names = g_string_new(NULL);
+    for (size_t i = 0; i < lineup->candidates->len; i++)
+        if (column_of(model, part, solver_at(lineup, i)) != MODEL_UNSOUND)
+            g_string_append_printf(names, "%s%s", names->len ? "," : "",
+                                   solver_at(lineup, i)->name);
+    return g_string_free(names, FALSE);
+}
+
 struct plan *planner_plan(const struct lineup *lineup, const float *features,
                           const struct model *model, size_t lanes, double limit_s)
 {

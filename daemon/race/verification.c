@@ -12,6 +12,7 @@ struct inquiry {
     struct claim_group group; /* of its own, or parts would queue behind one another */
     uint8_t cache_key[SMT_KEY_BYTES];
     GPtrArray *plans;
+    char *only; /* the solvers that may run, or NULL */
 };
 
 struct verification {
@@ -31,8 +32,10 @@ static void release(struct verification *v)
 {
     if (--v->holds)
         return;
-    for (size_t i = 0; i < v->task->part_count; i++)
+    for (size_t i = 0; i < v->task->part_count; i++) {
         result_done(&v->findings[i].result);
+        g_free(v->inquiries[i].only);
+    }
     g_free(v->findings);
     g_free(v->inquiries);
     c_task_free(v->task);
@@ -133,6 +136,8 @@ static bool recall(struct inquiry *inquiry)
     memcpy(inquiry->cache_key, part->key, sizeof inquiry->cache_key);
     cache_extend_key(inquiry->cache_key, part->lineup.digest, sizeof part->lineup.digest);
     cache_extend_key(inquiry->cache_key, &setup->cross_check, sizeof setup->cross_check);
+    if (inquiry->only)
+        cache_extend_key(inquiry->cache_key, inquiry->only, strlen(inquiry->only) + 1);
     const struct cached *cached = setup->cache && !part->task->question.wants_witness
                                       ? cache_get(setup->cache, setup->user, inquiry->cache_key)
                                       : NULL;
@@ -200,7 +205,11 @@ static void refuse(struct finding *finding)
     const struct lineup *lineup = &finding->part->lineup;
     struct check *check = &finding->result.check;
     check_init(check);
-    check->reason = g_strconcat("no verifier can take this task", lineup->obstacles, NULL);
+    check->reason = g_strconcat(
+        "no verifier can take this task", lineup->obstacles,
+        lineup->candidates->len ? "; the others gave wrong verdicts in the model's training data"
+                                : NULL,
+        NULL);
     blame_program(finding->part->task, check);
 }
 
@@ -226,9 +235,10 @@ static void start_race(struct inquiry *inquiry)
     if (setup.limit_s > 0)
         inquiry->finding->limit_s = setup.limit_s;
     inquiry->race = race_new(&setup, v->setup.config, NULL, &events, inquiry);
-    race_begin(
-        inquiry->race,
-        &(struct heat){.lineup = &part->lineup, .part = part, .cross_check = v->setup.cross_check});
+    race_begin(inquiry->race, &(struct heat){.lineup = &part->lineup,
+                                             .part = part,
+                                             .only = inquiry->only,
+                                             .cross_check = v->setup.cross_check});
 }
 
 static void on_start(uv_timer_t *timer)
@@ -236,8 +246,12 @@ static void on_start(uv_timer_t *timer)
     struct verification *v = timer->data;
     for (size_t i = 0; i < v->task->part_count; i++) {
         struct finding *finding = &v->findings[i];
+        char *only = v->inquiries[i].only =
+            v->setup.race.exhaustive
+                ? NULL
+                : planner_sound_solvers(&finding->part->lineup, v->setup.model);
         finding->over = true;
-        if (!finding->part->lineup.candidates->len)
+        if (!finding->part->lineup.candidates->len || (only && !*only))
             refuse(finding);
         else if (recall(&v->inquiries[i]))
             v->events->raced(v->owner, finding);

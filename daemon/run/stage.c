@@ -17,8 +17,9 @@ const char *stage_enter(void)
     const char *parent = getenv("TMPDIR");
     snprintf(folder, sizeof folder, "%s/vsel-run-XXXXXX",
              parent && *parent == '/' ? parent : "/tmp");
-    return mkdtemp(folder) && chdir(folder) == 0 && setenv("TMPDIR", folder, 1) == 0 ? folder
-                                                                                     : NULL;
+    bool entered = mkdtemp(folder) && chdir(folder) == 0 && setenv("PWD", folder, 1) == 0 &&
+                   setenv("TMPDIR", folder, 1) == 0;
+    return entered ? folder : NULL;
 }
 
 static bool unpack_file(const char *name)

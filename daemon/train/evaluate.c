@@ -102,11 +102,11 @@ static void score_plans(struct evaluator *e, const struct instance *instance)
     };
     for (size_t s = 0; s < e->dataset->solvers->len; s++) {
         struct dataset_solver solver = g_array_index(e->dataset->solvers, struct dataset_solver, s);
+        int column = model_column(e->model, request.part, solver.name, solver.version);
         if (instance->cells[s].state == CELL_MISSING)
             continue;
-        cells[request.solvers] = instance->cells[s];
-        columns[request.solvers++] =
-            model_column(e->model, request.part, solver.name, solver.version);
+        cells[request.solvers] = column == MODEL_UNSOUND ? (struct cell){0} : instance->cells[s];
+        columns[request.solvers++] = column;
     }
 
     g_autoptr(plan_t) fixed = model_plan(e->model, &request);

@@ -49,20 +49,31 @@ static float stored_time(struct cell cell)
     return cell.state == CELL_SOLVED ? cell.time_s : INFINITY;
 }
 
+/* A verifier that is wrong at all has a blind spot, which the features may not show. */
+static bool needs_pruning(const struct fitting *f)
+{
+    for (size_t row = 0; f->dataset->kind == KIND_C && row < f->row_count; row++)
+        for (size_t s = 0; s < f->dataset->solvers->len; s++)
+            if (f->rows[row]->cells[s].state == CELL_WRONG)
+                return true;
+    return f->part->n_solvers > most_solvers[f->dataset->kind];
+}
+
 static void prune(struct fitting *f)
 {
     Stored__Part *part = f->part;
     size_t count = part->n_solvers;
-    if (count <= most_solvers[f->dataset->kind])
-        return;
-    g_autofree bool *kept = g_new0(bool, count);
+    g_autofree enum fate *fates = g_new(enum fate, count);
     prune_solvers(f->rows, f->row_count, part->solvers, count, most_solvers[f->dataset->kind],
-                  kept);
+                  fates);
     part->pruned = g_new(uint32_t, count);
+    part->unsound = g_new(uint32_t, count);
     part->n_solvers = 0;
     for (size_t c = 0; c < count; c++) {
-        if (kept[c])
+        if (fates[c] == FATE_KEPT)
             part->solvers[part->n_solvers++] = part->solvers[c];
+        else if (fates[c] == FATE_UNSOUND)
+            part->unsound[part->n_unsound++] = part->solvers[c];
         else
             part->pruned[part->n_pruned++] = part->solvers[c];
     }
@@ -79,7 +90,8 @@ static void store_times(struct fitting *f)
         if (row < f->row_count)
             part->solvers[part->n_solvers++] = s;
     }
-    prune(f);
+    if (needs_pruning(f))
+        prune(f);
     part->times_s = g_new(float, f->row_count * part->n_solvers);
     for (size_t row = 0; row < f->row_count; row++) {
         part->limit_s = MAX(part->limit_s, f->rows[row]->limit_s);
@@ -137,6 +149,16 @@ static void row_logs(const struct fitting *f, size_t row, float *logs)
         logs[i] = f->rows[row]->features[i] > 0 ? log1pf(f->rows[row]->features[i]) : 0;
 }
 
+/* For a single pick it matters only who is better, not how hard the input is. */
+static void centre(float *values, size_t count)
+{
+    float sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += values[i];
+    for (size_t i = 0; i < count; i++)
+        values[i] -= sum / (float)count;
+}
+
 static void grow(struct fitting *f)
 {
     Stored__Part *part = f->part;
@@ -156,6 +178,8 @@ static void grow(struct fitting *f)
         }
         for (size_t c = 0; c < part->n_solvers; c++)
             targets[row * part->n_solvers + c] = (float)log(par2_at(f, row, c) + TIME_FLOOR_S);
+        if (part->untimed)
+            centre(targets + row * part->n_solvers, part->n_solvers);
     }
     struct samples samples = {f->row_count, features, part->n_solvers, inputs, targets};
     grow_forest(&samples, f->random, part);

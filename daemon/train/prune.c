@@ -2,34 +2,68 @@
 
 #include <math.h>
 
-static double gain_of(const struct instance *const *rows, size_t row_count, const double *best_s,
-                      uint32_t solver)
+/* What the solvers kept so far make of one row. */
+struct standing {
+    double best_s;
+    bool wrong;
+};
+
+struct pruning {
+    const struct instance *const *rows;
+    size_t row_count;
+    struct standing *standings;
+};
+
+static bool errs_alone(const struct pruning *p, size_t row, uint32_t solver)
+{
+    return p->rows[row]->cells[solver].state == CELL_WRONG && !p->standings[row].wrong;
+}
+
+static double gain_of(const struct pruning *p, uint32_t solver)
 {
     double gain = 0;
-    for (size_t row = 0; row < row_count; row++)
-        gain += fmax(best_s[row] - cell_par2(rows[row]->cells[solver], rows[row]->limit_s), 0);
+    for (size_t row = 0; row < p->row_count; row++) {
+        double limit_s = p->rows[row]->limit_s;
+        gain += fmax(p->standings[row].best_s - cell_par2(p->rows[row]->cells[solver], limit_s), 0);
+        gain -= errs_alone(p, row, solver) ? WRONG_COST * 2 * limit_s : 0;
+    }
     return gain;
 }
 
-void prune_solvers(const struct instance *const *rows, size_t row_count, const uint32_t *solvers,
-                   size_t count, size_t most, bool *kept)
+static void keep(struct pruning *p, uint32_t solver)
 {
-    g_autofree double *best_s = g_new(double, row_count);
+    for (size_t row = 0; row < p->row_count; row++) {
+        struct standing *standing = &p->standings[row];
+        struct cell cell = p->rows[row]->cells[solver];
+        standing->best_s = fmin(standing->best_s, cell_par2(cell, p->rows[row]->limit_s));
+        standing->wrong |= cell.state == CELL_WRONG;
+    }
+}
+
+void prune_solvers(const struct instance *const *rows, size_t row_count, const uint32_t *solvers,
+                   size_t count, size_t most, enum fate *fates)
+{
+    g_autofree struct standing *standings = g_new0(struct standing, row_count);
+    struct pruning p = {rows, row_count, standings};
     for (size_t row = 0; row < row_count; row++)
-        best_s[row] = 2 * rows[row]->limit_s;
+        standings[row].best_s = 2 * rows[row]->limit_s;
+    for (size_t c = 0; c < count; c++)
+        fates[c] = FATE_NEEDLESS;
+
     for (size_t taken = 0; taken < most; taken++) {
         size_t pick = count;
         double largest = taken ? 0 : -INFINITY;
         for (size_t c = 0; c < count; c++) {
-            double gain = kept[c] ? -INFINITY : gain_of(rows, row_count, best_s, solvers[c]);
+            double gain = fates[c] == FATE_KEPT ? -INFINITY : gain_of(&p, solvers[c]);
             pick = gain > largest ? c : pick;
             largest = fmax(gain, largest);
         }
         if (pick == count)
-            return;
-        kept[pick] = true;
-        for (size_t row = 0; row < row_count; row++)
-            best_s[row] =
-                fmin(best_s[row], cell_par2(rows[row]->cells[solvers[pick]], rows[row]->limit_s));
+            break;
+        fates[pick] = FATE_KEPT;
+        keep(&p, solvers[pick]);
     }
+    for (size_t c = 0; c < count; c++)
+        for (size_t row = 0; row < row_count; row++)
+            fates[c] = errs_alone(&p, row, solvers[c]) ? FATE_UNSOUND : fates[c];
 }

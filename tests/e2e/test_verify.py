@@ -219,6 +219,18 @@ def test_a_grid_is_sampled_and_the_model_plans_with_its_best(lab):
     assert check["verdict"] == "true" and check["solver"].startswith("a.loops.")
 
 
+def test_a_verifier_that_was_wrong_in_training_no_longer_runs(lab):
+    daemon = lab({"liar": "int.i?false true", "slow": "int.i?unknown true"})
+    for number in range(6):
+        write_definition(daemon, f"f/t{number}", b"int main() { return %d; }" % number)
+    trap = write_definition(daemon, "f/trap", b"int main() { int i; }")
+    daemon.ask("collect", daemon.folder / "f", "--dataset", "d", "--property", "no-overflow")
+    assert daemon.ask("verify", trap, "--property", "no-overflow")[0]["verdict"] == "false"
+    daemon.ask("train", "--dataset", "d")
+    (check,) = daemon.ask("verify", trap, "--property", "no-overflow")
+    assert statuses(check) == {"slow": "unknown"}
+
+
 def test_results_without_times_give_a_single_pick(lab):
     daemon = lab({})
     rows = ["task,property,tool,answer,expected,cpu_s,timeout_s"]
