@@ -29,8 +29,11 @@
     X(library_pointer_calls) X(pointer_writes) X(dereferences) X(pointer_casts) X(subscripts) \
     X(variable_arrays) X(member_accesses) X(union_accesses) X(misaligned_records) \
     X(float_operations) X(nonlinear_operations) X(divisions) X(bit_operations) \
+    X(additions) X(multiplications) X(equalities) X(orderings) X(logical_operations) X(writes) \
+    X(literals) X(calls) X(branches) X(globals) X(unsigned_values) X(wide_values) \
     /* The largest in those functions */ \
     X(max_trip_count) X(max_loop_depth) X(max_array_length) X(max_loop_constant) \
+    X(max_literal) X(max_function_nodes) \
     /* Of the entry function */ \
     X(entry_pointers) X(main_pointers) \
     /* Of the task, which the daemon adds */ \

@@ -56,6 +56,10 @@ static void count_arithmetic(const struct tree *tree, int index, double *counts)
     bool by_variable =
         right != NONE && !node_at(tree, right)->known && !node_at(tree, right)->constant;
     bool divides = op == CXBinaryOperator_Div || op == CXBinaryOperator_Rem;
+    counts[C_additions] += op == CXBinaryOperator_Add || op == CXBinaryOperator_Sub;
+    counts[C_multiplications] += op == CXBinaryOperator_Mul;
+    counts[C_equalities] += op == CXBinaryOperator_EQ || op == CXBinaryOperator_NE;
+    counts[C_orderings] += op >= CXBinaryOperator_LT && op <= CXBinaryOperator_GE;
     counts[C_divisions] += divides;
     counts[C_nonlinear_operations] +=
         by_variable &&
@@ -68,7 +72,13 @@ static void count_node(const struct tree *tree, int index, double *counts)
 {
     const struct node *node = node_at(tree, index);
     unsigned inner = node->end > index + 1 ? node[1].type : 0;
-    counts[C_nodes]++;
+    counts[C_max_function_nodes] = ++counts[C_nodes];
+    counts[C_logical_operations] += is_logical(node);
+    counts[C_writes] += is_write(node);
+    counts[C_branches] += node->kind == CXCursor_IfStmt || node->kind == CXCursor_CaseStmt ||
+                          node->kind == CXCursor_ConditionalOperator;
+    counts[C_unsigned_values] += node->kind == CXCursor_DeclRefExpr && node->type & TYPE_UNSIGNED;
+    counts[C_wide_values] += node->kind == CXCursor_DeclRefExpr && node->type & TYPE_WIDE;
     counts[C_float_operations] += node->type & TYPE_FLOAT && !is_wrapper(node, false);
     counts[C_misaligned_records] += (node->type & TYPE_MISALIGNED) != 0;
     counts[C_gotos] += node->kind == CXCursor_GotoStmt || node->kind == CXCursor_IndirectGotoStmt;
@@ -84,7 +94,11 @@ static void count_node(const struct tree *tree, int index, double *counts)
     } else if (node->kind == CXCursor_VarDecl) {
         counts[C_variable_arrays] += (node->type & TYPE_VARIABLE_ARRAY) != 0;
         counts[C_max_array_length] = fmax(counts[C_max_array_length], node->value);
+    } else if (node->kind == CXCursor_IntegerLiteral) {
+        counts[C_literals]++;
+        counts[C_max_literal] = fmax(counts[C_max_literal], node->value);
     } else if (node->kind == CXCursor_CallExpr) {
+        counts[C_calls]++;
         count_call(tree, index, counts);
     } else if (arithmetic_of(node) && !node->constant) {
         count_arithmetic(tree, index, counts);
@@ -198,6 +212,7 @@ bool tally_program(struct tree *tree, const char *entry)
             count_function(tree, top, roles, &totals, counts);
         if (has_body ? visits[node->symbol] == UNREACHED : node->kind != CXCursor_VarDecl)
             continue;
+        counts[C_globals] = !has_body;
         for (int i = top; i < node->end; i++)
             count_node(tree, i, counts);
         for (size_t f = C_FIRST_SUM; f < C_MAXIMA_END; f++)

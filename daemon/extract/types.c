@@ -126,6 +126,10 @@ unsigned type_bits(CXType type, gboolean decayed, GHashTable *records)
     if (is_array(type))
         return TYPE_ARRAY | (record & TYPE_MISALIGNED) |
                (type.kind == CXType_VariableArray ? TYPE_VARIABLE_ARRAY : 0);
-    return scalar_bits(type) | (record & TYPE_MISALIGNED) |
-           (record & TYPE_TO_UNION ? TYPE_UNION : 0) | (type.kind == CXType_Void ? TYPE_VOID : 0);
+    if (scalar_bits(type))
+        return scalar_bits(type) |
+               (type.kind >= CXType_Bool && type.kind <= CXType_UInt128 ? TYPE_UNSIGNED : 0) |
+               (clang_Type_getSizeOf(type) >= WIDE_BYTES ? TYPE_WIDE : 0);
+    return (record & TYPE_MISALIGNED) | (record & TYPE_TO_UNION ? TYPE_UNION : 0) |
+           (type.kind == CXType_Void ? TYPE_VOID : 0);
 }

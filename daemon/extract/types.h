@@ -23,6 +23,9 @@ enum type_bit {
     TYPE_TO_POINTER_FIELD = 1 << 12,
     TYPE_TO_RECURSIVE = 1 << 13,
     TYPE_TO_COMPLEX = 1 << 14,
+
+    TYPE_UNSIGNED = 1 << 15,
+    TYPE_WIDE = 1 << 16, /* a number of 8 bytes or more */
 };
 
 /* A table whose keys are cursors, each in memory of its own. */

@@ -9,6 +9,7 @@
 
 /* Weights, beside 1 for all the rows together. */
 #define EVEN_WEIGHT 0.1F /* for all rows alike, however familiar the query */
+#define PICK_EVEN_WEIGHT 0.02F
 #define HEDGE_WEIGHT 0.002F
 #define NOVEL_HEDGE_WEIGHT 0.1F
 #define HEDGE_INSTANCES 0.5F
@@ -109,7 +110,8 @@ static float weigh_rows(const struct model *model, const struct plan_request *re
         forest_weigh(part, logs, weights);
         float far = novelty_distance(part, logs, weights) / (NOVEL_DISTANCE * part->usual_distance);
         novelty = 1 - 1 / (1 + far * far);
-        likeness = (1 - EVEN_WEIGHT) * (1 - novelty);
+        /* A single pick cannot hedge, and the trees already answer a strange query broadly. */
+        likeness = part->untimed ? 1 - PICK_EVEN_WEIGHT : (1 - EVEN_WEIGHT) * (1 - novelty);
     }
     for (size_t row = 0, rows = part_rows(part); row < rows; row++)
         weights[row] *= likeness;

@@ -56,7 +56,7 @@ static bool needs_pruning(const struct fitting *f)
         for (size_t s = 0; s < f->dataset->solvers->len; s++)
             if (f->rows[row]->cells[s].state == CELL_WRONG)
                 return true;
-    return f->part->n_solvers > most_solvers[f->dataset->kind];
+    return !f->part->untimed && f->part->n_solvers > most_solvers[f->dataset->kind];
 }
 
 static void prune(struct fitting *f)
@@ -90,12 +90,13 @@ static void store_times(struct fitting *f)
         if (row < f->row_count)
             part->solvers[part->n_solvers++] = s;
     }
+    for (size_t row = 0; row < f->row_count; row++)
+        part->untimed |= f->rows[row]->untimed;
     if (needs_pruning(f))
         prune(f);
     part->times_s = g_new(float, f->row_count * part->n_solvers);
     for (size_t row = 0; row < f->row_count; row++) {
         part->limit_s = MAX(part->limit_s, f->rows[row]->limit_s);
-        part->untimed |= f->rows[row]->untimed;
         for (size_t c = 0; c < part->n_solvers; c++)
             part->times_s[part->n_times_s++] = stored_time(f->rows[row]->cells[part->solvers[c]]);
     }
