@@ -16,9 +16,13 @@ verifier:
       flags: --no-built-in-assertions
     - name: no-overflow
       flags: [--no-assertions, --signed-overflow-check]
-      violation: '^  arithmetic overflow on signed (?!to |type conversion)'
+      # It does not promote a char or a short in ++ and --.
+      violation: >-
+        ^  (?:result of signed mod is not|arithmetic overflow on signed (?!to |type
+        conversion|.*\n  !overflow\(".", (?:signed )?(?:char|short)))
     - name: valid-memsafety
-      flags: [--no-assertions, --pointer-check, --bounds-check, --memory-leak-check]
+      flags: [--no-assertions, --pointer-check, --bounds-check, --memory-leak-check,
+              --no-self-loops-to-assumptions]
       violation: >-
         ^  (?:dereference failure: |array .* bound in |double free|free argument |free called
         |mem\w+ (?:source|destination) region )
@@ -39,18 +43,24 @@ verifier:
     refutation_exit: 10
     failure: '^Violated property:\n(?:  .*\n)+'
     # Its check for leaks also fires on memory that is still reachable.
-    tolerated: '^  (?:unwinding assertion loop|recursion unwinding assertion|dynamically allocated memory never freed)'
+    tolerated: >-
+      ^  (?:unwinding assertion loop|recursion unwinding assertion|dynamically allocated memory
+      never freed)
     trace: '^(?:Trace for \S+|Counterexample):$'
     place: '^  file (.+?) function \S+ line (\d+)'
     bodiless: '^Violated property:\n.*\n  no body for (?:callee|function) (\S+)'
-    rejection: '^.*(?:syntax error|error: ).*|^.*\n(?:PARSING|CONVERSION) ERROR'
+    rejection: >-
+      ^.*(?:syntax error|error: |concurrency is unsound).*|^.*\n(?:PARSING|CONVERSION) ERROR
     witness_file: witness.graphml
 
 unsound:
   - verdicts: true
     logics: valid-memsafety
-    uses: [heap_calls, "@exit @_exit @_Exit @pthread_exit"]
-    why: it sees no leaks where the program calls exit
+    uses:
+      - heap_calls
+      - "@malloc @calloc @realloc @reallocarray @aligned_alloc @strdup @strndup"
+      - "@exit @_exit @_Exit @pthread_exit @abort"
+    why: it sees no leaks where the program calls exit or abort
   - verdicts: [true, false]
     uses: [ilp32, misaligned_records, "@struct @union"]
     why: it aligns 8-byte members to 8 bytes under ILP32
@@ -60,3 +70,39 @@ unsound:
   - verdicts: [true, false]
     uses: "@asm @__asm @__asm__ @constructor @destructor @cleanup @longjmp @siglongjmp"
     why: it does not follow inline assembly, long jumps or functions that attributes call
+  - verdicts: false
+    uses: main_pointers
+    why: it lets the strings of argv be invalid
+  - verdicts: false
+    logics: no-overflow
+    says: '^Violated property:\n.* function __(?:atomic|sync)_'
+    why: atomic arithmetic wraps around
+  - verdicts: false
+    uses: ["@_Atomic", thread_starts]
+    why: it takes _Atomic variables to be plain ones
+  - verdicts: true
+    logics: termination
+    uses: thread_calls @sem_wait
+    why: it takes a wait that never ends for the end of the program
+  - verdicts: true
+    logics: valid-memsafety
+    uses:
+      - library_pointer_calls
+      - >-
+        @printf @fprintf @dprintf @vprintf @vfprintf @snprintf @vsnprintf @scanf @fscanf @sscanf
+        @puts @fputs @fwrite @write @open @fopen
+    why: it does not check the buffers that input and output functions are given
+  - verdicts: false
+    says: ' pthread_join\([^,\n]*, (?!.*NULL)'
+    why: its pthread_join does not store the thread's result
+  - verdicts: false
+    uses: "@sscanf @snprintf @vsnprintf"
+    why: it lets sscanf and snprintf write anything
+  - verdicts: false
+    uses: "@sin @sinf @sinl @cos @cosf @cosl"
+    why: it lets sin and cos give any value from -1 to 1
+  - verdicts: [true, false]
+    uses: >-
+      @exp @expf @expl @log @logf @logl @log2 @log2f @log2l @log10 @log10f @log10l @pow @powf @powl
+      @fmod @fmodf @fmodl @remainder @remainderf @remainderl
+    why: it only approximates powers, logarithms and remainders

@@ -61,8 +61,7 @@ verifier:
       flags: [--no-pointer-check, --no-bounds-check, --no-assertions, --overflow-check]
       violation: '^  arithmetic overflow on (?!floating)'
     - name: valid-memsafety
-      flags: [--no-assertions, --memory-leak-check, --no-reachable-memory-leak,
-              --no-abnormal-memory-leak]
+      flags: [--no-assertions, --memory-leak-check, --no-reachable-memory-leak]
       violation: '^  (?:dereference failure: |array bounds violated|Operand of free must have zero)'
     - name: termination
       flags: [--no-pointer-check, --no-bounds-check, --no-assertions, --termination,
@@ -115,3 +114,78 @@ unsound:
   - verdicts: [true, false]
     uses: "@asm @__asm @__asm__ @constructor @destructor @cleanup @longjmp @siglongjmp"
     why: it does not follow inline assembly, long jumps or functions that attributes call
+  - verdicts: false
+    uses: main_pointers
+    why: it lets the strings of argv be invalid
+  - verdicts: false
+    logics: no-overflow
+    says: '^Violated property:\n.* function __(?:atomic|sync)_'
+    why: atomic arithmetic wraps around
+  - verdicts: false
+    uses: ["@_Atomic", thread_starts]
+    why: it takes _Atomic variables to be plain ones
+  - verdicts: true
+    logics: termination
+    uses: thread_calls @sem_wait
+    why: it takes a wait that never ends for the end of the program
+  - verdicts: true
+    logics: [assertions, unreach-call, no-overflow, valid-memsafety, termination]
+    uses: thread_starts
+    why: it switches threads neither within a statement nor at a shared local variable
+  - verdicts: true
+    logics: no-data-race
+    uses:
+      - thread_starts
+      - >-
+        dereferences subscripts member_accesses @memset @memcpy @memmove @strcpy @strncpy
+        @__atomic_load_n @__atomic_store_n @__atomic_exchange_n @__atomic_compare_exchange_n
+        @__atomic_fetch_add @__atomic_fetch_sub @__atomic_add_fetch @__atomic_sub_fetch
+        @__sync_fetch_and_add @__sync_fetch_and_sub @__sync_add_and_fetch @__sync_sub_and_fetch
+    why: it misses races on local variables, on whole structs and with library functions
+  - verdicts: false
+    logics: no-overflow
+    says: '^  (\S+) = (?:127|-128|32767|-32768) \([01 ]{8,17}\)$(?s:.*)^  !overflow\(".", \1,'
+    why: it does not promote a char or a short in ++ and --
+  - verdicts: true
+    logics: no-overflow
+    uses: "@abs @labs @llabs @imaxabs"
+    why: it does not check abs for overflow
+  - verdicts: false
+    logics: valid-memsafety
+    says: ' function (?:exit|_exit|_Exit|abort)\n  dereference failure: forgotten memory'
+    why: at exit or abort it takes memory that local variables point to for lost
+  - verdicts: false
+    logics: valid-memsafety
+    says: '^  dereference failure: forgotten memory'
+    uses: "@calloc @realloc @atexit"
+    why: it reports false leaks with calloc, realloc and atexit
+  - verdicts: true
+    logics: valid-memsafety
+    uses: "@alloca @__builtin_alloca"
+    why: it lets memory from alloca outlive its function
+  - verdicts: true
+    logics: valid-memsafety
+    uses:
+      - library_pointer_calls
+      - >-
+        @printf @fprintf @dprintf @vprintf @vfprintf @snprintf @vsnprintf @scanf @fscanf @sscanf
+        @puts @fputs @fwrite @write @open @fopen
+    why: it does not check the buffers that input and output functions are given
+  - verdicts: [true, false]
+    uses: "@sprintf @snprintf @vsprintf @vsnprintf"
+    why: its sprintf writes nothing
+  - verdicts: [true, false]
+    uses: "@strtol @strtof @strncmp @__builtin_va_arg"
+    why: it gets some results of strtol, strtof, strncmp and va_arg wrong
+  - verdicts: [true, false]
+    uses: "@sin @cos @acos @atan @fmod @fmodf @fmodl @remainder @remainderf @remainderl"
+    why: it only approximates trigonometric functions and remainders
+  - verdicts: true
+    uses: "@fopen @open"
+    why: it never lets opening a file fail
+  - verdicts: true
+    uses: "@atexit"
+    why: it runs no exit handlers when main returns
+  - verdicts: false
+    uses: "@sscanf @getchar @getc @fgetc"
+    why: it lets sscanf and getc give values that they cannot

@@ -30,8 +30,9 @@ verifier:
     # An alarm of any kind cuts off the paths behind it.
     doubt: '^\[eva:alarm\].*\n.*'
     bodiless: 'Neither code nor specification for function (\w+)'
-    modelled: [__VERIFIER_nondet_*, nondet_*, malloc, calloc, free]
-    rejection: '^\[kernel\].*(?:User Error|Failure|syntax error):?.*\n.*|^\[kernel\] .*\n *syntax error.*'
+    modelled: [__VERIFIER_nondet_*, nondet_*, malloc, calloc, free, rand, srand, random, srandom,
+               getchar, putchar]
+    rejection: '^\[kernel\].*(?:(?:User Error|Failure|syntax error).*\n|\n *syntax error).*'
 
 unsound:
   - verdicts: true
@@ -47,3 +48,13 @@ unsound:
   - verdicts: true
     uses: "@asm @__asm @__asm__ @constructor @destructor @cleanup @longjmp @siglongjmp"
     why: it does not follow inline assembly, long jumps or functions that attributes call
+  - verdicts: true
+    logics: no-overflow
+    uses: [divisions, nonlinear_operations]
+    why: it does not check INT_MIN % -1
+  - verdicts: true
+    logics: valid-memsafety
+    uses:
+      - library_pointer_calls
+      - "@printf @fprintf @dprintf @sprintf @snprintf @syslog @scanf @fscanf @sscanf"
+    why: it does not check the buffers that printf and scanf are given

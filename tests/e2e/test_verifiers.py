@@ -1,0 +1,251 @@
+"""The real C verifiers, one at a time, under the profiles that come with vsel."""
+
+import shutil
+from xml.etree import ElementTree
+
+import pytest
+
+SOLVERS = {"esbmc": "esbmc-kind", "cbmc": "cbmc-12", "eva": "eva"}
+REFUTERS = ["esbmc", "cbmc"]
+MEMORY, OVERFLOW, RACE = "valid-memsafety", "no-overflow", "no-data-race"
+DECLARATIONS = "int __VERIFIER_nondet_int(void); void reach_error(void);\n"
+ANY = "__VERIFIER_nondet_int()"
+START = "pthread_t id; pthread_create(&id, 0, work, 0);"
+
+
+def program(body, headers="", before=""):
+    """The body of main is on the last line but one."""
+    includes = "".join(f"#include <{name}.h>\n" for name in ["assert", *headers.split()])
+    parameters = "int argc, char **argv" if "argc" in body else "void"
+    return f"{includes}{DECLARATIONS}{before}\nint main({parameters}) {{\n{body}\n}}\n"
+
+
+def threaded(work, body, before=""):
+    worker = f"{before} void *work(void *arg) {{ {work} return 0; }}"
+    return program(body, "pthread string", worker)
+
+
+def verify(daemon, tool, *texts, checking="assertions", options=()):
+    if tool != "eva" and not shutil.which(tool):
+        pytest.skip(f"{tool} is not installed")
+    paths = [daemon.folder / f"p{number}.c" for number in range(len(texts))]
+    for path, text in zip(paths, texts):
+        path.write_text(text)
+    solver = "esbmc" if (tool, checking) == ("esbmc", "termination") else SOLVERS[tool]
+    (check,) = daemon.ask(
+        "verify", *paths, "--solver", solver, "--property", checking, "--timeout", 60, *options
+    )
+    return check
+
+
+BOUNDED = f"int n = {ANY}; if (n < 0 || n > 3) exit(1);"
+# For each property: its verifiers, a true program and a false one.
+ORDINARY = {
+    "assertions": (
+        SOLVERS,
+        program(f"{BOUNDED} assert(n < 4);", "stdlib"),
+        program(f"{BOUNDED} assert(n < 3);", "stdlib"),
+    ),
+    "unreach-call": (
+        SOLVERS,
+        program(f"{BOUNDED} assert(n); if (n == 0) reach_error();", "stdlib"),
+        program(f"{BOUNDED} assert(n); if (n == 1) reach_error();", "stdlib"),
+    ),
+    OVERFLOW: (
+        SOLVERS,
+        program(f"{BOUNDED} return n + 2147483644;", "stdlib"),
+        program(f"{BOUNDED} return n + 2147483645;", "stdlib"),
+    ),
+    MEMORY: (
+        SOLVERS,
+        program(f"{BOUNDED} int cells[4]; cells[n] = 1;", "stdlib"),
+        program(f"{BOUNDED} int cells[3]; cells[n] = 1;", "stdlib"),
+    ),
+    "termination": (REFUTERS, program("for (int i = 0; i < 3; i++) argc ^= i;"), None),
+    RACE: (
+        ["esbmc"],
+        threaded("count = 1;", f"count = 2; {START}", "int count;"),
+        threaded("count = 1;", f"{START} count = 2;", "int count;"),
+    ),
+}
+
+
+@pytest.mark.parametrize(
+    "tool, checking", [(tool, name) for name, (tools, *_) in ORDINARY.items() for tool in tools]
+)
+def test_ordinary_programs_are_decided(real, tool, checking):
+    _, safe, unsafe = ORDINARY[checking]
+    assert verify(real, tool, safe, checking=checking)["verdict"] == "true"
+    if not unsafe:
+        return
+    check = verify(real, tool, unsafe, checking=checking)
+    assert check["verdict"] == ("false" if tool in REFUTERS else "unknown")
+    if tool in REFUTERS:
+        body = unsafe.count("\n") - 1
+        # A race is at either of its accesses.
+        assert check["violated_line"] in ([body, body - 2] if checking == RACE else [body])
+
+
+@pytest.mark.parametrize("tool", SOLVERS)
+def test_linked_files_keep_their_static_functions_apart(real, tool):
+    first = program(
+        "assert(own() + other() == 3);", "", "static int own() { return 1; } int other();"
+    )
+    second = "static int own() { return 2; } int other() { return own(); }"
+    assert verify(real, tool, first, second, options=["--link"])["verdict"] == "true"
+
+
+@pytest.mark.parametrize("tool", SOLVERS)
+def test_another_function_can_be_the_entry(real, tool):
+    text = program("assert(0);", "", "void low(unsigned n) { unsigned m = n & 3; assert(m < 4); }")
+    assert verify(real, tool, text, options=["--function", "low"])["verdict"] == "true"
+
+
+@pytest.mark.parametrize("tool", SOLVERS)
+def test_a_bodiless_function_is_named_unless_it_is_harmless(real, tool):
+    text = program("int n = 1; notify(n); assert(n == 1);", "", "int notify(int);")
+    check = verify(real, tool, text)
+    assert check["verdict"] == "unknown"
+    assert "no body and no model for notify" in check["reason"]
+    assert verify(real, tool, text, options=["--assume-harmless", "notify"])["verdict"] == "true"
+
+
+@pytest.mark.parametrize("tool", REFUTERS)
+def test_a_counterexample_has_a_witness(real, tool):
+    witness = real.folder / "witness.graphml"
+    check = verify(real, tool, ORDINARY["assertions"][2], options=["--witness", witness])
+    assert check["verdict"] == "false"
+    data = {d.get("key"): d.text for d in ElementTree.parse(witness).findall(".//{*}data")}
+    assert data["witness-type"] == "violation_witness"
+
+
+@pytest.mark.parametrize("tool", REFUTERS)
+def test_a_tidy_use_of_the_heap_is_proved(real, tool):
+    text = program("int *p = malloc(sizeof *p); *p = 1; free(p);", "stdlib")
+    assert verify(real, tool, text, checking=MEMORY)["verdict"] == "true"
+
+
+def test_esbmc_finds_a_leak(real):
+    text = program("int *p = malloc(sizeof *p); p = 0;", "stdlib")
+    assert verify(real, "esbmc", text, checking=MEMORY)["verdict"] == "false"
+
+
+def test_eva_needs_no_body_for_rand(real):
+    text = program("int n = rand() % 6; assert(n < 6);", "stdlib")
+    assert verify(real, "eva", text)["verdict"] == "true"
+
+
+@pytest.mark.parametrize("tool", REFUTERS)
+def test_a_remainder_can_overflow(real, tool):
+    assert verify(real, tool, FAULTS["remainder"][3], checking=OVERFLOW)["verdict"] == "false"
+
+
+def library(tools, right, body, headers, before=""):
+    return tools, "assertions", right, program(body, headers, before)
+
+
+def memory(tools, right, body, before=""):
+    return tools, MEMORY, right, program(body, "alloca stdio stdlib", before)
+
+
+BOTH, ALL = "esbmc cbmc", "esbmc cbmc eva"
+# The verifiers that get it wrong, the property, the right verdict and the program.
+FAULTS = {
+    "sprintf": library("esbmc", False, 'char s[4] = ""; sprintf(s, "x"); assert(!*s);', "stdio"),
+    "snprintf": library(BOTH, True, 'char s[4] = ""; snprintf(s, 4, "x"); assert(*s);', "stdio"),
+    "sscanf": library(BOTH, True, 'int n; sscanf("7", "%d", &n); assert(n == 7);', "stdio"),
+    "getchar": library("esbmc", True, "assert(getchar() < 256);", "stdio"),
+    "fopen": library("esbmc", False, 'assert(fopen("absent", "r"));', "stdio"),
+    "strtol": library("esbmc", True, 'assert(strtol("z", 0, 36) == 35);', "stdlib"),
+    "strncmp": library("esbmc", True, 'assert(!strncmp("a", "b", 0));', "string"),
+    "atexit": library("esbmc", False, "atexit(last);", "stdlib", "void last(void) { assert(0); }"),
+    "sin": library("cbmc", True, "double x = 1; assert(sin(x) > 0.5);", "math"),
+    "pow": library("cbmc", True, "double x = 2; assert(pow(x, 10) == 1024);", "math"),
+    "fmod": library(BOTH, True, "double x = 1e18; assert(fmod(x, 7) == 1);", "math"),
+    "va_arg": library(
+        "esbmc",
+        True,
+        "assert(first(0, 5) == 5);",
+        "stdarg",
+        "int next(va_list rest) { return va_arg(rest, int); }"
+        "int first(int n, ...) { va_list rest; va_start(rest, n); return next(rest); }",
+    ),
+    "narrow increment": (BOTH, OVERFLOW, True, program(f"short n = {ANY}; n++;")),
+    "atomic addition": (
+        BOTH,
+        OVERFLOW,
+        True,
+        program("int n = 2147483647; __sync_fetch_and_add(&n, 1);"),
+    ),
+    "abs": ("esbmc", OVERFLOW, False, program(f"return abs({ANY});", "stdlib")),
+    "remainder": ("eva", OVERFLOW, False, program(f"int n = {ANY}, d = -1; return n % d;")),
+    "argv": memory(BOTH, True, "return argc > 1 ? argv[1][0] : 0;"),
+    "scanf overrun": memory(ALL, False, 'char s[2]; scanf("%s", s);'),
+    "sprintf overrun": memory("esbmc eva", False, 'char s[2]; sprintf(s, "%d", 1000);'),
+    "printf overrun": memory(ALL, False, 'char s[1] = {65}; printf("%s", s);'),
+    "puts overrun": memory(BOTH, False, "puts(s);", "char s[1] = {65};"),
+    "alloca": memory("esbmc", False, "*cell() = 1;", "int *cell(void) { return alloca(4); }"),
+    "leak before abort": memory(BOTH, False, "void *p = malloc(4); p = 0; abort();"),
+    "leak before a loop": memory("cbmc", False, "void *p = malloc(4); p = 0; for (;;);"),
+    "held at exit": memory("esbmc", True, "void *p = malloc(4); exit(0);"),
+    "held by calloc": memory(
+        "esbmc", True, "rows = calloc(2, sizeof *rows); rows[1] = malloc(4);", "int **rows;"
+    ),
+    "realloc": memory("esbmc", True, "int *p = malloc(4), *q = realloc(p, 8); free(q ? q : p);"),
+    "deadlock": (
+        BOTH,
+        "termination",
+        False,
+        threaded("", "pthread_mutex_lock(&m); pthread_mutex_lock(&m);", "pthread_mutex_t m;"),
+    ),
+    "lost update": (
+        "esbmc",
+        "assertions",
+        False,
+        threaded("n++;", f"{START} n++; pthread_join(id, 0); assert(n == 2);", "int n;"),
+    ),
+    "thread's result": (
+        "cbmc",
+        "assertions",
+        True,
+        threaded("return (void *)1;", f"void *r = 0; {START} pthread_join(id, &r); assert(r);"),
+    ),
+    "atomic update": (
+        "cbmc",
+        "assertions",
+        True,
+        threaded("n++;", f"{START} n++; pthread_join(id, 0); assert(n == 2);", "_Atomic int n;"),
+    ),
+    "atomic race": ("esbmc", RACE, True, threaded("n++;", f"{START} n++;", "_Atomic int n;")),
+    "race on a local": (
+        "esbmc",
+        RACE,
+        False,
+        threaded(
+            "*(int *)arg = 1;",
+            "int n; pthread_t id; pthread_create(&id, 0, work, &n); n = 2; pthread_join(id, 0);",
+        ),
+    ),
+    "race on a struct": (
+        "esbmc",
+        RACE,
+        False,
+        threaded("p = q;", f"{START} p.y = 2;", "struct { int x, y; } p, q;"),
+    ),
+    "race with memset": (
+        "esbmc",
+        RACE,
+        False,
+        threaded("memset(&n, 1, sizeof n);", f"{START} n = 2;", "int n;"),
+    ),
+}
+
+
+@pytest.mark.parametrize(
+    "tool, fault", [(tool, name) for name, (tools, *_) in FAULTS.items() for tool in tools.split()]
+)
+def test_a_known_fault_gives_no_wrong_verdict(real, tool, fault):
+    _, checking, right, text = FAULTS[fault]
+    check = verify(real, tool, text, checking=checking)
+    assert check["verdict"] in ("true" if right else "false", "unknown")
+    assert {run["status"] for run in check["runs"]} <= {"true", "false", "unknown"}
