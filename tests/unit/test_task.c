@@ -129,9 +129,9 @@ static const struct {
     {"esbmc.z3.fixedbv.incr.50by1", PROPERTY_UNREACH_CALL, "", "float_operations", ""},
     {"esbmc.z3.fixedbv.incr.50by1", PROPERTY_UNREACH_CALL, "", "unread", ""},
     {"cbmc", PROPERTY_MEMSAFETY, "void exit(int);", "heap_calls", "true false"},
-    {"cbmc", PROPERTY_MEMSAFETY, "f(){exit(0);}", "heap_calls", "false"},
+    {"cbmc", PROPERTY_MEMSAFETY, "f(){malloc(1);exit(0);}", "heap_calls", "false"},
     {"cbmc", PROPERTY_UNREACH_CALL, "void (*p)() = reach_error;", "", "false"},
-    {"cbmc", PROPERTY_UNREACH_CALL, "", "unread", "true false"},
+    {"cbmc", PROPERTY_UNREACH_CALL, "", "unread", "true"},
     {"eva", PROPERTY_MEMSAFETY, "", "heap_calls", "false"},
 };
 
