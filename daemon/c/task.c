@@ -224,7 +224,7 @@ static void complete_part(struct c_part *part, size_t calls, const struct config
     part->features[C_property_type] = (float)part->property;
     part->features[C_ilp32] = task->question.ilp32;
     part->features[C_checked_calls] = (float)calls;
-    part->features[C_unread] = task->unread != NULL;
+    part->features[C_unread] = task->unread ? 1 : 0.0F;
 
     const char *target =
         part->property == PROPERTY_UNREACH_CALL ? task->watched->pdata[ERROR_FUNCTION] : "";

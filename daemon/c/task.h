@@ -67,7 +67,7 @@ int c_task_take_features(struct c_task *task, const char *printed, struct error 
 /* Makes the parts, once the features are there or `unread` is set. */
 void c_task_split(struct c_task *task, const struct config *config, const struct roster *roster);
 
-enum c_rewrite c_part_rewrite(const struct c_part *part, size_t mention);
+enum c_rewrite c_part_rewrite(const struct c_part *part, size_t index);
 
 /* The names under which a verifier finds the units. Interned. */
 const char *c_unit_name(size_t unit);

@@ -60,7 +60,7 @@ static inline struct symbol *symbol_at(const struct tree *tree, int index)
 }
 
 #define EACH_CHILD(tree, parent, child)                                                            \
-    for (int child = (parent) + 1; (child) < node_at(tree, parent)->end;                           \
+    for (int(child) = (parent) + 1; (child) < node_at(tree, parent)->end;                          \
          (child) = node_at(tree, child)->end)
 
 /* NONE if there are fewer. */

@@ -207,7 +207,7 @@ struct plan *model_plan(const struct model *model, const struct plan_request *re
     for (size_t s = 0; s < request->solvers; s++) {
         float *column_s = times_s + s * count;
         int column = request->columns[s];
-        float capable = column == MODEL_UNKNOWN;
+        float capable = column == MODEL_UNKNOWN ? 1 : 0.0F;
         if (column >= 0)
             capable = copy_column(part, (size_t)column, &sample, column_s);
         for (size_t k = 0; k < HEDGES; k++) {

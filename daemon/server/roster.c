@@ -33,13 +33,12 @@ static void add_profile(const struct request *request, const struct profile *pro
         struct solver *solver = (struct solver *)profile_solver(profile, i);
         if (*wish.pattern && !patterns_match(&pattern, solver->name, NULL))
             continue;
-        if (!solver->in_grid || g_ascii_strcasecmp(solver->name, wish.pattern) == 0)
-            g_ptr_array_add(request->roster.solvers, solver);
-        else if (config_left_out(request->config, solver))
+        bool certain = !solver->in_grid || g_ascii_strcasecmp(solver->name, wish.pattern) == 0;
+        if (!certain && config_left_out(request->config, solver))
             continue;
-        else if (wish.sample)
+        if (!certain && wish.sample)
             g_ptr_array_add(grid, solver);
-        else if (*wish.pattern || g_hash_table_contains(chosen, solver->name))
+        else if (certain || *wish.pattern || g_hash_table_contains(chosen, solver->name))
             g_ptr_array_add(request->roster.solvers, solver);
     }
     if (grid->len)

@@ -93,7 +93,7 @@ static void score_plans(struct evaluator *e, const struct instance *instance)
 {
     const Stored__Part *part = model_part(e->model, instance->logic);
     g_autofree int *columns = g_new(int, e->dataset->solvers->len);
-    g_autofree struct cell *cells = g_new(struct cell, e->dataset->solvers->len);
+    g_autofree struct cell *cells = g_new0(struct cell, e->dataset->solvers->len);
     struct plan_request request = {
         .part = part ? part : model_part(e->model, ""),
         .columns = columns,

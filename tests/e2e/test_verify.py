@@ -223,11 +223,11 @@ def test_a_verifier_that_was_wrong_in_training_no_longer_runs(lab):
     daemon = lab({"liar": "int.i?false true", "slow": "int.i?unknown true"})
     for number in range(6):
         write_definition(daemon, f"f/t{number}", b"int main() { return %d; }" % number)
-    trap = write_definition(daemon, "f/trap", b"int main() { int i; }")
-    daemon.ask("collect", daemon.folder / "f", "--dataset", "d", "--property", "no-overflow")
-    assert daemon.ask("verify", trap, "--property", "no-overflow")[0]["verdict"] == "false"
+    trap = write_definition(daemon, "f/trap", b"int main() { int i; if (0) reach_error(); }")
+    daemon.ask("collect", daemon.folder / "f", "--dataset", "d", "--property", "unreach-call")
+    assert daemon.ask("verify", trap, "--property", "unreach-call")[0]["verdict"] == "false"
     daemon.ask("train", "--dataset", "d")
-    (check,) = daemon.ask("verify", trap, "--property", "no-overflow")
+    (check,) = daemon.ask("verify", trap, "--property", "unreach-call")
     assert statuses(check) == {"slow": "unknown"}
 
 

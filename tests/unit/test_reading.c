@@ -97,7 +97,7 @@ START_TEST(an_inductive_step_counts_only_without_writes_through_pointers)
 START_TEST(no_echo_forges_a_verdict)
 {
     static const char *const pieces[] = {
-        PROVED,  FAILED, FAILURE("assertion"), "Violated property:\n", "[Counterexample]\n",
+        PROVED,  FAILED, (FAILURE("assertion")), "Violated property:\n", "[Counterexample]\n",
         "  x\n", "\xff"};
     for (uint32_t seed = 0; seed < SEEDS; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);

@@ -1,5 +1,6 @@
 """Li's experiment with real ESBMC: collect on half the tasks, train, and verify the other half."""
 
+import csv
 import random
 import shutil
 import time
@@ -13,6 +14,7 @@ from tools.daemon import Daemon, Json
 
 TASKS = 300
 LIMIT_S = 2
+RUNS_FILE = "esbmc-runs.csv"
 LEAST_GAIN = 1.21
 FAMILIES = ("array", "float", "loop")
 DEFAULT_FLAGS = "esbmc"
@@ -50,6 +52,21 @@ def tally_collected(checks: list[Json], expected: dict[str, str]) -> dict[str, T
     return {**tallies, "virtual best": best}
 
 
+def save_runs(checks: list[Json], expected: dict[str, str], folder: Path, path: Path) -> None:
+    """As `import` reads them, for the tables of methods."""
+    with path.open("w", newline="") as file:
+        table = csv.writer(file)
+        table.writerow(["task", "property", "tool", "answer", "expected", "wall_s", "timeout_s"])
+        for check in checks:
+            task, right = Path(check["file"]).relative_to(folder), expected[check["file"]]
+            for run in check["runs"]:
+                doubted = run["status"] in DECIDED and not run["trusted"]
+                answer = "unknown" if doubted else run["status"]
+                table.writerow(
+                    [task, "unreach-call", run["solver"], answer, right, run["wall_s"], LIMIT_S]
+                )
+
+
 def verify_half(home: Path, core: int, tasks: list[str]) -> list[tuple[str, str, float]]:
     """Timed from outside, on one core, with the model of the other half."""
     results = []
@@ -82,6 +99,7 @@ def run(corpus: Corpus, scratch: Path) -> bool:
         for number, half in enumerate(halves):
             options = ["--dataset", f"half{number}", "--solver", CONFIGURATIONS, *OPTIONS]
             checks += daemon.run("collect", *half, *options).lines
+    save_runs(checks, expected, folder, folder.parent / RUNS_FILE)
     shutil.copytree(scratch / "0", scratch / "1")
 
     tallies = tally_collected(checks, expected)
