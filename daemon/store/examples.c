@@ -141,7 +141,8 @@ static void load_instances(struct loader *l)
         " AND EXISTS (SELECT 1 FROM runs WHERE request = chosen.id AND position = 1)"
         " AND NOT EXISTS (SELECT 1 FROM checks WHERE request = chosen.id AND position = 1"
         "  AND (verdict = 'error' OR verdict = 'conflict'))"
-        " ORDER BY held_out, key, dataset IS NOT NULL, chosen.id",
+        " ORDER BY held_out, hash, iif(purpose = 'import', name || limit_s, 0), key,"
+        " dataset IS NOT NULL, chosen.id",
         "iis", l->training, l->held_out, kind_name(l->dataset->kind));
 
     struct instance *instance = NULL;

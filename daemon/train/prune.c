@@ -2,6 +2,9 @@
 
 #include <math.h>
 
+/* Of the PAR-2 that is left. Each further solver may have a fault that training has not met. */
+#define LEAST_GAIN 0.002
+
 /* What the solvers kept so far make of one row. */
 struct standing {
     double best_s;
@@ -19,13 +22,15 @@ static bool errs_alone(const struct pruning *p, size_t row, uint32_t solver)
     return p->rows[row]->cells[solver].state == CELL_WRONG && !p->standings[row].wrong;
 }
 
-static double gain_of(const struct pruning *p, uint32_t solver)
+/* The best solver may have been wrong, since all may have been. No other may add to that. */
+static double gain_of(const struct pruning *p, uint32_t solver, bool is_first)
 {
     double gain = 0;
     for (size_t row = 0; row < p->row_count; row++) {
         double limit_s = p->rows[row]->limit_s;
         gain += fmax(p->standings[row].best_s - cell_par2(p->rows[row]->cells[solver], limit_s), 0);
-        gain -= errs_alone(p, row, solver) ? WRONG_COST * 2 * limit_s : 0;
+        if (errs_alone(p, row, solver))
+            gain -= is_first ? WRONG_COST * 2 * limit_s : INFINITY;
     }
     return gain;
 }
@@ -53,8 +58,10 @@ void prune_solvers(const struct instance *const *rows, size_t row_count, const u
     for (size_t taken = 0; taken < most; taken++) {
         size_t pick = count;
         double largest = taken ? 0 : -INFINITY;
+        for (size_t row = 0; row < row_count; row++)
+            largest += LEAST_GAIN * standings[row].best_s;
         for (size_t c = 0; c < count; c++) {
-            double gain = fates[c] == FATE_KEPT ? -INFINITY : gain_of(&p, solvers[c]);
+            double gain = fates[c] == FATE_KEPT ? -INFINITY : gain_of(&p, solvers[c], !taken);
             pick = gain > largest ? c : pick;
             largest = fmax(gain, largest);
         }

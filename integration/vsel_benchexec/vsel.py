@@ -1,4 +1,4 @@
-"""Lets BenchExec run vsel: put the folder above this one on PYTHONPATH, and write tool="vsel_benchexec.vsel"."""
+"""Lets BenchExec run vsel as tool="vsel_benchexec.vsel", with the folder above on PYTHONPATH."""
 
 import json
 import re
@@ -18,7 +18,7 @@ VIOLATIONS = {
 # SV-COMP wants to know which part of memory safety is violated. These are the verifiers' words.
 MEMORY_VIOLATIONS = {
     r"forgotten memory|valid-memtrack": result.RESULT_FALSE_MEMTRACK,
-    r"double free|free argument|free called| freed|of free|free\(\) |valid-free": result.RESULT_FALSE_FREE,
+    r"double free|free (argument|called)| freed|of free|free\(\) |-free": result.RESULT_FALSE_FREE,
 }
 
 # BenchExec limits the CPU time of all cores together, so a limited run gets one unless its options
