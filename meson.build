@@ -8,7 +8,8 @@ project('vsel', 'c',
 )
 
 cc = meson.get_compiler('c')
-add_project_arguments('-D_GNU_SOURCE', '-fopenmp-simd', '-fno-trapping-math', language: 'c')
+add_project_arguments('-D_GNU_SOURCE', '-fopenmp-simd', '-fno-trapping-math', '-fno-math-errno',
+  language: 'c')
 if cc.get_id() == 'clang'  # it cannot vectorise under the sanitizers, and says so
   add_project_arguments('-Wno-pass-failed', language: 'c')
 endif
@@ -35,6 +36,7 @@ libclang = declare_dependency(
   dependencies: cc.find_library('clang', dirs: llvm / 'lib'),
   include_directories: include_directories(llvm / 'include', is_system: true),
 )
+openblas = dependency('openblas', include_type: 'system')
 libm = cc.find_library('m')
 
 # Installed programs find each other by paths relative to their own folder.
@@ -65,7 +67,7 @@ executable('vseld', server_sources, c_args: strict, dependencies: [core, wire], 
 executable('vselctl', ctl_main, c_args: strict, dependencies: ctl, install: true)
 executable('vsel-smt', standin_main, standin_flags, c_args: strict, dependencies: channel,
   install: true)
-executable('vsel-train', train_main, c_args: strict, dependencies: [core, wire],
+executable('vsel-train', train_sources, c_args: strict, dependencies: [training, wire],
   install: true, install_dir: helperdir)
 executable('vsel-extract', extract_sources, c_args: strict, dependencies: [base, libclang, libm],
   install: true, install_dir: helperdir, install_rpath: llvm / 'lib')

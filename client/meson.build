@@ -12,12 +12,13 @@ import('pkgconfig').generate(name: 'vsel', description: 'Client of the vsel solv
   libraries: ['-L${libdir}', '-lvsel', '-Wl,-rpath,${libdir}'])
 
 ctl_sources = files(
-  'ctl/admin.c', 'ctl/batch.c', 'ctl/cli.c', 'ctl/compile_commands.c', 'ctl/import.c',
+  'ctl/admin.c', 'ctl/arff.c', 'ctl/batch.c', 'ctl/cli.c', 'ctl/compile_commands.c', 'ctl/import.c',
   'ctl/inspect.c', 'ctl/learn.c', 'ctl/meter.c', 'ctl/paths.c', 'ctl/preprocess.c', 'ctl/print.c',
   'ctl/program.c', 'ctl/results.c', 'ctl/results_csv.c', 'ctl/results_xml.c', 'ctl/sheet.c',
-  'ctl/solve.c', 'ctl/task_file.c', 'ctl/witness.c',
+  'ctl/output.c', 'ctl/results_aslib.c', 'ctl/results_machsmt.c', 'ctl/results_sibyl.c',
+  'ctl/scenario.c', 'ctl/scores.c', 'ctl/seconds.c', 'ctl/solve.c', 'ctl/task_file.c', 'ctl/witness.c',
 )
-ctl_dependencies = [channel, schema, jansson, csv, expat, bz2]
+ctl_dependencies = [channel, schema, jansson, csv, expat, bz2, libm]
 ctl = declare_dependency(
   link_with: static_library('ctl', ctl_sources, c_args: strict, dependencies: ctl_dependencies),
   dependencies: ctl_dependencies,

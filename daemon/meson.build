@@ -24,15 +24,14 @@ core_sources = files(
   'smt/lexer.c', 'smt/literal.c', 'smt/option.c', 'smt/script.c', 'smt/stack.c', 'smt/state.c',
   'smt/survey.c', 'smt/symbols.c', 'smt/tokens.c', 'smt/vocabulary.c', 'smt/walker.c',
   'c/features.c', 'c/lexer.c', 'c/reading.c', 'c/source.c', 'c/task.c', 'c/writer.c',
-  'model/dataset.c', 'model/forest.c', 'model/model.c', 'model/model_file.c', 'model/novelty.c',
-  'model/plan.c', 'model/polish.c', 'model/schedule.c',
+  'model/dataset.c', 'model/encoding.c', 'model/explain.c', 'model/forest.c', 'model/model.c',
+  'model/model_file.c', 'model/novelty.c', 'model/plan.c', 'model/polish.c', 'model/predictor.c',
+  'model/ranking.c', 'model/schedule.c', 'model/similar.c', 'model/vector.c',
   'run/probe.c', 'run/proc.c', 'run/process.c', 'run/spawn.c', 'run/tree.c',
   'race/asking.c', 'race/budget.c', 'race/cache.c', 'race/entrant.c', 'race/extraction.c',
   'race/judge.c', 'race/planner.c', 'race/race.c', 'race/session.c', 'race/standby.c',
   'race/talker.c', 'race/verification.c', 'race/verifier.c',
   'store/catalog.c', 'store/database.c', 'store/examples.c', 'store/record.c', 'store/store.c',
-  'train/evaluate.c', 'train/fit.c', 'train/folds.c', 'train/grow.c', 'train/mapping.c',
-  'train/prune.c', 'train/replay.c',
 )
 core_dependencies = [base, schema, protobuf, uv, sqlite, sodium, libm]
 core = declare_dependency(
@@ -42,13 +41,34 @@ core = declare_dependency(
   dependencies: core_dependencies,
 )
 
+# Only the trainer links these, and so OpenBLAS.
+training_sources = files(
+  'learn/broad.c', 'learn/cart.c', 'learn/learner.c', 'learn/network.c', 'learn/sapling.c',
+  'learn/svm.c', 'learn/trees.c', 'learn/work.c',
+  'train/choose.c', 'train/classifier.c', 'train/confusion.c', 'train/evaluate.c', 'train/fit.c',
+  'train/folds.c', 'train/grow.c', 'train/inputs.c', 'train/likeness.c', 'train/mapping.c',
+  'train/medley.c', 'train/method.c', 'train/prune.c', 'train/replay.c', 'train/rivals.c',
+  'train/score.c',
+  'report/export_aslib.c', 'report/export_csv.c', 'report/features.c', 'report/html.c',
+  'report/methods.c', 'report/plot.c', 'report/report.c', 'report/solvers.c', 'report/times.c',
+)
+training_dependencies = [core, openblas, csv]
+training = declare_dependency(
+  link_with: static_library('training', training_sources, c_args: strict,
+    dependencies: training_dependencies),
+  dependencies: training_dependencies,
+)
+
 server_sources = files(
   'server/admin.c', 'server/connection.c', 'server/import.c', 'server/input.c', 'server/inspect.c',
   'server/journal.c', 'server/listener.c', 'server/main.c', 'server/models.c', 'server/request.c',
   'server/roster.c', 'server/server.c', 'server/solve.c', 'server/task.c', 'server/teller.c',
   'server/trainer.c', 'server/verify.c', 'server/wire.c',
 )
-train_main = files('helpers/train.c')
+train_sources = files(
+  'helpers/train.c', 'helpers/train_compare.c', 'helpers/train_export.c', 'helpers/train_model.c',
+  'helpers/train_replies.c',
+)
 supervise_sources = files('helpers/supervise.c', 'run/proc.c', 'run/stage.c', 'run/tree.c')
 extract_sources = files(
   'helpers/extract.c', 'extract/flow.c', 'extract/loops.c', 'extract/roles.c', 'extract/shapes.c',

@@ -7,9 +7,9 @@ CREATE TABLE feature_sets (
 -- An input's text is never stored.
 CREATE TABLE inputs (
     id          INTEGER PRIMARY KEY,
-    kind        TEXT NOT NULL,  -- smt or c
+    kind        TEXT NOT NULL,  -- smt, c or table
     hash        BLOB NOT NULL,  -- BLAKE2b of all that is asked
-    logic       TEXT NOT NULL,  -- for C, the property
+    logic       TEXT NOT NULL,  -- for C, the property; for a table, the scenario
     bytes       INTEGER NOT NULL,
     feature_set INTEGER NOT NULL REFERENCES feature_sets,
     features    BLOB NOT NULL,  -- 32-bit floats, little-endian
@@ -58,6 +58,8 @@ CREATE TABLE requests (
     expected TEXT NOT NULL,     -- the known verdict, or unknown
     limit_s  REAL NOT NULL,     -- the horizon, where the request had none
     untimed  INTEGER NOT NULL,  -- its runs tell only who solved it
+    fold     INTEGER NOT NULL,  -- that its source tests it in, from 1; -1 for none, 0 if not stated
+    presolved INTEGER NOT NULL, -- taking its features solved it
     cores    INTEGER NOT NULL,
     model    INTEGER REFERENCES models
 );

@@ -4,26 +4,27 @@ shipped = static_library('shipped', 'shipped.c', c_args: test_args, dependencies
 unit_sources = files('unit/main.c') + standin_flags
 foreach name : [
   'budget', 'cache', 'config', 'dialogue', 'evaluate', 'features', 'flags', 'format', 'frame',
-  'model', 'plan', 'program', 'reading', 'results', 'schedule', 'script', 'state', 'store', 'task',
+  'learn', 'method', 'tables', 'model', 'plan', 'program', 'reading', 'results', 'schedule', 'script', 'state', 'store', 'task',
   'winners',
 ]
   unit_sources += files('unit/test_' + name + '.c')
 endforeach
 test('unit',
   executable('unit-tests', unit_sources, c_args: test_args, link_with: shipped,
-    dependencies: [core, ctl, dependency('check')]),
+    dependencies: [training, ctl, dependency('check')]),
   timeout: 600,
 )
 
+executable('learner', 'learner.c', c_args: strict, dependencies: training)
 executable('example-client', '../examples/client.c', c_args: strict, include_directories: includes,
   link_with: libvsel)
 
 if get_option('fuzzers')
   foreach name : [
-    'config', 'definition', 'dialogue', 'frame', 'model', 'output', 'program', 'results', 'script',
-    'winners',
+    'config', 'definition', 'dialogue', 'frame', 'method', 'model', 'output', 'program', 'results',
+    'scenario', 'script', 'winners',
   ]
     executable('fuzz-' + name, 'fuzz' / name + '.c', c_args: strict, link_args: '-fsanitize=fuzzer',
-      link_with: shipped, dependencies: [core, ctl])
+      link_with: shipped, dependencies: [training, ctl])
   endforeach
 endif

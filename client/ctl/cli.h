@@ -22,8 +22,9 @@ struct cli {
     double timeout_s;
     int cores, memory_mib, seed, folds, limit, grid;
     char *solver, *model, *dataset, *inputs, *split, *test, *use, *label, *record, *replay;
+    char *plan, *extend, *solvers, *output, *format;
     char **methods, **logics, **mappings;
-    gboolean no_cache, cross_check, conflicts, winners, all;
+    gboolean no_cache, cross_check, conflicts, winners, all, explain, no_overhead;
 
     /* For C: */
     char **properties, **includes, **defines, **harmless;

@@ -10,6 +10,8 @@ void command_features(struct cli *cli);
 void command_import(struct cli *cli);
 void command_train(struct cli *cli);
 void command_evaluate(struct cli *cli);
+void command_report(struct cli *cli);
+void command_export(struct cli *cli);
 void command_model(struct cli *cli);
 void command_status(struct cli *cli);
 void command_solvers(struct cli *cli);

@@ -1,17 +1,23 @@
 /* import: results from elsewhere, with the inputs that they are about. */
 #include "base/file.h"
+#include "base/log.h"
 #include "ctl/batch.h"
 #include "ctl/commands.h"
+#include "ctl/meter.h"
 #include "ctl/print.h"
+#include "ctl/results_aslib.h"
 #include "ctl/results_csv.h"
+#include "ctl/results_machsmt.h"
+#include "ctl/results_sibyl.h"
 #include "ctl/results_xml.h"
 
+#include <errno.h>
 #include <unistd.h>
 
-#define MAX_RESULTS_BYTES ((size_t)1 << 30)
+enum { ROWS_AT_ONCE = 256 };
 
 struct importing {
-    struct results results;
+    struct results results, rows; /* of inputs that are files, and of tables */
     Vsel__Request request;
 };
 
@@ -96,31 +102,79 @@ static void commit(struct cli *cli)
         print_replies(replies, cli->json, columns);
 }
 
-static int read_results(const char *path, struct results *results, struct error *error)
+static int read_csv(const struct cli *cli, const char *path, const GString *text,
+                    struct results *results, struct error *error)
 {
+    int r = results_parse_csv(path, text, results, error);
+    if (r != -ENOMSG)
+        return r;
+    struct error first = *error;
+    double limit_s = cli->timeout_s;
+    r = results_parse_machsmt(path, text, &limit_s, results, error);
+    if (r == -ENOMSG)
+        *error = first;
+    if (r == 0 && !cli->timeout_s)
+        log_line("%s: its scores show a time limit of %g s; --timeout overrides that", path,
+                 limit_s);
+    return r;
+}
+
+static int read_results(const struct cli *cli, const char *path, struct importing *importing,
+                        struct error *error)
+{
+    g_autofree char *folder = results_aslib_folder(path);
+    if (folder)
+        return results_read_aslib(folder, &importing->rows, error);
     g_autoptr(GString) bytes = g_string_new(NULL);
-    int r = file_read(path, MAX_RESULTS_BYTES, bytes, error);
+    int r = file_read(path, RESULTS_MAX_BYTES, bytes, error);
     if (r < 0)
         return r;
-    return results_are_xml(bytes)
-               ? results_parse_xml(path, bytes, MAX_RESULTS_BYTES, results, error)
-               : results_parse_csv(path, bytes, results, error);
+    if (results_are_xml(bytes))
+        return results_parse_xml(path, bytes, RESULTS_MAX_BYTES, &importing->results, error);
+    if (results_are_json(bytes))
+        return results_parse_sibyl(path, bytes, cli->solvers, cli->timeout_s, &importing->results,
+                                   error);
+    return read_csv(cli, path, bytes, &importing->results, error);
+}
+
+static void send_rows(struct cli *cli, const GPtrArray *rows)
+{
+    struct error error;
+    int r = 0;
+    for (uint32_t sent = 0, done = 0; r == 0 && done < (cli->status ? sent : rows->len);) {
+        if (!cli->status && sent < rows->len && sent - done < ROWS_AT_ONCE) {
+            Vsel__ImportInput *message = ((struct result_input *)rows->pdata[sent++])->message;
+            message->row->dataset = cli->dataset;
+            r = channel_send(&cli->channel, sent, FRAME_REQUEST(IMPORT_ROW, import_row, message),
+                             &error);
+            continue;
+        }
+        g_autoptr(Vsel__Reply) reply = NULL;
+        r = channel_receive(&cli->channel, &reply, &error);
+        if (r == 0 && !cli->status && reply->body_case == VSEL__REPLY__BODY_DONE &&
+            cli_status_of(reply->done))
+            cli_fail(cli, cli_status_of(reply->done), "%s", reply->done->message);
+        meter_show("importing", ++done, rows->len);
+    }
+    if (r < 0)
+        cli_fail(cli, EXIT_DAEMON, "%s", error.message);
 }
 
 static void import(struct cli *cli, struct importing *importing)
 {
     struct error error;
     for (char **path = cli->arguments; *path; path++) {
-        if (read_results(*path, &importing->results, &error) < 0) {
+        if (read_results(cli, *path, importing, &error) < 0) {
             cli_fail(cli, EXIT_BAD_INPUT, "%s", error.message);
             return;
         }
     }
     g_autoptr(GPtrArray) paths = find_inputs(cli, importing->results.inputs);
-    if (!paths)
+    if (!paths || !cli_connect(cli))
         return;
     batch_run(
         &(struct batch){cli, paths, "importing", importing, ask_input, .property_of = property_of});
+    send_rows(cli, importing->rows.inputs);
     if (cli->status)
         cli_fail(cli, cli->status, "nothing was imported");
     else
@@ -131,6 +185,8 @@ void command_import(struct cli *cli)
 {
     struct importing importing;
     results_init(&importing.results);
+    results_init(&importing.rows);
     import(cli, &importing);
     results_done(&importing.results);
+    results_done(&importing.rows);
 }

@@ -20,8 +20,12 @@ static json_t *json_of_plan(const char *path, const Vsel__Plan *plan)
             json_array_get(lanes, json_array_size(lanes) - 1),
             json_pack("{sosf}", "solver", json_of_text(slice->solver), "limit_s", slice->limit_s));
     }
-    return json_pack("{sososssssf}", "file", json_of_text(path), "plan", lanes, "logic",
-                     plan->logic, "model", plan->model, "overhead_s", plan->overhead_s);
+    json_t *lines = plan->n_explanation ? json_array() : NULL;
+    for (size_t i = 0; i < plan->n_explanation; i++)
+        json_array_append_new(lines, json_of_text(plan->explanation[i]));
+    return json_pack("{sososssssfso*}", "file", json_of_text(path), "plan", lanes, "logic",
+                     plan->logic, "model", plan->model, "overhead_s", plan->overhead_s,
+                     "explanation", lines);
 }
 
 static void show_plan(struct batch *batch, const char *path, const Vsel__Reply *reply, GString *out)
@@ -45,6 +49,8 @@ static void show_plan(struct batch *batch, const char *path, const Vsel__Reply *
         g_string_append_printf(text, "%s %.*f s", slice->solver, slice->limit_s < 10 ? 2 : 0,
                                slice->limit_s);
     }
+    for (size_t i = 0; i < plan->n_explanation; i++)
+        g_string_append_printf(text, "\n  %s", plan->explanation[i]);
     g_string_append_c(text, '\n');
     print_plain(out, text->str, text->len);
 }
@@ -53,6 +59,7 @@ void command_select(struct cli *cli)
 {
     Vsel__Select select = VSEL__SELECT__INIT;
     select.model = cli->model;
+    select.explain = cli->explain;
     select.cores = (uint32_t)cli->cores;
     select.timeout_s = cli->timeout_s;
     g_autoptr(GPtrArray) paths = paths_of_inputs(cli);

@@ -1,9 +1,35 @@
-/* train, evaluate and model. */
+/* train, evaluate, report, export and model. */
 #include "base/kind.h"
 #include "ctl/commands.h"
+#include "ctl/output.h"
 #include "ctl/print.h"
+#include "ctl/scores.h"
 
 #include <stdio.h>
+
+static void show_trained(const struct cli *cli, const Vsel__Trained *trained,
+                         const GPtrArray *replies, GString *out)
+{
+    g_autoptr(GPtrArray) scores = scores_of_kind(replies, trained->kind);
+    if (cli->json) {
+        json_t *line = json_of_message(trained);
+        json_object_set_new(line, "compared", scores_json(scores));
+        print_json(out, line);
+        return;
+    }
+    if (scores->len) {
+        scores_print_choice(out, scores);
+        g_string_append_printf(out, "%s is the simplest within one standard error of the best.\n",
+                               trained->method);
+    }
+    g_string_append_printf(
+        out, "Trained model %s (%s) on %u %s. %s\n", trained->model, trained->method,
+        trained->instances, kind_parse(trained->kind) == KIND_C ? "C tasks" : "inputs",
+        trained->promoted ? "It serves from now on."
+        : kind_parse(trained->kind) == KIND_TABLE
+            ? "It cannot serve, since vsel cannot take those features."
+            : "It does not serve, since its solvers ran elsewhere; see --map and select --model.");
+}
 
 void command_train(struct cli *cli)
 {
@@ -14,6 +40,10 @@ void command_train(struct cli *cli)
     Vsel__Train train = VSEL__TRAIN__INIT;
     train.dataset = cli->dataset;
     train.method = cli->methods ? cli->methods[0] : NULL;
+    train.plan = cli->plan;
+    train.extend = cli->extend;
+    train.split = cli->split;
+    train.cores = (uint32_t)cli->cores;
     train.n_logics = cli_count(cli->logics);
     train.logics = cli->logics;
     train.solver = cli->solver;
@@ -23,66 +53,72 @@ void command_train(struct cli *cli)
     g_autoptr(GPtrArray) replies = NULL;
     if (!cli_ask(cli, FRAME_REQUEST(TRAIN, train, &train), "training", &replies))
         return;
-    if (cli->json) {
-        print_replies(replies, true, NULL);
-        return;
-    }
+    g_autoptr(GString) out = g_string_new(NULL);
     for (size_t i = 0; i < replies->len; i++) {
-        const Vsel__Trained *trained = ((Vsel__Reply *)replies->pdata[i])->trained;
-        printf("Trained model %s (%s) on %u %s. %s\n", trained->model, trained->method,
-               trained->instances, kind_parse(trained->kind) == KIND_C ? "C tasks" : "inputs",
-               trained->promoted ? "It serves from now on."
-                                 : "It does not serve, since its solvers ran elsewhere; see --map "
-                                   "and select --model.");
+        const Vsel__Reply *reply = replies->pdata[i];
+        if (reply->body_case == VSEL__REPLY__BODY_TRAINED)
+            show_trained(cli, reply->trained, replies, out);
     }
+    print_flush(out);
 }
 
-void command_evaluate(struct cli *cli)
+static Vsel__Evaluate evaluation_of(const struct cli *cli)
 {
-    struct column columns[] = {
-        {"input", "kind", 0},
-        {"method", "method", 0},
-        {"PAR-2 sum", "par2", 1},
-        {"solved", "solved", 0},
-        {"of", "instances", 0},
-        {"wrong", "wrong", 0},
-        {"gap closed", "gap_closed", 3},
-        {"SV-COMP score", "score", 0},
-        {0},
-    };
     Vsel__Evaluate evaluate = VSEL__EVALUATE__INIT;
-    evaluate.grouped = cli->split && g_ascii_strcasecmp(cli->split, "grouped") == 0;
-    if (cli->split &&
-        (cli->test || (!evaluate.grouped && g_ascii_strcasecmp(cli->split, "random")))) {
-        cli_fail(cli, EXIT_BAD_INPUT, "give --split random, --split grouped or --test NAME");
-        return;
-    }
     evaluate.dataset = cli->dataset;
     evaluate.n_methods = cli_count(cli->methods);
     evaluate.methods = cli->methods;
+    evaluate.plan = cli->plan;
+    evaluate.no_overhead = cli->no_overhead;
     evaluate.n_logics = cli_count(cli->logics);
     evaluate.logics = cli->logics;
     evaluate.seed = (uint32_t)cli->seed;
     evaluate.solver = cli->solver;
+    evaluate.split = cli->split;
     evaluate.test = cli->test;
     evaluate.folds = (uint32_t)cli->folds;
     evaluate.cores = (uint32_t)MAX(cli->cores, 1);
     evaluate.timeout_s = cli->timeout_s;
+    return evaluate;
+}
+
+void command_evaluate(struct cli *cli)
+{
+    Vsel__Evaluate evaluate = evaluation_of(cli);
     g_autoptr(GPtrArray) replies = NULL;
     if (!cli_ask(cli, FRAME_REQUEST(EVALUATE, evaluate, &evaluate), "evaluating", &replies))
         return;
-    if (!cli->json)
-        printf("Replayed on %u core%s, %s.\n", evaluate.cores, evaluate.cores == 1 ? "" : "s",
-               cli->test          ? "on the test set"
-               : evaluate.grouped ? "with whole families left out"
-                                  : "with random folds");
-    bool has_tasks =
-        kind_parse(((Vsel__Reply *)replies->pdata[replies->len - 1])->score->kind) == KIND_C;
-    if (!has_tasks)
-        columns[G_N_ELEMENTS(columns) - 2].field = NULL;
-    print_replies(replies, cli->json, columns + !has_tasks);
-    if (has_tasks && !cli->json)
-        puts("The score counts every answer, with no witness checked.");
+    g_autoptr(GString) out = g_string_new(NULL);
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        g_autoptr(GPtrArray) scores = scores_of_kind(replies, kind_name(kind));
+        for (size_t i = 0; cli->json && i < scores->len; i++)
+            print_json(out, score_json(scores->pdata[i]));
+        if (!cli->json && scores->len)
+            scores_print(out, scores, &evaluate);
+    }
+    print_flush(out);
+}
+
+void command_report(struct cli *cli)
+{
+    Vsel__Evaluate evaluate = evaluation_of(cli);
+    g_autoptr(GPtrArray) replies = NULL;
+    if (cli_ask(cli, FRAME_REQUEST(REPORT, report, &evaluate), "evaluating", &replies))
+        output_file(cli, replies, cli->output ? cli->output : "vsel-report.html");
+}
+
+void command_export(struct cli *cli)
+{
+    Vsel__Export export = VSEL__EXPORT__INIT;
+    export.dataset = cli->dataset;
+    export.format = cli->format;
+    export.n_logics = cli_count(cli->logics);
+    export.logics = cli->logics;
+    export.solver = cli->solver;
+    export.timeout_s = cli->timeout_s;
+    g_autoptr(GPtrArray) replies = NULL;
+    if (cli_ask(cli, FRAME_REQUEST(EXPORT_DATA, export_data, &export), "exporting", &replies))
+        output_folder(cli, replies, cli->output);
 }
 
 void command_model(struct cli *cli)

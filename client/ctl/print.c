@@ -101,7 +101,7 @@ static char *cell_text(const json_t *value, int decimals)
 }
 
 /* Numbers are set flush right. The last column is not padded, so it may be long. */
-static void print_table(GString *out, const json_t *rows, const struct column *columns)
+void print_table(GString *out, const json_t *rows, const struct column *columns)
 {
     size_t count = 0;
     while (columns[count].field)

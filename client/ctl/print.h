@@ -24,6 +24,9 @@ struct column {
     int decimals;      /* of a number */
 };
 
+/* `rows` is an array of objects. */
+void print_table(GString *out, const json_t *rows, const struct column *columns);
+
 /* Prints the bodies of the replies on standard output: as JSON lines, or as a table. */
 void print_replies(const GPtrArray *replies, bool json, const struct column *columns);
 

@@ -9,7 +9,10 @@ enum { MAX_RUNS = 2000 }; /* of one input: they travel in one frame */
 
 static void free_input(void *data)
 {
-    frame_free(((struct result_input *)data)->message);
+    Vsel__ImportInput *message = ((struct result_input *)data)->message;
+    if (message->row)
+        message->row->scenario = message->row->feature_names = message->row->dataset = NULL;
+    frame_free(message);
     g_free(data);
 }
 
@@ -25,13 +28,28 @@ void results_done(struct results *results)
     g_hash_table_unref(results->by_key);
 }
 
+static char *key_of_row(const char *scenario, const char *name)
+{
+    return g_strconcat("\n", scenario, "\n", name, NULL);
+}
+
+Vsel__ImportInput *results_find(const struct results *results, const char *scenario,
+                                const char *name)
+{
+    g_autofree char *key = key_of_row(scenario, name);
+    const struct result_input *input = g_hash_table_lookup(results->by_key, key);
+    return input ? input->message : NULL;
+}
+
 /* Runs of a task under different limits are of different experiments, and do not compare. */
 static Vsel__ImportInput *input_for(struct results *results, const struct result_row *row,
                                     const char *property)
 {
     g_autofree char *key =
-        g_strdup_printf("%s %g %s", property ? property : "",
-                        property && row->limit_stated ? row->limit_s : 0, row->input);
+        row->scenario
+            ? key_of_row(row->scenario, row->input)
+            : g_strdup_printf("%s %g %s", property ? property : "",
+                              property && row->limit_stated ? row->limit_s : 0, row->input);
     struct result_input *input = g_hash_table_lookup(results->by_key, key);
     if (input)
         return input->message;
@@ -61,7 +79,7 @@ static int check_verdicts(const struct result_row *row, struct error *error)
 
 static int add_run(Vsel__ImportInput *input, const struct result_row *row, struct error *error)
 {
-    bool decided = verdict_is_decided(run_status_verdict(row->status));
+    bool decided = run_status_solves(row->status);
     double wall_s = row->wall_s >= 0 ? row->wall_s : row->cpu_s;
     input->untimed |= decided && wall_s < 0;
     wall_s = wall_s >= 0 ? wall_s : decided ? 0 : row->limit_s;
@@ -101,6 +119,9 @@ int results_add(struct results *results, const struct result_row *row, struct er
         return r;
     Vsel__ImportInput *input =
         input_for(results, row, property < 0 ? NULL : property_name((enum property)property));
+    if (row->fold && input->fold && row->fold != input->fold)
+        return error_set(error, -EINVAL, "it is both in the training set and in the test set");
+    input->fold = row->fold ? row->fold : input->fold;
     input->limit_s = MAX(input->limit_s, row->limit_s);
     if (row->expected && !*input->expected)
         input->expected = g_strdup(verdict_name(row->expected));
@@ -108,4 +129,13 @@ int results_add(struct results *results, const struct result_row *row, struct er
         return error_set(error, -EINVAL, "expected: an earlier row of this input says %s",
                          input->expected);
     return add_run(input, row, error);
+}
+
+int results_add_score(struct results *results, struct result_row row, double score_s,
+                      struct error *error)
+{
+    row.family = row.property = row.version = "";
+    row.status = score_s < row.limit_s ? RUN_SOLVED : RUN_TIMEOUT;
+    row.wall_s = row.cpu_s = MIN(score_s, row.limit_s);
+    return results_add(results, &row, error);
 }

@@ -1,5 +1,6 @@
 #include "ctl/results_csv.h"
 
+#include "ctl/seconds.h"
 #include "ctl/sheet.h"
 
 #include <errno.h>
@@ -22,35 +23,14 @@ static const struct sheet_column columns[COLUMN_COUNT] = {
 struct table {
     struct results *results;
     size_t rows;
-
-    /* A comma may be a decimal mark or group thousands; the file as a whole must tell which. */
-    size_t point_line, comma_line;
-    bool comma_is_decimal;
+    struct marks marks;
 };
-
-static void note_mark(struct table *table, const char *text, size_t line)
-{
-    const char *comma = strchr(text, ',');
-    if (strchr(text, '.') && !table->point_line)
-        table->point_line = line;
-    if (comma && !table->comma_line)
-        table->comma_line = line;
-    if (comma && (*text == '0' || comma - text > 3 || strlen(comma) != strlen(",000")))
-        table->comma_is_decimal = true;
-}
 
 static int read_seconds(struct table *table, const char *const *cells, int column, size_t line,
                         double *seconds, struct error *error)
 {
-    note_mark(table, cells[column], line);
-    g_autofree char *text = g_strdelimit(g_strdup(cells[column]), ",", '.');
-    char *end;
-    *seconds = g_ascii_strtod(text, &end);
-    if (end == text || *end || !(*seconds >= 0 && *seconds <= 1e9) ||
-        (column == LIMIT && *seconds < 0.001))
-        return error_set(error, -EINVAL, "%s: expected a number of seconds, not \"%.40s\"",
-                         columns[column].name, cells[column]);
-    return 0;
+    return seconds_read(&table->marks, columns[column].name, cells[column], line,
+                        column == LIMIT ? RESULTS_LEAST_LIMIT_S : 0, seconds, error);
 }
 
 static int read_verdicts(const char *const *cells, struct result_row *row, struct error *error)
@@ -61,7 +41,7 @@ static int read_verdicts(const char *const *cells, struct result_row *row, struc
     if (status < 0)
         return error_set(
             error, -EINVAL,
-            "answer: expected %s, unknown, timeout, memout, crash or error, not \"%.40s\"",
+            "answer: expected %s, solved, unknown, timeout, memout, crash or error, not \"%.40s\"",
             verdicts, cells[ANSWER]);
     if (expected < 0 || (expected && !verdict_is_decided((enum verdict)expected)))
         return error_set(error, -EINVAL, "expected: should be %s or unknown, not \"%.40s\"",
@@ -76,8 +56,7 @@ static int read_times(struct table *table, const char *const *cells, size_t line
                       struct result_row *row, struct error *error)
 {
     bool is_task = *row->property;
-    bool needs_time =
-        !is_task && !*cells[CPU] && verdict_is_decided(run_status_verdict(row->status));
+    bool needs_time = !is_task && !*cells[CPU] && run_status_solves(row->status);
     int r = 0;
     if ((row->limit_stated = *cells[LIMIT] || !is_task))
         r = read_seconds(table, cells, LIMIT, line, &row->limit_s, error);
@@ -115,13 +94,9 @@ int results_parse_csv(const char *path, const GString *text, struct results *res
 {
     struct table table = {.results = results};
     int r = sheet_read(path, text, columns, COLUMN_COUNT, take_row, &table, error);
+    if (r == 0)
+        r = marks_check(&table.marks, path, error);
     if (r < 0)
         return r;
-    if (table.comma_line && (table.point_line || !table.comma_is_decimal))
-        return error_set(
-            error, -EINVAL,
-            "%s:%zu: the comma in a time may be a decimal mark or may group thousands; "
-            "write the times with one decimal mark and no grouping",
-            path, table.comma_line);
     return table.rows ? 0 : error_set(error, -EINVAL, "%s has no rows under its header", path);
 }

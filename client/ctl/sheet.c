@@ -1,9 +1,11 @@
 #include "ctl/sheet.h"
 
+#include "base/formula.h"
+#include "base/text.h"
+
 #include <csv.h>
 #include <errno.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define NO_BREAK_SPACE "\xc2\xa0"
 
 enum { MAX_TITLE_LINES = 50 };
@@ -32,6 +34,8 @@ static void on_cell(void *bytes, size_t length, void *data)
     GString *cell = g_string_new_len(bytes, (gssize)length);
     g_string_replace(cell, BYTE_ORDER_MARK, "", 0); /* of files joined by cat */
     g_string_replace(cell, NO_BREAK_SPACE, " ", 0);
+    if (*cell->str == '\'' && looks_like_formula(cell->str))
+        g_string_erase(cell, 0, 1);
     g_ptr_array_add(reader->row, g_strstrip(g_string_free(cell, FALSE)));
 }
 
@@ -129,10 +133,7 @@ int sheet_read(const char *path, const GString *text, const struct sheet_column 
         return error_set(error, -EINVAL,
                          "%s has zero bytes, as a workbook or UTF-16 has; save it as CSV in UTF-8",
                          path);
-    const char *start = text->str;
-    if (g_str_has_prefix(start, BYTE_ORDER_MARK))
-        start += strlen(BYTE_ORDER_MARK);
-
+    const char *start = text_after_mark(text->str);
     g_autoptr(GPtrArray) row = g_ptr_array_new_with_free_func(g_free);
     g_autofree int *places = g_new(int, count);
     struct reader reader = {columns, count, visit, data, error, .row = row, .places = places};
@@ -144,7 +145,7 @@ int sheet_read(const char *path, const GString *text, const struct sheet_column 
     if (reader.width)
         return 0;
     if (reader.most_matched)
-        return error_set(error, -EINVAL, "%s:%zu: the header has no column %s", path,
+        return error_set(error, -ENOMSG, "%s:%zu: the header has no column %s", path,
                          reader.nearest_line, reader.nearest_lacks);
-    return error_set(error, -EINVAL, "%s has no header row with a column %s", path, columns->name);
+    return error_set(error, -ENOMSG, "%s has no header row with a column %s", path, columns->name);
 }

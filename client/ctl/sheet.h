@@ -16,6 +16,6 @@ struct sheet_column {
 typedef int (*sheet_visit)(const char *const *cells, size_t line, void *data, struct error *error);
 
 /* Visits the rows that are neither blank nor a repeat of the header, until one fails. Messages get
- * `path` and the line in front. */
+ * `path` and the line in front. Without such a header, it fails with -ENOMSG. */
 int sheet_read(const char *path, const GString *text, const struct sheet_column *columns,
                size_t count, sheet_visit visit, void *data, struct error *error);

@@ -4,11 +4,12 @@
 #include <errno.h>
 #include <glib.h>
 
-enum kind { KIND_SMT, KIND_C, KIND_COUNT };
+/* Of a table, such as an ASlib scenario, there are only imported features and runs. */
+enum kind { KIND_SMT, KIND_C, KIND_TABLE, KIND_COUNT };
 
 static inline const char *kind_name(enum kind kind)
 {
-    return kind == KIND_C ? "c" : "smt";
+    return kind == KIND_TABLE ? "table" : kind == KIND_C ? "c" : "smt";
 }
 
 /* Either letter case; -EINVAL for any other word. */

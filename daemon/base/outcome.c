@@ -14,7 +14,7 @@ static const char *const status_names[RUN_STATUS_COUNT] = {
     [RUN_FALSE] = "false",       [RUN_ERROR] = "error",
     [RUN_CRASH] = "crash",       [RUN_TIMEOUT] = "timeout",
     [RUN_MEMOUT] = "memout",     [RUN_OUTPUT_LIMIT] = "output-limit",
-    [RUN_CENSORED] = "censored",
+    [RUN_CENSORED] = "censored", [RUN_SOLVED] = "solved",
 };
 
 static int find(const char *const *names, int count, const char *name)
@@ -59,6 +59,11 @@ bool verdict_is_decided(enum verdict verdict)
     return verdict >= VERDICT_SAT && verdict <= VERDICT_FALSE;
 }
 
+bool run_status_solves(enum run_status status)
+{
+    return status == RUN_SOLVED || verdict_is_decided(run_status_verdict(status));
+}
+
 void check_init(struct check *check)
 {
     *check = (struct check){.runs = g_array_new(FALSE, FALSE, sizeof(struct run))};
@@ -95,7 +100,7 @@ void check_conclude(struct check *check)
     const struct run *fastest = NULL;
     for (size_t i = 0; i < check->runs->len; i++) {
         const struct run *run = &g_array_index(check->runs, struct run, i);
-        if (!run->trusted)
+        if (!run->trusted || run->status == RUN_SOLVED)
             continue;
         if (fastest && fastest->status != run->status) {
             check->verdict = VERDICT_CONFLICT;

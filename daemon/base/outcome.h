@@ -28,6 +28,7 @@ enum run_status {
     RUN_MEMOUT,
     RUN_OUTPUT_LIMIT,
     RUN_CENSORED, /* stopped by vsel before any limit: it needs more than it had */
+    RUN_SOLVED,   /* in imported results that do not say with which verdict */
     RUN_STATUS_COUNT,
 };
 
@@ -62,6 +63,7 @@ int run_status_parse(const char *name);
 /* VERDICT_UNKNOWN unless the run decided its check. */
 enum verdict run_status_verdict(enum run_status status);
 bool verdict_is_decided(enum verdict verdict);
+bool run_status_solves(enum run_status status);
 
 void check_init(struct check *check);
 void check_done(struct check *check);

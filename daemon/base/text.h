@@ -3,6 +3,13 @@
 
 #include <glib.h>
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+static inline const char *text_after_mark(const char *text)
+{
+    return text + (g_str_has_prefix(text, BYTE_ORDER_MARK) ? sizeof BYTE_ORDER_MARK - 1 : 0);
+}
+
 /* Gives memory back if the text has become much shorter than its room. */
 static inline void text_shrink(GString **text)
 {

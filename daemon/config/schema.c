@@ -147,6 +147,23 @@ static int read_list(struct loader *loader, const yaml_node_t *node, const char 
     return r;
 }
 
+static int read_named(struct loader *loader, const yaml_node_t *node, const char *key,
+                      const struct field *field, struct list *out)
+{
+    if (node->type != YAML_MAPPING_NODE)
+        return mistake(loader, node, key, "expected names, each followed by a colon");
+    const yaml_node_pair_t *pairs = node->data.mapping.pairs.start;
+    out->count = (size_t)(node->data.mapping.pairs.top - pairs);
+    char *target = out->items = keep(loader, g_malloc0_n(out->count + 1, field->item_size));
+    int r = 0;
+    for (size_t i = 0; r == 0 && i < out->count; i++, target += field->item_size) {
+        r = read_text(loader, node_at(loader, pairs[i].key), key, field, (void *)target);
+        if (r == 0)
+            r = read_mapping(loader, node_at(loader, pairs[i].value), key, field->fields, target);
+    }
+    return r;
+}
+
 static int read_field(struct loader *loader, const yaml_node_t *node, const char *key,
                       const struct field *field, char *target)
 {
@@ -174,6 +191,8 @@ static int read_field(struct loader *loader, const yaml_node_t *node, const char
         return read_mapping(loader, node, key, field->fields, target);
     case FIELD_LIST:
         return read_list(loader, node, key, field, out);
+    case FIELD_NAMED:
+        return read_named(loader, node, key, field, out);
     }
     g_assert_not_reached();
 }

@@ -3,6 +3,7 @@
 static void free_instance(void *data)
 {
     struct instance *instance = data;
+    g_free(instance->name);
     g_free(instance->features);
     g_free(instance->cells);
     g_free(instance);
@@ -11,15 +12,29 @@ static void free_instance(void *data)
 void dataset_init(struct dataset *dataset, const char *const *feature_names)
 {
     *dataset = (struct dataset){
-        .feature_names = feature_names,
+        .feature_names = (const char *const *)g_strdupv((char **)feature_names),
         .feature_count = g_strv_length((char **)feature_names),
         .solvers = g_array_new(FALSE, FALSE, sizeof(struct dataset_solver)),
         .instances = g_ptr_array_new_with_free_func(free_instance),
     };
 }
 
+void dataset_add_features(struct dataset *dataset, const char *const *names)
+{
+    size_t count = g_strv_length((char **)names);
+    g_autofree int *known = features_locate(names, count, dataset->feature_names);
+    char **all =
+        g_renew(char *, (char **)dataset->feature_names, dataset->feature_count + count + 1);
+    for (size_t f = 0; f < count; f++)
+        if (known[f] < 0)
+            all[dataset->feature_count++] = g_strdup(names[f]);
+    all[dataset->feature_count] = NULL;
+    dataset->feature_names = (const char *const *)all;
+}
+
 void dataset_done(struct dataset *dataset)
 {
+    g_strfreev((char **)dataset->feature_names);
     g_array_unref(dataset->solvers);
     g_ptr_array_unref(dataset->instances);
 }
@@ -54,9 +69,37 @@ void dataset_drop_unrun(struct dataset *dataset)
     g_free(g_ptr_array_free(all, FALSE));
 }
 
+void dataset_lower_limit(struct dataset *dataset, double limit_s)
+{
+    for (size_t i = 0; i < dataset->instances->len; i++) {
+        struct instance *instance = dataset->instances->pdata[i];
+        instance->limit_s = MIN(instance->limit_s, (float)limit_s);
+        for (size_t s = 0; s < dataset->solvers->len; s++)
+            if (instance->cells[s].time_s > limit_s)
+                instance->cells[s] = (struct cell){CELL_CENSORED, instance->limit_s};
+    }
+}
+
+static char *solver_label(const struct dataset *dataset, size_t index)
+{
+    struct dataset_solver solver = dataset_solver_at(dataset, index);
+    for (size_t s = 0; s < dataset->solvers->len; s++)
+        if (s != index && dataset_solver_at(dataset, s).name == solver.name)
+            return g_strchomp(g_strconcat(solver.name, " ", solver.version, NULL));
+    return g_strdup(solver.name);
+}
+
+GPtrArray *dataset_solver_labels(const struct dataset *dataset)
+{
+    GPtrArray *labels = g_ptr_array_new_with_free_func(g_free);
+    for (size_t s = 0; s < dataset->solvers->len; s++)
+        g_ptr_array_add(labels, solver_label(dataset, s));
+    return labels;
+}
+
 double cell_par2(struct cell cell, double limit_s)
 {
-    return cell.state == CELL_SOLVED && cell.time_s <= limit_s ? cell.time_s : 2 * limit_s;
+    return cell_solves(cell, limit_s) ? cell.time_s : 2 * limit_s;
 }
 
 GPtrArray *instances_by_logic(const GPtrArray *instances)

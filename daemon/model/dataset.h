@@ -10,6 +10,7 @@
 enum cell_state {
     CELL_MISSING,  /* never started */
     CELL_CENSORED, /* needs more than time_s */
+    CELL_BROKEN,   /* ended after time_s with an error, a crash or too much memory */
     CELL_FAILED,   /* ended after time_s with no verdict that counts */
     CELL_SOLVED,
     CELL_WRONG,
@@ -21,9 +22,11 @@ struct cell {
 };
 
 struct instance {
+    uint64_t id;
+    char *name;
     const char *logic; /* this and `family` are interned */
     const char *family;
-    float *features;
+    float *features;    /* NaN where a table has no value */
     struct cell *cells; /* one for each of the data set's solvers */
     float features_s;   /* what reading it and taking its features cost */
     float limit_s;
@@ -31,6 +34,9 @@ struct instance {
     bool untimed;         /* its cells tell only who solves it */
     bool complete;        /* every eligible solver ran to its end, so it can be replayed */
     bool held_out;        /* it belongs to the test set */
+    bool presolved;       /* taking its features solved it */
+    int fold;             /* that its source tests it in, from 1; -1 for none, 0 if not stated */
+    struct cell served;   /* how vsel did on it live, if it was asked */
 };
 
 struct dataset_solver {
@@ -40,7 +46,7 @@ struct dataset_solver {
 
 struct dataset {
     enum kind kind;
-    const char *const *feature_names; /* borrowed; ended by NULL */
+    const char *const *feature_names; /* ended by NULL */
     size_t feature_count;
     GArray *solvers;      /* of struct dataset_solver */
     GPtrArray *instances; /* of struct instance */
@@ -48,6 +54,9 @@ struct dataset {
 };
 
 void dataset_init(struct dataset *dataset, const char *const *feature_names);
+
+/* Before any instance is added. A name that is there already does no harm. */
+void dataset_add_features(struct dataset *dataset, const char *const *names);
 void dataset_done(struct dataset *dataset);
 
 /* Adds an instance with every cell missing. All solvers must have been added before. */
@@ -55,6 +64,22 @@ struct instance *dataset_add(struct dataset *dataset, const char *logic, const c
 
 /* Removes the instances on which no solver ran. */
 void dataset_drop_unrun(struct dataset *dataset);
+
+/* As if no run had been given longer. */
+void dataset_lower_limit(struct dataset *dataset, double limit_s);
+
+static inline struct dataset_solver dataset_solver_at(const struct dataset *dataset, size_t index)
+{
+    return g_array_index(dataset->solvers, struct dataset_solver, index);
+}
+
+/* Each solver's name, with its version if another has that name too. */
+GPtrArray *dataset_solver_labels(const struct dataset *dataset);
+
+static inline bool cell_solves(struct cell cell, double limit_s)
+{
+    return cell.state == CELL_SOLVED && cell.time_s <= limit_s;
+}
 
 /* The PAR-2 of one cell. */
 double cell_par2(struct cell cell, double limit_s);

@@ -12,8 +12,9 @@
         }                                                                                          \
     }
 
-/* Ended by NULL. */
+/* Ended by NULL. Each table has its own. */
 static inline const char *const *kind_feature_names(enum kind kind)
 {
-    return kind == KIND_C ? c_feature_names() : smt_feature_names();
+    static const char *const none[] = {NULL};
+    return kind == KIND_TABLE ? none : kind == KIND_C ? c_feature_names() : smt_feature_names();
 }

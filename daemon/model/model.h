@@ -20,21 +20,32 @@ void model_unref(struct model *model);
 /* NULL if the model has not seen the logic. "" finds the part over all logics. */
 const Stored__Part *model_part(const struct model *model, const char *logic);
 
-/* A pruned solver gets no slice, and an unsound one must not run at all. */
-enum { MODEL_UNKNOWN = -1, MODEL_PRUNED = -2, MODEL_UNSOUND = -3 };
+/* A pruned solver gets no slice. */
+enum { MODEL_UNKNOWN = -1, MODEL_PRUNED = -2 };
 
 /* The part's column for a solver, or one of those. A new version of a solver is a new solver.
  */
 int model_column(const struct model *model, const Stored__Part *part, const char *name,
                  const char *version);
 
+/* Whether training has seen the solver give wrong answers, so that it must not run at all. */
+bool model_distrusts(const struct model *model, const Stored__Part *part, const char *name,
+                     const char *version);
+
+/* The caller's features in the model's order, or their feature_log; NULL for NULL. To be freed. */
+float *model_features(const struct model *model, const float *features, bool logs);
+
 struct plan_request {
     const Stored__Part *part;
-    const float *features; /* NULL asks for the part's one schedule for all queries */
+    const float *features; /* NULL if they could not be taken */
     const int *columns;    /* of the solvers to plan over, as model_column gives them */
     size_t solvers;
     size_t lanes;
     double limit_s;
+    int *classes; /* optional: gets what a classifier expects of each solver, or -1 */
 };
+
+/* The request's solver that was most often fastest. */
+size_t model_fallback(const struct plan_request *request);
 
 struct plan *model_plan(const struct model *model, const struct plan_request *request);

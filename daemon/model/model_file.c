@@ -2,8 +2,11 @@
 
 #include "base/file.h"
 #include "base/kind.h"
+#include "model/encoding.h"
 #include "model/forest.h"
 #include "model/novelty.h"
+#include "model/predictor.h"
+#include "model/vector.h"
 
 #include <errno.h>
 #include <math.h>
@@ -12,7 +15,7 @@
 #define MAGIC "vselmodl"
 #define MAX_FILE_BYTES ((size_t)1 << 30)
 
-enum { FORMAT_VERSION = 1, MAX_SOLVERS = 4096 };
+enum { FORMAT_VERSION = 1, MAX_SOLVERS = 4096, MAX_LEVELS = 256 };
 
 struct header {
     char magic[sizeof MAGIC - 1];
@@ -38,49 +41,68 @@ GString *model_encode(const Stored__Model *model)
     return file;
 }
 
-static bool all_within(const float *values, size_t count, float low, float high)
+static bool predictors_are_sound(const Stored__Model *model, const Stored__Part *part)
 {
+    const Stored__Encoding *encoding = part->encoding;
+    size_t columns = part->n_solvers, count = 1, classes = rule_classes(model->rule);
+    if (model->rule == STORED__RULE__HARDNESS) {
+        count = columns;
+    } else if (model->rule == STORED__RULE__PAIRWISE) {
+        count = columns * (columns - 1) / 2;
+        classes = 2;
+    } else if (model->rule == STORED__RULE__NEAREST_WINNERS) {
+        classes = columns;
+    } else if (!classes) {
+        return false;
+    }
+    if (part->n_predictors != count || !encoding || encoding->n_levels != encoding->n_features ||
+        (encoding->n_codes && !rule_classes(model->rule)) ||
+        !indices_are_below(encoding->features, encoding->n_features, model->n_features) ||
+        !indices_are_below(encoding->levels, encoding->n_levels, MAX_LEVELS))
+        return false;
     for (size_t i = 0; i < count; i++)
-        if (!(values[i] >= low && values[i] <= high))
+        if (!predictor_is_sound(part->predictors[i], encoding_width(encoding, model->n_solvers),
+                                classes))
             return false;
     return true;
 }
 
-static bool all_below(const uint32_t *values, size_t count, size_t bound)
+static bool ranking_is_sound(const Stored__Model *model, const Stored__Part *part)
 {
-    for (size_t i = 0; i < count; i++)
-        if (values[i] >= bound)
-            return false;
-    return true;
+    return part->n_mean_costs == part->n_solvers && part->n_wins == part->n_solvers &&
+           vector_is_within(part->mean_costs, part->n_mean_costs, 0, 1) &&
+           (!part->n_arms || part->n_arms == part->n_solvers) &&
+           (!part->n_predictors || predictors_are_sound(model, part));
 }
 
 static bool part_is_sound(const Stored__Model *model, const Stored__Part *part)
 {
     if (!part->instances || !part->n_solvers || part->n_solvers > model->n_solvers ||
         part->n_times_s < part->n_solvers ||
-        !all_below(part->solvers, part->n_solvers, model->n_solvers) ||
-        !all_below(part->pruned, part->n_pruned, model->n_solvers) ||
-        !all_below(part->unsound, part->n_unsound, model->n_solvers) ||
-        !all_within(part->times_s, part->n_times_s, -INFINITY, INFINITY))
+        !indices_are_below(part->solvers, part->n_solvers, model->n_solvers) ||
+        !indices_are_below(part->pruned, part->n_pruned, model->n_solvers) ||
+        !indices_are_below(part->unsound, part->n_unsound, model->n_solvers) ||
+        !vector_is_within(part->times_s, part->n_times_s, -INFINITY, INFINITY))
         return false;
     if (part->n_even_rows != part->n_even_weights ||
-        !all_below(part->even_rows, part->n_even_rows, part_rows(part)) ||
-        !all_within(part->even_weights, part->n_even_weights, 0, 1))
+        !indices_are_below(part->even_rows, part->n_even_rows, part_rows(part)) ||
+        !vector_is_within(part->even_weights, part->n_even_weights, 0, 1))
         return false;
     if (!part->n_roots)
         return true;
     return forest_is_sound(part, model->n_features) && part->n_lows == model->n_features &&
-           part->n_highs == model->n_features && all_within(part->lows, part->n_lows, 0, 100) &&
-           all_within(part->highs, part->n_highs, 0, 100) &&
+           part->n_highs == model->n_features &&
+           vector_is_within(part->lows, part->n_lows, -100, 100) &&
+           vector_is_within(part->highs, part->n_highs, -100, 100) &&
            part->places.len == part_rows(part) * novelty_width(part) &&
-           all_within(&part->usual_distance, 1, 1e-3F, 1e9F);
+           vector_is_within(&part->usual_distance, 1, 1e-3F, 1e9F);
 }
 
 static bool is_sound(const Stored__Model *model)
 {
     bool has_general_part = false;
     for (size_t i = 0; i < model->n_parts; i++) {
-        if (!part_is_sound(model, model->parts[i]))
+        if (!part_is_sound(model, model->parts[i]) || !ranking_is_sound(model, model->parts[i]))
             return false;
         has_general_part |= !*model->parts[i]->logic;
     }
@@ -115,6 +137,8 @@ int model_decode(const GString *file, Stored__Model **out, struct error *error)
 int model_save(const Stored__Model *model, const char *folder, char **name, struct error *error)
 {
     g_autoptr(GString) file = model_encode(model);
+    if (file->len > MAX_FILE_BYTES)
+        return error_set(error, -EFBIG, "the model would be larger than the limit of 1 GiB");
     char hex[17];
     sodium_bin2hex(hex, sizeof hex, (uint8_t *)file->str + offsetof(struct header, hash),
                    sizeof hex / 2);

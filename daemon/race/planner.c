@@ -24,6 +24,12 @@ static int column_of(const struct model *model, const Stored__Part *part,
     return model_column(model, part, solver->name, solver->profile->version);
 }
 
+static bool is_distrusted(const struct model *model, const Stored__Part *part,
+                          const struct solver *solver)
+{
+    return model_distrusts(model, part, solver->name, solver->profile->version);
+}
+
 bool planner_model_applies(const struct lineup *lineup, const struct model *model)
 {
     const Stored__Part *part = model ? model_part(model, lineup->logic) : NULL;
@@ -42,10 +48,22 @@ char *planner_sound_solvers(const struct lineup *lineup, const struct model *mod
         return NULL;
     GString *names = g_string_new(NULL);
     for (size_t i = 0; i < lineup->candidates->len; i++)
-        if (column_of(model, part, solver_at(lineup, i)) != MODEL_UNSOUND)
+        if (!is_distrusted(model, part, solver_at(lineup, i)))
             g_string_append_printf(names, "%s%s", names->len ? "," : "",
                                    solver_at(lineup, i)->name);
     return g_string_free(names, FALSE);
+}
+
+int *planner_columns(const struct lineup *lineup, const struct model *model)
+{
+    const Stored__Part *part = model_part(model, lineup->logic);
+    int *columns = g_new(int, lineup->candidates->len);
+    for (size_t i = 0; i < lineup->candidates->len; i++) {
+        const struct solver *solver = solver_at(lineup, i);
+        bool out = lineup_candidate(lineup, i)->futile || is_distrusted(model, part, solver);
+        columns[i] = out ? MODEL_PRUNED : column_of(model, part, solver);
+    }
+    return columns;
 }
 
 struct plan *planner_plan(const struct lineup *lineup, const float *features,
@@ -61,14 +79,9 @@ struct plan *planner_plan(const struct lineup *lineup, const float *features,
         return plan_from_shares(shares, solvers, lanes, limit_s);
     }
 
-    const Stored__Part *part = model_part(model, lineup->logic);
-    g_autofree int *columns = g_new(int, solvers);
-    for (size_t i = 0; i < solvers; i++)
-        columns[i] = lineup_candidate(lineup, i)->futile
-                         ? MODEL_PRUNED
-                         : column_of(model, part, solver_at(lineup, i));
-    return model_plan(model,
-                      &(struct plan_request){part, features, columns, solvers, lanes, limit_s});
+    g_autofree int *columns = planner_columns(lineup, model);
+    return model_plan(model, &(struct plan_request){model_part(model, lineup->logic), features,
+                                                    columns, solvers, lanes, .limit_s = limit_s});
 }
 
 GPtrArray *planner_plans(const struct lineup *lineup, const float *features,

@@ -11,6 +11,9 @@ bool planner_model_applies(const struct lineup *lineup, const struct model *mode
 /* The candidates that the model has not seen to be unsound, as in a heat's `only`; NULL for all. */
 char *planner_sound_solvers(const struct lineup *lineup, const struct model *model);
 
+/* Each candidate's column in a model that applies. The caller frees them. */
+int *planner_columns(const struct lineup *lineup, const struct model *model);
+
 /* With no model, the fixed schedule of the lineup's logic. */
 struct plan *planner_plan(const struct lineup *lineup, const float *features,
                           const struct model *model, size_t lanes, double limit_s);

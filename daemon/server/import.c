@@ -7,8 +7,9 @@
 #include "smt/survey.h"
 
 #include <math.h>
+#include <sodium.h>
 
-enum { MAX_SOLVER_NAME = 200 };
+enum { MAX_SOLVER_NAME = 200, MAX_FOLD = 100, MAX_FEATURES = 5000 };
 
 static bool is_time(double seconds)
 {
@@ -36,13 +37,35 @@ static int add_run(struct check *check, enum kind kind, const Vsel__Run *given, 
         .solver = g_intern_string(given->solver),
         .version = g_intern_string(given->version),
         .status = (enum run_status)status,
-        .trusted = verdict_is_decided(run_status_verdict((enum run_status)status)),
+        .trusted = run_status_solves((enum run_status)status),
         .cpu_s = given->cpu_s,
         .wall_s = given->wall_s,
         .peak_bytes = given->peak_bytes,
         .launch_probability = 1,
     };
     g_array_append_val(check->runs, run);
+    return 0;
+}
+
+static int describe_row(const Vsel__ImportInput *given, struct record *record, struct error *error)
+{
+    const Vsel__Row *row = given->row;
+    g_auto(GStrv) names = row ? g_strsplit(row->feature_names, "\n", MAX_FEATURES + 1) : NULL;
+    if (!row || !*row->scenario || !row->n_features || g_strv_length(names) != row->n_features ||
+        !g_utf8_validate(row->feature_names, -1, NULL) || !is_time(row->features_s))
+        return error_set(error, -EINVAL,
+                         "a row needs a scenario, a cost, and features with names in UTF-8");
+    if (row->n_features > MAX_FEATURES)
+        return error_set(error, -EINVAL, "a row can have at most %d features", MAX_FEATURES);
+    g_autofree char *key = g_strjoin("\n", row->dataset, row->scenario, given->name, NULL);
+    crypto_generichash(record->hash, sizeof record->hash, (uint8_t *)key, strlen(key), NULL, 0);
+    record->kind = KIND_TABLE;
+    record->logic = g_utf8_make_valid(row->scenario, -1);
+    record->table_names = g_ref_string_new_intern(row->feature_names);
+    record->feature_count = row->n_features;
+    record->features = g_memdup2(row->features, row->n_features * sizeof *row->features);
+    record->features_s = row->features_s;
+    record->presolved = row->presolved;
     return 0;
 }
 
@@ -70,7 +93,9 @@ static int describe_input(struct request *request, struct record *record, struct
 
 static int make_record(struct request *request, struct error *error)
 {
-    const Vsel__ImportInput *given = request->message->import_input;
+    bool is_row = request->message->body_case == VSEL__REQUEST__BODY_IMPORT_ROW;
+    const Vsel__ImportInput *given =
+        is_row ? request->message->import_row : request->message->import_input;
     struct record *record =
         record_new(PURPOSE_IMPORT, request->owner, given->name, given->family, "");
     *(struct record **)request->state = record;
@@ -81,6 +106,9 @@ static int make_record(struct request *request, struct error *error)
             error, -EINVAL,
             "an input needs runs, a time limit, and an expected verdict of %s or unknown",
             request->kind == KIND_C ? "true, false" : "sat, unsat");
+    if (given->fold < -1 || given->fold > MAX_FOLD)
+        return error_set(error, -EINVAL, "there can be at most %d folds", MAX_FOLD);
+    record->fold = given->fold;
     record->expected = (enum verdict)expected;
     record->limit_s = given->limit_s;
     record->untimed = given->untimed;
@@ -97,7 +125,7 @@ static int make_record(struct request *request, struct error *error)
     check_conclude(check);
     if (check->verdict == VERDICT_CONFLICT && record->expected != VERDICT_UNKNOWN)
         check->verdict = record->expected; /* the others are simply wrong */
-    return describe_input(request, record, error);
+    return is_row ? describe_row(given, record, error) : describe_input(request, record, error);
 }
 
 static void stage(struct request *request)
@@ -126,6 +154,9 @@ static void release_input(struct request *request)
 
 const struct handler import_input_handler = {true, sizeof(struct record *), start_input,
                                              .release = release_input};
+
+const struct handler import_row_handler = {false, sizeof(struct record *), take_input,
+                                           .release = release_input};
 
 static int write_all(struct request *request, struct database *db, struct error *error)
 {

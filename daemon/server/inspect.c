@@ -1,5 +1,6 @@
 /* features and select: what vsel sees in an input, and what it would run. */
 #include "base/clock.h"
+#include "model/explain.h"
 #include "model/kinds.h"
 #include "race/planner.h"
 #include "server/handlers.h"
@@ -76,21 +77,42 @@ static void start_features(struct request *request)
 const struct handler features_handler = {true, sizeof(struct smt_survey), start_features,
                                          .release = release};
 
-/* Plans over the model's own solvers, installed or not, and adds their names to `names`. */
-static struct plan *plan_over_model(const struct model *model, const struct sight *sight,
-                                    struct plan_request asked, GPtrArray *names)
+/* Over the model's own solvers, installed or not. Adds their names to `names`. */
+static int *own_columns(const struct model *model, const Stored__Part *part, GPtrArray *names)
 {
-    const Stored__Part *part = model_part(model, sight->logic);
-    asked.part = part ? part : model_part(model, "");
-    asked.features = sight->features;
-    asked.solvers = asked.part->n_solvers;
-    g_autofree int *columns = g_new(int, asked.solvers);
-    asked.columns = columns;
-    for (size_t c = 0; c < asked.solvers; c++) {
+    int *columns = g_new(int, part->n_solvers);
+    for (size_t c = 0; c < part->n_solvers; c++) {
         columns[c] = (int)c;
-        g_ptr_array_add(names, model->stored->solvers[asked.part->solvers[c]]->name);
+        g_ptr_array_add(names, model->stored->solvers[part->solvers[c]]->name);
     }
-    return model_plan(model, &asked);
+    return columns;
+}
+
+static void explain_fixed_schedule(const struct request *request, const struct sight *sight,
+                                   GPtrArray *lines)
+{
+    g_ptr_array_add(lines, g_strdup_printf("The profiles' shares of time for %s decide, since %s.",
+                                           sight->logic,
+                                           !sight->features ? "no features could be taken"
+                                           : !request->model
+                                               ? "no model serves; `vselctl train` makes one"
+                                               : "the model knows too few such inputs or solvers"));
+}
+
+static void explain_rules(const struct lineup *lineup, GPtrArray *lines)
+{
+    for (size_t i = 0; i < lineup->candidates->len; i++) {
+        const struct candidate *candidate = lineup_candidate(lineup, i);
+        for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+            if (candidate->distrust[verdict] &&
+                candidate->solver == &candidate->solver->profile->base)
+                g_ptr_array_add(lines,
+                                g_strdup_printf("%s is not trusted for %s here: %s.",
+                                                candidate->solver->name, verdict_name(verdict),
+                                                candidate->distrust[verdict]));
+    }
+    if (*lineup->lacking)
+        g_ptr_array_add(lines, g_strdup_printf("Left out:%s.", lineup->lacking + 1));
 }
 
 static void reply_slices(struct request *request, const struct plan *plan, const GPtrArray *names,
@@ -121,26 +143,41 @@ static int reply_plan(struct request *request, const struct sight *sight, double
     limit_s = limit_s > 0 ? limit_s : request->config->settings.horizon_s;
     bool learned =
         *asked->model || (sight->features && planner_model_applies(lineup, request->model));
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    g_autoptr(plan_t) plan = NULL;
-    if (*asked->model) {
-        plan = plan_over_model(request->model, sight,
-                               (struct plan_request){.lanes = lanes, .limit_s = limit_s}, names);
-    } else if (!lineup->candidates->len) {
+    if (!*asked->model && !lineup->candidates->len)
         return error_set(error, -EINVAL, "no %s%s",
                          request->task ? "verifier can take this task"
                                        : "solver can take this script",
                          lineup->obstacles);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t i = 0; !*asked->model && i < lineup->candidates->len; i++)
+        g_ptr_array_add(names, (char *)lineup_candidate(lineup, i)->solver->name);
+
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(plan_t) plan = NULL;
+    if (learned) {
+        const Stored__Part *part = model_part(request->model, sight->logic);
+        part = part ? part : model_part(request->model, "");
+        g_autofree int *columns = *asked->model ? own_columns(request->model, part, names)
+                                                : planner_columns(lineup, request->model);
+        struct plan_request wanted = {part,       sight->features, columns,
+                                      names->len, lanes,           .limit_s = limit_s};
+        plan = model_plan(request->model, &wanted);
+        if (asked->explain)
+            explain_plan(request->model, &wanted, (const char *const *)names->pdata, lines);
     } else {
-        for (size_t i = 0; i < lineup->candidates->len; i++)
-            g_ptr_array_add(names, (char *)lineup_candidate(lineup, i)->solver->name);
-        plan =
-            planner_plan(lineup, sight->features, learned ? request->model : NULL, lanes, limit_s);
+        plan = planner_plan(lineup, NULL, NULL, lanes, limit_s);
+        if (asked->explain)
+            explain_fixed_schedule(request, sight, lines);
     }
+    if (asked->explain && !*asked->model)
+        explain_rules(lineup, lines);
+
     g_autofree char *model = wire_model_id(learned ? request->model_id : 0);
     Vsel__Plan message = VSEL__PLAN__INIT;
     message.logic = (char *)sight->logic;
     message.model = model;
+    message.n_explanation = lines->len;
+    message.explanation = (char **)lines->pdata;
     message.overhead_s = clock_now_s() - started_s;
     reply_slices(request, plan, names, message);
     return 0;

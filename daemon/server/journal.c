@@ -51,8 +51,9 @@ void journal_describe(struct record *record, const struct report *report)
     record->logic = g_strdup(report->logic);
     record->bytes = report->bytes;
     record->feature_names = kind_feature_names(report->kind);
-    record->features = g_memdup2(report->features, g_strv_length((char **)record->feature_names) *
-                                                       sizeof *report->features);
+    record->feature_count = g_strv_length((char **)record->feature_names);
+    record->features =
+        g_memdup2(report->features, record->feature_count * sizeof *report->features);
     record->features_s = report->features_s;
 }
 

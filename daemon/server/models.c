@@ -64,14 +64,21 @@ static void note_file(const struct model_entry *entry, void *data)
     *(char **)data = g_strdup(entry->file);
 }
 
+char *models_file(struct database *db, int64_t id)
+{
+    char *file = NULL;
+    if (id > 0)
+        catalog_models(db, id, note_file, &file);
+    return file;
+}
+
 /* The store's thread remembers the last model that it was asked for, since `select --model` asks
  * once for each of many files. */
 static int fetch(struct request *request, struct database *db, struct error *error)
 {
     struct server *server = request->server;
     if (server->fetched_id != request->model_id) {
-        g_autofree char *file = NULL;
-        catalog_models(db, request->model_id, note_file, &file);
+        g_autofree char *file = models_file(db, request->model_id);
         if (!file)
             return error_set(error, -ENOENT,
                              "there is no model m%" G_GINT64_FORMAT "; `vselctl model` lists them",

@@ -11,6 +11,9 @@ void models_restore(struct server *server, struct database *db);
  */
 void models_fetch(struct request *request, const char *id, void (*then)(struct request *));
 
+/* On the store's thread. The name of a model's file, to be freed; NULL if there is no such id. */
+char *models_file(struct database *db, int64_t id);
+
 /* Worker pool. Makes the model in that file of the state's models/ the request's own. */
 int models_load(struct request *request, const char *file, struct error *error);
 

@@ -1,5 +1,6 @@
-/* train and evaluate: both run in vsel-train, a process of their own that holds one core of the
- * budget. It reads the request as a frame and writes replies, which are passed on. */
+/* train, evaluate, export and report all run in vsel-train, a process of their own with cores from
+ * the budget. It reads the request as a frame, and after that a byte for each change in how many
+ * cores it has. Its replies are passed on. */
 #include "base/paths.h"
 #include "server/handlers.h"
 #include "server/models.h"
@@ -132,13 +133,16 @@ static void on_grant(struct claim *claim)
 {
     static const struct process_events events = {fill, on_output, on_ended};
     struct training *training = (struct training *)claim;
+    g_string_append_c(training->question, (char)MIN(claim->granted, UINT8_MAX));
     if (training->process) {
+        process_write(training->process);
         process_set_suspended(training->process, !claim->granted);
         return;
     }
     struct server *server = training->request->server;
     g_autofree char *program = path_helper("vsel-train");
-    char *const command[] = {program, server->options->state_dir, NULL};
+    g_autofree char *cores = g_strdup_printf("%u", training->request->config->settings.cores);
+    char *const command[] = {program, server->options->state_dir, cores, NULL};
     struct process_limits limits = {server->processes.memory_bytes, .output_bytes = UINT64_MAX};
     struct error error;
     if (process_start(&server->processes, command, limits, &events, training, &training->process,
@@ -168,20 +172,34 @@ static bool resolve_mappings(struct request *request)
     return true;
 }
 
-/* Its turn in the store's queue comes when every run logged before it has been committed. */
-static int wait_for_log(struct request *request, struct database *db, struct error *error)
+/* Its turn in the store's queue comes when every run logged before it has been committed. The
+ * trainer gets a model to extend by its file. */
+static int prepare(struct request *request, struct database *db, struct error *error)
 {
-    (void)request, (void)db, (void)error;
+    Vsel__Request *asked = request->message;
+    if (asked->body_case == VSEL__REQUEST__BODY_TRAIN && *asked->train->extend) {
+        char *file = models_file(db, wire_parse_model_id(asked->train->extend));
+        if (!file)
+            return error_set(error, -ENOENT, "there is no model %.100s; `vselctl model` lists them",
+                             asked->train->extend);
+        g_free(asked->train->extend);
+        asked->train->extend = file;
+    }
+    frame_append(((struct training *)request->state)->question, &asked->base);
     return 0;
 }
 
-static void claim_core(struct request *request)
+static void claim_cores(struct request *request)
 {
     struct training *training = request->state;
     if (!request->connection)
         return;
     training->claim = (struct claim){.group = &request->connection->group, .on_change = on_grant};
-    budget_claim(&request->server->budget, &training->claim, 1);
+    const Vsel__Request *asked = request->message;
+    unsigned cores = request->config->settings.cores;
+    if (asked->body_case == VSEL__REQUEST__BODY_TRAIN && asked->train->cores)
+        cores = MIN(cores, asked->train->cores);
+    budget_claim(&request->server->budget, &training->claim, cores);
 }
 
 static void start(struct request *request)
@@ -192,8 +210,7 @@ static void start(struct request *request)
     training->incoming = g_string_new(NULL);
     if (request->message->body_case == VSEL__REQUEST__BODY_TRAIN && !resolve_mappings(request))
         return;
-    frame_append(training->question, &request->message->base);
-    request_store(request, wait_for_log, claim_core);
+    request_store(request, prepare, claim_cores);
 }
 
 static void release(struct request *request)

@@ -1,9 +1,10 @@
 #include "store/examples.h"
 
-#include "base/outcome.h"
+#include "store/record.h"
 
 #include <errno.h>
 #include <fnmatch.h>
+#include <math.h>
 
 /* The requests that are asked for. ?1 and ?2 are data sets; without ?1, all that ran here. */
 #define CHOSEN "planned AND (iif(?1 = 0, purpose != 'import', dataset = ?1) OR dataset = ?2)"
@@ -51,8 +52,24 @@ static void load_solvers(struct loader *l)
     }
 }
 
+/* A table brings its own. */
+static void load_feature_names(struct loader *l)
+{
+    sqlite3_stmt *rows = database_query(
+        l->db,
+        "SELECT names FROM feature_sets WHERE id IN (SELECT feature_set FROM requests"
+        " JOIN inputs ON inputs.id = input WHERE kind = ?3 AND " CHOSEN ") ORDER BY names",
+        "iis", l->training, l->held_out, kind_name(l->dataset->kind));
+    while (database_next(l->db, rows)) {
+        g_auto(GStrv) names = g_strsplit(database_text(rows, 0), "\n", -1);
+        dataset_add_features(l->dataset, (const char *const *)names);
+    }
+}
+
 static void load_feature_sets(struct loader *l)
 {
+    if (l->dataset->kind == KIND_TABLE)
+        load_feature_names(l);
     sqlite3_stmt *rows = database_query(l->db, "SELECT id, names FROM feature_sets", "");
     while (database_next(l->db, rows)) {
         g_auto(GStrv) names = g_strsplit(database_text(rows, 1), "\n", -1);
@@ -68,6 +85,8 @@ static void load_features(struct loader *l, int set, const char *blob, size_t si
     for (size_t f = 0; sources && f < l->dataset->feature_count; f++)
         if (sources[f] >= 0 && (size_t)sources[f] < size / sizeof *features)
             memcpy(&features[f], blob + (size_t)sources[f] * sizeof *features, sizeof *features);
+        else if (l->dataset->kind == KIND_TABLE)
+            features[f] = NAN;
 }
 
 static void load_cells(struct loader *l, int64_t request, const char *expected,
@@ -80,22 +99,25 @@ static void load_cells(struct loader *l, int64_t request, const char *expected,
         "SELECT solver, wall_s, status, trusted FROM runs WHERE request = ? AND position = 1", "i",
         request);
     while (database_next(l->db, rows)) {
-        const char *status = database_text(rows, 2);
+        enum run_status status = (enum run_status)MAX(run_status_parse(database_text(rows, 2)), 0);
+        enum verdict said = run_status_verdict(status);
         struct cell cell = {CELL_FAILED, (float)sqlite3_column_double(rows, 1)};
         if (sqlite3_column_int(rows, 3))
-            cell.state = g_str_equal(expected, status) || verdict_parse(expected) == VERDICT_UNKNOWN
-                             ? CELL_SOLVED
-                             : CELL_WRONG;
-        else if (run_status_parse(status) == RUN_TIMEOUT ||
-                 run_status_parse(status) == RUN_CENSORED)
+            cell.state = said && verdict_parse(expected) > VERDICT_UNKNOWN &&
+                                 verdict_parse(expected) != (int)said
+                             ? CELL_WRONG
+                             : CELL_SOLVED;
+        else if (status == RUN_TIMEOUT || status == RUN_CENSORED)
             cell.state = CELL_CENSORED;
+        else if (status != RUN_UNKNOWN && !said)
+            cell.state = CELL_BROKEN;
 
         void *column =
             g_hash_table_lookup(l->columns, GINT_TO_POINTER(sqlite3_column_int(rows, 0)));
         if (!column)
             continue;
-        if (cell.state == CELL_SOLVED)
-            instance->verdict = run_status_verdict((enum run_status)run_status_parse(status));
+        if (cell.state == CELL_SOLVED && said)
+            instance->verdict = said;
         struct cell *old = &instance->cells[GPOINTER_TO_UINT(column) - 1];
         bool less_known = cell.state == CELL_CENSORED && cell.time_s < old->time_s;
         if (cell.state > old->state || (cell.state == old->state && !less_known))
@@ -126,21 +148,30 @@ static void load_instances(struct loader *l)
         SET,
         FEATURES,
         COST,
-        UNTIMED
+        UNTIMED,
+        NAME,
+        HASH,
+        FOLD,
+        PRESOLVED,
+        LIVE_S,
+        LIVE_SOLVED
     };
     sqlite3_stmt *rows = database_query(
         l->db,
         "WITH chosen AS (SELECT *, iif(purpose = 'import', id, input) AS key,"
         "  dataset IS ?2 AS held_out FROM requests WHERE " CHOSEN "),"
         " spoiled AS (SELECT key FROM chosen JOIN runs ON request = chosen.id"
-        "  WHERE trusted AND expected = 'unknown' AND position = 1 GROUP BY key"
+        "  WHERE trusted AND status != 'solved' AND expected = 'unknown' AND position = 1"
+        "  GROUP BY key"
         "  HAVING count(DISTINCT status) > 1)"
         " SELECT chosen.id, key, held_out, dataset IS NOT NULL, expected, limit_s, family, logic,"
-        " feature_set, features, features_s, untimed FROM chosen JOIN inputs ON inputs.id = input"
+        " feature_set, features, features_s, untimed, name, hash, fold, presolved,"
+        " iif(purpose = 'solve', wall_s, NULL), verdict != 'unknown'"
+        " FROM chosen JOIN inputs ON inputs.id = input"
+        " JOIN checks ON request = chosen.id AND position = 1"
         " WHERE kind = ?3 AND key NOT IN spoiled"
         " AND EXISTS (SELECT 1 FROM runs WHERE request = chosen.id AND position = 1)"
-        " AND NOT EXISTS (SELECT 1 FROM checks WHERE request = chosen.id AND position = 1"
-        "  AND (verdict = 'error' OR verdict = 'conflict'))"
+        " AND verdict != 'error' AND verdict != 'conflict'"
         " ORDER BY held_out, hash, iif(purpose = 'import', name || limit_s, 0), key,"
         " dataset IS NOT NULL, chosen.id",
         "iis", l->training, l->held_out, kind_name(l->dataset->kind));
@@ -154,6 +185,8 @@ static void load_instances(struct loader *l)
             key = sqlite3_column_int64(rows, KEY);
             instance = dataset_add(l->dataset, database_text(rows, LOGIC), "");
             instance->held_out = held_out;
+            if (sqlite3_column_bytes(rows, HASH) == RECORD_HASH_BYTES)
+                memcpy(&instance->id, sqlite3_column_blob(rows, HASH), sizeof instance->id);
             instance->features_s = (float)sqlite3_column_double(rows, COST);
             const char *blob = sqlite3_column_blob(rows, FEATURES);
             load_features(l, sqlite3_column_int(rows, SET), blob,
@@ -161,6 +194,14 @@ static void load_instances(struct loader *l)
         }
         /* Complete requests come last, so theirs are the limit and the family that stay. */
         instance->complete = sqlite3_column_int(rows, COMPLETE);
+        instance->fold = sqlite3_column_int(rows, FOLD);
+        instance->presolved = sqlite3_column_int(rows, PRESOLVED);
+        g_free(instance->name);
+        instance->name = g_strdup(database_text(rows, NAME));
+        if (sqlite3_column_type(rows, LIVE_S) != SQLITE_NULL)
+            instance->served =
+                (struct cell){sqlite3_column_int(rows, LIVE_SOLVED) ? CELL_SOLVED : CELL_CENSORED,
+                              (float)sqlite3_column_double(rows, LIVE_S)};
         instance->untimed = sqlite3_column_int(rows, UNTIMED);
         instance->limit_s = (float)sqlite3_column_double(rows, LIMIT);
         instance->family = g_intern_string(database_text(rows, FAMILY));

@@ -33,6 +33,7 @@ void record_free(struct record *record)
     g_free(record->dataset);
     g_free(record->logic);
     g_free(record->features);
+    g_clear_pointer(&record->table_names, g_ref_string_release);
     g_array_unref(record->checks);
     g_free(record);
 }
@@ -48,12 +49,13 @@ int record_check_dataset(struct database *db, const char *name, bool imported, s
 
 static int64_t write_input(struct database *db, const struct record *record)
 {
-    g_autofree char *names = g_strjoinv("\n", (char **)record->feature_names);
+    g_autofree char *names = record->table_names ? g_strdup(record->table_names)
+                                                 : g_strjoinv("\n", (char **)record->feature_names);
     int64_t set = database_run(db, "SELECT id FROM feature_sets WHERE names = ?", "s", names);
     if (!set)
         set = database_run(db, "INSERT INTO feature_sets (names) VALUES (?) RETURNING id", "s",
                            names);
-    size_t size = g_strv_length((char **)record->feature_names) * sizeof *record->features;
+    size_t size = record->feature_count * sizeof *record->features;
     return database_run(
         db,
         "INSERT INTO inputs (kind, hash, logic, bytes, feature_set, features, features_s)"
@@ -68,15 +70,16 @@ static int64_t write_request(struct database *db, const struct record *record, i
     return database_run(
         db,
         "INSERT INTO requests (created, purpose, owner, input, name, dataset, family, expected,"
-        " limit_s, cores, model, label, planned, untimed)"
-        " VALUES (unixepoch(), ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)"
-        " ON CONFLICT DO UPDATE SET created = unixepoch(), family = ?6, limit_s = ?8, untimed = "
-        "?13,"
+        " limit_s, cores, model, label, planned, untimed, fold, presolved)"
+        " VALUES (unixepoch(), ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)"
+        " ON CONFLICT DO UPDATE SET created = unixepoch(), family = ?6, limit_s = ?8,"
+        " untimed = ?13, fold = iif(?14, ?14, fold), presolved = ?15,"
         " expected = iif(?7 = 'unknown', expected, ?7) RETURNING id",
-        "siiskssdiksii", purpose_names[record->purpose], (int64_t)record->owner,
+        "siiskssdiksiiii", purpose_names[record->purpose], (int64_t)record->owner,
         write_input(db, record), record->name, dataset, record->family,
         verdict_name(record->expected), record->limit_s, (int64_t)record->cores, record->model,
-        record->label, (int64_t)record->planned, (int64_t)record->untimed);
+        record->label, (int64_t)record->planned, (int64_t)record->untimed, (int64_t)record->fold,
+        (int64_t)record->presolved);
 }
 
 static int64_t solver_id(struct database *db, const struct run *run, int64_t imported)

@@ -21,7 +21,8 @@ struct record {
     char *dataset; /* NULL unless every eligible solver ran to its end */
     enum verdict expected;
     double limit_s;
-    bool untimed;
+    bool untimed, presolved;
+    int fold;
     unsigned cores;
     int64_t model; /* that made the plan, or 0 */
 
@@ -30,6 +31,8 @@ struct record {
     char *logic;
     uint64_t bytes;
     const char *const *feature_names; /* ended by NULL */
+    GRefString *table_names;          /* in their place, for a table: one a line */
+    size_t feature_count;
     float *features;
     double features_s;
 

@@ -1,203 +1,323 @@
 #include "train/evaluate.h"
 
 #include "base/clock.h"
+#include "learn/work.h"
 #include "model/model.h"
+#include "model/ranking.h"
 #include "train/fit.h"
-#include "train/folds.h"
 #include "train/replay.h"
 
 #include <errno.h>
 #include <math.h>
 
-const char *const contender_names[CONTENDER_COUNT] = {
-    [CONTENDER_SINGLE_BEST] = "single-best",
-    [CONTENDER_FIXED_SCHEDULE] = "fixed-schedule",
-    [CONTENDER_SCHEDULE] = METHOD_SCHEDULE,
-    [CONTENDER_VIRTUAL_BEST] = "virtual-best",
-};
+#define FITTING_SHARE 0.8 /* of a job's progress; testing has the rest */
 
 struct evaluator {
-    const struct dataset *dataset;
-    const struct evaluation *how;
-    struct score *scores;
-    GArray *overheads_s;
-
-    /* Of the current fold: */
-    struct model *model;
-    GHashTable *totals; /* each solver's PAR-2 in training, by logic; under NULL, over all logics */
+    struct comparison *out;
+    const GPtrArray *instances;
+    const int *fold_of;
+    size_t *places; /* of each instance among those that are tested */
+    GMutex lock;    /* for what a trial sums over its folds */
 };
 
-static double limit_of(const struct evaluator *e, const struct instance *instance)
-{
-    return e->how->limit_s > 0 ? fmin(e->how->limit_s, instance->limit_s) : instance->limit_s;
-}
+/* An instance before a model. The solvers that ran on it are the ones that were eligible. */
+struct question {
+    const struct instance *instance;
+    struct plan_request request;
+    struct cell *cells;
+    size_t *solvers; /* in the data set */
+};
 
-static void add_to_totals(struct evaluator *e, const char *key, const struct instance *instance)
+static struct question question_new(const struct dataset *dataset, const struct model *model,
+                                    const struct instance *instance, size_t lanes)
 {
-    size_t solvers = e->dataset->solvers->len;
-    double *totals = g_hash_table_lookup(e->totals, key);
-    if (!totals) {
-        totals = g_new0(double, solvers);
-        g_hash_table_insert(e->totals, (char *)key, totals);
-    }
-    for (size_t s = 0; s < solvers; s++)
-        totals[s] += cell_par2(instance->cells[s], limit_of(e, instance));
-}
-
-static void record(struct evaluator *e, enum contender contender, const struct instance *instance,
-                   struct cell cell)
-{
-    double limit_s = limit_of(e, instance);
-    bool holds = instance->verdict == VERDICT_TRUE;
-    struct score *score = &e->scores[contender];
-    score->instances++;
-    score->par2 += cell_par2(cell, limit_s);
-    score->solved += cell.state == CELL_SOLVED && cell.time_s <= limit_s;
-    score->wrong += cell.state == CELL_WRONG && cell.time_s <= limit_s;
-    if (e->dataset->kind == KIND_C && cell.state >= CELL_SOLVED && cell.time_s <= limit_s)
-        score->points += cell.state == CELL_SOLVED ? (holds ? 2 : 1) : (holds ? -16 : -32);
-}
-
-static void score_single_solvers(struct evaluator *e, const struct instance *instance)
-{
-    const double *totals = g_hash_table_lookup(e->totals, instance->logic);
-    if (!totals)
-        totals = g_hash_table_lookup(e->totals, NULL);
-    double limit_s = limit_of(e, instance);
-    double least = INFINITY;
-    struct cell single = {0}, virtual = {0};
-    for (size_t s = 0; s < e->dataset->solvers->len; s++) {
-        struct cell cell = instance->cells[s];
-        if (cell.state != CELL_MISSING && totals[s] < least) {
-            least = totals[s];
-            single = cell;
-        }
-        if (cell_par2(cell, limit_s) < cell_par2(virtual, limit_s))
-            virtual = cell;
-    }
-    record(e, CONTENDER_SINGLE_BEST, instance, single);
-    record(e, CONTENDER_VIRTUAL_BEST, instance, virtual);
-}
-
-/* Without times, nothing tells when a second solver would get its turn. */
-static struct cell outcome_of(const struct plan *plan, const struct plan_request *request,
-                              const struct cell *cells, const struct instance *instance)
-{
-    if (instance->untimed || request->part->untimed)
-        return cells[g_array_index(plan->slices, struct slice, 0).solver];
-    return replay_plan(plan, request->lanes, cells, request->solvers, request->limit_s);
-}
-
-/* The solvers that ran on an instance are the ones that were eligible for it. */
-static void score_plans(struct evaluator *e, const struct instance *instance)
-{
-    const Stored__Part *part = model_part(e->model, instance->logic);
-    g_autofree int *columns = g_new(int, e->dataset->solvers->len);
-    g_autofree struct cell *cells = g_new0(struct cell, e->dataset->solvers->len);
-    struct plan_request request = {
-        .part = part ? part : model_part(e->model, ""),
-        .columns = columns,
-        .lanes = e->how->cores,
-        .limit_s = limit_of(e, instance),
-    };
-    for (size_t s = 0; s < e->dataset->solvers->len; s++) {
-        struct dataset_solver solver = g_array_index(e->dataset->solvers, struct dataset_solver, s);
-        int column = model_column(e->model, request.part, solver.name, solver.version);
+    const Stored__Part *part = model_part(model, instance->logic);
+    size_t count = dataset->solvers->len;
+    int *columns = g_new0(int, count);
+    struct question q = {instance,
+                         {part ? part : model_part(model, ""), instance->features, columns, 0,
+                          lanes, instance->limit_s, g_new0(int, count)},
+                         g_new0(struct cell, count),
+                         g_new0(size_t, count)};
+    for (size_t s = 0; s < count; s++) {
+        struct dataset_solver solver = dataset_solver_at(dataset, s);
+        size_t at = q.request.solvers;
         if (instance->cells[s].state == CELL_MISSING)
             continue;
-        cells[request.solvers] = column == MODEL_UNSOUND ? (struct cell){0} : instance->cells[s];
-        columns[request.solvers++] = column;
+        columns[at] = model_column(model, q.request.part, solver.name, solver.version);
+        if (columns[at] >= 0 ||
+            !model_distrusts(model, q.request.part, solver.name, solver.version))
+            q.cells[at] = instance->cells[s];
+        q.request.classes[at] = -1;
+        q.solvers[q.request.solvers++] = s;
     }
+    return q;
+}
 
-    g_autoptr(plan_t) fixed = model_plan(e->model, &request);
-    record(e, CONTENDER_FIXED_SCHEDULE, instance, outcome_of(fixed, &request, cells, instance));
+static void question_done(struct question *q)
+{
+    g_free((int *)q->request.columns);
+    g_free(q->request.classes);
+    g_free(q->cells);
+    g_free(q->solvers);
+}
 
+static struct cell fastest(const struct instance *instance, const struct cell *cells, size_t count)
+{
+    struct cell best = {0};
+    for (size_t s = 0; s < count; s++)
+        if (cell_par2(cells[s], instance->limit_s) < cell_par2(best, instance->limit_s))
+            best = cells[s];
+    return best;
+}
+
+static bool is_optimal(const struct question *q, size_t solver)
+{
+    double limit_s = q->instance->limit_s;
+    return cell_par2(q->cells[solver], limit_s) <=
+           cell_par2(fastest(q->instance, q->cells, q->request.solvers), limit_s);
+}
+
+static struct result result_of(struct cell cell, const struct instance *instance)
+{
+    bool in_time = cell.time_s <= instance->limit_s;
+    return (struct result){cell.time_s, cell.state == CELL_SOLVED && in_time ? 1 : 0.0F,
+                           .wrong = cell.state == CELL_WRONG && in_time ? 1 : 0.0F};
+}
+
+static struct result mean_over_solvers(const struct question *q)
+{
+    struct result sum = {0};
+    for (size_t s = 0; s < q->request.solvers; s++) {
+        struct result one = result_of(q->cells[s], q->instance);
+        sum.time_s += one.solved * one.time_s;
+        sum.solved += one.solved;
+        sum.wrong += one.wrong;
+        sum.optimal += is_optimal(q, s) ? 1 : 0.0F;
+    }
+    float count = (float)q->request.solvers;
+    return (struct result){sum.time_s / fmaxf(sum.solved, 1), sum.solved / count, sum.wrong / count,
+                           .optimal = sum.optimal / count};
+}
+
+static struct cell delayed(struct cell cell, double delay_s)
+{
+    return (struct cell){cell.state, cell.time_s + (float)delay_s};
+}
+
+static struct cell earlier_verdict(struct cell one, struct cell other)
+{
+    return other.state >= CELL_SOLVED && (one.state < CELL_SOLVED || other.time_s < one.time_s)
+               ? other
+               : one;
+}
+
+/* Only a schedule goes on to other solvers when its own have given up. Without times, nothing tells
+ * when a second solver would answer. */
+static struct cell carry_out(const struct question *q, const struct plan *plan, Stored__Shape shape,
+                             double overhead_s)
+{
+    const struct slice *slices = (const struct slice *)(void *)plan->slices->data;
+    struct cell cell = delayed(q->cells[slices->solver], overhead_s);
+    if (q->instance->untimed || q->request.part->untimed)
+        return cell;
+    if (shape == STORED__SHAPE__BESIDE)
+        return earlier_verdict(cell, q->cells[model_fallback(&q->request)]);
+    if (shape == STORED__SHAPE__SCHEDULE)
+        return delayed(
+            replay_plan(plan, q->request.lanes, q->cells, q->request.solvers, q->request.limit_s),
+            overhead_s);
+    for (size_t i = 1; i < plan->slices->len; i++)
+        cell = earlier_verdict(cell, delayed(q->cells[slices[i].solver], overhead_s));
+    return cell;
+}
+
+/* A lane's leader is the solver with most time in it. */
+static bool leads_with_the_best(const struct question *q, const struct plan *plan)
+{
+    bool optimal = false;
+    for (size_t lane = 0; lane < plan->lanes; lane++) {
+        g_autofree double *totals_s = g_new0(double, q->request.solvers + 1);
+        size_t leader = 0;
+        for (size_t i = 0; i < plan->slices->len; i++) {
+            struct slice slice = g_array_index(plan->slices, struct slice, i);
+            totals_s[slice.solver] += slice.lane == lane ? slice.limit_s : 0;
+            leader = totals_s[slice.solver] > totals_s[leader] ? slice.solver : leader;
+        }
+        optimal |= is_optimal(q, leader);
+    }
+    return optimal;
+}
+
+static struct result answer(const struct question *q, const struct model *model, bool charged)
+{
+    const Stored__Model *stored = model->stored;
+    double started_s = clock_read_s(CLOCK_THREAD_CPUTIME_ID);
+    g_autoptr(plan_t) plan = model_plan(model, &q->request);
+    double planning_s = clock_read_s(CLOCK_THREAD_CPUTIME_ID) - started_s;
+    if (stored->rule == STORED__RULE__RANDOM && plan->slices->len == 1 &&
+        (stored->shape == STORED__SHAPE__TOP || stored->shape == STORED__SHAPE__SELECT))
+        return mean_over_solvers(q);
+
+    charged &= rule_reads_features(stored->rule);
+    double overhead_s = charged ? q->instance->features_s + planning_s : 0;
+    struct cell cell = carry_out(q, plan, stored->shape, overhead_s);
+    if (charged && q->instance->presolved)
+        cell = earlier_verdict(cell, (struct cell){CELL_SOLVED, q->instance->features_s});
+    struct result result = result_of(cell, q->instance);
+    result.optimal = leads_with_the_best(q, plan) ? 1 : 0.0F;
+    result.overhead_s = (float)overhead_s;
+    return result;
+}
+
+/* Under SPLIT_ROWS it holds copies of the instances without the fold's cells, and owns them. */
+static GPtrArray *training_set(const struct evaluator *e, int fold)
+{
+    size_t solvers = e->out->dataset->solvers->len;
+    bool by_rows = e->out->how.split == SPLIT_ROWS;
+    GPtrArray *training = g_ptr_array_new_with_free_func(by_rows ? g_free : NULL);
+    for (size_t i = 0; i < e->instances->len; i++) {
+        struct instance *instance = e->instances->pdata[i];
+        if (!by_rows) {
+            if (e->fold_of[i] != fold)
+                g_ptr_array_add(training, instance);
+            continue;
+        }
+        g_autofree struct instance *copy = g_malloc0(sizeof *copy + solvers * sizeof(struct cell));
+        *copy = *instance;
+        copy->cells = (struct cell *)(copy + 1);
+        bool has_runs = false;
+        for (size_t s = 0; s < solvers; s++) {
+            if (e->fold_of[i * solvers + s] != fold)
+                copy->cells[s] = instance->cells[s];
+            has_runs |= copy->cells[s].state != CELL_MISSING;
+        }
+        if (has_runs)
+            g_ptr_array_add(training, g_steal_pointer(&copy));
+    }
+    return training;
+}
+
+static void test(const struct evaluator *e, const struct model *model, int fold, size_t index,
+                 struct trial *trial, struct confusion *confusion)
+{
+    const struct evaluation *how = &e->out->how;
+    const struct dataset *dataset = e->out->dataset;
+    bool by_rows = how->split == SPLIT_ROWS;
+    if (!by_rows && e->fold_of[index] != fold)
+        return;
+    struct question q =
+        question_new(dataset, model, e->instances->pdata[index],
+                     model->stored->shape == STORED__SHAPE__BESIDE ? 2 : how->cores);
+    struct result result = answer(&q, model, how->overhead);
+    if (!by_rows)
+        trial->results[e->places[index]] = result;
+    for (size_t s = 0; s < q.request.solvers; s++) {
+        bool held_out =
+            !by_rows || e->fold_of[index * dataset->solvers->len + q.solvers[s]] == fold;
+        if (held_out && q.request.classes[s] >= 0)
+            confusion->counts[class_of_cell(model->stored->rule, q.instance, q.cells[s])]
+                             [q.request.classes[s]]++;
+    }
+    question_done(&q);
+}
+
+static void run_fold(size_t job, void *data)
+{
+    struct evaluator *e = data;
+    const struct evaluation *how = &e->out->how;
+    struct trial *trial = &e->out->trials[job / how->folds];
+    int fold = (int)(job % how->folds);
+    double share = how->share / (double)(how->folds * how->method_count);
+    g_autoptr(GPtrArray) training = training_set(e, fold);
+    if (!training->len || (how->split != SPLIT_ROWS && training->len == e->instances->len)) {
+        work_advance(share);
+        return;
+    }
     double started_s = clock_now_s();
-    request.features = instance->features;
-    g_autoptr(plan_t) plan = model_plan(e->model, &request);
-    double overhead_s = instance->features_s + clock_now_s() - started_s;
-    g_array_append_val(e->overheads_s, overhead_s);
-    struct cell cell = outcome_of(plan, &request, cells, instance);
-    cell.time_s += (float)overhead_s;
-    record(e, CONTENDER_SCHEDULE, instance, cell);
-}
+    struct fitting fitting = {e->out->dataset, trial->method, how->seed,
+                              .share = share * FITTING_SHARE};
+    struct model *model = model_new(fit_model(&fitting, training), e->out->dataset->feature_names);
+    double training_s = clock_now_s() - started_s;
 
-static void run_fold(struct evaluator *e, const GPtrArray *training, const GPtrArray *test,
-                     struct progress *progress)
-{
-    e->model = model_new(fit_schedule(e->dataset, training, e->how->seed, progress),
-                         e->dataset->feature_names);
-    e->totals = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    for (size_t i = 0; i < training->len; i++) {
-        const struct instance *instance = training->pdata[i];
-        add_to_totals(e, instance->logic, instance);
-        add_to_totals(e, NULL, instance);
+    struct confusion confusion = {0};
+    for (size_t i = 0; i < e->instances->len; i++) {
+        test(e, model, fold, i, trial, &confusion);
+        work_advance(share * (1 - FITTING_SHARE) / e->instances->len);
     }
-    for (size_t i = 0; i < test->len; i++) {
-        score_single_solvers(e, test->pdata[i]);
-        score_plans(e, test->pdata[i]);
-        progress_add(progress, 1);
+    model_unref(model);
+    g_mutex_lock(&e->lock);
+    confusion_add(&trial->confusion, &confusion);
+    trial->training_s += training_s;
+    g_mutex_unlock(&e->lock);
+}
+
+GPtrArray *complete_instances(const GPtrArray *instances)
+{
+    GPtrArray *complete = g_ptr_array_new();
+    for (size_t i = 0; i < instances->len; i++)
+        if (((struct instance *)instances->pdata[i])->complete)
+            g_ptr_array_add(complete, instances->pdata[i]);
+    return complete;
+}
+
+/* Returns false unless there is something to test, and something else to train on. */
+static bool list_tested(const struct evaluator *e)
+{
+    bool differ = false;
+    for (size_t i = 0; i < e->instances->len; i++) {
+        struct instance *instance = e->instances->pdata[i];
+        e->out->untimed |= instance->untimed;
+        e->places[i] = e->out->tested->len;
+        if (e->out->how.split != SPLIT_ROWS && e->fold_of[i] != NO_FOLD)
+            g_ptr_array_add(e->out->tested, instance);
+        differ |= e->out->how.split == SPLIT_ROWS ? i > 0 : e->fold_of[i] != e->fold_of[0];
     }
-    g_hash_table_unref(e->totals);
-    model_unref(e->model);
+    return differ;
 }
 
-static int by_value(const void *one, const void *other)
+int evaluate(const struct dataset *dataset, const GPtrArray *instances,
+             const struct evaluation *how, struct comparison *out, struct error *error)
 {
-    double a = *(const double *)one, b = *(const double *)other;
-    return (a > b) - (a < b);
-}
-
-static void conclude(struct evaluator *e)
-{
-    double single = e->scores[CONTENDER_SINGLE_BEST].par2;
-    double gap = single - e->scores[CONTENDER_VIRTUAL_BEST].par2;
-    for (size_t c = 0; c < CONTENDER_COUNT; c++)
-        e->scores[c].gap_closed = gap > 0 ? (single - e->scores[c].par2) / gap : 0;
-    e->scores[CONTENDER_VIRTUAL_BEST].gap_closed = 1;
-    g_array_sort(e->overheads_s, by_value);
-    e->scores[CONTENDER_SCHEDULE].median_overhead_s =
-        g_array_index(e->overheads_s, double, e->overheads_s->len / 2);
-}
-
-int evaluate(const struct dataset *dataset, const struct evaluation *how, struct progress *progress,
-             struct score scores[CONTENDER_COUNT], struct error *error)
-{
-    g_autoptr(GPtrArray) complete = g_ptr_array_new();
-    for (size_t i = 0; i < dataset->instances->len; i++)
-        if (((struct instance *)dataset->instances->pdata[i])->complete)
-            g_ptr_array_add(complete, dataset->instances->pdata[i]);
+    g_autoptr(GPtrArray) complete = complete_instances(instances);
     if (!complete->len)
         return error_set(error, -EINVAL,
                          "no input has been run on every solver; use collect or import first");
-
-    bool held_out = how->split == SPLIT_HELD_OUT;
-    unsigned folds = held_out ? 1 : how->folds;
-    g_autoptr(GHashTable) fold_of =
-        folds_assign(complete, folds, how->split == SPLIT_GROUPED, how->seed);
-    g_autoptr(GArray) overheads_s = g_array_new(FALSE, FALSE, sizeof(double));
-    struct evaluator e = {dataset, how, scores, .overheads_s = overheads_s};
-    memset(scores, 0, CONTENDER_COUNT * sizeof *scores);
-    progress->total = (size_t)folds * complete->len;
-
-    for (unsigned fold = 0; fold < folds; fold++) {
-        g_autoptr(GPtrArray) training = g_ptr_array_new();
-        g_autoptr(GPtrArray) test = g_ptr_array_new();
-        for (size_t i = 0; i < complete->len; i++) {
-            struct instance *instance = complete->pdata[i];
-            bool tested = held_out
-                              ? instance->held_out
-                              : GPOINTER_TO_UINT(g_hash_table_lookup(fold_of, instance)) == fold;
-            g_ptr_array_add(tested ? test : training, instance);
-        }
-        if (training->len && test->len)
-            run_fold(&e, training, test, progress);
-    }
-    if (!overheads_s->len)
+    *out = (struct comparison){dataset, *how, .tested = g_ptr_array_new()};
+    g_autofree int *fold_of =
+        folds_assign(complete, dataset->solvers->len, how->split, &out->how.folds, how->seed);
+    g_autofree size_t *places = g_new0(size_t, complete->len);
+    struct evaluator e = {out, complete, fold_of, .places = places};
+    if (!list_tested(&e)) {
+        g_ptr_array_unref(out->tested);
         return error_set(error, -EINVAL, "cannot split the data: it needs %s",
-                         held_out                      ? "inputs in both data sets"
+                         how->split == SPLIT_HELD_OUT  ? "inputs in both data sets"
                          : how->split == SPLIT_GROUPED ? "at least two families"
+                         : how->split == SPLIT_OWN     ? "at least two folds of its own"
                                                        : "at least two inputs");
-    conclude(&e);
+    }
+
+    out->trials = g_new0(struct trial, how->method_count + 1);
+    for (size_t m = 0; m <= how->method_count; m++) {
+        out->trials[m].method = m < how->method_count ? &how->methods[m] : NULL;
+        out->trials[m].results = g_new0(struct result, out->tested->len + 1);
+    }
+    for (size_t i = 0; i < out->tested->len; i++) {
+        const struct instance *instance = out->tested->pdata[i];
+        struct result *best = &out->trials[how->method_count].results[i];
+        *best = result_of(fastest(instance, instance->cells, dataset->solvers->len), instance);
+        best->optimal = 1;
+    }
+    g_mutex_init(&e.lock);
+    work_each(how->method_count * out->how.folds, run_fold, &e);
+    g_mutex_clear(&e.lock);
     return 0;
+}
+
+void comparison_done(struct comparison *comparison)
+{
+    for (size_t m = 0; m <= comparison->how.method_count; m++)
+        g_free(comparison->trials[m].results);
+    g_free(comparison->trials);
+    g_ptr_array_unref(comparison->tested);
 }

@@ -1,38 +1,68 @@
-/* Scores the selector on instances that it was not trained on, beside the usual baselines. */
+/* Tries methods on instances that they were not trained on. */
 #pragma once
 
-#include "base/error.h"
-#include "model/dataset.h"
-#include "train/progress.h"
+#include "train/confusion.h"
+#include "train/folds.h"
+#include "train/method.h"
 
-enum contender {
-    CONTENDER_SINGLE_BEST,    /* for each logic, the solver that did best in training */
-    CONTENDER_FIXED_SCHEDULE, /* for each logic, one schedule fitted without features */
-    CONTENDER_SCHEDULE,
-    CONTENDER_VIRTUAL_BEST,
-    CONTENDER_COUNT,
-};
-
-extern const char *const contender_names[CONTENDER_COUNT];
-
-enum split { SPLIT_RANDOM, SPLIT_GROUPED, SPLIT_HELD_OUT };
+enum { EVALUATION_FOLDS = 5 };
 
 struct evaluation {
+    const struct method *methods; /* the first is the single best, from which gaps are measured */
+    size_t method_count;
     enum split split;
     unsigned folds;
     unsigned cores;
-    double limit_s; /* lowers the recorded limits, unless it is 0 */
+    bool overhead; /* features and planning are charged to the methods that need them */
     uint32_t seed;
+    double share; /* of the progress bar */
 };
 
-struct score {
-    double par2; /* the sum over the instances */
-    unsigned instances, solved, wrong;
-    int points;               /* as SV-COMP gives them for C */
-    double gap_closed;        /* 0 for the single best, 1 for the virtual best */
-    double median_overhead_s; /* features and plan, which par2 includes */
+/* How a method does on one instance. For a random pick, these are means over the solvers. */
+struct result {
+    float time_s; /* until its verdict; meaningless if `solved` is 0 */
+    float solved, wrong;
+    float optimal; /* a solver that leads its plan is as good as any */
+    float overhead_s;
 };
 
-/* Only complete instances are scored: a race does not tell what its losers would have done. */
-int evaluate(const struct dataset *dataset, const struct evaluation *how, struct progress *progress,
-             struct score scores[CONTENDER_COUNT], struct error *error);
+struct trial {
+    const struct method *method; /* NULL for the virtual best */
+    struct result *results;      /* for each tested instance */
+    struct confusion confusion;
+    double training_s; /* of all folds together */
+};
+
+struct comparison {
+    const struct dataset *dataset;
+    struct evaluation how;
+    GPtrArray *tested;    /* of instances; empty under SPLIT_ROWS, which only classifies */
+    struct trial *trials; /* one for each method, and then the virtual best */
+    bool untimed;
+};
+
+/* Only complete instances count: a race does not tell what its losers would have done. Call
+ * comparison_done on success. */
+int evaluate(const struct dataset *dataset, const GPtrArray *instances,
+             const struct evaluation *how, struct comparison *out, struct error *error);
+void comparison_done(struct comparison *comparison);
+
+/* The complete ones, in an array that borrows them. */
+GPtrArray *complete_instances(const GPtrArray *instances);
+
+/* With an instance that is not solved costing `penalty` times its limit. */
+static inline double result_cost(struct result result, const struct instance *instance,
+                                 double penalty)
+{
+    return result.solved * result.time_s + (1 - result.solved) * penalty * instance->limit_s;
+}
+
+/* The shape that a trial's plans had. */
+static inline Stored__Shape comparison_shape(const struct comparison *comparison,
+                                             const struct trial *trial)
+{
+    Stored__Shape shape =
+        trial->method && !comparison->untimed ? trial->method->shape : STORED__SHAPE__SELECT;
+    return shape == STORED__SHAPE__TOP && comparison->how.cores == 1 ? STORED__SHAPE__SELECT
+                                                                     : shape;
+}

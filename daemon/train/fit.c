@@ -1,8 +1,7 @@
 #include "train/fit.h"
 
-#include "model/forest.h"
-#include "model/novelty.h"
-#include "train/grow.h"
+#include "learn/work.h"
+#include "train/draft.h"
 #include "train/prune.h"
 
 #include <math.h>
@@ -10,35 +9,21 @@
 enum {
     MAX_ROWS = 10000, /* of one part, so that a model's size does not grow with the log */
     EVEN_ROWS = 160,
-    DISTANCE_SAMPLES = 200,
+    MAX_PAIRED = 32, /* solvers, since each pair of them gets a forest */
 };
 
 /* A part with more solvers is pruned to at most so many. A verifier takes long to start, so only a
  * few can share a plan. */
-static const size_t most_solvers[KIND_COUNT] = {[KIND_SMT] = 32, [KIND_C] = 8};
+static const size_t most_solvers[KIND_COUNT] = {[KIND_SMT] = 32, [KIND_C] = 8, [KIND_TABLE] = 32};
 
-#define LEAST_USUAL_DISTANCE 0.5F
-#define TIME_FLOOR_S 0.1 /* keeps differences between tiny times from shaping the trees */
-
-/* A part while it is being fitted. */
-struct fitting {
-    const struct dataset *dataset;
-    const struct instance **rows;
-    size_t row_count;
-    Stored__Part *part;
-    GRand *random;
-};
-
-static void sample_rows(struct fitting *f, const GPtrArray *instances)
+static void sample_rows(struct draft *f, const GPtrArray *instances)
 {
-    f->rows = g_memdup2(instances->pdata, instances->len * sizeof(void *));
+    g_autoptr(GRand) random = g_rand_new_with_seed(f->seed);
+    g_autofree uint32_t *order = indices_new(instances->len, random);
     f->row_count = MIN(instances->len, MAX_ROWS);
-    for (size_t i = 0; i < f->row_count; i++) {
-        gint32 drawn = g_rand_int_range(f->random, (gint32)i, (gint32)instances->len);
-        const struct instance *row = f->rows[drawn];
-        f->rows[drawn] = f->rows[i];
-        f->rows[i] = row;
-    }
+    f->rows = g_new0(const struct instance *, f->row_count);
+    for (size_t i = 0; i < f->row_count; i++)
+        f->rows[i] = instances->pdata[order[i]];
 }
 
 /* A censored or missing run counts as no verdict: a race shows only that its winner can win. */
@@ -50,36 +35,43 @@ static float stored_time(struct cell cell)
 }
 
 /* A verifier that is wrong at all has a blind spot, which the features may not show. */
-static bool needs_pruning(const struct fitting *f)
+static bool has_wrong_verifier(const struct draft *f)
 {
     for (size_t row = 0; f->dataset->kind == KIND_C && row < f->row_count; row++)
         for (size_t s = 0; s < f->dataset->solvers->len; s++)
             if (f->rows[row]->cells[s].state == CELL_WRONG)
                 return true;
-    return !f->part->untimed && f->part->n_solvers > most_solvers[f->dataset->kind];
+    return false;
 }
 
-static void prune(struct fitting *f)
+/* A published method still ranks every solver, but no unsound one runs while it serves. */
+static void prune(struct draft *f)
 {
     Stored__Part *part = f->part;
-    size_t count = part->n_solvers;
+    size_t count = part->n_solvers, most = most_solvers[f->dataset->kind];
+    Stored__Rule rule = f->method->rule;
+    bool ours = rule == STORED__RULE__SIMILAR || rule == STORED__RULE__EVEN;
+    bool wrong = has_wrong_verifier(f);
+    bool drops = ours ? wrong || (!part->untimed && count > most)
+                      : rule == STORED__RULE__PAIRWISE && count > MAX_PAIRED;
+    if (!drops && !wrong)
+        return;
     g_autofree enum fate *fates = g_new(enum fate, count);
-    prune_solvers(f->rows, f->row_count, part->solvers, count, most_solvers[f->dataset->kind],
-                  fates);
+    prune_solvers(f->rows, f->row_count, part->solvers, count, most, fates);
     part->pruned = g_new(uint32_t, count);
     part->unsound = g_new(uint32_t, count);
     part->n_solvers = 0;
     for (size_t c = 0; c < count; c++) {
-        if (fates[c] == FATE_KEPT)
-            part->solvers[part->n_solvers++] = part->solvers[c];
-        else if (fates[c] == FATE_UNSOUND)
+        if (fates[c] == FATE_UNSOUND)
             part->unsound[part->n_unsound++] = part->solvers[c];
+        if (fates[c] == FATE_KEPT || !drops)
+            part->solvers[part->n_solvers++] = part->solvers[c];
         else
             part->pruned[part->n_pruned++] = part->solvers[c];
     }
 }
 
-static void store_times(struct fitting *f)
+static void store_times(struct draft *f)
 {
     Stored__Part *part = f->part;
     part->solvers = g_new0(uint32_t, f->dataset->solvers->len);
@@ -92,8 +84,7 @@ static void store_times(struct fitting *f)
     }
     for (size_t row = 0; row < f->row_count; row++)
         part->untimed |= f->rows[row]->untimed;
-    if (needs_pruning(f))
-        prune(f);
+    prune(f);
     part->times_s = g_new(float, f->row_count * part->n_solvers);
     for (size_t row = 0; row < f->row_count; row++) {
         part->limit_s = MAX(part->limit_s, f->rows[row]->limit_s);
@@ -102,25 +93,46 @@ static void store_times(struct fitting *f)
     }
 }
 
-static double par2_at(const struct fitting *f, size_t row, size_t column)
+/* Over all the instances, not only the rows. Solvers that tie for fastest share the win. */
+static void count_wins(const struct draft *f, const GPtrArray *instances)
 {
-    return cell_par2(f->rows[row]->cells[f->part->solvers[column]], f->part->limit_s);
+    Stored__Part *part = f->part;
+    size_t count = part->n_mean_costs = part->n_wins = part->n_solvers;
+    g_autofree double *costs = g_new0(double, 2 * count);
+    double *totals = costs + count, worst = 0;
+    part->mean_costs = g_new0(float, count);
+    part->wins = g_new0(float, count);
+    for (size_t i = 0; i < instances->len; i++) {
+        const struct instance *instance = instances->pdata[i];
+        double least = instance->limit_s;
+        float winners = 0;
+        for (size_t c = 0; c < count; c++) {
+            totals[c] += costs[c] = cell_par2(instance->cells[part->solvers[c]], instance->limit_s);
+            winners = costs[c] < least ? 1 : winners + (costs[c] == least ? 1 : 0.0F);
+            least = fmin(least, costs[c]);
+        }
+        for (size_t c = 0; c < count; c++)
+            part->wins[c] += costs[c] == least ? 1 / winners : 0;
+        worst += 2 * instance->limit_s;
+    }
+    for (size_t c = 0; c < count; c++)
+        part->mean_costs[c] = (float)fmin(totals[c] / worst, 1);
 }
 
 /* How much the choice of solver can matter for a row, from about 0 to 1. */
-static double stake(const struct fitting *f, size_t row)
+static double stake(const struct draft *f, size_t row)
 {
     double least = INFINITY, sum = 0;
     for (size_t c = 0; c < f->part->n_solvers; c++) {
-        least = MIN(least, par2_at(f, row, c));
-        sum += par2_at(f, row, c);
+        least = MIN(least, draft_par2(f, row, c));
+        sum += draft_par2(f, row, c);
     }
     return 0.02 + (sum / (double)f->part->n_solvers - least) / (2 * f->part->limit_s);
 }
 
 /* A systematic sample in proportion to the stakes, weighted back. Most rows are easy for every
  * solver, and the few that decide a schedule must not be sampled away. */
-static void summarise(struct fitting *f)
+static void summarise(struct draft *f)
 {
     Stored__Part *part = f->part;
     double total = 0;
@@ -144,105 +156,61 @@ static void summarise(struct fitting *f)
         part->even_weights[i] /= (float)sum;
 }
 
-static void row_logs(const struct fitting *f, size_t row, float *logs)
+static void add_predictors(const struct draft *f, double share)
 {
-    for (size_t i = 0; i < f->dataset->feature_count; i++)
-        logs[i] = f->rows[row]->features[i] > 0 ? log1pf(f->rows[row]->features[i]) : 0;
+    Stored__Rule rule = f->method->rule;
+    if (rule == STORED__RULE__CAO || rule == STORED__RULE__LI)
+        draft_add_classifier(f, share);
+    else if (rule == STORED__RULE__HARDNESS)
+        draft_add_hardness(f, share);
+    else if (rule == STORED__RULE__PAIRWISE)
+        draft_add_pairwise(f, share);
+    else if (rule == STORED__RULE__NEAREST_WINNERS || rule == STORED__RULE__THOMPSON)
+        draft_add_medley(f, share);
+    else
+        work_advance(share);
 }
 
-/* For a single pick it matters only who is better, not how hard the input is. */
-static void centre(float *values, size_t count)
-{
-    float sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += values[i];
-    for (size_t i = 0; i < count; i++)
-        values[i] -= sum / (float)count;
-}
+struct parts {
+    const struct fitting *how;
+    const GPtrArray *all, *groups;
+    Stored__Model *model;
+};
 
-static void grow(struct fitting *f)
+/* The first part is over all logics. Cao's classifier for C lies there, since the property is one
+ * of its inputs; every other predictor is for one logic. */
+static void fit_part(size_t index, void *data)
 {
-    Stored__Part *part = f->part;
-    size_t features = f->dataset->feature_count;
-    g_autofree float *logs = g_new(float, features);
-    g_autofree float *inputs = g_new(float, features * f->row_count);
-    g_autofree float *targets = g_new(float, f->row_count * part->n_solvers);
-    part->n_lows = part->n_highs = features;
-    part->lows = g_new0(float, features);
-    part->highs = g_new0(float, features);
-    for (size_t row = 0; row < f->row_count; row++) {
-        row_logs(f, row, logs);
-        for (size_t i = 0; i < features; i++) {
-            inputs[i * f->row_count + row] = logs[i];
-            part->lows[i] = row ? MIN(part->lows[i], logs[i]) : logs[i];
-            part->highs[i] = MAX(part->highs[i], logs[i]);
-        }
-        for (size_t c = 0; c < part->n_solvers; c++)
-            targets[row * part->n_solvers + c] = (float)log(par2_at(f, row, c) + TIME_FLOOR_S);
-        if (part->untimed)
-            centre(targets + row * part->n_solvers, part->n_solvers);
-    }
-    struct samples samples = {f->row_count, features, part->n_solvers, inputs, targets};
-    grow_forest(&samples, f->random, part);
-}
-
-static int by_value(const void *one, const void *other)
-{
-    float a = *(const float *)one, b = *(const float *)other;
-    return (a > b) - (a < b);
-}
-
-/* Records where the rows lie, and how far nine in ten of them are from their nearest other. */
-static void locate(struct fitting *f)
-{
-    Stored__Part *part = f->part;
-    size_t width = novelty_width(part);
-    g_autofree float *logs = g_new(float, f->dataset->feature_count);
-    part->places.len = f->row_count * width;
-    part->places.data = g_malloc(part->places.len + 1);
-    for (size_t row = 0; row < f->row_count; row++) {
-        row_logs(f, row, logs);
-        novelty_place(part, logs, part->places.data + row * width);
-    }
-
-    float distances[DISTANCE_SAMPLES];
-    size_t count = MIN(f->row_count, DISTANCE_SAMPLES); /* the rows are in random order */
-    for (size_t row = 0; row < count; row++) {
-        g_autofree float *weights = g_new0(float, f->row_count);
-        row_logs(f, row, logs);
-        forest_weigh(part, logs, weights);
-        weights[row] = 0;
-        distances[row] = novelty_distance(part, logs, weights);
-    }
-    qsort(distances, count, sizeof *distances, by_value);
-    part->usual_distance = MAX(distances[count * 9 / 10], LEAST_USUAL_DISTANCE);
-}
-
-static Stored__Part *fit_part(const struct dataset *dataset, const GPtrArray *instances,
-                              const char *logic, uint32_t seed)
-{
-    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    struct fitting f = {.dataset = dataset, .part = g_new(Stored__Part, 1), .random = random};
-    stored__part__init(f.part);
-    f.part->logic = g_strdup(logic);
+    const struct parts *parts = data;
+    const struct fitting *how = parts->how;
+    const GPtrArray *instances = index ? parts->groups->pdata[index - 1] : parts->all;
+    struct draft f = {how->dataset, how->method, how->seed, parts->model,
+                      .part = STORED_NEW(Part, part)};
+    parts->model->parts[index] = f.part;
+    f.part->logic = g_strdup(index ? ((struct instance *)instances->pdata[0])->logic : "");
     f.part->instances = instances->len;
     sample_rows(&f, instances);
     store_times(&f);
+    count_wins(&f, instances);
     summarise(&f);
-    if (*logic) {
-        grow(&f);
-        locate(&f);
-    }
+
+    double share = how->share * instances->len / parts->all->len;
+    bool similar = how->method->rule == STORED__RULE__SIMILAR;
+    bool pooled = how->method->rule == STORED__RULE__CAO && how->dataset->kind == KIND_C;
+    if (index && (similar || how->explains))
+        draft_add_likeness(&f, similar ? share : 0);
+    if (!similar && pooled == !index)
+        add_predictors(&f, share);
     g_free(f.rows);
-    return f.part;
 }
 
-Stored__Model *fit_schedule(const struct dataset *dataset, const GPtrArray *instances,
-                            uint32_t seed, struct progress *progress)
+Stored__Model *fit_model(const struct fitting *how, const GPtrArray *instances)
 {
-    Stored__Model *model = g_new(Stored__Model, 1);
-    stored__model__init(model);
-    model->method = g_strdup(METHOD_SCHEDULE);
+    const struct dataset *dataset = how->dataset;
+    Stored__Model *model = STORED_NEW(Model, model);
+    model->method = g_strdup(how->method->name);
+    model->rule = how->method->rule;
+    model->shape = how->method->shape;
     model->kind = g_strdup(kind_name(dataset->kind));
     model->imported = dataset->imported;
     model->n_features = dataset->feature_count;
@@ -250,21 +218,14 @@ Stored__Model *fit_schedule(const struct dataset *dataset, const GPtrArray *inst
 
     model->solvers = g_new(Stored__Solver *, dataset->solvers->len);
     for (size_t s = 0; s < dataset->solvers->len; s++) {
-        struct dataset_solver known = g_array_index(dataset->solvers, struct dataset_solver, s);
-        Stored__Solver *solver = model->solvers[model->n_solvers++] = g_new(Stored__Solver, 1);
-        stored__solver__init(solver);
-        solver->name = g_strdup(known.name);
-        solver->version = g_strdup(known.version);
+        Stored__Solver *solver = model->solvers[model->n_solvers++] = STORED_NEW(Solver, solver);
+        solver->name = g_strdup(dataset_solver_at(dataset, s).name);
+        solver->version = g_strdup(dataset_solver_at(dataset, s).version);
     }
 
     g_autoptr(GPtrArray) groups = instances_by_logic(instances);
-    model->parts = g_new(Stored__Part *, groups->len + 1);
-    model->parts[model->n_parts++] = fit_part(dataset, instances, "", seed);
-    for (size_t i = 0; i < groups->len; i++) {
-        const GPtrArray *group = groups->pdata[i];
-        const struct instance *first = group->pdata[0];
-        model->parts[model->n_parts++] = fit_part(dataset, group, first->logic, seed);
-        progress_add(progress, group->len);
-    }
+    model->n_parts = groups->len + 1;
+    model->parts = g_new0(Stored__Part *, model->n_parts);
+    work_each(model->n_parts, fit_part, &(struct parts){how, instances, groups, model});
     return model;
 }

@@ -1,13 +1,21 @@
-/* Trains the default selector, the method `schedule`. docs/learning.md describes it. */
+/* Trains a model by any method. docs/learning.md and docs/methods.md describe them. */
 #pragma once
 
 #include "model/dataset.h"
-#include "model/model.pb-c.h"
-#include "train/progress.h"
+#include "train/method.h"
 
-#define METHOD_SCHEDULE "schedule"
+struct fitting {
+    const struct dataset *dataset;
+    const struct method *method;
+    uint32_t seed;
+    bool explains; /* whatever its method, the model can tell which rows are like a query */
+    double share;  /* of the progress bar */
+};
 
-/* Fits to `instances`, at least one, out of `dataset`. The same seed gives the same model. Progress
- * counts instances. Free the result as an unpacked message. */
-Stored__Model *fit_schedule(const struct dataset *dataset, const GPtrArray *instances,
-                            uint32_t seed, struct progress *progress);
+/* Fits to `instances`, at least one, out of the data set. The same seed gives the same model. Free
+ * the result as an unpacked message. */
+Stored__Model *fit_model(const struct fitting *how, const GPtrArray *instances);
+
+/* Adds to a model of Broad Learning the instances that it has not seen, as far as it knows their
+ * logics and solvers. Returns how many, or fails if it is of another method or there are none. */
+int fit_more(Stored__Model *model, const struct dataset *dataset, struct error *error);

@@ -1,5 +1,14 @@
 #include "train/folds.h"
 
+#include "learn/lesson.h"
+
+const char *split_name(enum split split)
+{
+    static const char *const names[SPLIT_COUNT] = {"random", "grouped", "grouped",
+                                                   "own",    "test",    "rows"};
+    return names[split];
+}
+
 static int by_size(const void *one, const void *other)
 {
     const GPtrArray *a = *(GPtrArray *const *)one, *b = *(GPtrArray *const *)other;
@@ -31,12 +40,24 @@ static GPtrArray *make_units(const GPtrArray *instances, bool grouped, GRand *ra
     return units;
 }
 
-GHashTable *folds_assign(const GPtrArray *instances, unsigned folds, bool grouped, uint32_t seed)
+static bool has_families(const GPtrArray *instances)
+{
+    struct instance *const *all = (struct instance **)instances->pdata;
+    for (size_t i = 1; i < instances->len; i++)
+        if (all[i]->family != all[0]->family)
+            return true;
+    return false;
+}
+
+/* Gives each instance's fold, keyed by the instance. */
+static GHashTable *deal_instances(const GPtrArray *instances, unsigned folds, enum split split,
+                                  GRand *random)
 {
     GHashTable *fold_of = g_hash_table_new(NULL, NULL);
-    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     g_autoptr(GPtrArray) logics = instances_by_logic(instances);
     for (unsigned l = 0; l < logics->len; l++) {
+        bool grouped =
+            split == SPLIT_GROUPED || (split == SPLIT_MIXED && has_families(logics->pdata[l]));
         g_autoptr(GPtrArray) units = make_units(logics->pdata[l], grouped, random);
         g_autofree size_t *sizes = g_new0(size_t, folds);
         for (size_t u = 0; u < units->len; u++) {
@@ -50,6 +71,42 @@ GHashTable *folds_assign(const GPtrArray *instances, unsigned folds, bool groupe
             for (size_t i = 0; i < unit->len; i++)
                 g_hash_table_insert(fold_of, unit->pdata[i], GUINT_TO_POINTER(smallest));
         }
+    }
+    return fold_of;
+}
+
+static int *deal_cells(const GPtrArray *instances, size_t solvers, unsigned folds, GRand *random)
+{
+    size_t count = instances->len * solvers;
+    unsigned dealt[CELL_WRONG + 1] = {0};
+    g_autofree uint32_t *order = indices_new(count, random);
+    int *fold_of = g_new0(int, count);
+    for (size_t i = 0; i < count; i++) {
+        const struct instance *instance = instances->pdata[order[i] / solvers];
+        fold_of[order[i]] = (int)(dealt[instance->cells[order[i] % solvers].state]++ % folds);
+    }
+    return fold_of;
+}
+
+int *folds_assign(const GPtrArray *instances, size_t solvers, enum split split, unsigned *folds,
+                  uint32_t seed)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    if (split == SPLIT_ROWS)
+        return deal_cells(instances, solvers, *folds, random);
+    bool given = split == SPLIT_OWN || split == SPLIT_HELD_OUT;
+    g_autoptr(GHashTable) dealt = given ? NULL : deal_instances(instances, *folds, split, random);
+    int *fold_of = g_new0(int, instances->len);
+    *folds = given ? 1 : *folds;
+    for (size_t i = 0; i < instances->len; i++) {
+        const struct instance *instance = instances->pdata[i];
+        if (split == SPLIT_OWN)
+            fold_of[i] = MAX(instance->fold - 1, NO_FOLD);
+        else if (split == SPLIT_HELD_OUT)
+            fold_of[i] = instance->held_out ? 0 : NO_FOLD;
+        else
+            fold_of[i] = GPOINTER_TO_INT(g_hash_table_lookup(dealt, instance));
+        *folds = MAX(*folds, (unsigned)(fold_of[i] + 1));
     }
     return fold_of;
 }

@@ -3,6 +3,21 @@
 
 #include "model/dataset.h"
 
-/* Returns each instance's fold, keyed by the instance, for GPOINTER_TO_UINT. With `grouped`, whole
- * families go, largest first, into the fold that is then smallest. */
-GHashTable *folds_assign(const GPtrArray *instances, unsigned folds, bool grouped, uint32_t seed);
+enum split {
+    SPLIT_RANDOM,
+    SPLIT_GROUPED,  /* whole families go, largest first, into the fold that is then smallest */
+    SPLIT_MIXED,    /* the same, but at random for a logic that has only one family */
+    SPLIT_OWN,      /* the folds that came with the data */
+    SPLIT_HELD_OUT, /* one fold: the test set */
+    SPLIT_ROWS,     /* pairs of an input and a solver, evenly by their outcome */
+    SPLIT_COUNT,
+};
+
+enum { NO_FOLD = -1 }; /* for what is always trained on */
+
+const char *split_name(enum split split);
+
+/* Returns each instance's fold; under SPLIT_ROWS that of each of its cells, which are `solvers`
+ * many. `folds` is set where the data decides it. The caller frees the result. */
+int *folds_assign(const GPtrArray *instances, size_t solvers, enum split split, unsigned *folds,
+                  uint32_t seed);

@@ -1,5 +1,7 @@
 #include "train/grow.h"
 
+#include "learn/sapling.h"
+#include "learn/work.h"
 #include "model/forest.h"
 
 #include <math.h>
@@ -11,18 +13,11 @@ enum { TREES = 100, MIN_LEAF_ROWS = 3 };
 struct grower {
     const struct samples *samples;
     GRand *random;
-    GArray *nodes, *leaves;
-    uint32_t *rows;    /* permuted so that each node's are together */
+    struct sapling *tree;
     uint32_t *varying; /* the features that differ between any two rows */
     size_t varying_count;
     double *total, *left; /* sums of targets */
     size_t tries;
-};
-
-/* Rows that still need a node. */
-struct pending {
-    size_t from, count;
-    size_t parent; /* whose right child it is, or SIZE_MAX */
 };
 
 struct split {
@@ -41,13 +36,6 @@ static void swap(uint32_t *items, size_t a, size_t b)
     uint32_t kept = items[a];
     items[a] = items[b];
     items[b] = kept;
-}
-
-/* Moves a random one of items[at..count) to `at`. */
-static uint32_t draw(struct grower *g, uint32_t *items, size_t at, size_t count)
-{
-    swap(items, at, (size_t)g_rand_int_range(g->random, (gint32)at, (gint32)count));
-    return items[at];
 }
 
 static size_t sum_targets(const struct grower *g, const uint32_t *rows, size_t count,
@@ -101,7 +89,8 @@ static struct split choose_split(struct grower *g, const uint32_t *rows, size_t 
     sum_targets(g, rows, count, NULL, 0, g->total);
     size_t tried = 0;
     for (size_t i = 0; i < g->varying_count && (tried < g->tries || best.score < 0); i++) {
-        struct split split = {.feature = draw(g, g->varying, i, g->varying_count), .score = -1};
+        struct split split = {.feature = random_draw(g->random, g->varying, i, g->varying_count),
+                              .score = -1};
         tried += try_cut(g, rows, count, &split);
         if (split.score > best.score)
             best = split;
@@ -111,12 +100,12 @@ static struct split choose_split(struct grower *g, const uint32_t *rows, size_t 
 
 static uint32_t add_leaf(struct grower *g, uint32_t *rows, size_t count)
 {
-    uint32_t at = g->leaves->len;
+    uint32_t at = g->tree->leaves->len;
     uint32_t kept = (uint32_t)MIN(count, MAX_LEAF_ROWS);
-    g_array_append_val(g->leaves, kept);
+    g_array_append_val(g->tree->leaves, kept);
     for (size_t i = 0; i < kept; i++) {
-        uint32_t row = draw(g, rows, i, count);
-        g_array_append_val(g->leaves, row);
+        uint32_t row = random_draw(g->random, rows, i, count);
+        g_array_append_val(g->tree->leaves, row);
     }
     return at;
 }
@@ -130,33 +119,46 @@ static size_t partition(const struct grower *g, uint32_t *rows, size_t count, st
     return left;
 }
 
-static void grow_tree(struct grower *g)
+struct forest {
+    const struct samples *samples;
+    uint32_t seed;
+    double share;
+    uint32_t *varying;
+    size_t varying_count;
+    struct sapling trees[TREES];
+};
+
+static void grow_tree(size_t index, void *data)
 {
-    g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(struct pending));
-    struct pending all = {0, g->samples->rows, SIZE_MAX};
+    struct forest *forest = data;
+    const struct samples *samples = forest->samples;
+    g_autoptr(GRand) random = random_for(forest->seed, index);
+    g_autofree uint32_t *all_rows = indices_new(samples->rows, NULL);
+    g_autofree uint32_t *varying = g_memdup2(forest->varying, samples->features * sizeof *varying);
+    g_autofree double *sums = g_new(double, 2 * samples->outputs);
+    struct grower g = {samples,
+                       random,
+                       &forest->trees[index],
+                       varying,
+                       forest->varying_count,
+                       sums,
+                       sums + samples->outputs,
+                       (size_t)ceil(TRIED_FEATURES * (double)forest->varying_count)};
+    sapling_init(g.tree);
+    g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(struct twig));
+    struct twig all = {.count = samples->rows, .parent = SIZE_MAX};
     g_array_append_val(stack, all);
     while (stack->len) {
-        struct pending next = g_array_index(stack, struct pending, stack->len - 1);
-        g_array_set_size(stack, stack->len - 1);
-        size_t index = g->nodes->len / NODE_WIDTH;
-        if (next.parent != SIZE_MAX)
-            g_array_index(g->nodes, uint32_t, next.parent * NODE_WIDTH + NODE_RIGHT) =
-                (uint32_t)index;
-
-        uint32_t *rows = g->rows + next.from;
-        struct split split = choose_split(g, rows, next.count);
-        uint32_t node[NODE_WIDTH] = {[NODE_FEATURE] = split.feature};
-        if (split.feature == NODE_LEAF) {
-            node[NODE_RIGHT] = add_leaf(g, rows, next.count);
-        } else {
-            memcpy(&node[NODE_THRESHOLD], &split.threshold, sizeof split.threshold);
-            size_t left = partition(g, rows, next.count, split);
-            struct pending children[] = {{next.from + left, next.count - left, index},
-                                         {next.from, left, SIZE_MAX}};
-            g_array_append_vals(stack, children, 2);
-        }
-        g_array_append_vals(g->nodes, node, NODE_WIDTH);
+        struct twig twig = sapling_next(g.tree, stack);
+        uint32_t *rows = all_rows + twig.from;
+        struct split split = choose_split(&g, rows, twig.count);
+        if (split.feature == NODE_LEAF)
+            sapling_add_leaf(g.tree, add_leaf(&g, rows, twig.count));
+        else
+            sapling_add_fork(g.tree, stack, twig, partition(&g, rows, twig.count, split),
+                             split.feature, split.threshold);
     }
+    work_advance(forest->share / TREES);
 }
 
 static bool varies(const float *values, size_t count)
@@ -167,28 +169,18 @@ static bool varies(const float *values, size_t count)
     return false;
 }
 
-void grow_forest(const struct samples *samples, GRand *random, Stored__Part *part)
+void grow_forest(const struct samples *samples, uint32_t seed, double share, Stored__Part *part)
 {
-    g_autofree uint32_t *rows = g_new(uint32_t, samples->rows);
-    g_autofree uint32_t *varying = g_new(uint32_t, samples->features);
-    g_autofree double *total = g_new(double, samples->outputs);
-    g_autofree double *left = g_new(double, samples->outputs);
-    g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    g_autoptr(GArray) leaves = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    struct grower g = {samples, random, nodes, leaves, rows, varying, .total = total, .left = left};
-    for (size_t row = 0; row < samples->rows; row++)
-        rows[row] = (uint32_t)row;
+    g_autofree uint32_t *varying = g_new0(uint32_t, samples->features);
+    struct forest forest = {samples, seed, share, .varying = varying};
     for (size_t f = 0; f < samples->features; f++)
-        if (varies(column(&g, f), samples->rows))
-            varying[g.varying_count++] = (uint32_t)f;
-    g.tries = (size_t)ceil(TRIED_FEATURES * (double)g.varying_count);
-
+        if (varies(samples->inputs + f * samples->rows, samples->rows))
+            varying[forest.varying_count++] = (uint32_t)f;
+    work_each(TREES, grow_tree, &forest);
     part->n_roots = TREES;
-    part->roots = g_new(uint32_t, TREES);
-    for (size_t tree = 0; tree < part->n_roots; tree++) {
-        part->roots[tree] = nodes->len / NODE_WIDTH;
-        grow_tree(&g);
-    }
-    part->nodes = g_array_steal(nodes, &part->n_nodes);
-    part->leaves = g_array_steal(leaves, &part->n_leaves);
+    part->roots = saplings_join(forest.trees, TREES);
+    part->n_nodes = forest.trees->nodes->len;
+    part->nodes = (void *)g_array_free(forest.trees->nodes, FALSE);
+    part->n_leaves = forest.trees->leaves->len;
+    part->leaves = (void *)g_array_free(forest.trees->leaves, FALSE);
 }

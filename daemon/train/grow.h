@@ -13,4 +13,4 @@ struct samples {
 };
 
 /* Sets the part's roots, nodes and leaves. */
-void grow_forest(const struct samples *samples, GRand *random, Stored__Part *part);
+void grow_forest(const struct samples *samples, uint32_t seed, double share, Stored__Part *part);

@@ -38,8 +38,8 @@ static void move_cells(struct instance *instance, const int *columns, size_t bef
 
 int mapping_apply(struct dataset *dataset, char *const *mappings, size_t count, struct error *error)
 {
-    if (!dataset->imported)
-        return error_set(error, -EINVAL, "--map is only for an imported data set");
+    if (!dataset->imported || dataset->kind == KIND_TABLE)
+        return error_set(error, -EINVAL, "--map is only for imported runs on scripts or C tasks");
     size_t before = dataset->solvers->len;
     g_autofree int *columns = g_new(int, before);
     g_autoptr(GArray) solvers = g_array_new(FALSE, FALSE, sizeof(struct dataset_solver));

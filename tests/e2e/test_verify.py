@@ -252,3 +252,17 @@ def test_results_without_times_give_a_single_pick(lab):
     assert line["plan"] == [[{"solver": "looper", "limit_s": 9}]]
     result = daemon.run("select", "-", "--model", model, stdin=CHECK)
     assert result.status == 2 and "that model is for c inputs" in result.stderr
+
+
+@pytest.mark.parametrize("method", ["cao-svm", "li-tree", "pairwise"])
+def test_a_published_method_serves_tasks(lab, method):
+    daemon = lab({"plain": "while?unknown true", "looper": "while?true unknown"})
+    for number in range(8):
+        body = b"while (x) x--;" if number % 2 else b"x++;"
+        write_definition(daemon, f"f/t{number}", b"int main() { int x = %d; %s }" % (number, body))
+    asked = ["--property", "unreach-call"]
+    daemon.ask("collect", daemon.folder / "f", "--dataset", "d", *asked)
+    daemon.ask("train", "--dataset", "d", "--method", method)
+    for name, solver in (("f/t0.yml", "plain"), ("f/t1.yml", "looper")):
+        (check,) = daemon.ask("verify", daemon.folder / name, "--cores", 1, *asked)
+        assert statuses(check) == {solver: "true"}

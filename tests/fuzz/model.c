@@ -1,13 +1,25 @@
 /* Edits to a trained model, under a checksum that is right again: each three bytes are a place and
- * a new value. Whatever is accepted must be safe to plan with. */
+ * a new value, and the last chooses the method. Whatever is accepted must be safe to plan with. */
 #include "model/model.h"
 #include "fuzz.h"
+#include "model/explain.h"
 #include "model/model_file.h"
 #include "train/fit.h"
 
 static const char *const names[] = {"a", "b", NULL};
 
-static GString *trained(void)
+static const char *const methods[] = {"schedule:plan=top",
+                                      "cao-bl:width=2,nodes=3",
+                                      "cao-svm",
+                                      "li-tree:plan=schedule",
+                                      "li-knn",
+                                      "machsmt:trees=2",
+                                      "pairwise:trees=2",
+                                      "medley-knn",
+                                      "medley-thompson",
+                                      METHOD_SCHEDULE};
+
+static GString *trained(const char *name)
 {
     struct dataset dataset;
     dataset_init(&dataset, names);
@@ -18,7 +30,9 @@ static GString *trained(void)
         instance->cells[i / 4] = (struct cell){CELL_SOLVED, 1};
         instance->limit_s = 10;
     }
-    Stored__Model *model = fit_schedule(&dataset, dataset.instances, 0, &(struct progress){0});
+    struct method method = method_named(name);
+    Stored__Model *model =
+        fit_model(&(struct fitting){&dataset, .method = &method}, dataset.instances);
     GString *body = g_string_set_size(g_string_new(NULL), stored__model__get_packed_size(model));
     stored__model__pack(model, (uint8_t *)body->str);
     stored__model__free_unpacked(model, NULL);
@@ -28,9 +42,11 @@ static GString *trained(void)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static GString *original;
-    if (!original)
-        original = trained();
+    static GString *originals[G_N_ELEMENTS(methods)];
+    size_t which = size ? data[size - 1] % G_N_ELEMENTS(methods) : 0;
+    if (!originals[which])
+        originals[which] = trained(methods[which]);
+    const GString *original = originals[which];
     g_autofree uint8_t *body = g_memdup2(original->str, original->len);
     for (size_t i = 0; i + 2 < size; i += 3)
         body[(data[i] * (size_t)256 + data[i + 1]) % original->len] = data[i + 2];
@@ -45,8 +61,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct model *model = model_new(stored, names);
     for (size_t i = 0; i < stored->n_parts; i++) {
         int columns[] = {0, (int)stored->parts[i]->n_solvers - 1, -1};
-        plan_free(model_plan(
-            model, &(struct plan_request){stored->parts[i], (float[]){3, 1}, columns, 3, 2, 10}));
+        struct plan_request request = {stored->parts[i], (float[]){3, 1}, columns, 3, 2,
+                                       .limit_s = 10};
+        g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+        plan_free(model_plan(model, &request));
+        explain_plan(model, &request, (const char *const[]){"x", "y", "z"}, lines);
     }
     model_unref(model);
     return 0;

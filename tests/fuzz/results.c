@@ -1,6 +1,10 @@
 #include "ctl/results_csv.h"
+#include "ctl/results_machsmt.h"
+#include "ctl/results_sibyl.h"
 #include "ctl/results_xml.h"
 #include "fuzz.h"
+
+#include <errno.h>
 
 enum { MAX_BYTES = 1024 * 1024 };
 
@@ -10,8 +14,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct results results;
     struct error error;
     results_init(&results);
-    int r = results_are_xml(text) ? results_parse_xml("f", text, MAX_BYTES, &results, &error)
-                                  : results_parse_csv("f", text, &results, &error);
+    int r = results_are_xml(text)    ? results_parse_xml("f", text, MAX_BYTES, &results, &error)
+            : results_are_json(text) ? results_parse_sibyl("f", text, NULL, 0, &results, &error)
+                                     : results_parse_csv("f", text, &results, &error);
+    if (r == -ENOMSG)
+        r = results_parse_machsmt("f", text, &(double){0}, &results, &error);
     g_assert(r < 0 || results.inputs->len > 0);
     results_done(&results);
     return 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/dataset.h"
+#include "model/model.pb-c.h"
 #include "model/plan.h"
 #include "shipped.h"
 #include "smt/field.h"
@@ -12,7 +13,7 @@
 #define SUITES(X) \
     X(script) X(features) X(state) X(dialogue) X(plan) X(schedule) X(model) X(evaluate) X(config) \
     X(budget) X(store) X(results) X(frame) X(format) X(cache) X(flags) X(winners) \
-    X(task) X(reading) X(program)
+    X(task) X(reading) X(program) X(learn) X(method) X(tables)
 /* clang-format on */
 
 #define DECLARE_SUITE(name) void name##_tests(TCase *tests);
@@ -56,3 +57,6 @@ void assert_well_formed(const struct plan *plan, size_t solvers, size_t lanes, d
 /* Features "size" and "noise", and a limit of 100 s. Solver "small" takes 20 s on inputs below size
  * 100 and "large" on the others; neither solves the other's. There is a family for every ten. */
 void make_dataset(struct dataset *dataset, size_t instances);
+
+/* A model of the whole data set, by the method of that name. */
+Stored__Model *fit_by(const char *method, const struct dataset *dataset, uint32_t seed);

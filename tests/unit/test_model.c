@@ -23,9 +23,17 @@ void make_dataset(struct dataset *dataset, size_t instances)
         instance->features[1] = (float)g_rand_double_range(random, 0, 1000);
         instance->cells[best] = (struct cell){CELL_SOLVED, 20};
         instance->cells[!best] = (struct cell){CELL_CENSORED, 100};
+        instance->id = i;
         instance->limit_s = 100;
         instance->complete = true;
     }
+}
+
+Stored__Model *fit_by(const char *method, const struct dataset *dataset, uint32_t seed)
+{
+    struct method parsed = method_named(method);
+    return fit_model(&(struct fitting){dataset, &parsed, seed, .explains = true},
+                     dataset->instances);
 }
 
 static Stored__Model *fit(uint32_t seed, bool small_lies)
@@ -35,7 +43,7 @@ static Stored__Model *fit(uint32_t seed, bool small_lies)
     for (size_t i = 0; small_lies && i < dataset.instances->len; i += 4)
         ((struct instance *)dataset.instances->pdata[i])->cells[SMALL] =
             (struct cell){CELL_WRONG, 1};
-    Stored__Model *model = fit_schedule(&dataset, dataset.instances, seed, &(struct progress){0});
+    Stored__Model *model = fit_by(METHOD_SCHEDULE, &dataset, seed);
     dataset_done(&dataset);
     return model;
 }
@@ -43,7 +51,8 @@ static Stored__Model *fit(uint32_t seed, bool small_lies)
 /* How long a plan for 100 s on one core gives `solver` before any other has had 5 s. */
 static double lead_s(const struct model *model, const float *features, size_t solver)
 {
-    struct plan_request request = {model_part(model, "L"), features, (int[]){0, 1}, 2, 1, 100};
+    struct plan_request request = {model_part(model, "L"), features, (int[]){0, 1}, 2, 1,
+                                   .limit_s = 100};
     g_autoptr(plan_t) plan = model_plan(model, &request);
     assert_well_formed(plan, 2, 1, 100);
     double used_s[2] = {0};
@@ -71,8 +80,7 @@ START_TEST(a_grid_is_pruned_to_the_solvers_that_complement_each_other)
             instance->cells[s] = (struct cell){
                 (i == 0) == (s == SPECIAL) ? CELL_SOLVED : CELL_FAILED, s == QUICK ? 1 : 2};
     }
-    struct model *model =
-        model_new(fit_schedule(&dataset, dataset.instances, 0, &(struct progress){0}), names);
+    struct model *model = model_new(fit_by(METHOD_SCHEDULE, &dataset, 0), names);
     const Stored__Part *part = model_part(model, "L");
     ck_assert_uint_eq(part->n_solvers, 2);
     ck_assert_uint_eq(part->solvers[0], SPECIAL);

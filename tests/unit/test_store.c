@@ -40,6 +40,7 @@ static void log_runs(const char *set, uint8_t input, struct run one, struct run 
     record->hash[0] = input;
     record->logic = g_strdup("L");
     record->feature_names = old_names;
+    record->feature_count = 2;
     record->features = g_memdup2((float[]){1, 2}, 2 * sizeof(float));
     record->limit_s = 10;
     struct check check;
@@ -87,7 +88,7 @@ START_TEST(collecting_again_replaces_the_runs)
     ck_assert_int_eq(database_run(&db, "SELECT count(*) FROM runs", ""), 2);
     const struct instance *instance = load_only_instance("set");
     ck_assert_float_eq(instance->cells[0].time_s, 5);
-    ck_assert_int_eq(instance->cells[1].state, CELL_FAILED);
+    ck_assert_int_eq(instance->cells[1].state, CELL_BROKEN);
 }
 
 START_TEST(nothing_is_learned_from_a_conflict_or_a_distrusted_verdict)

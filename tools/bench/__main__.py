@@ -5,8 +5,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tools.bench import c_cases, c_features, c_live, c_selection
-from tools.bench import cases, conformance, features, live, selection, sessions
+from tools.bench import c_cases, c_features, c_live, c_selection, training
+from tools.bench import aslib, cases, conformance, features, live, selection, sessions, tables
 from tools.bench.corpus import Corpus
 
 BENCHMARKS = {
@@ -22,6 +22,10 @@ BENCHMARKS = {
     "c-features": c_features.run,
     "c-selection": c_selection.run,
     "c-live": c_live.run,
+    "tables": tables.run,
+    "aslib": aslib.run,
+    "learners": training.run_learners,
+    "memory": training.run_memory,
 }
 
 

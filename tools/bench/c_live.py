@@ -71,7 +71,7 @@ def verify_half(home: Path, core: int, tasks: list[str]) -> list[tuple[str, str,
     """Timed from outside, on one core, with the model of the other half."""
     results = []
     with Daemon(home, ["--cores", 1], ("taskset", "-c", str(core))) as daemon:
-        daemon.ask("train", "--dataset", f"half{1 - core}")
+        daemon.ask("train", "--method", "schedule", "--dataset", f"half{1 - core}")
         for task in tasks:
             started = time.monotonic()
             (verdict,) = daemon.run("verify", task, *OPTIONS).verdicts

@@ -61,7 +61,7 @@ def memory(scratch: Path) -> bool:
 def overhead(corpus: Corpus, queries: Path, scratch: Path) -> bool:
     with Daemon(scratch) as daemon:
         import_results(corpus, daemon)
-        model = daemon.ask("train", "--dataset", "smt-comp")[0]["model"]
+        model = daemon.ask("train", "--method", "schedule", "--dataset", "smt-comp")[0]["model"]
         medians = {
             cores: statistics.median(
                 line["overhead_s"] * 1000

@@ -62,7 +62,7 @@ def run(corpus: Corpus, scratch: Path) -> bool:
         print_contributions(
             daemon.ask("collect", *queries, "--dataset", "sample", "--timeout", LIMIT_S)
         )
-        daemon.ask("train", "--dataset", "sample")
+        daemon.ask("train", "--method", "schedule", "--dataset", "sample")
     shutil.copytree(scratch / "two" / "state", scratch / "one" / "state")
 
     with (

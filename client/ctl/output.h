@@ -1,0 +1,10 @@
+/* Writes the files that the daemon sends, each whole or not at all, and says where they are. */
+#pragma once
+
+#include "ctl/cli.h"
+
+/* The replies hold one file. It replaces what is at `path`; "-" is standard output. */
+void output_file(struct cli *cli, const GPtrArray *replies, const char *path);
+
+/* Writes nothing if one of the files is there already. */
+void output_folder(struct cli *cli, const GPtrArray *replies, const char *folder);

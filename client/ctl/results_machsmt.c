@@ -1,0 +1,73 @@
+#include "ctl/results_machsmt.h"
+
+#include "ctl/seconds.h"
+#include "ctl/sheet.h"
+
+#include <errno.h>
+#include <math.h>
+
+enum { BENCHMARK, SOLVER, SCORE, COLUMN_COUNT };
+
+static const struct sheet_column columns[COLUMN_COUNT] = {
+    [BENCHMARK] = {"benchmark", .required = true},
+    [SOLVER] = {"solver", .required = true},
+    [SCORE] = {"score", .required = true},
+};
+
+struct table {
+    struct results *results; /* NULL on the first pass, which only looks at the scores */
+    double limit_s;
+    struct marks marks;
+    size_t rows;
+    double highest[3]; /* of the different scores, falling */
+};
+
+static int take_row(const char *const *cells, size_t line, void *data, struct error *error)
+{
+    struct table *table = data;
+    for (int column = BENCHMARK; column <= SOLVER; column++)
+        if (!*cells[column])
+            return error_set(error, -EINVAL, "%s: the cell is empty", columns[column].name);
+    double score_s;
+    int r = seconds_read(&table->marks, "score", cells[SCORE], line, 0, &score_s, error);
+    table->rows++;
+    if (r == 0 && table->results)
+        return results_add_score(table->results,
+                                 (struct result_row){cells[BENCHMARK], .solver = cells[SOLVER],
+                                                     .limit_s = table->limit_s},
+                                 score_s, error);
+    for (size_t i = 0; i < G_N_ELEMENTS(table->highest) && score_s != table->highest[i]; i++) {
+        double lesser = fmin(score_s, table->highest[i]);
+        table->highest[i] = fmax(score_s, table->highest[i]);
+        score_s = lesser;
+    }
+    return r;
+}
+
+/* What is not solved scores twice the limit, and a wrong answer ten times. Or 0. */
+static double limit_shown(const double *highest)
+{
+    highest += highest[0] == 5 * highest[1] && highest[1] >= 2 * highest[2];
+    return highest[0] == floor(highest[0]) && highest[0] >= 2 * highest[1] ? highest[0] / 2 : 0;
+}
+
+int results_parse_machsmt(const char *path, const GString *text, double *limit_s,
+                          struct results *results, struct error *error)
+{
+    struct table table = {0};
+    int r = sheet_read(path, text, columns, COLUMN_COUNT, take_row, &table, error);
+    if (r == 0)
+        r = marks_check(&table.marks, path, error);
+    if (r < 0)
+        return r;
+    if (!table.rows)
+        return error_set(error, -EINVAL, "%s has no rows under its header", path);
+    *limit_s = table.limit_s = *limit_s > 0 ? *limit_s : limit_shown(table.highest);
+    if (table.limit_s < RESULTS_LEAST_LIMIT_S)
+        return error_set(error, -EINVAL,
+                         "%s: its scores do not show which runs are unsolved; give their time "
+                         "limit with --timeout",
+                         path);
+    table.results = results;
+    return sheet_read(path, text, columns, COLUMN_COUNT, take_row, &table, error);
+}

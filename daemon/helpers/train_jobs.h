@@ -1,0 +1,40 @@
+/* What vsel-train does for each kind of request. */
+#pragma once
+
+#include "frame.h"
+#include "store/examples.h"
+#include "train/evaluate.h"
+
+#include <errno.h>
+
+struct errand {
+    const Vsel__Request *request;
+    const char *state_dir;
+    unsigned cores; /* the daemon's */
+    struct database *db;
+
+    /* Set by `prepare`: */
+    struct selection selection;
+    double limit_s;      /* lowers the recorded limits, unless it is 0 */
+    GArray *methods;     /* of struct method */
+    Stored__Model *base; /* to extend, or NULL */
+
+    unsigned kinds; /* of input, in the selection */
+    GString *page;  /* of a report */
+};
+
+struct job {
+    /* Checks the request before anything is loaded. */
+    int (*prepare)(struct errand *errand, struct error *error);
+    /* For each kind of input. */
+    int (*run)(struct errand *errand, struct dataset *dataset, struct error *error);
+    void (*finish)(struct errand *errand); /* optional */
+};
+
+extern const struct job training_job, evaluation_job, report_job, export_job;
+
+/* The part of the progress bar that each kind of input fills. */
+static inline double errand_share(const struct errand *errand)
+{
+    return 1.0 / MAX(errand->kinds, 1);
+}

@@ -1,0 +1,14 @@
+/* vsel-train's frames to the daemon. It ends if they cannot be written. */
+#pragma once
+
+#include "base/error.h"
+#include "frame.h"
+#include "train/evaluate.h"
+
+void reply_send(const Vsel__Reply *reply);
+void reply_progress(double done);
+void reply_file(const char *name, const GString *text);
+void reply_done(int result, const struct error *error);
+
+/* `standard_errors` has one for each trial, or is NULL. */
+void reply_scores(const struct comparison *comparison, const double *standard_errors);

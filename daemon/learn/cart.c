@@ -1,0 +1,257 @@
+#include "learn/cart.h"
+
+#include "learn/work.h"
+
+enum { FEW = 24, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
+
+/* Gini's impurity is the squared error of one-hot targets, so one rule serves both kinds of tree:
+ * each row adds an amount to the sum of its label, and a side is worth its squared sums by its
+ * weight. */
+struct member {
+    uint32_t row, label;
+    float weight, amount;
+};
+
+struct keyed {
+    uint32_t key, index;
+};
+
+struct grower {
+    const struct cart *cart;
+    size_t outputs;
+    struct member *members; /* permuted so that each node's are together */
+    struct keyed *keys, *spare;
+    uint32_t *inputs; /* permuted so that a node's constant ones come first */
+    double *total, *left;
+    double weight;
+};
+
+struct cut {
+    uint32_t input, low, high; /* the ranks on either side */
+    double worth;
+};
+
+/* By key - `least`, of which `span` is the largest. Returns whichever array then holds them. */
+static struct keyed *sort_keys(struct keyed *keys, struct keyed *spare, size_t count,
+                               uint32_t least, uint32_t span)
+{
+    for (size_t i = 1; count <= FEW && i < count; i++) {
+        struct keyed moved = keys[i];
+        size_t at = i;
+        for (; at > 0 && keys[at - 1].key > moved.key; at--)
+            keys[at] = keys[at - 1];
+        keys[at] = moved;
+    }
+    for (unsigned shift = 0; count > FEW && shift < 32 && span >> shift; shift += DIGIT_BITS) {
+        uint32_t starts[DIGITS + 1];
+        size_t digits = MIN(span >> shift, DIGITS - 1) + 1;
+        memset(starts, 0, (digits + 1) * sizeof *starts);
+        for (size_t i = 0; i < count; i++)
+            starts[((keys[i].key - least) >> shift) % DIGITS + 1]++;
+        for (size_t d = 1; d < digits; d++)
+            starts[d] += starts[d - 1];
+        for (size_t i = 0; i < count; i++)
+            spare[starts[((keys[i].key - least) >> shift) % DIGITS]++] = keys[i];
+        struct keyed *sorted = spare;
+        spare = keys;
+        keys = sorted;
+    }
+    return keys;
+}
+
+struct ranking_job {
+    struct ranks *ranks;
+    const struct lesson *lesson;
+};
+
+static void rank_input(size_t input, void *data)
+{
+    const struct ranking_job *job = data;
+    size_t rows = job->lesson->rows;
+    const float *column = job->lesson->values + input;
+    g_autofree struct keyed *keys = g_new0(struct keyed, 2 * rows);
+    for (uint32_t row = 0; row < rows; row++) {
+        uint32_t bits;
+        memcpy(&bits, &column[row * job->lesson->inputs], sizeof bits);
+        keys[row] = (struct keyed){bits >> 31 ? ~bits : bits | 1U << 31, row}; /* as floats sort */
+    }
+    const struct keyed *sorted = sort_keys(keys, keys + rows, rows, 0, UINT32_MAX);
+    float *values = job->ranks->values + input * rows;
+    for (uint32_t i = 0, rank = 0; i < rows; i++) {
+        float value = column[sorted[i].index * job->lesson->inputs];
+        rank += i && value != values[rank];
+        values[rank] = value;
+        job->ranks->ranks[input * rows + sorted[i].index] = rank;
+    }
+}
+
+void ranks_init(struct ranks *ranks, const struct lesson *lesson)
+{
+    size_t cells = lesson->rows * lesson->inputs;
+    *ranks =
+        (struct ranks){lesson->rows, lesson->inputs, g_new(uint32_t, cells), g_new(float, cells)};
+    work_each(lesson->inputs, rank_input, &(struct ranking_job){ranks, lesson});
+}
+
+void ranks_done(struct ranks *ranks)
+{
+    g_free(ranks->ranks);
+    g_free(ranks->values);
+}
+
+static const uint32_t *ranks_of(const struct grower *g, size_t input)
+{
+    return g->cart->ranks->ranks + input * g->cart->ranks->rows;
+}
+
+/* Improves `best` if it can. Returns false if the input is the same in all these rows. */
+static bool try_input(struct grower *g, const struct member *members, size_t count, uint32_t input,
+                      struct cut *best)
+{
+    const uint32_t *ranks = ranks_of(g, input);
+    uint32_t least = UINT32_MAX, most = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t rank = ranks[members[i].row];
+        g->keys[i] = (struct keyed){rank, i};
+        least = MIN(least, rank);
+        most = MAX(most, rank);
+    }
+    if (least == most)
+        return false;
+
+    const struct keyed *sorted = sort_keys(g->keys, g->spare, count, least, most - least);
+    memset(g->left, 0, g->outputs * sizeof *g->left);
+    double weight = 0;
+    for (size_t i = 0; i + g->cart->leaf < count && sorted[i].key < most; i++) {
+        const struct member *member = &members[sorted[i].index];
+        g->left[member->label] += member->amount;
+        weight += member->weight;
+        if (sorted[i].key == sorted[i + 1].key || i + 1 < g->cart->leaf || weight >= g->weight)
+            continue;
+        double left = 0, right = 0;
+        for (size_t k = 0; k < g->outputs; k++) {
+            left += g->left[k] * g->left[k];
+            right += (g->total[k] - g->left[k]) * (g->total[k] - g->left[k]);
+        }
+        double worth = left / weight + right / (g->weight - weight);
+        if (worth > best->worth)
+            *best = (struct cut){input, sorted[i].key, sorted[i + 1].key, worth};
+    }
+    return true;
+}
+
+/* Constant inputs count as tries, but the search goes on until it has met one that is not. */
+static struct cut choose_cut(struct grower *g, struct twig *twig)
+{
+    struct cut best = {.worth = -1};
+    size_t inputs = g->cart->ranks->inputs;
+    size_t known = twig->constants; /* and not drawn yet */
+    size_t at = twig->constants;
+    for (size_t tries = 0; at < inputs && (tries < g->cart->tries || at == twig->constants);
+         tries++) {
+        if (g->cart->tries < inputs && known &&
+            (size_t)g_rand_int_range(g->cart->random, 0, (gint32)(known + inputs - at)) < known) {
+            known--;
+            continue;
+        }
+        uint32_t input = random_draw(g->cart->random, g->inputs, at, inputs);
+        if (!try_input(g, g->members + twig->from, twig->count, input, &best)) {
+            g->inputs[at] = g->inputs[twig->constants];
+            g->inputs[twig->constants++] = input;
+        }
+        at++;
+    }
+    return best;
+}
+
+/* Returns whether the rows all have one target. */
+static bool sum_up(struct grower *g, const struct member *members, size_t count)
+{
+    const float *targets = g->cart->lesson->targets;
+    bool pure = true;
+    g->weight = 0;
+    memset(g->total, 0, g->outputs * sizeof *g->total);
+    for (size_t i = 0; i < count; i++) {
+        g->total[members[i].label] += members[i].amount;
+        g->weight += members[i].weight;
+        pure &= targets ? targets[members[i].row] == targets[members->row]
+                        : members[i].label == members->label;
+    }
+    return pure;
+}
+
+static void add_leaf(const struct grower *g, struct sapling *out)
+{
+    sapling_add_leaf(out, out->leaves->len);
+    for (size_t k = 0; k < g->outputs; k++)
+        g_array_append_vals(out->leaves, &(float){(float)(g->total[k] / g->weight)}, 1);
+}
+
+static void add_fork(struct grower *g, struct sapling *out, GArray *stack, struct twig twig,
+                     struct cut cut)
+{
+    struct member *members = g->members + twig.from;
+    const uint32_t *ranks = ranks_of(g, cut.input);
+    size_t left = 0;
+    for (size_t i = 0; i < twig.count; i++) {
+        struct member moved = members[i];
+        members[i] = members[left];
+        members[left] = moved;
+        left += ranks[moved.row] <= cut.low;
+    }
+    const float *values = g->cart->ranks->values + cut.input * g->cart->ranks->rows;
+    float middle = values[cut.low] / 2 + values[cut.high] / 2;
+    sapling_add_fork(out, stack, twig, left, cut.input,
+                     middle < values[cut.high] ? middle : values[cut.low]);
+    for (size_t k = 0; k < g->outputs; k++)
+        cut.worth -= g->total[k] * g->total[k] / g->weight;
+    if (g->cart->gains)
+        g->cart->gains[cut.input] += cut.worth;
+}
+
+static size_t gather_members(const struct lesson *lesson, struct member *members)
+{
+    size_t count = 0;
+    for (uint32_t row = 0; row < lesson->rows; row++) {
+        float weight = lesson->weights[row];
+        if (weight > 0)
+            members[count++] = lesson->targets
+                                   ? (struct member){row, 0, weight, weight * lesson->targets[row]}
+                                   : (struct member){row, lesson->labels[row], weight, weight};
+    }
+    return count;
+}
+
+void cart_grow(const struct cart *cart, struct sapling *out)
+{
+    const struct lesson *lesson = cart->lesson;
+    size_t outputs = lesson->outputs;
+    g_autofree struct member *members = g_new0(struct member, lesson->rows);
+    g_autofree struct keyed *keys = g_new0(struct keyed, 2 * lesson->rows);
+    g_autofree uint32_t *inputs = indices_new(lesson->inputs, NULL);
+    g_autofree double *sums = g_new0(double, 2 * outputs);
+    struct grower g = {cart,   outputs, members,        keys, keys + lesson->rows,
+                       inputs, sums,    sums + outputs, 0};
+
+    /* All pure leaves of classes share these numbers: zeros with a 1 in their middle. */
+    sapling_init(out);
+    g_array_set_size(out->leaves, 2 * (guint)outputs - 1);
+    g_array_index(out->leaves, float, outputs - 1) = 1;
+
+    g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(struct twig));
+    struct twig all = {.count = gather_members(lesson, members), .parent = SIZE_MAX};
+    g_array_append_val(stack, all);
+    while (stack->len) {
+        struct twig twig = sapling_next(out, stack);
+        bool pure = sum_up(&g, members + twig.from, twig.count);
+        struct cut cut = {.worth = -1};
+        if (!pure && twig.count >= 2 * cart->leaf && (!cart->depth || twig.depth < cart->depth))
+            cut = choose_cut(&g, &twig);
+        if (cut.worth >= 0)
+            add_fork(&g, out, stack, twig, cut);
+        else if (pure && lesson->labels)
+            sapling_add_leaf(out, outputs - 1 - members[twig.from].label);
+        else
+            add_leaf(&g, out);
+    }
+}

@@ -1,0 +1,158 @@
+#include "learn/trees.h"
+
+#include "learn/work.h"
+#include "model/forest.h"
+
+#include <math.h>
+
+struct forest {
+    const struct ranks *ranks;
+    const struct lesson *lesson;
+    const struct recipe *recipe;
+    struct sapling *saplings;
+    double *gains; /* a row for each tree, or NULL */
+};
+
+static Stored__Trees *store(struct sapling *saplings, size_t count)
+{
+    Stored__Trees *trees = STORED_NEW(Trees, trees);
+    trees->roots = saplings_join(saplings, count);
+    trees->n_roots = count;
+    trees->n_nodes = saplings->nodes->len;
+    trees->nodes = (void *)g_array_free(saplings->nodes, FALSE);
+    trees->n_leaves = saplings->leaves->len;
+    trees->leaves = (void *)g_array_free(saplings->leaves, FALSE);
+    return trees;
+}
+
+static struct cart cart_for(const struct ranks *ranks, const struct lesson *lesson,
+                            const struct recipe *recipe, GRand *random)
+{
+    return (struct cart){ranks,
+                         lesson,
+                         recipe_count(recipe, SETTING_DEPTH),
+                         MAX(recipe_count(recipe, SETTING_LEAF), 1),
+                         lesson->inputs,
+                         .random = random};
+}
+
+Stored__Trees *trees_single(const struct ranks *ranks, const struct lesson *lesson,
+                            const struct recipe *recipe)
+{
+    g_autoptr(GRand) random = random_for(recipe->seed, 0);
+    struct cart cart = cart_for(ranks, lesson, recipe, random);
+    struct sapling sapling;
+    cart_grow(&cart, &sapling);
+    work_advance(recipe->share);
+    return store(&sapling, 1);
+}
+
+/* Draws as many rows as have weight, with replacement. */
+static float *bootstrap(const struct lesson *lesson, GRand *random)
+{
+    g_autofree uint32_t *rows = g_new0(uint32_t, lesson->rows);
+    size_t count = 0;
+    for (uint32_t row = 0; row < lesson->rows; row++)
+        if (lesson->weights[row] > 0)
+            rows[count++] = row;
+    float *weights = g_new0(float, lesson->rows);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t row = rows[g_rand_int(random) * count >> 32];
+        weights[row] += lesson->weights[row];
+    }
+    return weights;
+}
+
+static void grow_in_forest(size_t tree, void *data)
+{
+    const struct forest *forest = data;
+    g_autoptr(GRand) random = random_for(forest->recipe->seed, tree);
+    g_autofree float *weights = bootstrap(forest->lesson, random);
+    struct lesson sample = *forest->lesson;
+    sample.weights = weights;
+    struct cart cart = cart_for(forest->ranks, &sample, forest->recipe, random);
+    cart.tries = (size_t)sqrt((double)sample.inputs);
+    cart.gains = forest->gains ? forest->gains + tree * sample.inputs : NULL;
+    cart_grow(&cart, &forest->saplings[tree]);
+    work_advance(forest->recipe->share / forest->recipe->values[SETTING_TREES]);
+}
+
+Stored__Trees *trees_forest(const struct ranks *ranks, const struct lesson *lesson,
+                            const struct recipe *recipe, double *gains)
+{
+    size_t count = recipe_count(recipe, SETTING_TREES);
+    g_autofree struct sapling *saplings = g_new0(struct sapling, count);
+    g_autofree double *each = gains ? g_new0(double, count * lesson->inputs) : NULL;
+    work_each(count, grow_in_forest, &(struct forest){ranks, lesson, recipe, saplings, each});
+    for (size_t i = 0; each && i < count * lesson->inputs; i++)
+        gains[i % lesson->inputs] += each[i];
+    return store(saplings, count);
+}
+
+/* Draws as many rows as there are, each in proportion to its chance. */
+static void resample(const double *chances, size_t rows, GRand *random, float *counts)
+{
+    g_autofree double *ends = g_new0(double, rows);
+    for (size_t row = 0; row < rows; row++) {
+        ends[row] = chances[row] + (row ? ends[row - 1] : 0);
+        counts[row] = 0;
+    }
+    for (size_t i = 0; i < rows; i++) {
+        double point = g_rand_double(random) * ends[rows - 1];
+        size_t low = 0;
+        for (size_t span = rows; span > 1; span -= span / 2)
+            low += ends[low + span / 2 - 1] <= point ? span / 2 : 0;
+        counts[low]++;
+    }
+}
+
+/* Moves chance to the rows that the tree misses most. Returns its mean loss, from 0 to 1. */
+static double reweigh(const struct lesson *lesson, const struct sapling *tree, double *chances)
+{
+    g_autofree double *losses = g_new0(double, lesson->rows);
+    double largest = 0, total = 0, loss = 0;
+    for (size_t row = 0; row < lesson->rows; row++) {
+        uint32_t leaf = nodes_descend((const uint32_t *)(void *)tree->nodes->data, 0,
+                                      lesson->values + row * lesson->inputs);
+        losses[row] = fabsf(g_array_index(tree->leaves, float, leaf) - lesson->targets[row]);
+        largest = fmax(largest, losses[row]);
+        total += chances[row];
+        loss += chances[row] * losses[row];
+    }
+    if (loss <= 0)
+        return 0;
+    loss /= total * largest;
+    for (size_t row = 0; row < lesson->rows; row++)
+        chances[row] *= pow(loss / (1 - loss), 1 - losses[row] / largest) / total;
+    return loss;
+}
+
+Stored__Trees *trees_boost(const struct ranks *ranks, const struct lesson *lesson,
+                           const struct recipe *recipe)
+{
+    size_t most = recipe_count(recipe, SETTING_TREES), count = 0;
+    g_autoptr(GRand) random = random_for(recipe->seed, 0);
+    g_autofree struct sapling *saplings = g_new0(struct sapling, most);
+    g_autofree double *chances = g_new0(double, lesson->rows);
+    g_autofree float *counts = g_new0(float, lesson->rows);
+    float *says = g_new0(float, most);
+    for (size_t row = 0; row < lesson->rows; row++)
+        chances[row] = lesson->weights[row];
+    struct lesson sample = *lesson;
+    sample.weights = counts;
+    struct cart cart = cart_for(ranks, &sample, recipe, random);
+
+    /* A tree that is no better than chance ends it, and has no say unless it is the only one. */
+    for (bool going = true; going && count < most; count++) {
+        resample(chances, lesson->rows, random, counts);
+        cart_grow(&cart, &saplings[count]);
+        double loss = reweigh(lesson, &saplings[count], chances);
+        going = loss > 0 && loss < 0.5;
+        says[count] = going ? (float)log((1 - loss) / loss) : loss > 0 && count ? 0 : 1.0F;
+    }
+    work_advance(recipe->share);
+    Stored__Trees *trees = store(saplings, count);
+    trees->says = says;
+    trees->n_says = count;
+    return trees;
+}

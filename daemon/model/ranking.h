@@ -1,0 +1,28 @@
+/* Each method's rule for ordering the solvers of a part, for one query. docs/methods.md has them.
+ */
+#pragma once
+
+#include "model/model.pb-c.h"
+
+#include <stdbool.h>
+
+struct ranking {
+    double *costs; /* for each column; the lowest is best */
+    int *classes;  /* for each column, what a classifier expects of it, or -1 */
+};
+
+bool rule_reads_features(Stored__Rule rule);
+
+/* The part whose predictors serve this one: itself, or the one over all logics. */
+const Stored__Part *ranking_judge(const Stored__Model *model, const Stored__Part *part);
+
+/* `features` are in the model's order, or NULL. `weights` says how like the query each row is. */
+void ranking_make(const Stored__Model *model, const Stored__Part *part, const float *features,
+                  const float *weights, struct ranking *ranking);
+void ranking_done(struct ranking *ranking);
+
+/* Fills `order` with the indices of `costs`, cheapest first. */
+void costs_order(const double *costs, size_t count, size_t *order);
+
+/* MedleySolver's slice: enough for 95% of the solver's successes, were its times exponential. */
+double arm_slice_s(const Stored__Arm *arm, double limit_s);

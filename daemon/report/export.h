@@ -1,0 +1,16 @@
+/* A data set as files for other programs. docs/data.md has the formats. */
+#pragma once
+
+#include "base/error.h"
+#include "model/dataset.h"
+
+struct export_sink {
+    void (*take)(const char *name, const GString *text, void *data);
+    void *data;
+};
+
+void export_csv(const struct dataset *dataset, struct export_sink sink);
+
+/* Its complete instances, under the lowest of their limits, which it applies to the data set. */
+int export_aslib(struct dataset *dataset, const char *scenario, struct export_sink sink,
+                 struct error *error);

@@ -1,0 +1,78 @@
+#include "train/choose.h"
+
+#include "learn/work.h"
+
+#include <math.h>
+
+enum { FIRST_CANDIDATE = 1, USUAL_CANDIDATE = 2, LEAST_INSTANCES = 20, MOST_RUNS = 50000 };
+
+/* The single best only sets the scale. Like a fixed schedule it needs no features, but it has no
+ * answer to a query on which it hangs. */
+static const char *const names[CANDIDATE_COUNT] = {METHOD_SINGLE_BEST, METHOD_FIXED_SCHEDULE,
+                                                   METHOD_SCHEDULE, "machsmt:plan=schedule",
+                                                   "pairwise:plan=schedule"};
+
+static double cost_of(const struct comparison *c, size_t trial, size_t index)
+{
+    const struct instance *instance = c->tested->pdata[index];
+    struct result result = c->trials[trial].results[index];
+    return result_cost(result, instance, 2) + 2.0 * WRONG_COST * result.wrong * instance->limit_s;
+}
+
+/* Returns how much more the trial costs than the other, and the standard error of that. */
+static double lag_behind(const struct comparison *c, size_t trial, size_t other, double *error)
+{
+    double sum = 0, squares = 0, count = c->tested->len;
+    for (size_t i = 0; i < c->tested->len; i++) {
+        double difference = cost_of(c, trial, i) - cost_of(c, other, i);
+        sum += difference;
+        squares += difference * difference;
+    }
+    *error = sqrt(fmax(squares - sum * sum / count, 0) * count / (count - 1));
+    return sum;
+}
+
+static GPtrArray *draw_sample(const struct dataset *dataset, uint32_t seed)
+{
+    g_autoptr(GPtrArray) complete = complete_instances(dataset->instances);
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+    g_autofree uint32_t *order = indices_new(complete->len, random);
+    GPtrArray *sample = g_ptr_array_new();
+    for (size_t runs = 0; sample->len < complete->len && runs < MOST_RUNS;) {
+        struct instance *instance = complete->pdata[order[sample->len]];
+        for (size_t s = 0; s < dataset->solvers->len; s++)
+            runs += instance->cells[s].state != CELL_MISSING;
+        g_ptr_array_add(sample, instance);
+    }
+    return sample;
+}
+
+void choose_method(const struct dataset *dataset, struct evaluation how, struct choice *out)
+{
+    *out = (struct choice){.chosen = USUAL_CANDIDATE};
+    for (size_t m = 0; m < CANDIDATE_COUNT; m++)
+        out->methods[m] = method_named(names[m]);
+    how.methods = out->methods;
+    how.method_count = CANDIDATE_COUNT;
+    g_autoptr(GPtrArray) sample = draw_sample(dataset, how.seed);
+    out->compared = sample->len >= LEAST_INSTANCES &&
+                    evaluate(dataset, sample, &how, &out->comparison, &(struct error){""}) == 0;
+    if (!out->compared) {
+        work_advance(how.share);
+        return;
+    }
+
+    size_t best = FIRST_CANDIDATE;
+    for (size_t m = FIRST_CANDIDATE; m < CANDIDATE_COUNT; m++)
+        best = lag_behind(&out->comparison, m, best, &(double){0}) < 0 ? m : best;
+    for (size_t m = CANDIDATE_COUNT; m-- > FIRST_CANDIDATE;) {
+        double lag = lag_behind(&out->comparison, m, best, &out->standard_errors[m]);
+        out->chosen = lag <= out->standard_errors[m] ? m : out->chosen;
+    }
+}
+
+void choice_done(struct choice *choice)
+{
+    if (choice->compared)
+        comparison_done(&choice->comparison);
+}

@@ -1,0 +1,34 @@
+/* A model's part while it is being fitted, for the files that each add their piece to it. */
+#pragma once
+
+#include "train/fit.h"
+
+struct draft {
+    const struct dataset *dataset;
+    const struct method *method;
+    uint32_t seed;
+    const Stored__Model *model; /* its solvers and features are the data set's */
+    Stored__Part *part;
+    const struct instance **rows; /* in random order */
+    size_t row_count;
+};
+
+static inline double draft_par2(const struct draft *draft, size_t row, size_t column)
+{
+    return cell_par2(draft->rows[row]->cells[draft->part->solvers[column]], draft->part->limit_s);
+}
+
+/* The part has its columns when these are called. */
+void draft_add_likeness(const struct draft *draft, double share);
+void draft_add_classifier(const struct draft *draft, double share);
+void draft_add_hardness(const struct draft *draft, double share);
+void draft_add_pairwise(const struct draft *draft, double share);
+void draft_add_medley(const struct draft *draft, double share);
+
+/* The features that the method reads, and for a classifier the solvers' codes. */
+Stored__Encoding *draft_encoding(const struct draft *draft, const struct recipe *recipe);
+
+/* Gives the part an encoding without codes, and `lesson` the rows under it. Returns their values,
+ * to be freed. */
+float *draft_encode_rows(const struct draft *draft, const struct recipe *recipe,
+                         struct lesson *lesson);

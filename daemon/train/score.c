@@ -1,0 +1,106 @@
+#include "train/score.h"
+
+#include <math.h>
+
+enum { RESAMPLES = 1000, OUTSIDE = 25 /* on each side of a 95% interval */ };
+
+static int by_value(const void *one, const void *other)
+{
+    double a = *(const double *)one, b = *(const double *)other;
+    return (a > b) - (a < b);
+}
+
+static double gap_closed(double single, double ours, double virtual)
+{
+    return single > virtual ? (single - ours) / (single - virtual) : ours <= virtual;
+}
+
+static void sum_up(const struct comparison *c, const struct trial *trial, struct score *score)
+{
+    const struct result *best = c->trials[c->how.method_count].results;
+    size_t count = c->tested->len;
+    g_autofree double *overheads_s = g_new0(double, count + 1);
+    double solvable = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct instance *instance = c->tested->pdata[i];
+        struct result result = trial->results[i];
+        bool holds = instance->verdict == VERDICT_TRUE;
+        score->par2 += result_cost(result, instance, 2);
+        score->par10 += result_cost(result, instance, 10);
+        score->solved += result.solved;
+        score->wrong += result.wrong;
+        if (c->dataset->kind == KIND_C)
+            score->points += result.solved * (holds ? 2.0 : 1) - result.wrong * (holds ? 16.0 : 32);
+        score->optimal_rate += result.optimal * best[i].solved;
+        solvable += best[i].solved;
+        overheads_s[i] = result.overhead_s;
+    }
+    qsort(overheads_s, count, sizeof *overheads_s, by_value);
+    score->median_overhead_s = overheads_s[count / 2];
+    score->optimal_rate /= fmax(solvable, 1);
+    score->method = trial->method ? trial->method->name : METHOD_VIRTUAL_BEST;
+    score->quality = confusion_quality(&trial->confusion);
+}
+
+/* What is resampled: families where they were left out whole, or else instances. Returns each one's
+ * PAR-2 under each trial. */
+static GArray *unit_costs(const struct comparison *c)
+{
+    size_t trials = c->how.method_count + 1;
+    GArray *costs = g_array_new(FALSE, TRUE, sizeof(double));
+    g_autoptr(GHashTable) ends = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < c->tested->len; i++) {
+        struct instance *instance = c->tested->pdata[i];
+        void *key = c->how.split == SPLIT_GROUPED ? (void *)instance->family : instance;
+        if (!g_hash_table_contains(ends, key)) {
+            g_array_set_size(costs, costs->len + (guint)trials);
+            g_hash_table_insert(ends, key, GUINT_TO_POINTER(costs->len));
+        }
+        size_t start = GPOINTER_TO_UINT(g_hash_table_lookup(ends, key)) - trials;
+        for (size_t m = 0; m < trials; m++)
+            g_array_index(costs, double, start + m) +=
+                result_cost(c->trials[m].results[i], instance, 2);
+    }
+    return costs;
+}
+
+static void bootstrap(const struct comparison *c, struct score *scores)
+{
+    size_t trials = c->how.method_count + 1;
+    g_autoptr(GArray) costs = unit_costs(c);
+    g_autoptr(GRand) random = g_rand_new_with_seed(c->how.seed);
+    g_autofree double *gaps = g_new0(double, trials *RESAMPLES);
+    size_t units = costs->len / trials, kept = 0;
+    for (size_t round = 0; round < RESAMPLES; round++) {
+        g_autofree double *sums = g_new0(double, trials);
+        for (size_t i = 0; i < units; i++) {
+            size_t start = (g_rand_int(random) * units >> 32) * trials;
+            for (size_t m = 0; m < trials; m++)
+                sums[m] += g_array_index(costs, double, start + m);
+        }
+        for (size_t m = 0; m < trials; m++)
+            gaps[m * RESAMPLES + kept] = gap_closed(sums[0], sums[m], sums[trials - 1]);
+        kept += sums[0] > sums[trials - 1];
+    }
+    for (size_t m = 0; m < trials; m++) {
+        double *own = gaps + m * RESAMPLES;
+        size_t outside = kept * OUTSIDE / RESAMPLES;
+        qsort(own, kept, sizeof *own, by_value);
+        scores[m].gap_low = kept ? own[outside] : scores[m].gap_closed;
+        scores[m].gap_high = kept ? own[kept - 1 - outside] : scores[m].gap_closed;
+    }
+}
+
+struct score *scores_make(const struct comparison *comparison)
+{
+    size_t last = comparison->how.method_count;
+    struct score *scores = g_new0(struct score, last + 1);
+    for (size_t m = 0; m <= last; m++)
+        sum_up(comparison, &comparison->trials[m], &scores[m]);
+    for (size_t m = 1; m <= last; m++) {
+        scores[m].gap_closed = gap_closed(scores->par2, scores[m].par2, scores[last].par2);
+        scores[m].par10_gap_closed = gap_closed(scores->par10, scores[m].par10, scores[last].par10);
+    }
+    bootstrap(comparison, scores);
+    return scores;
+}
