@@ -130,7 +130,7 @@ def peers(threads: int) -> dict[str, Any]:
 
 
 def is_regression(method: str) -> bool:
-    """Its target is then whether the label is above 0, and a prediction is rounded."""
+    """Its target is then whether the label is above 0, and its accuracy 1 - the mean error."""
     return method == "machsmt"
 
 
@@ -158,9 +158,9 @@ def compare(method: str, data: Data, folder: Path, threads: int) -> tuple[Outcom
         peer.fit(data.values, (data.labels > 0) * 1.0 if regression else data.labels)
         theirs_s = time.perf_counter() - started
         theirs = peer.predict(data.test_values)
-    truth = data.test_labels > 0 if regression else data.test_labels
-    ours = scores[:, 0].round() if regression else scores.argmax(axis=1)
-    return (
-        Outcome(float(np.mean(ours == truth)), ours_s),
-        Outcome(float(np.mean(theirs.round() == truth)), theirs_s),
-    )
+    ours = scores[:, 0] if regression else scores.argmax(axis=1)
+    errors = [
+        np.abs(each - (data.test_labels > 0)) if regression else each != data.test_labels
+        for each in (ours, theirs)
+    ]
+    return Outcome(1 - errors[0].mean(), ours_s), Outcome(1 - errors[1].mean(), theirs_s)

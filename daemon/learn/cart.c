@@ -2,7 +2,7 @@
 
 #include "learn/work.h"
 
-enum { FEW = 24, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
+enum { FEW = 24, BINS_PER_ROW = 3, DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
 
 /* Gini's impurity is the squared error of one-hot targets, so one rule serves both kinds of tree:
  * each row adds an amount to the sum of its label, and a side is worth its squared sums by its
@@ -16,6 +16,11 @@ struct keyed {
     uint32_t key, index;
 };
 
+struct bin {
+    double amount, weight;
+    size_t rows;
+};
+
 struct grower {
     const struct cart *cart;
     size_t outputs;
@@ -23,6 +28,7 @@ struct grower {
     struct keyed *keys, *spare;
     uint32_t *inputs; /* permuted so that a node's constant ones come first */
     double *total, *left;
+    struct bin *bins; /* [rank * outputs + label] */
     double weight;
 };
 
@@ -82,14 +88,15 @@ static void rank_input(size_t input, void *data)
         rank += i && value != values[rank];
         values[rank] = value;
         job->ranks->ranks[input * rows + sorted[i].index] = rank;
+        job->ranks->counts[input] = rank + 1;
     }
 }
 
 void ranks_init(struct ranks *ranks, const struct lesson *lesson)
 {
     size_t cells = lesson->rows * lesson->inputs;
-    *ranks =
-        (struct ranks){lesson->rows, lesson->inputs, g_new(uint32_t, cells), g_new(float, cells)};
+    *ranks = (struct ranks){lesson->rows, lesson->inputs, g_new(uint32_t, cells),
+                            g_new(float, cells), g_new0(uint32_t, lesson->inputs)};
     work_each(lesson->inputs, rank_input, &(struct ranking_job){ranks, lesson});
 }
 
@@ -97,6 +104,7 @@ void ranks_done(struct ranks *ranks)
 {
     g_free(ranks->ranks);
     g_free(ranks->values);
+    g_free(ranks->counts);
 }
 
 static const uint32_t *ranks_of(const struct grower *g, size_t input)
@@ -104,9 +112,22 @@ static const uint32_t *ranks_of(const struct grower *g, size_t input)
     return g->cart->ranks->ranks + input * g->cart->ranks->rows;
 }
 
-/* Improves `best` if it can. Returns false if the input is the same in all these rows. */
-static bool try_input(struct grower *g, const struct member *members, size_t count, uint32_t input,
-                      struct cut *best)
+/* Takes the cut that has `g->left` and that weight on its left, if it is worth more than `best`. */
+static inline void consider(const struct grower *g, double weight, struct cut cut, struct cut *best)
+{
+    double left = 0, right = 0, rest = g->weight - weight;
+    for (size_t k = 0; k < g->outputs; k++) {
+        left += g->left[k] * g->left[k];
+        right += (g->total[k] - g->left[k]) * (g->total[k] - g->left[k]);
+    }
+    if (rest > 0 && left * rest + right * weight > best->worth * weight * rest) {
+        cut.worth = left / weight + right / rest;
+        *best = cut;
+    }
+}
+
+static bool try_by_sorting(struct grower *g, const struct member *members, size_t count,
+                           uint32_t input, struct cut *best)
 {
     const uint32_t *ranks = ranks_of(g, input);
     uint32_t least = UINT32_MAX, most = 0;
@@ -120,24 +141,63 @@ static bool try_input(struct grower *g, const struct member *members, size_t cou
         return false;
 
     const struct keyed *sorted = sort_keys(g->keys, g->spare, count, least, most - least);
-    memset(g->left, 0, g->outputs * sizeof *g->left);
     double weight = 0;
     for (size_t i = 0; i + g->cart->leaf < count && sorted[i].key < most; i++) {
         const struct member *member = &members[sorted[i].index];
         g->left[member->label] += member->amount;
         weight += member->weight;
-        if (sorted[i].key == sorted[i + 1].key || i + 1 < g->cart->leaf || weight >= g->weight)
-            continue;
-        double left = 0, right = 0;
-        for (size_t k = 0; k < g->outputs; k++) {
-            left += g->left[k] * g->left[k];
-            right += (g->total[k] - g->left[k]) * (g->total[k] - g->left[k]);
-        }
-        double worth = left / weight + right / (g->weight - weight);
-        if (worth > best->worth)
-            *best = (struct cut){input, sorted[i].key, sorted[i + 1].key, worth};
+        if (sorted[i].key != sorted[i + 1].key && i + 1 >= g->cart->leaf)
+            consider(g, weight, (struct cut){input, sorted[i].key, sorted[i + 1].key, 0}, best);
     }
     return true;
+}
+
+/* For an input with few values. The bins are empty before and after. */
+static bool try_by_counting(struct grower *g, const struct member *members, size_t count,
+                            uint32_t input, struct cut *best)
+{
+    const uint32_t *ranks = ranks_of(g, input);
+    struct bin *restrict bins = g->bins;
+    size_t outputs = g->outputs;
+    for (size_t i = 0; i < count; i++) {
+        struct bin *bin = &bins[ranks[members[i].row] * outputs + members[i].label];
+        bin->amount += members[i].amount;
+        bin->weight += members[i].weight;
+        bin->rows++;
+    }
+    double weight = 0;
+    size_t left = 0;
+    uint32_t last = 0;
+    bool varies = false;
+    for (uint32_t rank = 0; left < count; rank++, bins += outputs) {
+        size_t rows = 0;
+        for (size_t k = 0; k < outputs; k++)
+            rows += bins[k].rows;
+        if (!rows)
+            continue;
+        if (left >= g->cart->leaf && count - left >= g->cart->leaf)
+            consider(g, weight, (struct cut){input, last, rank, 0}, best);
+        for (size_t k = 0; k < outputs; k++) {
+            g->left[k] += bins[k].amount;
+            weight += bins[k].weight;
+            bins[k] = (struct bin){0};
+        }
+        varies = left;
+        left += rows;
+        last = rank;
+    }
+    return varies;
+}
+
+/* Improves `best` if it can. Returns false if the input is the same in all these rows. */
+static bool try_input(struct grower *g, const struct member *members, size_t count, uint32_t input,
+                      struct cut *best)
+{
+    for (size_t k = 0; k < g->outputs; k++)
+        g->left[k] = 0;
+    return g->cart->ranks->counts[input] * g->outputs <= BINS_PER_ROW * count
+               ? try_by_counting(g, members, count, input, best)
+               : try_by_sorting(g, members, count, input, best);
 }
 
 /* Constant inputs count as tries, but the search goes on until it has met one that is not. */
@@ -150,7 +210,7 @@ static struct cut choose_cut(struct grower *g, struct twig *twig)
     for (size_t tries = 0; at < inputs && (tries < g->cart->tries || at == twig->constants);
          tries++) {
         if (g->cart->tries < inputs && known &&
-            (size_t)g_rand_int_range(g->cart->random, 0, (gint32)(known + inputs - at)) < known) {
+            random_index(g->cart->random, known + inputs - at) < known) {
             known--;
             continue;
         }
@@ -230,8 +290,13 @@ void cart_grow(const struct cart *cart, struct sapling *out)
     g_autofree struct keyed *keys = g_new0(struct keyed, 2 * lesson->rows);
     g_autofree uint32_t *inputs = indices_new(lesson->inputs, NULL);
     g_autofree double *sums = g_new0(double, 2 * outputs);
+    size_t most_values = 0;
+    for (size_t i = 0; i < lesson->inputs; i++)
+        most_values = MAX(most_values, cart->ranks->counts[i]);
+    g_autofree struct bin *bins =
+        g_new0(struct bin, MIN(most_values * outputs, BINS_PER_ROW * lesson->rows) + 1);
     struct grower g = {cart,   outputs, members,        keys, keys + lesson->rows,
-                       inputs, sums,    sums + outputs, 0};
+                       inputs, sums,    sums + outputs, bins, 0};
 
     /* All pure leaves of classes share these numbers: zeros with a 1 in their middle. */
     sapling_init(out);

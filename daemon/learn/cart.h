@@ -7,8 +7,9 @@
 /* Each input's values as ranks, which sort quickly. Many trees can share them. */
 struct ranks {
     size_t rows, inputs;
-    uint32_t *ranks; /* [input * rows + row] */
-    float *values;   /* [input * rows + rank] */
+    uint32_t *ranks;  /* [input * rows + row] */
+    float *values;    /* [input * rows + rank] */
+    uint32_t *counts; /* of each input's different values */
 };
 
 void ranks_init(struct ranks *ranks, const struct lesson *lesson);

@@ -57,10 +57,16 @@ static inline GRand *random_for(uint32_t seed, size_t piece)
     return g_rand_new_with_seed_array((guint32[]){seed, (guint32)piece}, 2);
 }
 
+/* Below `count`, without a division. */
+static inline size_t random_index(GRand *random, size_t count)
+{
+    return (size_t)((uint64_t)g_rand_int(random) * count >> 32);
+}
+
 /* Moves a random one of items[at..count) to `at`, and returns it. */
 static inline uint32_t random_draw(GRand *random, uint32_t *items, size_t at, size_t count)
 {
-    size_t other = (size_t)g_rand_int_range(random, (gint32)at, (gint32)count);
+    size_t other = at + random_index(random, count - at);
     uint32_t drawn = items[other];
     items[other] = items[at];
     return items[at] = drawn;

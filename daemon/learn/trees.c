@@ -57,7 +57,7 @@ static float *bootstrap(const struct lesson *lesson, GRand *random)
             rows[count++] = row;
     float *weights = g_new0(float, lesson->rows);
     for (size_t i = 0; i < count; i++) {
-        uint32_t row = rows[g_rand_int(random) * count >> 32];
+        uint32_t row = rows[random_index(random, count)];
         weights[row] += lesson->weights[row];
     }
     return weights;

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#define NEGLIGIBLE 0.01 /* of the virtual best's PAR-2 */
+#define NEGLIGIBLE 0.01 /* of the virtual best's time */
 
 struct worth {
     unsigned ran, solved, wrong, fastest, alone;
@@ -13,7 +13,7 @@ struct worth {
     bool dropped;
 };
 
-/* Among the solvers that are not dropped. Returns the virtual best's PAR-2. */
+/* Among the solvers that are not dropped. Returns the virtual best's time on what it solves. */
 static double appraise(const struct showing *showing, struct worth *worths)
 {
     size_t count = showing->labels->len;
@@ -37,7 +37,7 @@ static double appraise(const struct showing *showing, struct worth *worths)
         worths[best].fastest += least < next;
         worths[best].alone += least < next && next == unsolved;
         worths[best].loss += next - least;
-        total += least;
+        total += least < unsolved ? least : 0;
     }
     return total;
 }
@@ -83,7 +83,7 @@ void section_solvers(const struct showing *showing)
               "PAR-2 grows without it. ");
     if (needless)
         html(out,
-             "With all that are marked gone, the same inputs are solved and it grows by %.1f%%. "
+             "With all that are marked gone, the same inputs are solved in %.1f%% more time. "
              "A second solver can still be needed to confirm a verdict.",
              100 * lost);
     else

@@ -15,11 +15,12 @@
     ".cards,.plots{display:grid;gap:14px;grid-template-columns:repeat(auto-fill,minmax(225px,1fr)" \
     ")}"                                                                                           \
     ".cards div{background:var(--tint);border-radius:8px;padding:12px 16px;color:var(--dim)}"      \
-    ".cards b{display:block;font-size:26px;color:var(--ink)}"                                      \
+    ".cards b{display:block;font-size:20px;color:var(--ink)}"                                      \
     ".matrices{display:flex;flex-wrap:wrap;gap:20px 44px}.wide,.matrices figure{overflow-x:auto}"  \
     "table{border-collapse:collapse;width:100%;font-size:14px;font-variant-numeric:tabular-nums}"  \
     "td,th{padding:4px 9px;border-bottom:1px solid var(--line);font-weight:400}"                   \
-    "td{text-align:right;white-space:nowrap}th,.text{text-align:left}.dim{color:var(--dim)}"       \
+    "td{text-align:right}td,.wide "                                                                \
+    "th{white-space:nowrap}th,.text{text-align:left}.dim{color:var(--dim)}"                        \
     "tr:first-child>*{color:var(--dim);font-size:12px}.narrow{max-width:560px}.matrix{width:auto}" \
     ".shown{background:var(--tint)}.shown "                                                        \
     "th{font-weight:700}.bar,.range{width:22%;min-width:90px}"                                     \

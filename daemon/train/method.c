@@ -71,7 +71,7 @@ static const struct entry {
     ENTRY("random", RANDOM, NONE, TOP, ""),
     ENTRY("most-often-fastest", MOST_WINS, NONE, TOP, ""),
     ENTRY("machsmt", HARDNESS, BOOST, TOP, "trees=50,depth=3"),
-    ENTRY("pairwise", PAIRWISE, FOREST, TOP, "trees=40,depth=0,leaf=1"),
+    ENTRY("pairwise", PAIRWISE, FOREST, TOP, "trees=40,depth=0,leaf=10"),
     ENTRY("medley-knn", NEAREST_WINNERS, NEIGHBOURS, SCHEDULE, "k=10,log=yes"),
     ENTRY("medley-thompson", THOMPSON, NONE, SCHEDULE, ""),
     ENTRY("cao-bl", CAO, BROAD, TOP, CAO NODES RIDGE "activation=tanh"),

@@ -74,7 +74,7 @@ static void bootstrap(const struct comparison *c, struct score *scores)
     for (size_t round = 0; round < RESAMPLES; round++) {
         g_autofree double *sums = g_new0(double, trials);
         for (size_t i = 0; i < units; i++) {
-            size_t start = (g_rand_int(random) * units >> 32) * trials;
+            size_t start = random_index(random, units) * trials;
             for (size_t m = 0; m < trials; m++)
                 sums[m] += g_array_index(costs, double, start + m);
         }
