@@ -64,7 +64,7 @@ CREATE TABLE requests (
     model    INTEGER REFERENCES models
 );
 CREATE INDEX labels ON requests (label) WHERE label != '';
--- Imported runs under different limits are of different experiments.
+-- Imported runs of a C task under different limits are of different experiments.
 CREATE UNIQUE INDEX dataset_members
     ON requests (dataset, name, input, (purpose = 'import') * limit_s) WHERE dataset IS NOT NULL;
 

@@ -112,7 +112,8 @@ static int read_csv(const struct cli *cli, const char *path, const GString *text
     double limit_s = cli->timeout_s;
     r = results_parse_machsmt(path, text, &limit_s, results, error);
     if (r == -ENOMSG)
-        *error = first;
+        error_describe(error, "%s (nor has it MachSMT's benchmark, solver and score)",
+                       first.message);
     if (r == 0 && !cli->timeout_s)
         log_line("%s: its scores show a time limit of %g s; --timeout overrides that", path,
                  limit_s);

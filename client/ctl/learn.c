@@ -77,7 +77,8 @@ static Vsel__Evaluate evaluation_of(const struct cli *cli)
     evaluate.split = cli->split;
     evaluate.test = cli->test;
     evaluate.folds = (uint32_t)cli->folds;
-    evaluate.cores = (uint32_t)MAX(cli->cores, 1);
+    bool beside = cli->plan && g_ascii_strcasecmp(cli->plan, "beside") == 0;
+    evaluate.cores = (uint32_t)MAX(cli->cores, beside ? 2 : 1);
     evaluate.timeout_s = cli->timeout_s;
     return evaluate;
 }

@@ -114,6 +114,10 @@ int results_add(struct results *results, const struct result_row *row, struct er
                          row->property);
     if (!g_utf8_validate(row->solver, -1, NULL) || !g_utf8_validate(row->version, -1, NULL))
         return error_set(error, -EINVAL, "solver: the name is not UTF-8; save the file as UTF-8");
+    if (row->status == RUN_CENSORED)
+        return error_set(error, -EINVAL,
+                         "answer: a censored run is from a race, and cannot be replayed; import "
+                         "only inputs on which every solver ran to its end");
     int r = check_verdicts(row, error);
     if (r < 0)
         return r;

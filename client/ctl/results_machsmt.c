@@ -20,6 +20,7 @@ struct table {
     struct marks marks;
     size_t rows;
     double highest[3]; /* of the different scores, falling */
+    size_t highest_rows;
 };
 
 static int take_row(const char *const *cells, size_t line, void *data, struct error *error)
@@ -36,6 +37,8 @@ static int take_row(const char *const *cells, size_t line, void *data, struct er
                                  (struct result_row){cells[BENCHMARK], .solver = cells[SOLVER],
                                                      .limit_s = table->limit_s},
                                  score_s, error);
+    table->highest_rows =
+        (score_s > *table->highest ? 0 : table->highest_rows) + (score_s >= *table->highest);
     for (size_t i = 0; i < G_N_ELEMENTS(table->highest) && score_s != table->highest[i]; i++) {
         double lesser = fmin(score_s, table->highest[i]);
         table->highest[i] = fmax(score_s, table->highest[i]);
@@ -44,11 +47,15 @@ static int take_row(const char *const *cells, size_t line, void *data, struct er
     return r;
 }
 
-/* What is not solved scores twice the limit, and a wrong answer ten times. Or 0. */
-static double limit_shown(const double *highest)
+/* What is not solved scores twice the limit, and a wrong answer ten times. A score that stands
+ * alone may as well be a time. Gives 0 where the limit does not show. */
+static double limit_shown(const struct table *table)
 {
-    highest += highest[0] == 5 * highest[1] && highest[1] >= 2 * highest[2];
-    return highest[0] == floor(highest[0]) && highest[0] >= 2 * highest[1] ? highest[0] / 2 : 0;
+    const double *highest = table->highest;
+    bool has_wrong = highest[0] == 5 * highest[1] && highest[1] >= 2 * highest[2];
+    highest += has_wrong;
+    bool shows = highest[0] == floor(highest[0]) && highest[0] >= 2 * highest[1];
+    return shows && (has_wrong || table->highest_rows > 1) ? highest[0] / 2 : 0;
 }
 
 int results_parse_machsmt(const char *path, const GString *text, double *limit_s,
@@ -62,7 +69,7 @@ int results_parse_machsmt(const char *path, const GString *text, double *limit_s
         return r;
     if (!table.rows)
         return error_set(error, -EINVAL, "%s has no rows under its header", path);
-    *limit_s = table.limit_s = *limit_s > 0 ? *limit_s : limit_shown(table.highest);
+    *limit_s = table.limit_s = *limit_s > 0 ? *limit_s : limit_shown(&table);
     if (table.limit_s < RESULTS_LEAST_LIMIT_S)
         return error_set(error, -EINVAL,
                          "%s: its scores do not show which runs are unsolved; give their time "

@@ -33,8 +33,10 @@ static int serve_kind(const struct job *job, struct errand *errand, enum kind ki
     dataset_init(&dataset, kind_feature_names(kind));
     dataset.kind = kind;
     int r = examples_load(errand->db, &errand->selection, &dataset, error);
-    if (r == 0 && errand->limit_s > 0)
-        dataset_lower_limit(&dataset, errand->limit_s);
+    double recorded_s = errand->limit_s > 0 ? dataset_lower_limit(&dataset, errand->limit_s) : 0;
+    if (r == 0 && recorded_s < (float)errand->limit_s)
+        r = error_set(error, -EINVAL,
+                      "the runs had at most %g s, and --timeout can only lower that", recorded_s);
     if (r == 0)
         r = job->run(errand, &dataset, error);
     dataset_done(&dataset);

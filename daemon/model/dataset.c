@@ -52,32 +52,39 @@ struct instance *dataset_add(struct dataset *dataset, const char *logic, const c
     return instance;
 }
 
-void dataset_drop_unrun(struct dataset *dataset)
+void dataset_drop_unusable(struct dataset *dataset)
 {
     GPtrArray *all = dataset->instances;
+    g_autoptr(GHashTable) tested = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (size_t i = 0; i < all->len; i++)
+        if (((struct instance *)all->pdata[i])->held_out)
+            g_hash_table_add(tested, &((struct instance *)all->pdata[i])->id);
+    g_autoptr(GPtrArray) dropped = g_ptr_array_new_with_free_func(free_instance);
     dataset->instances = g_ptr_array_new_with_free_func(free_instance);
     for (size_t i = 0; i < all->len; i++) {
         struct instance *instance = all->pdata[i];
         size_t s = 0;
         while (s < dataset->solvers->len && instance->cells[s].state == CELL_MISSING)
             s++;
-        if (s < dataset->solvers->len)
-            g_ptr_array_add(dataset->instances, instance);
-        else
-            free_instance(instance);
+        bool leaks = !instance->held_out && g_hash_table_contains(tested, &instance->id);
+        g_ptr_array_add(s < dataset->solvers->len && !leaks ? dataset->instances : dropped,
+                        instance);
     }
     g_free(g_ptr_array_free(all, FALSE));
 }
 
-void dataset_lower_limit(struct dataset *dataset, double limit_s)
+double dataset_lower_limit(struct dataset *dataset, double limit_s)
 {
+    float highest_s = 0;
     for (size_t i = 0; i < dataset->instances->len; i++) {
         struct instance *instance = dataset->instances->pdata[i];
+        highest_s = MAX(highest_s, instance->limit_s);
         instance->limit_s = MIN(instance->limit_s, (float)limit_s);
         for (size_t s = 0; s < dataset->solvers->len; s++)
             if (instance->cells[s].time_s > limit_s)
                 instance->cells[s] = (struct cell){CELL_CENSORED, instance->limit_s};
     }
+    return highest_s;
 }
 
 static char *solver_label(const struct dataset *dataset, size_t index)

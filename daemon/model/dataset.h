@@ -62,11 +62,12 @@ void dataset_done(struct dataset *dataset);
 /* Adds an instance with every cell missing. All solvers must have been added before. */
 struct instance *dataset_add(struct dataset *dataset, const char *logic, const char *family);
 
-/* Removes the instances on which no solver ran. */
-void dataset_drop_unrun(struct dataset *dataset);
+/* Removes the instances on which no solver ran, and those of the training set that are also in the
+ * test set. */
+void dataset_drop_unusable(struct dataset *dataset);
 
-/* As if no run had been given longer. */
-void dataset_lower_limit(struct dataset *dataset, double limit_s);
+/* As if no run had been given longer. Returns the highest limit that there was. */
+double dataset_lower_limit(struct dataset *dataset, double limit_s);
 
 static inline struct dataset_solver dataset_solver_at(const struct dataset *dataset, size_t index)
 {

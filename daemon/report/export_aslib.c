@@ -118,8 +118,8 @@ static void write_folds(const struct scenario *s)
     bool has_own = true;
     for (size_t i = 0; i < s->instances->len; i++)
         has_own &= ((struct instance *)s->instances->pdata[i])->fold > 0;
-    g_autofree int *folds =
-        folds_assign(s->instances, 0, has_own ? SPLIT_OWN : SPLIT_RANDOM, &(unsigned){FOLDS}, 0);
+    g_autofree int *folds = folds_assign(s->dataset, s->instances,
+                                         has_own ? SPLIT_OWN : SPLIT_RANDOM, &(unsigned){FOLDS}, 0);
     begin_table(s, "@ATTRIBUTE fold NUMERIC\n\n@DATA\n");
     for (size_t i = 0; i < s->instances->len; i++) {
         begin_row(s, i);
@@ -166,8 +166,13 @@ int export_aslib(struct dataset *dataset, const char *scenario, struct export_si
         return error_set(error, -EINVAL,
                          "ASlib needs inputs that every solver has run on; use collect first");
     float limit_s = INFINITY;
-    for (size_t i = 0; i < instances->len; i++)
-        limit_s = MIN(limit_s, ((struct instance *)instances->pdata[i])->limit_s);
+    for (size_t i = 0; i < instances->len; i++) {
+        const struct instance *instance = instances->pdata[i];
+        if (instance->untimed)
+            return error_set(error, -EINVAL, "ASlib needs times, and the runs on %.300s have none",
+                             instance->name);
+        limit_s = MIN(limit_s, instance->limit_s);
+    }
     dataset_lower_limit(dataset, limit_s);
 
     g_autoptr(GPtrArray) ids = make_ids(instances);

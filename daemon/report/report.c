@@ -179,12 +179,17 @@ static void add_summary(GString *out, const struct comparison *c, const struct s
          "and overhead %s. “vsel” is the method %s. %s</p><div class='cards'>",
          inputs_name(c->dataset->kind), c->tested->len, c->how.cores, c->how.cores == 1 ? "" : "s",
          splits[c->how.split], c->how.overhead ? "charged" : "left out", scores[shown].method,
-         c->untimed ? "Not all runs have times, so plans are single picks and times mean little."
+         c->untimed ? "Most runs have no times, so plans are single picks and times mean little."
                     : "An input that is not solved waits for its whole limit.");
     if (!c->untimed)
         add_time_card(out, waiting_s(c, shown), waiting_s(c, 0), "the single best solver");
     html(out, "<div><b>%.0f solved</b>against %.0f, with %.0f wrong against %.0f</div>",
          scores[shown].solved, scores->solved, scores[shown].wrong, scores->wrong);
+    if (scores->par2 <= scores[c->how.method_count].par2) {
+        html(out, "<div><b>No gap to close</b>the single best solver is as good as any "
+                  "choice</div></div>");
+        return;
+    }
     html(out, "<div><b>%.0f%% of the gap</b>to the virtual best is closed (%.0f%% to %.0f%%)</div>",
          100 * scores[shown].gap_closed, 100 * scores[shown].gap_low, 100 * scores[shown].gap_high);
     if (c->how.split == SPLIT_RANDOM)

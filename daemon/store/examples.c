@@ -226,7 +226,7 @@ static int load(struct loader *l, struct error *error)
     load_solvers(l);
     load_feature_sets(l);
     load_instances(l);
-    dataset_drop_unrun(l->dataset);
+    dataset_drop_unusable(l->dataset);
     if (l->dataset->instances->len)
         return 0;
     if (l->selection->solvers && *l->selection->solvers)

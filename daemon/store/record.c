@@ -67,6 +67,11 @@ static int64_t write_input(struct database *db, const struct record *record)
 
 static int64_t write_request(struct database *db, const struct record *record, int64_t dataset)
 {
+    int64_t input = write_input(db, record);
+    if (record->purpose == PURPOSE_IMPORT && record->kind != KIND_C) /* it has only one limit */
+        database_run(db,
+                     "UPDATE requests SET limit_s = ? WHERE dataset = ? AND name = ? AND input = ?",
+                     "disi", record->limit_s, dataset, record->name, input);
     return database_run(
         db,
         "INSERT INTO requests (created, purpose, owner, input, name, dataset, family, expected,"
@@ -75,11 +80,10 @@ static int64_t write_request(struct database *db, const struct record *record, i
         " ON CONFLICT DO UPDATE SET created = unixepoch(), family = ?6, limit_s = ?8,"
         " untimed = ?13, fold = iif(?14, ?14, fold), presolved = ?15,"
         " expected = iif(?7 = 'unknown', expected, ?7) RETURNING id",
-        "siiskssdiksiiii", purpose_names[record->purpose], (int64_t)record->owner,
-        write_input(db, record), record->name, dataset, record->family,
-        verdict_name(record->expected), record->limit_s, (int64_t)record->cores, record->model,
-        record->label, (int64_t)record->planned, (int64_t)record->untimed, (int64_t)record->fold,
-        (int64_t)record->presolved);
+        "siiskssdiksiiii", purpose_names[record->purpose], (int64_t)record->owner, input,
+        record->name, dataset, record->family, verdict_name(record->expected), record->limit_s,
+        (int64_t)record->cores, record->model, record->label, (int64_t)record->planned,
+        (int64_t)record->untimed, (int64_t)record->fold, (int64_t)record->presolved);
 }
 
 static int64_t solver_id(struct database *db, const struct run *run, int64_t imported)

@@ -26,7 +26,17 @@ struct question {
     struct plan_request request;
     struct cell *cells;
     size_t *solvers; /* in the data set */
+    struct cell best;
 };
+
+static struct cell fastest(const struct instance *instance, const struct cell *cells, size_t count)
+{
+    struct cell best = {0};
+    for (size_t s = 0; s < count; s++)
+        if (cell_par2(cells[s], instance->limit_s) < cell_par2(best, instance->limit_s))
+            best = cells[s];
+    return best;
+}
 
 static struct question question_new(const struct dataset *dataset, const struct model *model,
                                     const struct instance *instance, size_t lanes)
@@ -38,7 +48,8 @@ static struct question question_new(const struct dataset *dataset, const struct 
                          {part ? part : model_part(model, ""), instance->features, columns, 0,
                           lanes, instance->limit_s, g_new0(int, count)},
                          g_new0(struct cell, count),
-                         g_new0(size_t, count)};
+                         g_new0(size_t, count),
+                         fastest(instance, instance->cells, count)};
     for (size_t s = 0; s < count; s++) {
         struct dataset_solver solver = dataset_solver_at(dataset, s);
         size_t at = q.request.solvers;
@@ -62,20 +73,10 @@ static void question_done(struct question *q)
     g_free(q->solvers);
 }
 
-static struct cell fastest(const struct instance *instance, const struct cell *cells, size_t count)
-{
-    struct cell best = {0};
-    for (size_t s = 0; s < count; s++)
-        if (cell_par2(cells[s], instance->limit_s) < cell_par2(best, instance->limit_s))
-            best = cells[s];
-    return best;
-}
-
 static bool is_optimal(const struct question *q, size_t solver)
 {
     double limit_s = q->instance->limit_s;
-    return cell_par2(q->cells[solver], limit_s) <=
-           cell_par2(fastest(q->instance, q->cells, q->request.solvers), limit_s);
+    return cell_par2(q->cells[solver], limit_s) <= cell_par2(q->best, limit_s);
 }
 
 static struct result result_of(struct cell cell, const struct instance *instance)
@@ -100,53 +101,47 @@ static struct result mean_over_solvers(const struct question *q)
                            .optimal = sum.optimal / count};
 }
 
-static struct cell delayed(struct cell cell, double delay_s)
+/* How a plan ends, and whether the solver that ends it is as good as any. */
+struct ending {
+    struct cell cell;
+    bool optimal;
+};
+
+static struct ending delayed(const struct question *q, size_t solver, double delay_s)
 {
-    return (struct cell){cell.state, cell.time_s + (float)delay_s};
+    struct cell cell = q->cells[solver];
+    return (struct ending){{cell.state, cell.time_s + (float)delay_s}, is_optimal(q, solver)};
 }
 
-static struct cell earlier_verdict(struct cell one, struct cell other)
+static struct ending earlier_verdict(struct ending one, struct ending other)
 {
-    return other.state >= CELL_SOLVED && (one.state < CELL_SOLVED || other.time_s < one.time_s)
+    return other.cell.state >= CELL_SOLVED &&
+                   (one.cell.state < CELL_SOLVED || other.cell.time_s < one.cell.time_s)
                ? other
                : one;
 }
 
 /* Only a schedule goes on to other solvers when its own have given up. Without times, nothing tells
  * when a second solver would answer. */
-static struct cell carry_out(const struct question *q, const struct plan *plan, Stored__Shape shape,
-                             double overhead_s)
+static struct ending carry_out(const struct question *q, const struct plan *plan,
+                               Stored__Shape shape, double overhead_s)
 {
     const struct slice *slices = (const struct slice *)(void *)plan->slices->data;
-    struct cell cell = delayed(q->cells[slices->solver], overhead_s);
+    struct ending ending = delayed(q, slices->solver, overhead_s);
     if (q->instance->untimed || q->request.part->untimed)
-        return cell;
+        return ending;
     if (shape == STORED__SHAPE__BESIDE)
-        return earlier_verdict(cell, q->cells[model_fallback(&q->request)]);
-    if (shape == STORED__SHAPE__SCHEDULE)
-        return delayed(
-            replay_plan(plan, q->request.lanes, q->cells, q->request.solvers, q->request.limit_s),
-            overhead_s);
-    for (size_t i = 1; i < plan->slices->len; i++)
-        cell = earlier_verdict(cell, delayed(q->cells[slices[i].solver], overhead_s));
-    return cell;
-}
-
-/* A lane's leader is the solver with most time in it. */
-static bool leads_with_the_best(const struct question *q, const struct plan *plan)
-{
-    bool optimal = false;
-    for (size_t lane = 0; lane < plan->lanes; lane++) {
-        g_autofree double *totals_s = g_new0(double, q->request.solvers + 1);
-        size_t leader = 0;
-        for (size_t i = 0; i < plan->slices->len; i++) {
-            struct slice slice = g_array_index(plan->slices, struct slice, i);
-            totals_s[slice.solver] += slice.lane == lane ? slice.limit_s : 0;
-            leader = totals_s[slice.solver] > totals_s[leader] ? slice.solver : leader;
-        }
-        optimal |= is_optimal(q, leader);
+        return earlier_verdict(ending, delayed(q, model_fallback(&q->request), 0));
+    if (shape == STORED__SHAPE__SCHEDULE) {
+        size_t winner = 0;
+        struct cell cell = replay_plan(plan, q->request.lanes, q->cells, q->request.solvers,
+                                       q->request.limit_s, &winner);
+        return (struct ending){{cell.state, cell.time_s + (float)overhead_s},
+                               cell.state == CELL_SOLVED && is_optimal(q, winner)};
     }
-    return optimal;
+    for (size_t i = 1; i < plan->slices->len; i++)
+        ending = earlier_verdict(ending, delayed(q, slices[i].solver, overhead_s));
+    return ending;
 }
 
 static struct result answer(const struct question *q, const struct model *model, bool charged)
@@ -161,11 +156,12 @@ static struct result answer(const struct question *q, const struct model *model,
 
     charged &= rule_reads_features(stored->rule);
     double overhead_s = charged ? q->instance->features_s + planning_s : 0;
-    struct cell cell = carry_out(q, plan, stored->shape, overhead_s);
+    struct ending ending = carry_out(q, plan, stored->shape, overhead_s);
     if (charged && q->instance->presolved)
-        cell = earlier_verdict(cell, (struct cell){CELL_SOLVED, q->instance->features_s});
-    struct result result = result_of(cell, q->instance);
-    result.optimal = leads_with_the_best(q, plan) ? 1 : 0.0F;
+        ending = earlier_verdict(
+            ending, (struct ending){{CELL_SOLVED, q->instance->features_s}, ending.optimal});
+    struct result result = result_of(ending.cell, q->instance);
+    result.optimal = ending.optimal ? 1 : 0.0F;
     result.overhead_s = (float)overhead_s;
     return result;
 }
@@ -265,14 +261,16 @@ GPtrArray *complete_instances(const GPtrArray *instances)
 static bool list_tested(const struct evaluator *e)
 {
     bool differ = false;
+    size_t untimed = 0;
     for (size_t i = 0; i < e->instances->len; i++) {
         struct instance *instance = e->instances->pdata[i];
-        e->out->untimed |= instance->untimed;
+        untimed += instance->untimed;
         e->places[i] = e->out->tested->len;
         if (e->out->how.split != SPLIT_ROWS && e->fold_of[i] != NO_FOLD)
             g_ptr_array_add(e->out->tested, instance);
         differ |= e->out->how.split == SPLIT_ROWS ? i > 0 : e->fold_of[i] != e->fold_of[0];
     }
+    e->out->untimed = 2 * untimed > e->instances->len;
     return differ;
 }
 
@@ -285,13 +283,14 @@ int evaluate(const struct dataset *dataset, const GPtrArray *instances,
                          "no input has been run on every solver; use collect or import first");
     *out = (struct comparison){dataset, *how, .tested = g_ptr_array_new()};
     g_autofree int *fold_of =
-        folds_assign(complete, dataset->solvers->len, how->split, &out->how.folds, how->seed);
+        folds_assign(dataset, complete, how->split, &out->how.folds, how->seed);
     g_autofree size_t *places = g_new0(size_t, complete->len);
     struct evaluator e = {out, complete, fold_of, .places = places};
     if (!list_tested(&e)) {
         g_ptr_array_unref(out->tested);
         return error_set(error, -EINVAL, "cannot split the data: it needs %s",
-                         how->split == SPLIT_HELD_OUT  ? "inputs in both data sets"
+                         how->split == SPLIT_HELD_OUT
+                             ? "inputs in both data sets that are not in the other"
                          : how->split == SPLIT_GROUPED ? "at least two families"
                          : how->split == SPLIT_OWN     ? "at least two folds of its own"
                                                        : "at least two inputs");

@@ -22,7 +22,7 @@ struct evaluation {
 struct result {
     float time_s; /* until its verdict; meaningless if `solved` is 0 */
     float solved, wrong;
-    float optimal; /* a solver that leads its plan is as good as any */
+    float optimal; /* the solver that answers is as good as any */
     float overhead_s;
 };
 
@@ -38,7 +38,7 @@ struct comparison {
     struct evaluation how;
     GPtrArray *tested;    /* of instances; empty under SPLIT_ROWS, which only classifies */
     struct trial *trials; /* one for each method, and then the virtual best */
-    bool untimed;
+    bool untimed;         /* most instances are */
 };
 
 /* Only complete instances count: a race does not tell what its losers would have done. Call

@@ -16,14 +16,20 @@ enum {
  * few can share a plan. */
 static const size_t most_solvers[KIND_COUNT] = {[KIND_SMT] = 32, [KIND_C] = 8, [KIND_TABLE] = 32};
 
+/* Rows without times would make every plan a single pick, so a minority of them is left out. */
 static void sample_rows(struct draft *f, const GPtrArray *instances)
 {
+    size_t untimed = 0;
+    for (size_t i = 0; i < instances->len; i++)
+        untimed += ((struct instance *)instances->pdata[i])->untimed;
     g_autoptr(GRand) random = g_rand_new_with_seed(f->seed);
     g_autofree uint32_t *order = indices_new(instances->len, random);
-    f->row_count = MIN(instances->len, MAX_ROWS);
-    f->rows = g_new0(const struct instance *, f->row_count);
-    for (size_t i = 0; i < f->row_count; i++)
-        f->rows[i] = instances->pdata[order[i]];
+    f->rows = g_new0(const struct instance *, MIN(instances->len, MAX_ROWS));
+    for (size_t i = 0; i < instances->len && f->row_count < MAX_ROWS; i++) {
+        const struct instance *instance = instances->pdata[order[i]];
+        if (!instance->untimed || 2 * untimed >= instances->len)
+            f->rows[f->row_count++] = instance;
+    }
 }
 
 /* A censored or missing run counts as no verdict: a race shows only that its winner can win. */

@@ -49,10 +49,17 @@ static bool has_families(const GPtrArray *instances)
     return false;
 }
 
-/* Gives each instance's fold, keyed by the instance. */
-static GHashTable *deal_instances(const GPtrArray *instances, unsigned folds, enum split split,
-                                  GRand *random)
+static void *kin_of(const struct instance *instance, bool grouped)
 {
+    return (void *)(grouped ? instance->family : g_intern_string(instance->name));
+}
+
+/* Gives each instance's fold, keyed by the instance. With `pooled`, a family or a program keeps
+ * the fold that it got under an earlier logic. */
+static GHashTable *deal_instances(const GPtrArray *instances, unsigned folds, enum split split,
+                                  bool pooled, GRand *random)
+{
+    g_autoptr(GHashTable) earlier = g_hash_table_new(NULL, NULL);
     GHashTable *fold_of = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) logics = instances_by_logic(instances);
     for (unsigned l = 0; l < logics->len; l++) {
@@ -67,9 +74,18 @@ static GHashTable *deal_instances(const GPtrArray *instances, unsigned folds, en
                 if (sizes[fold] < sizes[smallest])
                     smallest = fold;
             const GPtrArray *unit = units->pdata[u];
+            void *known;
+            if (g_hash_table_lookup_extended(earlier, kin_of(unit->pdata[0], grouped), NULL,
+                                             &known))
+                smallest = GPOINTER_TO_UINT(known);
             sizes[smallest] += unit->len;
             for (size_t i = 0; i < unit->len; i++)
                 g_hash_table_insert(fold_of, unit->pdata[i], GUINT_TO_POINTER(smallest));
+        }
+        for (size_t u = 0; pooled && u < units->len; u++) {
+            void *first = ((GPtrArray *)units->pdata[u])->pdata[0];
+            g_hash_table_insert(earlier, kin_of(first, grouped),
+                                g_hash_table_lookup(fold_of, first));
         }
     }
     return fold_of;
@@ -88,14 +104,15 @@ static int *deal_cells(const GPtrArray *instances, size_t solvers, unsigned fold
     return fold_of;
 }
 
-int *folds_assign(const GPtrArray *instances, size_t solvers, enum split split, unsigned *folds,
-                  uint32_t seed)
+int *folds_assign(const struct dataset *dataset, const GPtrArray *instances, enum split split,
+                  unsigned *folds, uint32_t seed)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     if (split == SPLIT_ROWS)
-        return deal_cells(instances, solvers, *folds, random);
+        return deal_cells(instances, dataset->solvers->len, *folds, random);
     bool given = split == SPLIT_OWN || split == SPLIT_HELD_OUT;
-    g_autoptr(GHashTable) dealt = given ? NULL : deal_instances(instances, *folds, split, random);
+    g_autoptr(GHashTable) dealt =
+        given ? NULL : deal_instances(instances, *folds, split, dataset->kind == KIND_C, random);
     int *fold_of = g_new0(int, instances->len);
     *folds = given ? 1 : *folds;
     for (size_t i = 0; i < instances->len; i++) {

@@ -1,4 +1,5 @@
-/* Splits instances into folds for cross-validation, each logic by itself. */
+/* Splits instances into folds for cross-validation, each logic by itself. The properties of C share
+ * theirs, since one classifier can learn from all of them. */
 #pragma once
 
 #include "model/dataset.h"
@@ -17,7 +18,7 @@ enum { NO_FOLD = -1 }; /* for what is always trained on */
 
 const char *split_name(enum split split);
 
-/* Returns each instance's fold; under SPLIT_ROWS that of each of its cells, which are `solvers`
- * many. `folds` is set where the data decides it. The caller frees the result. */
-int *folds_assign(const GPtrArray *instances, size_t solvers, enum split split, unsigned *folds,
-                  uint32_t seed);
+/* Returns the fold of each of those instances of the data set; under SPLIT_ROWS that of each cell.
+ * `folds` is set where the data decides it. The caller frees the result. */
+int *folds_assign(const struct dataset *dataset, const GPtrArray *instances, enum split split,
+                  unsigned *folds, uint32_t seed);

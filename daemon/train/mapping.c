@@ -56,7 +56,7 @@ int mapping_apply(struct dataset *dataset, char *const *mappings, size_t count, 
     g_array_unref(dataset->solvers);
     dataset->solvers = g_steal_pointer(&solvers);
     dataset->imported = false;
-    dataset_drop_unrun(dataset);
+    dataset_drop_unusable(dataset);
     if (!dataset->instances->len)
         return error_set(error, -EINVAL, "the mapped solvers ran on none of the chosen inputs");
     return 0;

@@ -9,7 +9,7 @@ static double lifetime_s(struct cell cell)
 }
 
 struct cell replay_plan(const struct plan *plan, size_t cores, const struct cell *cells,
-                        size_t solvers, double limit_s)
+                        size_t solvers, double limit_s, size_t *winner)
 {
     g_autofree double *used_s = g_new0(double, solvers);
     g_autofree bool *alive = g_new(bool, solvers);
@@ -35,8 +35,11 @@ struct cell replay_plan(const struct plan *plan, size_t cores, const struct cell
             bool reached = running[i].until_s - used_s[s] <= step_s;
             used_s[s] = reached ? running[i].until_s : used_s[s] + step_s;
             alive[s] = used_s[s] < lifetime_s(cells[s]);
-            if (!alive[s] && cells[s].state >= CELL_SOLVED)
-                return (struct cell){cells[s].state, (float)now_s};
+            if (alive[s] || cells[s].state < CELL_SOLVED)
+                continue;
+            if (winner)
+                *winner = s;
+            return (struct cell){cells[s].state, (float)now_s};
         }
     }
 }

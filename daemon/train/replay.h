@@ -5,6 +5,7 @@
 #include "model/plan.h"
 
 /* `cells` has one cell for each of the plan's solvers. The result is CELL_SOLVED or CELL_WRONG with
- * the time of the first verdict, or CELL_CENSORED if none comes within `limit_s`. */
+ * the time of the first verdict, or CELL_CENSORED if none comes within `limit_s`. `winner`, unless
+ * it is NULL, gets whose verdict that is. */
 struct cell replay_plan(const struct plan *plan, size_t cores, const struct cell *cells,
-                        size_t solvers, double limit_s);
+                        size_t solvers, double limit_s, size_t *winner);

@@ -12,7 +12,7 @@ static int by_value(const void *one, const void *other)
 
 static double gap_closed(double single, double ours, double virtual)
 {
-    return single > virtual ? (single - ours) / (single - virtual) : ours <= virtual;
+    return single > virtual ? (single - ours) / (single - virtual) : 0;
 }
 
 static void sum_up(const struct comparison *c, const struct trial *trial, struct score *score)
@@ -101,6 +101,7 @@ struct score *scores_make(const struct comparison *comparison)
         scores[m].gap_closed = gap_closed(scores->par2, scores[m].par2, scores[last].par2);
         scores[m].par10_gap_closed = gap_closed(scores->par10, scores[m].par10, scores[last].par10);
     }
+    scores[last].gap_closed = scores[last].par10_gap_closed = 1;
     bootstrap(comparison, scores);
     return scores;
 }

@@ -39,6 +39,14 @@ def test_every_method_is_evaluated(taught):
     assert "48 runs classified" in printed.stdout and "true \\ predicted" in printed.stdout
 
 
+def test_a_test_set_is_taken_out_of_the_training_set(taught):
+    taught.ask("import", write_results(taught), "--dataset", "same")
+    assert (
+        "in both data sets" in taught.run("evaluate", "--dataset", "far", "--test", "same").stderr
+    )
+    assert "only lower" in taught.run("evaluate", "--dataset", "far", "--timeout", 101).stderr
+
+
 def test_training_with_no_method_compares_and_can_be_repeated(taught):
     (first,) = taught.ask("train", "--dataset", "far", "--cores", 1)
     compared = {score["method"]: score for score in first["compared"]}

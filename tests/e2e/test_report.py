@@ -126,6 +126,14 @@ def test_a_scenario_goes_out_and_in_with_its_folds_and_costs(site):
     assert not daemon.ask("train", "--dataset", "t")[0]["promoted"]
 
 
+def test_the_runs_of_races_go_out_but_not_back_in(site):
+    daemon = site({"loser": "hang", "winner": "after=*.hanging sat"})
+    daemon.ask("solve", daemon.write("q.smt2"))
+    daemon.ask("export", "-o", daemon.folder)
+    refused = daemon.run("import", daemon.folder / "runs.csv", "--dataset", "back")
+    assert refused.status == 2 and "from a race" in refused.stderr
+
+
 def test_the_files_of_machsmt_and_sibyl_give_the_same_runs(site):
     daemon = site({})
     daemon.ask("import", write_results(daemon), "--dataset", "plain")
@@ -136,6 +144,7 @@ def test_the_files_of_machsmt_and_sibyl_give_the_same_runs(site):
     }
     scores = [f"{q},{s},{t}" for q, ts in labels.items() for s, t in zip(["Add 1", "Take"], ts)]
     table = daemon.write("m.csv", "\n".join(["benchmark,solver,score", *scores]).encode())
+    daemon.ask("import", table, "--dataset", "machsmt", "--timeout", 10)
     daemon.ask("import", table, "--dataset", "machsmt")
     assert scores_of(daemon, "machsmt") == scores_of(daemon, "plain")
 

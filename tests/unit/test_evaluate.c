@@ -92,7 +92,7 @@ START_TEST(folds_are_even_and_only_grouped_ones_keep_families)
 {
     bool grouped = _i;
     g_autofree int *fold_of = folds_assign(
-        dataset.instances, 2, grouped ? SPLIT_GROUPED : SPLIT_RANDOM, &(unsigned){5}, 0);
+        &dataset, dataset.instances, grouped ? SPLIT_GROUPED : SPLIT_RANDOM, &(unsigned){5}, 0);
     unsigned sizes[5] = {0}, strays = 0;
     for (size_t i = 0; i < dataset.instances->len; i++) {
         sizes[fold_of[i]]++;
@@ -185,6 +185,25 @@ START_TEST(features_are_chosen_only_where_they_pay)
     choice_done(&choice);
 }
 
+START_TEST(a_family_of_tasks_has_one_fold_under_every_property)
+{
+    dataset.kind = KIND_C;
+    for (size_t i = 0; i < dataset.instances->len; i += 2)
+        instance(i)->logic = g_intern_string("other");
+    g_autofree int *fold_of =
+        folds_assign(&dataset, dataset.instances, SPLIT_GROUPED, &(unsigned){5}, 0);
+    for (size_t i = 0; i < dataset.instances->len; i++)
+        ck_assert_int_eq(fold_of[i], fold_of[i - i % 10]);
+}
+
+START_TEST(a_stray_input_without_times_leaves_the_schedules_on)
+{
+    instance(0)->untimed = true;
+    ck_assert_int_eq(run(SPLIT_RANDOM, 1, NULL), 0);
+    ck_assert_double_ge(scores[FIXED].solved, 149);
+    ck_assert_double_gt(scores[FIXED].optimal_rate, 0.99);
+}
+
 void evaluate_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
@@ -199,6 +218,8 @@ void evaluate_tests(TCase *tests)
     tcase_add_test(tests, a_split_of_rows_classifies_each_run_once);
     tcase_add_test(tests, a_confusion_matrix_gives_the_usual_means);
     tcase_add_loop_test(tests, features_are_chosen_only_where_they_pay, 0, 2);
+    tcase_add_test(tests, a_family_of_tasks_has_one_fold_under_every_property);
+    tcase_add_test(tests, a_stray_input_without_times_leaves_the_schedules_on);
     tcase_add_test(tests, races_alone_cannot_be_replayed);
     tcase_add_loop_test(tests, folds_are_even_and_only_grouped_ones_keep_families, 0, 2);
 }

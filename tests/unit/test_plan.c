@@ -85,7 +85,7 @@ START_TEST(a_replay_follows_the_plan)
     g_autoptr(plan_t) plan = plan_new(1);
     for (size_t i = 0; i < 4; i++)
         plan_add(plan, 0, i % 2, (double)i + 1);
-    struct cell result = replay_plan(plan, replays[_i].cores, replays[_i].cells, 3, 10);
+    struct cell result = replay_plan(plan, replays[_i].cores, replays[_i].cells, 3, 10, NULL);
     ck_assert_int_eq(result.state, replays[_i].result.state);
     ck_assert_float_eq_tol(result.time_s, replays[_i].result.time_s, 1e-5F);
 }

@@ -16,7 +16,7 @@ static double expected_par2(const struct plan *plan, const struct scenarios *all
             cells[s] = (struct cell){isfinite(time_s) ? CELL_SOLVED : CELL_CENSORED, time_s};
         }
         double cost_s =
-            cell_par2(replay_plan(plan, plan->lanes, cells, all->solvers, limit_s), limit_s);
+            cell_par2(replay_plan(plan, plan->lanes, cells, all->solvers, limit_s, NULL), limit_s);
         sum += all->weights[k] * cost_s;
     }
     return sum;

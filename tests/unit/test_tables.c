@@ -81,7 +81,9 @@ START_TEST(a_default_step_brings_those_that_it_requires)
 #define SCORES "benchmark,solver,score\n"
 
 static const char *const sources[][2] = {
-    {SCORES "q,a,1.5\nq,b,2400.0", "q/1200/0: a solved 1.5; b timeout 1200;"},
+    {SCORES "q,a,1.5\nq,b,2400.0\nq,c,2400",
+     "q/1200/0: a solved 1.5; b timeout 1200; c timeout 1200;"},
+    {SCORES "q,a,1.2\nq,b,30", "give their time limit with --timeout"},
     {"Runs\r\n\r\nSCORE;Solver;Benchmark\r\n1,5;a;q\r\n120;b;q\r\n600;c;q",
      "q/60/0: a solved 1.5; b timeout 60; c timeout 60;"},
     {SCORES "q,a,41.5\nq,b,60", "give their time limit with --timeout"},

@@ -51,7 +51,7 @@ def publish(name: str, headings: str, rows: list[list[object]]) -> None:
     table = "\n".join(lines)
     print(table, end="\n\n")
     marked = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-    PAGE.write_text(marked.sub(f"{table}\n", PAGE.read_text()))
+    PAGE.write_text(marked.sub(f"{table}\n", PAGE.read_text(), count=1))
 
 
 def tabulate_cao(daemon: Daemon, corpus: Corpus) -> None:
