@@ -60,6 +60,7 @@ static void fit_pair(size_t index, void *data)
     lesson.weights = weights;
     struct recipe recipe = r->recipe;
     recipe.seed += (uint32_t)index << 16;
+    recipe.values[SETTING_LEAF] = fmin(recipe.values[SETTING_LEAF], (double)lesson.rows / 10);
     Stored__Predictor *predictor = predictor_new(lesson.inputs, differ ? 2 : 1);
     if (differ)
         predictor->trees = trees_forest(&r->ranks, &lesson, &recipe, NULL);
