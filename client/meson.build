@@ -12,7 +12,7 @@ import('pkgconfig').generate(name: 'vsel', description: 'Client of the vsel solv
   libraries: ['-L${libdir}', '-lvsel', '-Wl,-rpath,${libdir}'])
 
 ctl_sources = files(
-  'ctl/admin.c', 'ctl/arff.c', 'ctl/batch.c', 'ctl/cli.c', 'ctl/compile_commands.c', 'ctl/import.c',
+  'ctl/admin.c', 'ctl/arff.c', 'ctl/batch.c', 'ctl/cli.c', 'ctl/compile_commands.c', 'ctl/graph_print.c', 'ctl/import.c',
   'ctl/inspect.c', 'ctl/learn.c', 'ctl/meter.c', 'ctl/paths.c', 'ctl/preprocess.c', 'ctl/print.c',
   'ctl/program.c', 'ctl/results.c', 'ctl/results_csv.c', 'ctl/results_xml.c', 'ctl/sheet.c',
   'ctl/output.c', 'ctl/results_aslib.c', 'ctl/results_machsmt.c', 'ctl/results_sibyl.c',

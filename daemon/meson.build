@@ -23,10 +23,12 @@ core_sources = files(
   'smt/dialogue.c', 'smt/features.c', 'smt/feeder.c', 'smt/field.c', 'smt/format.c', 'smt/info.c',
   'smt/lexer.c', 'smt/literal.c', 'smt/option.c', 'smt/script.c', 'smt/stack.c', 'smt/state.c',
   'smt/survey.c', 'smt/symbols.c', 'smt/tokens.c', 'smt/vocabulary.c', 'smt/walker.c',
+  'smt/graph.c', 'smt/rewriting.c', 'smt/term_reader.c', 'smt/terms.c',
   'c/features.c', 'c/lexer.c', 'c/reading.c', 'c/source.c', 'c/task.c', 'c/writer.c',
   'model/dataset.c', 'model/encoding.c', 'model/explain.c', 'model/forest.c', 'model/model.c',
   'model/model_file.c', 'model/novelty.c', 'model/plan.c', 'model/polish.c', 'model/predictor.c',
   'model/ranking.c', 'model/schedule.c', 'model/similar.c', 'model/vector.c',
+  'model/folding.c', 'model/gnn.c', 'model/graph_bytes.c', 'model/kernels.c',
   'run/probe.c', 'run/proc.c', 'run/process.c', 'run/spawn.c', 'run/tree.c',
   'race/asking.c', 'race/budget.c', 'race/cache.c', 'race/entrant.c', 'race/extraction.c',
   'race/judge.c', 'race/planner.c', 'race/race.c', 'race/session.c', 'race/standby.c',
@@ -34,9 +36,14 @@ core_sources = files(
   'store/catalog.c', 'store/database.c', 'store/examples.c', 'store/record.c', 'store/store.c',
 )
 core_dependencies = [base, schema, protobuf, uv, sqlite, sodium, libm]
+wide_kernels = []
+if host_machine.cpu_family() == 'x86_64'
+  wide_kernels = static_library('wide_kernels', 'model/kernels.c', dependencies: base,
+    c_args: strict + ['-mavx2', '-DWIDE_KERNELS'], override_options: 'b_lto=false')
+endif
 core = declare_dependency(
   link_with: static_library('core', core_sources, model_generated, migrations, c_args: strict,
-    dependencies: core_dependencies),
+    dependencies: core_dependencies, link_with: wide_kernels),
   sources: model_generated[1],
   dependencies: core_dependencies,
 )
@@ -44,11 +51,12 @@ core = declare_dependency(
 # Only the trainer links these, and so OpenBLAS.
 training_sources = files(
   'learn/broad.c', 'learn/cart.c', 'learn/learner.c', 'learn/network.c', 'learn/sapling.c',
+  'learn/adam.c', 'learn/checkpoint.c', 'learn/gnn_backward.c', 'learn/gnn_training.c',
   'learn/svm.c', 'learn/trees.c', 'learn/work.c',
   'train/choose.c', 'train/classifier.c', 'train/confusion.c', 'train/evaluate.c', 'train/fit.c',
   'train/folds.c', 'train/grow.c', 'train/inputs.c', 'train/likeness.c', 'train/mapping.c',
   'train/medley.c', 'train/method.c', 'train/prune.c', 'train/replay.c', 'train/rivals.c',
-  'train/score.c',
+  'train/score.c', 'train/sibyl.c',
   'report/export_aslib.c', 'report/export_csv.c', 'report/features.c', 'report/html.c',
   'report/methods.c', 'report/plot.c', 'report/report.c', 'report/solvers.c', 'report/times.c',
 )

@@ -17,6 +17,13 @@ CREATE TABLE inputs (
     UNIQUE (kind, hash)
 );
 
+-- Of collected and imported scripts, unless they are past the limits. They have no names or values.
+CREATE TABLE graphs (
+    input   INTEGER PRIMARY KEY REFERENCES inputs,
+    graph_s REAL NOT NULL,
+    graph   BLOB NOT NULL  -- the Graph of model.proto
+);
+
 CREATE TABLE solvers (
     id       INTEGER PRIMARY KEY,
     name     TEXT NOT NULL,

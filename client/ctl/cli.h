@@ -24,7 +24,7 @@ struct cli {
     char *solver, *model, *dataset, *inputs, *split, *test, *use, *label, *record, *replay;
     char *plan, *extend, *solvers, *output, *format;
     char **methods, **logics, **mappings;
-    gboolean no_cache, cross_check, conflicts, winners, all, explain, no_overhead;
+    gboolean no_cache, cross_check, conflicts, winners, all, explain, graph, no_overhead;
 
     /* For C: */
     char **properties, **includes, **defines, **harmless;

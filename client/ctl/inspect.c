@@ -1,6 +1,7 @@
 /* select and features: the commands that look at inputs without running anything. */
 #include "ctl/batch.h"
 #include "ctl/commands.h"
+#include "ctl/graph_print.h"
 #include "ctl/print.h"
 
 static Vsel__Request *ask_same(struct batch *batch, size_t index)
@@ -97,10 +98,21 @@ static void show_features(struct batch *batch, const char *path, const Vsel__Rep
             g_string_append_printf(out, "  %-26s %.7g\n", features->names[i], features->values[i]);
 }
 
+static void show_graph(struct batch *batch, const char *path, const Vsel__Reply *reply,
+                       GString *out)
+{
+    if (reply->body_case == VSEL__REPLY__BODY_GRAPH && batch->cli->json)
+        graph_print_json(out, path, reply->graph);
+    else if (reply->body_case == VSEL__REPLY__BODY_GRAPH)
+        graph_print_dot(out, path, reply->graph);
+}
+
 void command_features(struct cli *cli)
 {
     Vsel__Empty empty = VSEL__EMPTY__INIT;
     g_autoptr(GPtrArray) paths = paths_of_inputs(cli);
-    batch_run(&(struct batch){cli, paths, "reading", FRAME_REQUEST(FEATURES, features, &empty),
-                              ask_same, .show = show_features});
+    batch_run(&(struct batch){cli, paths, "reading",
+                              cli->graph ? FRAME_REQUEST(GRAPH, graph, &empty)
+                                         : FRAME_REQUEST(FEATURES, features, &empty),
+                              ask_same, .show = cli->graph ? show_graph : show_features});
 }

@@ -26,6 +26,20 @@ static void *follow_grants(void *unused)
     return unused;
 }
 
+static bool has_graphs(const struct dataset *dataset)
+{
+    for (size_t i = 0; i < dataset->instances->len; i++)
+        if (((struct instance *)dataset->instances->pdata[i])->graph)
+            return true;
+    return false;
+}
+
+static bool has_other_kinds(const struct errand *errand)
+{
+    return examples_exist(errand->db, &errand->selection, KIND_C) ||
+           examples_exist(errand->db, &errand->selection, KIND_TABLE);
+}
+
 static int serve_kind(const struct job *job, struct errand *errand, enum kind kind,
                       struct error *error)
 {
@@ -33,6 +47,11 @@ static int serve_kind(const struct job *job, struct errand *errand, enum kind ki
     dataset_init(&dataset, kind_feature_names(kind));
     dataset.kind = kind;
     int r = examples_load(errand->db, &errand->selection, &dataset, error);
+    if (errand->selection.graphs &&
+        (r == 0 ? !has_graphs(&dataset) : !errand->kinds && has_other_kinds(errand)))
+        r = error_set(
+            error, -EINVAL,
+            "sibyl learns from graphs, which only collected or imported SMT scripts have");
     double recorded_s = errand->limit_s > 0 ? dataset_lower_limit(&dataset, errand->limit_s) : 0;
     if (r == 0 && recorded_s < (float)errand->limit_s)
         r = error_set(error, -EINVAL,
@@ -49,9 +68,13 @@ static int serve(const struct job *job, struct errand *errand, struct error *err
     int r = job->prepare(errand, error);
     if (r == 0 && !(errand->limit_s >= 0))
         r = error_set(error, -EINVAL, "a time limit must be positive");
+    for (size_t m = 0; m < errand->methods->len; m++)
+        errand->selection.graphs |=
+            rule_reads_graphs(g_array_index(errand->methods, struct method, m).rule);
     bool present[KIND_COUNT];
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         present[kind] = r == 0 && examples_exist(errand->db, &errand->selection, kind) &&
+                        (kind == KIND_SMT || !errand->selection.graphs) &&
                         (!errand->base || kind_parse(errand->base->kind) == (int)kind);
         errand->kinds += present[kind];
     }

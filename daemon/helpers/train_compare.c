@@ -43,7 +43,8 @@ static int list_methods(struct errand *errand, const char *const *usual, size_t 
     for (size_t i = 0; r == 0 && i < (asked->n_methods ? asked->n_methods : usual_count); i++) {
         bool all = g_ascii_strcasecmp(names[i], "all") == 0;
         for (size_t m = 0; r == 0 && all && method_name_at(m); m++)
-            r = add_method(errand->methods, method_name_at(m), asked->plan, error);
+            if (!rule_reads_graphs(method_named(method_name_at(m)).rule))
+                r = add_method(errand->methods, method_name_at(m), asked->plan, error);
         r = all ? r : add_method(errand->methods, names[i], asked->plan, error);
     }
     return r;
@@ -63,7 +64,7 @@ static int check(struct errand *errand, struct error *error)
 {
     const Vsel__Evaluate *asked = question_of(errand);
     errand->selection = (struct selection){asked->dataset, asked->test, asked->logics,
-                                           asked->n_logics, asked->solver};
+                                           asked->n_logics, .solvers = asked->solver};
     errand->limit_s = asked->timeout_s;
     if (*asked->split && (*asked->test || split_of(asked) == SPLIT_COUNT))
         return error_set(error, -EINVAL,

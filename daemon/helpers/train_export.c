@@ -11,8 +11,8 @@ static bool wants(const struct errand *errand, const char *format)
 static int prepare(struct errand *errand, struct error *error)
 {
     const Vsel__Export *asked = errand->request->export_data;
-    errand->selection =
-        (struct selection){asked->dataset, "", asked->logics, asked->n_logics, asked->solver};
+    errand->selection = (struct selection){asked->dataset, "", asked->logics, asked->n_logics,
+                                           .solvers = asked->solver};
     errand->limit_s = asked->timeout_s;
     if (!wants(errand, "") && !wants(errand, "csv") && !wants(errand, "aslib"))
         return error_set(error, -EINVAL, "the format must be csv or aslib, not %.40s",

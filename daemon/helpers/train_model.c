@@ -1,10 +1,13 @@
 /* The job of train. */
+#include "base/file.h"
 #include "helpers/train_jobs.h"
 #include "helpers/train_replies.h"
 #include "model/model_file.h"
 #include "train/choose.h"
 #include "train/fit.h"
 #include "train/mapping.h"
+
+#include <unistd.h>
 
 #define CHOOSING_SHARE 0.85
 
@@ -16,8 +19,8 @@ static char *models_folder(const struct errand *errand)
 static int prepare(struct errand *errand, struct error *error)
 {
     const Vsel__Train *asked = errand->request->train;
-    errand->selection =
-        (struct selection){asked->dataset, "", asked->logics, asked->n_logics, asked->solver};
+    errand->selection = (struct selection){asked->dataset, "", asked->logics, asked->n_logics,
+                                           .solvers = asked->solver};
     bool compares = !*asked->method && !*asked->extend;
     if (*asked->split && (!compares || (g_ascii_strcasecmp(asked->split, "random") != 0 &&
                                         g_ascii_strcasecmp(asked->split, "grouped") != 0)))
@@ -86,6 +89,24 @@ static struct method compare(const struct errand *errand, const struct dataset *
     return choice.methods[choice.chosen];
 }
 
+static char *checkpoint_folder(const struct errand *errand, const struct method *method)
+{
+    const Vsel__Train *asked = errand->request->train;
+    g_autofree char *run = g_strdup_printf("%s %u %s", method->name, asked->seed, asked->dataset);
+    g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA256, run, -1);
+    return g_build_filename(errand->state_dir, "checkpoints", name, NULL);
+}
+
+static void remove_checkpoints(const char *folder)
+{
+    g_autoptr(GPtrArray) paths = NULL;
+    if (file_list(folder, &paths, &(struct error){""}) < 0)
+        return;
+    for (size_t i = 0; i < paths->len; i++)
+        unlink(paths->pdata[i]);
+    rmdir(folder);
+}
+
 static int run(struct errand *errand, struct dataset *dataset, struct error *error)
 {
     const Vsel__Train *asked = errand->request->train;
@@ -97,11 +118,15 @@ static int run(struct errand *errand, struct dataset *dataset, struct error *err
     bool named = errand->methods->len;
     struct method method =
         named ? g_array_index(errand->methods, struct method, 0) : compare(errand, dataset);
-    struct fitting how = {dataset, &method, asked->seed, .explains = dataset->kind != KIND_TABLE,
-                          errand_share(errand) * (named ? 1 : 1 - CHOOSING_SHARE)};
+    g_autofree char *checkpoints = checkpoint_folder(errand, &method);
+    struct fitting how = {dataset,     &method,
+                          asked->seed, .explains = dataset->kind != KIND_TABLE,
+                          checkpoints, errand_share(errand) * (named ? 1 : 1 - CHOOSING_SHARE)};
     Stored__Model *model = fit_model(&how, dataset->instances);
     r = save(errand, model, dataset->instances->len, error);
     stored__model__free_unpacked(model, NULL);
+    if (r == 0)
+        remove_checkpoints(checkpoints);
     return r;
 }
 

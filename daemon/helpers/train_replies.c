@@ -87,6 +87,7 @@ void reply_scores(const struct comparison *comparison, const double *standard_er
         message.gap_low = score->gap_low;
         message.gap_high = score->gap_high;
         message.par10_gap_closed = score->par10_gap_closed;
+        message.bare_gap_closed = score->bare_gap_closed;
         message.optimal_rate = score->optimal_rate;
         message.median_overhead_s = score->median_overhead_s;
         message.training_s = trial->training_s / how->folds;

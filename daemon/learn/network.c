@@ -1,5 +1,6 @@
 #include "learn/network.h"
 
+#include "learn/adam.h"
 #include "learn/work.h"
 #include "model/vector.h"
 
@@ -8,10 +9,6 @@
 
 enum { LEAST_ROWS_TO_VALIDATE = 200, VALIDATION_BATCH = 256 };
 
-#define FIRST_DECAY 0.9F
-#define SECOND_DECAY 0.999F
-#define EPSILON 1e-8F
-#define NUDGE 1e-15F /* keeps the moments of dead units from becoming denormal, which is slow */
 #define TOLERANCE 1e-4
 
 void network_init(struct network *network, const struct lesson *lesson, const struct recipe *recipe)
@@ -168,28 +165,9 @@ struct training {
     struct network *network;
     const struct lesson *lesson;
     const struct recipe *recipe;
-    float *gradient, *first, *second; /* and its two moments */
-    size_t steps;
+    float *gradient;
+    struct adam adam;
 };
-
-/* Kingma and Ba (2015). */
-VECTORISED static void take_step(struct training *t)
-{
-    float *restrict parameters = t->network->parameters, *restrict first = t->first,
-                    *restrict second = t->second;
-    const float *restrict gradient = t->gradient;
-    double steps = (double)++t->steps;
-    float rate = (float)(t->recipe->values[SETTING_RATE] * sqrt(1 - pow(SECOND_DECAY, steps)) /
-                         (1 - pow(FIRST_DECAY, steps)));
-    size_t count = t->network->offsets[t->network->layers];
-#pragma omp simd
-    for (size_t i = 0; i < count; i++) {
-        float slope = gradient[i] + NUDGE;
-        first[i] = FIRST_DECAY * first[i] + (1 - FIRST_DECAY) * slope;
-        second[i] = SECOND_DECAY * second[i] + (1 - SECOND_DECAY) * slope * slope;
-        parameters[i] -= rate * first[i] / (sqrtf(second[i]) + EPSILON);
-    }
-}
 
 /* The mean loss over those rows. */
 static double pass_over(struct training *t, const uint32_t *rows, size_t count, bool learning)
@@ -215,7 +193,8 @@ static double pass_over(struct training *t, const uint32_t *rows, size_t count, 
                                                learning ? t->recipe->values[SETTING_L2] : 0,
                                                learning ? t->gradient : NULL, scratch);
         if (learning)
-            take_step(t);
+            adam_step(&t->adam, t->network->parameters, t->gradient,
+                      t->recipe->values[SETTING_RATE], 0);
     }
     return loss / (double)count;
 }
@@ -236,7 +215,7 @@ void network_train(struct network *network, const struct lesson *lesson,
     g_autofree uint32_t *order = indices_new(lesson->rows, random);
     g_autofree float *memory = g_new0(float, 3 * count);
     g_autofree float *best = g_memdup2(network->parameters, count * sizeof *best);
-    struct training t = {network, lesson, recipe, memory, memory + count, memory + 2 * count, 0};
+    struct training t = {network, lesson, recipe, memory, {count, 0, memory + count}};
 
     double least = INFINITY;
     size_t epoch = 0;

@@ -4,6 +4,7 @@ static void free_instance(void *data)
 {
     struct instance *instance = data;
     g_free(instance->name);
+    g_clear_pointer(&instance->graph, g_bytes_unref);
     g_free(instance->features);
     g_free(instance->cells);
     g_free(instance);

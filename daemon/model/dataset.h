@@ -29,6 +29,8 @@ struct instance {
     float *features;    /* NaN where a table has no value */
     struct cell *cells; /* one for each of the data set's solvers */
     float features_s;   /* what reading it and taking its features cost */
+    GBytes *graph;      /* as graph_bytes.h has it; NULL if there is none, or none is needed */
+    float graph_s;      /* what building that cost on top */
     float limit_s;
     enum verdict verdict; /* the right one, if it is known */
     bool untimed;         /* its cells tell only who solves it */

@@ -11,6 +11,11 @@ enum { LI_QUICK, LI_MEDIUM, LI_SLOW, LI_TIMEOUT, LI_UNKNOWN, LI_ERROR, LI_WRONG,
 
 enum { MAX_CLASSES = LI_CLASSES };
 
+static inline bool rule_reads_graphs(Stored__Rule rule)
+{
+    return rule == STORED__RULE__SIBYL || rule == STORED__RULE__POOLED;
+}
+
 /* 0 for a rule that does not classify pairs of an input and a solver. */
 size_t rule_classes(Stored__Rule rule);
 uint32_t class_of_cell(Stored__Rule rule, const struct instance *instance, struct cell cell);

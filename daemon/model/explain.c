@@ -61,7 +61,8 @@ static void say_what_stands_out(const struct explaining *e)
     weigh_tests(e->request->part, e->logs, costs);
     compare_with_rows(e->request->part, e->logs, shares);
     for (size_t f = 0; f < count; f++)
-        costs[f] = (costs[f] + 0.1) * (NOTABLE_SHARE - fabs(shares[f]));
+        costs[f] =
+            e->model->sources[f] < 0 ? 0 : (costs[f] + 0.1) * (NOTABLE_SHARE - fabs(shares[f]));
     costs_order(costs, count, order);
 
     GString *line = g_string_new(NULL);
@@ -123,7 +124,8 @@ static void say_ranking(const struct explaining *e, const float *weights)
     const struct plan_request *request = e->request;
     g_autofree size_t *order = g_new(size_t, request->part->n_solvers);
     struct ranking ranking;
-    ranking_make(stored, request->part, e->features, weights, &ranking);
+    ranking_make(stored, request->part, (struct evidence){e->features, weights, request->view},
+                 &ranking);
     costs_order(ranking.costs, request->part->n_solvers, order);
 
     GString *line = g_string_new(stored->method);
@@ -149,13 +151,19 @@ void explain_plan(const struct model *model, const struct plan_request *request,
                   const char *const *names, GPtrArray *lines)
 {
     const Stored__Part *part = request->part;
-    Stored__Rule rule = model->stored->rule;
-    g_autofree float *features = model_features(model, request->features, false);
-    g_autofree float *logs = model_features(model, request->features, true);
+    Stored__Rule rule = model_rule(model, request);
+    g_autofree float *features = model_features(model, request->features);
+    g_autofree float *logs = model_logs(model, request);
     g_autofree float *weights = g_new(float, part_rows(part));
     struct explaining e = {model, request, names, lines, features, logs};
     if (!*part->logic)
         g_ptr_array_add(lines, g_strdup("The model has seen no input of this logic or property."));
+    if (rule_reads_graphs(model->stored->rule) && !request->view)
+        g_ptr_array_add(
+            lines,
+            g_strdup(part->gnn
+                         ? "Its graph is past the cap, so the default selector plans."
+                         : "There is no network for this logic, so the default selector plans."));
     float novelty = similar_weigh(part, logs, weights);
     if (logs && part->n_roots) {
         g_autofree float *similar = g_new0(float, part_rows(part));

@@ -2,6 +2,7 @@
 
 #include "model/encoding.h"
 #include "model/forest.h"
+#include "model/gnn.h"
 #include "model/ranking.h"
 #include "model/similar.h"
 
@@ -71,14 +72,47 @@ bool model_distrusts(const struct model *model, const Stored__Part *part, const 
     return find_solver(model, part->unsound, part->n_unsound, name, version) >= 0;
 }
 
-float *model_features(const struct model *model, const float *features, bool logs)
+float *model_features(const struct model *model, const float *features)
 {
     float *own = features ? g_new0(float, model->stored->n_features + 1) : NULL;
-    for (size_t f = 0; own && f < model->stored->n_features; f++) {
-        float value = model->sources[f] < 0 ? 0 : features[model->sources[f]];
-        own[f] = logs ? feature_log(value) : value;
-    }
+    for (size_t f = 0; own && f < model->stored->n_features; f++)
+        own[f] = model->sources[f] < 0 ? 0 : features[model->sources[f]];
     return own;
+}
+
+float *model_view(const Stored__Part *part, const struct graph *graph)
+{
+    return graph && part->gnn && graph->nodes <= part->gnn->most_nodes ? gnn_view(part->gnn, graph)
+                                                                       : NULL;
+}
+
+float *model_logs(const struct model *model, const struct plan_request *request)
+{
+    float *logs = model_features(model, request->features);
+    size_t count = model->stored->n_features;
+    if (logs && request->view && model->stored->rule == STORED__RULE__POOLED) {
+        size_t pooled = gnn_layout_of(request->part->gnn).pooled;
+        memcpy(logs + count - pooled, request->view, pooled * sizeof *logs);
+    }
+    for (size_t f = 0; logs && f < count; f++)
+        logs[f] = feature_log(logs[f]);
+    return logs;
+}
+
+Stored__Rule model_rule(const struct model *model, const struct plan_request *request)
+{
+    Stored__Rule rule = model->stored->rule;
+    return rule == STORED__RULE__POOLED || (rule == STORED__RULE__SIBYL && !request->view)
+               ? STORED__RULE__SIMILAR
+               : rule;
+}
+
+Stored__Shape model_shape(const struct model *model, const struct plan_request *request)
+{
+    if (request->part->untimed)
+        return STORED__SHAPE__SELECT;
+    return model->stored->rule == STORED__RULE__SIBYL && !request->view ? STORED__SHAPE__SCHEDULE
+                                                                        : model->stored->shape;
 }
 
 size_t model_fallback(const struct plan_request *request)
@@ -97,10 +131,11 @@ size_t model_fallback(const struct plan_request *request)
 static size_t *order_solvers(const struct model *model, const struct plan_request *request,
                              const float *weights)
 {
-    g_autofree float *features = model_features(model, request->features, false);
+    g_autofree float *features = model_features(model, request->features);
     g_autofree double *costs = g_new(double, request->solvers);
     struct ranking ranking;
-    ranking_make(model->stored, request->part, features, weights, &ranking);
+    ranking_make(model->stored, request->part, (struct evidence){features, weights, request->view},
+                 &ranking);
     for (size_t s = 0; s < request->solvers; s++) {
         int column = request->columns[s];
         costs[s] = column == MODEL_PRUNED ? INFINITY
@@ -146,11 +181,10 @@ static struct plan *plan_in_turn(const struct plan_request *request, const size_
 struct plan *model_plan(const struct model *model, const struct plan_request *request)
 {
     const Stored__Part *part = request->part;
-    Stored__Rule rule = model->stored->rule;
-    Stored__Shape shape = part->untimed ? STORED__SHAPE__SELECT : model->stored->shape;
+    Stored__Rule rule = model_rule(model, request);
+    Stored__Shape shape = model_shape(model, request);
     g_autofree float *weights = g_new(float, part_rows(part));
-    g_autofree float *logs =
-        rule == STORED__RULE__SIMILAR ? model_features(model, request->features, true) : NULL;
+    g_autofree float *logs = rule == STORED__RULE__SIMILAR ? model_logs(model, request) : NULL;
     float novelty = similar_weigh(part, logs, weights);
     if (shape == STORED__SHAPE__SCHEDULE &&
         (rule == STORED__RULE__SIMILAR || rule == STORED__RULE__EVEN))

@@ -4,6 +4,7 @@
 #include "base/kind.h"
 #include "model/model.pb-c.h"
 #include "model/plan.h"
+#include "smt/graph.h"
 
 struct model {
     Stored__Model *stored;
@@ -32,8 +33,8 @@ int model_column(const struct model *model, const Stored__Part *part, const char
 bool model_distrusts(const struct model *model, const Stored__Part *part, const char *name,
                      const char *version);
 
-/* The caller's features in the model's order, or their feature_log; NULL for NULL. To be freed. */
-float *model_features(const struct model *model, const float *features, bool logs);
+/* The caller's features in the model's order; NULL for NULL. To be freed. */
+float *model_features(const struct model *model, const float *features);
 
 struct plan_request {
     const Stored__Part *part;
@@ -42,8 +43,20 @@ struct plan_request {
     size_t solvers;
     size_t lanes;
     double limit_s;
-    int *classes; /* optional: gets what a classifier expects of each solver, or -1 */
+    int *classes;      /* optional: gets what a classifier expects of each solver, or -1 */
+    const float *view; /* of model_view, or NULL */
 };
+
+/* What the part's network makes of a graph, which may be NULL. To be freed. NULL if there is no
+ * network or the graph is past its cap; the default selector then serves. */
+float *model_view(const Stored__Part *part, const struct graph *graph);
+
+/* feature_log of all that the part's trees read, or NULL. To be freed. */
+float *model_logs(const struct model *model, const struct plan_request *request);
+
+/* The model's rule and shape, or those that stand in for them on this request. */
+Stored__Rule model_rule(const struct model *model, const struct plan_request *request);
+Stored__Shape model_shape(const struct model *model, const struct plan_request *request);
 
 /* The request's solver that was most often fastest. */
 size_t model_fallback(const struct plan_request *request);

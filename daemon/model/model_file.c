@@ -4,6 +4,7 @@
 #include "base/kind.h"
 #include "model/encoding.h"
 #include "model/forest.h"
+#include "model/gnn.h"
 #include "model/novelty.h"
 #include "model/predictor.h"
 #include "model/vector.h"
@@ -72,6 +73,9 @@ static bool ranking_is_sound(const Stored__Model *model, const Stored__Part *par
     return part->n_mean_costs == part->n_solvers && part->n_wins == part->n_solvers &&
            vector_is_within(part->mean_costs, part->n_mean_costs, 0, 1) &&
            (!part->n_arms || part->n_arms == part->n_solvers) &&
+           (!part->gnn || (gnn_is_sound(part->gnn) && part->gnn->outputs == part->n_solvers &&
+                           (model->rule != STORED__RULE__POOLED ||
+                            gnn_layout_of(part->gnn).pooled <= model->n_features))) &&
            (!part->n_predictors || predictors_are_sound(model, part));
 }
 

@@ -2,6 +2,7 @@
 
 #include "model/encoding.h"
 #include "model/forest.h"
+#include "model/gnn.h"
 #include "model/predictor.h"
 
 #include <math.h>
@@ -43,6 +44,13 @@ static void rank_by_rows(const Stored__Part *part, const float *weights, double 
             costs[c] += weights[row] * cost;
         }
     }
+}
+
+static void rank_by_scores(const Stored__Part *part, const float *view, double *costs)
+{
+    const float *scores = view + gnn_layout_of(part->gnn).pooled;
+    for (size_t c = 0; c < part->n_solvers; c++)
+        costs[c] = -scores[c];
 }
 
 static void rank_by_class(const struct query *q)
@@ -137,15 +145,18 @@ static void rank_by_chance(const struct query *q, const float *features)
 }
 
 /* Where a rule has nothing to go on, the mean costs decide. */
-void ranking_make(const Stored__Model *model, const Stored__Part *part, const float *features,
-                  const float *weights, struct ranking *ranking)
+void ranking_make(const Stored__Model *model, const Stored__Part *part, struct evidence evidence,
+                  struct ranking *ranking)
 {
+    const float *features = evidence.features;
     *ranking = (struct ranking){g_new0(double, part->n_solvers), g_new(int, part->n_solvers)};
     memset(ranking->classes, -1, part->n_solvers * sizeof *ranking->classes);
     struct query q = {model, part, ranking_judge(model, part), .ranking = ranking};
     Stored__Rule rule = model->rule;
-    if (rule == STORED__RULE__SIMILAR || rule == STORED__RULE__EVEN)
-        rank_by_rows(part, weights, ranking->costs);
+    if (rule == STORED__RULE__SIBYL && evidence.view)
+        rank_by_scores(part, evidence.view, ranking->costs);
+    else if (rule == STORED__RULE__SIMILAR || rule == STORED__RULE__EVEN || rule_reads_graphs(rule))
+        rank_by_rows(part, evidence.weights, ranking->costs);
     else if (features && (rule == STORED__RULE__RANDOM || rule == STORED__RULE__THOMPSON))
         rank_by_chance(&q, features);
     else if (features && q.judge->n_predictors)

@@ -11,14 +11,20 @@ struct ranking {
     int *classes;  /* for each column, what a classifier expects of it, or -1 */
 };
 
+/* What is known of a query. */
+struct evidence {
+    const float *features; /* in the model's order, or NULL */
+    const float *weights;  /* how like it each of the part's rows is */
+    const float *view;     /* of the part's network, or NULL */
+};
+
 bool rule_reads_features(Stored__Rule rule);
 
 /* The part whose predictors serve this one: itself, or the one over all logics. */
 const Stored__Part *ranking_judge(const Stored__Model *model, const Stored__Part *part);
 
-/* `features` are in the model's order, or NULL. `weights` says how like the query each row is. */
-void ranking_make(const Stored__Model *model, const Stored__Part *part, const float *features,
-                  const float *weights, struct ranking *ranking);
+void ranking_make(const Stored__Model *model, const Stored__Part *part, struct evidence evidence,
+                  struct ranking *ranking);
 void ranking_done(struct ranking *ranking);
 
 /* Fills `order` with the indices of `costs`, cheapest first. */

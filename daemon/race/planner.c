@@ -41,6 +41,11 @@ bool planner_model_applies(const struct lineup *lineup, const struct model *mode
     return known >= 2;
 }
 
+bool planner_wants_graph(const struct lineup *lineup, const struct model *model)
+{
+    return planner_model_applies(lineup, model) && model_part(model, lineup->logic)->gnn;
+}
+
 char *planner_sound_solvers(const struct lineup *lineup, const struct model *model)
 {
     const Stored__Part *part = model ? model_part(model, lineup->logic) : NULL;
@@ -66,7 +71,7 @@ int *planner_columns(const struct lineup *lineup, const struct model *model)
     return columns;
 }
 
-struct plan *planner_plan(const struct lineup *lineup, const float *features,
+struct plan *planner_plan(const struct lineup *lineup, struct looks looks,
                           const struct model *model, size_t lanes, double limit_s)
 {
     size_t solvers = lineup->candidates->len;
@@ -80,18 +85,19 @@ struct plan *planner_plan(const struct lineup *lineup, const float *features,
     }
 
     g_autofree int *columns = planner_columns(lineup, model);
-    return model_plan(model, &(struct plan_request){model_part(model, lineup->logic), features,
-                                                    columns, solvers, lanes, .limit_s = limit_s});
+    return model_plan(model, &(struct plan_request){model_part(model, lineup->logic),
+                                                    looks.features, columns, solvers, lanes,
+                                                    .limit_s = limit_s, .view = looks.view});
 }
 
-GPtrArray *planner_plans(const struct lineup *lineup, const float *features,
-                         const struct model *model, size_t lanes, double limit_s)
+GPtrArray *planner_plans(const struct lineup *lineup, struct looks looks, const struct model *model,
+                         size_t lanes, double limit_s)
 {
     GPtrArray *plans = g_ptr_array_new_with_free_func((GDestroyNotify)plan_free);
     lanes = MIN(lanes, lineup->candidates->len);
     for (size_t width = 1; width < lanes; width *= 2)
-        g_ptr_array_add(plans, planner_plan(lineup, features, model, width, limit_s));
-    g_ptr_array_add(plans, planner_plan(lineup, features, model, lanes, limit_s));
+        g_ptr_array_add(plans, planner_plan(lineup, looks, model, width, limit_s));
+    g_ptr_array_add(plans, planner_plan(lineup, looks, model, lanes, limit_s));
     return plans;
 }
 

@@ -14,13 +14,22 @@ char *planner_sound_solvers(const struct lineup *lineup, const struct model *mod
 /* Each candidate's column in a model that applies. The caller frees them. */
 int *planner_columns(const struct lineup *lineup, const struct model *model);
 
+/* What a model is shown of an input. */
+struct looks {
+    const float *features;
+    const float *view; /* of model_view, or NULL */
+};
+
+/* Whether the model applies, and has a network for the lineup's logic. */
+bool planner_wants_graph(const struct lineup *lineup, const struct model *model);
+
 /* With no model, the fixed schedule of the lineup's logic. */
-struct plan *planner_plan(const struct lineup *lineup, const float *features,
+struct plan *planner_plan(const struct lineup *lineup, struct looks looks,
                           const struct model *model, size_t lanes, double limit_s);
 
 /* Plans for 1, 2, 4 ... up to `lanes` lanes, as a race takes them. */
-GPtrArray *planner_plans(const struct lineup *lineup, const float *features,
-                         const struct model *model, size_t lanes, double limit_s);
+GPtrArray *planner_plans(const struct lineup *lineup, struct looks looks, const struct model *model,
+                         size_t lanes, double limit_s);
 
 /* Sets who starts a heat before there is a plan. `incumbent` is the solver that won the last one
  * and is still alive, or NULL. */

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "model/graph_bytes.h"
 #include "race/planner.h"
 
 /* Reading this much takes about as long as a trip to the worker pool. */
@@ -15,6 +16,7 @@ struct job {
     uint64_t heat;
     struct smt_field *field;
     float *features;
+    GString *graph_source; /* or NULL */
     double limit_s;
     GPtrArray *plans;
     bool by_model;
@@ -30,6 +32,7 @@ static void release(struct session *session)
     g_clear_pointer(&session->setup.roster.solvers, g_ptr_array_unref);
     config_unref(session->setup.config);
     g_free((float *)session->report.features);
+    g_clear_pointer(&session->report.graph, g_bytes_unref);
     g_free(session->last.command);
     g_free(session->last.only);
     text_free(session->last.pins);
@@ -64,6 +67,10 @@ static void advance(struct session *session, size_t *allowance)
             smt_state_key(state, report->key);
     }
     report->features_s += clock_now_s() - started_s;
+    if (session->setup.race.exhaustive && session->need == SMT_NEEDS_CHECK && !report->graph_s) {
+        g_autoptr(graph_t) graph = graph_of_state(state, &report->graph_s);
+        report->graph = graph_to_bytes(graph);
+    }
 }
 
 static void send_replies(struct session *session)
@@ -148,7 +155,7 @@ static void read_later(struct session *session)
 
 static void go_on(struct session *session)
 {
-    size_t allowance = LOOP_BYTES;
+    size_t allowance = session->setup.race.exhaustive ? 0 : LOOP_BYTES; /* a graph is slow work */
     do {
         if (has_failed(session)) {
             session->events->ended(session->owner);
@@ -179,9 +186,12 @@ static void plan_on_pool(uv_work_t *work)
     struct job *job = (struct job *)work;
     const struct session_setup *setup = &job->session->setup;
     job->by_model = planner_model_applies(&job->field->lineup, setup->model);
+    g_autoptr(graph_t) graph = graph_build(job->graph_source);
+    g_autofree float *view =
+        graph ? model_view(model_part(setup->model, job->field->lineup.logic), graph) : NULL;
     job->plans =
-        planner_plans(&job->field->lineup, job->features, job->by_model ? setup->model : NULL,
-                      setup->race.cores, job->limit_s);
+        planner_plans(&job->field->lineup, (struct looks){job->features, view},
+                      job->by_model ? setup->model : NULL, setup->race.cores, job->limit_s);
 }
 
 static void on_planned(uv_work_t *work, int status)
@@ -197,6 +207,7 @@ static void on_planned(uv_work_t *work, int status)
     }
     smt_field_unref(job->field);
     g_free(job->features);
+    text_free(job->graph_source);
     release(session);
 }
 
@@ -209,6 +220,9 @@ static void on_needs_plan(void *owner)
         .features = g_memdup2(session->report.features, smt_feature_count() * sizeof(float)),
         .limit_s = session->report.limit_s,
     };
+    if (!session->setup.race.exhaustive &&
+        planner_wants_graph(&job.field->lineup, session->setup.model))
+        job.graph_source = graph_source(session->state);
     session->report.planned = true;
     queue(session, job, plan_on_pool, on_planned);
 }

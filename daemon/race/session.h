@@ -23,6 +23,8 @@ struct report {
     enum verdict expected;
     const float *features;
     double features_s;
+    GBytes *graph; /* of a collection's first check, or NULL */
+    double graph_s;
     uint64_t bytes;
     double limit_s; /* that held for it, or else the horizon */
     bool planned;   /* it was not just handed to the last winner */

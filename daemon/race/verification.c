@@ -159,7 +159,7 @@ static void plan_on_pool(uv_work_t *work)
     const struct verification_setup *setup = &inquiry->verification->setup;
     const struct finding *finding = inquiry->finding;
     inquiry->plans =
-        planner_plans(&finding->part->lineup, finding->part->features,
+        planner_plans(&finding->part->lineup, (struct looks){.features = finding->part->features},
                       finding->by_model ? setup->model : NULL, setup->race.cores, finding->limit_s);
 }
 

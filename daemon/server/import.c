@@ -1,5 +1,6 @@
 /* import: results from elsewhere. Each input's features are taken as it arrives, and the records
  * wait on the connection until one commit stores them all. */
+#include "model/graph_bytes.h"
 #include "server/handlers.h"
 #include "server/input.h"
 #include "server/journal.h"
@@ -79,9 +80,12 @@ static int describe_input(struct request *request, struct record *record, struct
         return 0;
     }
     struct smt_survey survey;
-    int r = smt_survey(g_steal_pointer(&request->script), request->config, NULL, SMT_SURVEY_KEY,
-                       &survey, error);
+    int r = smt_survey(g_steal_pointer(&request->script), request->config, NULL,
+                       SMT_SURVEY_KEY | SMT_SURVEY_GRAPH, &survey, error);
+    g_autoptr(GBytes) graph = graph_to_bytes(survey.graph);
     struct report report = {.logic = survey.logic,
+                            .graph = graph,
+                            .graph_s = survey.graph_s,
                             .features = survey.features,
                             .features_s = survey.features_s,
                             .bytes = survey.bytes};

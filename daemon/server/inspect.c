@@ -1,5 +1,6 @@
 /* features and select: what vsel sees in an input, and what it would run. */
 #include "base/clock.h"
+#include "model/encoding.h"
 #include "model/explain.h"
 #include "model/kinds.h"
 #include "race/planner.h"
@@ -17,17 +18,19 @@ struct sight {
     const float *features; /* NULL if they could not be taken */
     double features_s;
     const struct lineup *lineup;
-    double limit_s; /* its own, or 0 */
+    double limit_s;            /* its own, or 0 */
+    const struct graph *graph; /* or NULL */
 };
 
-static int survey_script(struct request *request, enum smt_survey_extra extra, struct sight *sight,
+static int survey_script(struct request *request, unsigned extra, struct sight *sight,
                          struct error *error)
 {
     struct smt_survey *survey = request->state;
     int r = smt_survey(g_steal_pointer(&request->script), request->config, &request->roster, extra,
                        survey, error);
-    *sight = (struct sight){survey->logic, survey->features, survey->features_s,
-                            survey->field ? &survey->field->lineup : NULL, survey->limit_s};
+    *sight = (struct sight){survey->logic,      survey->features,
+                            survey->features_s, survey->field ? &survey->field->lineup : NULL,
+                            survey->limit_s,    survey->graph};
     return r;
 }
 
@@ -49,7 +52,7 @@ static int reply_features(struct request *request, struct error *error)
         return error_set(error, -EINVAL, "no features: %s", request->task->unread);
     if (request->task)
         sight = sight_of(request->task->parts);
-    else if (survey_script(request, SMT_SURVEY_NOTHING, &sight, error) < 0)
+    else if (survey_script(request, 0, &sight, error) < 0)
         return -EINVAL;
     Vsel__Features features = VSEL__FEATURES__INIT;
     features.logic = (char *)sight.logic;
@@ -76,6 +79,38 @@ static void start_features(struct request *request)
 
 const struct handler features_handler = {true, sizeof(struct smt_survey), start_features,
                                          .release = release};
+
+static int reply_graph(struct request *request, struct error *error)
+{
+    struct sight sight;
+    if (request->kind != KIND_SMT)
+        return error_set(error, -EINVAL, "only an SMT script has a graph");
+    if (survey_script(request, SMT_SURVEY_GRAPH, &sight, error) < 0)
+        return -EINVAL;
+    if (!sight.graph)
+        return error_set(error, -EINVAL,
+                         "no graph: a term is malformed, or it is past the limits of %d nodes, %d "
+                         "links, %d MiB of text and the work of expanding definitions",
+                         GRAPH_MAX_NODES, GRAPH_MAX_LINKS, GRAPH_MAX_TEXT_BYTES >> 20);
+    Vsel__Graph graph = VSEL__GRAPH__INIT;
+    graph.names = (char **)graph_token_names();
+    graph.n_names = TOKEN_COUNT;
+    graph.tokens = (ProtobufCBinaryData){sight.graph->nodes, sight.graph->tokens};
+    graph.degrees = sight.graph->degrees;
+    graph.n_degrees = sight.graph->nodes;
+    graph.links = sight.graph->links;
+    graph.n_links = sight.graph->link_count;
+    request_reply(request, FRAME_REPLY(GRAPH, graph, &graph));
+    return 0;
+}
+
+static void start_graph(struct request *request)
+{
+    request_work(request, reply_graph, request_succeed);
+}
+
+const struct handler graph_handler = {true, sizeof(struct smt_survey), start_graph,
+                                      .release = release};
 
 /* Over the model's own solvers, installed or not. Adds their names to `names`. */
 static int *own_columns(const struct model *model, const Stored__Part *part, GPtrArray *names)
@@ -159,13 +194,14 @@ static int reply_plan(struct request *request, const struct sight *sight, double
         part = part ? part : model_part(request->model, "");
         g_autofree int *columns = *asked->model ? own_columns(request->model, part, names)
                                                 : planner_columns(lineup, request->model);
-        struct plan_request wanted = {part,       sight->features, columns,
-                                      names->len, lanes,           .limit_s = limit_s};
+        g_autofree float *view = model_view(part, sight->graph);
+        struct plan_request wanted = {part,  sight->features,    columns,     names->len,
+                                      lanes, .limit_s = limit_s, .view = view};
         plan = model_plan(request->model, &wanted);
         if (asked->explain)
             explain_plan(request->model, &wanted, (const char *const *)names->pdata, lines);
     } else {
-        plan = planner_plan(lineup, NULL, NULL, lanes, limit_s);
+        plan = planner_plan(lineup, (struct looks){0}, NULL, lanes, limit_s);
         if (asked->explain)
             explain_fixed_schedule(request, sight, lines);
     }
@@ -188,8 +224,11 @@ static int plan_script(struct request *request, struct error *error)
     double started_s = clock_now_s();
     const struct smt_survey *survey = request->state;
     bool named = *request->message->select->model;
+    unsigned extra = named ? 0 : SMT_SURVEY_FIELD;
+    extra |=
+        request->model && rule_reads_graphs(request->model->stored->rule) ? SMT_SURVEY_GRAPH : 0;
     struct sight sight;
-    int r = survey_script(request, named ? SMT_SURVEY_NOTHING : SMT_SURVEY_FIELD, &sight, error);
+    int r = survey_script(request, extra, &sight, error);
     if (r == 0 && !named && survey->refusal)
         return error_set(error, -EINVAL, "%s", survey->refusal);
     return r < 0 ? r : reply_plan(request, &sight, started_s, error);

@@ -55,6 +55,8 @@ void journal_describe(struct record *record, const struct report *report)
     record->features =
         g_memdup2(report->features, record->feature_count * sizeof *report->features);
     record->features_s = report->features_s;
+    record->graph = report->graph ? g_bytes_ref(report->graph) : NULL;
+    record->graph_s = report->graph_s;
 }
 
 static int write_record(struct database *db, void *data, struct error *error)

@@ -8,6 +8,7 @@ static const struct handler *const handlers[] = {
     [VSEL__REQUEST__BODY_SOLVE] = &solve_handler,
     [VSEL__REQUEST__BODY_SELECT] = &select_handler,
     [VSEL__REQUEST__BODY_FEATURES] = &features_handler,
+    [VSEL__REQUEST__BODY_GRAPH] = &graph_handler,
     [VSEL__REQUEST__BODY_COLLECT] = &solve_handler,
     [VSEL__REQUEST__BODY_IMPORT_INPUT] = &import_input_handler,
     [VSEL__REQUEST__BODY_IMPORT_ROW] = &import_row_handler,

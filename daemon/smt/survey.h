@@ -4,14 +4,18 @@
 
 #include "base/error.h"
 #include "smt/field.h"
+#include "smt/graph.h"
 
-enum smt_survey_extra { SMT_SURVEY_NOTHING, SMT_SURVEY_KEY, SMT_SURVEY_FIELD };
+/* Any of these together. */
+enum smt_survey_extra { SMT_SURVEY_KEY = 1, SMT_SURVEY_FIELD = 2, SMT_SURVEY_GRAPH = 4 };
 
 struct smt_survey {
     float *features;
     double features_s;
     char logic[SMT_MAX_LOGIC];
-    struct smt_field *field;    /* NULL unless it is asked for */
+    struct smt_field *field; /* NULL unless it is asked for */
+    struct graph *graph;     /* the same, and NULL past its limits */
+    double graph_s;
     uint8_t key[SMT_KEY_BYTES]; /* meaningless unless it is asked for */
     uint64_t bytes;
     double limit_s; /* the script's own, or 0 */
@@ -22,5 +26,5 @@ struct smt_survey {
  * way, call smt_survey_done.
  */
 int smt_survey(struct smt_script *script, const struct config *config, const struct roster *roster,
-               enum smt_survey_extra extra, struct smt_survey *survey, struct error *error);
+               unsigned extra, struct smt_survey *survey, struct error *error);
 void smt_survey_done(struct smt_survey *survey);

@@ -125,6 +125,17 @@ static void load_cells(struct loader *l, int64_t request, const char *expected,
     }
 }
 
+static void load_graph(struct loader *l, int64_t input, struct instance *instance)
+{
+    sqlite3_stmt *rows =
+        database_query(l->db, "SELECT graph_s, graph FROM graphs WHERE input = ?", "i", input);
+    while (database_next(l->db, rows)) {
+        const void *bytes = sqlite3_column_blob(rows, 1);
+        instance->graph_s = (float)sqlite3_column_double(rows, 0);
+        instance->graph = g_bytes_new(bytes, (size_t)sqlite3_column_bytes(rows, 1));
+    }
+}
+
 static bool is_wanted(const struct selection *selection, const char *logic)
 {
     for (size_t i = 0; i < selection->logic_count; i++)
@@ -154,7 +165,8 @@ static void load_instances(struct loader *l)
         FOLD,
         PRESOLVED,
         LIVE_S,
-        LIVE_SOLVED
+        LIVE_SOLVED,
+        INPUT
     };
     sqlite3_stmt *rows = database_query(
         l->db,
@@ -166,7 +178,7 @@ static void load_instances(struct loader *l)
         "  HAVING count(DISTINCT status) > 1)"
         " SELECT chosen.id, key, held_out, dataset IS NOT NULL, expected, limit_s, family, logic,"
         " feature_set, features, features_s, untimed, name, hash, fold, presolved,"
-        " iif(purpose = 'solve', wall_s, NULL), verdict != 'unknown'"
+        " iif(purpose = 'solve', wall_s, NULL), verdict != 'unknown', input"
         " FROM chosen JOIN inputs ON inputs.id = input"
         " JOIN checks ON request = chosen.id AND position = 1"
         " WHERE kind = ?3 AND key NOT IN spoiled"
@@ -191,6 +203,8 @@ static void load_instances(struct loader *l)
             const char *blob = sqlite3_column_blob(rows, FEATURES);
             load_features(l, sqlite3_column_int(rows, SET), blob,
                           (size_t)sqlite3_column_bytes(rows, FEATURES), instance->features);
+            if (l->selection->graphs)
+                load_graph(l, sqlite3_column_int64(rows, INPUT), instance);
         }
         /* Complete requests come last, so theirs are the limit and the family that stay. */
         instance->complete = sqlite3_column_int(rows, COMPLETE);

@@ -10,6 +10,7 @@ struct selection {
     char *const *logics;  /* only these; with none, all */
     size_t logic_count;
     const char *solvers; /* a shell pattern; NULL or empty for all */
+    bool graphs;         /* are loaded too */
 };
 
 /* Whether the selection has any input of that kind. */

@@ -33,6 +33,7 @@ void record_free(struct record *record)
     g_free(record->dataset);
     g_free(record->logic);
     g_free(record->features);
+    g_clear_pointer(&record->graph, g_bytes_unref);
     g_clear_pointer(&record->table_names, g_ref_string_release);
     g_array_unref(record->checks);
     g_free(record);
@@ -68,6 +69,10 @@ static int64_t write_input(struct database *db, const struct record *record)
 static int64_t write_request(struct database *db, const struct record *record, int64_t dataset)
 {
     int64_t input = write_input(db, record);
+    if (record->graph)
+        database_run(db, "INSERT OR REPLACE INTO graphs VALUES (?, ?, ?)", "idb", input,
+                     record->graph_s, g_bytes_get_data(record->graph, NULL),
+                     g_bytes_get_size(record->graph));
     if (record->purpose == PURPOSE_IMPORT && record->kind != KIND_C) /* it has only one limit */
         database_run(db,
                      "UPDATE requests SET limit_s = ? WHERE dataset = ? AND name = ? AND input = ?",

@@ -35,6 +35,8 @@ struct record {
     size_t feature_count;
     float *features;
     double features_s;
+    GBytes *graph; /* or NULL */
+    double graph_s;
 
     GArray *checks; /* of struct check */
 };

@@ -7,10 +7,11 @@ struct draft {
     const struct dataset *dataset;
     const struct method *method;
     uint32_t seed;
-    const Stored__Model *model; /* its solvers and features are the data set's */
+    const Stored__Model *model; /* its solvers and first features are the data set's */
     Stored__Part *part;
     const struct instance **rows; /* in random order */
     size_t row_count;
+    const char *checkpoints;
 };
 
 static inline double draft_par2(const struct draft *draft, size_t row, size_t column)
@@ -24,6 +25,10 @@ void draft_add_classifier(const struct draft *draft, double share);
 void draft_add_hardness(const struct draft *draft, double share);
 void draft_add_pairwise(const struct draft *draft, double share);
 void draft_add_medley(const struct draft *draft, double share);
+void draft_add_sibyl(const struct draft *draft, double share);
+
+/* Names the network's pooled numbers, as further features of the model. */
+void model_add_pooled_features(Stored__Model *model, const struct method *method);
 
 /* The features that the method reads, and for a classifier the solvers' codes. */
 Stored__Encoding *draft_encoding(const struct draft *draft, const struct recipe *recipe);

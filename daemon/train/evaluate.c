@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "learn/work.h"
+#include "model/graph_bytes.h"
 #include "model/model.h"
 #include "model/ranking.h"
 #include "train/fit.h"
@@ -46,7 +47,7 @@ static struct question question_new(const struct dataset *dataset, const struct 
     int *columns = g_new0(int, count);
     struct question q = {instance,
                          {part ? part : model_part(model, ""), instance->features, columns, 0,
-                          lanes, instance->limit_s, g_new0(int, count)},
+                          lanes, instance->limit_s, .classes = g_new0(int, count)},
                          g_new0(struct cell, count),
                          g_new0(size_t, count),
                          fastest(instance, instance->cells, count)};
@@ -147,21 +148,29 @@ static struct ending carry_out(const struct question *q, const struct plan *plan
 static struct result answer(const struct question *q, const struct model *model, bool charged)
 {
     const Stored__Model *stored = model->stored;
+    struct plan_request request = q->request;
+    g_autoptr(graph_t) graph = request.part->gnn ? graph_from_bytes(q->instance->graph) : NULL;
     double started_s = clock_read_s(CLOCK_THREAD_CPUTIME_ID);
-    g_autoptr(plan_t) plan = model_plan(model, &q->request);
+    g_autofree float *view = model_view(request.part, graph);
+    request.view = view;
+    g_autoptr(plan_t) plan = model_plan(model, &request);
     double planning_s = clock_read_s(CLOCK_THREAD_CPUTIME_ID) - started_s;
     if (stored->rule == STORED__RULE__RANDOM && plan->slices->len == 1 &&
         (stored->shape == STORED__SHAPE__TOP || stored->shape == STORED__SHAPE__SELECT))
         return mean_over_solvers(q);
 
     charged &= rule_reads_features(stored->rule);
+    planning_s += graph ? q->instance->graph_s : 0;
+    Stored__Shape shape = model_shape(model, &request);
     double overhead_s = charged ? q->instance->features_s + planning_s : 0;
-    struct ending ending = carry_out(q, plan, stored->shape, overhead_s);
+    struct ending ending = carry_out(q, plan, shape, overhead_s);
     if (charged && q->instance->presolved)
         ending = earlier_verdict(
             ending, (struct ending){{CELL_SOLVED, q->instance->features_s}, ending.optimal});
     struct result result = result_of(ending.cell, q->instance);
     result.optimal = ending.optimal ? 1 : 0.0F;
+    result.bare_par2 = (float)cell_par2(
+        overhead_s > 0 ? carry_out(q, plan, shape, 0).cell : ending.cell, q->instance->limit_s);
     result.overhead_s = (float)overhead_s;
     return result;
 }

@@ -24,6 +24,7 @@ struct result {
     float solved, wrong;
     float optimal; /* the solver that answers is as good as any */
     float overhead_s;
+    float bare_par2; /* without that, if there is any */
 };
 
 struct trial {

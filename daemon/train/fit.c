@@ -1,6 +1,7 @@
 #include "train/fit.h"
 
 #include "learn/work.h"
+#include "model/encoding.h"
 #include "train/draft.h"
 #include "train/prune.h"
 
@@ -56,7 +57,8 @@ static void prune(struct draft *f)
     Stored__Part *part = f->part;
     size_t count = part->n_solvers, most = most_solvers[f->dataset->kind];
     Stored__Rule rule = f->method->rule;
-    bool ours = rule == STORED__RULE__SIMILAR || rule == STORED__RULE__EVEN;
+    bool ours =
+        rule == STORED__RULE__SIMILAR || rule == STORED__RULE__EVEN || rule == STORED__RULE__POOLED;
     bool wrong = has_wrong_verifier(f);
     bool drops = ours ? wrong || (!part->untimed && count > most)
                       : rule == STORED__RULE__PAIRWISE && count > MAX_PAIRED;
@@ -190,8 +192,12 @@ static void fit_part(size_t index, void *data)
     const struct parts *parts = data;
     const struct fitting *how = parts->how;
     const GPtrArray *instances = index ? parts->groups->pdata[index - 1] : parts->all;
-    struct draft f = {how->dataset, how->method, how->seed, parts->model,
-                      .part = STORED_NEW(Part, part)};
+    struct draft f = {how->dataset,
+                      how->method,
+                      how->seed,
+                      parts->model,
+                      .part = STORED_NEW(Part, part),
+                      .checkpoints = how->checkpoints};
     parts->model->parts[index] = f.part;
     f.part->logic = g_strdup(index ? ((struct instance *)instances->pdata[0])->logic : "");
     f.part->instances = instances->len;
@@ -203,9 +209,12 @@ static void fit_part(size_t index, void *data)
     double share = how->share * instances->len / parts->all->len;
     bool similar = how->method->rule == STORED__RULE__SIMILAR;
     bool pooled = how->method->rule == STORED__RULE__CAO && how->dataset->kind == KIND_C;
-    if (index && (similar || how->explains))
+    bool graphs = rule_reads_graphs(how->method->rule);
+    if (index && graphs)
+        draft_add_sibyl(&f, share);
+    else if (index && (similar || how->explains))
         draft_add_likeness(&f, similar ? share : 0);
-    if (!similar && pooled == !index)
+    if (!similar && !graphs && pooled == !index)
         add_predictors(&f, share);
     g_free(f.rows);
 }
@@ -221,6 +230,8 @@ Stored__Model *fit_model(const struct fitting *how, const GPtrArray *instances)
     model->imported = dataset->imported;
     model->n_features = dataset->feature_count;
     model->features = g_strdupv((char **)dataset->feature_names);
+    if (model->rule == STORED__RULE__POOLED)
+        model_add_pooled_features(model, how->method);
 
     model->solvers = g_new(Stored__Solver *, dataset->solvers->len);
     for (size_t s = 0; s < dataset->solvers->len; s++) {

@@ -9,7 +9,8 @@ struct fitting {
     const struct method *method;
     uint32_t seed;
     bool explains; /* whatever its method, the model can tell which rows are like a query */
-    double share;  /* of the progress bar */
+    const char *checkpoints; /* a folder for those of long training, or NULL */
+    double share;            /* of the progress bar */
 };
 
 /* Fits to `instances`, at least one, out of the data set. The same seed gives the same model. Free

@@ -76,7 +76,8 @@ void draft_add_medley(const struct draft *draft, double share)
     g_autofree size_t *order = g_new0(size_t, part->n_solvers);
     for (size_t row = 0; row < draft->row_count; row++) {
         struct ranking ranking;
-        ranking_make(draft->model, part, draft->rows[row]->features, NULL, &ranking);
+        ranking_make(draft->model, part, (struct evidence){.features = draft->rows[row]->features},
+                     &ranking);
         bool explores = rows && g_rand_double(random) < pow(EXPLORATION, (double)row + 1);
         for (size_t c = 0; c < part->n_solvers; c++)
             ranking.costs[c] += g_rand_double(random) * (explores ? 1e9 : 1e-9);

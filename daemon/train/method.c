@@ -1,5 +1,6 @@
 #include "train/method.h"
 
+#include "learn/gnn_training.h"
 #include "model/encoding.h"
 
 #include <errno.h>
@@ -18,6 +19,7 @@ static const char *const shapes[] = {[STORED__SHAPE__SCHEDULE] = "schedule",
                                      [STORED__SHAPE__TOP] = "top",
                                      NULL};
 static const char *const answers[] = {"no", "yes", NULL};
+static const char *const losses[] = {[GNN_LOSS_RANK] = "rank", [GNN_LOSS_COST] = "cost", NULL};
 static const char *const feature_sets[] = {"paper", "all", NULL};
 
 static const struct {
@@ -46,6 +48,11 @@ static const struct {
     [SETTING_BALANCED] = {"balanced", .words = answers},
     [SETTING_LOG] = {"log", .words = answers},
     [SETTING_FEATURES] = {"features", .words = feature_sets},
+    [SETTING_LAYERS] = {"layers", 0, FOLDING_MAX_LAYERS, .whole = true},
+    [SETTING_JUMPING] = {"jumping", .words = answers},
+    [SETTING_LOSS] = {"loss", .words = losses},
+    [SETTING_SIZE] = {"size", .words = answers},
+    [SETTING_CAP] = {"cap", 1, GRAPH_MAX_NODES, .whole = true},
 };
 
 #define CAO "log=yes,features=paper,"
@@ -53,6 +60,9 @@ static const struct {
 #define NODES "width=100,nodes=500,"
 #define ADAM "rate=0.0003,l2=0,batch=128,epochs=200,patience=10,validation=0.1,"
 #define RIDGE "lambda=1,rescale=no,"
+#define GRAPHS                                                                                     \
+    "layers=2,jumping=yes,loss=cost,size=yes,cap=100000,balanced=no,rate=0.001,l2=0.0001,batch=1," \
+    "epochs=25,patience=3,validation=0.1"
 #define ENTRY(name, rule, learner, shape, defaults)                                                \
     {                                                                                              \
         name, STORED__RULE__##rule, LEARNER_##learner, STORED__SHAPE__##shape, defaults            \
@@ -86,6 +96,8 @@ static const struct entry {
           LI "log=no|yes,activation=relu,width=100,rate=0.001,l2=0.0001,batch=200,epochs=200,"
              "patience=10,validation=0"),
     ENTRY(METHOD_SCHEDULE, SIMILAR, NONE, SCHEDULE, ""),
+    ENTRY("sibyl", SIBYL, NONE, TOP, GRAPHS),
+    ENTRY("sibyl-schedule", POOLED, NONE, SCHEDULE, GRAPHS),
 };
 
 const char *method_name_at(size_t index)

@@ -27,6 +27,8 @@ static void sum_up(const struct comparison *c, const struct trial *trial, struct
         bool holds = instance->verdict == VERDICT_TRUE;
         score->par2 += result_cost(result, instance, 2);
         score->par10 += result_cost(result, instance, 10);
+        score->bare_par2 +=
+            result.overhead_s > 0 ? result.bare_par2 : result_cost(result, instance, 2);
         score->solved += result.solved;
         score->wrong += result.wrong;
         if (c->dataset->kind == KIND_C)
@@ -99,9 +101,11 @@ struct score *scores_make(const struct comparison *comparison)
         sum_up(comparison, &comparison->trials[m], &scores[m]);
     for (size_t m = 1; m <= last; m++) {
         scores[m].gap_closed = gap_closed(scores->par2, scores[m].par2, scores[last].par2);
+        scores[m].bare_gap_closed =
+            gap_closed(scores->par2, scores[m].bare_par2, scores[last].par2);
         scores[m].par10_gap_closed = gap_closed(scores->par10, scores[m].par10, scores[last].par10);
     }
-    scores[last].gap_closed = scores[last].par10_gap_closed = 1;
+    scores[last].gap_closed = scores[last].par10_gap_closed = scores[last].bare_gap_closed = 1;
     bootstrap(comparison, scores);
     return scores;
 }

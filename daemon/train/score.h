@@ -5,11 +5,11 @@
 
 struct score {
     const char *method;
-    double par2, par10; /* sums over the instances */
+    double par2, par10, bare_par2; /* sums over the instances */
     double solved, wrong;
     double points; /* as SV-COMP gives them for C */
     double gap_closed, gap_low, gap_high;
-    double par10_gap_closed;
+    double par10_gap_closed, bare_gap_closed;
     double optimal_rate;
     double median_overhead_s;
     struct quality quality;

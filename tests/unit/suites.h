@@ -6,6 +6,7 @@
 #include "model/plan.h"
 #include "shipped.h"
 #include "smt/field.h"
+#include "smt/graph.h"
 
 #include <check.h>
 
@@ -13,7 +14,7 @@
 #define SUITES(X) \
     X(script) X(features) X(state) X(dialogue) X(plan) X(schedule) X(model) X(evaluate) X(config) \
     X(budget) X(store) X(results) X(frame) X(format) X(cache) X(flags) X(winners) \
-    X(task) X(reading) X(program) X(learn) X(method) X(tables)
+    X(task) X(reading) X(program) X(learn) X(method) X(tables) X(graph) X(gnn)
 /* clang-format on */
 
 #define DECLARE_SUITE(name) void name##_tests(TCase *tests);
@@ -42,6 +43,12 @@ enum smt_need advance(struct smt_state *state, GString *replies);
 
 /* A whole script at its first check, or at its end. */
 struct smt_state *first_check(const char *text);
+
+/* Of the script's first check; NULL where it has none. */
+struct graph *graph_of(const char *text);
+
+/* A script of a few assertions over several theories. To be freed. */
+char *random_script(GRand *random);
 
 /* A folder that is removed when the tests end. */
 char *scratch_folder(void);

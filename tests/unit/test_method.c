@@ -89,8 +89,10 @@ START_TEST(a_saved_model_ranks_exactly_as_before_and_a_damaged_one_is_refused)
         const float *features = ((struct instance *)dataset.instances->pdata[i])->features;
         struct ranking one, other;
         weights[i] = 1;
-        ranking_make(before, before->parts[1], features, weights, &one);
-        ranking_make(after, after->parts[1], features, weights, &other);
+        ranking_make(before, before->parts[1], (struct evidence){features, .weights = weights},
+                     &one);
+        ranking_make(after, after->parts[1], (struct evidence){features, .weights = weights},
+                     &other);
         ck_assert_mem_eq(one.costs, other.costs, 2 * sizeof *one.costs);
         ranking_done(&one);
         ranking_done(&other);

@@ -6,7 +6,17 @@ import tempfile
 from pathlib import Path
 
 from tools.bench import c_cases, c_features, c_live, c_selection, training
-from tools.bench import aslib, cases, conformance, features, live, selection, sessions, tables
+from tools.bench import (
+    aslib,
+    cases,
+    conformance,
+    features,
+    live,
+    selection,
+    sessions,
+    sibyl,
+    tables,
+)
 from tools.bench.corpus import Corpus
 
 BENCHMARKS = {
@@ -23,6 +33,8 @@ BENCHMARKS = {
     "c-selection": c_selection.run,
     "c-live": c_live.run,
     "tables": tables.run,
+    "sibyl-peer": sibyl.run_peer,
+    "sibyl-tables": sibyl.run_tables,
     "aslib": aslib.run,
     "learners": training.run_learners,
     "memory": training.run_memory,

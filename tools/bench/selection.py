@@ -21,16 +21,19 @@ TARGETS = {("random", 1): 0.78, ("random", 2): 0.90, ("grouped", 1): 0.50, ("gro
 SEEDS = range(5)
 
 
-def import_results(corpus: Corpus, daemon: Daemon) -> None:
-    folder = corpus.unpacked("smt-comp")
-    rows = read_rows(folder / "runs.csv")
+def import_rows(daemon: Daemon, rows: list[dict[str, str]], dataset: str, inputs: Path) -> None:
     path = daemon.folder / "runs.csv"
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, list(rows[0]))
         writer.writeheader()
         for row in rows:
             writer.writerow({**row, "family": SAME_FAMILY.get(row["family"], row["family"])})
-    daemon.ask("import", path, "--dataset", "smt-comp", "--inputs", folder / "queries")
+    daemon.ask("import", path, "--dataset", dataset, "--inputs", inputs)
+
+
+def import_results(corpus: Corpus, daemon: Daemon) -> None:
+    folder = corpus.unpacked("smt-comp")
+    import_rows(daemon, read_rows(folder / "runs.csv"), "smt-comp", folder / "queries")
 
 
 def run(corpus: Corpus, scratch: Path) -> bool:

@@ -31,9 +31,9 @@ LI = {
 SIBYL = {"most-often-fastest": "0 / -37", "machsmt": "37 / -74", "medley-knn": "-298 / -955"}
 
 
-def evaluate(daemon: Daemon, split: str, methods: list[str], *options: Word) -> dict[str, Json]:
+def evaluate(daemon: Daemon, methods: list[str], *options: Word) -> dict[str, Json]:
     named = [word for method in methods for word in ("--method", method)]
-    return {s["method"]: s for s in daemon.ask("evaluate", "--split", split, *named, *options)}
+    return {s["method"]: s for s in daemon.ask("evaluate", *named, *options)}
 
 
 def percent(score: Json, *keys: str) -> str:
@@ -45,20 +45,21 @@ def gap(score: Json) -> str:
     return f"{closed} ({low} to {high})" if low != high else str(closed)
 
 
-def publish(name: str, headings: str, rows: list[list[object]]) -> None:
+def publish(page: Path, name: str, headings: str, rows: list[list[object]]) -> None:
     lines = [f"| {headings} |", "|---" + "|--:" * headings.count("|") + "|"]
     lines += [f"| `{row[0]}` | {' | '.join(map(str, row[1:]))} |" for row in rows]
     table = "\n".join(lines)
     print(table, end="\n\n")
     marked = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-    PAGE.write_text(marked.sub(f"{table}\n", PAGE.read_text(), count=1))
+    page.write_text(marked.sub(f"{table}\n", page.read_text(), count=1))
 
 
 def tabulate_cao(daemon: Daemon, corpus: Corpus) -> None:
     daemon.ask("import", corpus.unpacked("sv-comp") / "runs.csv", "--dataset", "sv")
-    paper = evaluate(daemon, "rows", list(CAO), "--dataset", "sv")
-    grouped = evaluate(daemon, "grouped", [*CAO, "schedule"], "--dataset", "sv")
+    paper = evaluate(daemon, list(CAO), "--split", "rows", "--dataset", "sv")
+    grouped = evaluate(daemon, [*CAO, "schedule"], "--split", "grouped", "--dataset", "sv")
     publish(
+        PAGE,
         "cao",
         "Method | Published accuracy | Split by run | Grouped | Training, s | Grouped: solved | wrong",
         [
@@ -79,10 +80,11 @@ def tabulate_cao(daemon: Daemon, corpus: Corpus) -> None:
 def tabulate_li(daemon: Daemon, runs: Path, tasks: Path) -> None:
     daemon.ask("import", runs, "--dataset", "esbmc", "--inputs", tasks)
     paper, grouped = (
-        evaluate(daemon, split, [*LI, "schedule"], "--dataset", "esbmc", "--no-overhead")
+        evaluate(daemon, [*LI, "schedule"], "--split", split, "--dataset", "esbmc", "--no-overhead")
         for split in ("random", "grouped")
     )
     publish(
+        PAGE,
         "li",
         "Method | Published accuracy / F1 | Split by task | solved | Grouped | solved",
         [
@@ -101,10 +103,11 @@ def tabulate_smt(daemon: Daemon, corpus: Corpus) -> None:
     selection.import_results(corpus, daemon)
     logics = [word for logic in selection.LOGICS for word in ("--logic", logic)]
     paper, grouped = (
-        evaluate(daemon, split, ["all"], "--dataset", "smt-comp", *logics)
+        evaluate(daemon, ["all"], "--split", split, "--dataset", "smt-comp", *logics)
         for split in ("random", "grouped")
     )
     publish(
+        PAGE,
         "smt",
         "Method | Published gap closed | Split by query | solved | Grouped | solved",
         [
