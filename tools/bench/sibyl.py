@@ -115,7 +115,8 @@ def check_speed(graphs: list[Json], scratch: Path) -> bool:
         for (name, target), ours_s, theirs_s in zip(TARGETS.items(), ours, theirs):
             ratio = theirs_s / ours_s
             print(
-                f"{threads} thread(s), {name}: {ours_s:.3f} s, {theirs_s:.2f} s: {ratio:.0f} times as fast; target {target}"
+                f"{threads} thread(s), {name}: {ours_s:.3f} s, {theirs_s:.2f} s: "
+                f"{ratio:.0f} times as fast" + (f"; target {target}" if target else "")
             )
             met &= ratio >= target
     return met
