@@ -92,8 +92,11 @@ static struct method compare(const struct errand *errand, const struct dataset *
 static char *checkpoint_folder(const struct errand *errand, const struct method *method)
 {
     const Vsel__Train *asked = errand->request->train;
-    g_autofree char *run = g_strdup_printf("%s %u %s", method->name, asked->seed, asked->dataset);
-    g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA256, run, -1);
+    g_autoptr(GString) run = g_string_new(NULL);
+    g_string_printf(run, "%s %u %s %s", method->name, asked->seed, asked->dataset, asked->solver);
+    for (size_t i = 0; i < asked->n_logics; i++)
+        g_string_append_printf(run, " %s", asked->logics[i]);
+    g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA256, run->str, -1);
     return g_build_filename(errand->state_dir, "checkpoints", name, NULL);
 }
 

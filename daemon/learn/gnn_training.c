@@ -195,6 +195,14 @@ static void make_key(const struct trainer *t, uint8_t *key)
                               lesson->graphs * lesson->solvers * sizeof *lesson->costs);
     for (size_t graph = 0; graph < lesson->graphs; graph++) {
         const struct folding *folding = lesson->foldings[graph];
+        for (const struct level *at = folding->levels; at <= folding->levels + folding->layers;
+             at++) {
+            crypto_generichash_update(&hash, (const uint8_t *)at->below,
+                                      at->classes * sizeof *at->below);
+            if (at->starts)
+                crypto_generichash_update(&hash, (const uint8_t *)at->bundles,
+                                          at->starts[at->classes] * sizeof *at->bundles);
+        }
         crypto_generichash_update(&hash, (const uint8_t *)folding->sizes,
                                   folding->levels[folding->layers].classes *
                                       sizeof *folding->sizes);

@@ -73,10 +73,10 @@ static void read_declaration(struct term_reader *reader, bool has_list)
 static void read_definition(struct term_reader *reader, bool has_list)
 {
     uint32_t name = reader_name(reader, reader_next(reader));
-    struct meaning meaning = {.parameter = reader->terms.count};
+    struct meaning meaning = {0};
     if (has_list)
         reader_bind_list(reader, true);
-    meaning.arity = reader->terms.count - meaning.parameter;
+    meaning.arity = reader->shadowed->len;
     meaning.kind = meaning.arity ? MEANS_DEFINITION : MEANS_TERM;
     meaning.sort = reader_sort(reader);
     meaning.term = reader_term(reader, reader_next(reader));
@@ -98,13 +98,17 @@ static void read_sort_definition(struct term_reader *reader)
 static void read_datatypes(struct term_reader *reader)
 {
     uint32_t last = 0;
-    for (size_t depth = 1; depth && !reader->failed;) {
+    for (size_t depth = 1, before = 1; depth && !reader->failed;) {
+        bool at_head = depth > before;
+        before = depth;
         struct smt_token token = reader_next(reader);
         depth = depth + (token.kind == SMT_OPEN) - (token.kind == SMT_CLOSE);
         reader->failed |= token.kind >= SMT_END;
         uint32_t name = token.kind == SMT_SYMBOL ? reader_name(reader, token) : 0;
         reader_meaning(reader, last)->sort = reader_meaning(reader, name)->as_sort;
-        last = name >= smt_word_count && !reader_meaning(reader, name)->kind ? name : 0;
+        bool is_new = name >= smt_word_count || (at_head && smt_words[name].form != SMT_FORM_SORT &&
+                                                 smt_words[name].form != SMT_FORM_INDEXED);
+        last = is_new && !reader_meaning(reader, name)->kind ? name : 0;
         if (last)
             reader_meaning(reader, last)->kind = MEANS_DATATYPE;
     }
@@ -129,6 +133,12 @@ static void read_command(struct term_reader *reader, struct pile *assertions)
         read_declaration(reader, kind != SMT_DECLARE_CONST);
     } else if (kind == SMT_DEFINE_FUN || kind == SMT_DEFINE_CONST) {
         read_definition(reader, kind == SMT_DEFINE_FUN);
+    } else if (kind == SMT_DEFINE_FUNS_REC) {
+        reader_expect(reader, SMT_OPEN);
+        while (reader_next(reader).kind == SMT_OPEN) {
+            read_declaration(reader, true);
+            reader_skip_rest(reader);
+        }
     } else if (kind == SMT_DEFINE_SORT) {
         read_sort_definition(reader);
     } else if (kind == SMT_SET_LOGIC) {

@@ -287,8 +287,9 @@ uint32_t rewrite(struct terms *terms, struct application a)
                          .token = (uint8_t)rule->token, .sort = result_sort(terms, rule->sort, a)};
     if (!a.count && rule->sort == SORT_BOOL)
         shape.token = TOKEN_bool_constant;
-    else if (rule->token == TOKEN_equals && terms->items[*a.operands].sort == SORT_BOOL)
-        shape.token = TOKEN_iff;
+    for (uint32_t i = 0; rule->token == TOKEN_equals && i < a.count; i++)
+        if (terms->items[a.operands[i]].sort == SORT_BOOL)
+            shape.token = TOKEN_iff;
 
     switch (a.count ? rule->form : AS_IS) {
     case AS_IS:

@@ -135,10 +135,8 @@ uint64_t reader_bind_list(struct term_reader *reader, bool parameters)
         uint32_t name = reader_name(reader, reader_next(reader));
         uint8_t sort = reader_sort(reader);
         reader_expect(reader, SMT_CLOSE);
-        struct term parameter = {(uint64_t)reader->terms.count << 32, .token = TOKEN_symbol,
-                                 .sort = sort, .open = true};
         bind(reader, name,
-             parameters ? terms_make(&reader->terms, parameter, NULL)
+             parameters ? terms_parameter(&reader->terms, reader->shadowed->len, sort)
                         : reader_symbol_term(reader, name, sort));
         names = detail_with(names, name);
     }
@@ -178,7 +176,8 @@ static uint32_t literal(struct term_reader *reader, struct smt_token token)
 }
 
 /* Applies the frame's head to the values above it, and takes them off. */
-__attribute__((noinline)) static uint32_t apply(struct term_reader *reader, const struct frame *frame)
+__attribute__((noinline)) static uint32_t apply(struct term_reader *reader,
+                                                const struct frame *frame)
 {
     const struct meaning *meaning = reader_meaning(reader, frame->name);
     uint32_t *operands = reader->values.items + frame->values;
@@ -187,7 +186,7 @@ __attribute__((noinline)) static uint32_t apply(struct term_reader *reader, cons
     if (meaning->kind == MEANS_TERM && !count)
         return meaning->term;
     if (meaning->kind == MEANS_DEFINITION && count == meaning->arity)
-        return terms_substitute(&reader->terms, meaning->term, meaning->parameter, operands, count);
+        return terms_substitute(&reader->terms, meaning->term, operands, count);
     if (frame->name < smt_word_count && (!meaning->kind || meaning->kind == MEANS_TERM))
         return rewrite(&reader->terms, (struct application){(uint16_t)frame->name, frame->detail,
                                                             frame->index, operands, count});
@@ -258,6 +257,9 @@ static uint32_t open_list(struct term_reader *reader)
     bool compound = token.kind == SMT_OPEN;
     frame.name = reader_name(reader, compound ? reader_next(reader) : token);
     enum smt_form form = word_of(reader, frame.name)->form;
+    if (frame.name >= smt_word_count && !reader_meaning(reader, frame.name)->kind &&
+        strncmp(reader->lexer.text + token.start, "is-", 3) == 0) /* Z3's testers */
+        *reader_meaning(reader, frame.name) = (struct meaning){MEANS_DATATYPE, .sort = SORT_BOOL};
     if (form == SMT_FORM_INDEXED || form == SMT_FORM_QUALIFIED) {
         if (read_identifier(reader, &frame, form) && !compound)
             return terms_make(&reader->terms,
@@ -361,11 +363,11 @@ __attribute__((flatten)) uint32_t reader_term(struct term_reader *reader, struct
         if (token.kind == SMT_OPEN) {
             term = open_list(reader);
         } else if (token.kind == SMT_SYMBOL) {
-            struct frame alone = {.name = reader_name(reader, token), .values = reader->values.count};
+            struct frame alone = {.name = reader_name(reader, token),
+                                  .values = reader->values.count};
             const struct meaning *meaning = reader_meaning(reader, alone.name);
             term = meaning->kind == MEANS_TERM ? meaning->term : apply(reader, &alone);
-        } else if (token.kind == SMT_CLOSE && reader->depth &&
-                   top(reader)->kind == APPLYING) {
+        } else if (token.kind == SMT_CLOSE && reader->depth && top(reader)->kind == APPLYING) {
             term = apply(reader, top(reader));
             reader->depth--;
         } else if (token.kind == SMT_NUMBER || token.kind == SMT_BITS || token.kind == SMT_STRING) {

@@ -7,10 +7,10 @@
 
 struct meaning {
     enum { MEANS_NOTHING, MEANS_TERM, MEANS_FUNCTION, MEANS_DATATYPE, MEANS_DEFINITION } kind;
-    uint32_t term;             /* or a definition's body */
-    uint32_t parameter, arity; /* of a definition, whose parameters are consecutive terms */
-    uint8_t sort;              /* of a function's result */
-    uint8_t as_sort;           /* what the name stands for as a sort */
+    uint32_t term;   /* or a definition's body */
+    uint32_t arity;  /* of a definition */
+    uint8_t sort;    /* of a function's result */
+    uint8_t as_sort; /* what the name stands for as a sort */
 };
 
 /* A stack of numbers. */

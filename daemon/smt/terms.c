@@ -92,14 +92,30 @@ static uint32_t copy_of(const struct terms *terms, uint32_t term)
     return terms->items[term].open ? terms->items[term].copy : term;
 }
 
-uint32_t terms_substitute(struct terms *terms, uint32_t body, uint32_t first,
-                          const uint32_t *arguments, size_t count)
+uint32_t terms_parameter(struct terms *terms, uint32_t position, uint8_t sort)
 {
-    terms->marks++;
+    struct term shape = {~(uint64_t)position, .token = TOKEN_symbol, .sort = sort, .open = true};
+    return terms_make(terms, shape, NULL);
+}
+
+static uint64_t position_of(const struct term *term)
+{
+    return term->open && !term->count ? ~term->detail : UINT64_MAX;
+}
+
+uint32_t terms_substitute(struct terms *terms, uint32_t body, const uint32_t *arguments,
+                          size_t count)
+{
+    bool same = true;
+    uint64_t hash = count;
     for (size_t i = 0; i < count; i++) {
-        terms->items[first + i].mark = terms->marks;
-        terms->items[first + i].copy = arguments[i];
+        same &= position_of(&terms->items[arguments[i]]) == i;
+        hash = detail_with(hash, (uint64_t)arguments[i] << 16);
     }
+    if (same)
+        return body;
+    terms->marks += hash != terms->last_arguments;
+    terms->last_arguments = hash;
     g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_autoptr(GArray) copies = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_array_append_val(stack, body);
@@ -118,8 +134,11 @@ uint32_t terms_substitute(struct terms *terms, uint32_t body, uint32_t first,
         g_array_set_size(copies, shape.count);
         for (uint32_t i = 0; i < shape.count; i++)
             g_array_index(copies, uint32_t, i) = copy_of(terms, terms->operands[shape.first + i]);
+        uint64_t position = position_of(&shape);
         shape.open = false;
-        uint32_t copy = terms_make(terms, shape, (uint32_t *)(void *)copies->data);
+        uint32_t copy = position < count
+                            ? arguments[position]
+                            : terms_make(terms, shape, (uint32_t *)(void *)copies->data);
         terms->items[term].mark = terms->marks;
         terms->items[term].copy = copy;
     }

@@ -20,6 +20,7 @@ struct terms {
     uint32_t *operands;
     uint64_t *slots; /* a hash above a term */
     uint32_t count, operand_count, operand_room, slot_count, marks;
+    uint64_t last_arguments; /* a hash of those that the marked copies are for */
     size_t work;
     bool spent;
 };
@@ -37,9 +38,13 @@ static inline uint64_t detail_with(uint64_t detail, uint64_t more)
  * double negation is its operand. */
 uint32_t terms_make(struct terms *terms, struct term shape, const uint32_t *operands);
 
-/* `body` with the `count` terms from `first` on replaced by the arguments. */
-uint32_t terms_substitute(struct terms *terms, uint32_t body, uint32_t first,
-                          const uint32_t *arguments, size_t count);
+/* All definitions share their parameters by position, so one that passes its own on to another
+ * copies nothing. */
+uint32_t terms_parameter(struct terms *terms, uint32_t position, uint8_t sort);
+
+/* `body` with its parameters replaced by the arguments. */
+uint32_t terms_substitute(struct terms *terms, uint32_t body, const uint32_t *arguments,
+                          size_t count);
 
 /* NULL past the limits. */
 struct graph *terms_graph(struct terms *terms, uint32_t root);

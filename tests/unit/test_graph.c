@@ -104,6 +104,15 @@ static const char *const alike[][2] = {
     {"(assert (= (bvadd v w v) ((_ repeat 3) w)))",
      "(assert (= (bvadd (bvadd v w) v) (concat (concat w w) w)))"},
     {"(assert (or (< r 2.50) (< r 2.5)))", "(assert (or (< r 1.0) (< r 1)))"},
+    {"(define-funs-rec ((g ((n Int)) Bool) (h ((n Int)) Bool)) ((h n) (g n)))(assert (= (g 1) (h "
+     "2)))",
+     "(declare-fun g (Int) Bool)(assert (= (g 1) (g 2)))"},
+    {"(declare-datatype D ((e) (c (abs Int))))(assert (= (is-c e) (< (abs e) 1)))",
+     "(declare-datatype D ((e) (c (b Int))))(assert (= ((_ is c) e) (< (b e) 1)))"},
+    {"(define-fun g ((a Int) (b Int)) Int (- a b))(define-fun h ((a Int) (b Int)) Bool (< (g b a) "
+     "(g a b)))"
+     "(assert (and (h x 1) (h 1 y)))",
+     "(assert (and (< (- 1 x) (- x 1)) (< (- y 1) (- 1 y))))"},
     {"(assert (< x -3))", "(assert (< x (- 3)))"},
     {"(declare-fun abs (Int Int) Bool)(assert (abs x y))", "(assert (f x y))"},
 };
@@ -138,6 +147,18 @@ START_TEST(what_explodes_gets_no_graph_and_what_is_only_shared_or_deep_gets_one)
     ck_assert_str_eq(wide, "");
     ck_assert(g_str_has_suffix(shared, "or:60,60 lt:61,62 symbol symbol"));
     ck_assert_str_eq(flat, "symbol");
+}
+
+/* As hardware model checkers write them. */
+START_TEST(a_long_chain_of_definitions_costs_no_more_than_its_graph)
+{
+    g_autoptr(GString) text = g_string_new(NAMES "(define-fun g0 ((a Int)) Bool (< a 1))");
+    for (int i = 1; i <= 20000; i++)
+        g_string_append_printf(
+            text, "(define-fun g%d ((a Int)) Bool (or (g%d a) true))(assert (g%d x))", i, i - 1, i);
+    g_autoptr(graph_t) graph = graph_of(text->str);
+    ck_assert_ptr_nonnull(graph);
+    ck_assert_uint_eq(graph->nodes, 1 + 2 * 20000 + 3);
 }
 
 char *random_script(GRand *random)
@@ -187,5 +208,6 @@ void graph_tests(TCase *tests)
     tcase_add_loop_test(tests, a_graph_is_as_worked_by_hand, 0, G_N_ELEMENTS(worked));
     tcase_add_loop_test(tests, two_spellings_give_one_graph, 0, G_N_ELEMENTS(alike));
     tcase_add_test(tests, what_explodes_gets_no_graph_and_what_is_only_shared_or_deep_gets_one);
+    tcase_add_test(tests, a_long_chain_of_definitions_costs_no_more_than_its_graph);
     tcase_add_test(tests, any_graph_keeps_the_rules_and_survives_storing);
 }

@@ -34,6 +34,7 @@ BENCHMARKS = {
     "c-live": c_live.run,
     "tables": tables.run,
     "sibyl-peer": sibyl.run_peer,
+    "sibyl-live": sibyl.run_live,
     "sibyl-tables": sibyl.run_tables,
     "aslib": aslib.run,
     "learners": training.run_learners,

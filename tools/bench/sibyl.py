@@ -6,6 +6,7 @@ import subprocess
 import time
 from collections import Counter
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
 from statistics import median
@@ -14,6 +15,7 @@ import numpy as np
 
 from tools.bench import selection, tables
 from tools.bench.corpus import Corpus, read_rows
+from tools.compare import DECIDED
 from tools.daemon import PROGRAMS, ROOT, Daemon, Json, Word
 
 PAGE = ROOT / "docs" / "sibyl.md"
@@ -23,6 +25,8 @@ FAITHFUL = "sibyl:loss=rank,size=no"
 NETWORKS = [(2, True, "rank"), (2, True, "cost"), (4, False, "rank"), (0, True, "cost")]
 TOLERANCE = 1e-4
 TARGETS = {"graphs": 50, "with the first pass": 0, "scoring": 5, "an epoch": 3}
+BIT_OPERATORS = "bvadd bvsub bvmul bvand bvor bvxor bvshl bvlshr bvudiv bvurem bvsdiv bvashr"
+SERVED = 40
 MOST_GROWTH = 15  # at ten times the size
 
 LOGICS = ("QF_LIA", "QF_SLIA", "QF_FP")
@@ -122,23 +126,20 @@ def check_speed(graphs: list[Json], scratch: Path) -> bool:
     return met
 
 
-def write_tangle(path: Path, terms: int) -> None:
+def write_tangle(path: Path, terms: int, sort: str, operators: str) -> None:
     """Random terms over earlier ones, so that hardly any two nodes can be merged."""
     chance = random.Random(0)
-    lines = ["(declare-const t0 (_ BitVec 8))"]
-    operators = (
-        "bvadd bvsub bvmul bvand bvor bvxor bvshl bvlshr bvudiv bvurem bvsdiv bvashr".split()
-    )
+    lines = [f"(set-logic {'QF_LIA' if sort == 'Int' else 'ALL'})(declare-const t0 {sort})"]
     for n in range(1, terms):
-        term = f"({chance.choice(operators)} t{n - 1} t{chance.randrange(n)})"
-        lines.append(f"(define-fun t{n} () (_ BitVec 8) {term})")
+        term = f"({chance.choice(operators.split())} t{n - 1} t{chance.randrange(n)})"
+        lines.append(f"(define-fun t{n} () {sort} {term})")
     path.write_text("\n".join([*lines, f"(assert (= t{terms - 1} t0))(check-sat)"]))
 
 
 def check_growth(usual: int, scratch: Path) -> bool:
     figures = []
     for terms in (2, usual, 10 * usual):
-        write_tangle(scratch / "tangle.smt2", terms)
+        write_tangle(scratch / "tangle.smt2", terms, "(_ BitVec 8)", BIT_OPERATORS)
         words = ["time", f"{FAITHFUL},epochs=1,validation=0", "1", "tangle.smt2"]
         runs = [run_ours(scratch, *words) for _ in range(5)]
         figures.append(np.array([*np.min([times for times, _ in runs], 0), runs[0][1]]))
@@ -221,3 +222,44 @@ def run_tables(corpus: Corpus, scratch: Path) -> bool:
         tabulate_ablation(daemon)
         tabulate_pooled(daemon)
     return met
+
+
+def serve_queries(daemon: Daemon, rows: list[dict[str, str]], folder: Path) -> bool:
+    expected = {str(folder / row["query"]): row["expected"] for row in rows}
+    checks = daemon.ask("solve", *random.Random(0).sample(list(expected), SERVED), "--timeout", 1)
+    decided = [check for check in checks if check["verdict"] in DECIDED]
+    wrong = sum(expected[check["file"]] not in (check["verdict"], "unknown") for check in decided)
+    planned = sum(bool(entry["model"]) for entry in daemon.ask("history", "--limit", SERVED))
+    print(f"{len(decided)} of {SERVED} queries decided, {wrong} wrongly; Sibyl planned {planned}")
+    return planned > 0 and not wrong
+
+
+def run_live(corpus: Corpus, scratch: Path) -> bool:
+    """The daemon serves real queries with Sibyl, and trivial ones while it plans a large graph."""
+    folder = corpus.unpacked("smt-comp")
+    rows = [row for row in read_rows(folder / "runs.csv") if row["logic"] == "QF_LIA"]
+    write_tangle(scratch / "large.smt2", 99_000, "Int", "+ - * div mod")
+    with Daemon(scratch) as daemon:
+        selection.import_rows(daemon, rows, "all", folder / "queries")
+        mappings = ["--map", "z3-4.8.17=z3", "--map", "cvc5=cvc5"]
+        daemon.ask("train", "--dataset", "all", "--method", "sibyl:layers=4,epochs=3", *mappings)
+        met = serve_queries(daemon, rows, folder / "queries")
+
+        (scratch / "trivial.smt2").write_text("(check-sat)")
+        trivial = ("solve", scratch / "trivial.smt2", "--no-cache")
+        idle, busy = [seconds(daemon.ask, *trivial) for _ in range(20)], []
+        with ThreadPoolExecutor() as pool:
+            planning = pool.submit(daemon.ask, "select", scratch / "large.smt2", "--explain")
+            while not planning.done():
+                busy.append(seconds(daemon.ask, *trivial))
+        (plan,) = planning.result()
+    print(
+        f"While a graph of 99,000 nodes took {plan['overhead_s']:.2f} s, {len(busy)} trivial queries "
+        f"took {1000 * median(busy):.0f} ms at the median and {1000 * max(busy):.0f} ms at most, "
+        f"against {1000 * median(idle):.0f} ms before"
+    )
+    return (
+        met
+        and "ranks first" in " ".join(plan["explanation"])
+        and max(busy) < plan["overhead_s"] / 2
+    )
