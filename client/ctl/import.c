@@ -114,7 +114,7 @@ static int read_csv(const struct cli *cli, const char *path, const GString *text
     if (r == -ENOMSG)
         error_describe(error, "%s (nor has it MachSMT's benchmark, solver and score)",
                        first.message);
-    if (r == 0 && !cli->timeout_s)
+    if (r == 0 && cli->timeout_s == 0)
         log_line("%s: its scores show a time limit of %g s; --timeout overrides that", path,
                  limit_s);
     return r;

@@ -33,9 +33,10 @@ json_t *score_json(const Vsel__Score *score)
     if (!score->pairs)
         drop_fields(object, "pairs accuracy precision recall f1 classes confusion");
     if (!score->instances)
-        drop_fields(object,
-                    "instances plan par2 par10 solved wrong score gap_closed gap_low gap_high "
-                    "bare_gap_closed par10_gap_closed optimal_rate median_overhead_s");
+        drop_fields(
+            object,
+            "instances plan par2 par10 solved wrong score gap_closed gap_low gap_high "
+            "standard_error bare_gap_closed par10_gap_closed optimal_rate median_overhead_s");
     if (kind_parse(score->kind) != KIND_C)
         drop_fields(object, "score");
     return object;

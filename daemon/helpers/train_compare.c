@@ -118,7 +118,7 @@ static int run_evaluation(struct errand *errand, struct dataset *dataset, struct
     int r = evaluate(dataset, dataset->instances, &how, &comparison, error);
     if (r < 0)
         return r;
-    reply_scores(&comparison, NULL);
+    reply_scores(&comparison);
     comparison_done(&comparison);
     return 0;
 }

@@ -84,7 +84,7 @@ static struct method compare(const struct errand *errand, const struct dataset *
     struct choice choice;
     choose_method(dataset, how, &choice);
     if (choice.compared)
-        reply_scores(&choice.comparison, choice.standard_errors);
+        reply_scores(&choice.comparison);
     choice_done(&choice);
     return choice.methods[choice.chosen];
 }

@@ -65,7 +65,7 @@ static void describe_classes(const struct comparison *comparison, const struct t
     }
 }
 
-void reply_scores(const struct comparison *comparison, const double *standard_errors)
+void reply_scores(const struct comparison *comparison)
 {
     const struct evaluation *how = &comparison->how;
     g_autofree struct score *scores = scores_make(comparison);
@@ -91,7 +91,7 @@ void reply_scores(const struct comparison *comparison, const double *standard_er
         message.optimal_rate = score->optimal_rate;
         message.median_overhead_s = score->median_overhead_s;
         message.training_s = trial->training_s / how->folds;
-        message.standard_error = standard_errors ? standard_errors[m] : 0;
+        message.standard_error = score->standard_error;
         message.classes = (char *[MAX_CLASSES]){0};
         message.confusion = (uint32_t[MAX_CLASSES * MAX_CLASSES]){0};
         describe_classes(comparison, trial, score->quality, &message);

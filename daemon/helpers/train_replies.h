@@ -9,6 +9,4 @@ void reply_send(const Vsel__Reply *reply);
 void reply_progress(double done);
 void reply_file(const char *name, const GString *text);
 void reply_done(int result, const struct error *error);
-
-/* `standard_errors` has one for each trial, or is NULL. */
-void reply_scores(const struct comparison *comparison, const double *standard_errors);
+void reply_scores(const struct comparison *comparison);

@@ -83,7 +83,7 @@ static double compare(const struct lesson *batch, float *outputs)
         float *chances = outputs + row * batch->outputs;
         float weight = batch->weights[row] / (float)batch->rows;
         vector_softmax(chances, batch->outputs);
-        loss -= weight * log(fmaxf(chances[batch->labels[row]], 1e-15F));
+        loss -= weight * logf(fmaxf(chances[batch->labels[row]], 1e-15F));
         chances[batch->labels[row]]--;
         for (size_t k = 0; k < batch->outputs; k++)
             chances[k] *= weight;

@@ -43,14 +43,12 @@ VECTORISED void vector_activate(float *values, size_t count, Stored__Activation 
     if (activation == STORED__ACTIVATION__RELU) {
         for (size_t i = 0; i < count; i++)
             values[i] = values[i] > 0 ? values[i] : 0;
-    } else if (activation == STORED__ACTIVATION__SIGMOID) {
+    } else if (activation != STORED__ACTIVATION__LINEAR) {
+        /* The sigmoid is tanh at half the scale, moved up by a half. */
+        float scale = activation == STORED__ACTIVATION__SIGMOID ? 0.5F : 1;
 #pragma omp simd
         for (size_t i = 0; i < count; i++)
-            values[i] = 0.5F + 0.5F * tanhf(0.5F * values[i]);
-    } else if (activation == STORED__ACTIVATION__TANH) {
-#pragma omp simd
-        for (size_t i = 0; i < count; i++)
-            values[i] = tanhf(values[i]);
+            values[i] = (1 - scale) + scale * tanhf(scale * values[i]);
     }
 }
 

@@ -67,7 +67,8 @@ static void advance(struct session *session, size_t *allowance)
             smt_state_key(state, report->key);
     }
     report->features_s += clock_now_s() - started_s;
-    if (session->setup.race.exhaustive && session->need == SMT_NEEDS_CHECK && !report->graph_s) {
+    if (session->setup.race.exhaustive && session->need == SMT_NEEDS_CHECK &&
+        report->graph_s == 0) {
         g_autoptr(graph_t) graph = graph_of_state(state, &report->graph_s);
         report->graph = graph_to_bytes(graph);
     }

@@ -1,8 +1,7 @@
 #include "train/choose.h"
 
 #include "learn/work.h"
-
-#include <math.h>
+#include "train/score.h"
 
 enum { FIRST_CANDIDATE = 1, USUAL_CANDIDATE = 2, LEAST_INSTANCES = 20, MOST_RUNS = 50000 };
 
@@ -11,26 +10,6 @@ enum { FIRST_CANDIDATE = 1, USUAL_CANDIDATE = 2, LEAST_INSTANCES = 20, MOST_RUNS
 static const char *const names[CANDIDATE_COUNT] = {METHOD_SINGLE_BEST, METHOD_FIXED_SCHEDULE,
                                                    METHOD_SCHEDULE, "machsmt:plan=schedule",
                                                    "pairwise:plan=schedule"};
-
-static double cost_of(const struct comparison *c, size_t trial, size_t index)
-{
-    const struct instance *instance = c->tested->pdata[index];
-    struct result result = c->trials[trial].results[index];
-    return result_cost(result, instance, 2) + 2.0 * WRONG_COST * result.wrong * instance->limit_s;
-}
-
-/* Returns how much more the trial costs than the other, and the standard error of that. */
-static double lag_behind(const struct comparison *c, size_t trial, size_t other, double *error)
-{
-    double sum = 0, squares = 0, count = c->tested->len;
-    for (size_t i = 0; i < c->tested->len; i++) {
-        double difference = cost_of(c, trial, i) - cost_of(c, other, i);
-        sum += difference;
-        squares += difference * difference;
-    }
-    *error = sqrt(fmax(squares - sum * sum / count, 0) * count / (count - 1));
-    return sum;
-}
 
 static GPtrArray *draw_sample(const struct dataset *dataset, uint32_t seed)
 {
@@ -62,13 +41,9 @@ void choose_method(const struct dataset *dataset, struct evaluation how, struct 
         return;
     }
 
-    size_t best = FIRST_CANDIDATE;
-    for (size_t m = FIRST_CANDIDATE; m < CANDIDATE_COUNT; m++)
-        best = lag_behind(&out->comparison, m, best, &(double){0}) < 0 ? m : best;
-    for (size_t m = CANDIDATE_COUNT; m-- > FIRST_CANDIDATE;) {
-        double lag = lag_behind(&out->comparison, m, best, &out->standard_errors[m]);
-        out->chosen = lag <= out->standard_errors[m] ? m : out->chosen;
-    }
+    g_autofree struct score *scores = scores_make(&out->comparison);
+    for (size_t m = CANDIDATE_COUNT; m-- > FIRST_CANDIDATE;)
+        out->chosen = scores[m].lag <= scores[m].standard_error ? m : out->chosen;
 }
 
 void choice_done(struct choice *choice)

@@ -10,7 +10,6 @@ struct choice {
     size_t chosen;
     bool compared; /* unless there were too few complete instances */
     struct comparison comparison;
-    double standard_errors[CANDIDATE_COUNT + 1]; /* of each trial's distance from the best */
 };
 
 /* Chooses the simplest candidate within one standard error of the best. `how` needs no methods. */

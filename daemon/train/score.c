@@ -93,6 +93,35 @@ static void bootstrap(const struct comparison *c, struct score *scores)
     }
 }
 
+static double cost_of(const struct comparison *c, size_t trial, size_t index)
+{
+    const struct instance *instance = c->tested->pdata[index];
+    struct result result = c->trials[trial].results[index];
+    return result_cost(result, instance, 2) + 2.0 * WRONG_COST * result.wrong * instance->limit_s;
+}
+
+/* Returns how much more the trial costs than the other, and the standard error of that. */
+static double lag_behind(const struct comparison *c, size_t trial, size_t other, double *error)
+{
+    double sum = 0, squares = 0, count = c->tested->len;
+    for (size_t i = 0; i < c->tested->len; i++) {
+        double difference = cost_of(c, trial, i) - cost_of(c, other, i);
+        sum += difference;
+        squares += difference * difference;
+    }
+    *error = sqrt(fmax(squares - sum * sum / fmax(count, 1), 0) * count / fmax(count - 1, 1));
+    return sum;
+}
+
+static void measure_lags(const struct comparison *c, struct score *scores)
+{
+    size_t best = c->how.method_count > 1;
+    for (size_t m = best; m < c->how.method_count; m++)
+        best = lag_behind(c, m, best, &(double){0}) < 0 ? m : best;
+    for (size_t m = 0; m < c->how.method_count; m++)
+        scores[m].lag = lag_behind(c, m, best, &scores[m].standard_error);
+}
+
 struct score *scores_make(const struct comparison *comparison)
 {
     size_t last = comparison->how.method_count;
@@ -106,6 +135,7 @@ struct score *scores_make(const struct comparison *comparison)
         scores[m].par10_gap_closed = gap_closed(scores->par10, scores[m].par10, scores[last].par10);
     }
     scores[last].gap_closed = scores[last].par10_gap_closed = scores[last].bare_gap_closed = 1;
+    measure_lags(comparison, scores);
     bootstrap(comparison, scores);
     return scores;
 }

@@ -10,6 +10,8 @@ struct score {
     double points; /* as SV-COMP gives them for C */
     double gap_closed, gap_low, gap_high;
     double par10_gap_closed, bare_gap_closed;
+    double lag,
+        standard_error; /* behind the best method but the first, with wrong answers charged */
     double optimal_rate;
     double median_overhead_s;
     struct quality quality;

@@ -211,8 +211,13 @@ def tabulate_ablation(daemon: Daemon) -> None:
 def tabulate_pooled(daemon: Daemon) -> None:
     options = ["--dataset", "all", "--split", "grouped", "--folds", "3"]
     scores = tables.evaluate(daemon, ["schedule", "sibyl-schedule"], *options)
-    rows = [[name, round(s["par2"]), tables.gap(s), s["solved"]] for name, s in scores.items()]
-    tables.publish(PAGE, "pooled", "Method | PAR-2 | Gap closed | Solved", rows)
+    rows = [
+        [name, round(s["par2"]), round(s["standard_error"]), tables.gap(s), s["solved"]]
+        for name, s in scores.items()
+    ]
+    tables.publish(
+        PAGE, "pooled", "Method | PAR-2 | Standard error, from the best | Gap closed | Solved", rows
+    )
 
 
 def run_tables(corpus: Corpus, scratch: Path) -> bool:
