@@ -28,7 +28,7 @@ Array = NDArray[Any]
 EPOCHS = 40
 ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
     "relu": lambda values: np.maximum(values, 0),
-    "sigmoid": lambda values: 0.5 + 0.5 * np.tanh(values / 2),
+    "sigmoid": lambda values: np.asarray(0.5 + 0.5 * np.tanh(values / 2)),
     "tanh": np.tanh,
 }
 

@@ -25,4 +25,4 @@ def run(corpus: Corpus, scratch: Path) -> bool:
             print(f"{name:14}" + "  ".join(f"{value:.3f}" for value in rows[-1]))
     means = [mean(column) for column in zip(*rows)]
     print(f"{'mean':14}" + "  ".join(f"{value:.3f}" for value in means) + f"; target {TARGET}")
-    return means[0] <= TARGET
+    return bool(means[0] <= TARGET)

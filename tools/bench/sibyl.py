@@ -259,8 +259,8 @@ def run_live(corpus: Corpus, scratch: Path) -> bool:
                 busy.append(seconds(daemon.ask, *trivial))
         (plan,) = planning.result()
     print(
-        f"While a graph of 99,000 nodes took {plan['overhead_s']:.2f} s, {len(busy)} trivial queries "
-        f"took {1000 * median(busy):.0f} ms at the median and {1000 * max(busy):.0f} ms at most, "
+        f"While a graph of 99,000 nodes took {plan['overhead_s']:.2f} s, {len(busy)} trivial "
+        f"queries took {1000 * median(busy):.0f} ms at the median and {1000 * max(busy):.0f} ms at most, "
         f"against {1000 * median(idle):.0f} ms before"
     )
     return (

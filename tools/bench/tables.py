@@ -61,7 +61,7 @@ def tabulate_cao(daemon: Daemon, corpus: Corpus) -> None:
     publish(
         PAGE,
         "cao",
-        "Method | Published accuracy | Split by run | Grouped | Training, s | Grouped: solved | wrong",
+        "Method | Published accuracy | Split by run | Grouped | Training, s | Solved | Wrong",
         [
             [
                 name,
