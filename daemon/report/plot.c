@@ -130,9 +130,9 @@ void plot_scatter(GString *out, const char *ours, const char *theirs, const GArr
     }
     struct axis axis = axis_for(shortest_s, limit_s, SIDE - GUTTER);
     html(out,
-         "<figure><figcaption><b>%s</b>%u inputs; %s solves %zu that it does not, and misses "
+         "<figure><figcaption><b>%s</b>%u input%s; %s solves %zu that it does not, and misses "
          "%zu</figcaption>",
-         theirs, dots->len, ours, gained, lost);
+         theirs, dots->len, dots->len == 1 ? "" : "s", ours, gained, lost);
     begin(out, theirs, SIDE, SIDE);
     tick_times(out, axis, true);
     html(out, "<path class='edge' d='M0 0L%d %dM0 %dH%dV0'/>", SIDE, -SIDE, GUTTER / 2 - SIDE,

@@ -158,13 +158,13 @@ def run_peer(corpus: Corpus, scratch: Path) -> bool:
 
 
 def import_split(corpus: Corpus, daemon: Daemon) -> None:
-    """The three logics as `all`, and as `train` and `test` with a fifth of the queries in that."""
+    """The three logics as `train` and `test`, with a fifth of the queries in that."""
     folder = corpus.unpacked("smt-comp")
     rows = [row for row in read_rows(folder / "runs.csv") if row["logic"] in LOGICS]
     queries = sorted({row["query"] for row in rows})
     tested = set(random.Random(0).sample(queries, len(queries) // 5))
-    for name, wanted in (("all", {True, False}), ("train", {False}), ("test", {True})):
-        some = [row for row in rows if (row["query"] in tested) in wanted]
+    for name in ("train", "test"):
+        some = [row for row in rows if (row["query"] in tested) == (name == "test")]
         selection.import_rows(daemon, some, name, folder / "queries")
 
 
@@ -208,8 +208,10 @@ def tabulate_ablation(daemon: Daemon) -> None:
     tables.publish(PAGE, "ablation", "Layers | 0 | 1 | 2 | 3 | 4", rows)
 
 
-def tabulate_pooled(daemon: Daemon) -> None:
-    options = ["--dataset", "all", "--split", "grouped", "--folds", "3"]
+def tabulate_pooled(corpus: Corpus, daemon: Daemon) -> None:
+    selection.import_results(corpus, daemon)
+    options = ["--dataset", "smt-comp", "--split", "grouped"]
+    options += [word for logic in selection.LOGICS for word in ("--logic", logic)]
     scores = tables.evaluate(daemon, ["schedule", "sibyl-schedule"], *options)
     rows = [
         [name, round(s["par2"]), round(s["standard_error"]), tables.gap(s), s["solved"]]
@@ -225,7 +227,7 @@ def run_tables(corpus: Corpus, scratch: Path) -> bool:
         import_split(corpus, daemon)
         met = tabulate_methods(daemon)
         tabulate_ablation(daemon)
-        tabulate_pooled(daemon)
+        tabulate_pooled(corpus, daemon)
     return met
 
 
@@ -260,8 +262,8 @@ def run_live(corpus: Corpus, scratch: Path) -> bool:
         (plan,) = planning.result()
     print(
         f"While a graph of 99,000 nodes took {plan['overhead_s']:.2f} s, {len(busy)} trivial "
-        f"queries took {1000 * median(busy):.0f} ms at the median and {1000 * max(busy):.0f} ms at most, "
-        f"against {1000 * median(idle):.0f} ms before"
+        f"queries took {1000 * median(busy):.0f} ms at the median and "
+        f"{1000 * max(busy):.0f} ms at most, against {1000 * median(idle):.0f} ms before"
     )
     return (
         met
