@@ -258,7 +258,8 @@ static uint32_t open_list(struct term_reader *reader)
     frame.name = reader_name(reader, compound ? reader_next(reader) : token);
     enum smt_form form = word_of(reader, frame.name)->form;
     if (frame.name >= smt_word_count && !reader_meaning(reader, frame.name)->kind &&
-        strncmp(reader->lexer.text + token.start, "is-", 3) == 0) /* Z3's testers */
+        strncmp(reader->lexer.text + token.start, "is-", 3) ==
+            0) /* an older way to write a tester */
         *reader_meaning(reader, frame.name) = (struct meaning){MEANS_DATATYPE, .sort = SORT_BOOL};
     if (form == SMT_FORM_INDEXED || form == SMT_FORM_QUALIFIED) {
         if (read_identifier(reader, &frame, form) && !compound)

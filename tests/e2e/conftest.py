@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import sys
 import tempfile
 import time
@@ -13,6 +14,9 @@ from tools.daemon import Daemon
 
 SCRIPTED = Path(__file__).with_name("scripted_solver.py")
 CHECK = b"(set-logic QF_UF)(assert true)(check-sat)"
+
+# A background job has Ctrl-C ignored, which the programs under test would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def wait_until(condition, patience_s=60):
