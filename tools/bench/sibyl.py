@@ -30,7 +30,7 @@ SERVED = 40
 MOST_GROWTH = 15  # at ten times the size
 
 LOGICS = ("QF_LIA", "QF_SLIA", "QF_FP")
-ABLATED = "QF_LIA"
+ABLATED = "QF_SLIA"
 RIVALS = ["machsmt", "pairwise", "schedule", "sibyl-schedule"]
 
 
