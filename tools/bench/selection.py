@@ -7,6 +7,7 @@ from tools.bench.corpus import Corpus, read_rows
 from tools.daemon import Daemon
 
 LOGICS = ("QF_LIA", "QF_SLIA", "QF_FP", "QF_LRA", "QF_NRA", "QF_NIA")
+LOGIC_OPTIONS = [word for logic in LOGICS for word in ("--logic", logic)]
 
 # Families that differ only in name or in constants count as one.
 SAME_FAMILY = {
@@ -38,7 +39,6 @@ def import_results(corpus: Corpus, daemon: Daemon) -> None:
 
 def run(corpus: Corpus, scratch: Path) -> bool:
     met = True
-    logics = [word for logic in LOGICS for word in ("--logic", logic)]
     with Daemon(scratch) as daemon:
         import_results(corpus, daemon)
         print(f"Gap closed: mean (least to most) over {len(SEEDS)} seeds")
@@ -49,7 +49,7 @@ def run(corpus: Corpus, scratch: Path) -> bool:
                     "evaluate",
                     "--dataset",
                     "smt-comp",
-                    *logics,
+                    *LOGIC_OPTIONS,
                     "--split",
                     split,
                     "--cores",

@@ -210,8 +210,7 @@ def tabulate_ablation(daemon: Daemon) -> None:
 
 def tabulate_pooled(corpus: Corpus, daemon: Daemon) -> None:
     selection.import_results(corpus, daemon)
-    options = ["--dataset", "smt-comp", "--split", "grouped"]
-    options += [word for logic in selection.LOGICS for word in ("--logic", logic)]
+    options = ["--dataset", "smt-comp", "--split", "grouped", *selection.LOGIC_OPTIONS]
     scores = tables.evaluate(daemon, ["schedule", "sibyl-schedule"], *options)
     rows = [
         [name, round(s["par2"]), round(s["standard_error"]), tables.gap(s), s["solved"]]

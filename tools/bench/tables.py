@@ -101,9 +101,10 @@ def tabulate_li(daemon: Daemon, runs: Path, tasks: Path) -> None:
 
 def tabulate_smt(daemon: Daemon, corpus: Corpus) -> None:
     selection.import_results(corpus, daemon)
-    logics = [word for logic in selection.LOGICS for word in ("--logic", logic)]
     paper, grouped = (
-        evaluate(daemon, ["all"], "--split", split, "--dataset", "smt-comp", *logics)
+        evaluate(
+            daemon, ["all"], "--split", split, "--dataset", "smt-comp", *selection.LOGIC_OPTIONS
+        )
         for split in ("random", "grouped")
     )
     publish(
