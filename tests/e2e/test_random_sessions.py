@@ -26,10 +26,10 @@ THEORIES = [
 
 
 def children(pid):
-    for stat in Path("/proc").glob("[0-9]*/stat"):
+    for folder in Path("/proc").glob("[0-9]*"):
         with contextlib.suppress(OSError):
-            if stat.read_text().rpartition(")")[2].split()[1] == str(pid):
-                yield int(stat.parent.name)
+            if (folder / "stat").read_text().rpartition(")")[2].split()[1] == str(pid):
+                yield int(folder.name)
 
 
 def kill_solvers(daemon):
