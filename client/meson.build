@@ -17,8 +17,9 @@ ctl_sources = files(
   'ctl/program.c', 'ctl/results.c', 'ctl/results_csv.c', 'ctl/results_xml.c', 'ctl/sheet.c',
   'ctl/output.c', 'ctl/results_aslib.c', 'ctl/results_machsmt.c', 'ctl/results_sibyl.c',
   'ctl/scenario.c', 'ctl/scores.c', 'ctl/seconds.c', 'ctl/solve.c', 'ctl/task_file.c', 'ctl/witness.c',
+  'ctl/logs.c', 'ctl/model.c', 'ctl/slurm.c', 'ctl/slurm_job.c', 'ctl/status.c',
 )
-ctl_dependencies = [channel, schema, jansson, csv, expat, bz2, libm]
+ctl_dependencies = [channel, schema, jansson, csv, expat, bz2, sqlite, libm]
 ctl = declare_dependency(
   link_with: static_library('ctl', ctl_sources, c_args: strict, dependencies: ctl_dependencies),
   dependencies: ctl_dependencies,

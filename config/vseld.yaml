@@ -37,6 +37,21 @@ cache_mib: 64
 # How many solvers may be started beforehand, to wait for the next query. 0 turns that off.
 waiting_solvers: 8
 
+# Whether the daemon audits requests, explores and retrains by itself.
+self_learning: true
+
+# The most CPU time that this may take, for each second that serving takes.
+audit_cpu: 1
+
+# The text of the requests that wait for an audit. It is kept in memory only.
+audit_spool_mib: 256
+
+# Whether a new solver or version is tried on queries with known answers.
+vet_solvers: true
+
+# The size of the log. Past it the least useful requests go, but never a data set.
+max_log_mib: 1000
+
 # Whether every verdict needs two solver programs that agree, as with --cross-check.
 cross_check: false
 

@@ -29,9 +29,11 @@ core_sources = files(
   'model/model_file.c', 'model/novelty.c', 'model/plan.c', 'model/polish.c', 'model/predictor.c',
   'model/ranking.c', 'model/schedule.c', 'model/similar.c', 'model/vector.c',
   'model/folding.c', 'model/gnn.c', 'model/graph_bytes.c', 'model/kernels.c',
+  'model/auditing.c', 'model/duel.c', 'model/policy.c', 'model/replay.c',
+  'store/audits.c', 'store/course.c', 'store/disputes.c', 'store/merge.c', 'store/retention.c',
   'run/probe.c', 'run/proc.c', 'run/process.c', 'run/spawn.c', 'run/tree.c',
   'race/asking.c', 'race/budget.c', 'race/cache.c', 'race/entrant.c', 'race/extraction.c',
-  'race/judge.c', 'race/planner.c', 'race/race.c', 'race/session.c', 'race/standby.c',
+  'race/judge.c', 'race/planner.c', 'race/race.c', 'race/rerun.c', 'race/session.c', 'race/standby.c',
   'race/talker.c', 'race/verification.c', 'race/verifier.c',
   'store/catalog.c', 'store/database.c', 'store/examples.c', 'store/record.c', 'store/store.c',
 )
@@ -55,8 +57,8 @@ training_sources = files(
   'learn/svm.c', 'learn/trees.c', 'learn/work.c',
   'train/choose.c', 'train/classifier.c', 'train/confusion.c', 'train/evaluate.c', 'train/fit.c',
   'train/folds.c', 'train/grow.c', 'train/inputs.c', 'train/likeness.c', 'train/mapping.c',
-  'train/medley.c', 'train/method.c', 'train/prune.c', 'train/replay.c', 'train/rivals.c',
-  'train/score.c', 'train/sibyl.c',
+  'train/medley.c', 'train/method.c', 'train/prune.c', 'train/rivals.c',
+  'train/review.c', 'train/score.c', 'train/traffic.c', 'train/sibyl.c',
   'report/export_aslib.c', 'report/export_csv.c', 'report/features.c', 'report/html.c',
   'report/methods.c', 'report/plot.c', 'report/report.c', 'report/solvers.c', 'report/times.c',
 )
@@ -71,11 +73,14 @@ server_sources = files(
   'server/admin.c', 'server/connection.c', 'server/import.c', 'server/input.c', 'server/inspect.c',
   'server/journal.c', 'server/listener.c', 'server/main.c', 'server/models.c', 'server/request.c',
   'server/roster.c', 'server/server.c', 'server/solve.c', 'server/task.c', 'server/teller.c',
-  'server/trainer.c', 'server/verify.c', 'server/wire.c',
+  'server/trainer.c', 'server/verify.c', 'server/wire.c', 'server/wire_values.c',
+  'server/auditor.c', 'server/coach.c', 'server/collection.c', 'server/conflicts.c',
+  'server/helper.c', 'server/known.c', 'server/log_admin.c', 'server/model_admin.c',
+  'server/status.c', 'server/vetting.c',
 )
 train_sources = files(
   'helpers/train.c', 'helpers/train_compare.c', 'helpers/train_export.c', 'helpers/train_model.c',
-  'helpers/train_replies.c',
+  'helpers/train_replies.c', 'helpers/train_review.c', 'server/wire_values.c',
 )
 supervise_sources = files('helpers/supervise.c', 'run/proc.c', 'run/stage.c', 'run/tree.c')
 extract_sources = files(

@@ -3,7 +3,7 @@ shipped = static_library('shipped', 'shipped.c', c_args: test_args, dependencies
 
 unit_sources = files('unit/main.c') + standin_flags
 foreach name : [
-  'budget', 'cache', 'config', 'dialogue', 'evaluate', 'features', 'flags', 'format', 'frame',
+  'auditing', 'budget', 'cache', 'config', 'dialogue', 'evaluate', 'features', 'flags', 'format', 'frame',
   'gnn', 'graph', 'learn', 'method', 'tables', 'model', 'plan', 'program', 'reading', 'results', 'schedule', 'script', 'state', 'store', 'task',
   'winners',
 ]
@@ -16,13 +16,14 @@ test('unit',
 )
 
 executable('learner', 'learner.c', c_args: strict, dependencies: training)
+executable('stream', 'stream.c', c_args: strict, dependencies: training)
 executable('sibyl', 'sibyl.c', c_args: test_args, link_with: shipped, dependencies: training)
 executable('example-client', '../examples/client.c', c_args: strict, include_directories: includes,
   link_with: libvsel)
 
 if get_option('fuzzers')
   foreach name : [
-    'config', 'definition', 'dialogue', 'frame', 'graph', 'method', 'model', 'output', 'program', 'results',
+    'config', 'definition', 'dialogue', 'frame', 'graph', 'log', 'method', 'model', 'output', 'program', 'results',
     'scenario', 'script', 'winners',
   ]
     executable('fuzz-' + name, 'fuzz' / name + '.c', c_args: strict, link_args: '-fsanitize=fuzzer',

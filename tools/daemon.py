@@ -34,7 +34,8 @@ class Result:
 
 class Daemon:
     """Keeps its socket, settings, state and log in one folder. `prefix` goes before each
-    command, as taskset does."""
+    command, as taskset does. A `quiet` one does no background work, which would disturb a timing.
+    """
 
     def __init__(
         self,
@@ -42,6 +43,7 @@ class Daemon:
         options: Sequence[Word] = (),
         prefix: Sequence[str] = (),
         environment: Mapping[str, str] | None = None,
+        quiet: bool = False,
     ) -> None:
         self.folder = folder
         self.socket = folder / "vsel.sock"
@@ -52,8 +54,9 @@ class Daemon:
         self.prefix = prefix
         self.environment = {**os.environ, **(environment or {})}
         folder.mkdir(parents=True, exist_ok=True)
-        if not self.config.exists():
-            self.config.touch()
+        with self.config.open("a") as settings:
+            if quiet and "self_learning" not in self.config.read_text():
+                settings.write("\nself_learning: false\nvet_solvers: false\n")
         self.start()
 
     def start(self) -> None:

@@ -1,50 +1,12 @@
-/* status, solvers, history and stop. */
+/* solvers, history and stop. */
 #include "base/kind.h"
 #include "ctl/commands.h"
 #include "ctl/print.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdio.h>
 
 static Vsel__Empty empty = VSEL__EMPTY__INIT;
-
-static void print_status(const Vsel__Status *status)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text,
-                    "vseld %s, process %u, up for %.0f s\n"
-                    "socket    %s\nstate     %s\nsettings  %s\n"
-                    "cores     %u of %u busy; %u running, %u waiting\n"
-                    "solvers   %u usable\nSMT model %s\nC model   %s\n"
-                    "log       %" PRIu64 " requests, %" PRIu64 " conflicts\n",
-                    status->version, status->pid, status->uptime_s, status->socket,
-                    status->state_dir, status->config, status->busy_cores, status->cores,
-                    status->running, status->waiting, status->solvers,
-                    *status->model ? status->model : "none; the fixed schedules serve",
-                    *status->c_model ? status->c_model : "none; the fixed schedules serve",
-                    status->logged_requests, status->conflicts);
-    for (size_t i = 0; i < status->n_datasets; i++)
-        g_string_append_printf(text, "data set  %s: %u inputs, %s\n", status->datasets[i]->name,
-                               status->datasets[i]->inputs,
-                               status->datasets[i]->imported ? "imported" : "collected here");
-    for (size_t i = 0; i < status->n_problems; i++)
-        g_string_append_printf(text, "problem   %s\n", status->problems[i]);
-    g_autoptr(GString) out = g_string_new(NULL);
-    print_plain(out, text->str, text->len);
-    print_flush(out);
-}
-
-void command_status(struct cli *cli)
-{
-    g_autoptr(GPtrArray) replies = NULL;
-    if (!cli_ask(cli, FRAME_REQUEST(STATUS, status, &empty), NULL, &replies))
-        return;
-    if (cli->json)
-        print_replies(replies, true, NULL);
-    else
-        print_status(((Vsel__Reply *)replies->pdata[0])->status);
-}
 
 /* A variant has the rules of the solver before it. */
 static void print_distrust(const GPtrArray *replies)
@@ -65,9 +27,13 @@ static void print_distrust(const GPtrArray *replies)
 
 void command_solvers(struct cli *cli)
 {
-    static const struct column columns[] = {{"solver", "solver", 0},   {"input", "kind", 0},
-                                            {"version", "version", 0}, {"usable", "usable", 0},
-                                            {"why not", "reason", 0},  {0}};
+    static const struct column columns[] = {{"solver", "solver", 0},
+                                            {"input", "kind", 0},
+                                            {"version", "version", 0},
+                                            {"usable", "usable", 0},
+                                            {"known answers", "vetting", 0},
+                                            {"why not", "reason", 0},
+                                            {0}};
     g_autoptr(GPtrArray) replies = NULL;
     if (!cli_ask(cli, FRAME_REQUEST(SOLVERS, solvers, &(Vsel__Solvers)VSEL__SOLVERS__INIT), NULL,
                  &replies))

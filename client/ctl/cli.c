@@ -34,13 +34,16 @@ bool cli_connect(struct cli *cli)
     return cli->channel.welcome;
 }
 
-bool cli_ask(struct cli *cli, Vsel__Request *request, const char *doing, GPtrArray **replies)
+static bool exchange(struct cli *cli, Vsel__Request *request, const char *doing,
+                     const GString *input, GPtrArray **replies)
 {
     if (!cli_connect(cli))
         return false;
     *replies = g_ptr_array_new_with_free_func(frame_free);
     struct error error;
     int r = channel_send(&cli->channel, 1, request, &error);
+    if (r == 0 && input)
+        r = channel_send_input(&cli->channel, 1, input->str, input->len, CHUNK_LAST, &error);
     while (r == 0) {
         g_autoptr(Vsel__Reply) reply = NULL;
         r = channel_receive(&cli->channel, &reply, &error);
@@ -49,7 +52,8 @@ bool cli_ask(struct cli *cli, Vsel__Request *request, const char *doing, GPtrArr
         if (reply->body_case == VSEL__REPLY__BODY_DONE) {
             meter_hide();
             if (reply->done->code != VSEL__DONE__CODE__OK)
-                cli_fail(cli, cli_status_of(reply->done), "%s", reply->done->message);
+                cli_fail(cli, cli_status_of(reply->done), "%s%s%s", input ? doing : "",
+                         input ? ": " : "", reply->done->message);
             return reply->done->code == VSEL__DONE__CODE__OK;
         }
         if (reply->body_case == VSEL__REPLY__BODY_PROGRESS)
@@ -59,6 +63,17 @@ bool cli_ask(struct cli *cli, Vsel__Request *request, const char *doing, GPtrArr
     }
     cli_fail(cli, EXIT_DAEMON, "%s", error.message);
     return false;
+}
+
+bool cli_ask(struct cli *cli, Vsel__Request *request, const char *doing, GPtrArray **replies)
+{
+    return exchange(cli, request, doing, NULL, replies);
+}
+
+bool cli_send(struct cli *cli, Vsel__Request *request, const char *name, const GString *input,
+              GPtrArray **replies)
+{
+    return exchange(cli, request, name, input, replies);
 }
 
 size_t cli_count(char **list)

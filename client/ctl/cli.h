@@ -20,11 +20,17 @@ struct cli {
     gboolean json;
 
     double timeout_s;
-    int cores, memory_mib, seed, folds, limit, grid;
-    char *solver, *model, *dataset, *inputs, *split, *test, *use, *label, *record, *replay;
+    int cores, memory_mib, seed, folds, limit, grid, settle;
+    char *solver, *model, *dataset, *inputs, *split, *test, *verdict, *label, *record, *replay;
     char *plan, *extend, *solvers, *output, *format;
     char **methods, **logics, **mappings;
-    gboolean no_cache, cross_check, conflicts, winners, all, explain, graph, no_overhead;
+    gboolean no_cache, cross_check, conflicts, winners, all, explain, graph, no_overhead, again,
+        no_summary;
+
+    /* For Slurm: */
+    char *slurm, **sbatch;
+    int per_job;
+    GPtrArray *words; /* the command and those of its options that a job needs */
 
     /* For C: */
     char **properties, **includes, **defines, **harmless;
@@ -53,6 +59,10 @@ bool cli_connect(struct cli *cli);
 /* Makes a request without an input. Its replies, other than progress, are added to `replies` as
  * Vsel__Reply; `doing` labels the progress bar. */
 bool cli_ask(struct cli *cli, Vsel__Request *request, const char *doing, GPtrArray **replies);
+
+/* The same for one with an input, which `name` stands for in a message. */
+bool cli_send(struct cli *cli, Vsel__Request *request, const char *name, const GString *input,
+              GPtrArray **replies);
 
 /* The length of an option's list, which may be NULL. */
 size_t cli_count(char **list);

@@ -3,6 +3,9 @@
 
 #include "ctl/cli.h"
 
+#define MODEL_ARGUMENTS                                                                            \
+    "[show [ID] | promote ID|none | rollback | freeze | thaw | export ID FILE | import FILE]"
+
 void command_solve(struct cli *cli); /* and verify */
 void command_collect(struct cli *cli);
 void command_select(struct cli *cli);
@@ -16,4 +19,7 @@ void command_model(struct cli *cli);
 void command_status(struct cli *cli);
 void command_solvers(struct cli *cli);
 void command_history(struct cli *cli);
+void command_conflicts(struct cli *cli);
+void command_merge(struct cli *cli);
+void command_drop(struct cli *cli);
 void command_stop(struct cli *cli);

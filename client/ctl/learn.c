@@ -1,11 +1,9 @@
-/* train, evaluate, report, export and model. */
+/* train, evaluate, report and export. */
 #include "base/kind.h"
 #include "ctl/commands.h"
 #include "ctl/output.h"
 #include "ctl/print.h"
 #include "ctl/scores.h"
-
-#include <stdio.h>
 
 static void show_trained(const struct cli *cli, const Vsel__Trained *trained,
                          const GPtrArray *replies, GString *out)
@@ -120,21 +118,4 @@ void command_export(struct cli *cli)
     g_autoptr(GPtrArray) replies = NULL;
     if (cli_ask(cli, FRAME_REQUEST(EXPORT_DATA, export_data, &export), "exporting", &replies))
         output_folder(cli, replies, cli->output);
-}
-
-void command_model(struct cli *cli)
-{
-    static const struct column columns[] = {
-        {"model", "model", 0},   {"input", "kind", 0},       {"method", "method", 0},
-        {"active", "active", 0}, {"inputs", "instances", 0}, {"imported", "imported", 0},
-        {"trained", "time", 0},  {"data set", "dataset", 0}, {0},
-    };
-    Vsel__Models models = VSEL__MODELS__INIT;
-    models.use = cli->use;
-    g_autoptr(GPtrArray) replies = NULL;
-    if (!cli_ask(cli, FRAME_REQUEST(MODELS, models, &models), NULL, &replies))
-        return;
-    print_replies(replies, cli->json, columns);
-    if (!cli->json && !replies->len)
-        puts("No model has been trained. The fixed schedules serve.");
 }

@@ -1,6 +1,7 @@
 /* vselctl: the tables of commands and options, from which parsing and help both come. */
 #include "build_config.h"
 #include "ctl/commands.h"
+#include "ctl/slurm.h"
 
 #include <locale.h>
 #include <stdio.h>
@@ -13,13 +14,15 @@ struct option {
     const char *help;
     int least; /* of a whole number */
     char letter;
+    bool is_own; /* it is not passed on to a job */
 };
 
 struct command {
     const char *name;
     void (*run)(struct cli *cli);
-    const char *arguments; /* "" for none; with "..." for one or more */
-    const char *options;   /* beside socket and json; a ! after one makes it required */
+    const char
+        *arguments; /* "" for none; with "..." for one or more; in [] if the command checks them */
+    const char *options; /* beside socket and json; a ! after one makes it required */
     const char *summary;
     enum takes takes;
 };
@@ -97,30 +100,43 @@ static const struct option options[] = {
      .least = 1},
     {"conflicts", G_OPTION_ARG_NONE, AT(conflicts), .help = "List only conflicts"},
     {"winners", G_OPTION_ARG_NONE, AT(winners), .help = "Count who won under each label"},
-    {"use", TEXT, AT(use), "ID|none", .help = "Serve with this model from now on"},
+    {"settle", G_OPTION_ARG_INT, AT(settle), "N", "Trust the solvers of this conflict again",
+     .least = 1},
+    {"verdict", TEXT, AT(verdict), "VERDICT",
+     .help = "The right one; the programs that gave another stay in doubt"},
+    {"again", G_OPTION_ARG_NONE, AT(again), .help = "Also run what the data set has already"},
+    {"no-summary", G_OPTION_ARG_NONE, AT(no_summary), .help = "Leave out the last line's counts"},
+    {"slurm", TEXT, AT(slurm), "DIR",
+     .help = "Run as a Slurm job array, through this folder that all nodes see", .is_own = true},
+    {"per-job", G_OPTION_ARG_INT, AT(per_job), "N", "The inputs of each job (default: 10)",
+     .least = 1, .is_own = true},
+    {"sbatch", TEXTS, AT(sbatch), "OPTION",
+     .help = "Give sbatch this too, as in --sbatch=--time=30; may be repeated", .is_own = true},
     {"socket", TEXT, AT(socket), "PATH",
-     .help = "The daemon's socket (default: $VSEL_SOCKET, the system's, then your own)"},
+     .help = "The daemon's socket (default: $VSEL_SOCKET, the system's, then your own)",
+     .is_own = true},
     {"json", G_OPTION_ARG_NONE, AT(json), .help = "Print one JSON object a line"},
 };
 
 #define OF_PROGRAMS " property data-model function include define compile-commands link"
+#define OF_BATCHES " no-summary slurm per-job sbatch"
 #define OF_COMPARISONS                                                                             \
     "dataset method plan no-overhead logic solver split folds test cores timeout seed"
 
 static const struct command commands[] = {
     {"solve", command_solve, "FILE|DIR...",
-     "timeout solver cores memory no-cache cross-check label record replay",
+     "timeout solver cores memory no-cache cross-check label record replay" OF_BATCHES,
      "Solve SMT-LIB scripts; - is standard input", TAKES_SCRIPTS},
     {"verify", command_solve, "FILE|DIR...",
      "timeout solver cores memory no-cache cross-check label assume-harmless parts "
-     "witness" OF_PROGRAMS,
+     "witness" OF_PROGRAMS OF_BATCHES,
      "Verify C programs: .c, .i, or SV-COMP's .yml", TAKES_TASKS},
     {"select", command_select, "FILE|DIR...", "model cores timeout explain parts" OF_PROGRAMS,
      "Show the plan for each input, without running it", TAKES_BOTH},
     {"features", command_features, "FILE|DIR...", "graph" OF_PROGRAMS,
      "Show the features of each script or C program", TAKES_BOTH},
     {"collect", command_collect, "FILE|DIR...",
-     "dataset! timeout memory solver grid seed assume-harmless" OF_PROGRAMS,
+     "dataset! timeout memory solver grid seed again assume-harmless" OF_PROGRAMS OF_BATCHES,
      "Run every eligible solver on every input, to learn from", TAKES_BOTH},
     {"import", command_import, "RESULTS...", "dataset! inputs timeout solvers",
      .summary = "Add runs from CSV, BenchExec, ASlib, MachSMT or Sibyl to the log"},
@@ -137,8 +153,13 @@ static const struct command commands[] = {
     {"solvers", command_solvers, "", "all", .summary = "List the solvers, and why any is left out"},
     {"history", command_history, "", "limit conflicts label winners",
      .summary = "List the latest checks and their runs"},
-    {"model", command_model, "", "use",
-     .summary = "List the models, or choose the one that serves"},
+    {"model", command_model, MODEL_ARGUMENTS, "",
+     .summary = "List the models and the decisions on them, or choose the one that serves"},
+    {"conflicts", command_conflicts, "", "settle verdict",
+     .summary = "List the conflicts that put solvers in doubt, or settle one"},
+    {"merge", command_merge, "STATE_DIR|DATABASE...", "",
+     .summary = "Add other daemons' logs to this one, to train on"},
+    {"drop", command_drop, "", "dataset!", .summary = "Remove a data set from the log"},
     {"stop", command_stop, "", "", .summary = "Stop the daemon"},
 };
 
@@ -216,7 +237,8 @@ static void parse(struct cli *cli, const struct command *command, int argc, char
     if (!*command->arguments && given)
         cli_fail(cli, EXIT_BAD_INPUT, "%s takes only options, not %s", command->name,
                  cli->arguments[0]);
-    else if (*command->arguments && given != 1 && !(given && strstr(command->arguments, "...")))
+    else if (*command->arguments && *command->arguments != '[' && given != 1 &&
+             !(given && strstr(command->arguments, "...")))
         cli_fail(cli, EXIT_BAD_INPUT, "usage: %s %s", name, command->arguments);
 }
 
@@ -246,6 +268,32 @@ static GPtrArray *split_letters(int argc, char **argv)
     return words;
 }
 
+static void pass_on(struct cli *cli, const struct option *option)
+{
+    void *value = member(cli, option);
+    const char *name = option->name;
+    if (option->type == G_OPTION_ARG_NONE && *(gboolean *)value)
+        g_ptr_array_add(cli->words, g_strdup_printf("--%s", name));
+    if (option->type == G_OPTION_ARG_INT && *(int *)value)
+        g_ptr_array_add(cli->words, g_strdup_printf("--%s=%d", name, *(int *)value));
+    if (option->type == G_OPTION_ARG_DOUBLE && *(double *)value > 0)
+        g_ptr_array_add(cli->words, g_strdup_printf("--%s=%.17g", name, *(double *)value));
+    if (option->type == TEXT && *(char **)value)
+        g_ptr_array_add(cli->words, g_strdup_printf("--%s=%s", name, *(char **)value));
+    for (size_t i = 0; option->type == TEXTS && i < cli_count(*(char ***)value); i++)
+        g_ptr_array_add(cli->words, g_strdup_printf("--%s=%s", name, (*(char ***)value)[i]));
+}
+
+static void run_on_slurm(struct cli *cli, const struct command *command)
+{
+    cli->words = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(cli->words, g_strdup(command->name));
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++)
+        if (!options[i].is_own)
+            pass_on(cli, &options[i]);
+    slurm_run(cli);
+}
+
 static void run(struct cli *cli, const struct command *command, int argc, char **argv)
 {
     g_autoptr(GPtrArray) words = split_letters(argc, argv);
@@ -255,7 +303,11 @@ static void run(struct cli *cli, const struct command *command, int argc, char *
         g_ascii_strcasecmp(cli->data_model, "LP64") != 0)
         cli_fail(cli, EXIT_BAD_INPUT, "--data-model must be ILP32 or LP64, not %s",
                  cli->data_model);
-    if (!cli->status)
+    if (!cli->slurm && (cli->per_job || cli->sbatch))
+        cli_fail(cli, EXIT_BAD_INPUT, "--per-job and --sbatch go with --slurm");
+    if (!cli->status && cli->slurm)
+        run_on_slurm(cli, command);
+    else if (!cli->status)
         command->run(cli);
     if (cli->channel.incoming)
         channel_close(&cli->channel);

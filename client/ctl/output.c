@@ -37,9 +37,14 @@ static void write_file(struct cli *cli, const char *path, const GString *text)
     print_flush(out);
 }
 
+GString *output_bytes(const GPtrArray *replies)
+{
+    return take_file(replies, &(size_t){0});
+}
+
 void output_file(struct cli *cli, const GPtrArray *replies, const char *path)
 {
-    g_autoptr(GString) text = take_file(replies, &(size_t){0});
+    g_autoptr(GString) text = output_bytes(replies);
     if (g_str_equal(path, "-") || g_str_equal(path, "/dev/stdout"))
         print_flush(text);
     else if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))

@@ -3,6 +3,9 @@
 
 #include "ctl/cli.h"
 
+/* Of the one file that the replies hold. */
+GString *output_bytes(const GPtrArray *replies);
+
 /* The replies hold one file. It replaces what is at `path`; "-" is standard output. */
 void output_file(struct cli *cli, const GPtrArray *replies, const char *path);
 

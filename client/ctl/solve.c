@@ -164,7 +164,7 @@ static void run(struct cli *cli, struct solving *solving)
     if (cli->witness &&
         (paths->len > 1 || g_strv_contains((const char *const *)cli->arguments, "-")))
         cli_fail(cli, EXIT_BAD_INPUT, "--witness is for one task, in a file");
-    else if (batch_run(&batch) && !cli->json && paths->len > 1)
+    else if (batch_run(&batch) && !cli->json && !cli->no_summary && paths->len > 1)
         print_summary(solving, paths->len, clock_now_s() - started_s);
     g_free(solving->family);
 }
@@ -203,6 +203,7 @@ void command_collect(struct cli *cli)
     solving.collect.memory_mib = (uint32_t)cli->memory_mib;
     solving.collect.solver = cli->solver;
     solving.collect.grid = (uint32_t)cli->grid;
+    solving.collect.again = cli->again;
     solving.collect.seed = (uint32_t)cli->seed;
     solving.request = *FRAME_REQUEST(COLLECT, collect, &solving.collect);
     run(cli, &solving);

@@ -42,6 +42,8 @@ struct run {
     double wall_s;
     uint64_t peak_bytes;
     double launch_probability;
+    bool audit;       /* it was made afterwards, in the background */
+    const char *host; /* interned; NULL for this one */
 };
 
 struct check {

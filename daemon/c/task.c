@@ -38,19 +38,23 @@ static void make_key(struct c_task *task)
 int c_task_new(GString *text, GArray *unit_ends, const struct c_question *question,
                struct c_task **out, struct error *error)
 {
-    struct c_task *task = g_new0(struct c_task, 1);
+    struct c_task *task = g_atomic_rc_box_new0(struct c_task);
     task->question = *question;
+    task->names = g_string_chunk_new(64);
+    task->question.entry = g_string_chunk_insert(task->names, question->entry);
     task->watched = g_ptr_array_new_null_terminated(0, NULL, TRUE);
     for (size_t i = 0; i < HARMLESS; i++)
         g_ptr_array_add(task->watched, (char *)usual_names[i]);
     if (question->error_function)
-        task->watched->pdata[ERROR_FUNCTION] = (char *)question->error_function;
+        task->question.error_function = task->watched->pdata[ERROR_FUNCTION] =
+            g_string_chunk_insert(task->names, question->error_function);
     for (size_t i = 0; i < question->harmless_count; i++)
-        g_ptr_array_add(task->watched, question->harmless[i]);
+        g_ptr_array_add(task->watched, g_string_chunk_insert(task->names, question->harmless[i]));
+    task->question.harmless = (char *const *)task->watched->pdata + HARMLESS;
     int r = c_source_scan(&task->source, text, unit_ends, (const char *const *)task->watched->pdata,
                           error);
     if (r < 0) {
-        c_task_free(task);
+        c_task_unref(task);
         return r;
     }
     make_key(task);
@@ -58,17 +62,27 @@ int c_task_new(GString *text, GArray *unit_ends, const struct c_question *questi
     return 0;
 }
 
-void c_task_free(struct c_task *task)
+static void clear_task(void *data)
 {
-    if (!task)
-        return;
+    struct c_task *task = data;
     for (size_t i = 0; i < task->part_count; i++)
         lineup_done(&task->parts[i].lineup);
     g_free(task->parts);
     g_free(task->unread);
     c_source_done(&task->source);
     g_ptr_array_unref(task->watched);
-    g_free(task);
+    g_string_chunk_free(task->names);
+}
+
+struct c_task *c_task_ref(const struct c_task *task)
+{
+    return g_atomic_rc_box_acquire((struct c_task *)task);
+}
+
+void c_task_unref(struct c_task *task)
+{
+    if (task)
+        g_atomic_rc_box_release_full(task, clear_task);
 }
 
 int c_task_take_features(struct c_task *task, const char *printed, struct error *error)

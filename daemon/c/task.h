@@ -8,7 +8,6 @@
 
 enum { C_MAX_UNITS = 4096, C_MAX_PARTS = 256, C_MAX_HARMLESS = 1024, C_KEY_BYTES = 32 };
 
-/* Its texts are borrowed, and must outlive the task. */
 struct c_question {
     unsigned properties; /* a bit for each */
     enum verdict expected[PROPERTY_COUNT];
@@ -33,7 +32,8 @@ struct c_part {
 
 struct c_task {
     struct c_question question;
-    GPtrArray *watched; /* the names that the source's mentions refer to */
+    GStringChunk *names; /* the question's texts */
+    GPtrArray *watched;  /* the names that the source's mentions refer to */
     struct c_source source;
     uint8_t key[C_KEY_BYTES];
 
@@ -59,7 +59,8 @@ enum c_rewrite {
 /* Takes over `text`. Fails if that is not preprocessed C. */
 int c_task_new(GString *text, GArray *unit_ends, const struct c_question *question,
                struct c_task **out, struct error *error);
-void c_task_free(struct c_task *task);
+struct c_task *c_task_ref(const struct c_task *task);
+void c_task_unref(struct c_task *task); /* NULL does no harm */
 
 /* Takes what vsel-extract printed. Fails only if the entry function is missing. */
 int c_task_take_features(struct c_task *task, const char *printed, struct error *error);

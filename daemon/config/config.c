@@ -23,6 +23,11 @@ const struct field settings_fields[] = {
     {"max_queued", FIELD_COUNT, AT(max_queued), .min = 1, .max = 1e6},
     {"cache_mib", FIELD_COUNT, AT(cache_mib), .max = 1e6},
     {"waiting_solvers", FIELD_COUNT, AT(waiting_solvers), .max = 1000},
+    {"self_learning", FIELD_FLAG, .offset = AT(self_learning)},
+    {"audit_cpu", FIELD_NUMBER, AT(audit_cpu), .min = 0.001, .max = 1000},
+    {"audit_spool_mib", FIELD_COUNT, AT(audit_spool_mib), .min = 1, .max = 1e6},
+    {"vet_solvers", FIELD_FLAG, .offset = AT(vet_solvers)},
+    {"max_log_mib", FIELD_COUNT, AT(max_log_mib), .min = 1, .max = 1e8},
     {"cross_check", FIELD_FLAG, .offset = AT(cross_check)},
     {"builtin_solvers", FIELD_FLAG, .offset = AT(builtin_solvers)},
     {"solvers_off", FIELD_TEXTS, .offset = AT(solvers_off)},
@@ -48,6 +53,11 @@ static struct settings default_settings(void)
         .max_queued = 1024,
         .cache_mib = 64,
         .waiting_solvers = 8,
+        .self_learning = true,
+        .audit_cpu = 1,
+        .audit_spool_mib = 256,
+        .vet_solvers = true,
+        .max_log_mib = 1000,
         .builtin_solvers = true,
     };
 }

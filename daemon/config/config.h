@@ -23,6 +23,10 @@ struct settings {
     unsigned max_queued;
     unsigned cache_mib;
     unsigned waiting_solvers;
+    double audit_cpu;
+    unsigned audit_spool_mib;
+    unsigned max_log_mib;
+    bool self_learning, vet_solvers;
     bool cross_check;
     bool builtin_solvers;
     struct texts solvers_off, solvers_on;

@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,7 +35,7 @@ struct supervisor {
     bool program_ended;
 };
 
-static void become_program(char **command, pid_t supervisor, bool staged)
+static void become_program(char **command, pid_t supervisor, bool staged, bool yields)
 {
     sigset_t none;
     sigemptyset(&none);
@@ -52,6 +53,8 @@ static void become_program(char **command, pid_t supervisor, bool staged)
     setrlimit(RLIMIT_STACK, &stack);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
 
+    if (yields)
+        sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){0});
     if (staged && !stage_unpack()) {
         perror("vsel-supervise: cannot write the input files");
         _exit(EXIT_CANNOT_RUN);
@@ -198,6 +201,9 @@ int main(int argc, char **argv)
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     tree_init(&self.tree);
 
+    bool yields = argc > 3 && strcmp(argv[2], LIFELINE_YIELD) == 0;
+    argc -= yields;
+    argv += yields;
     const char *wanted = argc > 4 && strcmp(argv[2], LIFELINE_STAGE) == 0 ? argv[3] : NULL;
     const char *stage = wanted ? stage_enter() : NULL;
     if (wanted && !stage) {
@@ -208,7 +214,7 @@ int main(int argc, char **argv)
     pid_t supervisor = getpid();
     self.report.pid = signals < 0 ? -1 : fork();
     if (self.report.pid == 0)
-        become_program(argv + (stage ? 4 : 2), supervisor, stage);
+        become_program(argv + (stage ? 4 : 2), supervisor, stage, yields);
     if (self.report.pid < 0) {
         perror("vsel-supervise: cannot start a process");
         if (stage)

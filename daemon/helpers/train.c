@@ -88,6 +88,12 @@ static int serve(const struct job *job, struct errand *errand, struct error *err
     return r;
 }
 
+static bool is_job(const Vsel__Request *request)
+{
+    return request->body_case == VSEL__REQUEST__BODY_REVIEW ||
+           (request->body_case < G_N_ELEMENTS(jobs) && jobs[request->body_case]);
+}
+
 int main(int argc, char **argv)
 {
     g_autoptr(GString) incoming = g_string_new(NULL);
@@ -96,7 +102,7 @@ int main(int argc, char **argv)
     if (argc != 3 || sodium_init() < 0 ||
         !g_ascii_string_to_unsigned(argv[2], 10, 1, G_MAXUINT, &cores, NULL) ||
         frame_read(STDIN_FILENO, incoming, &vsel__request__descriptor, &request) < 0 ||
-        request->body_case >= G_N_ELEMENTS(jobs) || !jobs[request->body_case]) {
+        !is_job(request)) {
         fputs("vsel-train: only vseld runs this program\n", stderr);
         return EXIT_FAILURE;
     }
@@ -115,7 +121,9 @@ int main(int argc, char **argv)
                             .page = g_string_new(NULL)};
     int r = database_open(&db, argv[1], false, &error);
     if (r == 0)
-        r = serve(jobs[request->body_case], &errand, &error);
+        r = request->body_case == VSEL__REQUEST__BODY_REVIEW
+                ? review_job(&errand, &error)
+                : serve(jobs[request->body_case], &errand, &error);
     database_close(&db);
     g_array_unref(errand.methods);
     g_string_free(errand.page, TRUE);

@@ -33,6 +33,9 @@ struct job {
 
 extern const struct job training_job, evaluation_job, report_job, export_job;
 
+/* It loads what it needs itself. */
+int review_job(const struct errand *errand, struct error *error);
+
 /* The part of the progress bar that each kind of input fills. */
 static inline double errand_share(const struct errand *errand)
 {

@@ -6,6 +6,7 @@
 #include "train/choose.h"
 #include "train/fit.h"
 #include "train/mapping.h"
+#include "train/traffic.h"
 
 #include <unistd.h>
 
@@ -121,6 +122,7 @@ static int run(struct errand *errand, struct dataset *dataset, struct error *err
     bool named = errand->methods->len;
     struct method method =
         named ? g_array_index(errand->methods, struct method, 0) : compare(errand, dataset);
+    traffic_prepare(dataset, asked->seed);
     g_autofree char *checkpoints = checkpoint_folder(errand, &method);
     struct fitting how = {dataset,     &method,
                           asked->seed, .explains = dataset->kind != KIND_TABLE,

@@ -7,6 +7,7 @@ static void free_instance(void *data)
     g_clear_pointer(&instance->graph, g_bytes_unref);
     g_free(instance->features);
     g_free(instance->cells);
+    g_free(instance->vouches);
     g_free(instance);
 }
 
@@ -48,6 +49,8 @@ struct instance *dataset_add(struct dataset *dataset, const char *logic, const c
         .family = g_intern_string(family),
         .features = g_new0(float, dataset->feature_count),
         .cells = g_new0(struct cell, dataset->solvers->len),
+        .weight = 1,
+        .vouches = g_new0(float, dataset->solvers->len),
     };
     g_ptr_array_add(dataset->instances, instance);
     return instance;
@@ -103,6 +106,29 @@ GPtrArray *dataset_solver_labels(const struct dataset *dataset)
     for (size_t s = 0; s < dataset->solvers->len; s++)
         g_ptr_array_add(labels, solver_label(dataset, s));
     return labels;
+}
+
+struct cell cell_of_run(const struct run *run, enum verdict expected)
+{
+    enum verdict said = run_status_verdict(run->status);
+    struct cell cell = {CELL_FAILED, (float)run->wall_s};
+    if (run->trusted)
+        cell.state = said && expected && said != expected ? CELL_WRONG : CELL_SOLVED;
+    else if (run->status == RUN_TIMEOUT || run->status == RUN_CENSORED)
+        cell.state = CELL_CENSORED;
+    else if (run->status != RUN_UNKNOWN && !said)
+        cell.state = CELL_BROKEN;
+    return cell;
+}
+
+void cell_merge(struct cell *cell, struct cell later)
+{
+    bool stopped = later.state == CELL_CENSORED;
+    bool less_known = stopped && later.time_s < cell->time_s;
+    bool has_slowed =
+        stopped && cell->state == CELL_SOLVED && later.time_s > 2 * cell->time_s + 0.1;
+    if (later.state > cell->state || (later.state == cell->state && !less_known) || has_slowed)
+        *cell = later;
 }
 
 double cell_par2(struct cell cell, double limit_s)

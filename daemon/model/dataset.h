@@ -39,6 +39,12 @@ struct instance {
     bool presolved;       /* taking its features solved it */
     int fold;             /* that its source tests it in, from 1; -1 for none, 0 if not stated */
     struct cell served;   /* how vsel did on it live, if it was asked */
+
+    int64_t created, request; /* of its latest request */
+    float weight;             /* in training, up to 1 */
+    float *vouches;    /* for each cell, how many like it it stands for; 0 if only a race ran it */
+    float probability; /* of an audit: that it had of being one */
+    unsigned lanes;    /* and that its race had */
 };
 
 struct dataset_solver {
@@ -83,6 +89,12 @@ static inline bool cell_solves(struct cell cell, double limit_s)
 {
     return cell.state == CELL_SOLVED && cell.time_s <= limit_s;
 }
+
+/* `expected` may be VERDICT_UNKNOWN. */
+struct cell cell_of_run(const struct run *run, enum verdict expected);
+
+/* Adds what a later run of the same solver on the same input has shown. */
+void cell_merge(struct cell *cell, struct cell later);
 
 /* The PAR-2 of one cell. */
 double cell_par2(struct cell cell, double limit_s);

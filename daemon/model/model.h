@@ -17,6 +17,8 @@ struct model {
 struct model *model_new(Stored__Model *stored, const char *const *names);
 struct model *model_ref(struct model *model);
 void model_unref(struct model *model);
+typedef struct model model_t;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(model_t, model_unref)
 
 /* NULL if the model has not seen the logic. "" finds the part over all logics. */
 const Stored__Part *model_part(const struct model *model, const char *logic);

@@ -5,6 +5,7 @@
 #include "model/encoding.h"
 #include "model/forest.h"
 #include "model/gnn.h"
+#include "model/kinds.h"
 #include "model/novelty.h"
 #include "model/predictor.h"
 #include "model/vector.h"
@@ -92,6 +93,9 @@ static bool part_is_sound(const Stored__Model *model, const Stored__Part *part)
         !indices_are_below(part->even_rows, part->n_even_rows, part_rows(part)) ||
         !vector_is_within(part->even_weights, part->n_even_weights, 0, 1))
         return false;
+    if ((part->n_row_weights && part->n_row_weights != part_rows(part)) ||
+        !vector_is_within(part->row_weights, part->n_row_weights, 1e-6F, 1))
+        return false;
     if (!part->n_roots)
         return true;
     return forest_is_sound(part, model->n_features) && part->n_lows == model->n_features &&
@@ -169,4 +173,13 @@ int model_load(const char *folder, const char *name, Stored__Model **out, struct
         return r;
     r = model_decode(file, out, error);
     return r < 0 ? error_set(error, r, "cannot use the model %s: %s", path, error->message) : 0;
+}
+
+int model_open(const char *folder, const char *name, struct model **out, struct error *error)
+{
+    Stored__Model *stored;
+    int r = model_load(folder, name, &stored, error);
+    if (r == 0)
+        *out = model_new(stored, kind_feature_names((enum kind)kind_parse(stored->kind)));
+    return r;
 }

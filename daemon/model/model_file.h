@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "model/model.pb-c.h"
+#include "model/model.h"
 
 #include <glib.h>
 
@@ -17,3 +17,6 @@ int model_decode(const GString *file, Stored__Model **out, struct error *error);
 /* Writes the model into `folder`, whole or not at all, under a name made from its hash. */
 int model_save(const Stored__Model *model, const char *folder, char **name, struct error *error);
 int model_load(const char *folder, const char *name, Stored__Model **out, struct error *error);
+
+/* The same, ready to plan for its kind of input. */
+int model_open(const char *folder, const char *name, struct model **out, struct error *error);

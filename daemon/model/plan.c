@@ -6,10 +6,13 @@
 #define FIRST_TURN_S 0.1
 #define SHORTEST_SLICE_S 0.05
 
+#define EXPLORING_SHARE 0.05 /* of the races */
+#define EXPLORING_PART 0.03  /* of the limit */
+
 struct plan *plan_new(size_t lanes)
 {
     struct plan *plan = g_new(struct plan, 1);
-    *plan = (struct plan){lanes, g_array_new(FALSE, FALSE, sizeof(struct slice))};
+    *plan = (struct plan){lanes, .slices = g_array_new(FALSE, FALSE, sizeof(struct slice))};
     return plan;
 }
 
@@ -107,6 +110,42 @@ struct plan *plan_from_shares(const double *shares, size_t solvers, size_t lanes
         fill_lane(plan, lane, members, count, shares, limit_s);
     }
     return plan;
+}
+
+struct exploration exploration_draw(size_t solvers, GRand *random)
+{
+    if (g_rand_double(random) >= EXPLORING_SHARE)
+        return (struct exploration){0};
+    return (struct exploration){(size_t)g_rand_int_range(random, 0, (gint32)solvers),
+                                EXPLORING_SHARE / (double)solvers};
+}
+
+void plan_explore(struct plan *plan, struct exploration exploration, double limit_s)
+{
+    if (exploration.probability <= 0)
+        return;
+    g_autoptr(GArray) old = g_steal_pointer(&plan->slices);
+    const struct slice *slices = (const struct slice *)(void *)old->data;
+    size_t lane = plan->lanes - 1;
+    for (size_t i = 0; i < old->len; i++)
+        lane = slices[i].solver == exploration.solver ? slices[i].lane : lane;
+    plan->slices = g_array_new(FALSE, FALSE, sizeof(struct slice));
+    plan->explorer = exploration.solver;
+    plan->explorer_probability = exploration.probability;
+
+    double length_s = fmax(EXPLORING_PART * limit_s, SHORTEST_SLICE_S), left_s = length_s;
+    for (size_t i = 0; i < old->len; i++) {
+        struct slice slice = slices[i];
+        if (slice.lane == lane && left_s < slice.limit_s) {
+            plan_add(plan, lane, slice.solver, left_s);
+            plan_add(plan, lane, exploration.solver, length_s);
+            slice.limit_s -= left_s;
+            left_s = INFINITY;
+        } else if (slice.lane == lane) {
+            left_s -= slice.limit_s;
+        }
+        plan_add(plan, slice.lane, slice.solver, slice.limit_s);
+    }
 }
 
 static bool follow_lane(const struct plan *plan, size_t lane, const double *used_s,

@@ -18,6 +18,10 @@ struct slice {
 struct plan {
     size_t lanes;
     GArray *slices; /* of struct slice; those of one lane are in order */
+
+    /* One solver may have a slice by chance, and then the probability is not 0. */
+    size_t explorer;
+    double explorer_probability;
 };
 
 struct assignment {
@@ -36,6 +40,23 @@ void plan_add(struct plan *plan, size_t lane, size_t solver, double limit_s);
 /* The schedule that needs no model: rounds of doubling length in which each solver gets time in
  * proportion to its share. The largest share starts, and also runs last. */
 struct plan *plan_from_shares(const double *shares, size_t solvers, size_t lanes, double limit_s);
+
+/* A random choice of the solver that a share of the races tries out. */
+struct exploration {
+    size_t solver;
+    double probability; /* of this choice; 0 if the race explores nothing */
+};
+
+struct exploration exploration_draw(size_t solvers, GRand *random);
+
+/* Gives that solver a short slice, once the plan has run for as long. */
+void plan_explore(struct plan *plan, struct exploration exploration, double limit_s);
+
+static inline double plan_launch_probability(const struct plan *plan, size_t solver)
+{
+    return plan->explorer_probability > 0 && plan->explorer == solver ? plan->explorer_probability
+                                                                      : 1;
+}
 
 /* Who runs now on up to `cores` cores, given how long each solver has run and which can still run.
  * A lane's last slice has no end. A core whose lane has nothing left takes turns among the solvers

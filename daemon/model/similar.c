@@ -39,6 +39,15 @@ struct sample {
     float *weights; /* with room for the hedges */
 };
 
+static void favour_recent(const Stored__Part *part, float *weights)
+{
+    float sum = 0;
+    for (size_t row = 0; row < part->n_row_weights; row++)
+        sum += weights[row] *= part->row_weights[row];
+    for (size_t row = 0; sum > 0 && row < part->n_row_weights; row++)
+        weights[row] /= sum;
+}
+
 float similar_weigh(const Stored__Part *part, const float *logs, float *weights)
 {
     float novelty = 1;
@@ -46,6 +55,7 @@ float similar_weigh(const Stored__Part *part, const float *logs, float *weights)
     memset(weights, 0, part_rows(part) * sizeof *weights);
     if (logs && part->n_roots) {
         forest_weigh(part, logs, weights);
+        favour_recent(part, weights);
         float far = novelty_distance(part, logs, weights) / (NOVEL_DISTANCE * part->usual_distance);
         novelty = 1 - 1 / (1 + far * far);
         /* A single pick cannot hedge, and the trees already answer a strange query broadly. */

@@ -23,6 +23,9 @@ static void report_check(struct session *session, const struct check *check, con
     report.agreed = agreed;
     report.repeats = repeats;
     report.reproducer = reproducer;
+    if (session->last.command && !repeats && !session->last.only && !session->field->has_history &&
+        check->verdict != VERDICT_ERROR)
+        report.lineup = &session->field->lineup;
     session->failed |= check->verdict == VERDICT_ERROR;
     session->report.features_s = 0;
     session->events->check(session->owner, &report);

@@ -18,10 +18,10 @@ double claim_served_s(const struct claim *claim)
     return claim->served_s + (claim->granted ? clock_now_s() - claim->served_since_s : 0);
 }
 
-/* Lower goes first. Background claims take no turns: they run to their end, oldest first. */
+/* Lower goes first. Only live claims take turns. */
 static unsigned rank(const struct claim *claim)
 {
-    if (claim->background)
+    if (claim->priority != PRIORITY_LIVE)
         return G_MAXUINT;
     unsigned steps = 0;
     double served_s = claim_served_s(claim) - claim->forgiven_s;
@@ -30,13 +30,13 @@ static unsigned rank(const struct claim *claim)
     return steps;
 }
 
-static struct claim *next_in_line(const struct budget *budget, bool background)
+static struct claim *next_in_line(const struct budget *budget, enum priority priority)
 {
     struct claim *best = NULL;
     unsigned best_rank = 0;
     for (GList *link = budget->claims.head; link; link = link->next) {
         struct claim *claim = link->data;
-        if (claim->background != background || claim->due || !claim->wanted ||
+        if (claim->priority != priority || claim->due || !claim->wanted ||
             (!claim->started && claim->group->started >= budget->cores))
             continue;
         unsigned claim_rank = rank(claim);
@@ -48,9 +48,9 @@ static struct claim *next_in_line(const struct budget *budget, bool background)
     return best;
 }
 
-static unsigned give_first_cores(struct budget *budget, bool background, unsigned idle)
+static unsigned give_first_cores(struct budget *budget, enum priority priority, unsigned idle)
 {
-    for (struct claim *claim; idle && (claim = next_in_line(budget, background)); idle--) {
+    for (struct claim *claim; idle && (claim = next_in_line(budget, priority)); idle--) {
         claim->due = 1;
         claim->group->started += !claim->started;
         claim->started = true;
@@ -58,13 +58,13 @@ static unsigned give_first_cores(struct budget *budget, bool background, unsigne
     return idle;
 }
 
-static unsigned give_further_cores(struct budget *budget, unsigned idle)
+static unsigned give_further_cores(struct budget *budget, enum priority priority, unsigned idle)
 {
     for (unsigned before = 0; idle && idle != before;) {
         before = idle;
         for (GList *link = budget->claims.head; link && idle; link = link->next) {
             struct claim *claim = link->data;
-            if (claim->due && claim->due < claim->wanted) {
+            if (claim->priority == priority && claim->due && claim->due < claim->wanted) {
                 claim->due++;
                 idle--;
             }
@@ -92,12 +92,19 @@ static bool notify_one(struct budget *budget, bool shrinking)
 static void rebalance(uv_timer_t *timer)
 {
     struct budget *budget = timer->data;
-    for (GList *link = budget->claims.head; link; link = link->next)
-        ((struct claim *)link->data)->due = 0;
-    unsigned idle = give_first_cores(budget, false, budget->cores);
-    if (next_in_line(budget, false))
-        uv_timer_start(timer, rebalance, CONTENDED_CHECK_MS, 0);
-    give_further_cores(budget, give_first_cores(budget, true, give_further_cores(budget, idle)));
+    enum priority last = PRIORITY_IDLE;
+    for (GList *link = budget->claims.head; link; link = link->next) {
+        struct claim *claim = link->data;
+        claim->due = 0;
+        last = claim->priority == PRIORITY_SOLE ? PRIORITY_SOLE : last;
+    }
+    unsigned idle = budget->cores;
+    for (enum priority priority = PRIORITY_SOLE; priority <= last; priority++) {
+        idle = give_first_cores(budget, priority, idle);
+        if (priority == PRIORITY_LIVE && next_in_line(budget, priority))
+            uv_timer_start(timer, rebalance, CONTENDED_CHECK_MS, 0);
+        idle = give_further_cores(budget, priority, idle);
+    }
 
     while (notify_one(budget, true) || notify_one(budget, false))
         continue;
@@ -144,8 +151,10 @@ void claim_renew(struct claim *claim)
 bool budget_has_idle_core(const struct budget *budget)
 {
     unsigned wanted = 0;
-    for (GList *link = budget->claims.head; link; link = link->next)
-        wanted += ((struct claim *)link->data)->wanted;
+    for (GList *link = budget->claims.head; link; link = link->next) {
+        const struct claim *claim = link->data;
+        wanted += claim->priority == PRIORITY_IDLE ? 0 : claim->wanted;
+    }
     return wanted < budget->cores;
 }
 

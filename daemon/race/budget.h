@@ -2,7 +2,8 @@
  *
  * Every live claim gets a first core before any gets a second. When there are too few for that, the
  * claims that have had least time go first, in coarse steps: a new request gets a short slice at
- * once, and long ones are switched only a few times. Background claims get what is left. */
+ * once, and long ones are switched only a few times. Claims of a lower priority get what is
+ * left, and run to their end, oldest first. */
 #pragma once
 
 #include <glib.h>
@@ -21,9 +22,16 @@ struct claim_group {
     unsigned started;
 };
 
+enum priority {
+    PRIORITY_SOLE = -1, /* while there is such a claim, no other gets a core */
+    PRIORITY_LIVE,
+    PRIORITY_COLLECT,
+    PRIORITY_IDLE, /* its programs also yield to the machine's other work */
+};
+
 struct claim {
     struct claim_group *group;
-    bool background;
+    enum priority priority;
     /* `granted` has changed. It may release any claims. Never called from inside a function here.
      */
     void (*on_change)(struct claim *claim);
@@ -43,7 +51,7 @@ void budget_init(struct budget *budget, uv_loop_t *loop, unsigned cores);
 void budget_close(struct budget *budget);
 void budget_set_cores(struct budget *budget, unsigned cores);
 
-/* Set `group`, `background` and `on_change` first; the rest must be zero. */
+/* Set `group`, `priority` and `on_change` first; the rest must be zero. */
 void budget_claim(struct budget *budget, struct claim *claim, unsigned wanted);
 void claim_want(struct claim *claim, unsigned wanted);
 
@@ -53,6 +61,7 @@ void claim_release(struct claim *claim);
 /* Lets the claim queue as a new one would. */
 void claim_renew(struct claim *claim);
 
+/* A core that only PRIORITY_IDLE wants counts as idle. */
 bool budget_has_idle_core(const struct budget *budget);
 
 /* For how long the claim has had at least one core. */

@@ -44,6 +44,11 @@ void cache_done(struct cache *cache)
     g_hash_table_unref(cache->users);
 }
 
+void cache_clear(struct cache *cache)
+{
+    g_hash_table_remove_all(cache->users);
+}
+
 static void remove_item(struct shelf *shelf, struct item *item)
 {
     shelf->bytes -= item->bytes;

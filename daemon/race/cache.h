@@ -21,6 +21,8 @@ struct cached {
 void cache_init(struct cache *cache, uint64_t bytes_per_user);
 void cache_done(struct cache *cache);
 
+void cache_clear(struct cache *cache);
+
 /* Valid until the cache next changes; or NULL. */
 const struct cached *cache_get(struct cache *cache, uint32_t user,
                                const uint8_t key[SMT_KEY_BYTES]);

@@ -16,6 +16,7 @@ struct track {
     struct process_pool *processes;
     struct standby *standby; /* may be NULL */
     struct process_limits limits;
+    const GArray *doubts;
     GArray *runs;                         /* of struct run: the failed tries of this heat */
     void (*on_news)(struct track *track); /* an entrant is over, or must be started again */
 };

@@ -97,7 +97,7 @@ struct extraction *extraction_start(const struct race_setup *setup, struct c_tas
 {
     struct extraction *extraction = g_new(struct extraction, 1);
     *extraction = (struct extraction){
-        .claim = {.group = setup->group, .background = setup->exhaustive, .on_change = on_grant},
+        .claim = {.group = setup->group, .priority = setup->priority, .on_change = on_grant},
         .setup = *setup,
         .task = task,
         .ended = ended,

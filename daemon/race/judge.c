@@ -1,5 +1,6 @@
 #include "race/judge.h"
 
+#include "race/doubts.h"
 #include "smt/dialogue.h"
 
 /* How a solver stands with the unclaimed options that it has refused. One that no solver accepts
@@ -73,9 +74,16 @@ static const struct entrant *seconder(const struct entrant *entrant, const GPtrA
     return NULL;
 }
 
+static bool is_doubted(const struct entrant *entrant)
+{
+    const struct track *track = entrant->track;
+    return doubts_hold(track->doubts, program_of(entrant), track->heat.lineup->logic);
+}
+
 static bool counts_alone(const struct entrant *entrant, const GPtrArray *entrants)
 {
-    return judge_trusts(entrant, entrants) && !entrant->track->heat.cross_check;
+    return judge_trusts(entrant, entrants) && !entrant->track->heat.cross_check &&
+           !is_doubted(entrant);
 }
 
 static const struct entrant *earlier(const struct entrant *one, const struct entrant *other)
@@ -202,5 +210,8 @@ void judge_explain(const GPtrArray *entrants, GString *out)
         else if (entrant->track->heat.cross_check && verdict_is_decided(verdict_of(entrant)) &&
                  !seconder(entrant, entrants))
             g_string_append(out, " (no other program agrees)");
+        else if (is_doubted(entrant) && verdict_is_decided(verdict_of(entrant)) &&
+                 !seconder(entrant, entrants))
+            g_string_append(out, " (it needs a second opinion; see `vselctl conflicts`)");
     }
 }

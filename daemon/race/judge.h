@@ -9,8 +9,9 @@ struct ruling {
     bool final;                   /* nothing that another solver could say would improve it */
 };
 
-/* A verdict counts if it is trusted, or if two different programs give it; when cross-checking,
- * only then. In a heat without a check, the first good reply is final. */
+/* A verdict counts if it is trusted, or if two different programs give it; when cross-checking
+ * or if its program is in doubt, only then. In a heat without a check, the first good reply is
+ * final. */
 struct ruling judge_rule(const GPtrArray *entrants);
 
 /* Whether its verdict would count without another's. */

@@ -2,10 +2,7 @@
 
 #include <math.h>
 
-enum {
-    LEAST_INSTANCES = 5, /* with fewer, the profiles know more than the model */
-    TINY_TERMS = 200,
-};
+enum { TINY_TERMS = 200 };
 
 /* How long a solver runs alone on a check that may well be trivial, and how long one that is likely
  * to win keeps a single core. */
@@ -18,27 +15,33 @@ static const struct solver *solver_at(const struct lineup *lineup, size_t index)
     return lineup_candidate(lineup, index)->solver;
 }
 
-static int column_of(const struct model *model, const Stored__Part *part,
-                     const struct solver *solver)
-{
-    return model_column(model, part, solver->name, solver->profile->version);
-}
-
 static bool is_distrusted(const struct model *model, const Stored__Part *part,
                           const struct solver *solver)
 {
     return model_distrusts(model, part, solver->name, solver->profile->version);
 }
 
+struct occasion planner_occasion(const struct lineup *lineup)
+{
+    size_t count = lineup->candidates->len;
+    struct occasion occasion = {lineup->logic, g_new(struct entry, count), .count = count};
+    for (size_t i = 0; i < count; i++) {
+        const struct solver *solver = solver_at(lineup, i);
+        occasion.entries[i] = (struct entry){solver->name, solver->profile->version,
+                                             solver_share(solver, lineup->logic),
+                                             lineup_candidate(lineup, i)->futile};
+    }
+    return occasion;
+}
+
 bool planner_model_applies(const struct lineup *lineup, const struct model *model)
 {
-    const Stored__Part *part = model ? model_part(model, lineup->logic) : NULL;
-    if (!part || part->instances < LEAST_INSTANCES)
+    if (!model)
         return false;
-    size_t known = 0;
-    for (size_t i = 0; i < lineup->candidates->len; i++)
-        known += column_of(model, part, solver_at(lineup, i)) != MODEL_UNKNOWN;
-    return known >= 2;
+    struct occasion occasion = planner_occasion(lineup);
+    bool applies = policy_applies(model, &occasion);
+    g_free(occasion.entries);
+    return applies;
 }
 
 bool planner_wants_graph(const struct lineup *lineup, const struct model *model)
@@ -59,45 +62,23 @@ char *planner_sound_solvers(const struct lineup *lineup, const struct model *mod
     return g_string_free(names, FALSE);
 }
 
-int *planner_columns(const struct lineup *lineup, const struct model *model)
-{
-    const Stored__Part *part = model_part(model, lineup->logic);
-    int *columns = g_new(int, lineup->candidates->len);
-    for (size_t i = 0; i < lineup->candidates->len; i++) {
-        const struct solver *solver = solver_at(lineup, i);
-        bool out = lineup_candidate(lineup, i)->futile || is_distrusted(model, part, solver);
-        columns[i] = out ? MODEL_PRUNED : column_of(model, part, solver);
-    }
-    return columns;
-}
-
-struct plan *planner_plan(const struct lineup *lineup, struct looks looks,
-                          const struct model *model, size_t lanes, double limit_s)
-{
-    size_t solvers = lineup->candidates->len;
-    if (!model) {
-        g_autofree double *shares = g_new(double, solvers);
-        for (size_t i = 0; i < solvers; i++)
-            shares[i] = lineup_candidate(lineup, i)->futile
-                            ? 0
-                            : solver_share(solver_at(lineup, i), lineup->logic);
-        return plan_from_shares(shares, solvers, lanes, limit_s);
-    }
-
-    g_autofree int *columns = planner_columns(lineup, model);
-    return model_plan(model, &(struct plan_request){model_part(model, lineup->logic),
-                                                    looks.features, columns, solvers, lanes,
-                                                    .limit_s = limit_s, .view = looks.view});
-}
-
 GPtrArray *planner_plans(const struct lineup *lineup, struct looks looks, const struct model *model,
-                         size_t lanes, double limit_s)
+                         size_t lanes, double limit_s, bool explores)
 {
+    struct occasion occasion = planner_occasion(lineup);
+    occasion.features = looks.features;
+    occasion.view = looks.view;
+    g_autoptr(GRand) random = explores ? g_rand_new_with_seed(g_random_int()) : NULL;
+    struct exploration exploration =
+        explores ? exploration_draw(occasion.count, random) : (struct exploration){0};
     GPtrArray *plans = g_ptr_array_new_with_free_func((GDestroyNotify)plan_free);
-    lanes = MIN(lanes, lineup->candidates->len);
-    for (size_t width = 1; width < lanes; width *= 2)
-        g_ptr_array_add(plans, planner_plan(lineup, looks, model, width, limit_s));
-    g_ptr_array_add(plans, planner_plan(lineup, looks, model, lanes, limit_s));
+    lanes = MIN(lanes, occasion.count);
+    for (size_t width = 1; width < 2 * lanes; width *= 2) {
+        struct plan *plan = policy_plan(model, &occasion, MIN(width, lanes), limit_s);
+        plan_explore(plan, exploration, limit_s);
+        g_ptr_array_add(plans, plan);
+    }
+    g_free(occasion.entries);
     return plans;
 }
 

@@ -122,8 +122,12 @@ static size_t assign_racing(struct race *race, const double *used_s, bool *neede
 
 static double own_limit_s(const struct race *race, const struct entrant *entrant)
 {
-    return fmin(or_never(race->track.heat.limit_s),
-                or_never(race->setup.limit_s) - entrant->total_s);
+    double limit_s = or_never(race->setup.limit_s);
+    if (race->setup.limits_s) {
+        const double *own_s = g_hash_table_lookup(race->setup.limits_s, entrant->solver->name);
+        limit_s = own_s ? *own_s : 0;
+    }
+    return fmin(or_never(race->track.heat.limit_s), limit_s - entrant->total_s);
 }
 
 static size_t assign_exhaustively(const struct race *race, const bool *needed,
@@ -193,6 +197,8 @@ static void end_heat(struct race *race, const char *cause, enum run_status unfin
     for (size_t i = 0; i < entrants->len; i++) {
         struct entrant *entrant = entrants->pdata[i];
         entrant->run.trusted = judge_trusts(entrant, entrants);
+        if (race->plans)
+            entrant->run.launch_probability = plan_launch_probability(race->plans->pdata[0], i);
         if (entrant->begun &&
             (heat_is_check(&race->track.heat) || (race->track.heat.step.check && entrant->fresh)))
             g_array_append_val(check->runs, entrant->run);
@@ -288,9 +294,11 @@ struct race *race_new(const struct race_setup *setup, const struct config *confi
                   .processes = setup->processes,
                   .standby = setup->exhaustive ? NULL : setup->standby,
                   .limits = {setup->memory_bytes,
-                             .output_bytes = config->settings.max_output_mib * MIB},
+                             .output_bytes = config->settings.max_output_mib * MIB,
+                             .yields = setup->priority == PRIORITY_IDLE},
+                  .doubts = setup->doubts,
                   .on_news = on_news},
-        .claim = {.group = setup->group, .background = setup->exhaustive, .on_change = on_grant},
+        .claim = {.group = setup->group, .priority = setup->priority, .on_change = on_grant},
         .by_solver = g_hash_table_new_full(NULL, NULL, NULL, free_entrant),
         .grace_s = config->settings.grace_s,
         .entrants = g_ptr_array_new(),

@@ -18,8 +18,12 @@ struct race_setup {
     unsigned cores;        /* at most */
     double limit_s;        /* for all heats together, or 0 */
     uint64_t memory_bytes; /* for each run */
-    /* Every solver runs to its own end, on idle cores, and the limits hold for each by itself. */
+    enum priority priority;
+    const GArray *doubts; /* of struct doubt; it may change at any time, and may be NULL */
+    /* Every solver runs to its own end, and the limits hold for each by itself. */
     bool exhaustive;
+    /* Optional, for those: from a solver's name to its own limit, a double. Only they run. */
+    GHashTable *limits_s;
 };
 
 struct race_events {

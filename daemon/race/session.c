@@ -67,8 +67,7 @@ static void advance(struct session *session, size_t *allowance)
             smt_state_key(state, report->key);
     }
     report->features_s += clock_now_s() - started_s;
-    if (session->setup.race.exhaustive && session->need == SMT_NEEDS_CHECK &&
-        report->graph_s == 0) {
+    if (session->setup.takes_graph && session->need == SMT_NEEDS_CHECK && report->graph_s == 0) {
         g_autoptr(graph_t) graph = graph_of_state(state, &report->graph_s);
         report->graph = graph_to_bytes(graph);
     }
@@ -156,7 +155,7 @@ static void read_later(struct session *session)
 
 static void go_on(struct session *session)
 {
-    size_t allowance = session->setup.race.exhaustive ? 0 : LOOP_BYTES; /* a graph is slow work */
+    size_t allowance = session->setup.takes_graph ? 0 : LOOP_BYTES; /* a graph is slow work */
     do {
         if (has_failed(session)) {
             session->events->ended(session->owner);
@@ -190,9 +189,9 @@ static void plan_on_pool(uv_work_t *work)
     g_autoptr(graph_t) graph = graph_build(job->graph_source);
     g_autofree float *view =
         graph ? model_view(model_part(setup->model, job->field->lineup.logic), graph) : NULL;
-    job->plans =
-        planner_plans(&job->field->lineup, (struct looks){job->features, view},
-                      job->by_model ? setup->model : NULL, setup->race.cores, job->limit_s);
+    job->plans = planner_plans(&job->field->lineup, (struct looks){job->features, view},
+                               job->by_model ? setup->model : NULL, setup->race.cores, job->limit_s,
+                               setup->explores);
 }
 
 static void on_planned(uv_work_t *work, int status)
@@ -272,6 +271,13 @@ void session_feed(struct session *session, const char *bytes, size_t length, boo
     session->pending_last |= last;
     if (!session->busy)
         go_on(session);
+}
+
+GString *session_print_check(const struct session *session)
+{
+    GString *script = g_string_new(NULL);
+    smt_state_print(session->state, session->last.command, script);
+    return script;
 }
 
 size_t session_size(const struct session *session)

@@ -29,6 +29,7 @@ struct report {
     double limit_s; /* that held for it, or else the horizon */
     bool planned;   /* it was not just handed to the last winner */
     bool by_model;
+    const struct lineup *lineup; /* NULL unless all of it was free to race */
 };
 
 struct session_events {
@@ -50,6 +51,7 @@ struct session_setup {
     double check_limit_s;         /* or 0 */
     bool cross_check;
     bool stops_at_error;
+    bool explores, takes_graph;
     struct cache *cache; /* or NULL */
     uint32_t user;
     /* From the start of a query's key in hexadecimal to "VERDICT SOLVERS". Those solvers alone
@@ -65,6 +67,9 @@ struct session *session_start(const struct session_setup *setup, struct smt_stat
 
 /* Adds to a stream. Events may come from inside this call, `ended` included. */
 void session_feed(struct session *session, const char *bytes, size_t length, bool last);
+
+/* During the report of a check that has a lineup: a script of just that check. */
+GString *session_print_check(const struct session *session);
 
 /* The bytes that it holds: live commands, and input that it has not come to. */
 size_t session_size(const struct session *session);

@@ -79,7 +79,8 @@ struct process *standby_take(struct standby *standby, char *const *command,
     unsigned places = 0;
     for (GList *link = standby->places.head; link; link = link->next) {
         struct place *place = link->data;
-        if (memcmp(&place->limits, &limits, sizeof limits) != 0 ||
+        if (place->limits.memory_bytes != limits.memory_bytes ||
+            place->limits.output_bytes != limits.output_bytes ||
             !g_strv_equal((const char *const *)place->command, (const char *const *)command))
             continue;
         places++;

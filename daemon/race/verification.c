@@ -38,7 +38,7 @@ static void release(struct verification *v)
     }
     g_free(v->findings);
     g_free(v->inquiries);
-    c_task_free(v->task);
+    c_task_unref(v->task);
     g_clear_pointer(&v->setup.model, model_unref);
     config_unref(v->setup.config);
     g_free(v);
@@ -160,7 +160,8 @@ static void plan_on_pool(uv_work_t *work)
     const struct finding *finding = inquiry->finding;
     inquiry->plans =
         planner_plans(&finding->part->lineup, (struct looks){.features = finding->part->features},
-                      finding->by_model ? setup->model : NULL, setup->race.cores, finding->limit_s);
+                      finding->by_model ? setup->model : NULL, setup->race.cores, finding->limit_s,
+                      setup->explores);
 }
 
 static void on_planned(uv_work_t *work, int status)

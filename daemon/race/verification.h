@@ -31,7 +31,7 @@ struct verification_setup {
     struct race_setup race;
     struct config *config;
     struct model *model; /* or NULL */
-    bool cross_check;
+    bool cross_check, explores;
     struct cache *cache; /* or NULL */
     uint32_t user;
 };

@@ -1,7 +1,7 @@
 /* What the daemon and a run's supervisor say to each other, over a packet socket. When the daemon's
  * end closes, for whatever reason, the supervisor kills the run's whole process tree.
  *
- *     vsel-supervise MEMORY_BYTES [--stage FILE] PROGRAM [ARGUMENT]...
+ *     vsel-supervise MEMORY_BYTES [--yield] [--stage FILE] PROGRAM [ARGUMENT]...
  *
  * With --stage the program runs as run/stage.h says. If it ends by itself, FILE follows its output.
  */
@@ -11,6 +11,7 @@
 
 enum { LIFELINE_FD = 3 };
 
+#define LIFELINE_YIELD "--yield"
 #define LIFELINE_STAGE "--stage"
 
 /* One byte each, to the supervisor. */

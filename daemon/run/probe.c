@@ -6,6 +6,7 @@
 #include "run/spawn.h"
 
 #include <poll.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -54,8 +55,10 @@ static int ask(const struct config *config, const struct profile *profile,
 
     g_autofree char *supervisor = path_helper("vsel-supervise");
     struct spawned spawned;
-    int r = spawn_supervised(supervisor, (char *const *)command->pdata,
-                             config->settings.memory_mib * MIB, NULL, &spawned, error);
+    int r =
+        spawn_supervised(supervisor, (char *const *)command->pdata,
+                         (struct process_limits){.memory_bytes = config->settings.memory_mib * MIB},
+                         &spawned, error);
     if (r < 0)
         return r;
     close(spawned.input);
@@ -152,4 +155,20 @@ void probe_profiles(struct config *config)
         g_thread_join(all[i].thread);
         g_ptr_array_extend_and_steal(config->memory, all[i].texts);
     }
+}
+
+char *probe_footprint(const struct config *config)
+{
+    GString *footprint = g_string_new(NULL);
+    for (size_t p = 0; p < config->profiles->len; p++) {
+        g_autoptr(GPtrArray) places = places_of(config->profiles->pdata[p]);
+        for (size_t i = 0; i < places->len; i++) {
+            struct stat file;
+            if (stat(places->pdata[i], &file) == 0)
+                g_string_append_printf(footprint, "%zu %zu %ju %jd.%ld\n", p, i,
+                                       (uintmax_t)file.st_ino, (intmax_t)file.st_ctim.tv_sec,
+                                       file.st_ctim.tv_nsec);
+        }
+    }
+    return g_string_free(footprint, FALSE);
 }

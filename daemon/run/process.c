@@ -241,8 +241,7 @@ int process_start(struct process_pool *pool, char *const *command, struct proces
                   struct error *error)
 {
     struct spawned spawned;
-    int r = spawn_supervised(pool->supervisor, command, limits.memory_bytes, limits.stage, &spawned,
-                             error);
+    int r = spawn_supervised(pool->supervisor, command, limits, &spawned, error);
     if (r < 0)
         return r;
 

@@ -1,8 +1,8 @@
 /* A supervised program on the loop: its pipes, its limits, what it has used. Loop thread only. */
 #pragma once
 
-#include "base/error.h"
 #include "base/outcome.h"
+#include "run/spawn.h"
 
 #include <uv.h>
 
@@ -33,14 +33,6 @@ struct process_events {
     void (*fill)(void *owner, GString *out, size_t bytes);
     void (*output)(void *owner, const char *bytes, size_t length);
     void (*ended)(void *owner, const struct process_end *end); /* the last event */
-};
-
-struct process_limits {
-    uint64_t memory_bytes; /* for the whole tree */
-    uint64_t output_bytes; /* since the last process_write */
-    /* Unless this is NULL, the program's input is files, as run/stage.h says. Unless it is empty
-     * too, it names a file that follows the program's output. */
-    const char *stage;
 };
 
 struct process_usage {

@@ -3,8 +3,18 @@
 
 #include "base/error.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
+
+struct process_limits {
+    uint64_t memory_bytes; /* for the whole tree */
+    uint64_t output_bytes; /* since the last process_write */
+    /* Unless this is NULL, the program's input is files, as run/stage.h says. Unless it is empty
+     * too, it names a file that follows the program's output. */
+    const char *stage;
+    bool yields; /* the kernel runs it only where nothing else wants the core */
+};
 
 /* The daemon's ends, all non-blocking and the caller's to close. */
 struct spawned {
@@ -15,6 +25,6 @@ struct spawned {
 };
 
 /* `command` starts with the program's full path. Uses posix_spawn, whose cost, unlike that of
- * libuv's fork, does not grow with the daemon's memory. `stage` is as in struct process_limits. */
-int spawn_supervised(const char *supervisor, char *const *command, uint64_t memory_bytes,
-                     const char *stage, struct spawned *out, struct error *error);
+ * libuv's fork, does not grow with the daemon's memory. */
+int spawn_supervised(const char *supervisor, char *const *command, struct process_limits limits,
+                     struct spawned *out, struct error *error);

@@ -1,103 +1,13 @@
-/* status, solvers, history and stop. */
-#include "base/clock.h"
-#include "build_config.h"
+/* solvers, history and stop. */
 #include "server/handlers.h"
 #include "server/input.h"
 #include "server/wire.h"
 #include "store/catalog.h"
+#include "store/disputes.h"
 
 #include <fcntl.h>
-#include <unistd.h>
 
 enum { DEFAULT_HISTORY = 20, MAX_HISTORY = 100000 };
-
-struct status {
-    GPtrArray *datasets; /* of Vsel__Dataset */
-    struct log_totals totals;
-};
-
-static void note_dataset(const struct dataset_entry *entry, void *datasets)
-{
-    Vsel__Dataset *dataset = g_new(Vsel__Dataset, 1);
-    vsel__dataset__init(dataset);
-    dataset->name = g_strdup(entry->name);
-    dataset->imported = entry->imported;
-    dataset->inputs = entry->inputs;
-    g_ptr_array_add(datasets, dataset);
-}
-
-static int read_totals(struct request *request, struct database *db, struct error *error)
-{
-    (void)error;
-    struct status *status = request->state;
-    status->totals = catalog_totals(db);
-    catalog_datasets(db, note_dataset, status->datasets);
-    return 0;
-}
-
-static void count_work(const struct server *server, Vsel__Status *status)
-{
-    for (GList *link = server->budget.claims.head; link; link = link->next) {
-        const struct claim *claim = link->data;
-        status->busy_cores += claim->granted;
-        status->running += claim->granted > 0;
-        status->waiting += !claim->granted && claim->wanted;
-    }
-    g_autoptr(GPtrArray) solvers = config_solvers(server->config);
-    for (size_t i = 0; i < solvers->len; i++)
-        status->solvers += !((struct solver *)solvers->pdata[i])->in_grid &&
-                           !config_left_out(server->config, solvers->pdata[i]);
-}
-
-static void reply_status(struct request *request)
-{
-    const struct server *server = request->server;
-    const struct status *known = request->state;
-    g_autofree char *model = wire_model_id(server->model_ids[KIND_SMT]);
-    g_autofree char *c_model = wire_model_id(server->model_ids[KIND_C]);
-    g_autofree char *socket = g_utf8_make_valid(server->options->socket, -1);
-    g_autofree char *state_dir = g_utf8_make_valid(server->options->state_dir, -1);
-    g_autofree char *config = g_utf8_make_valid(server->options->config, -1);
-    char *problems[PROBLEM_COUNT + 1];
-
-    Vsel__Status status = VSEL__STATUS__INIT;
-    status.version = (char *)VSEL_VERSION;
-    status.pid = (uint32_t)getpid();
-    status.uptime_s = clock_now_s() - server->started_s;
-    status.socket = socket;
-    status.state_dir = state_dir;
-    status.config = config;
-    status.cores = server->budget.cores;
-    count_work(server, &status);
-    status.model = model;
-    status.c_model = c_model;
-    status.logged_requests = (uint64_t)known->totals.requests;
-    status.conflicts = (uint64_t)known->totals.conflicts;
-    status.n_datasets = known->datasets->len;
-    status.datasets = (Vsel__Dataset **)known->datasets->pdata;
-    status.problems = problems;
-    for (size_t i = 0; i < PROBLEM_COUNT; i++)
-        if (server->problems[i])
-            problems[status.n_problems++] = server->problems[i];
-    if (!status.solvers)
-        problems[status.n_problems++] = (char *)"no solver is usable; `vselctl solvers` says why";
-    request_reply(request, FRAME_REPLY(STATUS, status, &status));
-    request_succeed(request);
-}
-
-static void start_status(struct request *request)
-{
-    ((struct status *)request->state)->datasets = g_ptr_array_new_with_free_func(frame_free);
-    request_store(request, read_totals, reply_status);
-}
-
-static void release_status(struct request *request)
-{
-    g_ptr_array_unref(((struct status *)request->state)->datasets);
-}
-
-const struct handler status_handler = {false, sizeof(struct status), start_status,
-                                       .release = release_status};
 
 static GPtrArray *list_distrust(const struct solver *solver)
 {
@@ -122,8 +32,10 @@ static void reply_solver(struct request *request, const struct solver *solver)
     g_autofree char *reason = g_utf8_make_valid(left_out ? left_out : "", -1);
     g_autofree char *path = g_utf8_make_valid(profile->path, -1);
     g_autoptr(GPtrArray) distrusted = list_distrust(solver);
+    g_autofree char *key = vettings_key(solver->name, profile->version);
 
     Vsel__Solver message = VSEL__SOLVER__INIT;
+    message.vetting = g_hash_table_lookup(request->server->vetted, key);
     message.solver = (char *)solver->name;
     message.kind = (char *)kind_name(profile->kind);
     message.in_grid = solver->in_grid;

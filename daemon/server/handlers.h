@@ -7,5 +7,6 @@ extern const struct handler solve_handler, verify_handler;
 extern const struct handler select_handler, features_handler, graph_handler;
 extern const struct handler import_input_handler, import_row_handler, import_commit_handler;
 extern const struct handler trainer_handler;
-extern const struct handler models_handler;
+extern const struct handler models_handler, import_model_handler;
+extern const struct handler conflicts_handler, merge_handler, drop_handler;
 extern const struct handler status_handler, solvers_handler, history_handler, stop_handler;

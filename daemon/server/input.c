@@ -1,8 +1,6 @@
 #include "server/input.h"
 
 #include "base/clock.h"
-#include "server/roster.h"
-#include "store/record.h"
 
 enum { MAX_DATASET_NAME = 200 };
 
@@ -25,43 +23,45 @@ bool input_check_dataset(struct request *request, const char *name)
     return good;
 }
 
-static int check_dataset(struct request *request, struct database *db, struct error *error)
+uint64_t input_memory_bytes(const struct config *config, unsigned memory_mib)
 {
-    return record_check_dataset(db, request->message->collect->dataset, false, error);
+    const struct settings *settings = &config->settings;
+    unsigned site_mib = settings->run_memory_mib ? settings->run_memory_mib : settings->memory_mib;
+    return (memory_mib ? MIN(memory_mib, site_mib) : site_mib) * MIB;
 }
 
-void input_check_collection(struct request *request, void (*then)(struct request *))
+struct race_setup input_own_setup(struct server *server, struct claim_group *group,
+                                  enum priority priority)
 {
-    const Vsel__Collect *asked = request->message->collect;
-    if (input_check_timeout(request, asked->timeout_s) &&
-        input_check_dataset(request, asked->dataset) &&
-        roster_make(request, (struct roster_wish){asked->solver, asked->grid, asked->seed}))
-        request_store(request, check_dataset, then);
+    return (struct race_setup){
+        .budget = &server->budget,
+        .processes = &server->processes,
+        .group = group,
+        .cores = server->config->settings.cores,
+        .memory_bytes = input_memory_bytes(server->config, 0),
+        .priority = priority,
+        .exhaustive = true,
+    };
 }
 
 struct race_setup input_race_setup(struct request *request, unsigned cores, unsigned memory_mib)
 {
     struct server *server = request->server;
     const struct settings *settings = &request->config->settings;
-    unsigned site_mib = settings->run_memory_mib ? settings->run_memory_mib : settings->memory_mib;
     return (struct race_setup){
         .budget = &server->budget,
         .processes = &server->processes,
         .standby = &server->standby,
         .group = &request->connection->group,
         .cores = cores ? MIN(cores, settings->cores) : settings->cores,
-        .memory_bytes = (memory_mib ? MIN(memory_mib, site_mib) : site_mib) * MIB,
+        .memory_bytes = input_memory_bytes(request->config, memory_mib),
+        .doubts = server->doubts,
     };
 }
 
-struct race_setup input_collection_setup(struct request *request)
+bool input_explores(const struct request *request)
 {
-    const Vsel__Collect *asked = request->message->collect;
-    struct race_setup setup = input_race_setup(request, 0, asked->memory_mib);
-    setup.exhaustive = true;
-    setup.limit_s = input_limit_s(
-        request, asked->timeout_s > 0 ? asked->timeout_s : request->config->settings.horizon_s);
-    return setup;
+    return server_may_learn(request->server) && !request->server->vetting && !request->roster.named;
 }
 
 double input_limit_s(const struct request *request, double timeout_s)

@@ -189,11 +189,12 @@ static int reply_plan(struct request *request, const struct sight *sight, double
 
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(plan_t) plan = NULL;
+    struct occasion occasion = *asked->model ? (struct occasion){0} : planner_occasion(lineup);
     if (learned) {
         const Stored__Part *part = model_part(request->model, sight->logic);
         part = part ? part : model_part(request->model, "");
         g_autofree int *columns = *asked->model ? own_columns(request->model, part, names)
-                                                : planner_columns(lineup, request->model);
+                                                : policy_columns(request->model, &occasion);
         g_autofree float *view = model_view(part, sight->graph);
         struct plan_request wanted = {part,  sight->features,    columns,     names->len,
                                       lanes, .limit_s = limit_s, .view = view};
@@ -201,10 +202,11 @@ static int reply_plan(struct request *request, const struct sight *sight, double
         if (asked->explain)
             explain_plan(request->model, &wanted, (const char *const *)names->pdata, lines);
     } else {
-        plan = planner_plan(lineup, (struct looks){0}, NULL, lanes, limit_s);
+        plan = policy_plan(NULL, &occasion, lanes, limit_s);
         if (asked->explain)
             explain_fixed_schedule(request, sight, lines);
     }
+    g_free(occasion.entries);
     if (asked->explain && !*asked->model)
         explain_rules(lineup, lines);
 

@@ -2,8 +2,12 @@
 
 #include "base/clock.h"
 #include "model/kinds.h"
+#include "store/retention.h"
 
-enum { MAX_CHECKS = 1000 }; /* in a record */
+enum {
+    MAX_CHECKS = 1000, /* in a record */
+    TRIM_EVERY = 32,   /* records */
+};
 
 #define FLUSH_EVERY_S 1.0
 
@@ -25,7 +29,8 @@ struct journal journal_for(const struct request *request, unsigned cores)
                             .family = collects ? asked->collect->family : asked->solve->label,
                             .label = collects ? "" : asked->solve->label,
                             .cores = cores,
-                            .model_id = request->model_id};
+                            .model_id = request->model_id,
+                            .fingerprint = request->fingerprint};
 }
 
 struct report journal_report_of(const struct c_part *part)
@@ -59,6 +64,39 @@ void journal_describe(struct record *record, const struct report *report)
     record->graph_s = report->graph_s;
 }
 
+struct trimming {
+    struct server *server;
+    unsigned max_mib;
+    bool fits;
+};
+
+static int trim(struct database *db, void *data, struct error *error)
+{
+    (void)error;
+    struct trimming *trimming = data;
+    trimming->fits = retention_trim(db, trimming->max_mib * MIB);
+    return 0;
+}
+
+static void on_trimmed(void *data, int result, const struct error *error)
+{
+    g_autofree struct trimming *trimming = data;
+    g_autofree char *full = g_strdup_printf(
+        "the data sets leave the log no room within max_log_mib (%u), so only the newest requests "
+        "are kept; raise it, or see `vselctl drop`",
+        trimming->max_mib);
+    server_set_problem(trimming->server, PROBLEM_SIZE,
+                       result < 0       ? error->message
+                       : trimming->fits ? NULL
+                                        : full);
+}
+
+void journal_trim(struct server *server)
+{
+    struct trimming trimming = {server, .max_mib = server->config->settings.max_log_mib};
+    store_submit(server->store, trim, on_trimmed, g_memdup2(&trimming, sizeof trimming));
+}
+
 static int write_record(struct database *db, void *data, struct error *error)
 {
     return record_write(db, ((struct logging *)data)->record, error);
@@ -78,6 +116,8 @@ void journal_flush(struct journal *journal)
     struct logging *logging = g_new(struct logging, 1);
     *logging = (struct logging){journal->server, g_steal_pointer(&journal->record)};
     store_submit(journal->server->store, write_record, on_written, logging);
+    if (++journal->server->logged % TRIM_EVERY == 0)
+        journal_trim(journal->server);
     journal->flushed_s = clock_now_s();
 }
 
@@ -87,7 +127,7 @@ void journal_flush_now_and_then(struct journal *journal)
         journal_flush(journal);
 }
 
-void journal_add(struct journal *journal, const struct report *report)
+const struct record *journal_add(struct journal *journal, const struct report *report)
 {
     struct record *record = journal->record;
     if (record && report->repeats) {
@@ -95,10 +135,10 @@ void journal_add(struct journal *journal, const struct report *report)
         g_array_append_vals(last->runs, report->check->runs->data, report->check->runs->len);
         last->verdict =
             report->check->verdict == VERDICT_CONFLICT ? VERDICT_CONFLICT : last->verdict;
-        return;
+        return NULL;
     }
     if (report->repeats && report->check->verdict != VERDICT_CONFLICT)
-        return;
+        return NULL;
     if (record && journal->purpose != PURPOSE_COLLECT &&
         (report->planned || record->checks->len == MAX_CHECKS))
         journal_flush(journal);
@@ -107,6 +147,7 @@ void journal_add(struct journal *journal, const struct report *report)
         record = journal->record = record_new(journal->purpose, journal->owner, journal->name,
                                               journal->family, journal->label);
         journal_describe(record, report);
+        memcpy(record->fingerprint, journal->fingerprint, sizeof record->fingerprint);
         record->expected = report->expected;
         record->planned = report->planned;
         record->limit_s = report->limit_s;
@@ -115,4 +156,5 @@ void journal_add(struct journal *journal, const struct report *report)
     }
     struct check check = check_copy(report->check);
     g_array_append_val(journal->record->checks, check);
+    return journal->record->checks->len == 1 ? journal->record : NULL;
 }

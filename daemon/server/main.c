@@ -23,7 +23,7 @@ static void settle(char **path, char *fallback)
 
 static int parse_options(int argc, char **argv, struct server_options *options)
 {
-    gboolean on_demand = FALSE, version = FALSE;
+    gboolean on_demand = FALSE, as_job = FALSE, version = FALSE;
     options->cores = G_MININT;
     const GOptionEntry entries[] = {
         {"socket", 0, 0, G_OPTION_ARG_FILENAME, &options->socket,
@@ -35,6 +35,9 @@ static int parse_options(int argc, char **argv, struct server_options *options)
         {"cores", 0, 0, G_OPTION_ARG_INT, &options->cores, "Run at most N solvers at once", "N"},
         {"on-demand", 0, 0, G_OPTION_ARG_NONE, &on_demand,
          "Go into the background, log to the state folder, and exit when idle", NULL},
+        {"as-job", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &as_job, NULL, NULL},
+        {"doubt", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME_ARRAY, &options->doubts, NULL,
+         NULL},
         {"version", 0, 0, G_OPTION_ARG_NONE, &version, "Print the version", NULL},
         {0},
     };
@@ -61,6 +64,7 @@ static int parse_options(int argc, char **argv, struct server_options *options)
 
     const char *named = g_getenv("VSEL_SOCKET");
     options->on_demand = on_demand;
+    options->as_job = as_job;
     options->config_optional = !options->config;
     settle(&options->socket, named && *named ? g_strdup(named) : path_user_socket());
     settle(&options->state_dir, path_user_state());

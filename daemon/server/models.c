@@ -1,98 +1,109 @@
 #include "server/models.h"
 
-#include "model/kinds.h"
 #include "model/model_file.h"
-#include "server/handlers.h"
 #include "server/wire.h"
-#include "store/catalog.h"
 
-static int load(const struct server *server, const char *file, struct model **out,
-                struct error *error)
-{
-    g_autofree char *folder = g_build_filename(server->options->state_dir, MODEL_FOLDER, NULL);
-    Stored__Model *stored;
-    if (model_load(folder, file, &stored, error) < 0)
-        return -EIO;
-    *out = model_new(stored, kind_feature_names((enum kind)kind_parse(stored->kind)));
-    return 0;
-}
+#include <unistd.h>
 
-static void serve(struct server *server, enum kind kind, struct model *model, int64_t id)
-{
-    g_clear_pointer(&server->models[kind], model_unref);
-    server->models[kind] = model ? model_ref(model) : NULL;
-    server->model_ids[kind] = id;
-}
+struct turnover {
+    struct standing standings[KIND_COUNT];
+    GPtrArray *useless; /* files */
+    struct error problem;
+};
 
-static void restore(const struct model_entry *entry, void *data)
+char *models_folder(const struct server *server)
 {
-    struct server *server = data;
-    struct error error;
-    struct model *model;
-    if (load(server, entry->file, &model, &error) == 0) {
-        serve(server, model->kind, model, entry->id);
-        model_unref(model);
-        return;
-    }
-    error_describe(&error, "%s; the fixed schedules serve until the next `vselctl train`",
-                   error.message);
-    server_set_problem(server, PROBLEM_MODEL, error.message);
-}
-
-void models_restore(struct server *server, struct database *db)
-{
-    catalog_models(db, CATALOG_ACTIVE, restore, server);
-}
-
-int models_load(struct request *request, const char *file, struct error *error)
-{
-    g_clear_pointer(&request->model, model_unref);
-    return load(request->server, file, &request->model, error);
-}
-
-void models_serve(struct request *request)
-{
-    struct server *server = request->server;
-    for (enum kind kind = 0; kind < KIND_COUNT; kind++)
-        if (!request->model || request->model->kind == kind)
-            serve(server, kind, request->model, request->model_id);
-    server_set_problem(server, PROBLEM_MODEL, NULL);
-}
-
-static void note_file(const struct model_entry *entry, void *data)
-{
-    *(char **)data = g_strdup(entry->file);
-}
-
-char *models_file(struct database *db, int64_t id)
-{
-    char *file = NULL;
-    if (id > 0)
-        catalog_models(db, id, note_file, &file);
-    return file;
+    return g_build_filename(server->options->state_dir, MODEL_FOLDER, NULL);
 }
 
 /* The store's thread remembers the last model that it was asked for, since `select --model` asks
  * once for each of many files. */
-static int fetch(struct request *request, struct database *db, struct error *error)
+static int fetch(struct server *server, struct database *db, int64_t id, struct model **out,
+                 struct error *error)
 {
-    struct server *server = request->server;
-    if (server->fetched_id != request->model_id) {
-        g_autofree char *file = models_file(db, request->model_id);
+    if (server->fetched_id != id) {
+        g_autofree char *file = catalog_model_file(db, id);
+        g_autofree char *folder = models_folder(server);
         if (!file)
             return error_set(error, -ENOENT,
                              "there is no model m%" G_GINT64_FORMAT "; `vselctl model` lists them",
-                             request->model_id);
+                             id);
         struct model *model;
-        int r = load(server, file, &model, error);
-        if (r < 0)
-            return r;
+        if (model_open(folder, file, &model, error) < 0)
+            return -EIO;
         g_clear_pointer(&server->fetched, model_unref);
         server->fetched = model;
-        server->fetched_id = request->model_id;
+        server->fetched_id = id;
     }
-    request->model = model_ref(server->fetched);
+    *out = model_ref(server->fetched);
     return 0;
+}
+
+static void add_model(struct server *server, struct database *db, int64_t id,
+                      struct standing *standing, struct error *problem)
+{
+    struct model **place = &standing->models[standing->count++];
+    struct error error;
+    if (id && fetch(server, db, id, place, &error) < 0 && place == standing->models)
+        error_describe(problem, "%s; the fixed schedules serve until there is another model",
+                       error.message);
+}
+
+struct turnover *models_look(struct server *server, struct database *db)
+{
+    struct turnover *turnover = g_new0(struct turnover, 1);
+    turnover->useless = g_ptr_array_new_with_free_func(g_free);
+    course_forget_models(db, turnover->useless);
+    for (enum kind kind = KIND_SMT; kind <= KIND_C; kind++) {
+        struct standing *standing = &turnover->standings[kind];
+        struct course course = standing->course = course_read(db, kind);
+        add_model(server, db, course.incumbent, standing, &turnover->problem);
+        if (course.challenger && !course.frozen)
+            add_model(server, db, course.challenger, standing, &turnover->problem);
+        if (course.watching && !course.frozen)
+            add_model(server, db, course.previous, standing, &turnover->problem);
+    }
+    return turnover;
+}
+
+void standing_done(struct standing *standing)
+{
+    for (size_t i = 0; i < standing->count; i++)
+        g_clear_pointer(&standing->models[i], model_unref);
+}
+
+void turnover_free(struct turnover *turnover)
+{
+    if (!turnover)
+        return;
+    for (size_t kind = 0; kind < KIND_COUNT; kind++)
+        standing_done(&turnover->standings[kind]);
+    g_ptr_array_unref(turnover->useless);
+    g_free(turnover);
+}
+
+void models_turn_over(struct server *server, struct turnover *turnover)
+{
+    if (!turnover)
+        return;
+    for (size_t kind = 0; kind < KIND_COUNT; kind++) {
+        struct standing old = server->standings[kind];
+        server->standings[kind] = turnover->standings[kind];
+        turnover->standings[kind] = old;
+    }
+    server_set_problem(server, PROBLEM_MODEL,
+                       *turnover->problem.message ? turnover->problem.message : NULL);
+    g_autofree char *folder = models_folder(server);
+    for (size_t i = 0; i < turnover->useless->len; i++) {
+        g_autofree char *path = g_build_filename(folder, turnover->useless->pdata[i], NULL);
+        unlink(path);
+    }
+    turnover_free(turnover);
+}
+
+static int fetch_for(struct request *request, struct database *db, struct error *error)
+{
+    return fetch(request->server, db, request->model_id, &request->model, error);
 }
 
 void models_fetch(struct request *request, const char *id, void (*then)(struct request *))
@@ -100,67 +111,7 @@ void models_fetch(struct request *request, const char *id, void (*then)(struct r
     g_clear_pointer(&request->model, model_unref);
     request->model_id = wire_parse_model_id(id);
     if (request->model_id)
-        request_store(request, fetch, then);
+        request_store(request, fetch_for, then);
     else
         request_refuse(request, "there is no model %.100s; `vselctl model` lists them", id);
 }
-
-static void reply_model(const struct model_entry *entry, void *request)
-{
-    g_autofree char *id = wire_model_id(entry->id);
-    g_autofree char *time = wire_time(entry->created);
-    Vsel__Model model = VSEL__MODEL__INIT;
-    model.model = id;
-    model.kind = (char *)entry->kind;
-    model.method = (char *)entry->method;
-    model.active = entry->active;
-    model.dataset = (char *)entry->dataset;
-    model.instances = entry->instances;
-    model.imported = entry->imported;
-    model.time = time;
-    model.file = (char *)entry->file;
-    request_reply(request, FRAME_REPLY(MODEL, model, &model));
-}
-
-static int list(struct request *request, struct database *db, struct error *error)
-{
-    (void)error;
-    catalog_models(db, CATALOG_ALL, reply_model, request);
-    return 0;
-}
-
-static int activate(struct request *request, struct database *db, struct error *error)
-{
-    if (request->model && request->model->stored->imported)
-        return error_set(error, -EINVAL,
-                         "that model's solvers ran elsewhere; train with --map to let it serve");
-    catalog_activate_model(db, request->model_id);
-    return list(request, db, error);
-}
-
-static void on_activated(struct request *request)
-{
-    models_serve(request);
-    request_succeed(request);
-}
-
-static void start_activating(struct request *request)
-{
-    request_store(request, activate, on_activated);
-}
-
-static void start(struct request *request)
-{
-    const char *id = request->message->models->use;
-    if (!*id) {
-        request_store(request, list, request_succeed);
-    } else if (g_ascii_strcasecmp(id, "none") == 0) {
-        g_clear_pointer(&request->model, model_unref);
-        request->model_id = 0;
-        start_activating(request);
-    } else {
-        models_fetch(request, id, start_activating);
-    }
-}
-
-const struct handler models_handler = {.start = start};

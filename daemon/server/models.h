@@ -1,21 +1,26 @@
-/* The stored models, and which of them serves. */
+/* The models that serve and those on trial, kept in step with the log. */
 #pragma once
 
 #include "server/request.h"
+#include "store/course.h"
 
-/* At start-up. A model that cannot be loaded is a problem for `status`; the fixed schedules serve.
+/* What the log says after a decision, ready to be put into effect. */
+struct turnover;
+
+/* On the store's thread, or at start-up: reads the courses, and loads the models that they name.
+ * One that cannot be loaded is a problem for `status`, and the fixed schedules stand in. */
+struct turnover *models_look(struct server *server, struct database *db);
+
+/* On the loop, once that has been committed. Either of these frees the turnover, which may be NULL.
  */
-void models_restore(struct server *server, struct database *db);
+void models_turn_over(struct server *server, struct turnover *turnover);
+void turnover_free(struct turnover *turnover);
 
 /* Makes the model with that id the request's own, then goes on with `then`; or fails the request.
  */
 void models_fetch(struct request *request, const char *id, void (*then)(struct request *));
 
-/* On the store's thread. The name of a model's file, to be freed; NULL if there is no such id. */
-char *models_file(struct database *db, int64_t id);
+/* Any thread. To be freed. */
+char *models_folder(const struct server *server);
 
-/* Worker pool. Makes the model in that file of the state's models/ the request's own. */
-int models_load(struct request *request, const char *file, struct error *error);
-
-/* Serves later requests of its kind with this one's model; if it has none, all without a model. */
-void models_serve(struct request *request);
+void standing_done(struct standing *standing);

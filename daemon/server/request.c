@@ -21,6 +21,10 @@ static const struct handler *const handlers[] = {
     [VSEL__REQUEST__BODY_SOLVERS] = &solvers_handler,
     [VSEL__REQUEST__BODY_HISTORY] = &history_handler,
     [VSEL__REQUEST__BODY_MODELS] = &models_handler,
+    [VSEL__REQUEST__BODY_IMPORT_MODEL] = &import_model_handler,
+    [VSEL__REQUEST__BODY_CONFLICTS] = &conflicts_handler,
+    [VSEL__REQUEST__BODY_MERGE] = &merge_handler,
+    [VSEL__REQUEST__BODY_DROP] = &drop_handler,
     [VSEL__REQUEST__BODY_STOP] = &stop_handler,
 };
 
@@ -42,7 +46,7 @@ static void release(struct request *request)
         request->handler->release(request);
     smt_script_free(request->script);
     g_clear_pointer(&request->program, text_free);
-    c_task_free(request->task);
+    c_task_unref(request->task);
     g_clear_pointer(&request->roster.solvers, g_ptr_array_unref);
     g_clear_pointer(&request->model, model_unref);
     config_unref(request->config);
@@ -77,7 +81,9 @@ void request_open(struct connection *connection, Vsel__Request *taken)
     const struct settings *settings = &server->config->settings;
     const struct handler *handler =
         message->body_case < G_N_ELEMENTS(handlers) ? handlers[message->body_case] : NULL;
-    enum kind kind = message->task ? KIND_C : KIND_SMT;
+    bool takes_bytes = handler == &merge_handler || handler == &import_model_handler;
+    enum kind kind = message->task && !takes_bytes ? KIND_C : KIND_SMT;
+    const struct standing *standing = &server->standings[kind];
     if (kind == KIND_C && handler == &solve_handler)
         handler = &verify_handler;
     if (!handler) {
@@ -102,8 +108,8 @@ void request_open(struct connection *connection, Vsel__Request *taken)
         .owner = connection->owner,
         .config = config_ref(server->config),
         .kind = kind,
-        .model = server->models[kind] ? model_ref(server->models[kind]) : NULL,
-        .model_id = server->model_ids[kind],
+        .model = standing->models[0] ? model_ref(standing->models[0]) : NULL,
+        .model_id = standing_model_id(standing),
         .script =
             handler->takes_input && kind == KIND_SMT ? smt_script_new(settings->max_nesting) : NULL,
         .program = kind == KIND_C ? g_string_new(NULL) : NULL,

@@ -42,7 +42,9 @@ struct request {
     /* While a program becomes a task: */
     struct extraction *extraction;
     double extractor_limit_s;
-    void (*with_task)(struct request *request);
+
+    void (*next)(struct request *request);  /* after that, or after a collection's checks */
+    uint8_t fingerprint[RECORD_HASH_BYTES]; /* of a collection */
 
     void *state;
     GString *replies; /* not sent yet */

@@ -4,17 +4,28 @@
 #include "base/log.h"
 #include "base/paths.h"
 #include "model/kinds.h"
+#include "race/doubts.h"
 #include "run/probe.h"
-#include "server/connection.h"
+#include "server/conflicts.h"
+#include "server/journal.h"
 #include "server/models.h"
+#include "server/vetting.h"
+#include "store/audits.h"
+#include "store/disputes.h"
+
+enum {
+    WATCH_MS = 2000,   /* between two looks at the solvers' programs */
+    LINGER_MS = 10000, /* of background work, after the last client of a daemon started on demand */
+};
 
 struct reload {
     struct server *server;
     struct config *config;
+    char *footprint;
     struct error error;
 };
 
-static int read_config(const struct server_options *options, struct config **out,
+static int read_config(const struct server_options *options, struct config **out, char **footprint,
                        struct error *error)
 {
     g_autofree char *builtin = path_builtin_profiles();
@@ -25,6 +36,9 @@ static int read_config(const struct server_options *options, struct config **out
         return r;
     if (options->cores)
         (*out)->settings.cores = (unsigned)options->cores;
+    (*out)->settings.self_learning &= !options->as_job;
+    (*out)->settings.vet_solvers &= !options->as_job;
+    *footprint = probe_footprint(*out);
     probe_profiles(*out);
     return 0;
 }
@@ -46,18 +60,30 @@ static void apply_settings(struct server *server)
     standby_restart(&server->standby, settings->waiting_solvers);
 }
 
+bool server_may_learn(const struct server *server)
+{
+    return server->config->settings.self_learning && !server->resting && !server->stopping;
+}
+
+static void stop_background(struct server *server)
+{
+    auditor_abandon(&server->auditor);
+    coach_abandon(&server->coach);
+}
+
 static void start_reload(struct server *server);
 
 static void reload_work(uv_work_t *work)
 {
     struct reload *reload = work->data;
-    read_config(reload->server->options, &reload->config, &reload->error);
+    read_config(reload->server->options, &reload->config, &reload->footprint, &reload->error);
 }
 
 static void reload_done(uv_work_t *work, int status)
 {
     (void)status;
     g_autofree struct reload *reload = work->data;
+    g_autofree char *footprint = reload->footprint;
     struct server *server = reload->server;
     server->reloading = false;
     server_set_problem(server, PROBLEM_CONFIG, NULL);
@@ -69,7 +95,12 @@ static void reload_done(uv_work_t *work, int status)
     } else {
         config_unref(server->config);
         server->config = reload->config;
+        g_free(server->footprint);
+        server->footprint = g_steal_pointer(&footprint);
         apply_settings(server);
+        stop_background(server);
+        vetting_start(server);
+        journal_trim(server);
         log_line("reloaded the configuration");
     }
     if (server->reload_again && !server->stopping)
@@ -95,6 +126,26 @@ static void on_signal(uv_signal_t *handle, int number)
         server_stop(handle->data);
 }
 
+/* A solver that has been installed or upgraded must not run under what is known of the old one. */
+static void on_watch(uv_timer_t *timer)
+{
+    struct server *server = timer->data;
+    g_autofree char *footprint = server->reloading ? NULL : probe_footprint(server->config);
+    if (!footprint || g_str_equal(footprint, server->footprint))
+        return;
+    g_free(server->footprint);
+    server->footprint = g_steal_pointer(&footprint);
+    log_line("a solver's program has changed");
+    start_reload(server);
+}
+
+static void on_rest(uv_timer_t *timer)
+{
+    struct server *server = timer->data;
+    server->resting = true;
+    stop_background(server);
+}
+
 static void on_idle(uv_timer_t *timer)
 {
     server_stop(timer->data);
@@ -105,11 +156,15 @@ void server_note_activity(struct server *server)
     if (server->stopping || !server->options->on_demand)
         return;
     uv_timer_stop(&server->idle_timer);
+    uv_timer_stop(&server->rest_timer);
+    server->resting = false;
     server->has_served |= server->connections.length > 0;
     double idle_s =
         server->options->confined && server->has_served ? 0 : server->config->settings.idle_exit_s;
-    if (!server->connections.length)
-        uv_timer_start(&server->idle_timer, on_idle, (uint64_t)(idle_s * 1000), 0);
+    if (server->connections.length)
+        return;
+    uv_timer_start(&server->idle_timer, on_idle, (uint64_t)(idle_s * 1000), 0);
+    uv_timer_start(&server->rest_timer, on_rest, LINGER_MS, 0);
 }
 
 static void on_connection(uv_stream_t *socket, int status)
@@ -129,7 +184,10 @@ static void start_handles(struct server *server)
     cache_init(&server->cache, 0);
     apply_settings(server);
     uv_timer_init(server->loop, &server->idle_timer);
-    server->idle_timer.data = server;
+    uv_timer_init(server->loop, &server->rest_timer);
+    uv_timer_init(server->loop, &server->watch_timer);
+    server->idle_timer.data = server->rest_timer.data = server->watch_timer.data = server;
+    uv_timer_start(&server->watch_timer, on_watch, WATCH_MS, WATCH_MS);
 
     static const int numbers[G_N_ELEMENTS(server->signals)] = {SIGHUP, SIGTERM, SIGINT};
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
@@ -139,13 +197,32 @@ static void start_handles(struct server *server)
     }
 }
 
+static void restore(struct server *server, struct database *db)
+{
+    models_turn_over(server, models_look(server, db));
+    server->doubts = g_array_new(FALSE, FALSE, sizeof(struct doubt));
+    conflicts_set_doubts(server, disputes_suspects(db));
+    for (char **given = server->options->doubts; given && *given; given++) {
+        g_auto(GStrv) words = g_strsplit(*given, " ", 3);
+        if (g_strv_length(words) == 3)
+            g_array_append_vals(server->doubts,
+                                &(struct doubt){g_intern_string(words[1]),
+                                                g_intern_string(words[2]),
+                                                g_intern_string(words[0])},
+                                1);
+    }
+    server->vetted = vettings_read(db);
+    server->coach = (struct coach){.server = server};
+    auditor_init(&server->auditor, server, audits_since_change(db));
+}
+
 int server_start(struct server *server, uv_loop_t *loop, const struct server_options *options,
                  struct error *error)
 {
     *server = (struct server){.loop = loop, .options = options, .started_s = clock_now_s()};
     int r = listener_claim(&server->listener, options->socket, options->state_dir, error);
     if (r == 0)
-        r = read_config(options, &server->config, error);
+        r = read_config(options, &server->config, &server->footprint, error);
     if (r < 0)
         return r;
 
@@ -155,8 +232,8 @@ int server_start(struct server *server, uv_loop_t *loop, const struct server_opt
         database_close(&db);
         return r;
     }
-    models_restore(server, &db);
     start_handles(server);
+    restore(server, &db);
     r = listener_start(&server->listener, loop, on_connection, server, error);
     if (r < 0) {
         database_close(&db);
@@ -164,6 +241,8 @@ int server_start(struct server *server, uv_loop_t *loop, const struct server_opt
     }
     server->store = store_start(loop, db);
     server_hold(server);
+    journal_trim(server);
+    vetting_start(server);
     server_note_activity(server);
     return 0;
 }
@@ -194,10 +273,15 @@ void server_stop(struct server *server)
     listener_close(&server->listener);
     while (server->connections.head)
         connection_close(server->connections.head->data, "the daemon is stopping");
+    vetting_abandon(server);
+    coach_abandon(&server->coach);
+    auditor_close(&server->auditor);
     standby_close(&server->standby);
     budget_close(&server->budget);
     process_pool_close(&server->processes);
     uv_timer_stop(&server->idle_timer);
+    uv_close((uv_handle_t *)&server->rest_timer, NULL);
+    uv_close((uv_handle_t *)&server->watch_timer, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(server->signals); i++)
         uv_close((uv_handle_t *)&server->signals[i], NULL);
     server_release(server);
@@ -208,7 +292,10 @@ void server_done(struct server *server)
     cache_done(&server->cache);
     config_unref(server->config);
     for (size_t kind = 0; kind < KIND_COUNT; kind++)
-        g_clear_pointer(&server->models[kind], model_unref);
+        standing_done(&server->standings[kind]);
+    g_hash_table_unref(server->vetted);
+    g_array_unref(server->doubts);
+    g_free(server->footprint);
     g_clear_pointer(&server->fetched, model_unref);
     for (size_t i = 0; i < PROBLEM_COUNT; i++)
         g_free(server->problems[i]);

@@ -5,7 +5,10 @@
 #include "model/model.h"
 #include "race/cache.h"
 #include "race/standby.h"
+#include "server/auditor.h"
+#include "server/coach.h"
 #include "server/listener.h"
+#include "store/course.h"
 #include "store/store.h"
 
 struct server_options {
@@ -15,12 +18,33 @@ struct server_options {
     bool config_optional;
     int cores;      /* overrides the setting, unless it is 0 */
     bool on_demand; /* exit when idle */
+    bool as_job;    /* for one batch of another daemon's, so it does no work of its own */
+    char **doubts;  /* that daemon's, each as "LOGIC PROGRAM VERSION"; or NULL */
     bool confined;  /* by limits of its starter that it cannot lift; later clients must not share
                        them */
 };
 
 /* Things that have gone wrong and that `status` reports until they are mended. */
-enum problem { PROBLEM_CONFIG, PROBLEM_MODEL, PROBLEM_LOG, PROBLEM_COUNT };
+enum problem {
+    PROBLEM_CONFIG,
+    PROBLEM_MODEL,
+    PROBLEM_LOG,
+    PROBLEM_SIZE,
+    PROBLEM_LEARNING,
+    PROBLEM_COUNT
+};
+
+/* For one kind of input. A model that is NULL is the fixed schedules. */
+struct standing {
+    struct course course;
+    struct model *models[3]; /* the one that serves, and then those on trial */
+    size_t count;
+};
+
+static inline int64_t standing_model_id(const struct standing *standing)
+{
+    return standing->models[0] ? standing->course.incumbent : 0;
+}
 
 struct server {
     uv_loop_t *loop;
@@ -29,8 +53,7 @@ struct server {
     bool has_served;
 
     struct config *config;
-    struct model *models[KIND_COUNT]; /* those that serve, or NULL */
-    int64_t model_ids[KIND_COUNT];
+    struct standing standings[KIND_COUNT];
     struct model *fetched; /* the last one asked for by id; the store's thread owns these two */
     int64_t fetched_id;
     char *problems[PROBLEM_COUNT];
@@ -42,9 +65,19 @@ struct server {
     struct cache cache;
     struct store *store;
     GQueue connections;
+    uint64_t logged; /* records */
+
+    struct auditor auditor;
+    struct coach coach;
+    struct vetting *vetting; /* under way, or NULL */
+    GHashTable *vetted;      /* as vettings_read gives them */
+    GArray *doubts;          /* of struct doubt */
+    unsigned filings;        /* conflicts that are not stored yet */
+    bool resting;            /* it was started on demand, and its user has finished */
 
     uv_signal_t signals[3];
-    uv_timer_t idle_timer;
+    uv_timer_t idle_timer, rest_timer, watch_timer;
+    char *footprint; /* of the solvers' programs, when they were probed */
     uv_work_t reload;
     bool reloading, reload_again;
     unsigned holds; /* by work that must end before the store may close */
@@ -64,6 +97,9 @@ void server_done(struct server *server);
 
 void server_hold(struct server *server);
 void server_release(struct server *server);
+
+/* Whether it may start background work now. */
+bool server_may_learn(const struct server *server);
 
 /* Call when a connection has opened or closed. */
 void server_note_activity(struct server *server);

@@ -1,6 +1,7 @@
 /* solve and collect for SMT: a session answers the script, the client is told, and the runs are
  * logged. */
 #include "base/clock.h"
+#include "server/collection.h"
 #include "server/handlers.h"
 #include "server/input.h"
 #include "server/journal.h"
@@ -9,6 +10,7 @@
 
 struct solve {
     struct session *session;
+    const struct session *audited; /* the same, also while it closes */
     struct teller teller;
     struct journal journal;
     GHashTable *winners;
@@ -39,7 +41,10 @@ static void on_check(void *owner, const struct report *report)
     teller_check(&solve->teller, report);
     if (!is_collection(request))
         request_flush(request);
-    journal_add(&solve->journal, report);
+    const struct record *begun = journal_add(&solve->journal, report);
+    if (!is_collection(request))
+        auditor_consider(&request->server->auditor, request, report, begun,
+                         (struct origin){.session = solve->audited});
 }
 
 static void on_idle(void *owner)
@@ -100,7 +105,7 @@ static void start_session(struct request *request, struct session_setup *setup,
     setup->roster = request->roster;
     solve->journal = journal_for(request, is_collection(request) ? 1 : setup->race.cores);
     teller_init(&solve->teller, request, talks);
-    solve->session = session_start(setup, state, &events, request);
+    solve->audited = solve->session = session_start(setup, state, &events, request);
 }
 
 static struct smt_state *take_script(struct request *request)
@@ -125,6 +130,7 @@ static void start_solving(struct request *request)
         .cross_check = asked->cross_check || settings->cross_check,
         .cache = asked->no_cache ? NULL : &request->server->cache,
         .winners = solve->winners,
+        .explores = input_explores(request),
     };
     /* A stream may last all day, so the site's limit holds for each of its checks. */
     setup.race.limit_s =
@@ -144,15 +150,15 @@ static void start_solving(struct request *request)
 
 static void start_collecting(struct request *request)
 {
-    if (request->connection)
-        start_session(request, &(struct session_setup){.race = input_collection_setup(request)},
-                      take_script(request), false);
+    start_session(request,
+                  &(struct session_setup){.race = collection_setup(request), .takes_graph = true},
+                  take_script(request), false);
 }
 
 static void start(struct request *request)
 {
     if (is_collection(request))
-        input_check_collection(request, start_collecting);
+        collection_start(request, start_collecting);
     else
         start_solving(request);
 }

@@ -95,20 +95,21 @@ static void on_extracted(void *owner, int result, const struct error *error)
     if (result < 0)
         request_fail(request, result, error);
     else
-        request_work(request, split, request->with_task);
+        request_work(request, split, request->next);
 }
 
 static void extract(struct request *request)
 {
     struct race_setup setup = input_race_setup(request, 1, 0);
     setup.limit_s = request->extractor_limit_s;
-    setup.exhaustive = request->message->body_case == VSEL__REQUEST__BODY_COLLECT;
+    if (request->message->body_case == VSEL__REQUEST__BODY_COLLECT)
+        setup.priority = PRIORITY_COLLECT;
     request->extraction = extraction_start(&setup, request->task, on_extracted, request);
 }
 
 void task_prepare(struct request *request, double limit_s, void (*then)(struct request *))
 {
-    request->with_task = then;
+    request->next = then;
     request->extractor_limit_s =
         limit_least(limit_s * EXTRACTOR_SHARE, MAX(request->config->settings.horizon_s, 1));
     request_work(request, scan, extract);

@@ -1,58 +1,31 @@
-/* train, evaluate, export and report all run in vsel-train, a process of their own with cores from
- * the budget. It reads the request as a frame, and after that a byte for each change in how many
- * cores it has. Its replies are passed on. */
-#include "base/paths.h"
+/* train, evaluate, export and report all run in the helper, whose replies are passed on. */
 #include "server/handlers.h"
+#include "server/helper.h"
 #include "server/models.h"
 #include "server/wire.h"
-#include "store/catalog.h"
 
 struct training {
-    struct claim claim; /* first, so that the claim leads back here */
-    struct request *request;
-    struct process *process;
-    GString *question, *incoming;
-    GQueue
-        saved; /* of Vsel__Reply: the models that it has saved, and that are not registered yet */
+    struct helper *helper;
+    GPtrArray *saved; /* of Vsel__Reply: the models that it has saved */
+    struct turnover *turnover;
 };
 
 static void stop(struct request *request)
 {
-    struct training *training = request->state;
-    g_clear_pointer(&training->process, process_close);
-    claim_release(&training->claim);
+    g_clear_pointer(&((struct training *)request->state)->helper, helper_close);
 }
 
-static const Vsel__Model *next_saved(const struct request *request)
+static void register_model(struct request *request, struct database *db, const Vsel__Model *saved)
 {
-    return ((Vsel__Reply *)((struct training *)request->state)->saved.head->data)->model;
-}
-
-static void take_next_model(struct request *request);
-
-static void on_registered(struct request *request)
-{
-    if (!request->model->stored->imported)
-        models_serve(request);
-    frame_free(g_queue_pop_head(&((struct training *)request->state)->saved));
-    take_next_model(request);
-}
-
-static int register_model(struct request *request, struct database *db, struct error *error)
-{
-    (void)error;
-    const Vsel__Model *saved = next_saved(request);
-    struct model_entry entry = {.file = saved->file,
-                                .kind = saved->kind,
-                                .method = saved->method,
-                                .dataset = saved->dataset,
-                                .instances = saved->instances,
-                                .imported = saved->imported};
-    request->model_id = catalog_add_model(db, &entry);
+    struct model_entry entry = wire_parse_model(saved);
+    struct decision decision = {.kind = (enum kind)kind_parse(saved->kind),
+                                .action = ACTION_PROMOTE,
+                                .model = catalog_add_model(db, &entry),
+                                .reason = "an operator trained it"};
     if (!saved->imported)
-        catalog_activate_model(db, request->model_id);
+        course_decide(db, &decision, NULL);
 
-    g_autofree char *id = wire_model_id(request->model_id);
+    g_autofree char *id = wire_model_id(decision.model);
     Vsel__Trained trained = VSEL__TRAINED__INIT;
     trained.model = id;
     trained.kind = saved->kind;
@@ -60,96 +33,46 @@ static int register_model(struct request *request, struct database *db, struct e
     trained.promoted = !saved->imported;
     trained.instances = saved->instances;
     request_reply(request, FRAME_REPLY(TRAINED, trained, &trained));
+}
+
+static int register_models(struct request *request, struct database *db, struct error *error)
+{
+    (void)error;
+    struct training *training = request->state;
+    for (size_t i = 0; i < training->saved->len; i++)
+        register_model(request, db, ((Vsel__Reply *)training->saved->pdata[i])->model);
+    training->turnover = models_look(request->server, db);
     return 0;
 }
 
-static int load_model(struct request *request, struct error *error)
+static void on_registered(struct request *request)
 {
-    return models_load(request, next_saved(request)->file, error);
+    models_turn_over(request->server,
+                     g_steal_pointer(&((struct training *)request->state)->turnover));
+    request_succeed(request);
 }
 
-static void on_loaded(struct request *request)
+static void on_reply(void *owner, Vsel__Reply *reply)
 {
-    request_store(request, register_model, on_registered);
-}
-
-static void take_next_model(struct request *request)
-{
-    if (((struct training *)request->state)->saved.head)
-        request_work(request, load_model, on_loaded);
-    else
-        request_succeed(request);
-}
-
-static void take_done(struct training *training, const Vsel__Done *done)
-{
-    if (done->code != VSEL__DONE__CODE__OK) {
-        request_finish(training->request, done->code, done->message);
+    struct request *request = owner;
+    if (reply->body_case == VSEL__REPLY__BODY_MODEL) {
+        g_ptr_array_add(((struct training *)request->state)->saved, reply);
         return;
     }
-    stop(training->request);
-    take_next_model(training->request);
+    request_reply(request, reply);
+    request_flush(request);
+    frame_free(reply);
 }
 
-static void on_output(void *owner, const char *bytes, size_t length)
+static void on_ended(void *owner, Vsel__Done__Code code, const char *message)
 {
-    struct training *training = owner;
-    g_string_append_len(training->incoming, bytes, (gssize)length);
-    size_t at = 0;
-    for (;;) {
-        g_autoptr(Vsel__Reply) reply = NULL;
-        if (frame_take(training->incoming, &at, &vsel__reply__descriptor, &reply) <= 0)
-            break;
-        if (reply->body_case == VSEL__REPLY__BODY_DONE) {
-            take_done(training, reply->done);
-            return;
-        }
-        if (reply->body_case == VSEL__REPLY__BODY_MODEL)
-            g_queue_push_tail(&training->saved, g_steal_pointer(&reply));
-        else
-            request_reply(training->request, reply);
-    }
-    g_string_erase(training->incoming, 0, (gssize)at);
-    request_flush(training->request);
-}
-
-static void on_ended(void *owner, const struct process_end *end)
-{
-    struct error error;
-    error_describe(&error, "the trainer %s%s%.300s", end->detail, *end->diagnostics ? ": " : "",
-                   end->diagnostics);
-    request_fail(((struct training *)owner)->request, -EIO, &error);
-}
-
-static void fill(void *owner, GString *out, size_t bytes)
-{
-    (void)bytes;
-    GString *question = ((struct training *)owner)->question;
-    g_string_append_len(out, question->str, (gssize)question->len);
-    g_string_truncate(question, 0);
-}
-
-static void on_grant(struct claim *claim)
-{
-    static const struct process_events events = {fill, on_output, on_ended};
-    struct training *training = (struct training *)claim;
-    g_string_append_c(training->question, (char)MIN(claim->granted, UINT8_MAX));
-    if (training->process) {
-        process_write(training->process);
-        process_set_suspended(training->process, !claim->granted);
+    struct request *request = owner;
+    if (code != VSEL__DONE__CODE__OK || !((struct training *)request->state)->saved->len) {
+        request_finish(request, code, message);
         return;
     }
-    struct server *server = training->request->server;
-    g_autofree char *program = path_helper("vsel-train");
-    g_autofree char *cores = g_strdup_printf("%u", training->request->config->settings.cores);
-    char *const command[] = {program, server->options->state_dir, cores, NULL};
-    struct process_limits limits = {server->processes.memory_bytes, .output_bytes = UINT64_MAX};
-    struct error error;
-    if (process_start(&server->processes, command, limits, &events, training, &training->process,
-                      &error) < 0)
-        request_fail(training->request, -EIO, &error);
-    else
-        process_write(training->process);
+    stop(request);
+    request_store(request, register_models, on_registered);
 }
 
 /* Turns each IMPORTED=INSTALLED into IMPORTED=NAME VERSION, which only the daemon knows. */
@@ -178,36 +101,34 @@ static int prepare(struct request *request, struct database *db, struct error *e
 {
     Vsel__Request *asked = request->message;
     if (asked->body_case == VSEL__REQUEST__BODY_TRAIN && *asked->train->extend) {
-        char *file = models_file(db, wire_parse_model_id(asked->train->extend));
+        char *file = catalog_model_file(db, wire_parse_model_id(asked->train->extend));
         if (!file)
             return error_set(error, -ENOENT, "there is no model %.100s; `vselctl model` lists them",
                              asked->train->extend);
         g_free(asked->train->extend);
         asked->train->extend = file;
     }
-    frame_append(((struct training *)request->state)->question, &asked->base);
     return 0;
 }
 
 static void claim_cores(struct request *request)
 {
+    static const struct helper_events events = {on_reply, on_ended};
     struct training *training = request->state;
     if (!request->connection)
         return;
-    training->claim = (struct claim){.group = &request->connection->group, .on_change = on_grant};
     const Vsel__Request *asked = request->message;
     unsigned cores = request->config->settings.cores;
     if (asked->body_case == VSEL__REQUEST__BODY_TRAIN && asked->train->cores)
         cores = MIN(cores, asked->train->cores);
-    budget_claim(&request->server->budget, &training->claim, cores);
+    training->helper = helper_start(request->server, asked,
+                                    (struct claim){&request->connection->group, .wanted = cores},
+                                    &events, request);
 }
 
 static void start(struct request *request)
 {
-    struct training *training = request->state;
-    training->request = request;
-    training->question = g_string_new(NULL);
-    training->incoming = g_string_new(NULL);
+    ((struct training *)request->state)->saved = g_ptr_array_new_with_free_func(frame_free);
     if (request->message->body_case == VSEL__REQUEST__BODY_TRAIN && !resolve_mappings(request))
         return;
     request_store(request, prepare, claim_cores);
@@ -216,9 +137,8 @@ static void start(struct request *request)
 static void release(struct request *request)
 {
     struct training *training = request->state;
-    g_string_free(training->question, TRUE);
-    g_string_free(training->incoming, TRUE);
-    g_queue_clear_full(&training->saved, frame_free);
+    g_ptr_array_unref(training->saved);
+    turnover_free(training->turnover);
 }
 
 const struct handler trainer_handler = {false, sizeof(struct training), start, stop,

@@ -2,6 +2,7 @@
  */
 #include "base/clock.h"
 #include "race/verification.h"
+#include "server/collection.h"
 #include "server/handlers.h"
 #include "server/input.h"
 #include "server/journal.h"
@@ -28,7 +29,11 @@ static void on_raced(void *owner, const struct finding *finding)
     report.check = &finding->result.check;
     report.limit_s = finding->limit_s;
     report.by_model = finding->by_model;
-    journal_add(&verify->journal, &report);
+    const struct record *begun = journal_add(&verify->journal, &report);
+    report.lineup = finding->part->task->unread ? NULL : &finding->part->lineup;
+    if (!is_collection(request))
+        auditor_consider(&request->server->auditor, request, &report, begun,
+                         (struct origin){.part = finding->part});
     if (is_collection(request) && finding->over)
         g_ptr_array_add(verify->collected, g_steal_pointer(&verify->journal.record));
     else
@@ -150,6 +155,7 @@ static void start_solving(struct request *request)
     struct verification_setup setup = {
         .race = input_race_setup(request, asked->cores, asked->memory_mib),
         .cross_check = asked->cross_check || request->config->settings.cross_check,
+        .explores = input_explores(request),
         .cache = asked->no_cache ? NULL : &request->server->cache,
     };
     setup.race.limit_s =
@@ -159,20 +165,19 @@ static void start_solving(struct request *request)
 
 static void start_collecting(struct request *request)
 {
-    run(request, &(struct verification_setup){.race = input_collection_setup(request)},
+    run(request, &(struct verification_setup){.race = collection_setup(request)},
         journal_for(request, 1));
 }
 
 static void prepare_collection(struct request *request)
 {
-    if (request->connection)
-        task_prepare(request, 0, start_collecting);
+    task_prepare(request, 0, start_collecting);
 }
 
 static void start(struct request *request)
 {
     if (is_collection(request)) {
-        input_check_collection(request, prepare_collection);
+        collection_start(request, prepare_collection);
         return;
     }
     const Vsel__Solve *asked = request->message->solve;

@@ -17,6 +17,8 @@ Vsel__Run **wire_runs(const GArray *runs)
         message->cpu_s = run->cpu_s;
         message->wall_s = run->wall_s;
         message->peak_bytes = run->peak_bytes;
+        message->audit = run->audit;
+        message->host = (char *)(run->host ? run->host : g_get_host_name());
     }
     return list;
 }
@@ -29,6 +31,16 @@ void wire_reply_bytes(struct request *request, Vsel__Reply__BodyCase kind, const
         Vsel__Reply *reply = FRAME_REPLY(OUTPUT, output, piece);
         reply->body_case = kind;
         request_reply(request, reply);
+    }
+}
+
+void wire_reply_file(struct request *request, const GString *text)
+{
+    Vsel__File file = VSEL__FILE__INIT;
+    for (size_t at = 0; at < text->len; at += FRAME_CHUNK_BYTES) {
+        file.data = (ProtobufCBinaryData){MIN(text->len - at, FRAME_CHUNK_BYTES),
+                                          (uint8_t *)text->str + at};
+        request_reply(request, FRAME_REPLY(FILE, file, &file));
     }
 }
 
@@ -46,18 +58,6 @@ void wire_reply_check(struct request *request, const struct check *check, Vsel__
     message.runs = runs;
     message.cached = check->cached;
     request_reply(request, FRAME_REPLY(CHECK, check, &message));
-}
-
-char *wire_model_id(int64_t id)
-{
-    return id ? g_strdup_printf("m%" G_GINT64_FORMAT, id) : g_strdup("");
-}
-
-int64_t wire_parse_model_id(const char *text)
-{
-    gint64 id = 0;
-    g_ascii_string_to_signed(text + (g_ascii_tolower(*text) == 'm'), 10, 1, G_MAXINT64, &id, NULL);
-    return id;
 }
 
 char *wire_time(int64_t time)

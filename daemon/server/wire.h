@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/request.h"
+#include "server/wire_values.h"
 
 /* An array of Run messages, in one block for g_free. Their texts stay those of the runs. */
 Vsel__Run **wire_runs(const GArray *runs);
@@ -9,13 +10,10 @@ Vsel__Run **wire_runs(const GArray *runs);
 /* Sends bytes in as many replies of that kind as it takes. */
 void wire_reply_bytes(struct request *request, Vsel__Reply__BodyCase kind, const char *bytes,
                       size_t length);
+void wire_reply_file(struct request *request, const GString *text);
 
 /* `more` has the fields that a struct check lacks. */
 void wire_reply_check(struct request *request, const struct check *check, Vsel__Check more);
-
-/* "m7" for 7 and "" for 0; the caller frees it. Parsing gives 0 for what is not an id. */
-char *wire_model_id(int64_t id);
-int64_t wire_parse_model_id(const char *text);
 
 /* A Unix time in ISO 8601, in UTC; the caller frees it. */
 char *wire_time(int64_t time);

@@ -1,12 +1,14 @@
 #include "store/catalog.h"
 
+#include "store/record.h"
+
 void catalog_models(struct database *db, int64_t which,
                     void (*visit)(const struct model_entry *entry, void *data), void *data)
 {
     sqlite3_stmt *rows = database_query(
         db,
-        "SELECT id, created, file, method, dataset, instances, imported, active, kind"
-        " FROM models WHERE ?1 IN (0, id) OR (?1 < 0 AND active) ORDER BY id",
+        "SELECT id, created, file, method, dataset, instances, imported, active, kind, automatic"
+        " FROM models WHERE ? IN (0, id) ORDER BY id",
         "i", which);
     while (database_next(db, rows)) {
         struct model_entry entry = {
@@ -19,6 +21,7 @@ void catalog_models(struct database *db, int64_t which,
             .imported = sqlite3_column_int(rows, 6),
             .active = sqlite3_column_int(rows, 7),
             .kind = database_text(rows, 8),
+            .automatic = sqlite3_column_int(rows, 9),
         };
         visit(&entry, data);
     }
@@ -28,40 +31,24 @@ int64_t catalog_add_model(struct database *db, const struct model_entry *entry)
 {
     return database_run(
         db,
-        "INSERT INTO models (created, file, method, dataset, instances, imported, kind)"
-        " VALUES (unixepoch(), ?, ?, ?, ?, ?, ?) RETURNING id",
-        "sssiis", entry->file, entry->method, entry->dataset, (int64_t)entry->instances,
-        (int64_t)entry->imported, entry->kind);
+        "INSERT INTO models (created, file, method, dataset, instances, imported, kind, automatic)"
+        " VALUES (unixepoch(), ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+        "sssiisi", entry->file, entry->method, entry->dataset, (int64_t)entry->instances,
+        (int64_t)entry->imported, entry->kind, (int64_t)entry->automatic);
 }
 
-void catalog_activate_model(struct database *db, int64_t id)
+char *catalog_model_file(struct database *db, int64_t id)
 {
-    database_run(db,
-                 "UPDATE models SET active = (id = ?1)"
-                 " WHERE ?1 = 0 OR kind = (SELECT kind FROM models WHERE id = ?1)",
-                 "i", id);
+    char *file = NULL;
+    sqlite3_stmt *rows = database_query(db, "SELECT file FROM models WHERE id = ?", "i", id);
+    while (database_next(db, rows))
+        file = g_strdup(database_text(rows, 0));
+    return file;
 }
 
-static void read_runs(struct database *db, struct history_entry *entry)
+bool catalog_has_model_file(struct database *db, const char *file)
 {
-    sqlite3_stmt *rows = database_query(
-        db,
-        "SELECT name, version, status, trusted, cpu_s, wall_s, peak_bytes FROM runs"
-        " JOIN solvers ON solvers.id = solver WHERE request = ? AND position = ? ORDER BY runs.id",
-        "ii", entry->request, (int64_t)entry->position);
-    while (database_next(db, rows)) {
-        int status = run_status_parse(database_text(rows, 2));
-        struct run run = {
-            .solver = g_intern_string(database_text(rows, 0)),
-            .version = g_intern_string(database_text(rows, 1)),
-            .status = status < 0 ? RUN_UNKNOWN : (enum run_status)status,
-            .trusted = sqlite3_column_int(rows, 3),
-            .cpu_s = sqlite3_column_double(rows, 4),
-            .wall_s = sqlite3_column_double(rows, 5),
-            .peak_bytes = (uint64_t)sqlite3_column_int64(rows, 6),
-        };
-        g_array_append_val(entry->check.runs, run);
-    }
+    return database_run(db, "SELECT 1 FROM models WHERE file = ?", "s", file);
 }
 
 void catalog_history(struct database *db, uint32_t limit, bool conflicts_only, const char *label,
@@ -92,7 +79,7 @@ void catalog_history(struct database *db, uint32_t limit, bool conflicts_only, c
         entry.check.solver = g_intern_string(database_text(rows, 8));
         entry.check.wall_s = sqlite3_column_double(rows, 9);
         entry.check.cached = sqlite3_column_int(rows, 11);
-        read_runs(db, &entry);
+        record_read_runs(db, entry.request, entry.position, entry.check.runs);
         visit(&entry, data);
         check_done(&entry.check);
     }
@@ -128,6 +115,23 @@ void catalog_datasets(struct database *db,
                                       (uint32_t)sqlite3_column_int64(rows, 2)};
         visit(&entry, data);
     }
+}
+
+GPtrArray *catalog_collected(struct database *db, const char *dataset, const char *name,
+                             const uint8_t *fingerprint, GArray *checks)
+{
+    GPtrArray *logics = g_ptr_array_new_with_free_func(g_free);
+    sqlite3_stmt *rows = database_query(
+        db,
+        "SELECT requests.id, logic FROM requests JOIN inputs ON inputs.id = input WHERE dataset ="
+        " (SELECT id FROM datasets WHERE name = ?) AND name = ? AND fingerprint = ? ORDER BY 1",
+        "ssb", dataset, name, fingerprint, (size_t)RECORD_HASH_BYTES);
+    while (database_next(db, rows)) {
+        record_read_checks(db, sqlite3_column_int64(rows, 0), checks);
+        while (logics->len < checks->len)
+            g_ptr_array_add(logics, g_strdup(database_text(rows, 1)));
+    }
+    return logics;
 }
 
 struct log_totals catalog_totals(struct database *db)

@@ -11,6 +11,7 @@ struct model_entry {
     const char *file, *kind, *method, *dataset;
     uint32_t instances;
     bool imported, active;
+    bool automatic; /* the daemon trained it unasked */
 };
 
 struct history_entry {
@@ -36,17 +37,18 @@ struct log_totals {
     int64_t requests, conflicts;
 };
 
-enum { CATALOG_ALL = 0, CATALOG_ACTIVE = -1 };
+enum { CATALOG_ALL = 0 };
 
-/* `which` is an id or one of the above. */
+/* `which` is an id or CATALOG_ALL. */
 void catalog_models(struct database *db, int64_t which,
                     void (*visit)(const struct model_entry *entry, void *data), void *data);
 
 /* Returns the new model's id. It is not active. */
 int64_t catalog_add_model(struct database *db, const struct model_entry *entry);
 
-/* With 0, no model is active. */
-void catalog_activate_model(struct database *db, int64_t id);
+/* The name of a model's file, to be freed; NULL if there is no such id. */
+char *catalog_model_file(struct database *db, int64_t id);
+bool catalog_has_model_file(struct database *db, const char *file);
 
 /* The latest checks that ran here, oldest first. An empty label matches all. */
 void catalog_history(struct database *db, uint32_t limit, bool conflicts_only, const char *label,
@@ -58,4 +60,10 @@ void catalog_winners(struct database *db, const char *label,
 
 void catalog_datasets(struct database *db,
                       void (*visit)(const struct dataset_entry *entry, void *data), void *data);
+
+/* Appends the checks of the data set's input that has that name and fingerprint. Returns the logic
+ * of each, or for C its property. */
+GPtrArray *catalog_collected(struct database *db, const char *dataset, const char *name,
+                             const uint8_t *fingerprint, GArray *checks);
+
 struct log_totals catalog_totals(struct database *db);

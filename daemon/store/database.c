@@ -36,8 +36,12 @@ static int migrate(struct database *db, bool writable, struct error *error)
                          "it has format version %d, from a newer vsel; this one reads up to %d",
                          (int)version, migration_count);
 
+    /* So that the file can shrink. Only a rewrite switches this on. */
+    if (writable && !database_run(db, "PRAGMA auto_vacuum", ""))
+        execute(db, "PRAGMA auto_vacuum = INCREMENTAL; VACUUM");
     if (writable)
-        execute(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL");
+        execute(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+                    " PRAGMA journal_size_limit = 4194304");
     for (; writable && version < migration_count; version++) {
         g_autofree char *sql = g_strdup_printf(
             "BEGIN IMMEDIATE; %s; PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT",
@@ -58,6 +62,25 @@ int database_open(struct database *db, const char *state_dir, bool writable, str
         sqlite3_busy_timeout(db->sqlite, BUSY_MS);
     int r = migrate(db, writable, error);
     return r < 0 ? error_set(error, r, "cannot open %s: %s", path, error->message) : 0;
+}
+
+int database_open_image(struct database *db, const GString *image, struct error *error)
+{
+    enum { WAL_MARKS_AT = 18 };
+    *db = (struct database){.statements = g_hash_table_new_full(NULL, NULL, NULL, finalize)};
+    if (image->len < 100 || memcmp(image->str, "SQLite format 3", 16) != 0)
+        return error_set(error, -EINVAL, "it is not vsel's database");
+    unsigned char *bytes = sqlite3_malloc64(image->len);
+    if (!bytes || sqlite3_open(":memory:", &db->sqlite) != SQLITE_OK)
+        return error_set(error, -ENOMEM, "there is no memory for it");
+    memcpy(bytes, image->str, image->len);
+    memset(bytes + WAL_MARKS_AT, 1, 2); /* in memory there can be no write-ahead log */
+    sqlite3_db_config(db->sqlite, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+    sqlite3_db_config(db->sqlite, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+    sqlite3_db_config(db->sqlite, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    sqlite3_deserialize(db->sqlite, "main", bytes, (int64_t)image->len, (int64_t)image->len,
+                        SQLITE_DESERIALIZE_FREEONCLOSE | SQLITE_DESERIALIZE_RESIZEABLE);
+    return migrate(db, true, error) < 0 ? -EINVAL : 0;
 }
 
 void database_close(struct database *db)

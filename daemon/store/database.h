@@ -19,6 +19,8 @@ struct database {
 
 /* A writable database is created if need be, and migrated. Close it even if this fails. */
 int database_open(struct database *db, const char *state_dir, bool writable, struct error *error);
+/* The same for a copy in memory of a database's file, which is not trusted. */
+int database_open_image(struct database *db, const GString *image, struct error *error);
 void database_close(struct database *db);
 
 /* Binds one argument for each letter of `types`: i an int64_t, d a double, s a text, b a pointer

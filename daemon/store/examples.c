@@ -9,6 +9,8 @@
 /* The requests that are asked for. ?1 and ?2 are data sets; without ?1, all that ran here. */
 #define CHOSEN "planned AND (iif(?1 = 0, purpose != 'import', dataset = ?1) OR dataset = ?2)"
 
+#define MOST_VOUCHES 20.0
+
 struct loader {
     struct database *db;
     const struct selection *selection;
@@ -29,6 +31,19 @@ static int find_dataset(struct loader *l, const char *name, int64_t *id, bool *i
         return error_set(error, -ENOENT, "there is no data set %s; `vselctl status` lists them",
                          name);
     return 0;
+}
+
+static void take_installed(struct loader *l)
+{
+    const GArray *installed = l->selection->installed;
+    g_array_append_vals(l->dataset->solvers, installed->data, installed->len);
+    for (guint s = 0; s < installed->len; s++) {
+        struct dataset_solver solver = dataset_solver_at(l->dataset, s);
+        int64_t id = database_run(
+            l->db, "SELECT id FROM solvers WHERE name = ? AND version = ? AND NOT imported", "ss",
+            solver.name, solver.version);
+        g_hash_table_insert(l->columns, GINT_TO_POINTER(id), GUINT_TO_POINTER(s + 1));
+    }
 }
 
 static void load_solvers(struct loader *l)
@@ -92,37 +107,41 @@ static void load_features(struct loader *l, int set, const char *blob, size_t si
 static void load_cells(struct loader *l, int64_t request, const char *expected,
                        struct instance *instance)
 {
-    if (verdict_parse(expected) > VERDICT_UNKNOWN)
-        instance->verdict = (enum verdict)verdict_parse(expected);
-    sqlite3_stmt *rows = database_query(
-        l->db,
-        "SELECT solver, wall_s, status, trusted FROM runs WHERE request = ? AND position = 1", "i",
-        request);
+    enum verdict right = (enum verdict)MAX(verdict_parse(expected), VERDICT_UNKNOWN);
+    instance->verdict = right ? right : instance->verdict;
+    sqlite3_stmt *rows =
+        database_query(l->db,
+                       "SELECT solver, wall_s, status, trusted, launch_probability, audit"
+                       " FROM runs WHERE request = ? AND position = 1",
+                       "i", request);
     while (database_next(l->db, rows)) {
-        enum run_status status = (enum run_status)MAX(run_status_parse(database_text(rows, 2)), 0);
-        enum verdict said = run_status_verdict(status);
-        struct cell cell = {CELL_FAILED, (float)sqlite3_column_double(rows, 1)};
-        if (sqlite3_column_int(rows, 3))
-            cell.state = said && verdict_parse(expected) > VERDICT_UNKNOWN &&
-                                 verdict_parse(expected) != (int)said
-                             ? CELL_WRONG
-                             : CELL_SOLVED;
-        else if (status == RUN_TIMEOUT || status == RUN_CENSORED)
-            cell.state = CELL_CENSORED;
-        else if (status != RUN_UNKNOWN && !said)
-            cell.state = CELL_BROKEN;
-
         void *column =
             g_hash_table_lookup(l->columns, GINT_TO_POINTER(sqlite3_column_int(rows, 0)));
         if (!column)
             continue;
-        if (cell.state == CELL_SOLVED && said)
-            instance->verdict = said;
-        struct cell *old = &instance->cells[GPOINTER_TO_UINT(column) - 1];
-        bool less_known = cell.state == CELL_CENSORED && cell.time_s < old->time_s;
-        if (cell.state > old->state || (cell.state == old->state && !less_known))
-            *old = cell;
+        size_t s = GPOINTER_TO_UINT(column) - 1;
+        struct run run = {
+            .status = (enum run_status)MAX(run_status_parse(database_text(rows, 2)), 0),
+            .trusted = sqlite3_column_int(rows, 3),
+            .wall_s = sqlite3_column_double(rows, 1),
+            .launch_probability = sqlite3_column_double(rows, 4),
+            .audit = sqlite3_column_int(rows, 5),
+        };
+        struct cell cell = cell_of_run(&run, right);
+        if (cell.state == CELL_SOLVED && run_status_verdict(run.status))
+            instance->verdict = run_status_verdict(run.status);
+        cell_merge(&instance->cells[s], cell);
+        if (instance->complete || run.audit || run.launch_probability < 1)
+            instance->vouches[s] = (float)fmin(1 / run.launch_probability, MOST_VOUCHES);
     }
+}
+
+static void mark_eligible(struct loader *l, const char *joined, struct instance *instance)
+{
+    g_auto(GStrv) names = g_strsplit(joined, ",", -1);
+    for (size_t s = 0; *names && s < l->dataset->solvers->len; s++)
+        if (g_strv_contains((const char *const *)names, dataset_solver_at(l->dataset, s).name))
+            cell_merge(&instance->cells[s], (struct cell){CELL_CENSORED, 0});
 }
 
 static void load_graph(struct loader *l, int64_t input, struct instance *instance)
@@ -166,19 +185,28 @@ static void load_instances(struct loader *l)
         PRESOLVED,
         LIVE_S,
         LIVE_SOLVED,
-        INPUT
+        INPUT,
+        CREATED,
+        PROBABILITY,
+        LANES,
+        ELIGIBLE
     };
     sqlite3_stmt *rows = database_query(
         l->db,
-        "WITH chosen AS (SELECT *, iif(purpose = 'import', id, input) AS key,"
-        "  dataset IS ?2 AS held_out FROM requests WHERE " CHOSEN "),"
+        "WITH chosen AS (SELECT *, iif(purpose = 'import' OR ?5, id, input) AS key,"
+        "  dataset IS ?2 AS held_out FROM requests"
+        "  LEFT JOIN (SELECT request AS audited, aim, trial, probability, uniform_probability,"
+        "  lanes, eligible FROM audits) ON audited = id"
+        "  WHERE id > ?4 AND " CHOSEN " AND CASE ?5 WHEN 0 THEN 1 WHEN 1 THEN trial = ?6"
+        "  ELSE aim = 'uniform' END),"
         " spoiled AS (SELECT key FROM chosen JOIN runs ON request = chosen.id"
         "  WHERE trusted AND status != 'solved' AND expected = 'unknown' AND position = 1"
         "  GROUP BY key"
         "  HAVING count(DISTINCT status) > 1)"
         " SELECT chosen.id, key, held_out, dataset IS NOT NULL, expected, limit_s, family, logic,"
         " feature_set, features, features_s, untimed, name, hash, fold, presolved,"
-        " iif(purpose = 'solve', wall_s, NULL), verdict != 'unknown', input"
+        " iif(purpose = 'solve', wall_s, NULL), verdict != 'unknown', input, created,"
+        " iif(?5 = 1, probability, uniform_probability), lanes, iif(?5, eligible, '')"
         " FROM chosen JOIN inputs ON inputs.id = input"
         " JOIN checks ON request = chosen.id AND position = 1"
         " WHERE kind = ?3 AND key NOT IN spoiled"
@@ -186,7 +214,8 @@ static void load_instances(struct loader *l)
         " AND verdict != 'error' AND verdict != 'conflict'"
         " ORDER BY held_out, hash, iif(purpose = 'import', name || limit_s, 0), key,"
         " dataset IS NOT NULL, chosen.id",
-        "iis", l->training, l->held_out, kind_name(l->dataset->kind));
+        "iisiii", l->training, l->held_out, kind_name(l->dataset->kind), l->selection->since,
+        (int64_t)l->selection->audits, l->selection->trial);
 
     struct instance *instance = NULL;
     for (int64_t key = 0; database_next(l->db, rows);) {
@@ -219,6 +248,11 @@ static void load_instances(struct loader *l)
         instance->untimed = sqlite3_column_int(rows, UNTIMED);
         instance->limit_s = (float)sqlite3_column_double(rows, LIMIT);
         instance->family = g_intern_string(database_text(rows, FAMILY));
+        instance->created = MAX(instance->created, sqlite3_column_int64(rows, CREATED));
+        instance->request = MAX(instance->request, sqlite3_column_int64(rows, REQUEST));
+        instance->probability = (float)sqlite3_column_double(rows, PROBABILITY);
+        instance->lanes = (unsigned)sqlite3_column_int(rows, LANES);
+        mark_eligible(l, database_text(rows, ELIGIBLE), instance);
         load_cells(l, sqlite3_column_int64(rows, REQUEST), database_text(rows, EXPECTED), instance);
     }
 }
@@ -237,7 +271,10 @@ static int load(struct loader *l, struct error *error)
         return error_set(error, -EINVAL,
                          "only one of the two data sets is imported, so they share no solver");
 
-    load_solvers(l);
+    if (l->selection->installed)
+        take_installed(l);
+    else
+        load_solvers(l);
     load_feature_sets(l);
     load_instances(l);
     dataset_drop_unusable(l->dataset);
@@ -250,6 +287,16 @@ static int load(struct loader *l, struct error *error)
     return error_set(error, -ENOENT, "there are no runs to learn from; %s",
                      l->training ? "every input of the data set has a conflict or an error"
                                  : "solve or collect first, or name an imported --dataset");
+}
+
+int64_t examples_since(struct database *db, enum kind kind, uint32_t requests)
+{
+    return database_run(db,
+                        "SELECT requests.id FROM requests CROSS JOIN inputs ON inputs.id = input"
+                        " WHERE kind = ? AND planned AND purpose != 'import'"
+                        " AND EXISTS (SELECT 1 FROM runs WHERE request = requests.id)"
+                        " ORDER BY requests.id DESC LIMIT 1 OFFSET ?",
+                        "si", kind_name(kind), (int64_t)requests);
 }
 
 bool examples_exist(struct database *db, const struct selection *selection, enum kind kind)
@@ -275,9 +322,9 @@ int examples_load(struct database *db, const struct selection *selection, struct
     g_autoptr(GHashTable) columns = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) sources = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     struct loader loader = {db, selection, dataset, .columns = columns, .sources = sources};
-    database_run(db, "BEGIN", ""); /* one snapshot, while the daemon goes on writing */
+    database_run(db, "SAVEPOINT examples", ""); /* one snapshot, while the daemon goes on writing */
     int r = load(&loader, error);
-    database_run(db, "COMMIT", "");
+    database_run(db, "RELEASE examples", "");
     int failure = database_result(db, error);
     return failure < 0 ? failure : r;
 }

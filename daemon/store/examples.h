@@ -4,6 +4,8 @@
 #include "model/dataset.h"
 #include "store/database.h"
 
+enum audit_choice { NO_AUDITS, OF_TRIAL, UNIFORM_AUDITS };
+
 struct selection {
     const char *dataset;  /* empty for every run of this machine */
     const char *held_out; /* a second data set to test on, or empty */
@@ -11,7 +13,16 @@ struct selection {
     size_t logic_count;
     const char *solvers; /* a shell pattern; NULL or empty for all */
     bool graphs;         /* are loaded too */
+
+    int64_t since;           /* only the requests after this one */
+    const GArray *installed; /* of struct dataset_solver: the columns; NULL for all that ran */
+    /* Only such audits, each an instance of its own, in which no eligible solver is missing. */
+    enum audit_choice audits;
+    int64_t trial;
 };
+
+/* The `since` that leaves about so many of the latest requests. */
+int64_t examples_since(struct database *db, enum kind kind, uint32_t requests);
 
 /* Whether the selection has any input of that kind. */
 bool examples_exist(struct database *db, const struct selection *selection, enum kind kind);

@@ -1,11 +1,20 @@
 #include "store/record.h"
 
 #include <errno.h>
+#include <sodium.h>
 
 G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN); /* features are stored as they lie in memory */
 
 static const char *const purpose_names[] = {
     [PURPOSE_SOLVE] = "solve", [PURPOSE_COLLECT] = "collect", [PURPOSE_IMPORT] = "import"};
+
+int purpose_parse(const char *name)
+{
+    for (int purpose = 0; purpose < (int)G_N_ELEMENTS(purpose_names); purpose++)
+        if (g_str_equal(name, purpose_names[purpose]))
+            return purpose;
+    return -EINVAL;
+}
 
 struct record *record_new(enum purpose purpose, uint32_t owner, const char *name,
                           const char *family, const char *label)
@@ -20,6 +29,11 @@ struct record *record_new(enum purpose purpose, uint32_t owner, const char *name
         .planned = true,
         .checks = checks_new(),
     };
+    /* The time comes first, so that the index grows at its end. */
+    int64_t now = g_get_real_time();
+    record->created = now / G_USEC_PER_SEC;
+    memcpy(record->uid, &(int64_t){GINT64_TO_BE(now)}, sizeof now);
+    randombytes_buf(record->uid + sizeof now, sizeof record->uid - sizeof now);
     return record;
 }
 
@@ -80,15 +94,19 @@ static int64_t write_request(struct database *db, const struct record *record, i
     return database_run(
         db,
         "INSERT INTO requests (created, purpose, owner, input, name, dataset, family, expected,"
-        " limit_s, cores, model, label, planned, untimed, fold, presolved)"
-        " VALUES (unixepoch(), ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)"
-        " ON CONFLICT DO UPDATE SET created = unixepoch(), family = ?6, limit_s = ?8,"
+        " limit_s, cores, model, label, planned, untimed, fold, presolved, uid, fingerprint)"
+        " VALUES (?16, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?17,"
+        " nullif(?18, zeroblob(32)))"
+        " ON CONFLICT DO UPDATE SET created = ?16, family = ?6, limit_s = ?8,"
+        " uid = ?17, fingerprint = excluded.fingerprint,"
         " untimed = ?13, fold = iif(?14, ?14, fold), presolved = ?15,"
         " expected = iif(?7 = 'unknown', expected, ?7) RETURNING id",
-        "siiskssdiksiiii", purpose_names[record->purpose], (int64_t)record->owner, input,
+        "siiskssdiksiiiiibb", purpose_names[record->purpose], (int64_t)record->owner, input,
         record->name, dataset, record->family, verdict_name(record->expected), record->limit_s,
         (int64_t)record->cores, record->model, record->label, (int64_t)record->planned,
-        (int64_t)record->untimed, (int64_t)record->fold, (int64_t)record->presolved);
+        (int64_t)record->untimed, (int64_t)record->fold, (int64_t)record->presolved,
+        record->created, record->uid, sizeof record->uid, record->fingerprint,
+        sizeof record->fingerprint);
 }
 
 static int64_t solver_id(struct database *db, const struct run *run, int64_t imported)
@@ -101,6 +119,62 @@ static int64_t solver_id(struct database *db, const struct run *run, int64_t imp
     return database_run(
         db, "INSERT INTO solvers (name, version, imported) VALUES (?, ?, ?) RETURNING id", "ssi",
         run->solver, run->version, imported);
+}
+
+void record_write_run(struct database *db, int64_t request, int64_t position, const struct run *run,
+                      bool imported)
+{
+    const char *host = run->host ? run->host : g_get_host_name();
+    database_run(
+        db,
+        "INSERT INTO runs (request, position, solver, host, status, trusted, cpu_s, wall_s,"
+        " peak_bytes, launch_probability, audit) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "iiissiddidi", request, position, solver_id(db, run, imported), imported ? "" : host,
+        run_status_name(run->status), (int64_t)run->trusted, run->cpu_s, run->wall_s,
+        (int64_t)run->peak_bytes, run->launch_probability, (int64_t)run->audit);
+}
+
+void record_read_runs(struct database *db, int64_t request, int64_t position, GArray *runs)
+{
+    sqlite3_stmt *rows = database_query(
+        db,
+        "SELECT name, version, status, trusted, cpu_s, wall_s, peak_bytes, launch_probability,"
+        " audit, host FROM runs JOIN solvers ON solvers.id = solver"
+        " WHERE request = ? AND position = ? ORDER BY runs.id",
+        "ii", request, position);
+    while (database_next(db, rows)) {
+        struct run run = {
+            .solver = g_intern_string(database_text(rows, 0)),
+            .version = g_intern_string(database_text(rows, 1)),
+            .status = (enum run_status)MAX(run_status_parse(database_text(rows, 2)), 0),
+            .trusted = sqlite3_column_int(rows, 3),
+            .cpu_s = sqlite3_column_double(rows, 4),
+            .wall_s = sqlite3_column_double(rows, 5),
+            .peak_bytes = (uint64_t)sqlite3_column_int64(rows, 6),
+            .launch_probability = sqlite3_column_double(rows, 7),
+            .audit = sqlite3_column_int(rows, 8),
+            .host = g_intern_string(database_text(rows, 9)),
+        };
+        g_array_append_val(runs, run);
+    }
+}
+
+void record_read_checks(struct database *db, int64_t request, GArray *checks)
+{
+    sqlite3_stmt *rows = database_query(db,
+                                        "SELECT position, verdict, solver, cached, wall_s"
+                                        " FROM checks WHERE request = ? ORDER BY position",
+                                        "i", request);
+    while (database_next(db, rows)) {
+        struct check check;
+        check_init(&check);
+        check.verdict = (enum verdict)MAX(verdict_parse(database_text(rows, 1)), 0);
+        check.solver = *database_text(rows, 2) ? g_intern_string(database_text(rows, 2)) : NULL;
+        check.cached = sqlite3_column_int(rows, 3);
+        check.wall_s = sqlite3_column_double(rows, 4);
+        record_read_runs(db, request, sqlite3_column_int64(rows, 0), check.runs);
+        g_array_append_val(checks, check);
+    }
 }
 
 /* A check's reason is not kept: it can quote the script. */
@@ -119,14 +193,7 @@ static void write_check(struct database *db, const struct record *record, int64_
         database_run(db, "DELETE FROM runs WHERE request = ? AND position = ? AND solver = ?",
                      "iii", request, position, solver_id(db, &runs[i], imported));
     for (size_t i = 0; i < check->runs->len; i++)
-        database_run(
-            db,
-            "INSERT INTO runs (request, position, solver, host, status, trusted, cpu_s,"
-            " wall_s, peak_bytes, launch_probability) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            "iiissiddid", request, position, solver_id(db, &runs[i], imported),
-            imported ? "" : g_get_host_name(), run_status_name(runs[i].status),
-            (int64_t)runs[i].trusted, runs[i].cpu_s, runs[i].wall_s, (int64_t)runs[i].peak_bytes,
-            runs[i].launch_probability);
+        record_write_run(db, request, position, &runs[i], imported);
 }
 
 int record_write(struct database *db, const struct record *record, struct error *error)

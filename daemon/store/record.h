@@ -8,10 +8,12 @@
 
 enum purpose { PURPOSE_SOLVE, PURPOSE_COLLECT, PURPOSE_IMPORT };
 
-enum { RECORD_HASH_BYTES = 32 };
+enum { RECORD_HASH_BYTES = 32, RECORD_UID_BYTES = 16 };
 
 /* It owns its texts and arrays, except those marked const. */
 struct record {
+    uint8_t uid[RECORD_UID_BYTES];
+    int64_t created;
     enum purpose purpose;
     uint32_t owner;
     char *name;
@@ -19,6 +21,7 @@ struct record {
     char *label;
     bool planned;  /* only then is its first check something to learn from */
     char *dataset; /* NULL unless every eligible solver ran to its end */
+    uint8_t fingerprint[RECORD_HASH_BYTES]; /* of a collection; otherwise zeros */
     enum verdict expected;
     double limit_s;
     bool untimed, presolved;
@@ -31,7 +34,7 @@ struct record {
     char *logic;
     uint64_t bytes;
     const char *const *feature_names; /* ended by NULL */
-    GRefString *table_names;          /* in their place, for a table: one a line */
+    GRefString *table_names;          /* in their place, one a line */
     size_t feature_count;
     float *features;
     double features_s;
@@ -48,6 +51,18 @@ void record_free(struct record *record);
 /* In a data set, the runs replace those of the same solvers on the same named input, so a repeated
  * import or collection adds no duplicates. */
 int record_write(struct database *db, const struct record *record, struct error *error);
+
+void record_write_run(struct database *db, int64_t request, int64_t position, const struct run *run,
+                      bool imported);
+
+/* Appends to an array of struct run. */
+void record_read_runs(struct database *db, int64_t request, int64_t position, GArray *runs);
+
+/* The same for an array of checks_new. */
+void record_read_checks(struct database *db, int64_t request, GArray *checks);
+
+/* -EINVAL for a word that names none. */
+int purpose_parse(const char *name);
 
 /* Fails if the data set exists with runs of the other origin: local and imported times do not
  * compare. */

@@ -5,8 +5,8 @@
 #include "model/graph_bytes.h"
 #include "model/model.h"
 #include "model/ranking.h"
+#include "model/replay.h"
 #include "train/fit.h"
-#include "train/replay.h"
 
 #include <errno.h>
 #include <math.h>
@@ -134,11 +134,11 @@ static struct ending carry_out(const struct question *q, const struct plan *plan
     if (shape == STORED__SHAPE__BESIDE)
         return earlier_verdict(ending, delayed(q, model_fallback(&q->request), 0));
     if (shape == STORED__SHAPE__SCHEDULE) {
-        size_t winner = 0;
+        struct replay_details details = {0};
         struct cell cell = replay_plan(plan, q->request.lanes, q->cells, q->request.solvers,
-                                       q->request.limit_s, &winner);
+                                       q->request.limit_s, &details);
         return (struct ending){{cell.state, cell.time_s + (float)overhead_s},
-                               cell.state == CELL_SOLVED && is_optimal(q, winner)};
+                               cell.state == CELL_SOLVED && is_optimal(q, details.winner)};
     }
     for (size_t i = 1; i < plan->slices->len; i++)
         ending = earlier_verdict(ending, delayed(q, slices[i].solver, overhead_s));

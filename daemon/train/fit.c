@@ -33,7 +33,6 @@ static void sample_rows(struct draft *f, const GPtrArray *instances)
     }
 }
 
-/* A censored or missing run counts as no verdict: a race shows only that its winner can win. */
 static float stored_time(struct cell cell)
 {
     if (cell.state == CELL_WRONG)
@@ -101,6 +100,16 @@ static void store_times(struct draft *f)
     }
 }
 
+static void store_weights(const struct draft *f)
+{
+    bool differ = false;
+    for (size_t row = 0; row < f->row_count; row++)
+        differ |= f->rows[row]->weight < 1;
+    f->part->row_weights = differ ? g_new(float, f->row_count) : NULL;
+    for (size_t row = 0; differ && row < f->row_count; row++)
+        f->part->row_weights[f->part->n_row_weights++] = f->rows[row]->weight;
+}
+
 /* Over all the instances, not only the rows. Solvers that tie for fastest share the win. */
 static void count_wins(const struct draft *f, const GPtrArray *instances)
 {
@@ -135,7 +144,8 @@ static double stake(const struct draft *f, size_t row)
         least = MIN(least, draft_par2(f, row, c));
         sum += draft_par2(f, row, c);
     }
-    return 0.02 + (sum / (double)f->part->n_solvers - least) / (2 * f->part->limit_s);
+    return f->rows[row]->weight *
+           (0.02 + (sum / (double)f->part->n_solvers - least) / (2 * f->part->limit_s));
 }
 
 /* A systematic sample in proportion to the stakes, weighted back. Most rows are easy for every
@@ -155,9 +165,9 @@ static void summarise(struct draft *f)
         due += chance;
         if (due >= 1) {
             due--;
-            sum += 1 / chance;
+            sum += f->rows[row]->weight / chance;
             part->even_rows[part->n_even_rows++] = (uint32_t)row;
-            part->even_weights[part->n_even_weights++] = (float)(1 / chance);
+            part->even_weights[part->n_even_weights++] = (float)(f->rows[row]->weight / chance);
         }
     }
     for (size_t i = 0; i < part->n_even_weights; i++)
@@ -203,6 +213,7 @@ static void fit_part(size_t index, void *data)
     f.part->instances = instances->len;
     sample_rows(&f, instances);
     store_times(&f);
+    store_weights(&f);
     count_wins(&f, instances);
     summarise(&f);
 

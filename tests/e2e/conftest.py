@@ -44,10 +44,9 @@ class Site(Daemon):
     """A daemon with nothing but the scripted solvers that a test describes."""
 
     def __init__(self, folder, solvers, cores=2, settings="", **profiles):
-        # Most tests count runs and processes, so these two are off unless a test sets them.
-        plain = "".join(
-            f"\n{key}: 0" for key in ("cache_mib", "waiting_solvers") if key not in settings
-        )
+        # Most tests count runs and processes, so these are off unless a test sets them.
+        off = dict(cache_mib=0, waiting_solvers=0, self_learning="false", vet_solvers="false")
+        plain = "".join(f"\n{key}: {value}" for key, value in off.items() if key not in settings)
         (folder / "solvers").mkdir(parents=True)
         self.folder = folder
         self.clients = []
@@ -140,6 +139,6 @@ def site(folder):
 @pytest.fixture
 def real(folder):
     """A daemon with the profiles that come with vsel."""
-    daemon = Daemon(folder, ["--cores", 2])
+    daemon = Daemon(folder, ["--cores", 2], quiet=True)
     yield daemon
     assert daemon.stop() == 0

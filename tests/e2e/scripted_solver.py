@@ -54,6 +54,10 @@ def check():
             hang()
         elif word == "hang-on" and value in received:
             hang()
+        elif word == "wait-on" and value in received:
+            (Path(folder) / f"{name}.waiting").touch()
+            while not (Path(folder) / "go").exists():
+                time.sleep(0.005)
         elif word == "fork":
             leave_a_stubborn_grandchild(hang)
         elif word == "hog":

@@ -74,9 +74,9 @@ def test_collecting_and_training_change_the_plan_without_a_restart(site):
     daemon.stop()
     daemon.start()
     assert first_choice(daemon, "-") == "taker"
-    assert [model["active"] for model in daemon.ask("model", "--use", "none")] == [False]
+    assert [model["active"] for model in daemon.ask("model", "promote", "none")] == [False]
     assert first_choice(daemon, "-") == "adder"
-    daemon.ask("model", "--use", trained["model"])
+    daemon.ask("model", "promote", trained["model"])
     assert first_choice(daemon, "-") == "taker"
 
 
@@ -109,7 +109,7 @@ def test_an_imported_model_plans_but_serves_only_through_a_mapping(site):
     (trained,) = daemon.ask("train", "--dataset", "far")
     assert not trained["promoted"] and first_choice(daemon, "-") == "adder"
     assert first_choice(daemon, "-", "--model", trained["model"], "--timeout", 100) == "Take"
-    assert "--map" in daemon.run("model", "--use", trained["model"]).stderr
+    assert "--map" in daemon.run("model", "promote", trained["model"]).stderr
     assert "imported runs" in daemon.run("collect", "-", "--dataset", "far", stdin=CHECK).stderr
 
     daemon.ask("train", "--dataset", "far", "--map", "Add 1=adder", "--map", "Take=taker")

@@ -9,6 +9,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct c_task *task = shipped_task((const char *)data, size, question, "", &(struct error){0});
     for (size_t i = 0; task && i < task->part_count; i++)
         g_string_free(shipped_files(&task->parts[i], "eva", 1 + size % 50), TRUE);
-    c_task_free(task);
+    c_task_unref(task);
     return 0;
 }

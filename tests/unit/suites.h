@@ -14,7 +14,7 @@
 #define SUITES(X) \
     X(script) X(features) X(state) X(dialogue) X(plan) X(schedule) X(model) X(evaluate) X(config) \
     X(budget) X(store) X(results) X(frame) X(format) X(cache) X(flags) X(winners) \
-    X(task) X(reading) X(program) X(learn) X(method) X(tables) X(graph) X(gnn)
+    X(task) X(reading) X(program) X(learn) X(method) X(tables) X(graph) X(gnn) X(auditing)
 /* clang-format on */
 
 #define DECLARE_SUITE(name) void name##_tests(TCase *tests);
@@ -30,7 +30,7 @@ typedef struct smt_script script_t;
 typedef struct smt_state state_t;
 typedef struct smt_field field_t;
 typedef struct c_task task_t;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(task_t, c_task_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(task_t, c_task_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(script_t, smt_script_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(state_t, smt_state_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(field_t, smt_field_unref)

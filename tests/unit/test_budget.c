@@ -37,7 +37,8 @@ static void tear_down(void)
 
 static void claim(size_t index, size_t group, unsigned wanted, bool background)
 {
-    claims[index] = (struct claim){&groups[group], background, .on_change = on_change};
+    claims[index] = (struct claim){&groups[group], background ? PRIORITY_COLLECT : PRIORITY_LIVE,
+                                   .on_change = on_change};
     budget_claim(&budget, &claims[index], wanted);
     uv_run(&loop, UV_RUN_NOWAIT);
 }

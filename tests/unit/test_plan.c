@@ -1,5 +1,5 @@
+#include "model/replay.h"
 #include "suites.h"
-#include "train/replay.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
+#include "model/replay.h"
 #include "model/schedule.h"
 #include "suites.h"
-#include "train/replay.h"
 
 #include <math.h>
 

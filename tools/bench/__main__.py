@@ -16,6 +16,7 @@ from tools.bench import (
     sessions,
     sibyl,
     tables,
+    unattended,
 )
 from tools.bench.corpus import Corpus
 
@@ -36,6 +37,9 @@ BENCHMARKS = {
     "sibyl-peer": sibyl.run_peer,
     "sibyl-live": sibyl.run_live,
     "sibyl-tables": sibyl.run_tables,
+    "unattended": unattended.run_replay,
+    "unattended-live": unattended.run_live,
+    "audit-latency": unattended.run_latency,
     "aslib": aslib.run,
     "learners": training.run_learners,
     "memory": training.run_memory,

@@ -84,5 +84,5 @@ def run(corpus: Corpus, scratch: Path) -> bool:
     sample = random.Random(0).sample(tasks, SAMPLE)
     with Daemon(scratch / "all") as daemon:
         met = [coverage(daemon, folder, tasks), counts(daemon, folder, sample)]
-    with Daemon(scratch / "one", prefix=ONE_CORE) as daemon:
+    with Daemon(scratch / "one", prefix=ONE_CORE, quiet=True) as daemon:
         return all([*met, speed(daemon, folder, sample)])

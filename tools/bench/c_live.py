@@ -92,7 +92,7 @@ def run(corpus: Corpus, scratch: Path) -> bool:
     (scratch / "0").mkdir()
     (scratch / "0" / "vseld.yaml").write_text("solvers_off: [cbmc, eva, esbmc-*]")
     checks = []
-    with Daemon(scratch / "0", ["--cores", 2]) as daemon:
+    with Daemon(scratch / "0", ["--cores", 2], quiet=True) as daemon:
         if not any(s["usable"] and s["solver"] == DEFAULT_FLAGS for s in daemon.ask("solvers")):
             print("ESBMC is not installed")
             return False

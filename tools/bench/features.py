@@ -28,7 +28,7 @@ def wall_s(command: Sequence[str | Path]) -> float:
 def speed(queries: Path, scratch: Path) -> bool:
     """Client and daemon share one core, so the transfer and the JSON are charged too."""
     count = [*ONE_CORE, "find", str(queries), "-name", "*.smt2", "-exec", "wc", "-w", "{}", "+"]
-    with Daemon(scratch, prefix=ONE_CORE) as daemon:
+    with Daemon(scratch, prefix=ONE_CORE, quiet=True) as daemon:
         pairs = [
             (wall_s(daemon.command("features", queries, "--json")), wall_s(count))
             for _ in range(ROUNDS)

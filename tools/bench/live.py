@@ -54,7 +54,7 @@ def run(corpus: Corpus, scratch: Path) -> bool:
     training = chance.sample([row["query"] for row in rows if row["sha256"] < "8"], QUERIES)
     test = chance.sample([row["query"] for row in rows if row["sha256"] >= "8"], QUERIES)
 
-    with Daemon(scratch / "two", ["--cores", 2]) as daemon:
+    with Daemon(scratch / "two", ["--cores", 2], quiet=True) as daemon:
         usable = [line["solver"] for line in daemon.ask("solvers") if line["usable"]]
         print(f"{QUERIES} queries to train on and {QUERIES} others, {LIMIT_S} s each")
         print(f"Solvers: {' '.join(usable)}", flush=True)
@@ -66,8 +66,8 @@ def run(corpus: Corpus, scratch: Path) -> bool:
     shutil.copytree(scratch / "two" / "state", scratch / "one" / "state")
 
     with (
-        Daemon(scratch / "one", ["--cores", 1], ONE_CORE) as one,
-        Daemon(scratch / "two", ["--cores", 2]) as two,
+        Daemon(scratch / "one", ["--cores", 1], ONE_CORE, quiet=True) as one,
+        Daemon(scratch / "two", ["--cores", 2], quiet=True) as two,
     ):
         alone = [compare.plain(name, words) for name, words in compare.PLAIN_SOLVERS.items()]
         ours = [

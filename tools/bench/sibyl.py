@@ -59,7 +59,7 @@ def sample_graphs(corpus: Corpus, scratch: Path) -> list[Json]:
     paths = [
         folder / "queries" / row["query"] for row in random.Random(0).sample(queries, 2 * SAMPLE)
     ]
-    with Daemon(scratch) as daemon:
+    with Daemon(scratch, quiet=True) as daemon:
         graphs = daemon.run("features", "--graph", "--json", *paths).lines
     small = (graph for graph in graphs if len(graph["nodes"]) <= MOST_NODES)
     return list(islice((graph for graph in small if peer.pysmt_reads(Path(graph["file"]))), SAMPLE))
@@ -222,7 +222,7 @@ def tabulate_pooled(corpus: Corpus, daemon: Daemon) -> None:
 
 
 def run_tables(corpus: Corpus, scratch: Path) -> bool:
-    with Daemon(scratch) as daemon:
+    with Daemon(scratch, quiet=True) as daemon:
         import_split(corpus, daemon)
         met = tabulate_methods(daemon)
         tabulate_ablation(daemon)
@@ -245,7 +245,7 @@ def run_live(corpus: Corpus, scratch: Path) -> bool:
     folder = corpus.unpacked("smt-comp")
     rows = [row for row in read_rows(folder / "runs.csv") if row["logic"] == "QF_LIA"]
     write_tangle(scratch / "large.smt2", 99_000, "Int", "+ - * div mod")
-    with Daemon(scratch) as daemon:
+    with Daemon(scratch, quiet=True) as daemon:
         selection.import_rows(daemon, rows, "all", folder / "queries")
         mappings = ["--map", "z3-4.8.17=z3", "--map", "cvc5=cvc5"]
         daemon.ask("train", "--dataset", "all", "--method", "sibyl:layers=4,epochs=3", *mappings)

@@ -20,7 +20,7 @@ MOST_MIB = 1024
 
 def load_pairs(corpus: Corpus, scratch: Path) -> learners.Data:
     """Cao's rows for the SV-COMP results of 2018, with a fifth of them to test on."""
-    with Daemon(scratch) as daemon:
+    with Daemon(scratch, quiet=True) as daemon:
         daemon.ask("import", corpus.unpacked("sv-comp") / "runs.csv", "--dataset", "sv")
         daemon.ask("export", "--dataset", "sv", "--logic", "unreach-call", "-o", scratch / "sv")
     features = {
@@ -98,7 +98,7 @@ def peak_mib_below(pid: int) -> float:
 
 def run_memory(_: Corpus, scratch: Path) -> bool:
     write_scenario(scratch / "large")
-    with Daemon(scratch) as daemon:
+    with Daemon(scratch, quiet=True) as daemon:
         daemon.ask("import", scratch / "large", "--dataset", "large")
         started, peak = time.monotonic(), 0.0
         with subprocess.Popen(daemon.command("train", "--dataset", "large")) as client:

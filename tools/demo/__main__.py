@@ -68,5 +68,5 @@ def demonstrate(daemon: Daemon) -> bool:
     return not any(compare.count_wrong(contender, expected) for contender in ours)
 
 
-with tempfile.TemporaryDirectory() as scratch, Daemon(Path(scratch)) as private:
+with tempfile.TemporaryDirectory() as scratch, Daemon(Path(scratch), quiet=True) as private:
     sys.exit(0 if demonstrate(private) else "vsel gave a wrong verdict")

@@ -4,8 +4,13 @@
 #include "model/dataset.h"
 #include "model/plan.h"
 
+struct replay_details {
+    size_t winner;  /* whose verdict it is */
+    double *used_s; /* optional: gets how long each solver ran */
+};
+
 /* `cells` has one cell for each of the plan's solvers. The result is CELL_SOLVED or CELL_WRONG with
- * the time of the first verdict, or CELL_CENSORED if none comes within `limit_s`. `winner`, unless
- * it is NULL, gets whose verdict that is. */
+ * the time of the first verdict, or CELL_CENSORED if none comes within `limit_s`. `details` may be
+ * NULL. */
 struct cell replay_plan(const struct plan *plan, size_t cores, const struct cell *cells,
-                        size_t solvers, double limit_s, size_t *winner);
+                        size_t solvers, double limit_s, struct replay_details *details);

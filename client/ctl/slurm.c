@@ -1,0 +1,230 @@
+#include "ctl/slurm.h"
+
+#include "ctl/logs.h"
+#include "ctl/meter.h"
+#include "ctl/paths.h"
+#include "ctl/print.h"
+#include "ctl/slurm_job.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+enum { MOST_TRIES = 3, DAEMON_MIB = 512, LONGEST_PAUSE_MS = 10000 };
+
+enum progress { UNQUEUED, QUEUED, MERGED, GIVEN_UP };
+
+struct task {
+    enum progress progress;
+    unsigned tries;
+};
+
+struct submission {
+    struct cli *cli;
+    struct job_array array;
+    struct task *tasks;
+    size_t printed, merged;
+};
+
+/* Returns what it printed, or NULL after a failure. */
+static char *run_tool(struct cli *cli, GStrvBuilder *words)
+{
+    g_auto(GStrv) command = g_strv_builder_end(words);
+    g_autofree char *out = NULL, *said = NULL;
+    g_autoptr(GError) failure = NULL;
+    int status;
+    if (g_spawn_sync(NULL, command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &out, &said, &status,
+                     &failure) &&
+        g_spawn_check_wait_status(status, &failure))
+        return g_steal_pointer(&out);
+    cli_fail(cli, EXIT_DAEMON, "%s failed: %s", command[0],
+             said && *said ? g_strstrip(said) : failure->message);
+    return NULL;
+}
+
+static void add_option(GStrvBuilder *words, char *taken)
+{
+    g_strv_builder_add(words, taken);
+    g_free(taken);
+}
+
+/* By the jobs' name and not their ids, which an interrupted client may never have heard. */
+static bool look_at_queue(struct submission *s)
+{
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add_many(words, "squeue", "--noheader", "--array", "--all", "--format=%K",
+                            "--name", s->array.name, NULL);
+    g_autofree char *listed = run_tool(s->cli, words);
+    if (!listed)
+        return false;
+    for (size_t t = 0; t < s->array.tasks; t++)
+        if (s->tasks[t].progress == QUEUED)
+            s->tasks[t].progress = UNQUEUED;
+    g_auto(GStrv) lines = g_strsplit(listed, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        guint64 t;
+        if (g_ascii_string_to_unsigned(g_strstrip(*line), 10, 0, s->array.tasks - 1, &t, NULL) &&
+            s->tasks[t].progress == UNQUEUED)
+            s->tasks[t].progress = QUEUED;
+    }
+    return true;
+}
+
+static bool merge_finished(struct submission *s)
+{
+    for (size_t t = 0; t < s->array.tasks; t++) {
+        g_autofree char *done = job_array_path(&s->array, t, ".done");
+        g_autoptr(GPtrArray) replies = NULL;
+        if (s->tasks[t].progress >= MERGED || !g_file_test(done, G_FILE_TEST_IS_DIR))
+            continue;
+        if (!logs_merge(s->cli, done, &replies))
+            return false;
+        s->tasks[t].progress = MERGED;
+        s->merged++;
+    }
+    return true;
+}
+
+static char *read_result(const struct submission *s, const char *name)
+{
+    g_autofree char *path = job_array_path(&s->array, s->printed, name);
+    char *text = NULL;
+    g_autoptr(GError) failure = NULL;
+    if (!g_file_get_contents(path, &text, NULL, &failure))
+        cli_fail(s->cli, EXIT_DAEMON, "%s", failure->message);
+    return text ? text : g_strdup("");
+}
+
+static void print_finished(struct submission *s)
+{
+    for (; s->printed < s->array.tasks && s->tasks[s->printed].progress >= MERGED; s->printed++) {
+        if (s->tasks[s->printed].progress == GIVEN_UP)
+            continue;
+        g_autofree char *out = read_result(s, ".done/out"), *err = read_result(s, ".done/err");
+        g_autofree char *status = read_result(s, ".done/status");
+        meter_hide();
+        fputs(err, stderr);
+        fputs(out, stdout);
+        fflush(stdout);
+        cli_raise(s->cli, (int)g_ascii_strtoll(status, NULL, 10));
+    }
+}
+
+static void give_up(struct submission *s, size_t task)
+{
+    g_autofree char *log = job_array_path(&s->array, task, ".log");
+    cli_fail(s->cli, EXIT_DAEMON, "the job that starts with %s has failed %d times; see %s",
+             (char *)s->array.paths->pdata[task * s->array.per_task], MOST_TRIES, log);
+    s->tasks[task].progress = GIVEN_UP;
+}
+
+/* As sbatch takes them, such as 0-7,9. */
+static GString *take_unqueued(struct submission *s)
+{
+    GString *list = g_string_new(NULL);
+    for (size_t t = 0; t < s->array.tasks; t++)
+        if (s->tasks[t].progress == UNQUEUED && s->tasks[t].tries++ == MOST_TRIES)
+            give_up(s, t);
+    for (size_t t = 0, first = 0; t < s->array.tasks; t++) {
+        if (s->tasks[t].progress != UNQUEUED)
+            first = t + 1;
+        else if (t + 1 == s->array.tasks || s->tasks[t + 1].progress != UNQUEUED)
+            g_string_append_printf(list, "%s%zu-%zu", list->len ? "," : "", first, t);
+    }
+    return list;
+}
+
+static bool submit_missing(struct submission *s)
+{
+    const struct cli *cli = s->cli;
+    g_autoptr(GString) list = take_unqueued(s);
+    if (!list->len)
+        return true;
+    g_autoptr(GString) logs = g_string_new(s->array.folder);
+    g_string_replace(logs, "%", "%%", 0);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add(words, "sbatch");
+    add_option(words, g_strdup_printf("--cpus-per-task=%d", MAX(cli->cores, 1)));
+    if (cli->memory_mib)
+        add_option(words,
+                   g_strdup_printf("--mem=%" G_GINT64_FORMAT "M",
+                                   (gint64)cli->memory_mib * MAX(cli->cores, 1) + DAEMON_MIB));
+    for (size_t i = 0; i < cli_count(cli->sbatch); i++)
+        g_strv_builder_add(words, cli->sbatch[i]);
+    g_strv_builder_add_many(words, "--job-name", s->array.name, "--array", list->str,
+                            "--open-mode=append", NULL);
+    add_option(words, g_strdup_printf("--output=%s/%%a.log", logs->str));
+    add_option(words, g_build_filename(s->array.folder, "job.sh", NULL));
+    g_autofree char *said = run_tool(s->cli, words);
+    return said;
+}
+
+/* The queue comes first: a job that has left it has either finished or failed. */
+static void follow(struct submission *s)
+{
+    for (gulong pause_ms = 200; look_at_queue(s) && merge_finished(s) && submit_missing(s);) {
+        print_finished(s);
+        meter_show("jobs", s->merged, s->array.tasks);
+        if (s->printed == s->array.tasks)
+            return;
+        g_usleep(1000 * pause_ms);
+        pause_ms = MIN(pause_ms + pause_ms / 10, LONGEST_PAUSE_MS);
+    }
+}
+
+static int lock_folder(const struct submission *s)
+{
+    struct error error;
+    const char *folder = s->array.folder;
+    int fd = -1;
+    g_autofree char *path = g_build_filename(folder, "lock", NULL);
+    if (g_mkdir_with_parents(folder, 0700) < 0 ||
+        (fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600)) < 0) {
+        error_from_errno(&error, "cannot make %s", folder);
+    } else if (flock(fd, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK) {
+        error_describe(&error, "another vselctl is running this batch, in %s", folder);
+        close(fd);
+    } else {
+        return fd;
+    }
+    cli_fail(s->cli, EXIT_BAD_INPUT, "%s", error.message);
+    return -1;
+}
+
+static void run_array(struct submission *s)
+{
+    struct cli *cli = s->cli;
+    int lock = lock_folder(s);
+    if (lock >= 0 && job_array_write(&s->array, cli)) {
+        cli_fail(cli, 0,
+                 "%zu jobs named %s. They outlive this command; run it again to go on, or end them "
+                 "with `scancel --name %s`",
+                 s->array.tasks, s->array.name, s->array.name);
+        follow(s);
+        meter_hide();
+    }
+    if (s->merged == s->array.tasks && cli->status != EXIT_DAEMON)
+        job_array_remove(&s->array);
+    if (lock >= 0)
+        close(lock);
+}
+
+void slurm_run(struct cli *cli)
+{
+    if (cli->link || cli->witness || cli->record || g_getenv("VSEL_RECORD") ||
+        g_strv_contains((const char *const *)cli->arguments, "-")) {
+        cli_fail(cli, EXIT_BAD_INPUT,
+                 "--slurm does not go with standard input, --link, --witness or recording");
+        return;
+    }
+    g_autoptr(GPtrArray) paths = paths_of_inputs(cli);
+    if (!paths->len || !cli_connect(cli))
+        return;
+    struct submission s = {.cli = cli};
+    job_array_init(&s.array, cli, paths);
+    s.tasks = g_new0(struct task, s.array.tasks);
+    run_array(&s);
+    g_free(s.tasks);
+    job_array_done(&s.array);
+}

@@ -1,0 +1,10 @@
+/* What collecting has in common for scripts and for C tasks. */
+#pragma once
+
+#include "server/request.h"
+
+/* Checks a collection's limit, solvers and data set, and sets its fingerprint. Unless the data set
+ * has all this already, and the stored checks are the reply, it then goes on with `then`. */
+void collection_start(struct request *request, void (*then)(struct request *));
+
+struct race_setup collection_setup(struct request *request);

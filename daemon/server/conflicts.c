@@ -1,0 +1,237 @@
+#include "server/conflicts.h"
+
+#include "base/log.h"
+#include "race/doubts.h"
+#include "server/handlers.h"
+#include "server/wire.h"
+#include "store/disputes.h"
+
+#include <unistd.h>
+
+/* Past this, a reproducer is kept only if it has a new suspect. */
+enum { MOST_DISPUTES = 20 };
+
+struct filing {
+    struct server *server;
+    uint32_t owner;
+    char *name, *logic, *file;
+    GString *reason, *reproducer;
+    GArray *suspects;
+    bool is_news;
+};
+
+static char *reproducer_path(const struct server *server, const char *file)
+{
+    return g_build_filename(server->options->state_dir, DISPUTE_FOLDER, file, NULL);
+}
+
+static void count_dispute(const struct dispute *dispute, void *count)
+{
+    *(unsigned *)count += !dispute->settled;
+}
+
+/* The doubt must be stored even if the reproducer cannot be. */
+static int store_filing(struct database *db, void *data, struct error *error)
+{
+    (void)error;
+    struct filing *filing = data;
+    unsigned open = 0;
+    disputes_list(db, 0, count_dispute, &open);
+    if (open >= MOST_DISPUTES && !filing->is_news)
+        return 0;
+    g_autofree char *path = reproducer_path(filing->server, filing->file);
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_mkdir_with_parents(folder, 0700);
+    bool kept =
+        g_file_set_contents_full(path, filing->reproducer->str, (gssize)filing->reproducer->len,
+                                 G_FILE_SET_CONTENTS_CONSISTENT, 0600, NULL);
+    disputes_add(db,
+                 &(struct dispute){.owner = filing->owner,
+                                   filing->name,
+                                   filing->logic,
+                                   filing->reason->str,
+                                   .file = kept ? filing->file : ""},
+                 (struct suspect *)(void *)filing->suspects->data, filing->suspects->len);
+    return 0;
+}
+
+static void on_filed(void *data, int result, const struct error *error)
+{
+    g_autofree struct filing *filing = data;
+    server_set_problem(filing->server, PROBLEM_LOG, result < 0 ? error->message : NULL);
+    g_free(filing->name);
+    g_free(filing->logic);
+    g_free(filing->file);
+    g_string_free(filing->reason, TRUE);
+    g_string_free(filing->reproducer, TRUE);
+    g_array_unref(filing->suspects);
+    filing->server->filings--;
+    server_release(filing->server);
+}
+
+static void accuse(struct filing *filing, const struct accusation *accusation,
+                   const struct run *run)
+{
+    enum verdict verdict = run_status_verdict(run->status);
+    if (!run->trusted || !verdict || verdict == accusation->expected)
+        return;
+    const struct profile *profile = config_find_solver(accusation->config, run->solver)->profile;
+    struct suspect suspect = {profile->base.name, profile->version, verdict,
+                              g_intern_string(accusation->logic)};
+    g_array_append_val(filing->suspects, suspect);
+    g_string_append_printf(filing->reason, "%s%s: %s", filing->reason->len ? "; " : "", run->solver,
+                           verdict_name(verdict));
+    if (doubts_hold(filing->server->doubts, profile, suspect.logic))
+        return;
+    g_array_append_vals(filing->server->doubts,
+                        &(struct doubt){suspect.program, suspect.version, suspect.logic}, 1);
+    filing->is_news = true;
+}
+
+static GString *reproduce(const struct accusation *accusation, const char *reason)
+{
+    GString *text = g_string_new(NULL);
+    if (accusation->script) {
+        g_string_printf(text, "; %s\n", reason);
+        return g_string_append_len(text, accusation->script->str, (gssize)accusation->script->len);
+    }
+    const struct c_part *part = accusation->part;
+    const struct c_task *task = part->task;
+    g_string_printf(text, "/* %s\n * %s (part %u of %u), %s, from %s */\n", reason,
+                    property_name(part->property), part->number, part->count,
+                    task->question.ilp32 ? "ILP32" : "LP64", task->question.entry);
+    return g_string_append_len(text, task->source.text->str, (gssize)task->source.text->len);
+}
+
+void conflicts_raise(struct server *server, const struct accusation *accusation)
+{
+    g_autofree char *unique = g_uuid_string_random();
+    struct filing *filing = g_new(struct filing, 1);
+    *filing =
+        (struct filing){server,
+                        accusation->owner,
+                        g_strdup(accusation->name),
+                        g_strdup(accusation->logic),
+                        g_strdup_printf("%.13s.%s", unique, accusation->script ? "smt2" : "i"),
+                        g_string_new(NULL),
+                        .suspects = g_array_new(FALSE, FALSE, sizeof(struct suspect))};
+    for (size_t i = 0; i < accusation->runs->len; i++)
+        accuse(filing, accusation, &g_array_index(accusation->runs, struct run, i));
+    if (accusation->expected)
+        g_string_append_printf(filing->reason, "; the known answer: %s",
+                               verdict_name(accusation->expected));
+    filing->reproducer = reproduce(accusation, filing->reason->str);
+    log_line("a conflict: %s; see `vselctl conflicts`", filing->reason->str);
+    cache_clear(&server->cache); /* any verdict there may be a suspect's */
+    server->filings++;
+    server_hold(server);
+    store_submit(server->store, store_filing, on_filed, filing);
+}
+
+void conflicts_set_doubts(struct server *server, GArray *suspects)
+{
+    if (!server->filings) /* or it would lose those that are not stored yet */
+        g_array_set_size(server->doubts, 0);
+    for (size_t i = 0; i < suspects->len; i++) {
+        const struct suspect *suspect = &g_array_index(suspects, struct suspect, i);
+        g_array_append_vals(server->doubts,
+                            &(struct doubt){suspect->program, suspect->version, suspect->logic}, 1);
+    }
+    g_array_unref(suspects);
+}
+
+struct listing {
+    const struct server *server;
+    GPtrArray *list;
+};
+
+static void note_dispute(const struct dispute *dispute, void *data)
+{
+    const struct listing *listing = data;
+    g_autofree char *path = reproducer_path(listing->server, dispute->file);
+    Vsel__Conflict *conflict = g_new(Vsel__Conflict, 1);
+    vsel__conflict__init(conflict);
+    conflict->conflict = (uint64_t)dispute->id;
+    conflict->time = wire_time(dispute->created);
+    conflict->file = g_strdup(dispute->name);
+    conflict->logic = g_strdup(dispute->logic);
+    conflict->reason = g_strdup(dispute->reason);
+    conflict->reproducer = g_utf8_make_valid(*dispute->file ? path : "", -1);
+    conflict->suspects = g_strdup(dispute->suspects);
+    conflict->settled = dispute->settled;
+    g_ptr_array_add(listing->list, conflict);
+}
+
+static GPtrArray *list_some(const struct server *server, struct database *db, int64_t id)
+{
+    struct listing listing = {server, g_ptr_array_new_with_free_func(frame_free)};
+    disputes_list(db, id, note_dispute, &listing);
+    return listing.list;
+}
+
+GPtrArray *conflicts_list(const struct server *server, struct database *db)
+{
+    return list_some(server, db, 0);
+}
+
+struct settling {
+    GArray *suspects;
+    char *reproducer;
+};
+
+static int settle(struct request *request, struct database *db, struct error *error)
+{
+    const Vsel__Conflicts *asked = request->message->conflicts;
+    g_autoptr(GPtrArray) found = list_some(request->server, db, (int64_t)asked->settle);
+    if (!found->len)
+        return error_set(error, -ENOENT,
+                         "there is no conflict %" G_GUINT64_FORMAT
+                         "; `vselctl conflicts` lists them",
+                         asked->settle);
+    enum verdict right = *asked->verdict ? (enum verdict)verdict_parse(asked->verdict) : 0;
+    const char *reproducer = ((Vsel__Conflict *)found->pdata[0])->reproducer;
+    disputes_settle(db, (int64_t)asked->settle, right);
+    *(struct settling *)request->state =
+        (struct settling){disputes_suspects(db), g_strdup(reproducer)};
+    return 0;
+}
+
+static int answer(struct request *request, struct database *db, struct error *error)
+{
+    int r = request->message->conflicts->settle ? settle(request, db, error) : 0;
+    g_autoptr(GPtrArray) list = conflicts_list(request->server, db);
+    for (size_t i = 0; i < list->len; i++)
+        request_reply(request, FRAME_REPLY(CONFLICT, conflict, list->pdata[i]));
+    return r;
+}
+
+static void on_answered(struct request *request)
+{
+    struct settling *settling = request->state;
+    if (settling->suspects) {
+        conflicts_set_doubts(request->server, g_steal_pointer(&settling->suspects));
+        unlink(settling->reproducer);
+    }
+    request_succeed(request);
+}
+
+static void start(struct request *request)
+{
+    const char *verdict = request->message->conflicts->verdict;
+    if (*verdict &&
+        (verdict_parse(verdict) < 0 || !verdict_is_decided((enum verdict)verdict_parse(verdict))))
+        request_refuse(request, "the right verdict must be sat, unsat, true or false, not %.100s",
+                       verdict);
+    else
+        request_store(request, answer, on_answered);
+}
+
+static void release(struct request *request)
+{
+    struct settling *settling = request->state;
+    g_clear_pointer(&settling->suspects, g_array_unref);
+    g_free(settling->reproducer);
+}
+
+const struct handler conflicts_handler = {false, sizeof(struct settling), start,
+                                          .release = release};

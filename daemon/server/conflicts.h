@@ -1,0 +1,24 @@
+/* What follows when the daemon finds that a solver may have been wrong. Loop thread only. */
+#pragma once
+
+#include "server/request.h"
+
+struct accusation {
+    const struct config *config;
+    uint32_t owner;
+    const char *name;
+    const char *logic;     /* empty to doubt the suspects in all */
+    const GArray *runs;    /* those with a trusted verdict are the suspects */
+    enum verdict expected; /* if it is known, they are only those that differ */
+    const GString *script; /* or else: */
+    const struct c_part *part;
+};
+
+/* Doubts the suspects from now on, empties the cache, and stores all that with a reproducer. */
+void conflicts_raise(struct server *server, const struct accusation *accusation);
+
+/* Takes over the result of disputes_suspects. */
+void conflicts_set_doubts(struct server *server, GArray *suspects);
+
+/* On the store's thread: an array of Vsel__Conflict, for those that still have a suspect. */
+GPtrArray *conflicts_list(const struct server *server, struct database *db);

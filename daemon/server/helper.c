@@ -1,0 +1,99 @@
+#include "server/helper.h"
+
+#include "base/paths.h"
+
+struct helper {
+    struct claim claim; /* first, so that the claim leads back here */
+    struct server *server;
+    const struct helper_events *events;
+    void *owner;
+    struct process *process;
+    GString *question, *incoming;
+};
+
+static void on_output(void *owner, const char *bytes, size_t length)
+{
+    struct helper *helper = owner;
+    g_string_append_len(helper->incoming, bytes, (gssize)length);
+    size_t at = 0;
+    for (Vsel__Reply *reply;
+         frame_take(helper->incoming, &at, &vsel__reply__descriptor, &reply) > 0;) {
+        if (reply->body_case == VSEL__REPLY__BODY_DONE) {
+            helper->events->ended(helper->owner, reply->done->code, reply->done->message);
+            frame_free(reply);
+            return;
+        }
+        helper->events->reply(helper->owner, reply);
+    }
+    g_string_erase(helper->incoming, 0, (gssize)at);
+}
+
+static void on_ended(void *owner, const struct process_end *end)
+{
+    struct helper *helper = owner;
+    struct error error;
+    error_describe(&error, "the trainer %s%s%.300s", end->detail, *end->diagnostics ? ": " : "",
+                   end->diagnostics);
+    helper->events->ended(helper->owner, VSEL__DONE__CODE__FAILED, error.message);
+}
+
+static void fill(void *owner, GString *out, size_t bytes)
+{
+    (void)bytes;
+    GString *question = ((struct helper *)owner)->question;
+    g_string_append_len(out, question->str, (gssize)question->len);
+    g_string_truncate(question, 0);
+}
+
+static void on_grant(struct claim *claim)
+{
+    static const struct process_events events = {fill, on_output, on_ended};
+    struct helper *helper = (struct helper *)claim;
+    g_string_append_c(helper->question, (char)MIN(claim->granted, UINT8_MAX));
+    if (helper->process) {
+        process_write(helper->process);
+        process_set_suspended(helper->process, !claim->granted);
+        return;
+    }
+    struct server *server = helper->server;
+    g_autofree char *program = path_helper("vsel-train");
+    g_autofree char *cores = g_strdup_printf("%u", server->config->settings.cores);
+    char *const command[] = {program, server->options->state_dir, cores, NULL};
+    struct process_limits limits = {server->processes.memory_bytes, UINT64_MAX,
+                                    .yields = claim->priority == PRIORITY_IDLE};
+    struct error error;
+    if (process_start(&server->processes, command, limits, &events, helper, &helper->process,
+                      &error) < 0)
+        helper->events->ended(helper->owner, VSEL__DONE__CODE__FAILED, error.message);
+    else
+        process_write(helper->process);
+}
+
+struct helper *helper_start(struct server *server, const Vsel__Request *request, struct claim claim,
+                            const struct helper_events *events, void *owner)
+{
+    struct helper *helper = g_new(struct helper, 1);
+    *helper = (struct helper){{claim.group, claim.priority, .on_change = on_grant},
+                              server,
+                              events,
+                              owner,
+                              .question = g_string_new(NULL),
+                              .incoming = g_string_new(NULL)};
+    frame_append(helper->question, &request->base);
+    budget_claim(&server->budget, &helper->claim, claim.wanted);
+    return helper;
+}
+
+double helper_cpu_s(struct helper *helper)
+{
+    return helper->process ? process_usage(helper->process).cpu_s : 0;
+}
+
+void helper_close(struct helper *helper)
+{
+    g_clear_pointer(&helper->process, process_close);
+    claim_release(&helper->claim);
+    g_string_free(helper->question, TRUE);
+    g_string_free(helper->incoming, TRUE);
+    g_free(helper);
+}

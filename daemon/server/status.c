@@ -1,0 +1,167 @@
+/* status. */
+#include "base/clock.h"
+#include "build_config.h"
+#include "server/conflicts.h"
+#include "server/handlers.h"
+#include "server/wire.h"
+#include "store/audits.h"
+#include "store/examples.h"
+#include "store/retention.h"
+
+#include <unistd.h>
+
+enum { SAVINGS_AUDITS = 1000, LEARNING_KINDS = KIND_C + 1 };
+
+struct status {
+    GPtrArray *datasets; /* of Vsel__Dataset */
+    GPtrArray *conflicts;
+    struct log_totals totals;
+    uint64_t log_bytes;
+    struct savings savings[LEARNING_KINDS];
+};
+
+static void note_dataset(const struct dataset_entry *entry, void *datasets)
+{
+    Vsel__Dataset *dataset = g_new(Vsel__Dataset, 1);
+    vsel__dataset__init(dataset);
+    dataset->name = g_strdup(entry->name);
+    dataset->imported = entry->imported;
+    dataset->inputs = entry->inputs;
+    g_ptr_array_add(datasets, dataset);
+}
+
+/* Only against the solvers that are installed now. */
+static struct savings estimate(const struct config *config, struct database *db, enum kind kind)
+{
+    g_autoptr(GArray) installed = g_array_new(FALSE, FALSE, sizeof(struct dataset_solver));
+    g_autoptr(GPtrArray) solvers = config_solvers(config);
+    for (size_t i = 0; i < solvers->len; i++) {
+        const struct solver *solver = solvers->pdata[i];
+        if (solver->profile->kind == kind && !config_left_out(config, solver))
+            g_array_append_vals(
+                installed, &(struct dataset_solver){solver->name, solver->profile->version}, 1);
+    }
+    struct dataset audits;
+    dataset_init(&audits, (const char *const[]){NULL});
+    audits.kind = kind;
+    struct selection selection = {"", "", .since = audits_uniform_since(db, SAVINGS_AUDITS),
+                                  .installed = installed, .audits = UNIFORM_AUDITS};
+    examples_load(db, &selection, &audits, &(struct error){""});
+    struct savings savings = savings_estimate(&audits);
+    dataset_done(&audits);
+    return savings;
+}
+
+static int read_totals(struct request *request, struct database *db, struct error *error)
+{
+    (void)error;
+    struct status *status = request->state;
+    for (enum kind kind = KIND_SMT; kind <= KIND_C; kind++)
+        status->savings[kind] = estimate(request->config, db, kind);
+    status->totals = catalog_totals(db);
+    status->log_bytes = retention_bytes(db);
+    status->conflicts = conflicts_list(request->server, db);
+    catalog_datasets(db, note_dataset, status->datasets);
+    return 0;
+}
+
+static void count_work(const struct server *server, Vsel__Status *status)
+{
+    for (GList *link = server->budget.claims.head; link; link = link->next) {
+        const struct claim *claim = link->data;
+        if (claim->priority == PRIORITY_IDLE) {
+            status->background_cores += claim->granted;
+            continue;
+        }
+        status->busy_cores += claim->granted;
+        status->running += claim->granted > 0;
+        status->waiting += !claim->granted && claim->wanted;
+    }
+    g_autoptr(GPtrArray) solvers = config_solvers(server->config);
+    for (size_t i = 0; i < solvers->len; i++)
+        status->solvers += !((struct solver *)solvers->pdata[i])->in_grid &&
+                           !config_left_out(server->config, solvers->pdata[i]);
+    const struct auditor *auditor = &server->auditor;
+    status->self_learning = server->config->settings.self_learning;
+    status->vetting = server->vetting != NULL;
+    status->audits = auditor->finished;
+    status->pending_audits = auditor->waiting.length + auditor->running.length;
+    status->served_cpu_s = auditor->served_cpu_s;
+    status->background_cpu_s = auditor->background_cpu_s;
+}
+
+static Vsel__Learning *describe_learning(enum kind kind, const struct standing *standing,
+                                         const struct savings *savings)
+{
+    Vsel__Learning *learning = g_new(Vsel__Learning, 1);
+    vsel__learning__init(learning);
+    learning->kind = g_strdup(kind_name(kind));
+    learning->challenger = wire_model_id(standing->course.challenger);
+    learning->frozen = standing->course.frozen;
+    learning->uniform_audits = savings->audits;
+    learning->best_solver = g_strdup(savings->solver ? savings->solver : "");
+    learning->saved = savings->saved;
+    learning->saved_low = savings->low;
+    learning->saved_high = savings->high;
+    return learning;
+}
+
+static void reply_status(struct request *request)
+{
+    const struct server *server = request->server;
+    const struct status *known = request->state;
+    g_autofree char *model = wire_model_id(standing_model_id(&server->standings[KIND_SMT]));
+    g_autofree char *c_model = wire_model_id(standing_model_id(&server->standings[KIND_C]));
+    g_autofree char *socket = g_utf8_make_valid(server->options->socket, -1);
+    g_autofree char *state_dir = g_utf8_make_valid(server->options->state_dir, -1);
+    g_autofree char *config = g_utf8_make_valid(server->options->config, -1);
+    g_autoptr(GPtrArray) learning = g_ptr_array_new_with_free_func(frame_free);
+    for (enum kind kind = KIND_SMT; kind <= KIND_C; kind++)
+        g_ptr_array_add(learning,
+                        describe_learning(kind, &server->standings[kind], &known->savings[kind]));
+    char *problems[PROBLEM_COUNT + 1];
+
+    Vsel__Status status = VSEL__STATUS__INIT;
+    status.version = (char *)VSEL_VERSION;
+    status.pid = (uint32_t)getpid();
+    status.uptime_s = clock_now_s() - server->started_s;
+    status.socket = socket;
+    status.state_dir = state_dir;
+    status.config = config;
+    status.cores = server->budget.cores;
+    count_work(server, &status);
+    status.model = model;
+    status.c_model = c_model;
+    status.logged_requests = (uint64_t)known->totals.requests;
+    status.log_bytes = known->log_bytes;
+    status.conflicts = (uint64_t)known->totals.conflicts;
+    status.n_datasets = known->datasets->len;
+    status.datasets = (Vsel__Dataset **)known->datasets->pdata;
+    status.n_learning = learning->len;
+    status.learning = (Vsel__Learning **)learning->pdata;
+    status.n_open_conflicts = known->conflicts->len;
+    status.open_conflicts = (Vsel__Conflict **)known->conflicts->pdata;
+    status.problems = problems;
+    for (size_t i = 0; i < PROBLEM_COUNT; i++)
+        if (server->problems[i])
+            problems[status.n_problems++] = server->problems[i];
+    if (!status.solvers)
+        problems[status.n_problems++] = (char *)"no solver is usable; `vselctl solvers` says why";
+    request_reply(request, FRAME_REPLY(STATUS, status, &status));
+    request_succeed(request);
+}
+
+static void start(struct request *request)
+{
+    ((struct status *)request->state)->datasets = g_ptr_array_new_with_free_func(frame_free);
+    request_store(request, read_totals, reply_status);
+}
+
+static void release(struct request *request)
+{
+    struct status *status = request->state;
+    g_ptr_array_unref(status->datasets);
+    g_clear_pointer(&status->conflicts, g_ptr_array_unref);
+}
+
+const struct handler status_handler = {false, sizeof(struct status), start, .release = release};

@@ -1,0 +1,46 @@
+#include "store/audits.h"
+
+void audits_write(struct database *db, const struct audit *audit)
+{
+    int64_t request = database_run(db, "SELECT id FROM requests WHERE uid = ?", "b", audit->uid,
+                                   sizeof audit->uid);
+    if (!request)
+        return;
+    for (size_t i = 0; i < audit->runs->len; i++) {
+        struct run run = g_array_index(audit->runs, struct run, i);
+        run.audit = true;
+        run.launch_probability = audit->order.launch_probability;
+        record_write_run(db, request, 1, &run, false);
+    }
+    if (audit->conflict)
+        database_run(db,
+                     "UPDATE checks SET verdict = 'conflict' WHERE request = ? AND position = 1",
+                     "i", request);
+    if (!audit->finished)
+        return;
+    g_autoptr(GString) eligible = g_string_new(NULL);
+    for (size_t i = 0; i < audit->occasion->count; i++)
+        if (!audit->occasion->entries[i].futile)
+            g_string_append_printf(eligible, "%s%s", eligible->len ? "," : "",
+                                   audit->occasion->entries[i].name);
+    database_run(db, "INSERT OR REPLACE INTO audits VALUES (?, ?, ?, ?, ?, ?, ?)", "isddisi",
+                 request, audit_aim_name(audit->order.aim), audit->order.probability,
+                 audit->order.uniform_probability, (int64_t)audit->lanes, eligible->str,
+                 audit->trial);
+}
+
+uint64_t audits_since_change(struct database *db)
+{
+    return (uint64_t)database_run(db,
+                                  "SELECT max((SELECT count(*) FROM audits)"
+                                  " - (SELECT ifnull(max(audits), 0) FROM vettings), 0)",
+                                  "");
+}
+
+int64_t audits_uniform_since(struct database *db, uint32_t count)
+{
+    return database_run(
+        db,
+        "SELECT request FROM audits WHERE aim = 'uniform' ORDER BY request DESC LIMIT 1 OFFSET ?",
+        "i", (int64_t)count);
+}

@@ -1,0 +1,25 @@
+/* One step of unattended learning: judges the models on trial by the audits since the last
+ * decision, and trains the next challenger. It only reads the log. */
+#pragma once
+
+#include "config/profile.h"
+#include "store/course.h"
+
+struct review {
+    struct database *db;
+    const char *models_folder;
+    enum kind kind;
+    GArray *installed;             /* of struct dataset_solver: the others' runs are left out */
+    const struct solver *profiles; /* for each of them, its shares in the fixed schedule */
+
+    /* The results, for course_decide: */
+    int64_t trial; /* that it was about */
+    struct decision decision;
+    char *file;              /* of the next challenger, to be freed; or NULL */
+    struct model_entry next; /* if there is a file */
+};
+
+int review_run(struct review *review, struct error *error);
+
+/* Why the rival must not replace the incumbent, or NULL. */
+const char *review_objection(const struct duel *duel);

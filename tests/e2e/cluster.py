@@ -1,0 +1,68 @@
+"""A real Slurm of one node, in namespaces of its own: nothing of it is seen outside, or is left."""
+
+import subprocess
+from pathlib import Path
+
+from conftest import wait_until
+
+NODE = "node1"
+SETTINGS = """
+ClusterName=test
+SlurmctldHost={node}(127.0.0.2)
+AuthType=auth/none
+CredType=cred/none
+SlurmUser=root
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU
+SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1
+SlurmdParameters=config_overrides
+ReturnToService=2
+KillWait=1
+MailProg=/bin/true
+StateSaveLocation={folder}
+SlurmdSpoolDir={folder}
+SlurmctldPidFile={folder}/slurmctld.pid
+SlurmdPidFile={folder}/slurmd.pid
+SlurmctldLogFile={folder}/slurmctld.log
+SlurmdLogFile={folder}/slurmd.log
+NodeName={node} NodeAddr=127.0.0.2 CPUs=2 RealMemory=4000
+PartitionName=all Nodes={node} Default=YES
+"""
+# Slurm cannot resolve names unless there is an address other than 127.0.0.1.
+START = f"""
+ip link set lo up && ip address add 127.0.0.2/8 dev lo && hostname {NODE} || exit
+slurmctld -D >/dev/null 2>&1 &
+slurmd -D >/dev/null 2>&1 &
+echo started
+wait
+"""
+APART = ["unshare", "--net", "--uts", "--pid", "--fork", "--kill-child", "--mount-proc"]
+
+
+def can_start():
+    return subprocess.run([*APART, "slurmd", "-V"], capture_output=True).returncode == 0
+
+
+class Cluster:
+    def __init__(self, folder: Path):
+        folder.mkdir()
+        settings = folder / "slurm.conf"
+        settings.write_text(SETTINGS.format(node=NODE, folder=folder))
+        environment = ["env", f"SLURM_CONF={settings}", f"TMPDIR={folder}"]
+        self.process = subprocess.Popen(
+            [*environment, *APART, "sh", "-c", START], stdout=subprocess.PIPE
+        )
+        assert self.process.stdout.readline() == b"started\n"
+        self.prefix = [*environment, "nsenter", "--net", f"--target={self.process.pid}"]
+
+    def run(self, *words):
+        return subprocess.run([*self.prefix, *words], capture_output=True, text=True).stdout
+
+    def wait_until_ready(self):
+        wait_until(lambda: self.run("sinfo", "--noheader", "--format=%t").strip() == "idle")
+
+    def stop(self):
+        self.process.kill()
+        self.process.communicate()
