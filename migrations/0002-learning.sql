@@ -18,7 +18,7 @@ CREATE TABLE audits (
     probability         REAL NOT NULL,     -- that the request had of any audit
     uniform_probability REAL NOT NULL,     -- and of a uniform one
     lanes               INTEGER NOT NULL,  -- that its race had
-    eligible            TEXT NOT NULL,     -- the names of the solvers, joined by commas
+    eligible            TEXT NOT NULL,     -- a line of "NAME VERSION" for each solver
     trial               INTEGER NOT NULL   -- the decision that was the latest when it began, or 0
 );
 CREATE INDEX audits_of_trial ON audits (trial);
@@ -68,7 +68,7 @@ CREATE TABLE vettings (
     version   TEXT NOT NULL,
     answered  INTEGER NOT NULL,  -- rightly
     wrong     INTEGER NOT NULL,
-    audits    INTEGER NOT NULL,  -- how many there were by then
+    request   INTEGER NOT NULL,  -- the latest one then
     PRIMARY KEY (name, version)
 ) WITHOUT ROWID;
 

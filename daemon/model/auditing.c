@@ -16,7 +16,9 @@ enum { NEW_SITE_AUDITS = 5000, MEAN_OF_REQUESTS = 200 };
  * are rare and cheap ones certain, and the spending follows the income by itself. */
 #define TRIAL_PART 0.04
 #define AIMED_PART 0.01
-#define UNIFORM_PART 0.002
+#define UNIFORM_PART 0.01
+
+#define UNIFORM_INCOME 0.15 /* of all */
 
 #define NEW_SITE_UNIFORM_SHARE 0.2
 #define LATER_UNIFORM_SHARE 0.03
@@ -40,7 +42,8 @@ void purse_open(struct purse *purse, double share, uint64_t audits)
 {
     purse->audits = audits;
     double grant_s = NEW_SITE_GRANT_S * fmax(1 - (double)audits / NEW_SITE_AUDITS, 0);
-    purse->credit_s = fmax(purse->credit_s, share * grant_s);
+    purse->credit_s = fmax(purse->credit_s, (1 - UNIFORM_INCOME) * share * grant_s);
+    purse->uniform_credit_s = fmax(purse->uniform_credit_s, UNIFORM_INCOME * share * grant_s);
 }
 
 void purse_earn(struct purse *purse, double share, double cpu_s, double horizon_s)
@@ -48,8 +51,11 @@ void purse_earn(struct purse *purse, double share, double cpu_s, double horizon_
     purse->requests++;
     purse->mean_served_s +=
         (cpu_s - purse->mean_served_s) / (double)MIN(purse->requests, MEAN_OF_REQUESTS);
+    double income_s = share * (is_new_site(purse) ? NEW_SITE_INCOME : LATER_INCOME) * cpu_s;
     if (purse->credit_s < MOST_CREDIT_HORIZONS * horizon_s)
-        purse->credit_s += share * (is_new_site(purse) ? NEW_SITE_INCOME : LATER_INCOME) * cpu_s;
+        purse->credit_s += (1 - UNIFORM_INCOME) * income_s;
+    if (purse->uniform_credit_s < MOST_CREDIT_HORIZONS * horizon_s)
+        purse->uniform_credit_s += UNIFORM_INCOME * income_s;
 }
 
 struct served served_from(const struct check *check, size_t solvers, size_t cores, double limit_s)
@@ -63,6 +69,11 @@ struct served served_from(const struct check *check, size_t solvers, size_t core
                            check->wall_s, limit_s, solvers, CLAMP(lanes, 1, MIN(cores, solvers))};
 }
 
+static double *account_for(struct purse *purse, const struct audit_order *order)
+{
+    return order->aim == AUDIT_UNIFORM ? &purse->uniform_credit_s : &purse->credit_s;
+}
+
 struct audit_order audit_draw(struct purse *purse, const struct served *served, bool on_trial,
                               GRand *random)
 {
@@ -73,11 +84,12 @@ struct audit_order audit_draw(struct purse *purse, const struct served *served, 
         [AUDIT_TRIAL] = (double)served->lanes * (served->solved ? reach_s : served->limit_s),
         [AUDIT_AIMED] = solvers * fmin(2 * reach_s, served->limit_s),
         /* This must not depend on how the request went. */
-        [AUDIT_UNIFORM] = solvers * fmax(2 * purse->mean_served_s, SHORTEST_RUN_S),
+        [AUDIT_UNIFORM] = solvers * (fmax(2 * purse->mean_served_s, SHORTEST_RUN_S) +
+                                     served->limit_s / (double)(purse->requests + 1)),
     };
     double chances[AUDIT_UNIFORM + 1] = {1};
     chances[AUDIT_UNIFORM] =
-        fmin(UNIFORM_PART * credit_s / costs_s[AUDIT_UNIFORM],
+        fmin(UNIFORM_PART * fmax(purse->uniform_credit_s, 0) / costs_s[AUDIT_UNIFORM],
              is_new_site(purse) ? NEW_SITE_UNIFORM_SHARE : LATER_UNIFORM_SHARE);
     chances[AUDIT_AIMED] =
         CLAMP(AIMED_PART * credit_s / costs_s[AUDIT_AIMED], chances[AUDIT_UNIFORM], 1);
@@ -94,15 +106,15 @@ struct audit_order audit_draw(struct purse *purse, const struct served *served, 
     order.least_s = order.aim == AUDIT_UNIFORM ? served->limit_s
                     : order.aim == AUDIT_AIMED ? reach_s
                                                : 0;
-    order.reserved_s = costs_s[order.aim];
-    purse->credit_s -= order.reserved_s;
+    order.reserved_s = order.aim == AUDIT_UNIFORM ? solvers * served->limit_s : costs_s[order.aim];
+    *account_for(purse, &order) -= order.reserved_s;
+    purse->audits += order.aim != AUDIT_NONE;
     return order;
 }
 
 void purse_settle(struct purse *purse, const struct audit_order *order, double cpu_s)
 {
-    purse->credit_s += order->reserved_s - cpu_s;
-    purse->audits++;
+    *account_for(purse, order) += order->reserved_s - cpu_s;
 }
 
 static struct cell *known_cells(const struct occasion *occasion, const GArray *runs)

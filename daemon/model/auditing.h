@@ -16,6 +16,8 @@ enum audit_aim {
 /* The CPU time that background work may still use. */
 struct purse {
     double credit_s;
+    double
+        uniform_credit_s; /* apart, since one such audit can cost more than thousands of others */
     double mean_served_s; /* of recent requests */
     uint64_t requests;
     uint64_t audits; /* since the solvers last changed */

@@ -136,6 +136,8 @@ void plan_explore(struct plan *plan, struct exploration exploration, double limi
     double length_s = fmax(EXPLORING_PART * limit_s, SHORTEST_SLICE_S), left_s = length_s;
     for (size_t i = 0; i < old->len; i++) {
         struct slice slice = slices[i];
+        if (slice.solver == exploration.solver && isfinite(left_s))
+            plan->explorer_probability = 0; /* it has been launched by then anyway */
         if (slice.lane == lane && left_s < slice.limit_s) {
             plan_add(plan, lane, slice.solver, left_s);
             plan_add(plan, lane, exploration.solver, length_s);

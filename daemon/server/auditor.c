@@ -1,5 +1,6 @@
 #include "server/auditor.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "race/planner.h"
 #include "race/rerun.h"
@@ -10,6 +11,10 @@
 #include "store/audits.h"
 
 enum { MOST_WAITING = 5000, LARGEST_PART = 8, TICKET_BYTES = 4096 };
+
+/* A tool may cancel in place of a time limit, so such requests must be audited too. But a person
+ * who cancels expects the solvers to stop. */
+#define CANCELLED_DELAY_S 30
 
 /* An audit, from its draw until it is logged. */
 struct ticket {
@@ -32,6 +37,7 @@ struct ticket {
     double *limits_s;
     GHashTable *limits;
     struct rerun *rerun;
+    double not_before_s;
     bool abandoned, due;
 };
 
@@ -165,7 +171,7 @@ static void on_planned(uv_work_t *work, int status)
 
 static void discard(struct ticket *ticket)
 {
-    ticket->auditor->purse.credit_s += ticket->audit.order.reserved_s;
+    purse_settle(&ticket->auditor->purse, &ticket->audit.order, 0);
     drop_text(ticket);
     free_ticket(ticket);
 }
@@ -191,7 +197,8 @@ static void on_timer(uv_timer_t *timer)
     struct server *server = auditor->server;
     while (auditor->waiting.head && auditor->running.length < server->budget.cores &&
            !server->vetting) {
-        if (!budget_has_idle_core(&server->budget)) {
+        if (!budget_has_idle_core(&server->budget) ||
+            ((struct ticket *)auditor->waiting.head->data)->not_before_s > clock_now_s()) {
             auditor_wake(auditor);
             return;
         }
@@ -229,6 +236,7 @@ static struct ticket *new_ticket(struct request *request, const struct report *r
         .memory_bytes = input_memory_bytes(request->config, request->message->solve->memory_mib),
         .script = origin.session ? session_print_check(origin.session) : NULL,
         .part = origin.part,
+        .not_before_s = request->connection ? 0 : clock_now_s() + CANCELLED_DELAY_S,
     };
     memcpy(ticket->audit.uid, record->uid, sizeof record->uid);
     ticket->occasion.logic = g_intern_string(report->logic);

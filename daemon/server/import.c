@@ -182,12 +182,6 @@ static int write_all(struct request *request, struct database *db, struct error 
     return 0;
 }
 
-static void on_committed(struct request *request)
-{
-    journal_trim(request->server);
-    request_succeed(request);
-}
-
 static void start_commit(struct request *request)
 {
     if (!input_check_dataset(request, request->message->import_commit->dataset))
@@ -195,7 +189,7 @@ static void start_commit(struct request *request)
     GPtrArray *records = g_ptr_array_new_with_free_func((GDestroyNotify)record_free);
     *(GPtrArray **)request->state = request->connection->staged;
     request->connection->staged = records;
-    request_store(request, write_all, on_committed);
+    request_store(request, write_all, journal_finish);
 }
 
 static void release_commit(struct request *request)

@@ -97,6 +97,12 @@ void journal_trim(struct server *server)
     store_submit(server->store, trim, on_trimmed, g_memdup2(&trimming, sizeof trimming));
 }
 
+void journal_finish(struct request *request)
+{
+    journal_trim(request->server);
+    request_succeed(request);
+}
+
 static int write_record(struct database *db, void *data, struct error *error)
 {
     return record_write(db, ((struct logging *)data)->record, error);

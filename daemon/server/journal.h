@@ -38,5 +38,8 @@ void journal_flush_now_and_then(struct journal *journal);
 /* Keeps the log within its size, without waiting. */
 void journal_trim(struct server *server);
 
+/* The same, for a request that has changed the log's size and now succeeds. */
+void journal_finish(struct request *request);
+
 /* Fills in what a record says about its input. Any thread. */
 void journal_describe(struct record *record, const struct report *report);

@@ -36,8 +36,7 @@ static void go_on(struct request *request)
     merged.runs = merging->runs;
     merged.known = merging->known;
     request_reply(request, FRAME_REPLY(MERGED, merged, &merged));
-    journal_trim(request->server);
-    request_succeed(request);
+    journal_finish(request);
 }
 
 static void on_opened(struct request *request)
@@ -70,15 +69,9 @@ static int drop(struct request *request, struct database *db, struct error *erro
     return MIN(inputs, 0);
 }
 
-static void on_dropped(struct request *request)
-{
-    journal_trim(request->server);
-    request_succeed(request);
-}
-
 static void start_drop(struct request *request)
 {
-    request_store(request, drop, on_dropped);
+    request_store(request, drop, journal_finish);
 }
 
 const struct handler drop_handler = {.start = start_drop};

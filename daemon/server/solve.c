@@ -88,7 +88,7 @@ static void on_ended(void *owner)
     stop(request);
     teller_end(&solve->teller);
     if (is_collection(request) && solve->journal.record)
-        request_store(request, store_collection, finish);
+        request_store(request, store_collection, journal_finish);
     else
         finish(request);
 }

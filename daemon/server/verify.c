@@ -30,7 +30,8 @@ static void on_raced(void *owner, const struct finding *finding)
     report.limit_s = finding->limit_s;
     report.by_model = finding->by_model;
     const struct record *begun = journal_add(&verify->journal, &report);
-    report.lineup = finding->part->task->unread ? NULL : &finding->part->lineup;
+    bool moot = !finding->over && request->connection; /* another part has settled the task */
+    report.lineup = finding->part->task->unread || moot ? NULL : &finding->part->lineup;
     if (!is_collection(request))
         auditor_consider(&request->server->auditor, request, &report, begun,
                          (struct origin){.part = finding->part});
@@ -131,7 +132,7 @@ static void on_ended(void *owner, const struct check *check, const struct findin
     reply_check(request, check, decisive, all);
     stop(request);
     if (is_collection(request))
-        request_store(request, store_collection, request_succeed);
+        request_store(request, store_collection, journal_finish);
     else
         request_finish(request, VSEL__DONE__CODE__OK, remark);
 }

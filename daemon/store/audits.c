@@ -21,26 +21,26 @@ void audits_write(struct database *db, const struct audit *audit)
     g_autoptr(GString) eligible = g_string_new(NULL);
     for (size_t i = 0; i < audit->occasion->count; i++)
         if (!audit->occasion->entries[i].futile)
-            g_string_append_printf(eligible, "%s%s", eligible->len ? "," : "",
-                                   audit->occasion->entries[i].name);
+            g_string_append_printf(eligible, "%s %s\n", audit->occasion->entries[i].name,
+                                   audit->occasion->entries[i].version);
     database_run(db, "INSERT OR REPLACE INTO audits VALUES (?, ?, ?, ?, ?, ?, ?)", "isddisi",
                  request, audit_aim_name(audit->order.aim), audit->order.probability,
                  audit->order.uniform_probability, (int64_t)audit->lanes, eligible->str,
                  audit->trial);
 }
 
+#define SINCE_CHANGE "(SELECT ifnull(max(request), 0) FROM vettings)"
+
 uint64_t audits_since_change(struct database *db)
 {
-    return (uint64_t)database_run(db,
-                                  "SELECT max((SELECT count(*) FROM audits)"
-                                  " - (SELECT ifnull(max(audits), 0) FROM vettings), 0)",
+    return (uint64_t)database_run(db, "SELECT count(*) FROM audits WHERE request > " SINCE_CHANGE,
                                   "");
 }
 
 int64_t audits_uniform_since(struct database *db, uint32_t count)
 {
-    return database_run(
-        db,
-        "SELECT request FROM audits WHERE aim = 'uniform' ORDER BY request DESC LIMIT 1 OFFSET ?",
-        "i", (int64_t)count);
+    return database_run(db,
+                        "SELECT max(" SINCE_CHANGE ", ifnull((SELECT request FROM audits"
+                        " WHERE aim = 'uniform' ORDER BY request DESC LIMIT 1 OFFSET ?), 0))",
+                        "i", (int64_t)count);
 }

@@ -18,7 +18,7 @@ struct audit {
 /* Nothing is written if the request has been dropped meanwhile. */
 void audits_write(struct database *db, const struct audit *audit);
 
-/* The request after which there are so many uniform ones, or 0. */
+/* The request after which there are at most so many uniform ones, and no solver is new. */
 int64_t audits_uniform_since(struct database *db, uint32_t count);
 
 /* How many there have been since a solver was last new. */

@@ -56,9 +56,10 @@ GArray *disputes_suspects(struct database *db)
 void vettings_add(struct database *db, const char *name, const char *version, unsigned answered,
                   unsigned wrong)
 {
-    database_run(
-        db, "INSERT OR REPLACE INTO vettings VALUES (?, ?, ?, ?, (SELECT count(*) FROM audits))",
-        "ssii", name, version, (int64_t)answered, (int64_t)wrong);
+    database_run(db,
+                 "INSERT OR REPLACE INTO vettings VALUES (?, ?, ?, ?, (SELECT ifnull(max(id), 0) "
+                 "FROM requests))",
+                 "ssii", name, version, (int64_t)answered, (int64_t)wrong);
 }
 
 char *vettings_key(const char *name, const char *version)

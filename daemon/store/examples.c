@@ -136,12 +136,20 @@ static void load_cells(struct loader *l, int64_t request, const char *expected,
     }
 }
 
-static void mark_eligible(struct loader *l, const char *joined, struct instance *instance)
+/* Returns false if one of those solvers is gone, so that the audit no longer tells the whole. */
+static bool mark_eligible(struct loader *l, const char *joined, struct instance *instance)
 {
-    g_auto(GStrv) names = g_strsplit(joined, ",", -1);
-    for (size_t s = 0; *names && s < l->dataset->solvers->len; s++)
-        if (g_strv_contains((const char *const *)names, dataset_solver_at(l->dataset, s).name))
+    g_auto(GStrv) lines = g_strsplit(joined, "\n", -1);
+    size_t found = 0;
+    for (size_t s = 0; *lines && s < l->dataset->solvers->len; s++) {
+        struct dataset_solver solver = dataset_solver_at(l->dataset, s);
+        g_autofree char *line = g_strconcat(solver.name, " ", solver.version, NULL);
+        if (g_strv_contains((const char *const *)lines, line)) {
             cell_merge(&instance->cells[s], (struct cell){CELL_CENSORED, 0});
+            found++;
+        }
+    }
+    return !*lines || found + 1 == g_strv_length(lines);
 }
 
 static void load_graph(struct loader *l, int64_t input, struct instance *instance)
@@ -252,8 +260,9 @@ static void load_instances(struct loader *l)
         instance->request = MAX(instance->request, sqlite3_column_int64(rows, REQUEST));
         instance->probability = (float)sqlite3_column_double(rows, PROBABILITY);
         instance->lanes = (unsigned)sqlite3_column_int(rows, LANES);
-        mark_eligible(l, database_text(rows, ELIGIBLE), instance);
         load_cells(l, sqlite3_column_int64(rows, REQUEST), database_text(rows, EXPECTED), instance);
+        if (!mark_eligible(l, database_text(rows, ELIGIBLE), instance))
+            memset(instance->cells, 0, l->dataset->solvers->len * sizeof *instance->cells);
     }
 }
 

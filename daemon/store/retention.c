@@ -2,11 +2,11 @@
 
 #include <errno.h>
 
-enum { NEWEST_KEPT = 100, ROUNDS = 20 };
+enum { NEWEST_KEPT = 100, ROUNDS = 5 };
 
-/* Of the limit. Trimming looks at every request, so it makes room for many more. */
-#define HIGH_WATER 0.95
-#define LOW_WATER 0.85
+#define HIGH_WATER 0.95 /* of the limit */
+#define FIRST_PART                                                                                 \
+    0.1 /* of the traffic: trimming looks at all of it, so it makes room for much more */
 
 static uint64_t used_bytes(struct database *db)
 {
@@ -30,18 +30,27 @@ static void begin_list(struct database *db)
 
 static int64_t drop_listed(struct database *db)
 {
+    int64_t count = database_run(db, "SELECT count(*) FROM doomed", "");
+    if (!count)
+        return 0;
     database_run(db, "DELETE FROM runs WHERE request IN doomed", "");
     database_run(db, "DELETE FROM checks WHERE request IN doomed", "");
     database_run(db, "DELETE FROM audits WHERE request IN doomed", "");
     database_run(db, "DELETE FROM requests WHERE id IN doomed", "");
     database_run(db, "DELETE FROM inputs WHERE id NOT IN (SELECT input FROM requests)", "");
     database_run(db, "DELETE FROM graphs WHERE input NOT IN (SELECT id FROM inputs)", "");
-    return database_run(db, "SELECT count(*) FROM doomed", "");
+    /* The ids of the latest requests may be given out again. */
+    database_run(
+        db, "UPDATE courses SET since = min(since, (SELECT ifnull(max(id), 0) FROM requests))", "");
+    database_run(
+        db, "UPDATE vettings SET request = min(request, (SELECT ifnull(max(id), 0) FROM requests))",
+        "");
+    return count;
 }
 
 /* A request's age counts for less the more it can teach: so audits outlive races, and races outlive
  * cached answers and easy checks, but nothing old keeps out the new for good. */
-static int64_t drop_least_useful(struct database *db, double part)
+static void drop_least_useful(struct database *db, double part)
 {
     begin_list(db);
     database_run(
@@ -54,7 +63,7 @@ static int64_t drop_least_useful(struct database *db, double part)
         "  WHEN planned AND EXISTS (SELECT 1 FROM runs WHERE request = traffic.id) THEN 10.0"
         "  ELSE 1.0 END DESC LIMIT (SELECT CAST(count(*) * ? AS INTEGER) + 1 FROM traffic)",
         "id", (int64_t)NEWEST_KEPT, part);
-    return drop_listed(db);
+    drop_listed(db);
 }
 
 bool retention_trim(struct database *db, uint64_t max_bytes)
@@ -62,11 +71,8 @@ bool retention_trim(struct database *db, uint64_t max_bytes)
     double most = (double)max_bytes;
     if ((double)retention_bytes(db) <= HIGH_WATER * most)
         return true;
-    for (int round = 0; round < ROUNDS; round++) {
-        double excess = 1 - LOW_WATER * most / (double)used_bytes(db);
-        if (excess <= 0 || !drop_least_useful(db, MIN(excess + 0.02 * (1 << round), 1)))
-            break;
-    }
+    for (int round = 0; round < ROUNDS && (double)used_bytes(db) > HIGH_WATER * most; round++)
+        drop_least_useful(db, FIRST_PART * (1 << round));
     database_run(db, "PRAGMA incremental_vacuum", "");
     return retention_bytes(db) <= max_bytes;
 }

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -42,13 +43,18 @@ def test_an_audit_runs_the_solvers_that_the_race_left_out(site):
     assert not any(b"secret" in f.read_bytes() for f in daemon.state.rglob("*") if f.is_file())
 
 
+def is_auditing(pid):
+    with suppress(ProcessLookupError):
+        return state_of(pid) and os.sched_getscheduler(pid) == os.SCHED_IDLE
+
+
 def start_long_audit(daemon):
     """Returns the process of a run that goes on for a long while."""
 
     def audited():
         daemon.check()
         wait_until(lambda: daemon.pids() or not status(daemon)["pending_audits"])
-        return [pid for pid in daemon.pids() if state_of(pid)]
+        return [pid for pid in daemon.pids() if is_auditing(pid)]
 
     return wait_until(audited)[0]
 
@@ -57,7 +63,6 @@ def test_an_audit_yields_and_is_censored_when_it_is_stopped(site):
     daemon = site({"first": "wait-on=gated work=0.7 sat"}, cores=1, settings=EAGER)
     never_planned(daemon, "other", "hang")
     auditing = start_long_audit(daemon)
-    assert os.sched_getscheduler(auditing) == os.SCHED_IDLE
     daemon.begin("solve", daemon.write("q.smt2", b"(declare-const gated Bool)" + CHECK))
     wait_until(lambda: list(daemon.folder.glob("*.waiting")))
     wait_until(lambda: state_of(auditing) == "T")
@@ -67,17 +72,18 @@ def test_an_audit_yields_and_is_censored_when_it_is_stopped(site):
 
 
 def test_a_daemon_started_on_demand_stops_auditing_after_its_user(site):
-    daemon = site({"first": "work=0.1 unknown"}, cores=1, settings=EAGER)
+    daemon = site(
+        {"first": "unknown"}, cores=1, settings=EAGER, first={"options": {"tuning": "own"}}
+    )
     never_planned(daemon, "other", "hang")
     daemon.stop()
     options = ["--socket", daemon.socket, "--state-dir", daemon.state, "--config", daemon.config]
     subprocess.run([PROGRAMS / "vseld", "--on-demand", *options], stderr=subprocess.PIPE)
     try:
-        client = daemon.begin("solve", daemon.write("q.smt2"), "--timeout", 600)
-        (raced,) = daemon.hanging(1)
-        client.kill()
-        (auditing,) = set(daemon.hanging(2)) - {raced}
-        wait_until(lambda: not state_of(auditing))  # long before its limit of 200 s
+        # The race ends after a short grace, since the script's own solver gives up.
+        daemon.check(b"(set-option :own 1)" + CHECK, "--timeout", 100)
+        auditing = wait_until(lambda: [pid for pid in daemon.pids() if is_auditing(pid)])[0]
+        wait_until(lambda: not state_of(auditing))
         assert [run["status"] for run in audit_runs(daemon)][-1] == "censored"
     finally:
         daemon.ask("stop")

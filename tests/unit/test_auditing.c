@@ -38,10 +38,10 @@ END_TEST
 START_TEST(a_uniform_audit_does_not_depend_on_the_race_and_a_new_site_makes_more)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(0);
-    struct purse fresh = {1e5, 1, 100, 0}, old = {1e5, 1, 100, 100000};
+    struct purse fresh = {1e5, 1e5, 1, 100, 0}, old = {1e5, 1e5, 1, 100, 100000};
     struct served easy = {true, 0.01, 60, 6, 1}, hard = {false, 60, 60, 6, 1};
     double chance =
-        audit_draw(&(struct purse){1e5, 1, 100, 0}, &easy, true, random).uniform_probability;
+        audit_draw(&(struct purse){1e5, 1e5, 1, 100, 0}, &easy, true, random).uniform_probability;
     ck_assert_double_eq(audit_draw(&fresh, &hard, true, random).uniform_probability, chance);
     ck_assert_double_lt(audit_draw(&old, &easy, true, random).uniform_probability, chance);
     ck_assert_int_eq(audit_draw(&(struct purse){.credit_s = -1}, &easy, true, random).aim,
@@ -84,8 +84,10 @@ START_TEST(exploring_adds_a_slice_and_takes_none_away)
     }
     for (size_t s = 0; s < 4; s++) {
         ck_assert_double_eq_tol(gained_s[s], s == solver ? 3 : 0, 1e-9);
-        ck_assert_double_eq(plan_launch_probability(plan, s), s == solver ? 0.01 : 1);
+        ck_assert(s == solver || plan_launch_probability(plan, s) == 1);
     }
+    ck_assert_double_eq(plan_launch_probability(plan, 0), 1); /* it starts in any case */
+    ck_assert_double_eq(plan_launch_probability(plan, 3), solver == 3 ? 0.01 : 1);
 }
 END_TEST
 
