@@ -11,7 +11,7 @@ ALTER TABLE requests ADD COLUMN fingerprint BLOB;
 -- The run was made afterwards, in the background.
 ALTER TABLE runs ADD COLUMN audit INTEGER NOT NULL DEFAULT 0;
 
--- The finished audits of this daemon. They are of a request's first check.
+-- The audits of this daemon. They are of a request's first check.
 CREATE TABLE audits (
     request             INTEGER PRIMARY KEY REFERENCES requests,
     aim                 TEXT NOT NULL,     -- trial, aimed or uniform

@@ -143,8 +143,7 @@ static void audit(struct site *site, const struct query *query, const struct rec
                           .lanes = served->lanes,
                           .occasion = &query->occasion,
                           .trial = site->course.trial,
-                          .runs = runs,
-                          .finished = true};
+                          .runs = runs};
     memcpy(audit.uid, record->uid, sizeof audit.uid);
     audits_write(&site->db, &audit);
     purse_settle(&site->purse, &order, cpu_s);

@@ -2,6 +2,8 @@
 
 #include "base/paths.h"
 #include "ctl/output.h"
+#include "ctl/paths.h"
+#include "ctl/program.h"
 
 #include <ftw.h>
 #include <stdio.h>
@@ -44,7 +46,27 @@ static void append_word(GString *out, const char *word)
     g_string_append_printf(out, " %s", quoted);
 }
 
-void job_array_init(struct job_array *array, const struct cli *cli, const GPtrArray *paths)
+/* A C task is also made of files that its path does not name. */
+static void describe_input(struct cli *cli, const char *path, GString *out)
+{
+    struct stat file = {0};
+    stat(path, &file);
+    append_word(out, path);
+    g_string_append_printf(out, " %jd %jd.%ld ", (intmax_t)file.st_size,
+                           (intmax_t)file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
+    if (!paths_is_task(cli, path))
+        return;
+    struct program program = {0};
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (program_load(cli, path, NULL, &program, text, &(struct error){""}) == 0)
+        frame_append(text, &program.task.base);
+    program_done(&program);
+    g_autofree char *hash =
+        g_compute_checksum_for_data(G_CHECKSUM_SHA256, (guchar *)text->str, text->len);
+    g_string_append(out, hash);
+}
+
+void job_array_init(struct job_array *array, struct cli *cli, const GPtrArray *paths)
 {
     size_t per_task = cli->per_job ? (size_t)cli->per_job : USUAL_PER_TASK;
     per_task = MAX(per_task, (paths->len + MOST_TASKS - 1) / MOST_TASKS);
@@ -54,13 +76,8 @@ void job_array_init(struct job_array *array, const struct cli *cli, const GPtrAr
     g_string_printf(identity, "%zu %s %s", per_task, here, parent);
     for (size_t i = 0; i < cli->words->len; i++)
         append_word(identity, cli->words->pdata[i]);
-    for (size_t i = 0; i < paths->len; i++) {
-        struct stat file = {0};
-        stat(paths->pdata[i], &file);
-        append_word(identity, paths->pdata[i]);
-        g_string_append_printf(identity, " %jd %jd.%ld", (intmax_t)file.st_size,
-                               (intmax_t)file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
-    }
+    for (size_t i = 0; i < paths->len; i++)
+        describe_input(cli, paths->pdata[i], identity);
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity->str, -1);
     char *name = g_strdup_printf("vsel-%.16s", hash);
     *array = (struct job_array){name, g_build_filename(parent, name, NULL), paths, per_task,

@@ -17,7 +17,7 @@ struct job_array {
     size_t per_task, tasks;
 };
 
-void job_array_init(struct job_array *array, const struct cli *cli, const GPtrArray *paths);
+void job_array_init(struct job_array *array, struct cli *cli, const GPtrArray *paths);
 void job_array_done(struct job_array *array);
 
 /* A file of task N, such as ".log". To be freed. */

@@ -64,6 +64,23 @@ bool run_status_solves(enum run_status status)
     return status == RUN_SOLVED || verdict_is_decided(run_status_verdict(status));
 }
 
+int verdict_weight(enum verdict verdict)
+{
+    static const int weights[VERDICT_COUNT] = {
+        [VERDICT_UNKNOWN] = 1, [VERDICT_ERROR] = 2, [VERDICT_FALSE] = 3, [VERDICT_CONFLICT] = 4};
+    return weights[verdict];
+}
+
+struct run run_unhindered(struct run run)
+{
+    const double fair_share = 0.85;
+    if (run.cpu_s < fair_share * run.wall_s) {
+        run.wall_s = run.cpu_s;
+        run.status = run.status == RUN_TIMEOUT ? RUN_CENSORED : run.status;
+    }
+    return run;
+}
+
 void check_init(struct check *check)
 {
     *check = (struct check){.runs = g_array_new(FALSE, FALSE, sizeof(struct run))};

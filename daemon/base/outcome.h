@@ -65,7 +65,16 @@ int run_status_parse(const char *name);
 /* VERDICT_UNKNOWN unless the run decided its check. */
 enum verdict run_status_verdict(enum run_status status);
 bool verdict_is_decided(enum verdict verdict);
+
+/* Of a task's parts, the heaviest gives its verdict: one violation is enough, and a proof needs
+ * all. */
+int verdict_weight(enum verdict verdict);
+
 bool run_status_solves(enum run_status status);
+
+/* The run as it would have been with its core to itself. If other programs held it up, it is timed
+ * by its CPU, and a timeout becomes censored. */
+struct run run_unhindered(struct run run);
 
 void check_init(struct check *check);
 void check_done(struct check *check);

@@ -123,9 +123,9 @@ static struct cell *known_cells(const struct occasion *occasion, const GArray *r
     for (size_t s = 0; s < occasion->count; s++) {
         cells[s] = (struct cell){occasion->entries[s].futile ? CELL_MISSING : CELL_CENSORED, 0};
         for (size_t i = 0; i < runs->len; i++) {
-            const struct run *run = &g_array_index(runs, struct run, i);
-            if (run->solver == occasion->entries[s].name)
-                cell_merge(&cells[s], cell_of_run(run, VERDICT_UNKNOWN));
+            struct run run = run_unhindered(g_array_index(runs, struct run, i));
+            if (run.solver == occasion->entries[s].name)
+                cell_merge(&cells[s], cell_of_run(&run, VERDICT_UNKNOWN));
         }
     }
     return cells;

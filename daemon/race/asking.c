@@ -8,6 +8,19 @@
 #define RESOLVE_S 2.0
 #define RESOLVE_FACTOR 10
 
+/* Whether any of its solvers could answer the check afterwards, by itself. What an option that no
+ * profile lists means depends on which solvers accept it. */
+static bool stands_alone(const struct session *session)
+{
+    const GPtrArray *options = session->state->options.all;
+    for (size_t i = 0; i < options->len; i++) {
+        const struct smt_option *option = options->pdata[i];
+        if (option->command && option->class == SMT_OPTION_UNCLAIMED)
+            return false;
+    }
+    return !session->last.only && !session->field->has_history;
+}
+
 static void report_check(struct session *session, const struct check *check, const char *agreed,
                          bool repeats)
 {
@@ -23,8 +36,8 @@ static void report_check(struct session *session, const struct check *check, con
     report.agreed = agreed;
     report.repeats = repeats;
     report.reproducer = reproducer;
-    if (session->last.command && !repeats && !session->last.only && !session->field->has_history &&
-        check->verdict != VERDICT_ERROR)
+    if (session->last.command && !repeats && check->verdict != VERDICT_ERROR &&
+        stands_alone(session))
         report.lineup = &session->field->lineup;
     session->failed |= check->verdict == VERDICT_ERROR;
     session->report.features_s = 0;

@@ -2,9 +2,6 @@
 
 #include "race/session.h"
 
-/* A run that got less of its core than this has been held up by other programs. */
-#define FAIR_SHARE 0.85
-
 struct rerun {
     struct session *session; /* one of these two */
     struct race *race;
@@ -18,10 +15,7 @@ static void keep_runs(struct rerun *rerun, const struct check *check)
 {
     for (size_t i = 0; i < check->runs->len; i++) {
         struct run run = g_array_index(check->runs, struct run, i);
-        if (rerun->yields && run.cpu_s < FAIR_SHARE * run.wall_s) {
-            run.wall_s = run.cpu_s;
-            run.status = run.status == RUN_TIMEOUT ? RUN_CENSORED : run.status;
-        }
+        run = rerun->yields ? run_unhindered(run) : run;
         g_array_append_val(rerun->runs, run);
     }
 }

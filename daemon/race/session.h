@@ -29,7 +29,7 @@ struct report {
     double limit_s; /* that held for it, or else the horizon */
     bool planned;   /* it was not just handed to the last winner */
     bool by_model;
-    const struct lineup *lineup; /* NULL unless all of it was free to race */
+    const struct lineup *lineup; /* NULL unless the check can be audited */
 };
 
 struct session_events {

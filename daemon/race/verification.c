@@ -57,12 +57,9 @@ static void stop_races(struct verification *v)
     }
 }
 
-/* One violation is enough, and a proof needs every part. */
 static int weight_of(const struct finding *finding)
 {
-    static const int weights[VERDICT_COUNT] = {
-        [VERDICT_UNKNOWN] = 1, [VERDICT_ERROR] = 2, [VERDICT_FALSE] = 3, [VERDICT_CONFLICT] = 4};
-    return weights[finding->result.check.verdict];
+    return verdict_weight(finding->result.check.verdict);
 }
 
 static void conclude(struct verification *v)

@@ -180,6 +180,8 @@ static void on_exit_watch(uv_poll_t *watch, int status, int events)
 
 static bool is_better_victim(const struct process *one, const struct process *other)
 {
+    if (one->limits.yields != other->limits.yields)
+        return one->limits.yields;
     if (one->suspended != other->suspended)
         return one->suspended;
     return one->report.memory_bytes > other->report.memory_bytes;
@@ -212,7 +214,7 @@ static void check_memory(uv_timer_t *timer)
         }
         if (!victim || total <= pool->memory_bytes)
             return;
-        stop(victim, victim->suspended ? RUN_CENSORED : RUN_MEMOUT);
+        stop(victim, victim->suspended || victim->limits.yields ? RUN_CENSORED : RUN_MEMOUT);
     }
 }
 

@@ -8,8 +8,9 @@
 
 struct process;
 
-/* All of a daemon's processes, which share one budget of memory. Past it, the largest suspended
- * process ends as censored, or else the largest of all as a memout. */
+/* All of a daemon's processes, which share one budget of memory. Past it, the largest
+ * process that yields or else is suspended ends as censored, or else the largest of all as a
+ * memout. */
 struct process_pool {
     uv_timer_t timer;
     char *supervisor;

@@ -95,9 +95,11 @@ static void on_written(void *data, int result, const struct error *error)
 static void look_for_conflict(struct ticket *ticket)
 {
     g_autoptr(GArray) runs = g_array_copy(ticket->check.runs);
-    for (size_t i = 0; i < runs->len; i++)
-        g_array_index(runs, struct run, i).trusted |=
-            g_array_index(runs, struct run, i).solver == ticket->check.solver;
+    for (size_t i = 0; i < runs->len; i++) {
+        struct run *run = &g_array_index(runs, struct run, i);
+        run->trusted |= run->solver == ticket->check.solver &&
+                        run_status_verdict(run->status) == ticket->check.verdict;
+    }
     g_array_append_vals(runs, ticket->audit.runs->data, ticket->audit.runs->len);
     struct check all = {.runs = runs};
     check_conclude(&all);
@@ -114,11 +116,14 @@ static void conclude(struct ticket *ticket)
     struct auditor *auditor = ticket->auditor;
     ticket->audit.runs =
         ticket->rerun ? rerun_close(ticket->rerun) : g_array_new(FALSE, FALSE, sizeof(struct run));
-    ticket->audit.finished = !ticket->abandoned;
     double cpu_s = cpu_of(ticket->audit.runs);
     purse_settle(&auditor->purse, &ticket->audit.order, cpu_s);
     auditor->background_cpu_s += cpu_s;
-    auditor->finished += ticket->audit.finished;
+    auditor->finished++;
+    /* One that was cut short still counts in its trial, or a rival's slow runs would never be seen.
+     */
+    if (ticket->abandoned)
+        ticket->audit.order.aim = AUDIT_TRIAL;
     look_for_conflict(ticket);
     drop_text(ticket);
     g_queue_remove(&auditor->running, ticket);
@@ -259,20 +264,22 @@ static bool may_audit(const struct auditor *auditor, const struct request *reque
            auditor->spooled_bytes + report->bytes + TICKET_BYTES <= spool_bytes;
 }
 
-void auditor_consider(struct auditor *auditor, struct request *request, const struct report *report,
+bool auditor_consider(struct auditor *auditor, struct request *request, const struct report *report,
                       const struct record *record, struct origin origin)
 {
     const struct settings *settings = &request->config->settings;
     const struct check *check = report->check;
     bool raced =
         check->runs->len && check->verdict != VERDICT_CONFLICT && check->verdict != VERDICT_ERROR;
+    bool drawn = false;
     if (record && raced && may_audit(auditor, request, report)) {
         struct served served =
             served_from(check, report->lineup->candidates->len, record->cores, report->limit_s);
         struct audit_order order =
             audit_draw(&auditor->purse, &served, auditor->server->standings[report->kind].count > 1,
                        auditor->random);
-        if (order.aim) {
+        drawn = order.aim != AUDIT_NONE;
+        if (drawn) {
             struct ticket *ticket = new_ticket(request, report, record, origin);
             ticket->served = served;
             ticket->audit.order = order;
@@ -285,6 +292,7 @@ void auditor_consider(struct auditor *auditor, struct request *request, const st
     auditor->served_cpu_s += cpu_of(check->runs);
     if (check->runs->len)
         purse_earn(&auditor->purse, settings->audit_cpu, cpu_of(check->runs), settings->horizon_s);
+    return drawn;
 }
 
 void auditor_charge(struct auditor *auditor, double cpu_s)

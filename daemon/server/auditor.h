@@ -30,8 +30,9 @@ struct origin {
 void auditor_init(struct auditor *auditor, struct server *server, uint64_t audits);
 void auditor_close(struct auditor *auditor);
 
-/* For every live check. `record` is the one that it has just begun, or NULL. */
-void auditor_consider(struct auditor *auditor, struct request *request, const struct report *report,
+/* For every live check. `record` is the one that it has just begun, or NULL. Returns true if
+ * that is to be audited, and so must be logged now. */
+bool auditor_consider(struct auditor *auditor, struct request *request, const struct report *report,
                       const struct record *record, struct origin origin);
 
 /* Counts other background work against the budget. */

@@ -130,7 +130,8 @@ void coach_review(struct coach *coach, enum kind kind)
 {
     static const struct helper_events events = {on_reply, on_ended};
     struct server *server = coach->server;
-    if (coach->review || !server_may_learn(server) || clock_now_s() < coach->not_before_s)
+    if (coach->review || server->standings[kind].course.frozen || !server_may_learn(server) ||
+        clock_now_s() < coach->not_before_s)
         return;
     g_autoptr(GPtrArray) installed = list_installed(server->config, kind);
     Vsel__Review review = VSEL__REVIEW__INIT;

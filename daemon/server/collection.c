@@ -3,6 +3,7 @@
 #include "server/input.h"
 #include "server/roster.h"
 #include "server/wire.h"
+#include "store/disputes.h"
 
 #include <sodium.h>
 
@@ -18,6 +19,10 @@ static void describe_solvers(const struct request *request, GString *out)
         const struct solver *solver = request->roster.solvers->pdata[i];
         if (config_left_out(request->config, solver))
             continue;
+        const struct unsoundness *rules = solver->profile->unsound.items;
+        for (size_t r = 0; r < solver->profile->unsound.count; r++)
+            if (unsoundness_applies(&rules[r], solver))
+                g_string_append(out, rules[r].why);
         g_autoptr(GPtrArray) words = solver_command(solver);
         g_autofree char *flags = g_strjoinv(" ", (char **)words->pdata + 1);
         g_string_append_printf(out, "%s %s %s\n", solver->name, solver->profile->version, flags);
@@ -41,6 +46,60 @@ static int take_fingerprint(struct request *request, struct error *error)
     return 0;
 }
 
+static bool is_suspect(const GArray *suspects, const struct check *check, const char *logic)
+{
+    for (size_t i = 0; i < suspects->len; i++) {
+        const struct suspect *suspect = &g_array_index(suspects, struct suspect, i);
+        for (size_t r = 0; r < check->runs->len; r++)
+            if (g_array_index(check->runs, struct run, r).version == suspect->version &&
+                (!*suspect->logic || g_str_equal(suspect->logic, logic)))
+                return true;
+    }
+    return false;
+}
+
+/* A property that no verifier could take has no record. */
+static bool can_reuse(const struct request *request, struct database *db, const GArray *checks,
+                      const GPtrArray *logics)
+{
+    const Vsel__Task *task = request->message->task;
+    g_autoptr(GArray) suspects = disputes_suspects(db);
+    for (size_t i = 0; i < checks->len; i++)
+        if (is_suspect(suspects, &g_array_index(checks, struct check, i), logics->pdata[i]))
+            return false;
+    return !request->message->collect->again &&
+           (!task || (task->parts <= 1 && checks->len == MAX(task->n_goals, 1)));
+}
+
+static void reply_stored(struct request *request, struct check *check, char *property)
+{
+    check->cached = true;
+    check->reason = check->solver ? NULL : g_strdup("when it was collected before");
+    Vsel__Check more = VSEL__CHECK__INIT;
+    more.agreed = (char *)check->solver;
+    more.property = property;
+    g_autofree char *line = g_strconcat(verdict_name(check->verdict), "\n", NULL);
+    wire_reply_bytes(request, VSEL__REPLY__BODY_OUTPUT, line, strlen(line));
+    wire_reply_check(request, check, more);
+}
+
+static void reply_task(struct request *request, struct check *parts, GPtrArray *properties)
+{
+    size_t decisive = 0;
+    for (size_t i = 1; i < properties->len; i++)
+        if (verdict_weight(parts[i].verdict) > verdict_weight(parts[decisive].verdict))
+            decisive = i;
+    g_autoptr(GString) named = g_string_new(properties->pdata[decisive]);
+    for (size_t i = 0; i < properties->len; i++) {
+        if (i == decisive)
+            continue;
+        g_array_append_vals(parts[decisive].runs, parts[i].runs->data, parts[i].runs->len);
+        if (parts[decisive].verdict == VERDICT_TRUE)
+            g_string_append_printf(named, ",%s", (char *)properties->pdata[i]);
+    }
+    reply_stored(request, &parts[decisive], named->str);
+}
+
 static int look_up(struct request *request, struct database *db, struct error *error)
 {
     const Vsel__Collect *asked = request->message->collect;
@@ -48,17 +107,11 @@ static int look_up(struct request *request, struct database *db, struct error *e
     g_autofree char *name = g_utf8_make_valid(asked->name, -1);
     g_autoptr(GPtrArray) logics =
         catalog_collected(db, asked->dataset, name, request->fingerprint, checks);
-    for (size_t i = 0; !asked->again && i < checks->len; i++) {
-        struct check *check = &g_array_index(checks, struct check, i);
-        check->cached = true;
-        check->reason = check->solver ? NULL : g_strdup("when it was collected before");
-        Vsel__Check more = VSEL__CHECK__INIT;
-        more.agreed = (char *)check->solver;
-        more.property = request->kind == KIND_C ? logics->pdata[i] : NULL;
-        g_autofree char *line = g_strconcat(verdict_name(check->verdict), "\n", NULL);
-        wire_reply_bytes(request, VSEL__REPLY__BODY_OUTPUT, line, strlen(line));
-        wire_reply_check(request, check, more);
-    }
+    bool reuses = can_reuse(request, db, checks, logics);
+    if (reuses && request->kind == KIND_C)
+        reply_task(request, (struct check *)(void *)checks->data, logics);
+    for (size_t i = 0; reuses && request->kind != KIND_C && i < checks->len; i++)
+        reply_stored(request, &g_array_index(checks, struct check, i), NULL);
     return record_check_dataset(db, asked->dataset, false, error);
 }
 

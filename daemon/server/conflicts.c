@@ -84,7 +84,8 @@ static void accuse(struct filing *filing, const struct accusation *accusation,
     if (doubts_hold(filing->server->doubts, profile, suspect.logic))
         return;
     g_array_append_vals(filing->server->doubts,
-                        &(struct doubt){suspect.program, suspect.version, suspect.logic}, 1);
+                        &(struct doubt){suspect.program, suspect.version, .logic = suspect.logic},
+                        1);
     filing->is_news = true;
 }
 
@@ -101,6 +102,15 @@ static GString *reproduce(const struct accusation *accusation, const char *reaso
                     property_name(part->property), part->number, part->count,
                     task->question.ilp32 ? "ILP32" : "LP64", task->question.entry);
     return g_string_append_len(text, task->source.text->str, (gssize)task->source.text->len);
+}
+
+void conflicts_note_versions(struct server *server)
+{
+    for (size_t i = 0; i < server->doubts->len; i++) {
+        struct doubt *doubt = &g_array_index(server->doubts, struct doubt, i);
+        const struct solver *solver = config_find_solver(server->config, doubt->program);
+        doubt->installed = solver && solver->profile->version == doubt->version;
+    }
 }
 
 void conflicts_raise(struct server *server, const struct accusation *accusation)
@@ -122,6 +132,7 @@ void conflicts_raise(struct server *server, const struct accusation *accusation)
                                verdict_name(accusation->expected));
     filing->reproducer = reproduce(accusation, filing->reason->str);
     log_line("a conflict: %s; see `vselctl conflicts`", filing->reason->str);
+    conflicts_note_versions(server);
     cache_clear(&server->cache); /* any verdict there may be a suspect's */
     server->filings++;
     server_hold(server);
@@ -134,10 +145,12 @@ void conflicts_set_doubts(struct server *server, GArray *suspects)
         g_array_set_size(server->doubts, 0);
     for (size_t i = 0; i < suspects->len; i++) {
         const struct suspect *suspect = &g_array_index(suspects, struct suspect, i);
-        g_array_append_vals(server->doubts,
-                            &(struct doubt){suspect->program, suspect->version, suspect->logic}, 1);
+        g_array_append_vals(
+            server->doubts,
+            &(struct doubt){suspect->program, suspect->version, .logic = suspect->logic}, 1);
     }
     g_array_unref(suspects);
+    conflicts_note_versions(server);
 }
 
 struct listing {

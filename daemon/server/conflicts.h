@@ -17,6 +17,9 @@ struct accusation {
 /* Doubts the suspects from now on, empties the cache, and stores all that with a reproducer. */
 void conflicts_raise(struct server *server, const struct accusation *accusation);
 
+/* After a reload. */
+void conflicts_note_versions(struct server *server);
+
 /* Takes over the result of disputes_suspects. */
 void conflicts_set_doubts(struct server *server, GArray *suspects);
 

@@ -1,5 +1,6 @@
 #include "server/models.h"
 
+#include "model/encoding.h"
 #include "model/model_file.h"
 #include "server/wire.h"
 
@@ -58,6 +59,9 @@ struct turnover *models_look(struct server *server, struct database *db)
         struct standing *standing = &turnover->standings[kind];
         struct course course = standing->course = course_read(db, kind);
         add_model(server, db, course.incumbent, standing, &turnover->problem);
+        /* Races keep no graphs, so nothing could be shown to beat a model that reads them. */
+        if (standing->models[0] && rule_reads_graphs(standing->models[0]->stored->rule))
+            course.frozen = standing->course.frozen = true;
         if (course.challenger && !course.frozen)
             add_model(server, db, course.challenger, standing, &turnover->problem);
         if (course.watching && !course.frozen)

@@ -98,6 +98,7 @@ static void reload_done(uv_work_t *work, int status)
         g_free(server->footprint);
         server->footprint = g_steal_pointer(&footprint);
         apply_settings(server);
+        conflicts_note_versions(server);
         stop_background(server);
         vetting_start(server);
         journal_trim(server);
@@ -208,7 +209,7 @@ static void restore(struct server *server, struct database *db)
             g_array_append_vals(server->doubts,
                                 &(struct doubt){g_intern_string(words[1]),
                                                 g_intern_string(words[2]),
-                                                g_intern_string(words[0])},
+                                                .logic = g_intern_string(words[0])},
                                 1);
     }
     server->vetted = vettings_read(db);

@@ -42,9 +42,10 @@ static void on_check(void *owner, const struct report *report)
     if (!is_collection(request))
         request_flush(request);
     const struct record *begun = journal_add(&solve->journal, report);
-    if (!is_collection(request))
+    if (!is_collection(request) &&
         auditor_consider(&request->server->auditor, request, report, begun,
-                         (struct origin){.session = solve->audited});
+                         (struct origin){.session = solve->audited}))
+        journal_flush(&solve->journal);
 }
 
 static void on_idle(void *owner)

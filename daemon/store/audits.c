@@ -16,8 +16,6 @@ void audits_write(struct database *db, const struct audit *audit)
         database_run(db,
                      "UPDATE checks SET verdict = 'conflict' WHERE request = ? AND position = 1",
                      "i", request);
-    if (!audit->finished)
-        return;
     g_autoptr(GString) eligible = g_string_new(NULL);
     for (size_t i = 0; i < audit->occasion->count; i++)
         if (!audit->occasion->entries[i].futile)

@@ -11,7 +11,6 @@ struct audit {
     const struct occasion *occasion;
     int64_t trial;
     const GArray *runs; /* its own */
-    bool finished;      /* otherwise only its runs are kept */
     bool conflict;
 };
 

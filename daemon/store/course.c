@@ -91,7 +91,7 @@ static void carry_out(struct database *db, const struct decision *decision, stru
                      decision->model, kind_name(decision->kind));
     if (action == ACTION_FREEZE || action == ACTION_THAW)
         course->frozen = action == ACTION_FREEZE;
-    else if (action != ACTION_IMPORT)
+    else if (action != ACTION_IMPORT && !(action == ACTION_REJECT && !course->looks))
         course->watching = action == ACTION_PROMOTE && decision->model;
     if (decision->automatic || decision->model == course->challenger)
         course->challenger = 0;

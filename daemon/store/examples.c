@@ -111,7 +111,7 @@ static void load_cells(struct loader *l, int64_t request, const char *expected,
     instance->verdict = right ? right : instance->verdict;
     sqlite3_stmt *rows =
         database_query(l->db,
-                       "SELECT solver, wall_s, status, trusted, launch_probability, audit"
+                       "SELECT solver, wall_s, status, trusted, launch_probability, audit, cpu_s"
                        " FROM runs WHERE request = ? AND position = 1",
                        "i", request);
     while (database_next(l->db, rows)) {
@@ -126,7 +126,10 @@ static void load_cells(struct loader *l, int64_t request, const char *expected,
             .wall_s = sqlite3_column_double(rows, 1),
             .launch_probability = sqlite3_column_double(rows, 4),
             .audit = sqlite3_column_int(rows, 5),
+            .cpu_s = sqlite3_column_double(rows, 6),
         };
+        if (l->selection->audits == OF_TRIAL) /* the race's runs must be timed as the audit's are */
+            run = run_unhindered(run);
         struct cell cell = cell_of_run(&run, right);
         if (cell.state == CELL_SOLVED && run_status_verdict(run.status))
             instance->verdict = run_status_verdict(run.status);

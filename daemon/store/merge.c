@@ -111,7 +111,7 @@ static bool is_here(struct database *db, const struct record *record)
         "SELECT EXISTS (SELECT 1 FROM requests WHERE uid = ?1) OR EXISTS (SELECT 1 FROM requests"
         " WHERE dataset = (SELECT id FROM datasets WHERE name = ?2) AND name = ?3"
         " AND input = (SELECT id FROM inputs WHERE kind = ?4 AND hash = ?5)"
-        " AND limit_s = ?6 AND (created, uid) > (?7, ?1))",
+        " AND (purpose != 'import' OR limit_s = ?6) AND (created, uid) > (?7, ?1))",
         "bsssbdi", record->uid, sizeof record->uid, record->dataset, record->name,
         kind_name(record->kind), record->hash, sizeof record->hash, record->limit_s,
         record->created);

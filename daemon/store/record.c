@@ -210,6 +210,13 @@ int record_write(struct database *db, const struct record *record, struct error 
                                "si", record->dataset, (int64_t)imported);
     }
     int64_t request = write_request(db, record, dataset);
+    if (dataset) { /* an earlier form of the script may have had more checks */
+        int64_t checks = record->checks->len;
+        database_run(db, "DELETE FROM runs WHERE request = ? AND position > ?", "ii", request,
+                     checks);
+        database_run(db, "DELETE FROM checks WHERE request = ? AND position > ?", "ii", request,
+                     checks);
+    }
     for (size_t i = 0; i < record->checks->len; i++)
         write_check(db, record, request, i);
     return 0;

@@ -1,6 +1,7 @@
 #include "train/review.h"
 
 #include "base/clock.h"
+#include "model/encoding.h"
 #include "model/kinds.h"
 #include "model/model_file.h"
 #include "model/policy.h"
@@ -21,7 +22,7 @@ static const char UNPROVEN[] = "its gain may be chance";
 static const char *doubt(const struct duel *duel)
 {
     if (duel->instances < LEAST_INSTANCES || duel->groups < LEAST_GROUPS)
-        return "the audits are too few, or too much alike";
+        return "the audits that can judge it are too few, or too much alike";
     if (duel_gain(duel) < LEAST_GAIN)
         return duel_gain(duel) < 0 ? "it is slower" : "it gains less than 2%";
     return duel->gain_low > 0 ? NULL : UNPROVEN;
@@ -115,6 +116,8 @@ static struct duel hold_duel(struct contest contest, int64_t rival, uint32_t see
 {
     const GPtrArray *audits = contest.audits->instances;
     g_autoptr(model_t) model = load(contest.review, rival);
+    if (model && rule_reads_graphs(model->stored->rule)) /* no audit has one */
+        return (struct duel){0};
     contest.rival = model;
     bool labelled = has_enough_labels(audits);
     g_autofree struct bout *bouts = g_new(struct bout, audits->len + 1);

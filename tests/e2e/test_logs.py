@@ -36,6 +36,24 @@ def test_an_interrupted_collection_goes_on_where_it_stopped(site):
     assert daemon.ask("status")[0]["datasets"][0]["inputs"] == 3
 
 
+def test_a_shortened_script_keeps_no_old_check(site):
+    daemon = site({"one": "sat"})
+    for script, checks in [(CHECK + b"(check-sat)", 2), (CHECK, 1), (CHECK, 1)]:
+        assert (
+            len(daemon.ask("collect", daemon.write("q.smt2", script), "--dataset", "d")) == checks
+        )
+
+
+def test_an_older_collection_does_not_replace_a_newer_one(site):
+    old, new = site({"one": "unknown"}), site({"one": "sat"})
+    (query,) = inputs(old, "a")
+    old.ask("collect", query, "--dataset", "d", "--timeout", 10)
+    new.ask("collect", query, "--dataset", "d")
+    assert new.ask("merge", old.state)[0]["requests"] == 0
+    assert old.ask("merge", new.state)[0]["requests"] == 1
+    assert [entry["verdict"] for entry in old.ask("history")] == ["sat"]
+
+
 def test_logs_merge_once_even_in_a_circle(site):
     here, there = site({"one": "sat"}), site({"one": "sat", "two": "sat"})
     here.check()

@@ -12,6 +12,7 @@ import pytest
 from conftest import CHECK, SCRIPTED, state_of, statuses, wait_until
 
 from tools.daemon import PROGRAMS, Daemon
+from tools.talk import Talk
 
 EAGER = "self_learning: true\naudit_cpu: 1000\n"  # so that every request is audited
 
@@ -41,6 +42,25 @@ def test_an_audit_runs_the_solvers_that_the_race_left_out(site):
     assert statuses(free)["other"] == "sat"
     assert all("secret" in text and "dead" not in text for text in daemon.inputs("other"))
     assert not any(b"secret" in f.read_bytes() for f in daemon.state.rglob("*") if f.is_file())
+
+
+def test_a_winners_failed_first_try_is_no_conflict(site):
+    solvers = {"first": "rejects=QF_UF sat", "other": "hang"}
+    daemon = site(solvers, cores=1, settings=EAGER, first={"infer_logic": True})
+    check = daemon.check(b"(declare-const p Bool)(check-sat)")
+    assert [run["status"] for run in check["runs"] if run["solver"] == "first"] == ["error", "sat"]
+    wait_until(lambda: status(daemon)["audits"])
+    assert not daemon.ask("conflicts")
+
+
+def test_an_audit_is_logged_while_its_session_goes_on(site):
+    daemon = site({"first": "work=0.3 sat"}, cores=1, settings=EAGER)
+    never_planned(daemon, "other", "sat")
+    with Talk(daemon.stand_in()) as talk:
+        for _ in range(2):
+            talk.send("(check-sat)")
+            assert talk.line().strip() == "sat"
+        wait_until(lambda: sum("other" in statuses(entry) for entry in daemon.ask("history")) == 2)
 
 
 def is_auditing(pid):
@@ -150,9 +170,14 @@ def test_an_upgrade_is_noticed_and_must_pass_the_known_answers(site):
 
     install(daemon.folder / "own", 1, "unknown")
     wait_until(lambda: own()["vetting"] == "0 right, 0 wrong")
-    install(daemon.folder / "own", 2, "unsat")
-    wait_until(lambda: own()["version"] == "2")
-    check = daemon.check()  # it waits for the vetting
+    with Talk(daemon.stand_in()) as earlier:
+        earlier.send('(echo "open")')
+        earlier.line()
+        install(daemon.folder / "own", 2, "unsat")
+        wait_until(lambda: own()["version"] == "2")
+        earlier.send("(check-sat)")  # it waits for the vetting
+        assert earlier.line().strip() == "unknown"
+    check = daemon.check()
     assert check["verdict"] == "unknown" and "second opinion" in check["reason"]
     (conflict,) = daemon.ask("conflicts")
     assert (conflict["suspects"], conflict["logic"]) == ("own 2", "")

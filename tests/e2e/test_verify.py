@@ -266,3 +266,36 @@ def test_a_published_method_serves_tasks(lab, method):
     for name, solver in (("f/t0.yml", "plain"), ("f/t1.yml", "looper")):
         (check,) = daemon.ask("verify", daemon.folder / name, "--cores", 1, *asked)
         assert statuses(check) == {solver: "true"}
+
+
+def test_a_resumed_collection_gives_the_verdict_of_the_whole_task(lab):
+    daemon = lab({"one": "VIOLATE?true unknown"})
+    program = daemon.write("p.c", PROGRAM)
+    for other in ("no-overflow", "termination"):  # no verifier takes the second
+        words = (
+            "collect",
+            program,
+            "--dataset",
+            "d",
+            "--property",
+            "assertions",
+            "--property",
+            other,
+        )
+        (first,), (second,) = daemon.ask(*words), daemon.ask(*words)
+        assert first["verdict"] == second["verdict"] == "unknown"
+        assert second["cached"] == (other == "no-overflow")
+
+
+def test_an_audit_finds_a_verifier_that_disagrees(lab):
+    daemon = lab({"one": "true", "two": "false"}, settings="self_learning: true\naudit_cpu: 1000\n")
+    program = daemon.write("p.c", PROGRAM)
+
+    def found():
+        daemon.run("verify", program, "--cores", 1)
+        return daemon.ask("conflicts")
+
+    conflict = wait_until(found)[0]
+    assert conflict["logic"] == "assertions"
+    assert "int main" in Path(conflict["reproducer"]).read_text()
+    assert daemon.run("verify", program).status == 4

@@ -58,8 +58,10 @@ START_TEST(an_audit_repeats_nothing_that_the_race_has_shown)
     static const double times_s[] = {1, 0.5, 9, 1};
     static const enum run_status statuses[] = {RUN_SAT, RUN_UNKNOWN, RUN_CENSORED, RUN_CENSORED};
     for (size_t i = 0; i < 4; i++)
-        g_array_append_vals(
-            runs, &(struct run){entries[i].name, "1", statuses[i], !i, .wall_s = times_s[i]}, 1);
+        g_array_append_vals(runs,
+                            &(struct run){entries[i].name, "1", statuses[i], !i,
+                                          .cpu_s = times_s[i], .wall_s = times_s[i]},
+                            1);
     g_autofree double *limits_s =
         audit_limits(&(struct audit_order){.least_s = 5}, &(struct served){true, 1, 60, 6, 1},
                      &(struct occasion){"L", entries, .count = 6}, runs, NULL, 0);
