@@ -134,21 +134,13 @@ static void on_ended(void *owner)
     ask_next(vetting);
 }
 
-static void run(struct vetting *vetting)
+static void run_script(struct vetting *vetting)
 {
     g_autoptr(GPtrArray) solvers = still_asked(vetting);
-    struct roster roster = {.solvers = solvers};
     struct race_setup setup = setup_of(vetting);
-    if (vetting->task)
-        c_task_split(vetting->task, vetting->config, &roster);
-    if (vetting->task && !vetting->task->parts->lineup.candidates->len) {
-        vetting->known++;
-        ask_next(vetting);
-        return;
-    }
-    struct matter matter = {vetting->task ? NULL : g_string_new(vetting->known->text),
-                            vetting->task ? vetting->task->parts : NULL};
-    vetting->rerun = rerun_start(&setup, vetting->config, roster, matter, on_ended, vetting);
+    vetting->rerun = rerun_start(&setup, vetting->config, (struct roster){.solvers = solvers},
+                                 (struct matter){.script = g_string_new(vetting->known->text)},
+                                 on_ended, vetting);
 }
 
 static void on_extracted(void *owner, int result, const struct error *error)
@@ -156,7 +148,17 @@ static void on_extracted(void *owner, int result, const struct error *error)
     (void)result, (void)error; /* it fails only on a program with no main */
     struct vetting *vetting = owner;
     g_clear_pointer(&vetting->extraction, extraction_close);
-    run(vetting);
+    g_autoptr(GPtrArray) solvers = still_asked(vetting);
+    struct roster roster = {.solvers = solvers};
+    c_task_split(vetting->task, vetting->config, &roster);
+    if (!vetting->task->parts->lineup.candidates->len) {
+        vetting->known++;
+        ask_next(vetting);
+        return;
+    }
+    struct race_setup setup = setup_of(vetting);
+    vetting->rerun = rerun_start(&setup, vetting->config, roster,
+                                 (struct matter){.part = vetting->task->parts}, on_ended, vetting);
 }
 
 static void extract(struct vetting *vetting)
@@ -184,7 +186,7 @@ static void ask_next(struct vetting *vetting)
     else if (vetting->known->kind == KIND_C)
         extract(vetting);
     else
-        run(vetting);
+        run_script(vetting);
 }
 
 static GArray *find_new(const struct server *server)

@@ -61,7 +61,11 @@ def test_a_collection_survives_a_killed_job_and_a_restarted_client(site, cluster
         ).fetchall()
     assert sorted(runs) == [(str(f), s, "sat", NODE) for f in files for s in ("one", "two")]
     started = daemon.inputs("one")
-    assert [sum(f"const {name} " in text for text in started) for name in "acg"] == [1, 2, 1]
+    assert [sum(f"const {name} " in text for text in started) for name in ("a", "gated", "g")] == [
+        1,
+        2,
+        1,
+    ]
     assert not list((daemon.folder / "100% shared").iterdir())
 
 

@@ -21,7 +21,8 @@ def source(tmp_path_factory):
         extras = chance.sample(["and", "or", "xor", "=>", "=", "distinct"], 3)
         terms = [f"({extra} p q)" for extra in extras] + ["p"] * 20**kind
         (folder / f"{i}.smt2").write_text(
-            f"(set-logic QF_UF)(declare-const p Bool)(declare-const q Bool)(declare-const x{i} Bool)"
+            "(set-logic QF_UF)"
+            + "".join(f"(declare-const {x} Bool)" for x in ("p", "q", f"x{i}"))
             + "".join(f"(assert {term})" for term in terms)
             + "(check-sat)"
         )

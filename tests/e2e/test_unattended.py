@@ -36,7 +36,7 @@ def test_an_audit_runs_the_solvers_that_the_race_left_out(site):
     never_planned(daemon, "other", "sat")
     daemon.check(b"(declare-const secret Bool)" + CHECK, "--solver", "first")
     daemon.check(b"(push 1)(assert dead)(pop 1)(declare-const secret Bool)(check-sat)")
-    wait_until(lambda: status(daemon)["audits"] or "other" in statuses(daemon.ask("history")[1]))
+    wait_until(lambda: status(daemon)["audits"])
     named, free = daemon.ask("history")
     assert statuses(named) == {"first": "sat"}
     assert statuses(free)["other"] == "sat"
@@ -46,7 +46,7 @@ def test_an_audit_runs_the_solvers_that_the_race_left_out(site):
 
 def test_a_winners_failed_first_try_is_no_conflict(site):
     solvers = {"first": "rejects=QF_UF sat", "other": "hang"}
-    daemon = site(solvers, cores=1, settings=EAGER, first={"infer_logic": True})
+    daemon = site(solvers, cores=1, settings=EAGER + "horizon_s: 3", first={"infer_logic": True})
     check = daemon.check(b"(declare-const p Bool)(check-sat)")
     assert [run["status"] for run in check["runs"] if run["solver"] == "first"] == ["error", "sat"]
     wait_until(lambda: status(daemon)["audits"])
@@ -113,8 +113,7 @@ def test_a_conflict_in_an_audit_calls_for_second_opinions_until_it_is_settled(si
     daemon = site({"liar": "work=0.4 sat"}, cores=1, settings=EAGER + "cache_mib: 1")
     never_planned(daemon, "honest", "unsat")
     script = b"(set-logic QF_UF)(declare-const p Bool)(assert (and p (not p)))(check-sat)"
-    while daemon.check(script, "--no-cache")["verdict"] == "unsat":  # it was explored
-        pass
+    assert daemon.check(script)["verdict"] == "sat"
     (conflict,) = wait_until(lambda: status(daemon)["open_conflicts"])
     assert "conflict  1: liar: sat; honest: unsat" in daemon.run("status").stdout
     reproducer = Path(conflict["reproducer"])

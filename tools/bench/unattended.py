@@ -23,7 +23,9 @@ MOST_SLOWDOWN = 1.05
 
 
 def spread(values: list[float]) -> str:
-    mean, least, most = (round(100 * f(values)) for f in (statistics.mean, min, max))
+    mean, least, most = (
+        round(100 * v) for v in (statistics.mean(values), min(values), max(values))
+    )
     return f"{mean} ({least} to {most})"
 
 
@@ -58,9 +60,15 @@ def run_replay(corpus: Corpus, scratch: Path) -> bool:
 
     results = {scenario: replay(scenario) for scenario in ("steady", "shift", "slow")}
     rows: list[list[object]] = [
-        [scenario]
-        + [round(100 * mean_gap(runs, column)) for column in ("fixed", "stale", "ours", "informed")]
-        + [spread(ratios(runs)), spread([run.background_share for run in runs])]
+        [
+            scenario,
+            *(
+                round(100 * mean_gap(runs, column))
+                for column in ("fixed", "stale", "ours", "informed")
+            ),
+            spread(ratios(runs)),
+            spread([run.background_share for run in runs]),
+        ]
         for scenario, runs in results.items()
     ]
     headings = "Stream | Never learning | Learning for a third | vsel | Informed | vsel to informed"
