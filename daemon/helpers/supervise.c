@@ -10,7 +10,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,12 +34,27 @@ struct supervisor {
     bool program_ended;
 };
 
+/* The kernel may share the cores between sessions first, so the session must be nice too. The
+ * supervisor stays out of it, to take its orders promptly. SCHED_IDLE does worse across sessions:
+ * the kernel then sends waking processes to this core, and makes them wait there. */
+static void step_back(void)
+{
+    setsid();
+    setpriority(PRIO_PROCESS, 0, 19);
+    int group = open("/proc/self/autogroup", O_WRONLY | O_CLOEXEC);
+    if (group >= 0)
+        dprintf(group, "19");
+}
+
 static void become_program(char **command, pid_t supervisor, bool staged, bool yields)
 {
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    setpgid(0, 0);
+    if (yields)
+        step_back();
+    else
+        setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != supervisor)
         _exit(EXIT_CANNOT_RUN);
@@ -53,8 +67,6 @@ static void become_program(char **command, pid_t supervisor, bool staged, bool y
     setrlimit(RLIMIT_STACK, &stack);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
 
-    if (yields)
-        sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){0});
     if (staged && !stage_unpack()) {
         perror("vsel-supervise: cannot write the input files");
         _exit(EXIT_CANNOT_RUN);
@@ -221,7 +233,8 @@ int main(int argc, char **argv)
             stage_remove(stage);
         return EXIT_CANNOT_RUN;
     }
-    setpgid(self.report.pid, self.report.pid);
+    if (!yields) /* a group's leader cannot start a session */
+        setpgid(self.report.pid, self.report.pid);
     signal(SIGPIPE, SIG_IGN);
     close(STDIN_FILENO);
     send_report(&self);

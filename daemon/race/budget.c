@@ -3,6 +3,7 @@
 #include "base/clock.h"
 
 #define FIRST_SLICE_S 0.1
+#define CALM_S 0.1
 
 enum { STEP_FACTOR = 4, CONTENDED_CHECK_MS = 20 };
 
@@ -89,6 +90,27 @@ static bool notify_one(struct budget *budget, bool shrinking)
     return false;
 }
 
+/* Clients and the loop need cores too, and a trivial request is slower by a seventh if they have to
+ * displace even the humblest process. So two are left to them while requests come, and one after.
+ */
+unsigned budget_spare_cores(const struct budget *budget)
+{
+    bool calm = !budget->taken && clock_now_s() >= budget->calm_from_s;
+    unsigned kept = budget->taken + (calm ? budget->cores > 1 : 2);
+    return budget->cores > kept ? budget->cores - kept : 0;
+}
+
+static unsigned leave_for_idle_work(struct budget *budget, unsigned taken)
+{
+    if (taken || budget->taken)
+        budget->calm_from_s = clock_now_s() + CALM_S;
+    budget->taken = taken;
+    double wait_s = budget->calm_from_s - clock_now_s();
+    if (!taken && wait_s > 0)
+        uv_timer_start(&budget->timer, rebalance, (uint64_t)(1000 * wait_s) + 1, 0);
+    return budget_spare_cores(budget);
+}
+
 static void rebalance(uv_timer_t *timer)
 {
     struct budget *budget = timer->data;
@@ -100,6 +122,8 @@ static void rebalance(uv_timer_t *timer)
     }
     unsigned idle = budget->cores;
     for (enum priority priority = PRIORITY_SOLE; priority <= last; priority++) {
+        if (priority == PRIORITY_IDLE)
+            idle = leave_for_idle_work(budget, budget->cores - idle);
         idle = give_first_cores(budget, priority, idle);
         if (priority == PRIORITY_LIVE && next_in_line(budget, priority))
             uv_timer_start(timer, rebalance, CONTENDED_CHECK_MS, 0);

@@ -13,7 +13,9 @@
 struct budget {
     uv_timer_t timer;
     unsigned cores;
-    GQueue claims; /* oldest first */
+    GQueue claims;      /* oldest first */
+    unsigned taken;     /* by claims above PRIORITY_IDLE */
+    double calm_from_s; /* when they will have had none for a while */
 };
 
 /* The claims of one client. No more of them start than there are cores, so that a batch queues
@@ -60,6 +62,9 @@ void claim_release(struct claim *claim);
 
 /* Lets the claim queue as a new one would. */
 void claim_renew(struct claim *claim);
+
+/* The most that PRIORITY_IDLE can have now. */
+unsigned budget_spare_cores(const struct budget *budget);
 
 /* A core that only PRIORITY_IDLE wants counts as idle. */
 bool budget_has_idle_core(const struct budget *budget);

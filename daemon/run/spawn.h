@@ -13,7 +13,7 @@ struct process_limits {
     /* Unless this is NULL, the program's input is files, as run/stage.h says. Unless it is empty
      * too, it names a file that follows the program's output. */
     const char *stage;
-    bool yields; /* the kernel runs it only where nothing else wants the core */
+    bool yields; /* it has the kernel's lowest priority */
 };
 
 /* The daemon's ends, all non-blocking and the caller's to close. */

@@ -10,7 +10,7 @@
 #include "server/models.h"
 #include "store/audits.h"
 
-enum { MOST_WAITING = 5000, LARGEST_PART = 8, TICKET_BYTES = 4096 };
+enum { MOST_WAITING = 5000, LARGEST_PART = 8, TICKET_BYTES = 4096, RETRY_MS = 50 };
 
 /* A tool may cancel in place of a time limit, so such requests must be audited too. But a person
  * who cancels expects the solvers to stop. */
@@ -194,17 +194,16 @@ static void begin(struct ticket *ticket)
     uv_queue_work(server->loop, &ticket->work, plan_on_pool, on_planned);
 }
 
-/* Reading and planning take a core too, though no claim covers them. So an audit begins only after
- * a pause in live work, or beside it if that leaves a core. */
+/* Reading and planning take a core too, though no claim covers them. */
 static void on_timer(uv_timer_t *timer)
 {
     struct auditor *auditor = timer->data;
     struct server *server = auditor->server;
-    while (auditor->waiting.head && auditor->running.length < server->budget.cores &&
-           !server->vetting) {
-        if (!budget_has_idle_core(&server->budget) ||
-            ((struct ticket *)auditor->waiting.head->data)->not_before_s > clock_now_s()) {
-            auditor_wake(auditor);
+    while (auditor->waiting.head && !server->vetting) {
+        const struct ticket *next = auditor->waiting.head->data;
+        if (auditor->running.length >= budget_spare_cores(&server->budget) ||
+            next->not_before_s > clock_now_s()) {
+            uv_timer_start(timer, on_timer, RETRY_MS, 0);
             return;
         }
         struct ticket *ticket = g_queue_pop_head(&auditor->waiting);
@@ -219,9 +218,8 @@ static void on_timer(uv_timer_t *timer)
 
 void auditor_wake(struct auditor *auditor)
 {
-    enum { PAUSE_MS = 20 };
-    if (auditor->waiting.head && !uv_is_active((uv_handle_t *)&auditor->timer))
-        uv_timer_start(&auditor->timer, on_timer, PAUSE_MS, 0);
+    if (auditor->waiting.head)
+        uv_timer_start(&auditor->timer, on_timer, 0, 0);
 }
 
 static struct ticket *new_ticket(struct request *request, const struct report *report,

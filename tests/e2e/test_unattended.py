@@ -65,7 +65,7 @@ def test_an_audit_is_logged_while_its_session_goes_on(site):
 
 def is_auditing(pid):
     with suppress(ProcessLookupError):
-        return state_of(pid) and os.sched_getscheduler(pid) == os.SCHED_IDLE
+        return state_of(pid) and os.getpriority(os.PRIO_PROCESS, pid) == 19
 
 
 def start_long_audit(daemon):

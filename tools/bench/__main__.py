@@ -8,6 +8,7 @@ from pathlib import Path
 from tools.bench import c_cases, c_features, c_live, c_selection, training
 from tools.bench import (
     aslib,
+    audit_latency,
     cases,
     conformance,
     features,
@@ -39,7 +40,7 @@ BENCHMARKS = {
     "sibyl-tables": sibyl.run_tables,
     "unattended": unattended.run_replay,
     "unattended-live": unattended.run_live,
-    "audit-latency": unattended.run_latency,
+    "audit-latency": audit_latency.run,
     "aslib": aslib.run,
     "learners": training.run_learners,
     "memory": training.run_memory,

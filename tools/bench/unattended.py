@@ -10,7 +10,6 @@ from pathlib import Path
 from tools import compare, stream
 from tools.bench import curve, live, selection, tables
 from tools.bench.corpus import Corpus, read_rows
-from tools.bench.sessions import TRIVIAL
 from tools.daemon import ROOT, Daemon
 
 PAGE = ROOT / "docs" / "unattended.md"
@@ -19,7 +18,6 @@ LEAST_RATIO = 0.7
 
 LIMIT_S = 1.0
 MOST_REQUESTS, MOST_MINUTES, NEW_QUERIES = 2000, 20, 300
-MOST_SLOWDOWN = 1.05
 
 
 def spread(values: list[float]) -> str:
@@ -120,56 +118,3 @@ def run_live(corpus: Corpus, scratch: Path) -> bool:
     expected = [known.get(name, "unknown") for name in names[:NEW_QUERIES]]
     compare.print_table(both, expected, both[0].par2)
     return both[1].par2 < both[0].par2 and not compare.count_wrong(both[1], expected)
-
-
-def stock_audits(daemon: Daemon, hard: Path) -> None:
-    """Until both cores have long audits, and more are waiting."""
-    while daemon.ask("status")[0]["pending_audits"] < 4:
-        daemon.ask("solve", hard, "--timeout", 2, "--no-cache")
-
-
-def median_latency(daemon: Daemon, queries: list[Path]) -> float:
-    times = []
-    for query in queries:
-        time.sleep(0.05)
-        started = time.monotonic()
-        daemon.run("solve", query, "--timeout", LIMIT_S, "--no-cache")
-        times.append(time.monotonic() - started)
-    return statistics.median(times)
-
-
-def run_latency(corpus: Corpus, scratch: Path) -> bool:
-    """A daemon that has audits to run the whole time takes turns with one that has none."""
-    folder = corpus.unpacked("smt-comp")
-    rows = [row for row in read_rows(folder / "runs.csv") if row["solver"].startswith("z3")]
-    rows = [row for row in rows if row["logic"] == "QF_LIA"]
-    hard = next(folder / "queries" / r["query"] for r in rows if r["answer"] not in compare.DECIDED)
-    easy = [r["query"] for r in rows if r["answer"] in compare.DECIDED and float(r["wall_s"]) < 0.3]
-    (scratch / "trivial.smt2").write_text(TRIVIAL)
-    workloads = {
-        "Competition queries": [folder / "queries" / n for n in random.Random(0).sample(easy, 25)],
-        "A trivial query": 25 * [scratch / "trivial.smt2"],
-    }
-    met = True
-    for name, queries in workloads.items():
-        slowdowns = []
-        for turn in range(9):
-            home = scratch / f"{name[0]}{turn}"
-            home.mkdir()
-            (home / "vseld.yaml").write_text("audit_cpu: 1000\nvet_solvers: false")
-            with Daemon(scratch / "quiet", quiet=True) as quiet:
-                median_latency(quiet, queries[:5])
-                without_s = median_latency(quiet, queries)
-            with Daemon(home) as busy:
-                stock_audits(busy, hard)
-                median_latency(busy, queries[:5])
-                with_s = median_latency(busy, queries)
-                met &= busy.ask("status")[0]["background_cores"] > 0
-            slowdowns.append(with_s / without_s)
-        slowdown = statistics.median(slowdowns)
-        print(
-            f"{name}: {1000 * without_s:.1f} ms; with audits {slowdown:.3f} times as long "
-            f"({min(slowdowns):.2f} to {max(slowdowns):.2f}); target {MOST_SLOWDOWN}"
-        )
-        met &= slowdown <= MOST_SLOWDOWN
-    return met
