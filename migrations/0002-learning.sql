@@ -34,7 +34,7 @@ CREATE TABLE courses (
     challenger INTEGER,           -- the model on trial
     watching   INTEGER NOT NULL,  -- the one that serves is still compared with the one it replaced
     trial      INTEGER NOT NULL,  -- the latest decision
-    since      INTEGER NOT NULL,  -- the latest request then; only newer ones are evidence
+    since      INTEGER NOT NULL,  -- only requests after this one are evidence
     looks      INTEGER NOT NULL   -- at this trial that settled nothing
 );
 

@@ -187,11 +187,12 @@ static double serve(struct site *site, const struct query *query)
     must(record_write(&site->db, record, &error));
 
     struct served served = served_from(check, solvers, site->lanes, limit_s);
-    struct audit_order order =
-        audit_draw(&site->purse, &served, site->model_count > 1, site->random);
+    struct audit_order order = audit_draw(&site->purse, &served, site->random);
     purse_earn(&site->purse, 1, cpu_s, limit_s);
     site->served_s += cpu_s;
-    if (order.aim)
+    if (order.aim == AUDIT_TRIAL && site->model_count == 1)
+        purse_settle(&site->purse, &order, 0);
+    else if (order.aim)
         audit(site, query, record, &served, order);
     record_free(record);
     return cell_par2(end, limit_s);

@@ -74,8 +74,7 @@ static double *account_for(struct purse *purse, const struct audit_order *order)
     return order->aim == AUDIT_UNIFORM ? &purse->uniform_credit_s : &purse->credit_s;
 }
 
-struct audit_order audit_draw(struct purse *purse, const struct served *served, bool on_trial,
-                              GRand *random)
+struct audit_order audit_draw(struct purse *purse, const struct served *served, GRand *random)
 {
     double credit_s = fmax(purse->credit_s, 0), solvers = (double)served->solvers;
     double reach_s = served->solved ? GROWTH * served->wall_s : served->limit_s / GROWTH;
@@ -94,7 +93,7 @@ struct audit_order audit_draw(struct purse *purse, const struct served *served, 
     chances[AUDIT_AIMED] =
         CLAMP(AIMED_PART * credit_s / costs_s[AUDIT_AIMED], chances[AUDIT_UNIFORM], 1);
     chances[AUDIT_TRIAL] =
-        CLAMP(on_trial * TRIAL_PART * credit_s / costs_s[AUDIT_TRIAL], chances[AUDIT_AIMED], 1);
+        CLAMP(TRIAL_PART * credit_s / costs_s[AUDIT_TRIAL], chances[AUDIT_AIMED], 1);
 
     struct audit_order order = {AUDIT_UNIFORM, chances[AUDIT_TRIAL],
                                 .uniform_probability = chances[AUDIT_UNIFORM]};

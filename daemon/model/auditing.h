@@ -47,9 +47,9 @@ void purse_earn(struct purse *purse, double share, double cpu_s, double horizon_
 /* `cores` is the most that the race could have had. */
 struct served served_from(const struct check *check, size_t solvers, size_t cores, double limit_s);
 
-/* Decides on one request, before it has earned anything, and reserves the likely cost. */
-struct audit_order audit_draw(struct purse *purse, const struct served *served, bool on_trial,
-                              GRand *random);
+/* Decides on one request, before it has earned anything, and reserves the likely cost. An order
+ * of AUDIT_TRIAL is to be dropped if no model is on trial when its turn comes. */
+struct audit_order audit_draw(struct purse *purse, const struct served *served, GRand *random);
 
 /* Every order with an aim must be settled once. */
 void purse_settle(struct purse *purse, const struct audit_order *order, double cpu_s);

@@ -91,22 +91,21 @@ static bool notify_one(struct budget *budget, bool shrinking)
 }
 
 /* Clients and the loop need cores too, and a trivial request is slower by a seventh if they have to
- * displace even the humblest process. So two are left to them while requests come, and one after.
- */
+ * displace even the humblest process. So two are left to them while requests come and go. */
 unsigned budget_spare_cores(const struct budget *budget)
 {
-    bool calm = !budget->taken && clock_now_s() >= budget->calm_from_s;
-    unsigned kept = budget->taken + (calm ? budget->cores > 1 : 2);
+    bool calm = clock_now_s() >= budget->calm_from_s;
+    unsigned kept = calm ? MAX(budget->taken, budget->cores > 1) : budget->taken + 2;
     return budget->cores > kept ? budget->cores - kept : 0;
 }
 
 static unsigned leave_for_idle_work(struct budget *budget, unsigned taken)
 {
-    if (taken || budget->taken)
+    if (taken != budget->taken)
         budget->calm_from_s = clock_now_s() + CALM_S;
     budget->taken = taken;
     double wait_s = budget->calm_from_s - clock_now_s();
-    if (!taken && wait_s > 0)
+    if (taken < budget->cores && wait_s > 0)
         uv_timer_start(&budget->timer, rebalance, (uint64_t)(1000 * wait_s) + 1, 0);
     return budget_spare_cores(budget);
 }
@@ -158,6 +157,8 @@ void budget_claim(struct budget *budget, struct claim *claim, unsigned wanted)
     claim->link.data = claim;
     g_queue_push_tail_link(&budget->claims, &claim->link);
     claim_want(claim, wanted);
+    if (claim->priority == PRIORITY_SOLE)
+        rebalance_soon(budget);
 }
 
 void claim_want(struct claim *claim, unsigned wanted)

@@ -15,7 +15,7 @@ struct budget {
     unsigned cores;
     GQueue claims;      /* oldest first */
     unsigned taken;     /* by claims above PRIORITY_IDLE */
-    double calm_from_s; /* when they will have had none for a while */
+    double calm_from_s; /* when that will have been so for a while */
 };
 
 /* The claims of one client. No more of them start than there are cores, so that a batch queues
@@ -28,7 +28,7 @@ enum priority {
     PRIORITY_SOLE = -1, /* while there is such a claim, no other gets a core */
     PRIORITY_LIVE,
     PRIORITY_COLLECT,
-    PRIORITY_IDLE, /* its programs also yield to the machine's other work */
+    PRIORITY_IDLE,
 };
 
 struct claim {

@@ -295,7 +295,7 @@ struct race *race_new(const struct race_setup *setup, const struct config *confi
                   .standby = setup->exhaustive ? NULL : setup->standby,
                   .limits = {setup->memory_bytes,
                              .output_bytes = config->settings.max_output_mib * MIB,
-                             .yields = setup->priority == PRIORITY_IDLE},
+                             .yields = setup->yields},
                   .doubts = setup->doubts,
                   .on_news = on_news},
         .claim = {.group = setup->group, .priority = setup->priority, .on_change = on_grant},

@@ -19,6 +19,7 @@ struct race_setup {
     double limit_s;        /* for all heats together, or 0 */
     uint64_t memory_bytes; /* for each run */
     enum priority priority;
+    bool yields;          /* as in struct process_limits */
     const GArray *doubts; /* of struct doubt; it may change at any time, and may be NULL */
     /* Every solver runs to its own end, and the limits hold for each by itself. */
     bool exhaustive;

@@ -52,10 +52,8 @@ struct rerun *rerun_start(const struct race_setup *setup, struct config *config,
                                                          .ended = on_session_ended};
     static const struct race_events race_events = {.ended = on_race_ended};
     struct rerun *rerun = g_new(struct rerun, 1);
-    *rerun = (struct rerun){.yields = setup->priority == PRIORITY_IDLE,
-                            g_array_new(FALSE, FALSE, sizeof(struct run)),
-                            ended,
-                            owner};
+    *rerun = (struct rerun){
+        .yields = setup->yields, g_array_new(FALSE, FALSE, sizeof(struct run)), ended, owner};
     if (matter.part) {
         rerun->race = race_new(setup, config, NULL, &race_events, rerun);
         race_begin(rerun->race,

@@ -165,6 +165,7 @@ static void on_planned(uv_work_t *work, int status)
     struct race_setup setup =
         input_own_setup(ticket->auditor->server, &ticket->auditor->group, PRIORITY_IDLE);
     setup.cores = 1;
+    setup.yields = true;
     setup.memory_bytes = ticket->memory_bytes;
     setup.limits_s = ticket->limits;
     struct matter matter = {.part = ticket->part};
@@ -199,7 +200,8 @@ static void on_timer(uv_timer_t *timer)
 {
     struct auditor *auditor = timer->data;
     struct server *server = auditor->server;
-    while (auditor->waiting.head && !server->vetting) {
+    /* A review may put another model on trial, and then the audits should be of that. */
+    while (auditor->waiting.head && !server->vetting && !server->coach.review) {
         const struct ticket *next = auditor->waiting.head->data;
         if (auditor->running.length >= budget_spare_cores(&server->budget) ||
             next->not_before_s > clock_now_s()) {
@@ -273,9 +275,7 @@ bool auditor_consider(struct auditor *auditor, struct request *request, const st
     if (record && raced && may_audit(auditor, request, report)) {
         struct served served =
             served_from(check, report->lineup->candidates->len, record->cores, report->limit_s);
-        struct audit_order order =
-            audit_draw(&auditor->purse, &served, auditor->server->standings[report->kind].count > 1,
-                       auditor->random);
+        struct audit_order order = audit_draw(&auditor->purse, &served, auditor->random);
         drawn = order.aim != AUDIT_NONE;
         if (drawn) {
             struct ticket *ticket = new_ticket(request, report, record, origin);

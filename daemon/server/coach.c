@@ -25,6 +25,7 @@ static void end_sitting(struct sitting *sitting)
     frame_free(sitting->model);
     turnover_free(sitting->turnover);
     g_free(sitting);
+    auditor_wake(&server->auditor);
     server_release(server);
 }
 

@@ -13,8 +13,7 @@
 struct examinee {
     const struct solver *solver;
     unsigned answered, wrong;
-    bool out;     /* it has hung or been wrong, and is asked no more */
-    bool starved; /* other programs kept it from running, so it is still to be tried */
+    bool out; /* it has hung or been wrong, and is asked no more */
 };
 
 struct vetting {
@@ -48,9 +47,8 @@ static int store_results(struct database *db, void *data, struct error *error)
     (void)error;
     for (size_t i = 0; i < ((struct vetting *)data)->examinees->len; i++) {
         const struct examinee *examinee = examinee_at(data, i);
-        if (!examinee->starved)
-            vettings_add(db, examinee->solver->name, examinee->solver->profile->version,
-                         examinee->answered, examinee->wrong);
+        vettings_add(db, examinee->solver->name, examinee->solver->profile->version,
+                     examinee->answered, examinee->wrong);
     }
     return 0;
 }
@@ -67,11 +65,10 @@ static void finish(struct vetting *vetting)
     struct server *server = vetting->server;
     for (size_t i = 0; i < vetting->examinees->len; i++) {
         const struct examinee *examinee = examinee_at(vetting, i);
-        if (!examinee->starved)
-            g_hash_table_insert(
-                server->vetted,
-                vettings_key(examinee->solver->name, examinee->solver->profile->version),
-                vettings_summary(examinee->answered, examinee->wrong));
+        g_hash_table_insert(
+            server->vetted,
+            vettings_key(examinee->solver->name, examinee->solver->profile->version),
+            vettings_summary(examinee->answered, examinee->wrong));
     }
     claim_release(&vetting->hold);
     server->vetting = NULL;
@@ -109,8 +106,7 @@ static bool mark(struct vetting *vetting, const struct run *run)
             continue;
         examinee->answered += said && !wrong;
         examinee->wrong += wrong;
-        examinee->starved = run->status == RUN_CENSORED;
-        examinee->out |= wrong || run->status == RUN_TIMEOUT || run->status == RUN_CENSORED;
+        examinee->out |= wrong || run->status == RUN_TIMEOUT;
     }
     return wrong;
 }

@@ -44,6 +44,7 @@ Vsel__Decision wire_decision(const struct decision *decision)
     message.action = (char *)action_name(decision->action);
     message.automatic = decision->automatic;
     message.reason = (char *)decision->reason;
+    message.until = (uint64_t)decision->until;
     message.gain = duel_gain(&decision->duel);
 #define X(name) message.name = decision->duel.name;
     DUEL_FIGURES(X)
@@ -56,7 +57,8 @@ struct decision wire_parse_decision(const Vsel__Decision *message)
     struct decision decision = {.kind = (enum kind)kind_parse(message->kind),
                                 .action = (enum action)action_parse(message->action),
                                 .model = wire_parse_model_id(message->model),
-                                .automatic = message->automatic};
+                                .automatic = message->automatic,
+                                .until = (int64_t)message->until};
     g_strlcpy(decision.reason, message->reason, sizeof decision.reason);
 #define X(name) decision.duel.name = message->name;
     DUEL_FIGURES(X)

@@ -44,6 +44,11 @@ struct course course_read(struct database *db, enum kind kind)
     return course;
 }
 
+int64_t course_front(struct database *db)
+{
+    return database_run(db, "SELECT max(request) FROM audits", "");
+}
+
 /* A window grows with what the incumbent may already know, since smaller gains are left. */
 bool course_is_due(struct database *db, enum kind kind)
 {
@@ -51,12 +56,13 @@ bool course_is_due(struct database *db, enum kind kind)
     if (course.frozen)
         return false;
     if (!course.challenger && !course.watching)
-        return database_run(db,
-                            "SELECT count(*) FROM (SELECT 1 FROM requests JOIN inputs"
-                            " ON inputs.id = input WHERE requests.id > ? AND kind = ? AND planned"
-                            " AND purpose = 'solve' LIMIT ?)",
-                            "isi", course.since, kind_name(kind),
-                            (int64_t)FIRST_REQUESTS) == FIRST_REQUESTS;
+        return database_run(
+                   db,
+                   "SELECT count(*) FROM (SELECT 1 FROM requests JOIN inputs"
+                   " ON inputs.id = input WHERE requests.id > ? AND requests.id <= ? AND kind = ?"
+                   " AND planned AND purpose = 'solve' LIMIT ?)",
+                   "iisi", course.since, course_front(db), kind_name(kind),
+                   (int64_t)FIRST_REQUESTS) == FIRST_REQUESTS;
     int64_t known =
         database_run(db, "SELECT instances FROM models WHERE id = ?", "i", course.challenger);
     int64_t window = course.looks ? CLAMP(known / WINDOW_PART, LEAST_WINDOW, MOST_WINDOW)
@@ -112,9 +118,10 @@ int64_t course_decide(struct database *db, struct decision *decision,
     store_decision(db, decision);
     database_run(db,
                  "INSERT OR REPLACE INTO courses VALUES"
-                 " (?, ?, ?, ?, ?, (SELECT ifnull(max(id), 0) FROM requests), 0)",
-                 "sikii", kind_name(decision->kind), (int64_t)course.frozen,
-                 added ? added : course.challenger, (int64_t)course.watching, decision->id);
+                 " (?, ?, ?, ?, ?, coalesce(?, (SELECT max(id) FROM requests), 0), 0)",
+                 "sikiik", kind_name(decision->kind), (int64_t)course.frozen,
+                 added ? added : course.challenger, (int64_t)course.watching, decision->id,
+                 decision->until);
     return added;
 }
 

@@ -38,6 +38,7 @@ struct decision {
     enum action action;
     int64_t model, incumbent;
     bool automatic;
+    int64_t until; /* of an automatic one: the latest request that its challenger knows */
     char reason[DECISION_MAX_REASON];
     struct duel duel; /* `model` is its rival */
 };
@@ -48,6 +49,10 @@ const char *action_name(enum action action);
 int action_parse(const char *name);
 
 struct course course_read(struct database *db, enum kind kind);
+
+/* The latest request that has been audited. Learning goes no further, so that after a busy spell
+ * the requests that still wait for their audits are newer than the challenger, and can judge it. */
+int64_t course_front(struct database *db);
 
 /* Whether enough is new for a review. */
 bool course_is_due(struct database *db, enum kind kind);

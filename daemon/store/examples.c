@@ -208,7 +208,8 @@ static void load_instances(struct loader *l)
         "  dataset IS ?2 AS held_out FROM requests"
         "  LEFT JOIN (SELECT request AS audited, aim, trial, probability, uniform_probability,"
         "  lanes, eligible FROM audits) ON audited = id"
-        "  WHERE id > ?4 AND " CHOSEN " AND CASE ?5 WHEN 0 THEN 1 WHEN 1 THEN trial = ?6"
+        "  WHERE id > ?4 AND (?7 = 0 OR id <= ?7) AND " CHOSEN
+        " AND CASE ?5 WHEN 0 THEN 1 WHEN 1 THEN trial = ?6"
         "  ELSE aim = 'uniform' END),"
         " spoiled AS (SELECT key FROM chosen JOIN runs ON request = chosen.id"
         "  WHERE trusted AND status != 'solved' AND expected = 'unknown' AND position = 1"
@@ -225,8 +226,8 @@ static void load_instances(struct loader *l)
         " AND verdict != 'error' AND verdict != 'conflict'"
         " ORDER BY held_out, hash, iif(purpose = 'import', name || limit_s, 0), key,"
         " dataset IS NOT NULL, chosen.id",
-        "iisiii", l->training, l->held_out, kind_name(l->dataset->kind), l->selection->since,
-        (int64_t)l->selection->audits, l->selection->trial);
+        "iisiiii", l->training, l->held_out, kind_name(l->dataset->kind), l->selection->since,
+        (int64_t)l->selection->audits, l->selection->trial, l->selection->until);
 
     struct instance *instance = NULL;
     for (int64_t key = 0; database_next(l->db, rows);) {
@@ -301,14 +302,14 @@ static int load(struct loader *l, struct error *error)
                                  : "solve or collect first, or name an imported --dataset");
 }
 
-int64_t examples_since(struct database *db, enum kind kind, uint32_t requests)
+int64_t examples_since(struct database *db, enum kind kind, uint32_t requests, int64_t until)
 {
     return database_run(db,
                         "SELECT requests.id FROM requests CROSS JOIN inputs ON inputs.id = input"
-                        " WHERE kind = ? AND planned AND purpose != 'import'"
+                        " WHERE requests.id <= ? AND kind = ? AND planned AND purpose != 'import'"
                         " AND EXISTS (SELECT 1 FROM runs WHERE request = requests.id)"
                         " ORDER BY requests.id DESC LIMIT 1 OFFSET ?",
-                        "si", kind_name(kind), (int64_t)requests);
+                        "isi", until, kind_name(kind), (int64_t)requests);
 }
 
 bool examples_exist(struct database *db, const struct selection *selection, enum kind kind)

@@ -15,14 +15,15 @@ struct selection {
     bool graphs;         /* are loaded too */
 
     int64_t since;           /* only the requests after this one */
+    int64_t until;           /* and up to this one, unless it is 0 */
     const GArray *installed; /* of struct dataset_solver: the columns; NULL for all that ran */
     /* Only such audits, each an instance of its own, in which no eligible solver is missing. */
     enum audit_choice audits;
     int64_t trial;
 };
 
-/* The `since` that leaves about so many of the latest requests. */
-int64_t examples_since(struct database *db, enum kind kind, uint32_t requests);
+/* The `since` that leaves about so many requests up to `until`. */
+int64_t examples_since(struct database *db, enum kind kind, uint32_t requests, int64_t until);
 
 /* Whether the selection has any input of that kind. */
 bool examples_exist(struct database *db, const struct selection *selection, enum kind kind);

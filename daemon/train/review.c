@@ -203,22 +203,24 @@ int review_run(struct review *review, struct error *error)
 {
     struct course course = course_read(review->db, review->kind);
     review->trial = course.trial;
-    review->decision = (struct decision){.kind = review->kind, .automatic = true};
+    review->decision = (struct decision){
+        .kind = review->kind, .automatic = true, .until = course_front(review->db)};
     struct dataset rows;
-    int r = load_examples(
-        review,
-        (struct selection){.audits = OF_TRIAL, .trial = course.trial, .since = course.since}, &rows,
-        error);
+    int r = load_examples(review,
+                          (struct selection){.audits = OF_TRIAL,
+                                             .trial = course.trial,
+                                             .since = course.since,
+                                             .until = review->decision.until},
+                          &rows, error);
     if (r == 0)
         judge(review, &course, &rows);
     dataset_done(&rows);
     if (r < 0 || review->decision.action == ACTION_WAIT)
         return r;
 
-    r = load_examples(
-        review,
-        (struct selection){.since = examples_since(review->db, review->kind, TRAINING_REQUESTS)},
-        &rows, error);
+    int64_t until = review->decision.until;
+    int64_t since = examples_since(review->db, review->kind, TRAINING_REQUESTS, until);
+    r = load_examples(review, (struct selection){.since = since, .until = until}, &rows, error);
     if (r == 0 && rows.instances->len)
         r = train(review, &rows, error);
     dataset_done(&rows);

@@ -202,27 +202,21 @@ def queries(daemon, group, count):
     return daemon.folder / group
 
 
-def test_an_imported_model_is_promoted_on_evidence_and_a_challenger_follows(site):
-    daemon = site({"slow": "work=0.1 sat"}, settings=EAGER)
+def test_after_a_busy_spell_a_model_is_trained_and_promoted_on_the_later_requests(site):
+    daemon = site({"slow": "work=0.06 sat"}, settings=EAGER)
     never_planned(daemon, "quick", "sat")
-    daemon.ask("collect", queries(daemon, "seen", 6), "--dataset", "d")
-    daemon.ask("train", "--dataset", "d")
-    daemon.ask("model", "export", "m1", daemon.folder / "file.model")
-    daemon.ask("model", "rollback")
-    (imported,) = daemon.ask("model", "import", daemon.folder / "file.model")
-    assert imported["challenger"] and not imported["active"]
-
-    for group in range(11):
-        label = f"g{group}"
-        daemon.ask("solve", queries(daemon, label, 20), "--label", label, "--cores", 1)
-    wait_until(lambda: status(daemon)["model"] == "m2")
-    model, _, decision = daemon.ask("model", "show", "m2")
-    assert (decision["action"], decision["automatic"], model["active"]) == ("promote", True, True)
-    assert decision["instances"] >= 200 and decision["groups"] >= 10
+    for group in range(19):
+        daemon.ask("solve", queries(daemon, f"g{group}", 20), "--label", group)
+    wait_until(lambda: status(daemon)["model"])
+    model, start, decision = daemon.ask("model", "show", "m1")
+    assert (start["action"], decision["action"], model["active"]) == ("start", "promote", True)
+    assert decision["automatic"] and decision["instances"] >= 200 and decision["groups"] >= 10
+    assert model["instances"] + decision["instances"] <= 380
     assert 0 < decision["gain_low"] <= decision["gain"] <= decision["gain_high"]
     newest = daemon.ask("model")[-1]
-    assert newest["automatic"] and newest["challenger"] and newest["instances"] > 200
+    assert newest["automatic"] and newest["challenger"] and newest["instances"] >= 350
     assert "a gain of" in daemon.run("model", "show").stdout
+    assert status(daemon)["learning"][0]["best_solver"] == "quick"
 
 
 @pytest.fixture
@@ -248,6 +242,14 @@ def test_rolling_back_retraces_the_promotions(trained):
     trained.ask("model", "thaw", "smt")
     actions = [d["action"] for d in trained.ask("model", "show") if d["kind"] == "smt"]
     assert actions == 4 * ["promote"] + ["freeze", "rollback", "rollback", "promote", "thaw"]
+
+
+def test_an_imported_model_is_put_on_trial(trained, site):
+    other = site({"one": "sat", "two": "sat"})
+    trained.ask("model", "export", "m2", other.folder / "m")
+    (imported,) = other.ask("model", "import", other.folder / "m")
+    assert imported["challenger"] and not imported["active"]
+    assert imported["file"] == trained.ask("model")[1]["file"]  # which is named by its hash
 
 
 def test_mistakes_with_models_change_nothing(trained):

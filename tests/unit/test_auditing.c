@@ -18,7 +18,7 @@ START_TEST(audits_stay_within_their_budget_and_use_most_of_it)
     double served_s = 0, spent_s = 0, stood_for = 0;
     for (int i = 0; i < 4000; i++) {
         struct served race = random_race(random);
-        struct audit_order order = audit_draw(&purse, &race, true, random);
+        struct audit_order order = audit_draw(&purse, &race, random);
         purse_earn(&purse, 1, race.wall_s, 60);
         served_s += race.wall_s;
         if (!order.aim)
@@ -41,11 +41,10 @@ START_TEST(a_uniform_audit_does_not_depend_on_the_race_and_a_new_site_makes_more
     struct purse fresh = {1e5, 1e5, 1, 100, 0}, old = {1e5, 1e5, 1, 100, 100000};
     struct served easy = {true, 0.01, 60, 6, 1}, hard = {false, 60, 60, 6, 1};
     double chance =
-        audit_draw(&(struct purse){1e5, 1e5, 1, 100, 0}, &easy, true, random).uniform_probability;
-    ck_assert_double_eq(audit_draw(&fresh, &hard, true, random).uniform_probability, chance);
-    ck_assert_double_lt(audit_draw(&old, &easy, true, random).uniform_probability, chance);
-    ck_assert_int_eq(audit_draw(&(struct purse){.credit_s = -1}, &easy, true, random).aim,
-                     AUDIT_NONE);
+        audit_draw(&(struct purse){1e5, 1e5, 1, 100, 0}, &easy, random).uniform_probability;
+    ck_assert_double_eq(audit_draw(&fresh, &hard, random).uniform_probability, chance);
+    ck_assert_double_lt(audit_draw(&old, &easy, random).uniform_probability, chance);
+    ck_assert_int_eq(audit_draw(&(struct purse){.credit_s = -1}, &easy, random).aim, AUDIT_NONE);
 }
 END_TEST
 

@@ -73,6 +73,25 @@ START_TEST(background_work_yields_at_once)
     ck_assert_uint_eq(claims[0].granted, 0);
 }
 
+static void claim_as(size_t index, enum priority priority, unsigned wanted)
+{
+    claims[index] = (struct claim){&groups[index], priority, .on_change = on_change};
+    budget_claim(&budget, &claims[index], wanted);
+    uv_run(&loop, UV_RUN_NOWAIT);
+}
+
+START_TEST(idle_work_leaves_room_for_clients_and_yields_to_collections)
+{
+    claim_as(0, PRIORITY_IDLE, CORES);
+    ck_assert_uint_eq(claims[0].granted, CORES - 1);
+    claim_as(1, PRIORITY_COLLECT, 1);
+    ck_assert_uint_eq(claims[0].granted, 0);
+    uv_run(&loop, UV_RUN_DEFAULT); /* until it is calm */
+    ck_assert_uint_eq(claims[0].granted, CORES - 1);
+    claim_as(2, PRIORITY_SOLE, 0);
+    ck_assert_uint_eq(granted_in_all(), 0);
+}
+
 START_TEST(no_core_is_idle_while_one_is_wanted)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(0);
@@ -98,5 +117,6 @@ void budget_tests(TCase *tests)
     tcase_add_test(tests, an_idle_server_races_and_a_busy_one_selects);
     tcase_add_test(tests, a_newcomer_goes_before_long_requests_but_not_before_its_own_batch);
     tcase_add_test(tests, background_work_yields_at_once);
+    tcase_add_test(tests, idle_work_leaves_room_for_clients_and_yields_to_collections);
     tcase_add_test(tests, no_core_is_idle_while_one_is_wanted);
 }
