@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -202,12 +203,13 @@ def queries(daemon, group, count):
     return daemon.folder / group
 
 
+@pytest.mark.timeout(400)  # audits yield to all else on the machine
 def test_after_a_busy_spell_a_model_is_trained_and_promoted_on_the_later_requests(site):
     daemon = site({"slow": "work=0.06 sat"}, settings=EAGER)
     never_planned(daemon, "quick", "sat")
     for group in range(19):
         daemon.ask("solve", queries(daemon, f"g{group}", 20), "--label", group)
-    wait_until(lambda: status(daemon)["model"])
+    wait_until(lambda: time.sleep(0.5) or status(daemon)["model"], 300)
     model, start, decision = daemon.ask("model", "show", "m1")
     assert (start["action"], decision["action"], model["active"]) == ("start", "promote", True)
     assert decision["automatic"] and decision["instances"] >= 200 and decision["groups"] >= 10

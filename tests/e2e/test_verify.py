@@ -293,6 +293,7 @@ def test_an_audit_finds_a_verifier_that_disagrees(lab):
 
     def found():
         daemon.run("verify", program, "--cores", 1)
+        wait_until(lambda: not daemon.ask("status")[0]["pending_audits"])
         return daemon.ask("conflicts")
 
     conflict = wait_until(found)[0]
