@@ -208,7 +208,7 @@ def test_after_a_busy_spell_a_model_is_trained_and_promoted_on_the_later_request
     daemon = site({"slow": "work=0.06 sat"}, settings=EAGER)
     never_planned(daemon, "quick", "sat")
     for group in range(19):
-        daemon.ask("solve", queries(daemon, f"g{group}", 20), "--label", group)
+        daemon.ask("solve", queries(daemon, f"g{group}", 20), "--label", group, "--cores", 1)
     wait_until(lambda: time.sleep(0.5) or status(daemon)["model"], 300)
     model, start, decision = daemon.ask("model", "show", "m1")
     assert (start["action"], decision["action"], model["active"]) == ("start", "promote", True)
