@@ -27,6 +27,7 @@ uv = dependency('libuv', version: '>= 1.44')
 yaml = dependency('yaml-0.1')
 sqlite = dependency('sqlite3', version: '>= 3.38')
 sodium = dependency('libsodium')
+libsystemd = dependency('libsystemd')
 jansson = dependency('jansson', version: '>= 2.13')
 expat = dependency('expat')
 bz2 = cc.find_library('bz2', has_headers: 'bzlib.h')
@@ -51,6 +52,7 @@ build_config.set_quoted('VSEL_BIN_TO_LIBEXEC',
   run_command(relative, helperdir, check: true).stdout().strip())
 build_config.set_quoted('VSEL_BIN_TO_DATA',
   run_command(relative, datadir, check: true).stdout().strip())
+build_config.set_quoted('VSEL_LLVM_LIBDIR', llvm / 'lib')
 configure_file(output: 'build_config.h', configuration: build_config)
 
 protoc = [find_program('protoc-c'), '--c_out=@OUTDIR@', '-I@CURRENT_SOURCE_DIR@', '@INPUT@']
@@ -63,7 +65,7 @@ subdir('daemon')
 subdir('client')
 
 # Defined here, so that they lie side by side at the top of the build folder.
-executable('vseld', server_sources, c_args: strict, dependencies: [core, wire], install: true)
+executable('vseld', server_main, c_args: strict, dependencies: server, install: true)
 executable('vselctl', ctl_main, c_args: strict, dependencies: ctl, install: true)
 executable('vsel-smt', standin_main, standin_flags, c_args: strict, dependencies: channel,
   install: true)

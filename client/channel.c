@@ -14,8 +14,10 @@ static int greet(struct channel *channel, struct error *error)
     Vsel__Hello hello = VSEL__HELLO__INIT;
     hello.protocol = PROTOCOL_VERSION;
     g_autoptr(Vsel__Reply) reply = NULL;
-    int r = channel_send(channel, 0, FRAME_REQUEST(HELLO, hello, &hello), error);
-    if (r < 0 || (r = channel_receive(channel, &reply, error)) < 0)
+    /* A daemon that refuses may have hung up already, and has said why. */
+    channel_send(channel, 0, FRAME_REQUEST(HELLO, hello, &hello), error);
+    int r = channel_receive(channel, &reply, error);
+    if (r < 0)
         return r;
     if (reply->body_case != VSEL__REPLY__BODY_WELCOME)
         return error_set(error, -EPROTO, "the daemon refused the connection: %s",

@@ -18,6 +18,7 @@ ctl_sources = files(
   'ctl/output.c', 'ctl/results_aslib.c', 'ctl/results_machsmt.c', 'ctl/results_sibyl.c',
   'ctl/scenario.c', 'ctl/scores.c', 'ctl/seconds.c', 'ctl/solve.c', 'ctl/task_file.c', 'ctl/witness.c',
   'ctl/logs.c', 'ctl/model.c', 'ctl/slurm.c', 'ctl/slurm_job.c', 'ctl/status.c',
+  'ctl/activity.c', 'ctl/backup.c', 'ctl/doctor.c', 'ctl/metrics.c',
 )
 ctl_dependencies = [channel, schema, jansson, csv, expat, bz2, sqlite, libm]
 ctl = declare_dependency(

@@ -1,6 +1,6 @@
-# The settings of vseld, with their defaults. Copy this file to ~/.config/vsel/vseld.yaml, or give
-# it to --config, and change what you need. Profiles in a folder solvers/ beside it are read too.
-# SIGHUP reloads all of them.
+# The settings of vseld, with their defaults. Copy this file to ~/.config/vsel/vseld.yaml, or for the
+# system's daemon to /etc/vsel/vseld.yaml, and change what you need. Profiles in a folder solvers/
+# beside it are read too. SIGHUP reloads all of them.
 
 # The most solvers that run at once. Default: the cores that the daemon may use.
 #cores: 8
@@ -25,11 +25,31 @@ grace_s: 1
 # A daemon that was started on demand exits after this long without a client.
 idle_exit_s: 600
 
+# How long SIGTERM lets unfinished requests go on. Default: 0, and 20 for the system's daemon.
+#drain_s: 20
+
+# Who may submit, and who may also change models and data sets, and stop the daemon. Root and the
+# daemon's own user always may. Default: nobody else, and these for the system's daemon.
+#submit_group: vsel
+#admin_group: vsel-admin
+
+# Whether solvers run in the sandbox. A daemon with one of those groups does not start without it.
+sandbox: true
+
+# What they may read beside the system's programs and their own installations, such as [/srv/cbmc].
+sandbox_reads: []
+
 # Limits, each named in the message that refuses what is past it.
 max_input_mib: 1024
 max_nesting: 1000000
 max_output_mib: 256  # of one run
+max_processes: 256  # of one run, with their threads
+max_scratch_mib: 4096  # in the folder of one run
 max_queued: 1024  # unfinished requests of one user
+max_connections: 1024  # of one user
+
+# The inputs and unread replies of one user. Default: three times max_input_mib, and max_output_mib.
+#max_held_mib: 3328
 
 # The size of each user's cache of results. 0 turns it off.
 cache_mib: 64

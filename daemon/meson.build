@@ -32,6 +32,7 @@ core_sources = files(
   'model/auditing.c', 'model/duel.c', 'model/policy.c', 'model/replay.c',
   'store/audits.c', 'store/course.c', 'store/disputes.c', 'store/merge.c', 'store/retention.c',
   'run/probe.c', 'run/proc.c', 'run/process.c', 'run/spawn.c', 'run/tree.c',
+  'run/cgroup.c', 'run/confine_calls.c', 'run/confine_files.c', 'run/sandbox.c', 'race/workers.c',
   'race/asking.c', 'race/budget.c', 'race/cache.c', 'race/entrant.c', 'race/extraction.c',
   'race/judge.c', 'race/planner.c', 'race/race.c', 'race/rerun.c', 'race/session.c', 'race/standby.c',
   'race/talker.c', 'race/verification.c', 'race/verifier.c',
@@ -71,18 +72,30 @@ training = declare_dependency(
 
 server_sources = files(
   'server/admin.c', 'server/connection.c', 'server/import.c', 'server/input.c', 'server/inspect.c',
-  'server/journal.c', 'server/listener.c', 'server/main.c', 'server/models.c', 'server/request.c',
+  'server/journal.c', 'server/listener.c', 'server/models.c', 'server/request.c',
   'server/roster.c', 'server/server.c', 'server/solve.c', 'server/task.c', 'server/teller.c',
   'server/trainer.c', 'server/verify.c', 'server/wire.c', 'server/wire_values.c',
   'server/auditor.c', 'server/coach.c', 'server/collection.c', 'server/conflicts.c',
   'server/helper.c', 'server/known.c', 'server/log_admin.c', 'server/model_admin.c',
-  'server/status.c', 'server/vetting.c',
+  'server/status.c', 'server/vetting.c', 'server/access.c', 'server/activity.c', 'server/metrics.c',
+  'server/service.c', 'server/setup.c',
 )
+server_dependencies = [core, wire, libsystemd]
+server = declare_dependency(
+  link_with: static_library('server', server_sources, c_args: strict,
+    dependencies: server_dependencies),
+  dependencies: server_dependencies,
+)
+server_main = files('server/main.c')
 train_sources = files(
   'helpers/train.c', 'helpers/train_compare.c', 'helpers/train_export.c', 'helpers/train_model.c',
-  'helpers/train_replies.c', 'helpers/train_review.c', 'server/wire_values.c',
+  'helpers/train_replies.c', 'helpers/train_review.c', 'helpers/train_backup.c',
+  'server/wire_values.c',
 )
-supervise_sources = files('helpers/supervise.c', 'run/proc.c', 'run/stage.c', 'run/tree.c')
+supervise_sources = files(
+  'helpers/supervise.c', 'run/cgroup.c', 'run/confine_calls.c', 'run/confine_files.c', 'run/proc.c',
+  'run/stage.c', 'run/tree.c',
+)
 extract_sources = files(
   'helpers/extract.c', 'extract/flow.c', 'extract/loops.c', 'extract/roles.c', 'extract/shapes.c',
   'extract/tally.c', 'extract/tree.c', 'extract/types.c',

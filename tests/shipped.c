@@ -8,7 +8,8 @@ const struct config *shipped_config(void)
     static struct config *config;
     if (config)
         return config;
-    struct config_source source = {"/dev/null", false, PROFILES_FOLDER, KINDS_PROFILE_CONTEXT};
+    struct config_source source = {"/dev/null", false, PROFILES_FOLDER,
+                                   .context = KINDS_PROFILE_CONTEXT};
     struct error error;
     if (config_load(&source, &config, &error) < 0)
         g_error("%s", error.message);

@@ -7,6 +7,7 @@
 
 struct item {
     GString *out; /* not printed yet */
+    size_t bytes; /* of its input */
     bool finished;
 };
 
@@ -14,6 +15,7 @@ struct batch_state {
     struct batch *batch;
     struct item *items;
     size_t sent, finished, printed;
+    uint64_t held_bytes; /* of the inputs that the daemon has */
     GString *input;
 };
 
@@ -26,6 +28,7 @@ static void finish(struct batch_state *state, size_t index, int status, const ch
         batch->show_failure(batch, index, why, state->items[index].out);
     state->items[index].finished = true;
     state->finished++;
+    state->held_bytes -= state->items[index].bytes;
 }
 
 static int send_next(struct batch_state *state, struct error *error)
@@ -44,6 +47,7 @@ static int send_next(struct batch_state *state, struct error *error)
         finish(state, index, EXIT_BAD_INPUT, error->message);
         return 0;
     }
+    state->held_bytes += state->items[index].bytes = state->input->len;
     Vsel__Request *request = batch->ask(batch, index);
     request->task = is_task ? &batch->program.task : NULL;
     channel_queue(channel, (uint32_t)index + 1, request);
@@ -101,7 +105,8 @@ bool batch_run(struct batch *batch)
     struct error error;
     int r = 0;
     while (r == 0 && state.finished < count) {
-        bool room = state.sent < count && state.sent - state.finished < window;
+        bool room = state.sent < count && state.sent - state.finished < window &&
+                    state.held_bytes <= daemon->max_input_bytes;
         r = room ? send_next(&state, &error) : receive_next(&state, &error);
         print_ready(&state, r < 0);
         meter_show(batch->doing, state.finished, count);

@@ -25,7 +25,7 @@ struct cli {
     char *plan, *extend, *solvers, *output, *format;
     char **methods, **logics, **mappings;
     gboolean no_cache, cross_check, conflicts, winners, all, explain, graph, no_overhead, again,
-        no_summary;
+        no_summary, watch;
 
     /* For Slurm: */
     char *slurm, **sbatch;

@@ -22,4 +22,8 @@ void command_history(struct cli *cli);
 void command_conflicts(struct cli *cli);
 void command_merge(struct cli *cli);
 void command_drop(struct cli *cli);
+void command_cancel(struct cli *cli);
+void command_backup(struct cli *cli);
+void command_metrics(struct cli *cli);
+void command_doctor(struct cli *cli);
 void command_stop(struct cli *cli);

@@ -47,14 +47,6 @@ bool logs_merge(struct cli *cli, const char *path, GPtrArray **replies)
     return merged;
 }
 
-static void print_line(char *taken)
-{
-    g_autofree char *line = taken;
-    g_autoptr(GString) out = g_string_new(NULL);
-    print_plain(out, line, strlen(line));
-    print_flush(out);
-}
-
 void command_merge(struct cli *cli)
 {
     for (char **path = cli->arguments; *path && cli->status < EXIT_DAEMON; path++) {
@@ -65,9 +57,9 @@ void command_merge(struct cli *cli)
         if (cli->json)
             print_replies(replies, true, NULL);
         else
-            print_line(g_strdup_printf("%s: added %" PRIu64 " requests with %" PRIu64
-                                       " runs; %" PRIu64 " were here already\n",
-                                       *path, merged->requests, merged->runs, merged->known));
+            print_text("%s: added %" PRIu64 " requests with %" PRIu64 " runs; %" PRIu64
+                       " were here already\n",
+                       *path, merged->requests, merged->runs, merged->known);
     }
 }
 
@@ -79,6 +71,6 @@ void command_drop(struct cli *cli)
     if (cli->json)
         print_replies(replies, true, NULL);
     else
-        print_line(g_strdup_printf("Dropped %s, with %u inputs.\n", cli->dataset,
-                                   ((Vsel__Reply *)replies->pdata[0])->dataset->inputs));
+        print_text("Dropped %s, with %u inputs.\n", cli->dataset,
+                   ((Vsel__Reply *)replies->pdata[0])->dataset->inputs);
 }

@@ -88,6 +88,17 @@ void print_flush(GString *out)
     g_string_truncate(out, 0);
 }
 
+void print_text(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autoptr(GString) out = g_string_new(NULL);
+    print_plain(out, text, strlen(text));
+    print_flush(out);
+}
+
 static char *cell_text(const json_t *value, int decimals)
 {
     if (json_is_number(value))

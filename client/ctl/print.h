@@ -32,3 +32,6 @@ void print_replies(const GPtrArray *replies, bool json, const struct column *col
 
 /* Writes and empties `out`. */
 void print_flush(GString *out);
+
+/* As printf, through print_plain. */
+void print_text(const char *format, ...) __attribute__((format(printf, 1, 2)));

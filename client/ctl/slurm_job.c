@@ -168,10 +168,17 @@ bool job_array_write(const struct job_array *array, struct cli *cli)
 {
     g_autofree char *path = g_build_filename(array->folder, "job.sh", NULL);
     g_autoptr(GPtrArray) replies = NULL;
-    if (!cli_ask(cli, FRAME_REQUEST(STATUS, status, &(Vsel__Empty)VSEL__EMPTY__INIT), NULL,
-                 &replies))
+    if (!cli_ask(cli, FRAME_REQUEST(STATUS, status, &(Vsel__StatusQuery)VSEL__STATUS_QUERY__INIT),
+                 NULL, &replies))
         return false;
     const Vsel__Status *status = ((Vsel__Reply *)replies->pdata[0])->status;
+    if (!status->administrator) {
+        cli_fail(cli, EXIT_BAD_INPUT,
+                 "--slurm adds the jobs' runs to the log, which on this daemon only an "
+                 "administrator may; "
+                 "name a daemon of your own with --socket");
+        return false;
+    }
     for (size_t i = 0; cli->dataset && i < status->n_datasets; i++) {
         if (status->datasets[i]->imported && g_str_equal(status->datasets[i]->name, cli->dataset)) {
             cli_fail(cli, EXIT_BAD_INPUT,

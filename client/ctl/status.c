@@ -1,4 +1,5 @@
 /* status and conflicts. */
+#include "ctl/activity.h"
 #include "ctl/commands.h"
 #include "ctl/print.h"
 
@@ -40,6 +41,20 @@ static void describe_learning(const Vsel__Learning *learning, const char *model,
         100 * learning->saved_high, learning->uniform_audits);
 }
 
+static void describe_sandbox(const Vsel__Sandbox *sandbox, GString *out)
+{
+    g_string_append_printf(out, "sandbox   %s%s\n",
+                           *sandbox->gap ? "runs are not isolated: " : "runs are isolated",
+                           sandbox->gap);
+    g_autofree char *landlock = sandbox->landlock
+                                    ? g_strdup_printf("Landlock %u", sandbox->landlock)
+                                    : g_strdup("no Landlock");
+    g_string_append_printf(
+        out, "  kernel  %s; %sseccomp; %s\n", landlock, sandbox->seccomp ? "" : "no ",
+        sandbox->cgroup ? "a cgroup for each run"
+                        : "no delegated cgroup, so limits are checked every 40 ms");
+}
+
 static void describe_status(const Vsel__Status *status, GString *out)
 {
     g_string_printf(out,
@@ -51,6 +66,7 @@ static void describe_status(const Vsel__Status *status, GString *out)
                     status->state_dir, status->config, status->busy_cores, status->cores,
                     status->running, status->waiting, status->solvers,
                     status->vetting ? "; new ones are being tried" : "");
+    describe_sandbox(status->sandbox, out);
     for (size_t i = 0; i < status->n_learning; i++)
         describe_learning(status->learning[i], i ? status->c_model : status->model, out);
     if (status->self_learning)
@@ -70,27 +86,25 @@ static void describe_status(const Vsel__Status *status, GString *out)
         describe_conflict(status->open_conflicts[i], out);
     for (size_t i = 0; i < status->n_problems; i++)
         g_string_append_printf(out, "problem   %s\n", status->problems[i]);
-}
-
-static void print_text(const GString *text)
-{
-    g_autoptr(GString) out = g_string_new(NULL);
-    print_plain(out, text->str, text->len);
-    print_flush(out);
+    activity_describe(status, out);
 }
 
 void command_status(struct cli *cli)
 {
+    if (cli->watch) {
+        activity_watch(cli);
+        return;
+    }
     g_autoptr(GPtrArray) replies = NULL;
-    if (!cli_ask(cli, FRAME_REQUEST(STATUS, status, &(Vsel__Empty)VSEL__EMPTY__INIT), NULL,
-                 &replies))
+    if (!cli_ask(cli, FRAME_REQUEST(STATUS, status, &(Vsel__StatusQuery)VSEL__STATUS_QUERY__INIT),
+                 NULL, &replies))
         return;
     g_autoptr(GString) text = g_string_new(NULL);
     if (cli->json)
         print_replies(replies, true, NULL);
     else
         describe_status(((Vsel__Reply *)replies->pdata[0])->status, text);
-    print_text(text);
+    print_text("%s", text->str);
 }
 
 void command_conflicts(struct cli *cli)
@@ -111,5 +125,5 @@ void command_conflicts(struct cli *cli)
     g_autoptr(GString) text = g_string_new(replies->len ? "" : "No solver is in doubt.\n");
     for (size_t i = 0; i < replies->len; i++)
         describe_conflict(((Vsel__Reply *)replies->pdata[i])->conflict, text);
-    print_text(text);
+    print_text("%s", text->str);
 }

@@ -2,6 +2,8 @@
 #pragma once
 
 #define PATH_SYSTEM_SOCKET "/run/vsel/vsel.sock"
+#define PATH_SYSTEM_STATE "/var/lib/vsel"
+#define PATH_SYSTEM_CONFIG "/etc/vsel/vseld.yaml"
 
 /* The user's own daemon, in the XDG folders. */
 char *path_user_socket(void);

@@ -8,6 +8,12 @@
 #define AT(member) offsetof(struct settings, member)
 #define YEAR_S 31536000
 
+static const char *check_path(const char *text, const void *context)
+{
+    (void)context;
+    return *text == '/' ? NULL : "a path that starts with /";
+}
+
 const struct field settings_fields[] = {
     {"cores", FIELD_COUNT, AT(cores), .min = 1, .max = CONFIG_MAX_CORES},
     {"memory_mib", FIELD_COUNT, AT(memory_mib), .min = 16, .max = 1e9},
@@ -16,11 +22,16 @@ const struct field settings_fields[] = {
     {"horizon_s", FIELD_NUMBER, AT(horizon_s), .min = 0.01, .max = YEAR_S},
     {"grace_s", FIELD_NUMBER, AT(grace_s), .max = YEAR_S},
     {"idle_exit_s", FIELD_NUMBER, AT(idle_exit_s), .min = 0.1, .max = YEAR_S},
+    {"drain_s", FIELD_NUMBER, AT(drain_s), .max = 3600},
     /* The reader keeps positions in 32 bits. */
     {"max_input_mib", FIELD_COUNT, AT(max_input_mib), .min = 1, .max = 4095},
     {"max_nesting", FIELD_COUNT, AT(max_nesting), .min = 2, .max = 1e9},
     {"max_output_mib", FIELD_COUNT, AT(max_output_mib), .min = 1, .max = 4095},
     {"max_queued", FIELD_COUNT, AT(max_queued), .min = 1, .max = 1e6},
+    {"max_connections", FIELD_COUNT, AT(max_connections), .min = 1, .max = 1e6},
+    {"max_held_mib", FIELD_COUNT, AT(max_held_mib), .min = 1, .max = 1e8},
+    {"max_processes", FIELD_COUNT, AT(max_processes), .min = 1, .max = 1e6},
+    {"max_scratch_mib", FIELD_COUNT, AT(max_scratch_mib), .min = 1, .max = 1e8},
     {"cache_mib", FIELD_COUNT, AT(cache_mib), .max = 1e6},
     {"waiting_solvers", FIELD_COUNT, AT(waiting_solvers), .max = 1000},
     {"self_learning", FIELD_FLAG, .offset = AT(self_learning)},
@@ -32,10 +43,14 @@ const struct field settings_fields[] = {
     {"builtin_solvers", FIELD_FLAG, .offset = AT(builtin_solvers)},
     {"solvers_off", FIELD_TEXTS, .offset = AT(solvers_off)},
     {"solvers_on", FIELD_TEXTS, .offset = AT(solvers_on)},
+    {"sandbox", FIELD_FLAG, .offset = AT(sandbox)},
+    {"sandbox_reads", FIELD_TEXTS, AT(sandbox_reads), .check = check_path},
+    {"submit_group", FIELD_TEXT, .offset = AT(submit_group)},
+    {"admin_group", FIELD_TEXT, .offset = AT(admin_group)},
     {0},
 };
 
-static struct settings default_settings(void)
+static struct settings default_settings(bool system)
 {
     uint64_t memory = uv_get_total_memory();
     uint64_t allowed = uv_get_constrained_memory();
@@ -47,10 +62,14 @@ static struct settings default_settings(void)
         .horizon_s = 60,
         .grace_s = 1,
         .idle_exit_s = 600,
+        .drain_s = system ? 20 : 0,
         .max_input_mib = 1024,
         .max_nesting = 1000000,
         .max_output_mib = 256,
         .max_queued = 1024,
+        .max_connections = 1024,
+        .max_processes = 256,
+        .max_scratch_mib = 4096,
         .cache_mib = 64,
         .waiting_solvers = 8,
         .self_learning = true,
@@ -59,6 +78,9 @@ static struct settings default_settings(void)
         .vet_solvers = true,
         .max_log_mib = 1000,
         .builtin_solvers = true,
+        .sandbox = true,
+        .submit_group = system ? "vsel" : NULL,
+        .admin_group = system ? "vsel-admin" : NULL,
     };
 }
 
@@ -130,6 +152,9 @@ static int load(struct config *config, const struct config_source *source, struc
     int r = schema_load(&schema, source->path, &config->settings, error);
     if (r < 0 && !(r == -ENOENT && source->optional))
         return r;
+    if (!config->settings.max_held_mib)
+        config->settings.max_held_mib =
+            3 * config->settings.max_input_mib + config->settings.max_output_mib;
 
     if (config->settings.builtin_solvers) {
         r = load_profiles(config, source, source->builtin_profiles, error);
@@ -151,7 +176,7 @@ static int load(struct config *config, const struct config_source *source, struc
 int config_load(const struct config_source *source, struct config **out, struct error *error)
 {
     struct config *config = g_atomic_rc_box_new0(struct config);
-    config->settings = default_settings();
+    config->settings = default_settings(source->system);
     config->profiles = g_ptr_array_new_with_free_func(free_profile);
     config->memory = g_ptr_array_new_with_free_func(g_free);
     int r = load(config, source, error);
@@ -172,6 +197,7 @@ static void clear_config(void *data)
     struct config *config = data;
     g_ptr_array_unref(config->profiles);
     g_ptr_array_unref(config->memory);
+    g_strfreev(config->sandbox);
 }
 
 void config_unref(struct config *config)

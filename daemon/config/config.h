@@ -16,11 +16,13 @@ struct settings {
     double timeout_s;
     double horizon_s;
     double grace_s;
-    double idle_exit_s;
+    double idle_exit_s, drain_s;
     unsigned max_input_mib;
     unsigned max_nesting;
     unsigned max_output_mib;
     unsigned max_queued;
+    unsigned max_connections, max_held_mib;
+    unsigned max_processes, max_scratch_mib;
     unsigned cache_mib;
     unsigned waiting_solvers;
     double audit_cpu;
@@ -30,12 +32,16 @@ struct settings {
     bool cross_check;
     bool builtin_solvers;
     struct texts solvers_off, solvers_on;
+    bool sandbox;
+    struct texts sandbox_reads;
+    const char *submit_group, *admin_group; /* or NULL */
 };
 
 struct config {
     struct settings settings;
     GPtrArray *profiles; /* of struct profile, installed or not */
     GPtrArray *memory;
+    char **sandbox; /* the supervisor's options; set before probing */
 };
 
 struct config_source {
@@ -43,6 +49,7 @@ struct config_source {
     bool optional;    /* a missing file means the defaults */
     const char *builtin_profiles;
     struct profile_context context;
+    bool system; /* with the defaults of the system's daemon */
 };
 
 extern const struct field settings_fields[];

@@ -1,7 +1,10 @@
 /* vsel-supervise: runs one program for the daemon, and sees to it that the program's whole process
- * tree stays within its memory, stops when told to, and never outlives the daemon. run/lifeline.h
- * has the protocol. It links only the C library, since it starts once for every run. */
+ * tree stays within its sandbox and its limits, stops when told to, and never outlives the daemon.
+ * run/lifeline.h has the protocol. It links only the C library, since it starts once for every run.
+ */
 
+#include "run/cgroup.h"
+#include "run/confine.h"
 #include "run/lifeline.h"
 #include "run/proc.h"
 #include "run/stage.h"
@@ -22,14 +25,25 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { SAMPLE_MS = 40, EXIT_CANNOT_RUN = 127 };
+enum { SAMPLE_MS = 40, SAMPLES_PER_WALK = 4, EXIT_CANNOT_RUN = 127 };
 
 #define STACK_BYTES ((rlim_t)1 << 30) /* solvers recurse on deep terms */
 
+struct options {
+    uint64_t memory_bytes, tasks, scratch_bytes;
+    const char *cgroups, *wanted;
+    bool filters, yields;
+    char **reads, **command;
+    size_t read_count;
+};
+
 struct supervisor {
+    struct options options;
+    struct cgroup group;
+    const char *stage;
+    unsigned samples;
     struct tree tree;
     struct lifeline_report report;
-    uint64_t memory_limit;
     bool suspended;
     bool program_ended;
 };
@@ -46,12 +60,23 @@ static void step_back(void)
         dprintf(group, "19");
 }
 
-static void become_program(char **command, pid_t supervisor, bool staged, bool yields)
+static bool confine(const struct options *options, const char *stage)
 {
+    struct rlimit size;
+    getrlimit(RLIMIT_FSIZE, &size);
+    size.rlim_cur = size.rlim_max = MIN(size.rlim_cur, options->scratch_bytes);
+    return (!options->scratch_bytes || setrlimit(RLIMIT_FSIZE, &size) == 0) &&
+           (!options->read_count || confine_files(options->reads, options->read_count, stage)) &&
+           (!options->filters || confine_calls());
+}
+
+static void become_program(const struct options *options, const char *stage, pid_t supervisor)
+{
+    char **command = options->command;
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    if (yields)
+    if (options->yields)
         step_back();
     else
         setpgid(0, 0);
@@ -67,8 +92,12 @@ static void become_program(char **command, pid_t supervisor, bool staged, bool y
     setrlimit(RLIMIT_STACK, &stack);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
 
-    if (staged && !stage_unpack()) {
+    if (options->wanted && !stage_unpack()) {
         perror("vsel-supervise: cannot write the input files");
+        _exit(EXIT_CANNOT_RUN);
+    }
+    if (!confine(options, stage)) {
+        perror("vsel-supervise: cannot enter the sandbox");
         _exit(EXIT_CANNOT_RUN);
     }
     execv(command[0], command);
@@ -86,6 +115,20 @@ static double seconds(struct timeval time)
     return (double)time.tv_sec + (double)time.tv_usec * 1e-6;
 }
 
+static void note_excess(struct supervisor *self, enum excess excess, bool found)
+{
+    if (found && !self->report.excess)
+        self->report.excess = (uint8_t)excess;
+}
+
+static void measure_scratch(struct supervisor *self)
+{
+    uint64_t bytes = stage_bytes(self->stage);
+    for (size_t i = 0; i < self->tree.count; i++)
+        bytes += proc_unlinked_bytes(self->tree.members[i]);
+    note_excess(self, EXCESS_SCRATCH, bytes > self->options.scratch_bytes);
+}
+
 static void sample(struct supervisor *self)
 {
     struct lifeline_report *report = &self->report;
@@ -94,6 +137,7 @@ static void sample(struct supervisor *self)
     report->cpu_s = seconds(reaped.ru_utime) + seconds(reaped.ru_stime);
     report->memory_bytes = 0;
 
+    uint64_t tasks = 0;
     for (size_t i = 0; i < self->tree.count; i++) {
         pid_t pid = self->tree.members[i];
         struct proc_stat stat;
@@ -104,13 +148,15 @@ static void sample(struct supervisor *self)
             report->program_cpu_s = cpu_s;
         report->cpu_s += cpu_s + stat.reaped_cpu_s;
         report->memory_bytes += stat.memory_bytes;
+        tasks += stat.threads;
     }
 
     uint64_t reaped_peak = (uint64_t)reaped.ru_maxrss * 1024;
     uint64_t peak = report->memory_bytes > reaped_peak ? report->memory_bytes : reaped_peak;
     if (peak > report->peak_bytes)
         report->peak_bytes = peak;
-    report->out_of_memory |= report->memory_bytes > self->memory_limit;
+    note_excess(self, EXCESS_MEMORY, report->memory_bytes > self->options.memory_bytes);
+    note_excess(self, EXCESS_TASKS, tasks > self->options.tasks);
 }
 
 /* The group covers what forks meanwhile; the tree covers what has left the group. */
@@ -182,7 +228,7 @@ static void watch(struct supervisor *self, int signals)
 {
     struct pollfd events[] = {{.fd = LIFELINE_FD, .events = POLLIN},
                               {.fd = signals, .events = POLLIN}};
-    while (!self->report.out_of_memory) {
+    while (!self->report.excess) {
         poll(events, 2, self->suspended ? -1 : SAMPLE_MS);
         if ((events[0].revents && !take_order(self)) ||
             (events[1].revents && !take_signal(self, signals)))
@@ -190,18 +236,36 @@ static void watch(struct supervisor *self, int signals)
         if (!self->suspended)
             tree_update(&self->tree, false);
         sample(self);
+        if (self->stage && ++self->samples % SAMPLES_PER_WALK == 0)
+            measure_scratch(self);
         send_report(self);
     }
 }
 
-int main(int argc, char **argv)
+/* The paths to read take the place of the words that have been read. */
+static struct options read_options(int argc, char **argv)
 {
-    if (argc < 3 || fcntl(LIFELINE_FD, F_SETFD, FD_CLOEXEC) < 0) {
-        fputs("vsel-supervise: only vseld runs this program\n", stderr);
-        return EXIT_CANNOT_RUN;
+    struct options options = {.tasks = UINT32_MAX, .reads = argv + 1};
+    for (int letter; (letter = getopt(argc, argv, "+m:t:s:g:fr:yi:")) > 0;) {
+        uint64_t *number = letter == 'm'   ? &options.memory_bytes
+                           : letter == 't' ? &options.tasks
+                           : letter == 's' ? &options.scratch_bytes
+                                           : NULL;
+        if (number)
+            *number = strtoull(optarg, NULL, 10);
+        if (letter == 'r')
+            options.reads[options.read_count++] = optarg;
+        options.cgroups = letter == 'g' ? optarg : options.cgroups;
+        options.wanted = letter == 'i' ? optarg : options.wanted;
+        options.filters |= letter == 'f';
+        options.yields |= letter == 'y';
     }
-    struct supervisor self = {.memory_limit = strtoull(argv[1], NULL, 10)};
+    options.command = argv + optind;
+    return options;
+}
 
+static int listen_for_signals(void)
+{
     sigset_t handled;
     sigemptyset(&handled);
     static const int numbers[] = {SIGCHLD, SIGTERM, SIGINT, SIGHUP};
@@ -209,46 +273,63 @@ int main(int argc, char **argv)
         sigaddset(&handled, numbers[i]);
     sigprocmask(SIG_BLOCK, &handled, NULL);
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL, .sa_flags = SA_NOCLDSTOP}, NULL);
-    int signals = signalfd(-1, &handled, SFD_CLOEXEC);
+    return signalfd(-1, &handled, SFD_CLOEXEC);
+}
+
+static bool supervise(struct supervisor *self, int signals)
+{
+    struct lifeline_report *report = &self->report;
+    pid_t supervisor = getpid();
+    report->pid = signals < 0 ? -1 : cgroup_fork(&self->group);
+    if (report->pid == 0)
+        become_program(&self->options, self->stage, supervisor);
+    if (report->pid < 0) {
+        perror("vsel-supervise: cannot start a process");
+        report->pid = 0;
+        return false;
+    }
+    if (!self->options.yields) /* a group's leader cannot start a session */
+        setpgid(report->pid, report->pid);
+    signal(SIGPIPE, SIG_IGN);
+    close(STDIN_FILENO);
+    send_report(self);
+
+    watch(self, signals);
+    bool finished = self->program_ended;
+    kill_all(self);
+    if (finished && self->options.wanted && *self->options.wanted)
+        report->collected_bytes = stage_collect(self->options.wanted, LIFELINE_FD);
+    int how = report->wait_status;
+    note_excess(self, EXCESS_MEMORY, cgroup_ran_out_of_memory(&self->group));
+    note_excess(self, EXCESS_SCRATCH, WIFSIGNALED(how) && WTERMSIG(how) == SIGXFSZ);
+    sample(self);
+    report->ended = true;
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    struct supervisor self = {.options = read_options(argc, argv)};
+    if (!*self.options.command || fcntl(LIFELINE_FD, F_SETFD, FD_CLOEXEC) < 0) {
+        fputs("vsel-supervise: only vseld runs this program\n", stderr);
+        return EXIT_CANNOT_RUN;
+    }
+    int signals = listen_for_signals();
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     tree_init(&self.tree);
 
-    bool yields = argc > 3 && strcmp(argv[2], LIFELINE_YIELD) == 0;
-    argc -= yields;
-    argv += yields;
-    const char *wanted = argc > 4 && strcmp(argv[2], LIFELINE_STAGE) == 0 ? argv[3] : NULL;
-    const char *stage = wanted ? stage_enter() : NULL;
-    if (wanted && !stage) {
+    /* On a full disk, a program that reads a pipe goes without a folder. */
+    self.stage = self.options.scratch_bytes ? stage_enter() : NULL;
+    if (self.options.wanted && !self.stage) {
         perror("vsel-supervise: cannot make a folder under TMPDIR");
         return EXIT_CANNOT_RUN;
     }
-
-    pid_t supervisor = getpid();
-    self.report.pid = signals < 0 ? -1 : fork();
-    if (self.report.pid == 0)
-        become_program(argv + (stage ? 4 : 2), supervisor, stage, yields);
-    if (self.report.pid < 0) {
-        perror("vsel-supervise: cannot start a process");
-        if (stage)
-            stage_remove(stage);
-        return EXIT_CANNOT_RUN;
-    }
-    if (!yields) /* a group's leader cannot start a session */
-        setpgid(self.report.pid, self.report.pid);
-    signal(SIGPIPE, SIG_IGN);
-    close(STDIN_FILENO);
-    send_report(&self);
-
-    watch(&self, signals);
-    bool finished = self.program_ended;
-    kill_all(&self);
-    if (stage && finished && *wanted)
-        self.report.collected_bytes = stage_collect(wanted, LIFELINE_FD);
-    if (stage)
-        stage_remove(stage);
-    sample(&self);
-    self.report.ended = true;
+    self.group = cgroup_make(self.options.cgroups, self.options.memory_bytes, self.options.tasks);
+    bool ran = supervise(&self, signals);
+    cgroup_remove(&self.group);
+    if (self.stage)
+        stage_remove(self.stage);
     send_report(&self);
     tree_done(&self.tree);
-    return 0;
+    return ran ? 0 : EXIT_CANNOT_RUN;
 }

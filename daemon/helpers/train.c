@@ -91,6 +91,7 @@ static int serve(const struct job *job, struct errand *errand, struct error *err
 static bool is_job(const Vsel__Request *request)
 {
     return request->body_case == VSEL__REQUEST__BODY_REVIEW ||
+           request->body_case == VSEL__REQUEST__BODY_BACKUP ||
            (request->body_case < G_N_ELEMENTS(jobs) && jobs[request->body_case]);
 }
 
@@ -121,8 +122,9 @@ int main(int argc, char **argv)
                             .page = g_string_new(NULL)};
     int r = database_open(&db, argv[1], false, &error);
     if (r == 0)
-        r = request->body_case == VSEL__REQUEST__BODY_REVIEW
-                ? review_job(&errand, &error)
+        r = request->body_case == VSEL__REQUEST__BODY_REVIEW ? review_job(&errand, &error)
+            : request->body_case == VSEL__REQUEST__BODY_BACKUP
+                ? backup_job(&errand, &error)
                 : serve(jobs[request->body_case], &errand, &error);
     database_close(&db);
     g_array_unref(errand.methods);

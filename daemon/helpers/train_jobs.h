@@ -33,7 +33,8 @@ struct job {
 
 extern const struct job training_job, evaluation_job, report_job, export_job;
 
-/* It loads what it needs itself. */
+/* These load what they need themselves. */
+int backup_job(const struct errand *errand, struct error *error);
 int review_job(const struct errand *errand, struct error *error);
 
 /* The part of the progress bar that each kind of input fills. */

@@ -2,8 +2,12 @@
 
 #include "base/clock.h"
 
+#include <math.h>
+
 #define FIRST_SLICE_S 0.1
 #define CALM_S 0.1
+#define FADE_S 2.0
+#define HEAD_START_S 0.2 /* of a user who has a core, so that equals do not swap at every look */
 
 enum { STEP_FACTOR = 4, CONTENDED_CHECK_MS = 20 };
 
@@ -31,6 +35,33 @@ static unsigned rank(const struct claim *claim)
     return steps;
 }
 
+static void charge(struct share *share, double now_s)
+{
+    if (share->recent_at_s == now_s)
+        return;
+    double kept = exp((share->recent_at_s - now_s) / FADE_S);
+    share->recent_s = share->recent_s * kept + share->granted * FADE_S * (1 - kept);
+    share->recent_at_s = now_s;
+}
+
+static void set_granted(struct claim *claim, unsigned granted)
+{
+    struct share *share = claim->party.share;
+    claim->served_s = claim_served_s(claim);
+    claim->served_since_s = clock_now_s();
+    charge(share, claim->served_since_s);
+    share->granted += granted - claim->granted;
+    claim->granted = granted;
+}
+
+static bool is_owed_more(const struct share *one, const struct share *other)
+{
+    if (one->due != other->due)
+        return one->due < other->due;
+    return one->recent_s - (one->granted ? HEAD_START_S : 0) <
+           other->recent_s - (other->granted ? HEAD_START_S : 0);
+}
+
 static struct claim *next_in_line(const struct budget *budget, enum priority priority)
 {
     struct claim *best = NULL;
@@ -41,7 +72,9 @@ static struct claim *next_in_line(const struct budget *budget, enum priority pri
             (!claim->started && claim->group->started >= budget->cores))
             continue;
         unsigned claim_rank = rank(claim);
-        if (!best || claim_rank < best_rank) {
+        if (!best || (claim->party.share == best->party.share
+                          ? claim_rank < best_rank
+                          : is_owed_more(claim->party.share, best->party.share))) {
             best = claim;
             best_rank = claim_rank;
         }
@@ -53,6 +86,7 @@ static unsigned give_first_cores(struct budget *budget, enum priority priority, 
 {
     for (struct claim *claim; idle && (claim = next_in_line(budget, priority)); idle--) {
         claim->due = 1;
+        claim->party.share->due++;
         claim->group->started += !claim->started;
         claim->started = true;
     }
@@ -61,15 +95,21 @@ static unsigned give_first_cores(struct budget *budget, enum priority priority, 
 
 static unsigned give_further_cores(struct budget *budget, enum priority priority, unsigned idle)
 {
-    for (unsigned before = 0; idle && idle != before;) {
-        before = idle;
-        for (GList *link = budget->claims.head; link && idle; link = link->next) {
+    for (; idle; idle--) {
+        struct claim *best = NULL;
+        for (GList *link = budget->claims.head; link; link = link->next) {
             struct claim *claim = link->data;
-            if (claim->priority == priority && claim->due && claim->due < claim->wanted) {
-                claim->due++;
-                idle--;
-            }
+            if (claim->priority != priority || !claim->due || claim->due >= claim->wanted)
+                continue;
+            if (!best || (claim->party.share == best->party.share
+                              ? claim->due < best->due
+                              : claim->party.share->due < best->party.share->due))
+                best = claim;
         }
+        if (!best)
+            break;
+        best->due++;
+        best->party.share->due++;
     }
     return idle;
 }
@@ -81,9 +121,7 @@ static bool notify_one(struct budget *budget, bool shrinking)
         struct claim *claim = link->data;
         if (claim->due == claim->granted || (claim->due < claim->granted) != shrinking)
             continue;
-        claim->served_s = claim_served_s(claim);
-        claim->served_since_s = clock_now_s();
-        claim->granted = claim->due;
+        set_granted(claim, claim->due);
         claim->on_change(claim);
         return true;
     }
@@ -114,9 +152,11 @@ static void rebalance(uv_timer_t *timer)
 {
     struct budget *budget = timer->data;
     enum priority last = PRIORITY_IDLE;
+    double now_s = clock_now_s();
     for (GList *link = budget->claims.head; link; link = link->next) {
         struct claim *claim = link->data;
-        claim->due = 0;
+        claim->due = claim->party.share->due = 0;
+        charge(claim->party.share, now_s);
         last = claim->priority == PRIORITY_SOLE ? PRIORITY_SOLE : last;
     }
     unsigned idle = budget->cores;
@@ -154,6 +194,7 @@ void budget_set_cores(struct budget *budget, unsigned cores)
 void budget_claim(struct budget *budget, struct claim *claim, unsigned wanted)
 {
     claim->budget = budget;
+    claim->party.share = claim->party.share ? claim->party.share : &budget->own;
     claim->link.data = claim;
     g_queue_push_tail_link(&budget->claims, &claim->link);
     claim_want(claim, wanted);
@@ -190,7 +231,6 @@ void claim_release(struct claim *claim)
         return;
     g_queue_unlink(&budget->claims, &claim->link);
     claim->group->started -= claim->started;
-    claim->served_s = claim_served_s(claim);
-    claim->granted = 0;
+    set_granted(claim, 0);
     rebalance_soon(budget);
 }

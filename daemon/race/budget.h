@@ -1,10 +1,13 @@
 /* Shares the daemon's cores between everything that wants them. Loop thread only.
  *
- * Every live claim gets a first core before any gets a second. When there are too few for that, the
- * claims that have had least time go first, in coarse steps: a new request gets a short slice at
+ * Every live claim gets a first core before any gets a second. Each core goes to the user who has
+ * fewest so far, and among equals to the one who has used least of late. Of one user's claims,
+ * those that have had least time go first, in coarse steps: a new request gets a short slice at
  * once, and long ones are switched only a few times. Claims of a lower priority get what is
  * left, and run to their end, oldest first. */
 #pragma once
+
+#include "race/share.h"
 
 #include <glib.h>
 #include <stdbool.h>
@@ -13,6 +16,7 @@
 struct budget {
     uv_timer_t timer;
     unsigned cores;
+    struct share own;
     GQueue claims;      /* oldest first */
     unsigned taken;     /* by claims above PRIORITY_IDLE */
     double calm_from_s; /* when that will have been so for a while */
@@ -38,6 +42,7 @@ struct claim {
      */
     void (*on_change)(struct claim *claim);
 
+    struct party party;
     unsigned wanted;
     unsigned granted;
 
@@ -53,7 +58,7 @@ void budget_init(struct budget *budget, uv_loop_t *loop, unsigned cores);
 void budget_close(struct budget *budget);
 void budget_set_cores(struct budget *budget, unsigned cores);
 
-/* Set `group`, `priority` and `on_change` first; the rest must be zero. */
+/* Set `group`, `priority`, `on_change` and `party` first; the rest must be zero. */
 void budget_claim(struct budget *budget, struct claim *claim, unsigned wanted);
 void claim_want(struct claim *claim, unsigned wanted);
 

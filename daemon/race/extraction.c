@@ -68,7 +68,8 @@ static int start_process(struct extraction *extraction, struct error *error)
     g_ptr_array_add(command, (char *)task->question.entry);
     for (size_t unit = 0; unit < task->source.unit_ends->len; unit++)
         g_ptr_array_add(command, (char *)c_unit_name(unit));
-    struct process_limits limits = {extraction->setup.memory_bytes, MAX_OUTPUT_BYTES, .stage = ""};
+    struct process_limits limits = {extraction->setup.memory_bytes, MAX_OUTPUT_BYTES, .stage = "",
+                                    .user = race_setup_user(&extraction->setup)};
     return process_start(extraction->setup.processes, (char **)command->pdata, limits, &events,
                          extraction, &extraction->process, error);
 }
@@ -97,7 +98,7 @@ struct extraction *extraction_start(const struct race_setup *setup, struct c_tas
 {
     struct extraction *extraction = g_new(struct extraction, 1);
     *extraction = (struct extraction){
-        .claim = {.group = setup->group, .priority = setup->priority, .on_change = on_grant},
+        .claim = race_setup_claim(setup, on_grant),
         .setup = *setup,
         .task = task,
         .ended = ended,

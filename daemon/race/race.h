@@ -7,6 +7,7 @@
 
 #include "race/heat.h"
 #include "race/standby.h"
+#include "race/workers.h"
 
 struct race;
 
@@ -14,7 +15,9 @@ struct race_setup {
     struct budget *budget;
     struct process_pool *processes;
     struct standby *standby;
+    struct workers *workers;
     struct claim_group *group;
+    struct party party;
     unsigned cores;        /* at most */
     double limit_s;        /* for all heats together, or 0 */
     uint64_t memory_bytes; /* for each run */
@@ -26,6 +29,18 @@ struct race_setup {
     /* Optional, for those: from a solver's name to its own limit, a double. Only they run. */
     GHashTable *limits_s;
 };
+
+static inline uint32_t race_setup_user(const struct race_setup *setup)
+{
+    return setup->party.share ? setup->party.share->user : UINT32_MAX;
+}
+
+/* A claim for it, ready for budget_claim. */
+static inline struct claim race_setup_claim(const struct race_setup *setup,
+                                            void (*on_change)(struct claim *))
+{
+    return (struct claim){setup->group, setup->priority, on_change, .party = setup->party};
+}
 
 struct race_events {
     /* The favourite is not enough. The owner answers with race_plan, at its leisure. */

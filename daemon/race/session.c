@@ -45,7 +45,8 @@ static void queue(struct session *session, struct job job, uv_work_cb work, uv_a
 {
     job.session = session;
     session->holds++;
-    uv_queue_work(session->setup.race.budget->timer.loop, g_memdup2(&job, sizeof job), work, done);
+    workers_queue(session->setup.race.workers, session->setup.race.party.share,
+                  g_memdup2(&job, sizeof job), work, done);
 }
 
 /* Carries out commands, and looks at the state where they stop. Any thread. */
@@ -89,7 +90,7 @@ static void send_replies(struct session *session)
 
 static bool has_failed(const struct session *session)
 {
-    return session->setup.stops_at_error && session->failed;
+    return session->halted || (session->setup.stops_at_error && session->failed);
 }
 
 /* Acts on what the last advance found. Returns true if the session can go straight on. */
@@ -159,6 +160,10 @@ static void go_on(struct session *session)
     do {
         if (has_failed(session)) {
             session->events->ended(session->owner);
+            return;
+        }
+        if (session->paused) {
+            race_rest(session->race);
             return;
         }
         take_pending(session);
@@ -271,6 +276,24 @@ void session_feed(struct session *session, const char *bytes, size_t length, boo
     session->pending_last |= last;
     if (!session->busy)
         go_on(session);
+}
+
+void session_pause(struct session *session)
+{
+    session->paused = true;
+}
+
+void session_resume(struct session *session)
+{
+    bool stands = session->paused && !session->busy;
+    session->paused = false;
+    if (stands)
+        go_on(session);
+}
+
+void session_halt(struct session *session)
+{
+    session->halted = true;
 }
 
 GString *session_print_check(const struct session *session)

@@ -68,6 +68,13 @@ struct session *session_start(const struct session_setup *setup, struct smt_stat
 /* Adds to a stream. Events may come from inside this call, `ended` included. */
 void session_feed(struct session *session, const char *bytes, size_t length, bool last);
 
+/* From inside an event: before its next command, it waits or it ends. */
+void session_pause(struct session *session);
+void session_halt(struct session *session);
+
+/* Ends a pause, if there is one. Events may come from inside this call. */
+void session_resume(struct session *session);
+
 /* During the report of a check that has a lineup: a script of just that check. */
 GString *session_print_check(const struct session *session);
 

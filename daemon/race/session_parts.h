@@ -28,7 +28,7 @@ struct session {
     struct smt_state *state;
     struct race *race;
     unsigned holds; /* the owner's, and one for each job on the worker pool */
-    bool closed;
+    bool closed, paused, halted;
     bool failed; /* an error has been reported */
 
     GString *pending; /* input that the state has not been given yet */

@@ -40,7 +40,7 @@ static void fill_place(uv_timer_t *timer)
         link = link->prev;
     if (!link)
         return;
-    bool idle = budget_has_idle_core(standby->budget);
+    bool idle = standby->eager || budget_has_idle_core(standby->budget);
     uv_timer_start(timer, fill_place, idle ? 1 : BUSY_RETRY_MS, 0);
     if (!idle)
         return;

@@ -10,6 +10,7 @@ struct standby {
     uv_timer_t timer;
     struct budget *budget;
     struct process_pool *processes;
+    bool eager; /* it does not wait for an idle core, which other users may never leave */
     unsigned capacity;
     GQueue places; /* the one asked for longest ago first */
 };

@@ -125,7 +125,7 @@ static int start_solver(struct entrant *entrant, struct error *error)
     char **command = (char **)entrant->candidate->command->pdata;
     int r = 0;
     if (track->standby && (entrant->process = standby_take(track->standby, command, track->limits)))
-        process_adopt(entrant->process, &events, entrant);
+        process_adopt(entrant->process, &events, entrant, track->limits.user);
     else
         r = process_start(track->processes, command, track->limits, &events, entrant,
                           &entrant->process, error);

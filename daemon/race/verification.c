@@ -180,7 +180,8 @@ static void on_needs_plan(void *owner)
     inquiry->finding->by_model =
         !v->task->unread && planner_model_applies(&part->lineup, v->setup.model);
     v->holds++;
-    uv_queue_work(v->timer.loop, &inquiry->work, plan_on_pool, on_planned);
+    workers_queue(v->setup.race.workers, v->setup.race.party.share, &inquiry->work, plan_on_pool,
+                  on_planned);
 }
 
 static void on_race_ended(void *owner, struct result *result)

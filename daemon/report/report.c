@@ -53,7 +53,7 @@ static int by_checks(const void *one, const void *other)
 void report_add_wins(GString *out, struct database *db)
 {
     g_autoptr(GArray) wins = g_array_new(FALSE, TRUE, sizeof(struct winner_entry));
-    catalog_winners(db, "", add_win, wins);
+    catalog_winners(db, CATALOG_ANYONE, "", add_win, wins);
     if (!wins->len)
         return;
     g_array_sort(wins, by_checks);

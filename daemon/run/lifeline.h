@@ -1,9 +1,17 @@
 /* What the daemon and a run's supervisor say to each other, over a packet socket. When the daemon's
  * end closes, for whatever reason, the supervisor kills the run's whole process tree.
  *
- *     vsel-supervise MEMORY_BYTES [--yield] [--stage FILE] PROGRAM [ARGUMENT]...
+ *     vsel-supervise -mBYTES [OPTION]... -- PROGRAM [ARGUMENT]...
  *
- * With --stage the program runs as run/stage.h says. If it ends by itself, FILE follows its output.
+ *     -mBYTES   the limit on the tree's memory,
+ *     -tCOUNT   on its processes and threads,
+ *     -sBYTES   and on its folder, as in run/stage.h; without this it has none
+ *     -gFOLDER  where to make its control group
+ *     -f        filter its system calls
+ *     -rPATH    it can read nothing but these and its folder
+ *     -y        it has the kernel's lowest priority
+ *     -i FILE   its input is files. If it ends by itself, FILE follows its output, unless that is
+ * "".
  */
 #pragma once
 
@@ -11,8 +19,7 @@
 
 enum { LIFELINE_FD = 3 };
 
-#define LIFELINE_YIELD "--yield"
-#define LIFELINE_STAGE "--stage"
+enum excess { EXCESS_NONE, EXCESS_MEMORY, EXCESS_TASKS, EXCESS_SCRATCH };
 
 /* One byte each, to the supervisor. */
 enum lifeline_order {
@@ -24,7 +31,7 @@ enum lifeline_order {
 struct lifeline_report {
     int32_t pid; /* of the program */
     uint8_t ended;
-    uint8_t out_of_memory;
+    uint8_t excess; /* the limit that it has gone past */
     uint16_t wait_status;
     double cpu_s;         /* of the whole tree */
     double program_cpu_s; /* the part of it that is the program's own */

@@ -56,7 +56,7 @@ static int ask(const struct config *config, const struct profile *profile,
     g_autofree char *supervisor = path_helper("vsel-supervise");
     struct spawned spawned;
     int r =
-        spawn_supervised(supervisor, (char *const *)command->pdata,
+        spawn_supervised(supervisor, config->sandbox, (char *const *)command->pdata,
                          (struct process_limits){.memory_bytes = config->settings.memory_mib * MIB},
                          &spawned, error);
     if (r < 0)
@@ -86,6 +86,24 @@ static GPtrArray *places_of(const struct profile *profile)
     return places;
 }
 
+static bool is_program(const char *path)
+{
+    return access(path, X_OK) == 0 && !g_file_test(path, G_FILE_TEST_IS_DIR);
+}
+
+GPtrArray *probe_programs(const struct config *config)
+{
+    GPtrArray *programs = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(programs, path_helper("vsel-extract"));
+    for (size_t p = 0; p < config->profiles->len; p++) {
+        g_autoptr(GPtrArray) places = places_of(config->profiles->pdata[p]);
+        for (size_t i = 0; i < places->len; i++)
+            if (config_allows(config, config->profiles->pdata[p]) && is_program(places->pdata[i]))
+                g_ptr_array_add(programs, g_strdup(places->pdata[i]));
+    }
+    return programs;
+}
+
 /* Returns why the program is of no use, or NULL. */
 static char *try_program(struct probing *probing, GString *said)
 {
@@ -94,8 +112,12 @@ static char *try_program(struct probing *probing, GString *said)
     g_autoptr(GMatchInfo) match = NULL;
     int line = (int)MIN(strcspn(said->str, "\n"), 200);
     if (!g_regex_match(regex, said->str, 0, &match))
-        return g_strdup_printf("%s did not state a version that matches /%s/; it said \"%.*s\"",
-                               profile->program, profile->version_pattern, line, said->str);
+        return g_strdup_printf(
+            "%s did not state a version that matches /%s/; it said \"%.*s\"%s", profile->program,
+            profile->version_pattern, line, said->str,
+            probing->config->settings.sandbox
+                ? "; if it needs files that the sandbox hides, see the setting sandbox_reads"
+                : "");
 
     g_autofree char *version = g_match_info_fetch(match, 1);
     profile->version = g_intern_string(version);
@@ -120,7 +142,7 @@ static char *probe(struct probing *probing)
     g_autoptr(GPtrArray) places = places_of(profile);
     for (size_t i = 0; i < places->len; i++) {
         const char *path = places->pdata[i];
-        if (access(path, X_OK) < 0 || g_file_test(path, G_FILE_TEST_IS_DIR))
+        if (!is_program(path))
             continue;
         struct error error;
         g_autoptr(GString) said = g_string_new(NULL);

@@ -3,8 +3,12 @@
 
 #include "config/config.h"
 
-/* Sets `program` and `version`, or `left_out`, in every profile. Blocks while the programs answer,
- * for a few seconds at most each; call it before the config is shared. */
+/* The paths of all the programs that may be run for it, the extractor included. */
+GPtrArray *probe_programs(const struct config *config);
+
+/* The config must have its sandbox. Sets `program` and `version`, or `left_out`, in every profile.
+ * Blocks while the programs answer, for a few seconds at most each; call it before the config is
+ * shared. */
 void probe_profiles(struct config *config);
 
 /* A text, to be freed, that changes when one of those programs is installed, replaced or removed.

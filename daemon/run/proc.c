@@ -1,9 +1,11 @@
 #include "run/proc.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -29,7 +31,14 @@ static void read_entry(pid_t pid, const char *name, char text[TEXT_BYTES])
 
 bool proc_read_stat(pid_t pid, struct proc_stat *stat)
 {
-    enum { STATE = 3, PARENT = 4, REAPED_USER = 16, REAPED_SYSTEM = 17, PAGES = 24 }; /* proc(5) */
+    enum {
+        STATE = 3,
+        PARENT = 4,
+        REAPED_USER = 16,
+        REAPED_SYSTEM = 17,
+        THREADS = 20,
+        PAGES = 24
+    }; /* proc(5) */
     char text[TEXT_BYTES];
     read_entry(pid, "stat", text);
     char *at = strrchr(text, ')');
@@ -42,6 +51,7 @@ bool proc_read_stat(pid_t pid, struct proc_stat *stat)
         fields[i] = strtoll(at, &at, 10);
     *stat = (struct proc_stat){
         .parent = (pid_t)fields[PARENT],
+        .threads = (uint64_t)fields[THREADS],
         .memory_bytes = (uint64_t)fields[PAGES] * (uint64_t)getpagesize(),
         .reaped_cpu_s =
             (double)(fields[REAPED_USER] + fields[REAPED_SYSTEM]) / (double)sysconf(_SC_CLK_TCK),
@@ -64,6 +74,22 @@ uint64_t proc_peak_bytes(pid_t pid)
     read_entry(pid, "status", text);
     const char *at = strstr(text, "\nVmHWM:");
     return at ? strtoull(at + strlen("\nVmHWM:"), NULL, 10) * 1024 : 0;
+}
+
+uint64_t proc_unlinked_bytes(pid_t pid)
+{
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%d/fd", pid);
+    DIR *descriptors = opendir(path);
+    if (!descriptors)
+        return 0;
+    uint64_t bytes = 0;
+    struct stat file;
+    for (const struct dirent *entry; (entry = readdir(descriptors));)
+        if (fstatat(dirfd(descriptors), entry->d_name, &file, 0) == 0 && !file.st_nlink)
+            bytes += (uint64_t)file.st_blocks * S_BLKSIZE;
+    closedir(descriptors);
+    return bytes;
 }
 
 pid_t proc_last_pid(void)

@@ -7,7 +7,7 @@
 
 struct proc_stat {
     pid_t parent;
-    uint64_t memory_bytes;
+    uint64_t threads, memory_bytes;
     double reaped_cpu_s; /* of the children that it has waited for */
 };
 
@@ -17,6 +17,7 @@ bool proc_read_stat(pid_t pid, struct proc_stat *stat);
 /* These give 0 if the process is gone. */
 double proc_cpu_s(pid_t pid);
 uint64_t proc_peak_bytes(pid_t pid);
+uint64_t proc_unlinked_bytes(pid_t pid); /* of the files without a name that it holds open */
 
 /* The id of the process or thread that the system made last. */
 pid_t proc_last_pid(void);

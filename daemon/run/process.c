@@ -138,7 +138,11 @@ static char *describe_end(const struct process *process)
     int status = process->report.wait_status;
     if (process->cause == RUN_OUTPUT_LIMIT)
         return g_strdup("wrote more than the limit max_output_mib");
-    if (process->report.out_of_memory)
+    if (process->report.excess == EXCESS_TASKS)
+        return g_strdup("had more processes and threads than the limit max_processes");
+    if (process->report.excess == EXCESS_SCRATCH)
+        return g_strdup("wrote more into its folder than the limit max_scratch_mib");
+    if (process->report.excess == EXCESS_MEMORY)
         return g_strdup_printf("used more than %" G_GUINT64_FORMAT " MiB",
                                process->limits.memory_bytes >> 20);
     if (process->cause != RUN_CRASH)
@@ -160,7 +164,7 @@ static void on_exit_watch(uv_poll_t *watch, int status, int events)
     read_reports(process);
     while (read_once(process, WATCH_DIAGNOSTICS) || read_once(process, WATCH_OUTPUT))
         continue;
-    stop(process, process->report.out_of_memory ? RUN_MEMOUT : RUN_CRASH);
+    stop(process, process->report.excess ? RUN_MEMOUT : RUN_CRASH);
 
     const struct process_events *owner_events = g_steal_pointer(&process->events);
     if (owner_events) {
@@ -178,13 +182,51 @@ static void on_exit_watch(uv_poll_t *watch, int status, int events)
     release_if_unused(process);
 }
 
-static bool is_better_victim(const struct process *one, const struct process *other)
+static uint64_t counted_bytes(const struct process *process)
+{
+    return process->cause == RUN_CRASH ? process->report.memory_bytes : 0;
+}
+
+uint64_t process_pool_bytes(const struct process_pool *pool)
+{
+    uint64_t total = 0;
+    for (GList *link = pool->processes.head; link; link = link->next)
+        total += counted_bytes(link->data);
+    return total;
+}
+
+static size_t bytes_of_user(GHashTable *totals, const struct process *process)
+{
+    return GPOINTER_TO_SIZE(g_hash_table_lookup(totals, GUINT_TO_POINTER(process->limits.user)));
+}
+
+static bool is_better_victim(const struct process *one, const struct process *other,
+                             GHashTable *totals)
 {
     if (one->limits.yields != other->limits.yields)
         return one->limits.yields;
+    if (bytes_of_user(totals, one) != bytes_of_user(totals, other))
+        return bytes_of_user(totals, one) > bytes_of_user(totals, other);
     if (one->suspended != other->suspended)
         return one->suspended;
     return one->report.memory_bytes > other->report.memory_bytes;
+}
+
+static void free_memory(struct process_pool *pool)
+{
+    g_autoptr(GHashTable) totals = g_hash_table_new(NULL, NULL);
+    for (GList *link = pool->processes.head; link; link = link->next) {
+        const struct process *process = link->data;
+        g_hash_table_insert(
+            totals, GUINT_TO_POINTER(process->limits.user),
+            GSIZE_TO_POINTER(bytes_of_user(totals, process) + counted_bytes(process)));
+    }
+    struct process *victim = NULL;
+    for (GList *link = pool->processes.head; link; link = link->next)
+        if (counted_bytes(link->data) && (!victim || is_better_victim(link->data, victim, totals)))
+            victim = link->data;
+    if (victim)
+        stop(victim, victim->suspended || victim->limits.yields ? RUN_CENSORED : RUN_MEMOUT);
 }
 
 static void check_memory(uv_timer_t *timer)
@@ -200,22 +242,8 @@ static void check_memory(uv_timer_t *timer)
     }
     if (!awake)
         uv_timer_stop(timer);
-
-    for (;;) {
-        uint64_t total = 0;
-        struct process *victim = NULL;
-        for (GList *link = pool->processes.head; link; link = link->next) {
-            struct process *process = link->data;
-            if (process->cause != RUN_CRASH)
-                continue;
-            total += process->report.memory_bytes;
-            if (!victim || is_better_victim(process, victim))
-                victim = process;
-        }
-        if (!victim || total <= pool->memory_bytes)
-            return;
-        stop(victim, victim->suspended || victim->limits.yields ? RUN_CENSORED : RUN_MEMOUT);
-    }
+    while (process_pool_bytes(pool) > pool->memory_bytes)
+        free_memory(pool);
 }
 
 static void watch_memory(struct process_pool *pool)
@@ -243,7 +271,7 @@ int process_start(struct process_pool *pool, char *const *command, struct proces
                   struct error *error)
 {
     struct spawned spawned;
-    int r = spawn_supervised(pool->supervisor, command, limits, &spawned, error);
+    int r = spawn_supervised(pool->supervisor, pool->sandbox, command, limits, &spawned, error);
     if (r < 0)
         return r;
 
@@ -276,8 +304,10 @@ int process_start(struct process_pool *pool, char *const *command, struct proces
     return 0;
 }
 
-void process_adopt(struct process *process, const struct process_events *events, void *owner)
+void process_adopt(struct process *process, const struct process_events *events, void *owner,
+                   uint32_t user)
 {
+    process->limits.user = user;
     process->events = events;
     process->owner = owner;
 }

@@ -8,13 +8,14 @@
 
 struct process;
 
-/* All of a daemon's processes, which share one budget of memory. Past it, the largest
- * process that yields or else is suspended ends as censored, or else the largest of all as a
- * memout. */
+/* All of a daemon's processes, which share one budget of memory. Past it, the largest process that
+ * yields ends as censored. Failing that, the user who takes most loses one: the largest that is
+ * suspended, as censored, or else the largest of all, as a memout. */
 struct process_pool {
     uv_timer_t timer;
     char *supervisor;
-    uint64_t memory_bytes; /* may be changed at any time */
+    char *const *sandbox; /* these two may be changed at any time */
+    uint64_t memory_bytes;
     GQueue processes;
 };
 
@@ -43,6 +44,9 @@ struct process_usage {
 
 void process_pool_init(struct process_pool *pool, uv_loop_t *loop, uint64_t memory_bytes);
 
+/* What its processes take, as last reported. */
+uint64_t process_pool_bytes(const struct process_pool *pool);
+
 /* Call when every process has been closed; the pool must last until the loop ends. */
 void process_pool_close(struct process_pool *pool);
 
@@ -52,7 +56,8 @@ int process_start(struct process_pool *pool, char *const *command, struct proces
                   struct error *error);
 
 /* Hands a process to a new owner. */
-void process_adopt(struct process *process, const struct process_events *events, void *owner);
+void process_adopt(struct process *process, const struct process_events *events, void *owner,
+                   uint32_t user);
 
 /* Says that it has nothing to do for now. If that lasts, it is suspended, and then costs nothing.
  */

@@ -58,19 +58,22 @@ static int start(char *const *arguments, const int theirs[CHANNELS], struct spaw
     return r;
 }
 
-int spawn_supervised(const char *supervisor, char *const *command, struct process_limits limits,
-                     struct spawned *out, struct error *error)
+int spawn_supervised(const char *supervisor, char *const *sandbox, char *const *command,
+                     struct process_limits limits, struct spawned *out, struct error *error)
 {
-    g_autofree char *memory = g_strdup_printf("%" PRIu64, limits.memory_bytes);
+    g_autofree char *memory = g_strdup_printf("-m%" PRIu64, limits.memory_bytes);
     g_autoptr(GPtrArray) arguments = g_ptr_array_new();
     g_ptr_array_add(arguments, (char *)supervisor);
     g_ptr_array_add(arguments, memory);
+    for (char *const *word = sandbox; !limits.is_own && *word; word++)
+        g_ptr_array_add(arguments, *word);
     if (limits.yields)
-        g_ptr_array_add(arguments, (char *)LIFELINE_YIELD);
+        g_ptr_array_add(arguments, (char *)"-y");
     if (limits.stage) {
-        g_ptr_array_add(arguments, (char *)LIFELINE_STAGE);
+        g_ptr_array_add(arguments, (char *)"-i");
         g_ptr_array_add(arguments, (char *)limits.stage);
     }
+    g_ptr_array_add(arguments, (char *)"--");
     for (char *const *word = command; *word; word++)
         g_ptr_array_add(arguments, *word);
     g_ptr_array_add(arguments, NULL);

@@ -13,7 +13,9 @@ struct process_limits {
     /* Unless this is NULL, the program's input is files, as run/stage.h says. Unless it is empty
      * too, it names a file that follows the program's output. */
     const char *stage;
-    bool yields; /* it has the kernel's lowest priority */
+    bool yields;   /* it has the kernel's lowest priority */
+    bool is_own;   /* it is vsel's trainer, and runs outside the sandbox */
+    uint32_t user; /* whose share of the memory it takes */
 };
 
 /* The daemon's ends, all non-blocking and the caller's to close. */
@@ -24,7 +26,7 @@ struct spawned {
     int lifeline;
 };
 
-/* `command` starts with the program's full path. Uses posix_spawn, whose cost, unlike that of
- * libuv's fork, does not grow with the daemon's memory. */
-int spawn_supervised(const char *supervisor, char *const *command, struct process_limits limits,
-                     struct spawned *out, struct error *error);
+/* `sandbox` is from sandbox_options. `command` starts with the program's full path. Uses
+ * posix_spawn, whose cost, unlike that of libuv's fork, does not grow with the daemon's memory. */
+int spawn_supervised(const char *supervisor, char *const *sandbox, char *const *command,
+                     struct process_limits limits, struct spawned *out, struct error *error);

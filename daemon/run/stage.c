@@ -7,9 +7,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
-enum { OPEN_FOLDERS = 16 };
+enum { OPEN_FOLDERS = 16, LEAST_FILE_BYTES = 4096 };
 
 const char *stage_enter(void)
 {
@@ -42,7 +43,8 @@ bool stage_unpack(void)
     while ((good = getdelim(&name, &room, '\0', stdin) > 0) && *name && (good = unpack_file(name)))
         continue;
     free(name);
-    return good && dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) >= 0 &&
+    return good && setenv("HOME", getenv("PWD"), 1) == 0 &&
+           dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) >= 0 &&
            dup2(STDOUT_FILENO, STDERR_FILENO) >= 0;
 }
 
@@ -64,14 +66,32 @@ uint64_t stage_collect(const char *name, int lifeline)
     return sent;
 }
 
+static uint64_t walked_bytes; /* nftw passes nothing of its caller's along */
+
+static int measure_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)path, (void)walk;
+    if (type != FTW_NS)
+        walked_bytes += MAX((uint64_t)status->st_blocks * S_BLKSIZE, LEAST_FILE_BYTES);
+    return 0;
+}
+
+uint64_t stage_bytes(const char *folder)
+{
+    walked_bytes = 0;
+    nftw(folder, measure_entry, OPEN_FOLDERS, FTW_PHYS | FTW_MOUNT);
+    return walked_bytes;
+}
+
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
 {
-    (void)status, (void)type, (void)walk;
-    remove(path);
+    (void)status, (void)type;
+    remove(path + walk->base); /* the whole path may be too long */
     return 0;
 }
 
 void stage_remove(const char *folder)
 {
-    nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    if (rmdir(folder) < 0)
+        nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT | FTW_CHDIR);
 }

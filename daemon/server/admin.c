@@ -7,7 +7,7 @@
 
 #include <fcntl.h>
 
-enum { DEFAULT_HISTORY = 20, MAX_HISTORY = 100000 };
+enum { DEFAULT_HISTORY = 20, MAX_HISTORY = 100000, ENTRY_BYTES = 1024 };
 
 static GPtrArray *list_distrust(const struct solver *solver)
 {
@@ -83,6 +83,7 @@ static void reply_entry(const struct history_entry *entry, void *request)
     message.model = model;
     message.label = (char *)entry->label;
     message.cached = entry->check.cached;
+    message.user = entry->owner;
     message.n_runs = entry->check.runs->len;
     message.runs = runs;
     request_reply(request, FRAME_REPLY(HISTORY_ENTRY, history_entry, &message));
@@ -102,19 +103,23 @@ static void reply_winner(const struct winner_entry *entry, void *request)
 static int read_history(struct request *request, struct database *db, struct error *error)
 {
     const Vsel__History *asked = request->message->history;
-    if (asked->limit > MAX_HISTORY)
-        return error_set(error, -EINVAL, "history lists at most %d checks at a time", MAX_HISTORY);
+    int64_t owner = request->privileged ? CATALOG_ANYONE : (int64_t)request->owner;
+    (void)error;
     if (asked->winners)
-        catalog_winners(db, asked->label, reply_winner, request);
+        catalog_winners(db, owner, asked->label, reply_winner, request);
     else
-        catalog_history(db, asked->limit ? asked->limit : DEFAULT_HISTORY, asked->conflicts_only,
-                        asked->label, reply_entry, request);
+        catalog_history(db, owner, asked->limit ? asked->limit : DEFAULT_HISTORY,
+                        asked->conflicts_only, asked->label, reply_entry, request);
     return 0;
 }
 
 static void start_history(struct request *request)
 {
-    request_store(request, read_history, request_succeed);
+    size_t limit = request->message->history->limit;
+    if (limit > MAX_HISTORY)
+        request_refuse(request, "history lists at most %d checks at a time", MAX_HISTORY);
+    else if (request_hold(request, MAX(limit, 1) * ENTRY_BYTES))
+        request_store(request, read_history, request_succeed);
 }
 
 const struct handler history_handler = {.start = start_history};

@@ -154,37 +154,38 @@ void conflicts_set_doubts(struct server *server, GArray *suspects)
 }
 
 struct listing {
-    const struct server *server;
+    const struct request *request;
     GPtrArray *list;
 };
 
 static void note_dispute(const struct dispute *dispute, void *data)
 {
     const struct listing *listing = data;
-    g_autofree char *path = reproducer_path(listing->server, dispute->file);
+    bool shown = listing->request->privileged || dispute->owner == listing->request->owner;
+    g_autofree char *path = reproducer_path(listing->request->server, dispute->file);
     Vsel__Conflict *conflict = g_new(Vsel__Conflict, 1);
     vsel__conflict__init(conflict);
     conflict->conflict = (uint64_t)dispute->id;
     conflict->time = wire_time(dispute->created);
-    conflict->file = g_strdup(dispute->name);
+    conflict->file = g_strdup(shown ? dispute->name : "another user's request");
     conflict->logic = g_strdup(dispute->logic);
     conflict->reason = g_strdup(dispute->reason);
-    conflict->reproducer = g_utf8_make_valid(*dispute->file ? path : "", -1);
+    conflict->reproducer = g_utf8_make_valid(shown && *dispute->file ? path : "", -1);
     conflict->suspects = g_strdup(dispute->suspects);
     conflict->settled = dispute->settled;
     g_ptr_array_add(listing->list, conflict);
 }
 
-static GPtrArray *list_some(const struct server *server, struct database *db, int64_t id)
+static GPtrArray *list_some(const struct request *request, struct database *db, int64_t id)
 {
-    struct listing listing = {server, g_ptr_array_new_with_free_func(frame_free)};
+    struct listing listing = {request, g_ptr_array_new_with_free_func(frame_free)};
     disputes_list(db, id, note_dispute, &listing);
     return listing.list;
 }
 
-GPtrArray *conflicts_list(const struct server *server, struct database *db)
+GPtrArray *conflicts_list(const struct request *request, struct database *db)
 {
-    return list_some(server, db, 0);
+    return list_some(request, db, 0);
 }
 
 struct settling {
@@ -195,7 +196,7 @@ struct settling {
 static int settle(struct request *request, struct database *db, struct error *error)
 {
     const Vsel__Conflicts *asked = request->message->conflicts;
-    g_autoptr(GPtrArray) found = list_some(request->server, db, (int64_t)asked->settle);
+    g_autoptr(GPtrArray) found = list_some(request, db, (int64_t)asked->settle);
     if (!found->len)
         return error_set(error, -ENOENT,
                          "there is no conflict %" G_GUINT64_FORMAT
@@ -212,7 +213,7 @@ static int settle(struct request *request, struct database *db, struct error *er
 static int answer(struct request *request, struct database *db, struct error *error)
 {
     int r = request->message->conflicts->settle ? settle(request, db, error) : 0;
-    g_autoptr(GPtrArray) list = conflicts_list(request->server, db);
+    g_autoptr(GPtrArray) list = conflicts_list(request, db);
     for (size_t i = 0; i < list->len; i++)
         request_reply(request, FRAME_REPLY(CONFLICT, conflict, list->pdata[i]));
     return r;

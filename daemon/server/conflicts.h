@@ -24,4 +24,4 @@ void conflicts_note_versions(struct server *server);
 void conflicts_set_doubts(struct server *server, GArray *suspects);
 
 /* On the store's thread: an array of Vsel__Conflict, for those that still have a suspect. */
-GPtrArray *conflicts_list(const struct server *server, struct database *db);
+GPtrArray *conflicts_list(const struct request *request, struct database *db);

@@ -1,36 +1,72 @@
 #include "server/connection.h"
 
+#include "base/text.h"
 #include "build_config.h"
 #include "server/request.h"
 #include "store/record.h"
 
-#include <sys/socket.h>
+enum { BEHIND_BYTES = 1024 * 1024 };
 
 struct sending {
     uv_write_t write;
+    struct connection *connection;
     GString *frames;
+    bool is_end;
 };
+
+static void listen_to(struct connection *connection);
+
+bool connection_is_behind(const struct connection *connection)
+{
+    return uv_stream_get_write_queue_size((const uv_stream_t *)&connection->pipe) > BEHIND_BYTES;
+}
+
+/* A client that keeps within max_queued is always read, since it may not read until it has sent. */
+static bool must_catch_up(const struct connection *connection)
+{
+    return connection->unread_ends > connection->server->config->settings.max_queued;
+}
 
 static void on_sent(uv_write_t *write, int status)
 {
     (void)status; /* a client that has gone is noticed by reading */
-    struct sending *sending = (struct sending *)write;
+    g_autofree struct sending *sending = (struct sending *)write;
+    struct connection *connection = sending->connection;
+    connection->account->held_bytes -= sending->frames->allocated_len;
+    connection->unread_ends -= sending->is_end;
     g_string_free(sending->frames, TRUE);
+    if (uv_stream_get_write_queue_size((uv_stream_t *)&connection->pipe) || connection->closing)
+        return;
+    g_autoptr(GList) requests = g_hash_table_get_values(connection->requests);
+    for (GList *link = requests; link; link = link->next)
+        request_resume(link->data);
+    if (connection->deaf && !must_catch_up(connection))
+        listen_to(connection);
+}
+
+static void send_frames(struct connection *connection, GString *frames, bool is_end)
+{
+    /* Most replies fit into the socket at once, and that way costs a system call less. */
+    uv_stream_t *stream = (uv_stream_t *)&connection->pipe;
+    uv_buf_t bytes = {frames->str, frames->len};
+    int written = uv_try_write(stream, &bytes, 1);
+    bytes.base += MAX(written, 0);
+    bytes.len -= (size_t)MAX(written, 0);
+    struct sending *sending = g_new(struct sending, 1);
+    *sending = (struct sending){.connection = connection, frames, is_end};
+    if (bytes.len && connection->account &&
+        uv_write(&sending->write, stream, &bytes, 1, on_sent) == 0) {
+        connection->account->held_bytes += frames->allocated_len;
+        connection->unread_ends += is_end;
+        return;
+    }
+    g_string_free(frames, TRUE);
     g_free(sending);
 }
 
 void connection_send(struct connection *connection, GString *frames)
 {
-    /* Most replies fit into the socket at once, and that way costs a system call less. */
-    uv_buf_t bytes = {frames->str, frames->len};
-    int written = uv_try_write((uv_stream_t *)&connection->pipe, &bytes, 1);
-    bytes.base += MAX(written, 0);
-    bytes.len -= (size_t)MAX(written, 0);
-    struct sending *sending = g_new(struct sending, 1);
-    sending->frames = frames;
-    if (!bytes.len ||
-        uv_write(&sending->write, (uv_stream_t *)&connection->pipe, &bytes, 1, on_sent) < 0)
-        on_sent(&sending->write, 0);
+    send_frames(connection, frames, false);
 }
 
 static void send_reply(struct connection *connection, uint32_t id, Vsel__Reply *reply)
@@ -38,7 +74,7 @@ static void send_reply(struct connection *connection, uint32_t id, Vsel__Reply *
     GString *frames = g_string_new(NULL);
     reply->id = id;
     frame_append(frames, &reply->base);
-    connection_send(connection, frames);
+    send_frames(connection, frames, reply->body_case == VSEL__REPLY__BODY_DONE);
 }
 
 void connection_send_done(struct connection *connection, uint32_t id, Vsel__Done__Code code,
@@ -48,6 +84,7 @@ void connection_send_done(struct connection *connection, uint32_t id, Vsel__Done
     Vsel__Done done = VSEL__DONE__INIT;
     done.code = code;
     done.message = text;
+    connection->server->metrics.requests[code]++;
     send_reply(connection, id, FRAME_REPLY(DONE, done, &done));
 }
 
@@ -58,6 +95,7 @@ static void on_closed(uv_handle_t *pipe)
     g_hash_table_unref(connection->requests);
     g_ptr_array_unref(connection->staged);
     g_hash_table_unref(connection->winners);
+    g_free(connection->peer.groups);
     g_free(connection);
 }
 
@@ -69,6 +107,10 @@ void connection_close(struct connection *connection, const char *why)
     g_autoptr(GList) requests = g_hash_table_get_values(connection->requests);
     for (GList *link = requests; link; link = link->next)
         request_finish(link->data, VSEL__DONE__CODE__CANCELLED, why);
+    if (connection->account) {
+        connection->account->connections--;
+        connection->account->held_bytes -= connection->winners_bytes;
+    }
     g_queue_unlink(&connection->server->connections, &connection->link);
     server_note_activity(connection->server);
     uv_close((uv_handle_t *)&connection->pipe, on_closed);
@@ -107,9 +149,12 @@ static void greet(struct connection *connection, const Vsel__Request *message)
 
 static void take_winners(struct connection *connection, const Vsel__Request *message)
 {
-    connection->winners_bytes += strlen(message->winners);
-    if (connection->winners_bytes > connection->server->config->settings.max_input_mib * MIB) {
-        hang_up(connection, message->id, "the winners are larger than the limit max_input_mib");
+    enum { BYTES_PER_BYTE = 3 }; /* in the table */
+    size_t bytes = BYTES_PER_BYTE * strlen(message->winners);
+    connection->winners_bytes += bytes;
+    connection->account->held_bytes += bytes;
+    if (connection->account->held_bytes > connection->server->config->settings.max_held_mib * MIB) {
+        hang_up(connection, message->id, "the winners take more than the limit max_held_mib");
         return;
     }
     g_auto(GStrv) lines = g_strsplit(message->winners, "\n", -1);
@@ -153,16 +198,10 @@ static void lend_buffer(uv_handle_t *pipe, size_t suggested, uv_buf_t *buffer)
     *buffer = (uv_buf_t){bytes, sizeof bytes};
 }
 
-static void on_read(uv_stream_t *pipe, ssize_t length, const uv_buf_t *buffer)
+static void take_frames(struct connection *connection)
 {
-    struct connection *connection = pipe->data;
-    if (length < 0) {
-        connection_close(connection, "the client has gone");
-        return;
-    }
-    g_string_append_len(connection->incoming, buffer->base, length);
     size_t at = 0;
-    while (!connection->closing) {
+    while (!connection->closing && !(connection->deaf = must_catch_up(connection))) {
         Vsel__Request *message;
         int r = frame_take(connection->incoming, &at, &vsel__request__descriptor, &message);
         if (r == 0)
@@ -174,18 +213,50 @@ static void on_read(uv_stream_t *pipe, ssize_t length, const uv_buf_t *buffer)
                     r == -EMSGSIZE ? "a frame is longer than 1 MiB" : "a frame is not a Request");
     }
     g_string_erase(connection->incoming, 0, (gssize)at);
+    text_shrink(&connection->incoming);
+    if (connection->deaf)
+        uv_read_stop((uv_stream_t *)&connection->pipe);
 }
 
-static int identify(struct connection *connection)
+static void on_read(uv_stream_t *pipe, ssize_t length, const uv_buf_t *buffer)
 {
-    int fd;
-    struct ucred peer;
-    socklen_t size = sizeof peer;
-    int r = uv_fileno((uv_handle_t *)&connection->pipe, &fd);
-    if (r < 0 || getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) < 0)
-        return -EIO;
-    connection->owner = peer.uid;
-    return 0;
+    struct connection *connection = pipe->data;
+    if (length < 0) {
+        connection_close(connection, "the client has gone");
+        return;
+    }
+    g_string_append_len(connection->incoming, buffer->base, length);
+    take_frames(connection);
+}
+
+static void listen_to(struct connection *connection)
+{
+    if (uv_read_start((uv_stream_t *)&connection->pipe, lend_buffer, on_read) < 0)
+        connection_close(connection, "");
+    else
+        take_frames(connection);
+}
+
+/* A refusal comes at once, so that those who are refused hold nothing. */
+static bool admit(struct connection *connection)
+{
+    struct server *server = connection->server;
+    const struct settings *settings = &server->config->settings;
+    if (access_role(&server->access, &connection->peer) == ROLE_NONE) {
+        g_autofree char *why = access_refusal(settings, ROLE_USER);
+        connection_send_done(connection, 0, VSEL__DONE__CODE__BAD_REQUEST, why);
+        return false;
+    }
+    struct account *account = account_of(server->accounts, connection->peer.user);
+    if (account->connections >= settings->max_connections) {
+        g_autofree char *why = g_strdup_printf(
+            "busy: you have %u connections (the limit max_connections)", account->connections);
+        connection_send_done(connection, 0, VSEL__DONE__CODE__BUSY, why);
+        return false;
+    }
+    account->connections++;
+    connection->account = account;
+    return true;
 }
 
 void connection_accept(struct server *server, uv_stream_t *socket)
@@ -204,8 +275,11 @@ void connection_accept(struct server *server, uv_stream_t *socket)
     g_queue_push_tail_link(&server->connections, &connection->link);
     server_note_activity(server);
 
-    uv_stream_t *stream = (uv_stream_t *)&connection->pipe;
-    if (uv_accept(socket, stream) < 0 || identify(connection) < 0 ||
-        uv_read_start(stream, lend_buffer, on_read) < 0)
+    int fd;
+    if (uv_accept(socket, (uv_stream_t *)&connection->pipe) == 0 &&
+        uv_fileno((uv_handle_t *)&connection->pipe, &fd) == 0 &&
+        peer_identify(fd, &connection->peer) == 0 && admit(connection))
+        listen_to(connection);
+    else
         connection_close(connection, "");
 }

@@ -2,13 +2,17 @@
 #pragma once
 
 #include "frame.h"
+#include "server/account.h"
 #include "server/server.h"
 
 struct connection {
     struct server *server;
     GList link;
     uv_pipe_t pipe;
-    uint32_t owner; /* the client's user id */
+    struct peer peer;
+    struct account *account; /* NULL unless it has been admitted */
+    unsigned unread_ends;    /* Done replies that the socket has not taken */
+    bool deaf;               /* it is not read from, until those are fewer */
     bool greeted;
     bool closing;
     GString *incoming;
@@ -25,6 +29,9 @@ void connection_accept(struct server *server, uv_stream_t *socket);
 void connection_send(struct connection *connection, GString *frames);
 void connection_send_done(struct connection *connection, uint32_t id, Vsel__Done__Code code,
                           const char *message);
+
+/* Whether the client has left so much unread that its requests should wait. */
+bool connection_is_behind(const struct connection *connection);
 
 /* Cancels its requests, telling the client `why`. It is freed later, by the loop. */
 void connection_close(struct connection *connection, const char *why);

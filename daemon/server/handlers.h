@@ -10,3 +10,4 @@ extern const struct handler trainer_handler;
 extern const struct handler models_handler, import_model_handler;
 extern const struct handler conflicts_handler, merge_handler, drop_handler;
 extern const struct handler status_handler, solvers_handler, history_handler, stop_handler;
+extern const struct handler revoke_handler, metrics_handler;

@@ -60,7 +60,8 @@ static void on_grant(struct claim *claim)
     g_autofree char *cores = g_strdup_printf("%u", server->config->settings.cores);
     char *const command[] = {program, server->options->state_dir, cores, NULL};
     struct process_limits limits = {server->processes.memory_bytes, UINT64_MAX,
-                                    .yields = claim->priority == PRIORITY_IDLE};
+                                    .yields = claim->priority == PRIORITY_IDLE, .is_own = true,
+                                    .user = claim->party.share->user};
     struct error error;
     if (process_start(&server->processes, command, limits, &events, helper, &helper->process,
                       &error) < 0)
@@ -73,7 +74,7 @@ struct helper *helper_start(struct server *server, const Vsel__Request *request,
                             const struct helper_events *events, void *owner)
 {
     struct helper *helper = g_new(struct helper, 1);
-    *helper = (struct helper){{claim.group, claim.priority, .on_change = on_grant},
+    *helper = (struct helper){{claim.group, claim.priority, on_grant, .party = claim.party},
                               server,
                               events,
                               owner,

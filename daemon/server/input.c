@@ -36,6 +36,7 @@ struct race_setup input_own_setup(struct server *server, struct claim_group *gro
     return (struct race_setup){
         .budget = &server->budget,
         .processes = &server->processes,
+        .workers = &server->workers,
         .group = group,
         .cores = server->config->settings.cores,
         .memory_bytes = input_memory_bytes(server->config, 0),
@@ -52,7 +53,9 @@ struct race_setup input_race_setup(struct request *request, unsigned cores, unsi
         .budget = &server->budget,
         .processes = &server->processes,
         .standby = &server->standby,
+        .workers = &server->workers,
         .group = &request->connection->group,
+        .party = request_party(request),
         .cores = cores ? MIN(cores, settings->cores) : settings->cores,
         .memory_bytes = input_memory_bytes(request->config, memory_mib),
         .doubts = server->doubts,

@@ -136,6 +136,8 @@ void journal_flush_now_and_then(struct journal *journal)
 const struct record *journal_add(struct journal *journal, const struct report *report)
 {
     struct record *record = journal->record;
+    if (journal->purpose == PURPOSE_SOLVE && !report->repeats)
+        metrics_count_check(&journal->server->metrics, report->check);
     if (record && report->repeats) {
         struct check *last = &g_array_index(record->checks, struct check, record->checks->len - 1);
         g_array_append_vals(last->runs, report->check->runs->data, report->check->runs->len);

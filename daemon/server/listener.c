@@ -29,14 +29,15 @@ static int lock(const char *path, const char *what, int *fd, struct error *error
     return 0;
 }
 
-int listener_claim(struct listener *listener, const char *path, const char *state_dir,
-                   struct error *error)
+int listener_claim(struct listener *listener, const char *path, int activated,
+                   const char *state_dir, struct error *error)
 {
-    listener->path = path;
+    g_autofree char *folder = g_path_get_dirname(path);
+    *listener = (struct listener){path, activated, access(folder, F_OK) < 0, .socket_lock = -1};
     g_autofree char *socket_lock = g_strconcat(path, ".lock", NULL);
     g_autofree char *state_lock = g_build_filename(state_dir, "lock", NULL);
     int r = socket_address(path, &(struct sockaddr_un){0}, error);
-    if (r == 0)
+    if (r == 0 && activated < 0)
         r = lock(socket_lock, path, &listener->socket_lock, error);
     if (r == 0)
         r = lock(state_lock, state_dir, &listener->state_lock, error);
@@ -47,19 +48,29 @@ int listener_start(struct listener *listener, uv_loop_t *loop, uv_connection_cb 
                    void *data, struct error *error)
 {
     struct stat status;
-    if (lstat(listener->path, &status) == 0) {
+    if (listener->activated < 0 && lstat(listener->path, &status) == 0) {
         if (!S_ISSOCK(status.st_mode))
             return error_set(error, -EEXIST, "%s exists and is not a socket", listener->path);
         unlink(listener->path);
     }
     uv_pipe_init(loop, &listener->pipe, 0);
     listener->pipe.data = data;
-    int r = uv_pipe_bind(&listener->pipe, listener->path);
+    int r = listener->activated < 0 ? uv_pipe_bind(&listener->pipe, listener->path)
+                                    : uv_pipe_open(&listener->pipe, listener->activated);
     if (r == 0)
         r = uv_listen((uv_stream_t *)&listener->pipe, SOMAXCONN, on_connection);
     if (r < 0)
         return error_set(error, -EIO, "cannot listen on %s: %s", listener->path, uv_strerror(r));
     return 0;
+}
+
+void listener_set_shared(const struct listener *listener, bool shared)
+{
+    g_autofree char *folder = g_path_get_dirname(listener->path);
+    if (listener->activated < 0)
+        chmod(listener->path, shared ? 0666 : 0600);
+    if (listener->made_folder)
+        chmod(folder, shared ? 0711 : 0700);
 }
 
 void listener_close(struct listener *listener)
@@ -70,5 +81,6 @@ void listener_close(struct listener *listener)
 void listener_release(struct listener *listener)
 {
     close(listener->state_lock);
-    close(listener->socket_lock);
+    if (listener->socket_lock >= 0)
+        close(listener->socket_lock);
 }

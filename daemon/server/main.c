@@ -8,7 +8,10 @@
 #include <fcntl.h>
 #include <sodium.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/un.h>
+#include <systemd/sd-daemon.h>
 #include <unistd.h>
 
 enum { EXIT_USAGE = 2, EXIT_FAILED = 3 };
@@ -21,9 +24,39 @@ static void settle(char **path, char *fallback)
     *path = g_canonicalize_filename(given ? given : otherwise, NULL);
 }
 
+static int take_activated_socket(struct server_options *options)
+{
+    int count = sd_listen_fds(true);
+    struct sockaddr_un address = {0};
+    options->activated = count > 0 ? SD_LISTEN_FDS_START : -1;
+    if (count <= 0)
+        return 0;
+    if (count > 1 || sd_is_socket_unix(options->activated, SOCK_STREAM, 1, NULL, 0) <= 0 ||
+        getsockname(options->activated, (struct sockaddr *)&address, &(socklen_t){sizeof address}) <
+            0) {
+        log_line("systemd must pass one listening Unix socket");
+        return -EINVAL;
+    }
+    g_free(options->socket);
+    options->socket = g_strndup(address.sun_path, sizeof address.sun_path);
+    return 0;
+}
+
+static void settle_paths(struct server_options *options)
+{
+    const char *named = g_getenv("VSEL_SOCKET");
+    bool system = options->system;
+    options->config_optional = !options->config;
+    settle(&options->socket, system            ? g_strdup(PATH_SYSTEM_SOCKET)
+                             : named && *named ? g_strdup(named)
+                                               : path_user_socket());
+    settle(&options->state_dir, system ? g_strdup(PATH_SYSTEM_STATE) : path_user_state());
+    settle(&options->config, system ? g_strdup(PATH_SYSTEM_CONFIG) : path_user_config());
+}
+
 static int parse_options(int argc, char **argv, struct server_options *options)
 {
-    gboolean on_demand = FALSE, as_job = FALSE, version = FALSE;
+    gboolean on_demand = FALSE, as_job = FALSE, system = FALSE, version = FALSE;
     options->cores = G_MININT;
     const GOptionEntry entries[] = {
         {"socket", 0, 0, G_OPTION_ARG_FILENAME, &options->socket,
@@ -33,6 +66,10 @@ static int parse_options(int argc, char **argv, struct server_options *options)
         {"config", 0, 0, G_OPTION_ARG_FILENAME, &options->config,
          "Read these settings (default: $XDG_CONFIG_HOME/vsel/vseld.yaml)", "FILE"},
         {"cores", 0, 0, G_OPTION_ARG_INT, &options->cores, "Run at most N solvers at once", "N"},
+        {"system", 0, 0, G_OPTION_ARG_NONE, &system,
+         "Serve the group vsel at " PATH_SYSTEM_SOCKET ", with " PATH_SYSTEM_STATE
+         " and " PATH_SYSTEM_CONFIG,
+         NULL},
         {"on-demand", 0, 0, G_OPTION_ARG_NONE, &on_demand,
          "Go into the background, log to the state folder, and exit when idle", NULL},
         {"as-job", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &as_job, NULL, NULL},
@@ -62,14 +99,12 @@ static int parse_options(int argc, char **argv, struct server_options *options)
         return -EINVAL;
     }
 
-    const char *named = g_getenv("VSEL_SOCKET");
     options->on_demand = on_demand;
     options->as_job = as_job;
-    options->config_optional = !options->config;
-    settle(&options->socket, named && *named ? g_strdup(named) : path_user_socket());
-    settle(&options->state_dir, path_user_state());
-    settle(&options->config, path_user_config());
-    return 0;
+    options->system = system;
+    int r = take_activated_socket(options);
+    settle_paths(options);
+    return r;
 }
 
 /* The client that started the daemon reads its standard error until that closes. */
@@ -97,6 +132,7 @@ static bool lift_limit(__rlimit_resource_t resource)
 static void prepare_process(struct server_options *options)
 {
     umask(0077);
+    workers_size_pool();
     g_setenv(NESTING_VARIABLE, "1", TRUE);
     /* Solvers inherit this. Huge pages save them page faults where the kernel gives them on
      * request. */

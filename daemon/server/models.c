@@ -50,11 +50,10 @@ static void add_model(struct server *server, struct database *db, int64_t id,
                        error.message);
 }
 
-struct turnover *models_look(struct server *server, struct database *db)
+struct turnover *models_read(struct server *server, struct database *db)
 {
     struct turnover *turnover = g_new0(struct turnover, 1);
     turnover->useless = g_ptr_array_new_with_free_func(g_free);
-    course_forget_models(db, turnover->useless);
     for (enum kind kind = KIND_SMT; kind <= KIND_C; kind++) {
         struct standing *standing = &turnover->standings[kind];
         struct course course = standing->course = course_read(db, kind);
@@ -67,6 +66,13 @@ struct turnover *models_look(struct server *server, struct database *db)
         if (course.watching && !course.frozen)
             add_model(server, db, course.previous, standing, &turnover->problem);
     }
+    return turnover;
+}
+
+struct turnover *models_look(struct server *server, struct database *db)
+{
+    struct turnover *turnover = models_read(server, db);
+    course_forget_models(db, turnover->useless);
     return turnover;
 }
 

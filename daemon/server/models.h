@@ -7,8 +7,12 @@
 /* What the log says after a decision, ready to be put into effect. */
 struct turnover;
 
-/* On the store's thread, or at start-up: reads the courses, and loads the models that they name.
+/* At start-up: reads the courses, and loads the models that they name.
  * One that cannot be loaded is a problem for `status`, and the fixed schedules stand in. */
+struct turnover *models_read(struct server *server, struct database *db);
+
+/* The same on the store's thread, after a decision. It also forgets the models that are of no use.
+ */
 struct turnover *models_look(struct server *server, struct database *db);
 
 /* On the loop, once that has been committed. Either of these frees the turnover, which may be NULL.

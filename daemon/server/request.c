@@ -1,8 +1,11 @@
 #include "server/request.h"
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "server/handlers.h"
+
+enum { MAX_NAME_BYTES = 4096, SPARE_REQUESTS = 256 };
 
 static const struct handler *const handlers[] = {
     [VSEL__REQUEST__BODY_SOLVE] = &solve_handler,
@@ -25,6 +28,9 @@ static const struct handler *const handlers[] = {
     [VSEL__REQUEST__BODY_CONFLICTS] = &conflicts_handler,
     [VSEL__REQUEST__BODY_MERGE] = &merge_handler,
     [VSEL__REQUEST__BODY_DROP] = &drop_handler,
+    [VSEL__REQUEST__BODY_REVOKE] = &revoke_handler,
+    [VSEL__REQUEST__BODY_BACKUP] = &trainer_handler,
+    [VSEL__REQUEST__BODY_METRICS] = &metrics_handler,
     [VSEL__REQUEST__BODY_STOP] = &stop_handler,
 };
 
@@ -44,6 +50,7 @@ static void release(struct request *request)
         return;
     if (request->handler->release)
         request->handler->release(request);
+    request->account->held_bytes -= request->held_bytes;
     smt_script_free(request->script);
     g_clear_pointer(&request->program, text_free);
     c_task_unref(request->task);
@@ -57,21 +64,69 @@ static void release(struct request *request)
     g_free(request);
 }
 
-static size_t unfinished_requests(const struct server *server, uint32_t owner)
-{
-    size_t count = 0;
-    for (GList *link = server->connections.head; link; link = link->next) {
-        const struct connection *connection = link->data;
-        if (connection->owner == owner)
-            count += g_hash_table_size(connection->requests);
-    }
-    return count;
-}
-
-static bool is_stream(const struct request *request)
+bool request_is_stream(const struct request *request)
 {
     return request->kind == KIND_SMT && request->message->body_case == VSEL__REQUEST__BODY_SOLVE &&
            request->message->solve->stream;
+}
+
+const char *request_name(const Vsel__Request *message)
+{
+    switch (message->body_case) {
+    case VSEL__REQUEST__BODY_SOLVE:
+        return message->solve->name;
+    case VSEL__REQUEST__BODY_COLLECT:
+        return message->collect->name;
+    case VSEL__REQUEST__BODY_IMPORT_INPUT:
+        return message->import_input->name;
+    default:
+        return "";
+    }
+}
+
+struct party request_party(const struct request *request)
+{
+    return (struct party){&request->account->share, request->serial};
+}
+
+/* Returns why it is wrong, to be freed, or NULL. */
+static char *find_fault(const struct connection *connection, const Vsel__Request *message,
+                        enum role role)
+{
+    enum role needed = role == ROLE_NONE ? ROLE_USER : access_needed(message);
+    if (role < needed)
+        return access_refusal(&connection->server->config->settings, needed);
+    if (strlen(request_name(message)) > MAX_NAME_BYTES ||
+        (message->body_case == VSEL__REQUEST__BODY_SOLVE &&
+         strlen(message->solve->label) > MAX_NAME_BYTES))
+        return g_strdup_printf("a name or a label can have at most %d bytes", MAX_NAME_BYTES);
+    return NULL;
+}
+
+/* The same for why there is no room. Someone whose queue is full can still look and cancel. */
+static char *find_crowding(const struct connection *connection, const struct handler *handler)
+{
+    const struct settings *settings = &connection->server->config->settings;
+    bool is_work = handler->takes_input;
+    if (connection->server->draining && is_work)
+        return g_strdup("busy: the daemon is stopping");
+    if (connection->account->requests >= settings->max_queued + (is_work ? 0 : SPARE_REQUESTS))
+        return g_strdup_printf("busy: you have %u unfinished requests (the limit max_queued)",
+                               connection->account->requests);
+    return NULL;
+}
+
+static bool admit(struct connection *connection, const Vsel__Request *message,
+                  const struct handler *handler, enum role role)
+{
+    g_autofree char *fault = handler ? find_fault(connection, message, role)
+                                     : g_strdup("this daemon does not know that request");
+    g_autofree char *crowding = fault ? NULL : find_crowding(connection, handler);
+    if (fault || crowding)
+        connection_send_done(connection, message->id,
+                             fault ? VSEL__DONE__CODE__BAD_REQUEST : VSEL__DONE__CODE__BUSY,
+                             fault ? fault : crowding);
+    return !fault && !crowding;
 }
 
 void request_open(struct connection *connection, Vsel__Request *taken)
@@ -86,18 +141,9 @@ void request_open(struct connection *connection, Vsel__Request *taken)
     const struct standing *standing = &server->standings[kind];
     if (kind == KIND_C && handler == &solve_handler)
         handler = &verify_handler;
-    if (!handler) {
-        connection_send_done(connection, message->id, VSEL__DONE__CODE__BAD_REQUEST,
-                             "this daemon does not know that request");
+    enum role role = access_role(&server->access, &connection->peer);
+    if (!admit(connection, message, handler, role))
         return;
-    }
-    if (handler->takes_input &&
-        unfinished_requests(server, connection->owner) >= settings->max_queued) {
-        g_autofree char *why = g_strdup_printf(
-            "busy: you have %u unfinished requests (the limit max_queued)", settings->max_queued);
-        connection_send_done(connection, message->id, VSEL__DONE__CODE__BUSY, why);
-        return;
-    }
 
     struct request *request = g_new(struct request, 1);
     *request = (struct request){
@@ -105,7 +151,12 @@ void request_open(struct connection *connection, Vsel__Request *taken)
         .connection = connection,
         .handler = handler,
         .message = g_steal_pointer(&message),
-        .owner = connection->owner,
+        .link.data = request,
+        .serial = ++server->serial,
+        .opened_s = clock_now_s(),
+        .owner = connection->peer.user,
+        .privileged = role == ROLE_ADMINISTRATOR,
+        .account = connection->account,
         .config = config_ref(server->config),
         .kind = kind,
         .model = standing->models[0] ? model_ref(standing->models[0]) : NULL,
@@ -119,9 +170,32 @@ void request_open(struct connection *connection, Vsel__Request *taken)
         .holds = 1,
     };
     server_hold(server);
+    request->account->requests++;
+    g_queue_push_tail_link(&server->requests, &request->link);
     g_hash_table_insert(connection->requests, GUINT_TO_POINTER(request->message->id), request);
-    if (!handler->takes_input || is_stream(request))
+    if (!handler->takes_input || request_is_stream(request))
         handler->start(request);
+}
+
+void request_resume(struct request *request)
+{
+    if (request->handler->resume)
+        request->handler->resume(request);
+}
+
+bool request_hold(struct request *request, size_t bytes)
+{
+    unsigned max_mib = request->config->settings.max_held_mib;
+    bool grows = bytes > request->held_bytes;
+    request->account->held_bytes += bytes - request->held_bytes;
+    request->held_bytes = bytes;
+    if (!grows || request->account->held_bytes <= max_mib * MIB)
+        return true;
+    g_autofree char *why = g_strdup_printf(
+        "busy: your inputs and unread replies take more than %u MiB (the limit max_held_mib)",
+        max_mib);
+    request_finish(request, VSEL__DONE__CODE__BUSY, why);
+    return false;
 }
 
 bool request_check_size(struct request *request, size_t bytes)
@@ -130,7 +204,7 @@ bool request_check_size(struct request *request, size_t bytes)
     if (bytes > max_mib * MIB)
         request_refuse(request, "the input is larger than %u MiB (the limit max_input_mib)",
                        max_mib);
-    return bytes <= max_mib * MIB;
+    return bytes <= max_mib * MIB && request_hold(request, bytes);
 }
 
 void request_take_chunk(struct request *request, const Vsel__Chunk *chunk)
@@ -140,7 +214,7 @@ void request_take_chunk(struct request *request, const Vsel__Chunk *chunk)
         return;
     }
     request->uploading = !chunk->last;
-    if (is_stream(request)) {
+    if (request_is_stream(request)) {
         request->handler->feed(request, chunk);
         return;
     }
@@ -176,6 +250,8 @@ void request_finish(struct request *request, Vsel__Done__Code code, const char *
     if (code == VSEL__DONE__CODE__OK) /* otherwise a step may still be writing replies */
         request_flush(request);
     request->connection = NULL;
+    request->account->requests--;
+    g_queue_unlink(&request->server->requests, &request->link);
     g_clear_pointer(&request->extraction, extraction_close);
     if (request->handler->stop)
         request->handler->stop(request);
@@ -209,7 +285,9 @@ static void end_step(void *data, int result, const struct error *error)
 {
     g_autofree struct step *step = data;
     struct request *request = step->request;
-    if (result < 0)
+    if (result < 0 && request->handler->outlives_log)
+        server_set_problem(request->server, PROBLEM_LOG, error->message);
+    if (result < 0 && !request->handler->outlives_log)
         request_fail(request, result, error);
     else if (request->connection || step->store_work)
         step->then(request);
@@ -235,7 +313,8 @@ void request_work(struct request *request, int (*work)(struct request *, struct 
     struct step *step = g_new(struct step, 1);
     *step = (struct step){.request = request, .work = work, .then = then};
     request->holds++;
-    uv_queue_work(request->server->loop, &step->on_pool, run_on_pool, end_on_pool);
+    workers_queue(&request->server->workers, &request->account->share, &step->on_pool, run_on_pool,
+                  end_on_pool);
 }
 
 static int run_in_store(struct database *db, void *data, struct error *error)

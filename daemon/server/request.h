@@ -19,6 +19,9 @@ struct handler {
     void (*release)(struct request *request);
     /* For a request that is a stream, which starts at once: takes each chunk. */
     void (*feed)(struct request *request, const Vsel__Chunk *chunk);
+    /* Optional. The client has read all that was sent. It may finish this request, but no other. */
+    void (*resume)(struct request *request);
+    bool outlives_log; /* a step on the store's thread that fails is a problem, and it goes on */
 };
 
 struct request {
@@ -26,7 +29,13 @@ struct request {
     struct connection *connection; /* NULL once it has finished */
     const struct handler *handler;
     Vsel__Request *message;
+    GList link; /* in the server's, until it has finished */
+    uint64_t serial;
+    double opened_s;
     uint32_t owner;
+    bool privileged; /* an administrator sent it */
+    struct account *account;
+    uint64_t held_bytes;
     enum kind kind;
     struct config *config; /* as they were when it arrived */
     struct model *model;
@@ -55,7 +64,20 @@ struct request {
 void request_open(struct connection *connection, Vsel__Request *taken);
 void request_take_chunk(struct request *request, const Vsel__Chunk *chunk);
 
-/* Refuses the request and returns false if it would hold more input than it may. */
+void request_resume(struct request *request);
+
+bool request_is_stream(const struct request *request);
+
+/* What the client calls its input; empty if nothing. */
+const char *request_name(const Vsel__Request *message);
+
+struct party request_party(const struct request *request);
+
+/* Says how much memory it takes from now on. If its user may not have so much, it is refused, and
+ * the result is false. */
+bool request_hold(struct request *request, size_t bytes);
+
+/* The same for its input, which has a limit of its own. */
 bool request_check_size(struct request *request, size_t bytes);
 
 /* Adds a reply to those waiting; from the loop, or from the one step that has the request. */

@@ -2,10 +2,9 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "base/paths.h"
-#include "model/kinds.h"
 #include "race/doubts.h"
 #include "run/probe.h"
+#include "server/activity.h"
 #include "server/conflicts.h"
 #include "server/journal.h"
 #include "server/models.h"
@@ -14,34 +13,16 @@
 #include "store/disputes.h"
 
 enum {
+    DRAIN_CHECK_MS = 20,
     WATCH_MS = 2000,   /* between two looks at the solvers' programs */
     LINGER_MS = 10000, /* of background work, after the last client of a daemon started on demand */
 };
 
 struct reload {
     struct server *server;
-    struct config *config;
-    char *footprint;
+    struct setup setup;
     struct error error;
 };
-
-static int read_config(const struct server_options *options, struct config **out, char **footprint,
-                       struct error *error)
-{
-    g_autofree char *builtin = path_builtin_profiles();
-    struct config_source source = {options->config, options->config_optional, builtin,
-                                   KINDS_PROFILE_CONTEXT};
-    int r = config_load(&source, out, error);
-    if (r < 0)
-        return r;
-    if (options->cores)
-        (*out)->settings.cores = (unsigned)options->cores;
-    (*out)->settings.self_learning &= !options->as_job;
-    (*out)->settings.vet_solvers &= !options->as_job;
-    *footprint = probe_footprint(*out);
-    probe_profiles(*out);
-    return 0;
-}
 
 void server_set_problem(struct server *server, enum problem problem, const char *message)
 {
@@ -51,18 +32,30 @@ void server_set_problem(struct server *server, enum problem problem, const char 
     server->problems[problem] = message ? g_utf8_make_valid(message, -1) : NULL;
 }
 
+/* Leaves the setup that was in force in its place. */
+static void exchange_setup(struct server *server, struct setup *setup)
+{
+    struct setup old = {server->config, server->access, server->footprint};
+    server->config = setup->config;
+    server->access = setup->access;
+    server->footprint = setup->footprint;
+    *setup = old;
+}
+
 static void apply_settings(struct server *server)
 {
     const struct settings *settings = &server->config->settings;
     budget_set_cores(&server->budget, settings->cores);
     server->processes.memory_bytes = settings->memory_mib * MIB;
+    server->processes.sandbox = server->config->sandbox;
     server->cache.bytes_per_user = settings->cache_mib * MIB;
+    server->standby.eager = access_is_shared(&server->access);
     standby_restart(&server->standby, settings->waiting_solvers);
 }
 
 bool server_may_learn(const struct server *server)
 {
-    return server->config->settings.self_learning && !server->resting && !server->stopping;
+    return server->config->settings.self_learning && !server->resting && !server->draining;
 }
 
 static void stop_background(struct server *server)
@@ -76,55 +69,83 @@ static void start_reload(struct server *server);
 static void reload_work(uv_work_t *work)
 {
     struct reload *reload = work->data;
-    read_config(reload->server->options, &reload->config, &reload->footprint, &reload->error);
+    setup_read(reload->server->options, &reload->server->protections, &reload->setup,
+               &reload->error);
 }
 
 static void reload_done(uv_work_t *work, int status)
 {
     (void)status;
     g_autofree struct reload *reload = work->data;
-    g_autofree char *footprint = reload->footprint;
     struct server *server = reload->server;
     server->reloading = false;
     server_set_problem(server, PROBLEM_CONFIG, NULL);
-    if (!reload->config) {
+    if (!reload->setup.config) {
         error_describe(&reload->error, "the old settings stay in force: %s", reload->error.message);
         server_set_problem(server, PROBLEM_CONFIG, reload->error.message);
-    } else if (server->stopping) {
-        config_unref(reload->config);
-    } else {
-        config_unref(server->config);
-        server->config = reload->config;
-        g_free(server->footprint);
-        server->footprint = g_steal_pointer(&footprint);
+    } else if (!server->draining) {
+        exchange_setup(server, &reload->setup);
         apply_settings(server);
+        listener_set_shared(&server->listener, access_is_shared(&server->access));
         conflicts_note_versions(server);
         stop_background(server);
         vetting_start(server);
         journal_trim(server);
         log_line("reloaded the configuration");
     }
-    if (server->reload_again && !server->stopping)
+    setup_done(&reload->setup);
+    if (server->draining)
+        return;
+    service_ready(server->problems[PROBLEM_CONFIG]);
+    if (server->reload_again)
         start_reload(server);
 }
 
 static void start_reload(struct server *server)
 {
     server->reload_again = server->reloading;
-    if (server->reloading)
+    if (server->reloading || server->draining)
         return;
+    service_reloading();
     server->reloading = true;
     struct reload *reload = server->reload.data = g_new0(struct reload, 1);
     reload->server = server;
     uv_queue_work(server->loop, &server->reload, reload_work, reload_done);
 }
 
+static void turn_clients_away(struct server *server)
+{
+    if (server->draining)
+        return;
+    server->draining = true;
+    service_stopping();
+    listener_close(&server->listener);
+}
+
+static void on_drain(uv_timer_t *timer)
+{
+    struct server *server = timer->data;
+    if (activity_is_quiet(server) || clock_now_s() >= server->drain_until_s)
+        server_stop(server);
+}
+
+static void drain(struct server *server)
+{
+    turn_clients_away(server);
+    stop_background(server);
+    server->drain_until_s = clock_now_s() + server->config->settings.drain_s;
+    uv_timer_start(&server->drain_timer, on_drain, 0, DRAIN_CHECK_MS);
+}
+
 static void on_signal(uv_signal_t *handle, int number)
 {
+    struct server *server = handle->data;
     if (number == SIGHUP)
-        start_reload(handle->data);
+        start_reload(server);
+    else if (number == SIGTERM && !server->draining)
+        drain(server);
     else
-        server_stop(handle->data);
+        server_stop(server);
 }
 
 /* A solver that has been installed or upgraded must not run under what is known of the old one. */
@@ -181,12 +202,17 @@ static void start_handles(struct server *server)
     const struct settings *settings = &server->config->settings;
     budget_init(&server->budget, server->loop, settings->cores);
     process_pool_init(&server->processes, server->loop, settings->memory_mib * MIB);
+    server->workers.loop = server->loop;
+    server->accounts = accounts_new();
+    metrics_init(&server->metrics);
     standby_init(&server->standby, &server->budget, &server->processes);
     cache_init(&server->cache, 0);
     apply_settings(server);
     uv_timer_init(server->loop, &server->idle_timer);
     uv_timer_init(server->loop, &server->rest_timer);
     uv_timer_init(server->loop, &server->watch_timer);
+    uv_timer_init(server->loop, &server->drain_timer);
+    server->drain_timer.data = server;
     server->idle_timer.data = server->rest_timer.data = server->watch_timer.data = server;
     uv_timer_start(&server->watch_timer, on_watch, WATCH_MS, WATCH_MS);
 
@@ -200,7 +226,7 @@ static void start_handles(struct server *server)
 
 static void restore(struct server *server, struct database *db)
 {
-    models_turn_over(server, models_look(server, db));
+    models_turn_over(server, models_read(server, db));
     server->doubts = g_array_new(FALSE, FALSE, sizeof(struct doubt));
     conflicts_set_doubts(server, disputes_suspects(db));
     for (char **given = server->options->doubts; given && *given; given++) {
@@ -221,11 +247,16 @@ int server_start(struct server *server, uv_loop_t *loop, const struct server_opt
                  struct error *error)
 {
     *server = (struct server){.loop = loop, .options = options, .started_s = clock_now_s()};
-    int r = listener_claim(&server->listener, options->socket, options->state_dir, error);
-    if (r == 0)
-        r = read_config(options, &server->config, &server->footprint, error);
+    int r = listener_claim(&server->listener, options->socket, options->activated,
+                           options->state_dir, error);
     if (r < 0)
         return r;
+    server->protections = protections_find();
+    struct setup setup;
+    r = setup_read(options, &server->protections, &setup, error);
+    if (r < 0)
+        return r;
+    exchange_setup(server, &setup);
 
     struct database db;
     r = database_open(&db, options->state_dir, true, error);
@@ -235,16 +266,21 @@ int server_start(struct server *server, uv_loop_t *loop, const struct server_opt
     }
     start_handles(server);
     restore(server, &db);
-    r = listener_start(&server->listener, loop, on_connection, server, error);
+    r = database_result(&db,
+                        error); /* without its doubts, it would trust a solver that has erred */
+    if (r == 0)
+        r = listener_start(&server->listener, loop, on_connection, server, error);
     if (r < 0) {
         database_close(&db);
         return r;
     }
+    listener_set_shared(&server->listener, access_is_shared(&server->access));
     server->store = store_start(loop, db);
     server_hold(server);
     journal_trim(server);
     vetting_start(server);
     server_note_activity(server);
+    service_start(&server->service, loop);
     return 0;
 }
 
@@ -271,7 +307,8 @@ void server_stop(struct server *server)
     if (server->stopping)
         return;
     server->stopping = true;
-    listener_close(&server->listener);
+    turn_clients_away(server);
+    service_close(&server->service);
     while (server->connections.head)
         connection_close(server->connections.head->data, "the daemon is stopping");
     vetting_abandon(server);
@@ -283,6 +320,7 @@ void server_stop(struct server *server)
     uv_timer_stop(&server->idle_timer);
     uv_close((uv_handle_t *)&server->rest_timer, NULL);
     uv_close((uv_handle_t *)&server->watch_timer, NULL);
+    uv_close((uv_handle_t *)&server->drain_timer, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(server->signals); i++)
         uv_close((uv_handle_t *)&server->signals[i], NULL);
     server_release(server);
@@ -290,6 +328,8 @@ void server_stop(struct server *server)
 
 void server_done(struct server *server)
 {
+    metrics_done(&server->metrics);
+    g_hash_table_unref(server->accounts);
     cache_done(&server->cache);
     config_unref(server->config);
     for (size_t kind = 0; kind < KIND_COUNT; kind++)

@@ -5,9 +5,13 @@
 #include "model/model.h"
 #include "race/cache.h"
 #include "race/standby.h"
+#include "race/workers.h"
 #include "server/auditor.h"
 #include "server/coach.h"
 #include "server/listener.h"
+#include "server/metrics.h"
+#include "server/service.h"
+#include "server/setup.h"
 #include "store/course.h"
 #include "store/store.h"
 
@@ -16,6 +20,8 @@ struct server_options {
     char *state_dir;
     char *config;
     bool config_optional;
+    bool system;
+    int activated;  /* the listening socket that systemd has passed, or -1 */
     int cores;      /* overrides the setting, unless it is 0 */
     bool on_demand; /* exit when idle */
     bool as_job;    /* for one batch of another daemon's, so it does no work of its own */
@@ -52,7 +58,9 @@ struct server {
     double started_s;
     bool has_served;
 
+    struct protections protections;
     struct config *config;
+    struct access access;
     struct standing standings[KIND_COUNT];
     struct model *fetched; /* the last one asked for by id; the store's thread owns these two */
     int64_t fetched_id;
@@ -61,10 +69,15 @@ struct server {
     struct listener listener;
     struct budget budget;
     struct process_pool processes;
+    struct workers workers;
     struct standby standby;
     struct cache cache;
     struct store *store;
-    GQueue connections;
+    GQueue connections, requests; /* oldest first */
+    uint64_t serial;              /* of the latest request */
+    GHashTable *accounts;
+    struct metrics metrics;
+    struct service service;
     uint64_t logged; /* records */
 
     struct auditor auditor;
@@ -76,11 +89,13 @@ struct server {
     bool resting;            /* it was started on demand, and its user has finished */
 
     uv_signal_t signals[3];
-    uv_timer_t idle_timer, rest_timer, watch_timer;
+    uv_timer_t idle_timer, rest_timer, watch_timer, drain_timer;
+    double drain_until_s;
     char *footprint; /* of the solvers' programs, when they were probed */
     uv_work_t reload;
     bool reloading, reload_again;
     unsigned holds; /* by work that must end before the store may close */
+    bool draining;  /* it takes no new requests */
     bool stopping;
 };
 

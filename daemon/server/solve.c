@@ -15,12 +15,34 @@ struct solve {
     struct journal journal;
     GHashTable *winners;
     unsigned acks_owed;
-    bool checked;
+    bool checked, overflowed;
 };
 
 static bool is_collection(const struct request *request)
 {
     return request->message->body_case == VSEL__REQUEST__BODY_COLLECT;
+}
+
+/* A script can ask for any amount of text, so it waits while the client does not read. */
+static void pass_on(struct request *request)
+{
+    struct solve *solve = request->state;
+    request_flush(request);
+    if (!solve->session)
+        return;
+    solve->overflowed |=
+        teller_size(&solve->teller) > request->config->settings.max_output_mib * MIB;
+    if (solve->overflowed)
+        session_halt(solve->session);
+    else if (connection_is_behind(request->connection))
+        session_pause(solve->session);
+}
+
+static void resume(struct request *request)
+{
+    struct session *session = ((struct solve *)request->state)->session;
+    if (session)
+        session_resume(session);
 }
 
 static void on_text(void *owner, const char *text, size_t length, bool follows)
@@ -29,7 +51,7 @@ static void on_text(void *owner, const char *text, size_t length, bool follows)
     if (is_collection(request))
         return;
     teller_text(&((struct solve *)request->state)->teller, text, length, follows);
-    request_flush(request);
+    pass_on(request);
 }
 
 /* The client hears of a collection's checks only once they are stored. */
@@ -40,7 +62,7 @@ static void on_check(void *owner, const struct report *report)
     solve->checked = true;
     teller_check(&solve->teller, report);
     if (!is_collection(request))
-        request_flush(request);
+        pass_on(request);
     const struct record *begun = journal_add(&solve->journal, report);
     if (!is_collection(request) &&
         auditor_consider(&request->server->auditor, request, report, begun,
@@ -87,6 +109,11 @@ static void on_ended(void *owner)
     struct request *request = owner;
     struct solve *solve = request->state;
     stop(request);
+    if (solve->overflowed) {
+        request_refuse(request,
+                       "the replies to one check are longer than the limit max_output_mib");
+        return;
+    }
     teller_end(&solve->teller);
     if (is_collection(request) && solve->journal.record)
         request_store(request, store_collection, journal_finish);
@@ -182,4 +209,5 @@ static void release(struct request *request)
     g_clear_pointer(&solve->winners, g_hash_table_unref);
 }
 
-const struct handler solve_handler = {true, sizeof(struct solve), start, stop, release, feed};
+const struct handler solve_handler = {true, sizeof(struct solve), start, stop, release,
+                                      feed, .resume = resume};

@@ -1,6 +1,7 @@
 /* status. */
 #include "base/clock.h"
 #include "build_config.h"
+#include "server/activity.h"
 #include "server/conflicts.h"
 #include "server/handlers.h"
 #include "server/wire.h"
@@ -8,15 +9,16 @@
 #include "store/examples.h"
 #include "store/retention.h"
 
+#include <sys/statvfs.h>
 #include <unistd.h>
 
-enum { SAVINGS_AUDITS = 1000, LEARNING_KINDS = KIND_C + 1 };
+enum { SAVINGS_AUDITS = 1000, MOST_REQUESTS = 200, LEARNING_KINDS = KIND_C + 1 };
 
 struct status {
     GPtrArray *datasets; /* of Vsel__Dataset */
     GPtrArray *conflicts;
     struct log_totals totals;
-    uint64_t log_bytes;
+    uint64_t log_bytes, free_bytes, free_scratch_bytes;
     struct savings savings[LEARNING_KINDS];
 };
 
@@ -52,31 +54,34 @@ static struct savings estimate(const struct config *config, struct database *db,
     return savings;
 }
 
+static uint64_t free_bytes(const char *folder)
+{
+    struct statvfs disk;
+    return statvfs(folder, &disk) < 0 ? 0 : (uint64_t)disk.f_bavail * disk.f_frsize;
+}
+
 static int read_totals(struct request *request, struct database *db, struct error *error)
 {
     (void)error;
     struct status *status = request->state;
     for (enum kind kind = KIND_SMT; kind <= KIND_C; kind++)
         status->savings[kind] = estimate(request->config, db, kind);
+    status->free_bytes = free_bytes(request->server->options->state_dir);
+    status->free_scratch_bytes = free_bytes(g_get_tmp_dir());
     status->totals = catalog_totals(db);
     status->log_bytes = retention_bytes(db);
-    status->conflicts = conflicts_list(request->server, db);
+    g_ptr_array_extend_and_steal(status->conflicts, conflicts_list(request, db));
     catalog_datasets(db, note_dataset, status->datasets);
     return 0;
 }
 
 static void count_work(const struct server *server, Vsel__Status *status)
 {
-    for (GList *link = server->budget.claims.head; link; link = link->next) {
-        const struct claim *claim = link->data;
-        if (claim->priority == PRIORITY_IDLE) {
-            status->background_cores += claim->granted;
-            continue;
-        }
-        status->busy_cores += claim->granted;
-        status->running += claim->granted > 0;
-        status->waiting += !claim->granted && claim->wanted;
-    }
+    struct load load = activity_load(server);
+    status->busy_cores = load.busy_cores;
+    status->background_cores = load.background_cores;
+    status->running = load.running;
+    status->waiting = load.waiting;
     g_autoptr(GPtrArray) solvers = config_solvers(server->config);
     for (size_t i = 0; i < solvers->len; i++)
         status->solvers += !((struct solver *)solvers->pdata[i])->in_grid &&
@@ -106,6 +111,30 @@ static Vsel__Learning *describe_learning(enum kind kind, const struct standing *
     return learning;
 }
 
+static Vsel__Sandbox describe_sandbox(const struct server *server)
+{
+    Vsel__Sandbox sandbox = VSEL__SANDBOX__INIT;
+    sandbox.landlock = (uint32_t)server->protections.landlock;
+    sandbox.seccomp = server->protections.seccomp;
+    sandbox.cgroup = server->protections.cgroup != NULL;
+    sandbox.gap = (char *)sandbox_gap(&server->protections, &server->config->settings);
+    return sandbox;
+}
+
+/* `status` has room for them all. */
+static void list_problems(const struct server *server, Vsel__Status *status)
+{
+    for (size_t i = 0; i < PROBLEM_COUNT; i++)
+        if (server->problems[i])
+            status->problems[status->n_problems++] = server->problems[i];
+    if (store_is_locked(server->store))
+        status->problems[status->n_problems++] =
+            (char *)"another program has locked vsel.db; nothing is logged until it lets go";
+    if (!status->solvers)
+        status->problems[status->n_problems++] =
+            (char *)"no solver is usable; `vselctl solvers` says why";
+}
+
 static void reply_status(struct request *request)
 {
     const struct server *server = request->server;
@@ -119,7 +148,8 @@ static void reply_status(struct request *request)
     for (enum kind kind = KIND_SMT; kind <= KIND_C; kind++)
         g_ptr_array_add(learning,
                         describe_learning(kind, &server->standings[kind], &known->savings[kind]));
-    char *problems[PROBLEM_COUNT + 1];
+    g_autoptr(GPtrArray) requests = activity_list(request, MOST_REQUESTS);
+    Vsel__Sandbox sandbox = describe_sandbox(server);
 
     Vsel__Status status = VSEL__STATUS__INIT;
     status.version = (char *)VSEL_VERSION;
@@ -141,27 +171,42 @@ static void reply_status(struct request *request)
     status.learning = (Vsel__Learning **)learning->pdata;
     status.n_open_conflicts = known->conflicts->len;
     status.open_conflicts = (Vsel__Conflict **)known->conflicts->pdata;
-    status.problems = problems;
-    for (size_t i = 0; i < PROBLEM_COUNT; i++)
-        if (server->problems[i])
-            problems[status.n_problems++] = server->problems[i];
-    if (!status.solvers)
-        problems[status.n_problems++] = (char *)"no solver is usable; `vselctl solvers` says why";
+    status.n_requests = requests->len;
+    status.requests = (Vsel__Activity **)requests->pdata;
+    status.administrator = request->privileged;
+    status.sandbox = &sandbox;
+    status.memory_bytes = server->processes.memory_bytes;
+    status.free_bytes = known->free_bytes;
+    status.free_scratch_bytes = known->free_scratch_bytes;
+    status.problems = (char * [PROBLEM_COUNT + 2]){0};
+    list_problems(server, &status);
     request_reply(request, FRAME_REPLY(STATUS, status, &status));
     request_succeed(request);
 }
 
+static void reply_unless_finished(struct request *request)
+{
+    if (request->connection) /* or the daemon may be past its stop */
+        reply_status(request);
+}
+
 static void start(struct request *request)
 {
-    ((struct status *)request->state)->datasets = g_ptr_array_new_with_free_func(frame_free);
-    request_store(request, read_totals, reply_status);
+    struct status *status = request->state;
+    status->datasets = g_ptr_array_new_with_free_func(frame_free);
+    status->conflicts = g_ptr_array_new_with_free_func(frame_free);
+    if (request->message->status->brief)
+        reply_status(request);
+    else
+        request_store(request, read_totals, reply_unless_finished);
 }
 
 static void release(struct request *request)
 {
     struct status *status = request->state;
     g_ptr_array_unref(status->datasets);
-    g_clear_pointer(&status->conflicts, g_ptr_array_unref);
+    g_ptr_array_unref(status->conflicts);
 }
 
-const struct handler status_handler = {false, sizeof(struct status), start, .release = release};
+const struct handler status_handler = {false, sizeof(struct status), start, .release = release,
+                                       .outlives_log = true};

@@ -97,6 +97,11 @@ void teller_check(struct teller *teller, const struct report *report)
         send_held(teller);
 }
 
+size_t teller_size(const struct teller *teller)
+{
+    return MAX(teller->transcript->len, teller->lead_up->len);
+}
+
 void teller_end(struct teller *teller)
 {
     g_string_append_len(teller->transcript, teller->lead_up->str, (gssize)teller->lead_up->len);

@@ -24,3 +24,6 @@ void teller_done(struct teller *teller);
 void teller_text(struct teller *teller, const char *text, size_t length, bool follows);
 void teller_check(struct teller *teller, const struct report *report);
 void teller_end(struct teller *teller);
+
+/* The longest text that it is holding back for one check. */
+size_t teller_size(const struct teller *teller);

@@ -1,4 +1,4 @@
-/* train, evaluate, export and report all run in the helper, whose replies are passed on. */
+/* train, evaluate, export, report and backup all run in the helper, whose replies are passed on. */
 #include "server/handlers.h"
 #include "server/helper.h"
 #include "server/models.h"
@@ -118,12 +118,15 @@ static void claim_cores(struct request *request)
     if (!request->connection)
         return;
     const Vsel__Request *asked = request->message;
-    unsigned cores = request->config->settings.cores;
+    unsigned cores =
+        asked->body_case == VSEL__REQUEST__BODY_BACKUP ? 1 : request->config->settings.cores;
     if (asked->body_case == VSEL__REQUEST__BODY_TRAIN && asked->train->cores)
         cores = MIN(cores, asked->train->cores);
-    training->helper = helper_start(request->server, asked,
-                                    (struct claim){&request->connection->group, .wanted = cores},
-                                    &events, request);
+    training->helper =
+        helper_start(request->server, asked,
+                     (struct claim){&request->connection->group, .party = request_party(request),
+                                    .wanted = cores},
+                     &events, request);
 }
 
 static void start(struct request *request)

@@ -51,21 +51,23 @@ bool catalog_has_model_file(struct database *db, const char *file)
     return database_run(db, "SELECT 1 FROM models WHERE file = ?", "s", file);
 }
 
-void catalog_history(struct database *db, uint32_t limit, bool conflicts_only, const char *label,
+void catalog_history(struct database *db, int64_t owner, uint32_t limit, bool conflicts_only,
+                     const char *label,
                      void (*visit)(const struct history_entry *entry, void *data), void *data)
 {
     sqlite3_stmt *rows = database_query(
         db,
         "SELECT * FROM (SELECT request, position, created, model, purpose, name, logic, verdict,"
-        " solver, wall_s, label, cached FROM checks JOIN requests ON requests.id = request"
+        " solver, wall_s, label, cached, owner FROM checks JOIN requests ON requests.id = request"
         " JOIN inputs ON inputs.id = input WHERE iif(?, verdict = 'conflict', purpose != 'import')"
-        " AND ? IN ('', label)"
+        " AND ? IN ('', label) AND ? IN (-1, owner)"
         " ORDER BY request DESC, position DESC LIMIT ?) ORDER BY request, position",
-        "isi", (int64_t)conflicts_only, label, (int64_t)limit);
+        "isii", (int64_t)conflicts_only, label, owner, (int64_t)limit);
     while (database_next(db, rows)) {
         struct history_entry entry = {
             .request = sqlite3_column_int64(rows, 0),
             .position = (uint32_t)sqlite3_column_int64(rows, 1),
+            .owner = (uint32_t)sqlite3_column_int64(rows, 12),
             .created = sqlite3_column_int64(rows, 2),
             .model = sqlite3_column_int64(rows, 3),
             .purpose = database_text(rows, 4),
@@ -85,15 +87,15 @@ void catalog_history(struct database *db, uint32_t limit, bool conflicts_only, c
     }
 }
 
-void catalog_winners(struct database *db, const char *label,
+void catalog_winners(struct database *db, int64_t owner, const char *label,
                      void (*visit)(const struct winner_entry *entry, void *data), void *data)
 {
     sqlite3_stmt *rows = database_query(
         db,
         "SELECT label, solver, count(*) AS wins, sum(cached), sum(wall_s) FROM requests"
         " JOIN checks ON request = requests.id WHERE purpose = 'solve' AND ? IN ('', label)"
-        " GROUP BY label, solver ORDER BY label, wins DESC, solver",
-        "s", label);
+        " AND ? IN (-1, owner) GROUP BY label, solver ORDER BY label, wins DESC, solver",
+        "si", label, owner);
     while (database_next(db, rows)) {
         struct winner_entry entry = {
             database_text(rows, 0), database_text(rows, 1), (uint64_t)sqlite3_column_int64(rows, 2),

@@ -16,7 +16,7 @@ struct model_entry {
 
 struct history_entry {
     int64_t request, created, model;
-    uint32_t position;
+    uint32_t position, owner;
     const char *purpose, *name, *label, *logic;
     struct check check;
 };
@@ -37,7 +37,7 @@ struct log_totals {
     int64_t requests, conflicts;
 };
 
-enum { CATALOG_ALL = 0 };
+enum { CATALOG_ALL = 0, CATALOG_ANYONE = -1 };
 
 /* `which` is an id or CATALOG_ALL. */
 void catalog_models(struct database *db, int64_t which,
@@ -50,12 +50,14 @@ int64_t catalog_add_model(struct database *db, const struct model_entry *entry);
 char *catalog_model_file(struct database *db, int64_t id);
 bool catalog_has_model_file(struct database *db, const char *file);
 
-/* The latest checks that ran here, oldest first. An empty label matches all. */
-void catalog_history(struct database *db, uint32_t limit, bool conflicts_only, const char *label,
+/* The latest checks that ran here, oldest first. An empty label matches all. `owner` is a user or
+ * CATALOG_ANYONE. */
+void catalog_history(struct database *db, int64_t owner, uint32_t limit, bool conflicts_only,
+                     const char *label,
                      void (*visit)(const struct history_entry *entry, void *data), void *data);
 
 /* Who won how often under each label, or under that one. */
-void catalog_winners(struct database *db, const char *label,
+void catalog_winners(struct database *db, int64_t owner, const char *label,
                      void (*visit)(const struct winner_entry *entry, void *data), void *data);
 
 void catalog_datasets(struct database *db,

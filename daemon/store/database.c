@@ -60,6 +60,9 @@ int database_open(struct database *db, const char *state_dir, bool writable, str
         fail(db);
     else
         sqlite3_busy_timeout(db->sqlite, BUSY_MS);
+    /* Its side files stay, so that it can be opened again on a disk that has no room for them. */
+    if (!db->failure)
+        sqlite3_file_control(db->sqlite, "main", SQLITE_FCNTL_PERSIST_WAL, &(int){1});
     int r = migrate(db, writable, error);
     return r < 0 ? error_set(error, r, "cannot open %s: %s", path, error->message) : 0;
 }

@@ -1,6 +1,6 @@
 #include "store/store.h"
 
-enum { MAX_BATCH = 256 };
+enum { MAX_BATCH = 256, LOCK_PATIENCE_MS = 2000 };
 
 struct job {
     store_work work; /* NULL ends the thread */
@@ -15,6 +15,7 @@ struct store {
     GThread *thread;
     GAsyncQueue *waiting, *finished;
     uv_async_t wake;
+    gint locked;
 };
 
 static void run_job(struct database *db, struct job *job)
@@ -28,9 +29,23 @@ static void run_job(struct database *db, struct job *job)
     database_run(db, "RELEASE job", "");
 }
 
-static void run_batch(struct database *db, struct job **jobs, size_t count)
+/* While another program holds the lock, jobs that read still work, and those that write fail at
+ * once. Only the first batch waits for it, or jobs would pile up. */
+static void begin(struct store *store)
 {
-    database_run(db, "BEGIN", "");
+    struct database *db = &store->db;
+    sqlite3_busy_timeout(db->sqlite, store_is_locked(store) ? 0 : LOCK_PATIENCE_MS);
+    database_run(db, "BEGIN IMMEDIATE", "");
+    g_atomic_int_set(&store->locked, db->failure && sqlite3_errcode(db->sqlite) == SQLITE_BUSY);
+    sqlite3_busy_timeout(db->sqlite, 0);
+    if (database_result(db, &(struct error){""}) < 0)
+        database_run(db, "BEGIN", "");
+}
+
+static void run_batch(struct store *store, struct job **jobs, size_t count)
+{
+    struct database *db = &store->db;
+    begin(store);
     for (size_t i = 0; i < count; i++) {
         /* Some failures, such as a full disk, end the whole transaction. */
         if (sqlite3_get_autocommit(db->sqlite))
@@ -63,7 +78,7 @@ static void *run_thread(void *data)
             jobs[count++] = job;
             job = count < MAX_BATCH ? g_async_queue_try_pop(store->waiting) : NULL;
         }
-        run_batch(&store->db, jobs, count);
+        run_batch(store, jobs, count);
         for (size_t i = 0; i < count; i++)
             g_async_queue_push(store->finished, jobs[i]);
         uv_async_send(&store->wake);
@@ -96,6 +111,11 @@ void store_submit(struct store *store, store_work work, store_done done, void *d
     struct job *job = g_new(struct job, 1);
     *job = (struct job){.work = work, .done = done, .data = data};
     g_async_queue_push(store->waiting, job);
+}
+
+bool store_is_locked(struct store *store)
+{
+    return g_atomic_int_get(&store->locked);
 }
 
 static void on_closed(uv_handle_t *wake)

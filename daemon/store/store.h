@@ -18,5 +18,8 @@ typedef void (*store_done)(void *data, int result, const struct error *error);
 struct store *store_start(uv_loop_t *loop, struct database db);
 void store_submit(struct store *store, store_work work, store_done done, void *data);
 
+/* Whether another program held the database's lock when the last jobs ran. */
+bool store_is_locked(struct store *store);
+
 /* Finishes every job, then frees the store. Nothing may be submitted after this call. */
 void store_close(struct store *store);

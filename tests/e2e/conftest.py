@@ -44,8 +44,10 @@ class Site(Daemon):
     """A daemon with nothing but the scripted solvers that a test describes."""
 
     def __init__(self, folder, solvers, cores=2, settings="", **profiles):
-        # Most tests count runs and processes, so these are off unless a test sets them.
+        # Most tests count runs and processes, through files that the solvers leave. So these are
+        # off unless a test sets them.
         off = dict(cache_mib=0, waiting_solvers=0, self_learning="false", vet_solvers="false")
+        off["sandbox"] = "false"
         plain = "".join(f"\n{key}: {value}" for key, value in off.items() if key not in settings)
         (folder / "solvers").mkdir(parents=True)
         self.folder = folder

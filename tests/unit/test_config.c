@@ -13,8 +13,9 @@ static int load(const char *settings, const char *profile, struct config **confi
     ck_assert(g_file_set_contents(path, settings, -1, NULL));
     ck_assert(g_mkdir_with_parents(solvers, 0700) == 0 &&
               g_file_set_contents(own, profile, -1, NULL));
-    return config_load(&(struct config_source){path, false, PROFILES_FOLDER, KINDS_PROFILE_CONTEXT},
-                       config, error);
+    return config_load(
+        &(struct config_source){path, false, PROFILES_FOLDER, .context = KINDS_PROFILE_CONTEXT},
+        config, error);
 }
 
 static const char *const spellings[] = {
@@ -109,7 +110,7 @@ START_TEST(the_example_settings_are_the_defaults)
 {
     struct config *config;
     struct config_source source = {PROFILES_FOLDER "/../vseld.yaml", false, PROFILES_FOLDER,
-                                   KINDS_PROFILE_CONTEXT};
+                                   .context = KINDS_PROFILE_CONTEXT};
     ck_assert_int_eq(config_load(&source, &config, NULL), 0);
     ck_assert_mem_eq(&config->settings, &shipped_config()->settings,
                      offsetof(struct settings, cross_check) + sizeof(bool));

@@ -1,0 +1,190 @@
+/* doctor: each finding says what is so, and if that is not well, how to mend it. */
+#include "base/paths.h"
+#include "build_config.h"
+#include "ctl/commands.h"
+#include "ctl/print.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#define GIB (1024.0 * 1024 * 1024)
+#define LEAST_FREE_GIB 0.25
+
+enum level { FINE, NOTE, FAULT };
+
+__attribute__((format(printf, 5, 6))) static void say(struct cli *cli, enum level level,
+                                                      const char *topic, const char *remedy,
+                                                      const char *format, ...)
+{
+    static const char *const words[] = {"ok", "note", "fault"};
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *finding = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    cli_raise(cli, level == FAULT ? EXIT_UNKNOWN : 0);
+    if (cli->json) {
+        g_autoptr(GString) out = g_string_new(NULL);
+        print_json(out,
+                   json_pack("{sssssoso}", "level", words[level], "topic", topic, "finding",
+                             json_of_text(finding), "remedy", json_of_text(level ? remedy : "")));
+        print_flush(out);
+        return;
+    }
+    print_text("%-5s  %-9s %s\n", words[level], topic, finding);
+    if (level)
+        print_text("%-16s %s\n", "", remedy);
+}
+
+static const char *remedy_for_silence(const struct cli *cli, int failure, const char *message)
+{
+    const char *named = g_getenv("VSEL_SOCKET");
+    if (failure == -EPROTO)
+        return strstr(message, "protocol")
+                   ? "Install the same version of the clients and the daemon, and restart it."
+                   : "Ask the daemon's administrator for that, or start one of your own with "
+                     "--socket.";
+    if (failure == -EACCES)
+        return "The daemon needs the setting submit_group, and you need to be able to enter the "
+               "socket's folder.";
+    if (cli->socket)
+        return "Start vseld with the same --socket, or leave the option out.";
+    if (named && *named)
+        return "VSEL_SOCKET names that socket. Start vseld there, or unset it.";
+    return "Mend what it names; `vseld` in a terminal shows the same.";
+}
+
+static bool examine_connection(struct cli *cli)
+{
+    struct error error;
+    int r = channel_open(&cli->channel, cli->socket, true, &error);
+    if (r < 0) {
+        say(cli, FAULT, "daemon", remedy_for_silence(cli, r, error.message), "%s", error.message);
+        cli_raise(cli, EXIT_DAEMON);
+    }
+    return r == 0;
+}
+
+static void examine_daemon(struct cli *cli, const Vsel__Status *status)
+{
+    say(cli, g_str_equal(status->version, VSEL_VERSION) ? FINE : NOTE, "daemon",
+        "This client is " VSEL_VERSION ". Restart the daemon after an upgrade.",
+        "vseld %s at %s; you %s", status->version, status->socket,
+        status->administrator ? "administer it" : "may submit");
+    g_autofree char *own = path_user_socket();
+    g_autofree char *system_folder = g_path_get_dirname(PATH_SYSTEM_SOCKET);
+    if (g_str_equal(status->socket, own) && g_file_test(system_folder, G_FILE_TEST_IS_DIR))
+        say(cli, NOTE, "daemon", "See `systemctl status vsel.socket vsel.service`.",
+            "the system's daemon is installed, but you are using your own, and the two share no "
+            "budget");
+    for (size_t i = 0; i < status->n_problems; i++)
+        say(cli, FAULT, "daemon",
+            "Mend that; after a change to the settings, send SIGHUP or `systemctl reload vsel`.",
+            "%s", status->problems[i]);
+    if (status->n_open_conflicts)
+        say(cli, NOTE, "verdicts", "See `vselctl conflicts`, and settle them.",
+            "conflicts have put solvers in doubt, so their verdicts need a second opinion");
+
+    const Vsel__Sandbox *sandbox = status->sandbox;
+    say(cli, *sandbox->gap ? FAULT : FINE, "sandbox",
+        sandbox->landlock && sandbox->seccomp
+            ? "Switch it on; sandbox_reads lets a solver read more."
+            : "Boot such a kernel. A container must allow these system calls too.",
+        "runs are %sisolated%s%s", *sandbox->gap ? "not " : "", *sandbox->gap ? ": " : "",
+        sandbox->gap);
+}
+
+static void examine_machine(struct cli *cli, const Vsel__Status *status)
+{
+    long cores = sysconf(_SC_NPROCESSORS_ONLN);
+    double memory_gib = (double)sysconf(_SC_PHYS_PAGES) * getpagesize() / GIB;
+    say(cli, status->cores > cores ? FAULT : FINE, "cores",
+        "Lower the setting cores. Solvers that share a core give runtimes that mislead.",
+        "it uses %u of the machine's %ld", status->cores, cores);
+    say(cli, (double)status->memory_bytes / GIB > memory_gib ? FAULT : FINE, "memory",
+        "Lower the setting memory_mib, or the kernel will kill processes of its own choice.",
+        "solvers may take %.1f of the machine's %.1f GiB", (double)status->memory_bytes / GIB,
+        memory_gib);
+    say(cli, (double)status->free_bytes / GIB < LEAST_FREE_GIB ? FAULT : FINE, "disk",
+        "Make room there, or lower max_log_mib. On a full disk nothing is logged.",
+        "%.2f GiB free for %s", (double)status->free_bytes / GIB, status->state_dir);
+    say(cli, (double)status->free_scratch_bytes / GIB < LEAST_FREE_GIB ? FAULT : FINE, "disk",
+        "Make room there, or give the daemon another TMPDIR. Verifiers need it.",
+        "%.2f GiB free for its temporary files", (double)status->free_scratch_bytes / GIB);
+}
+
+/* A profile's first solver stands for its program. */
+static void examine_solvers(struct cli *cli, const GPtrArray *replies, const char *kind)
+{
+    bool is_smt = g_str_equal(kind, "smt");
+    const char *topic = is_smt ? "solvers" : "verifiers", *profile = "";
+    g_autoptr(GString) names = g_string_new(NULL);
+    unsigned count = 0;
+    for (size_t i = 0; i < replies->len; i++) {
+        const Vsel__Solver *solver = ((Vsel__Reply *)replies->pdata[i])->solver;
+        if (!g_str_equal(solver->kind, kind) || g_str_equal(solver->profile, profile))
+            continue;
+        profile = solver->profile;
+        if (*solver->version && !strstr(solver->reason, "older than"))
+            g_string_append_printf(names, "%s%s %s", count++ ? ", " : "", solver->solver,
+                                   solver->version);
+        else if (!strstr(solver->reason, "was not found") &&
+                 !strstr(solver->reason, "setting solvers_o"))
+            say(cli, FAULT, topic, "Mend or upgrade it, or name it in the setting solvers_off.",
+                "%s is installed but left out: %s", solver->solver, solver->reason);
+    }
+    say(cli,
+        count > 1          ? FINE
+        : count || !is_smt ? NOTE
+                           : FAULT,
+        topic,
+        is_smt ? "There is nothing to choose from. Put Z3, cvc5, Yices or Bitwuzla on the daemon's "
+                 "PATH."
+               : "Put ESBMC, CBMC 6 or Frama-C on the daemon's PATH. Only the first two can say "
+                 "false.",
+        "%s", count ? names->str : "none");
+}
+
+static void examine_answers(struct cli *cli)
+{
+    g_autoptr(GString) script =
+        g_string_new("(set-logic QF_UF)(declare-const p Bool)(assert p)(check-sat)"
+                     "(assert (not p))(check-sat)");
+    Vsel__Solve solve = VSEL__SOLVE__INIT;
+    solve.name = (char *)"doctor";
+    solve.timeout_s = 10;
+    solve.no_cache = true;
+    g_autoptr(GPtrArray) replies = NULL;
+    if (!cli_send(cli, FRAME_REQUEST(SOLVE, solve, &solve), solve.name, script, &replies))
+        return;
+    g_autoptr(GString) said = g_string_new(NULL);
+    for (size_t i = 0; i < replies->len; i++) {
+        const Vsel__Check *check = ((Vsel__Reply *)replies->pdata[i])->check;
+        g_string_append_printf(said, "%s%s%s%s", i ? ", then " : "", check->verdict,
+                               *check->reason ? ": " : "", check->reason);
+    }
+    say(cli, g_str_equal(said->str, "sat, then unsat") ? FINE : FAULT, "answers",
+        "That should be sat, then unsat. `vselctl solvers --json` has each command, to try by "
+        "hand.",
+        "a small script gives %s", said->str);
+}
+
+void command_doctor(struct cli *cli)
+{
+    g_autoptr(GPtrArray) status = NULL;
+    g_autoptr(GPtrArray) solvers = NULL;
+    if (!examine_connection(cli) ||
+        !cli_ask(cli, FRAME_REQUEST(STATUS, status, &(Vsel__StatusQuery)VSEL__STATUS_QUERY__INIT),
+                 NULL, &status) ||
+        !cli_ask(cli, FRAME_REQUEST(SOLVERS, solvers, &(Vsel__Solvers)VSEL__SOLVERS__INIT), NULL,
+                 &solvers))
+        return;
+    examine_daemon(cli, ((Vsel__Reply *)status->pdata[0])->status);
+    examine_machine(cli, ((Vsel__Reply *)status->pdata[0])->status);
+    examine_solvers(cli, solvers, "smt");
+    examine_solvers(cli, solvers, "c");
+    g_autofree char *compiler = g_find_program_in_path("gcc");
+    if (!compiler)
+        say(cli, NOTE, "verifiers", "Install gcc, and gcc-multilib for ILP32.",
+            "there is no gcc here to preprocess C");
+    examine_answers(cli);
+}

@@ -1,0 +1,22 @@
+/* What one user is taking of the cores and of the worker pool. Loop thread only. */
+#pragma once
+
+#include <stdint.h>
+
+/* It starts as zeros but for `user`, and must outlive all that is charged to it. */
+struct share {
+    uint32_t user;
+
+    /* For race/budget.c: */
+    double recent_s, recent_at_s; /* its use of cores, which fades */
+    unsigned granted, due;
+
+    /* For race/workers.c: */
+    unsigned jobs;
+};
+
+/* Whom some work is for. With zeros, it is the daemon's own. */
+struct party {
+    struct share *share;
+    uint64_t request;
+};

@@ -1,0 +1,28 @@
+/* A control group for each run, where systemd has delegated the daemon's. The kernel then holds a
+ * run to its limits at every moment, not only when the supervisor looks. It needs only the C
+ * library. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+/* For the daemon, before it has children: moves it into a leaf, to make room for its runs' groups.
+ * Returns the folder for those, or NULL if there is none to be had. */
+const char *cgroup_claim(void);
+
+struct cgroup {
+    int parent, own; /* descriptors, or -1 */
+    char name[32];
+};
+
+/* Without a `parent`, or if this fails, the calls below do without a group. */
+struct cgroup cgroup_make(const char *parent, uint64_t memory_bytes, uint64_t tasks);
+
+/* As fork, into the group. Moving a process there afterwards would take milliseconds. */
+pid_t cgroup_fork(const struct cgroup *group);
+
+bool cgroup_ran_out_of_memory(const struct cgroup *group);
+
+/* It must be empty. */
+void cgroup_remove(const struct cgroup *group);

@@ -1,0 +1,29 @@
+/* What each user has open, to hold against the limits. Loop thread only. */
+#pragma once
+
+#include "race/share.h"
+
+#include <glib.h>
+
+struct account {
+    struct share share;
+    unsigned connections, requests;
+    uint64_t held_bytes; /* inputs, and replies that have not been read */
+};
+
+static inline GHashTable *accounts_new(void)
+{
+    return g_hash_table_new_full(NULL, NULL, NULL, g_free);
+}
+
+/* It lasts as long as the table. */
+static inline struct account *account_of(GHashTable *accounts, uint32_t user)
+{
+    struct account *account = g_hash_table_lookup(accounts, GUINT_TO_POINTER(user));
+    if (!account) {
+        account = g_new0(struct account, 1);
+        account->share.user = user;
+        g_hash_table_insert(accounts, GUINT_TO_POINTER(user), account);
+    }
+    return account;
+}

@@ -1,0 +1,21 @@
+/* What the daemon has done since its start, for `vselctl metrics`. Nothing in it names a user or an
+ * input, so all may see it. Loop thread only. */
+#pragma once
+
+#include "base/outcome.h"
+#include "frame.h"
+
+enum { METRICS_BUCKETS = 8 };
+
+struct metrics {
+    uint64_t requests[VSEL__DONE__CODE__CANCELLED + 1];
+    uint64_t checks[VERDICT_COUNT], cached;
+    uint64_t runs[RUN_STATUS_COUNT];
+    uint64_t buckets[METRICS_BUCKETS]; /* checks that took at most each bound */
+    double check_s;
+    GHashTable *wins; /* from interned names to counts */
+};
+
+void metrics_init(struct metrics *metrics);
+void metrics_done(struct metrics *metrics);
+void metrics_count_check(struct metrics *metrics, const struct check *check);

@@ -1,0 +1,49 @@
+#include "server/setup.h"
+
+#include "base/paths.h"
+#include "model/kinds.h"
+#include "run/probe.h"
+#include "server/server.h"
+
+static int admit(const struct server_options *options, const struct protections *protections,
+                 struct setup *setup, struct error *error)
+{
+    struct settings *settings = &setup->config->settings;
+    if (options->cores)
+        settings->cores = (unsigned)options->cores;
+    if (options->as_job) {
+        settings->self_learning = settings->vet_solvers = false;
+        settings->submit_group = settings->admin_group = NULL;
+    }
+    const char *gap = sandbox_gap(protections, settings);
+    if (gap && (settings->submit_group || settings->admin_group))
+        return error_set(error, -EINVAL,
+                         "a daemon for several users must keep their runs apart, but %s", gap);
+    return access_resolve(settings, &setup->access, error);
+}
+
+int setup_read(const struct server_options *options, const struct protections *protections,
+               struct setup *setup, struct error *error)
+{
+    g_autofree char *builtin = path_builtin_profiles();
+    struct config_source source = {options->config, options->config_optional, builtin,
+                                   KINDS_PROFILE_CONTEXT, options->system};
+    *setup = (struct setup){0};
+    int r = config_load(&source, &setup->config, error);
+    if (r < 0 || (r = admit(options, protections, setup, error)) < 0) {
+        setup_done(setup);
+        return r;
+    }
+    struct config *config = setup->config;
+    setup->footprint = probe_footprint(config);
+    g_autoptr(GPtrArray) programs = probe_programs(config);
+    config->sandbox = sandbox_options(protections, config, programs, options->state_dir);
+    probe_profiles(config);
+    return 0;
+}
+
+void setup_done(struct setup *setup)
+{
+    g_clear_pointer(&setup->config, config_unref);
+    g_clear_pointer(&setup->footprint, g_free);
+}
