@@ -63,6 +63,9 @@ subdir('config')
 subdir('proto')
 subdir('daemon')
 subdir('client')
+subdir('systemd')
+subdir('man')
+subdir('completion')
 
 # Defined here, so that they lie side by side at the top of the build folder.
 executable('vseld', server_main, c_args: strict, dependencies: server, install: true)
@@ -72,10 +75,11 @@ executable('vsel-smt', standin_main, standin_flags, c_args: strict, dependencies
 executable('vsel-train', train_sources, c_args: strict, dependencies: [training, wire],
   install: true, install_dir: helperdir)
 executable('vsel-extract', extract_sources, c_args: strict, dependencies: [base, libclang, libm],
-  install: true, install_dir: helperdir, install_rpath: llvm / 'lib')
+  install: true, install_dir: helperdir, install_rpath: llvm.startswith('/usr/lib/llvm-') ? '' : llvm / 'lib')
 executable('vsel-supervise', supervise_sources, c_args: strict, include_directories: includes,
   install: true, install_dir: helperdir)
 
+install_subdir('docs', install_dir: get_option('datadir') / 'doc/vsel', strip_directory: true)
 install_data('integration/vsel_benchexec/vsel.py', install_dir: datadir / 'vsel_benchexec')
 
 if get_option('tests')

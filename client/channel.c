@@ -19,9 +19,14 @@ static int greet(struct channel *channel, struct error *error)
     int r = channel_receive(channel, &reply, error);
     if (r < 0)
         return r;
+    if (reply->body_case == VSEL__REPLY__BODY_DONE)
+        return error_set(error,
+                         reply->done->code == VSEL__DONE__CODE__FORBIDDEN ? -EACCES
+                         : reply->done->code == VSEL__DONE__CODE__BUSY    ? -EBUSY
+                                                                          : -EPROTO,
+                         "the daemon refused the connection: %s", reply->done->message);
     if (reply->body_case != VSEL__REPLY__BODY_WELCOME)
-        return error_set(error, -EPROTO, "the daemon refused the connection: %s",
-                         reply->body_case == VSEL__REPLY__BODY_DONE ? reply->done->message : "");
+        return error_set(error, -EPROTO, "what came from the socket is not vsel's protocol");
     channel->welcome = g_steal_pointer(&reply);
     return 0;
 }

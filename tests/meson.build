@@ -23,10 +23,10 @@ executable('example-client', '../examples/client.c', c_args: strict, include_dir
 
 if get_option('fuzzers')
   foreach name : [
-    'config', 'definition', 'dialogue', 'frame', 'graph', 'log', 'method', 'model', 'output', 'program', 'results',
+    'config', 'definition', 'dialogue', 'frame', 'graph', 'log', 'method', 'model', 'output', 'program', 'request', 'results',
     'scenario', 'script', 'winners',
   ]
-    executable('fuzz-' + name, 'fuzz' / name + '.c', c_args: strict, link_args: '-fsanitize=fuzzer',
-      link_with: shipped, dependencies: [training, ctl])
+    executable('fuzz-' + name, 'fuzz' / name + '.c', c_args: test_args, link_args: '-fsanitize=fuzzer',
+      link_with: shipped, dependencies: name == 'request' ? [server] : [training, ctl])
   endforeach
 endif

@@ -35,17 +35,16 @@ __attribute__((format(printf, 5, 6))) static void say(struct cli *cli, enum leve
         print_text("%-16s %s\n", "", remedy);
 }
 
-static const char *remedy_for_silence(const struct cli *cli, int failure, const char *message)
+static const char *remedy_for_silence(const struct cli *cli, int failure)
 {
     const char *named = g_getenv("VSEL_SOCKET");
     if (failure == -EPROTO)
-        return strstr(message, "protocol")
-                   ? "Install the same version of the clients and the daemon, and restart it."
-                   : "Ask the daemon's administrator for that, or start one of your own with "
-                     "--socket.";
+        return "Install the same version of the clients and the daemon, and restart it.";
+    if (failure == -EBUSY)
+        return "Close some of your clients, or ask for a higher limit.";
     if (failure == -EACCES)
-        return "The daemon needs the setting submit_group, and you need to be able to enter the "
-               "socket's folder.";
+        return "You need to be in the daemon's submit_group, and able to enter the socket's "
+               "folder.";
     if (cli->socket)
         return "Start vseld with the same --socket, or leave the option out.";
     if (named && *named)
@@ -58,10 +57,26 @@ static bool examine_connection(struct cli *cli)
     struct error error;
     int r = channel_open(&cli->channel, cli->socket, true, &error);
     if (r < 0) {
-        say(cli, FAULT, "daemon", remedy_for_silence(cli, r, error.message), "%s", error.message);
+        say(cli, FAULT, "daemon", remedy_for_silence(cli, r), "%s", error.message);
         cli_raise(cli, EXIT_DAEMON);
     }
     return r == 0;
+}
+
+static void examine_system_daemon(struct cli *cli)
+{
+    g_autofree char *folder = g_path_get_dirname(PATH_SYSTEM_SOCKET);
+    if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
+        return;
+    struct channel channel;
+    struct error error;
+    int r = channel_open(&channel, PATH_SYSTEM_SOCKET, false, &error);
+    channel_close(&channel);
+    if (r < 0)
+        say(cli, NOTE, "daemon",
+            r == -EACCES ? "Ask its administrator to add you."
+                         : "See `systemctl status vsel.socket vsel.service`.",
+            "this one is your own, not the system's: %s", error.message);
 }
 
 static void examine_daemon(struct cli *cli, const Vsel__Status *status)
@@ -71,11 +86,8 @@ static void examine_daemon(struct cli *cli, const Vsel__Status *status)
         "vseld %s at %s; you %s", status->version, status->socket,
         status->administrator ? "administer it" : "may submit");
     g_autofree char *own = path_user_socket();
-    g_autofree char *system_folder = g_path_get_dirname(PATH_SYSTEM_SOCKET);
-    if (g_str_equal(status->socket, own) && g_file_test(system_folder, G_FILE_TEST_IS_DIR))
-        say(cli, NOTE, "daemon", "See `systemctl status vsel.socket vsel.service`.",
-            "the system's daemon is installed, but you are using your own, and the two share no "
-            "budget");
+    if (g_str_equal(status->socket, own))
+        examine_system_daemon(cli);
     for (size_t i = 0; i < status->n_problems; i++)
         say(cli, FAULT, "daemon",
             "Mend that; after a change to the settings, send SIGHUP or `systemctl reload vsel`.",

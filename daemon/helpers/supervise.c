@@ -123,10 +123,10 @@ static void note_excess(struct supervisor *self, enum excess excess, bool found)
 
 static void measure_scratch(struct supervisor *self)
 {
-    uint64_t bytes = stage_bytes(self->stage);
+    uint64_t bytes = 0, limit = self->options.scratch_bytes;
     for (size_t i = 0; i < self->tree.count; i++)
         bytes += proc_unlinked_bytes(self->tree.members[i]);
-    note_excess(self, EXCESS_SCRATCH, bytes > self->options.scratch_bytes);
+    note_excess(self, EXCESS_SCRATCH, bytes > limit || !stage_fits(self->stage, limit - bytes));
 }
 
 static void sample(struct supervisor *self)

@@ -5,6 +5,8 @@
 #include "model/model_file.h"
 #include "store/disputes.h"
 
+#include <stdio.h>
+
 /* These files never change. One that has gone since the snapshot was no longer of use. */
 static int send_folder(const char *state_dir, const char *name, struct error *error)
 {
@@ -19,23 +21,32 @@ static int send_folder(const char *state_dir, const char *name, struct error *er
     return r == 0 || r == -ENOENT ? 0 : -EIO;
 }
 
-/* The log comes last, so that no copy has it without its models. */
+static int send_log(const char *path, struct error *error)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return error_from_errno(error, "cannot read %s", path);
+    static char bytes[FRAME_CHUNK_BYTES];
+    for (size_t got; (got = fread(bytes, 1, sizeof bytes, file));)
+        reply_file("vsel.db", &(GString){bytes, .len = got});
+    int r = ferror(file) ? error_from_errno(error, "cannot read %s", path) : 0;
+    fclose(file);
+    return r;
+}
+
+/* The snapshot lies in the folder that the supervisor removes. */
 int backup_job(const struct errand *errand, struct error *error)
 {
-    sqlite3_int64 bytes = 0;
-    database_run(errand->db, "BEGIN", "");
-    database_run(errand->db, "SELECT count(*) FROM sqlite_schema", "");
-    char *image = (char *)sqlite3_serialize(errand->db->sqlite, "main", &bytes, 0);
-    database_run(errand->db, "COMMIT", "");
-    int r = database_result(errand->db, error);
-    if (r == 0 && !image)
-        r = error_set(error, -ENOMEM, "there is no memory for a copy of the log");
-    if (r == 0)
-        r = send_folder(errand->state_dir, MODEL_FOLDER, error);
+    g_autofree char *folder = g_dir_make_tmp("vsel-backup-XXXXXX", NULL);
+    if (!folder)
+        return error_set(error, -EIO, "a backup needs room for the log in the daemon's TMPDIR");
+    g_autofree char *snapshot = g_build_filename(folder, "vsel.db", NULL);
+    database_run(errand->db, "VACUUM INTO ?", "s", snapshot);
+    if (database_result(errand->db, error) < 0)
+        return error_set(error, -EIO, "cannot copy the log into the daemon's TMPDIR: %s",
+                         error->message);
+    int r = send_folder(errand->state_dir, MODEL_FOLDER, error);
     if (r == 0)
         r = send_folder(errand->state_dir, DISPUTE_FOLDER, error);
-    if (r == 0)
-        reply_file("vsel.db", &(GString){image, .len = (gsize)bytes});
-    sqlite3_free(image);
-    return r;
+    return r < 0 ? r : send_log(snapshot, error);
 }

@@ -81,7 +81,10 @@ pid_t cgroup_fork(const struct cgroup *group)
 {
     struct clone_args how = {
         .flags = CLONE_INTO_CGROUP, .exit_signal = SIGCHLD, .cgroup = (unsigned)group->own};
-    return group->own < 0 ? fork() : (pid_t)syscall(SYS_clone3, &how, sizeof how);
+    pid_t pid = group->own < 0 ? -1 : (pid_t)syscall(SYS_clone3, &how, sizeof how);
+    if (pid < 0 && (pid = fork()) == 0 && group->own >= 0) /* a unit may forbid that call */
+        put(group->own, "cgroup.procs", "0");
+    return pid;
 }
 
 bool cgroup_ran_out_of_memory(const struct cgroup *group)

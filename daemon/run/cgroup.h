@@ -19,7 +19,8 @@ struct cgroup {
 /* Without a `parent`, or if this fails, the calls below do without a group. */
 struct cgroup cgroup_make(const char *parent, uint64_t memory_bytes, uint64_t tasks);
 
-/* As fork, into the group. Moving a process there afterwards would take milliseconds. */
+/* As fork, into the group. Moving a process there afterwards takes milliseconds, so that comes
+ * second. */
 pid_t cgroup_fork(const struct cgroup *group);
 
 bool cgroup_ran_out_of_memory(const struct cgroup *group);

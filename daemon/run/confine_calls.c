@@ -1,5 +1,5 @@
 /* The system calls that a run may make. Any other fails as if the kernel lacked it, so there is no
- * socket, no chmod, no truncate by name, no ptrace, and nothing that a later kernel adds. */
+ * socket, no truncate by name, no ptrace, and nothing that a later kernel adds. */
 #include "run/confine.h"
 
 #include <errno.h>
@@ -46,11 +46,10 @@ static const uint16_t harmless[] = {
     SYS_brk, SYS_mmap, SYS_munmap, SYS_mremap, SYS_mprotect, SYS_madvise, SYS_msync, SYS_mincore,
     SYS_membarrier, SYS_futex, SYS_set_robust_list, SYS_set_tid_address, SYS_rseq, SYS_sched_yield,
     SYS_execve, SYS_wait4, SYS_waitid, SYS_exit, SYS_exit_group,
-    /* Its own signals and clocks. */
+    /* Its own signals and clocks. With timer_create, it could wake itself when suspended. */
     SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigreturn, SYS_rt_sigsuspend, SYS_rt_sigpending,
     SYS_rt_sigtimedwait, SYS_sigaltstack, SYS_restart_syscall, SYS_nanosleep, SYS_clock_nanosleep,
     SYS_clock_gettime, SYS_clock_getres, SYS_gettimeofday, SYS_getitimer, SYS_setitimer,
-    SYS_timer_create, SYS_timer_settime, SYS_timer_gettime, SYS_timer_delete,
     /* Questions. */
     SYS_getpid, SYS_getppid, SYS_gettid, SYS_getpgid, SYS_getsid, SYS_getuid, SYS_geteuid,
     SYS_getgid, SYS_getegid, SYS_getresuid, SYS_getresgid, SYS_getgroups, SYS_getrandom,
@@ -62,6 +61,14 @@ static const uint16_t harmless[] = {
     SYS_getdents, SYS_stat, SYS_lstat, SYS_access, SYS_readlink, SYS_creat, SYS_rmdir,
     SYS_unlink, SYS_rename, SYS_link, SYS_symlink, SYS_fork, SYS_vfork, SYS_alarm, SYS_pause,
     SYS_time, SYS_getpgrp,
+#endif
+};
+
+/* Scripts rely on these, but Landlock cannot keep them to the run's own. They succeed, and do nothing. */
+static const uint16_t pretended[] = {
+    SYS_setsid, SYS_setpgid, SYS_setpriority, SYS_fchmod, SYS_fchmodat, SYS_fchown, SYS_fchownat,
+#ifdef __x86_64__
+    SYS_chmod,
 #endif
 };
 /* clang-format on */
@@ -84,8 +91,8 @@ struct rule {
 enum { MOST_RULES = 40, STEPS_PER_RULE = 6, OTHER_STEPS = 5 };
 
 struct filter {
-    struct sock_filter
-        steps[2 * COUNT(harmless) + (size_t)MOST_RULES * STEPS_PER_RULE + OTHER_STEPS];
+    struct sock_filter steps[2 * (COUNT(harmless) + COUNT(pretended)) +
+                             (size_t)MOST_RULES * STEPS_PER_RULE + OTHER_STEPS];
     uint16_t count;
 };
 
@@ -130,8 +137,7 @@ bool confine_calls(void)
         {SYS_mkdirat, ALLOW, 2, S_IRWXU, S_IRWXU}, /* or the supervisor could not look inside */
         {SYS_umask, ALLOW, 0, S_IRWXU, 0},
         {SYS_clone, ALLOW, 0, NAMESPACES, 0},
-        {SYS_setsid, .action = FAIL(0)}, /* these two seem to succeed */
-        {SYS_setpgid, .action = FAIL(0)},
+        {SYS_utimensat, FAIL(0), 1, WHOLE, 0}, /* by name, success would say that the file exists */
         {SYS_kill, ALLOW, 0, WHOLE, 0},
         {SYS_kill, ALLOW, 0, WHOLE, self},
         {SYS_kill, ALLOW, 0, WHOLE, -self},
@@ -159,6 +165,8 @@ bool confine_calls(void)
     emit(&filter, BPF_LD | BPF_ABS, offsetof(struct seccomp_data, nr));
     for (size_t i = 0; i < COUNT(harmless); i++)
         add_rule(&filter, (struct rule){harmless[i], .action = ALLOW});
+    for (size_t i = 0; i < COUNT(pretended); i++)
+        add_rule(&filter, (struct rule){pretended[i], .action = FAIL(0)});
     for (size_t i = 0; i < COUNT(rules); i++)
         add_rule(&filter, rules[i]);
     emit(&filter, BPF_RET, FAIL(ENOSYS));

@@ -327,6 +327,14 @@ void process_write(struct process *process)
         uv_poll_start(&process->watches[WATCH_INPUT], UV_WRITABLE, on_writable);
 }
 
+void process_set_heard(struct process *process, bool heard)
+{
+    if (heard && process->cause == RUN_CRASH && process->events)
+        uv_poll_start(&process->watches[WATCH_OUTPUT], UV_READABLE, on_readable);
+    else
+        uv_poll_stop(&process->watches[WATCH_OUTPUT]);
+}
+
 void process_set_suspended(struct process *process, bool suspended)
 {
     if (process->suspended == suspended)

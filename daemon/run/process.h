@@ -66,6 +66,9 @@ void process_rest(struct process *process);
 /* Says that `fill` has something new. This ends a rest. */
 void process_write(struct process *process);
 
+/* While its output is not read, it waits once the pipe is full. */
+void process_set_heard(struct process *process, bool heard);
+
 void process_set_suspended(struct process *process, bool suspended);
 struct process_usage process_usage(struct process *process);
 

@@ -5,33 +5,19 @@
 #include "run/cgroup.h"
 #include "run/confine.h"
 
+#include <glob.h>
 #include <inttypes.h>
 
 enum { MAX_WRAPPER_BYTES = 64 * 1024 };
 
+/* clang-format off */
 static const char *const system_paths[] = {
-    "/usr",
-    "/bin",
-    "/sbin",
-    "/lib",
-    "/lib32",
-    "/lib64",
-    "/opt",
-    "/nix/store",
-    "/gnu/store",
-    VSEL_LLVM_LIBDIR,
-    "/etc/ld.so.cache",
-    "/etc/localtime",
-    "/etc/ocamlfind.conf",
-    "/etc/ocamlfind.conf.d",
-    "/dev/zero",
-    "/dev/random",
-    "/dev/urandom",
-    "/proc/cpuinfo",
-    "/proc/meminfo",
-    "/sys/devices/system/cpu",
-    "/sys/kernel/mm/transparent_hugepage",
+    "/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/opt", "/nix/store", "/gnu/store", (VSEL_LLVM_LIBDIR),
+    "/etc/ld.so.cache", "/etc/localtime", "/etc/ocamlfind.conf*", "/etc/java-*",
+    "/dev/zero", "/dev/random", "/dev/urandom", "/proc/cpuinfo", "/proc/meminfo",
+    "/sys/devices/system/cpu", "/sys/kernel/mm/transparent_hugepage",
 };
+/* clang-format on */
 
 /* All paths here are free of links. */
 struct reads {
@@ -113,7 +99,8 @@ static void allow_unless_personal(struct reads *reads, const char *folder)
 
 static void allow_prefix(struct reads *reads, const char *prefix)
 {
-    static const char *const parts[] = {"bin", "lib", "lib64", "libexec", "share", "usr"};
+    static const char *const parts[] = {"bin",   "lib", "lib64",     "libexec",
+                                        "share", "usr", "pyvenv.cfg"};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
         g_autofree char *part = g_build_filename(prefix, parts[i], NULL);
         allow_unless_personal(reads, part);
@@ -152,8 +139,12 @@ static void allow_wrapped(struct reads *reads, const char *path)
 static void allow_installed(struct reads *reads, const struct config *config,
                             const GPtrArray *programs)
 {
+    glob_t found;
     for (size_t i = 0; i < G_N_ELEMENTS(system_paths); i++)
-        allow(reads, system_paths[i]);
+        glob(system_paths[i], i ? GLOB_APPEND : 0, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        allow(reads, found.gl_pathv[i]);
+    globfree(&found);
     for (size_t i = 0; i < config->settings.sandbox_reads.count; i++)
         allow(reads, config->settings.sandbox_reads.items[i]);
     const char *libraries = g_getenv("LD_LIBRARY_PATH");

@@ -67,6 +67,8 @@ int spawn_supervised(const char *supervisor, char *const *sandbox, char *const *
     g_ptr_array_add(arguments, memory);
     for (char *const *word = sandbox; !limits.is_own && *word; word++)
         g_ptr_array_add(arguments, *word);
+    if (limits.is_own) /* a folder of any size */
+        g_ptr_array_add(arguments, (char *)"-s18446744073709551615");
     if (limits.yields)
         g_ptr_array_add(arguments, (char *)"-y");
     if (limits.stage) {

@@ -1,16 +1,17 @@
 #include "run/stage.h"
 
+#include <dirent.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <limits.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-enum { OPEN_FOLDERS = 16, LEAST_FILE_BYTES = 4096 };
+enum { MAX_DEPTH = 64, LEAST_FILE_BYTES = 4096 };
 
 const char *stage_enter(void)
 {
@@ -50,7 +51,11 @@ bool stage_unpack(void)
 
 uint64_t stage_collect(const char *name, int lifeline)
 {
-    int fd = open(name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    /* The supervisor is outside the sandbox, so it must not be led along a link. */
+    char real[PATH_MAX], expected[PATH_MAX];
+    bool is_own = realpath(name, real) && getcwd(expected, sizeof expected) &&
+                  strncmp(real, expected, strlen(expected)) == 0 && real[strlen(expected)] == '/';
+    int fd = is_own ? open(real, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
     if (fd < 0)
         return 0;
     uint64_t sent = 0;
@@ -66,32 +71,70 @@ uint64_t stage_collect(const char *name, int lifeline)
     return sent;
 }
 
-static uint64_t walked_bytes; /* nftw passes nothing of its caller's along */
-
-static int measure_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+/* These go by descriptors, since a run can make paths that are too long for nftw. */
+static DIR *open_folder(int parent, const char *name)
 {
-    (void)path, (void)walk;
-    if (type != FTW_NS)
-        walked_bytes += MAX((uint64_t)status->st_blocks * S_BLKSIZE, LEAST_FILE_BYTES);
-    return 0;
+    int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    return fd < 0 ? NULL : fdopendir(fd);
 }
 
-uint64_t stage_bytes(const char *folder)
+static const char *next_name(DIR *folder)
 {
-    walked_bytes = 0;
-    nftw(folder, measure_entry, OPEN_FOLDERS, FTW_PHYS | FTW_MOUNT);
-    return walked_bytes;
+    const struct dirent *entry;
+    while ((entry = readdir(folder)) &&
+           (!strcmp(entry->d_name, ".") || !strcmp(entry->d_name, "..")))
+        continue;
+    return entry ? entry->d_name : NULL;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+/* NOLINTBEGIN(misc-no-recursion): it ends at MAX_DEPTH */
+static bool fits(int parent, const char *name, unsigned depth, uint64_t *room)
 {
-    (void)status, (void)type;
-    remove(path + walk->base); /* the whole path may be too long */
-    return 0;
+    struct stat file;
+    if (fstatat(parent, name, &file, AT_SYMLINK_NOFOLLOW) < 0)
+        return true;
+    uint64_t bytes = MAX((uint64_t)file.st_blocks * S_BLKSIZE, LEAST_FILE_BYTES);
+    if (bytes > *room || depth > MAX_DEPTH)
+        return false;
+    *room -= bytes;
+    DIR *folder = S_ISDIR(file.st_mode) ? open_folder(parent, name) : NULL;
+    if (!folder)
+        return true;
+    bool good = true;
+    for (const char *inside; good && (inside = next_name(folder));)
+        good = fits(dirfd(folder), inside, depth + 1, room);
+    closedir(folder);
+    return good;
+}
+
+/* What lies too deep is moved to the current folder instead, and counted in `moved`. */
+static void remove_below(int parent, const char *name, unsigned depth, unsigned *moved)
+{
+    DIR *folder = open_folder(parent, name);
+    for (const char *inside; folder && (inside = next_name(folder));) {
+        if (unlinkat(dirfd(folder), inside, 0) == 0)
+            continue;
+        char fresh[] = "deep-XXXXXX";
+        if (depth < MAX_DEPTH)
+            remove_below(dirfd(folder), inside, depth + 1, moved);
+        else
+            *moved += mkdtemp(fresh) && renameat(dirfd(folder), inside, AT_FDCWD, fresh) == 0;
+    }
+    if (folder)
+        closedir(folder);
+    unlinkat(parent, name, AT_REMOVEDIR);
+}
+/* NOLINTEND(misc-no-recursion) */
+
+bool stage_fits(const char *folder, uint64_t bytes)
+{
+    return fits(AT_FDCWD, folder, 0, &bytes);
 }
 
 void stage_remove(const char *folder)
 {
-    if (rmdir(folder) < 0)
-        nftw(folder, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT | FTW_CHDIR);
+    for (unsigned moved = 1; moved && rmdir(folder) < 0;) {
+        moved = 0;
+        remove_below(AT_FDCWD, folder, 0, &moved);
+    }
 }

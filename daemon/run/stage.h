@@ -16,10 +16,11 @@ const char *stage_enter(void);
  * is standard output. */
 bool stage_unpack(void);
 
-/* Copies a file, if it is there, to standard output, and returns the number of bytes. It stops when
- * `lifeline` closes. */
+/* Once nothing runs there: copies a file, if it is inside the folder, to standard output, and
+ * returns the number of bytes. It stops when `lifeline` closes. */
 uint64_t stage_collect(const char *name, int lifeline);
 
-uint64_t stage_bytes(const char *folder);
+/* Whether it takes at most so much space, and is not nested very deep. */
+bool stage_fits(const char *folder, uint64_t bytes);
 
 void stage_remove(const char *folder);

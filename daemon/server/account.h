@@ -8,6 +8,7 @@
 struct account {
     struct share share;
     unsigned connections, requests;
+    unsigned lingering;  /* requests that have finished, but still have a step queued */
     uint64_t held_bytes; /* inputs, and replies that have not been read */
 };
 

@@ -99,6 +99,9 @@ bool activity_is_quiet(const struct server *server)
     for (GList *link = server->requests.head; link; link = link->next)
         if (!request_is_stream(link->data) || !((struct request *)link->data)->uploading)
             return false;
+    for (GList *link = server->connections.head; link; link = link->next)
+        if (((struct connection *)link->data)->unsent_bytes)
+            return false;
     struct load load = activity_load(server);
     return !load.running && !load.waiting && !server->workers.running;
 }

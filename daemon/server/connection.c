@@ -16,9 +16,14 @@ struct sending {
 
 static void listen_to(struct connection *connection);
 
+static size_t size_of(const struct sending *sending)
+{
+    return sizeof *sending + sending->frames->allocated_len;
+}
+
 bool connection_is_behind(const struct connection *connection)
 {
-    return uv_stream_get_write_queue_size((const uv_stream_t *)&connection->pipe) > BEHIND_BYTES;
+    return connection->unsent_bytes > BEHIND_BYTES;
 }
 
 /* A client that keeps within max_queued is always read, since it may not read until it has sent. */
@@ -32,10 +37,11 @@ static void on_sent(uv_write_t *write, int status)
     (void)status; /* a client that has gone is noticed by reading */
     g_autofree struct sending *sending = (struct sending *)write;
     struct connection *connection = sending->connection;
-    connection->account->held_bytes -= sending->frames->allocated_len;
+    connection->account->held_bytes -= size_of(sending);
+    connection->unsent_bytes -= size_of(sending);
     connection->unread_ends -= sending->is_end;
     g_string_free(sending->frames, TRUE);
-    if (uv_stream_get_write_queue_size((uv_stream_t *)&connection->pipe) || connection->closing)
+    if (connection->unsent_bytes || connection->closing)
         return;
     g_autoptr(GList) requests = g_hash_table_get_values(connection->requests);
     for (GList *link = requests; link; link = link->next)
@@ -56,7 +62,8 @@ static void send_frames(struct connection *connection, GString *frames, bool is_
     *sending = (struct sending){.connection = connection, frames, is_end};
     if (bytes.len && connection->account &&
         uv_write(&sending->write, stream, &bytes, 1, on_sent) == 0) {
-        connection->account->held_bytes += frames->allocated_len;
+        connection->account->held_bytes += size_of(sending);
+        connection->unsent_bytes += size_of(sending);
         connection->unread_ends += is_end;
         return;
     }
@@ -244,7 +251,7 @@ static bool admit(struct connection *connection)
     const struct settings *settings = &server->config->settings;
     if (access_role(&server->access, &connection->peer) == ROLE_NONE) {
         g_autofree char *why = access_refusal(settings, ROLE_USER);
-        connection_send_done(connection, 0, VSEL__DONE__CODE__BAD_REQUEST, why);
+        connection_send_done(connection, 0, VSEL__DONE__CODE__FORBIDDEN, why);
         return false;
     }
     struct account *account = account_of(server->accounts, connection->peer.user);

@@ -11,6 +11,7 @@ struct connection {
     uv_pipe_t pipe;
     struct peer peer;
     struct account *account; /* NULL unless it has been admitted */
+    size_t unsent_bytes;     /* of memory */
     unsigned unread_ends;    /* Done replies that the socket has not taken */
     bool deaf;               /* it is not read from, until those are fewer */
     bool greeted;

@@ -85,6 +85,12 @@ struct helper *helper_start(struct server *server, const Vsel__Request *request,
     return helper;
 }
 
+void helper_set_heard(struct helper *helper, bool heard)
+{
+    if (helper->process)
+        process_set_heard(helper->process, heard);
+}
+
 double helper_cpu_s(struct helper *helper)
 {
     return helper->process ? process_usage(helper->process).cpu_s : 0;

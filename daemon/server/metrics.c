@@ -104,7 +104,8 @@ static void send_plain(struct request *request)
 
 static void send_counters(struct request *request)
 {
-    static const char *const ends[] = {"ok", "bad-request", "failed", "busy", "cancelled"};
+    static const char *const ends[] = {"ok",   "bad-request", "failed",
+                                       "busy", "cancelled",   "forbidden"};
     const struct metrics *metrics = &request->server->metrics;
     struct family family = {request, "vsel_requests_total", "counter", "Requests that have ended.",
                             "end"};

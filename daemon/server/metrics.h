@@ -8,7 +8,7 @@
 enum { METRICS_BUCKETS = 8 };
 
 struct metrics {
-    uint64_t requests[VSEL__DONE__CODE__CANCELLED + 1];
+    uint64_t requests[VSEL__DONE__CODE__FORBIDDEN + 1];
     uint64_t checks[VERDICT_COUNT], cached;
     uint64_t runs[RUN_STATUS_COUNT];
     uint64_t buckets[METRICS_BUCKETS]; /* checks that took at most each bound */

@@ -50,6 +50,7 @@ static void release(struct request *request)
         return;
     if (request->handler->release)
         request->handler->release(request);
+    request->account->lingering--;
     request->account->held_bytes -= request->held_bytes;
     smt_script_free(request->script);
     g_clear_pointer(&request->program, text_free);
@@ -89,44 +90,57 @@ struct party request_party(const struct request *request)
     return (struct party){&request->account->share, request->serial};
 }
 
-/* Returns why it is wrong, to be freed, or NULL. */
-static char *find_fault(const struct connection *connection, const Vsel__Request *message,
-                        enum role role)
+static bool has_long_name(const Vsel__Request *message)
 {
-    enum role needed = role == ROLE_NONE ? ROLE_USER : access_needed(message);
-    if (role < needed)
-        return access_refusal(&connection->server->config->settings, needed);
-    if (strlen(request_name(message)) > MAX_NAME_BYTES ||
-        (message->body_case == VSEL__REQUEST__BODY_SOLVE &&
-         strlen(message->solve->label) > MAX_NAME_BYTES))
-        return g_strdup_printf("a name or a label can have at most %d bytes", MAX_NAME_BYTES);
-    return NULL;
+    return strlen(request_name(message)) > MAX_NAME_BYTES ||
+           (message->body_case == VSEL__REQUEST__BODY_SOLVE &&
+            strlen(message->solve->label) > MAX_NAME_BYTES);
 }
 
-/* The same for why there is no room. Someone whose queue is full can still look and cancel. */
+static char *describe_overfull(const struct settings *settings)
+{
+    return g_strdup_printf(
+        "busy: your inputs and unread replies take more than %u MiB (the limit max_held_mib)",
+        settings->max_held_mib);
+}
+
+/* Why there is no room, to be freed; or NULL. Someone whose queue is full can still look and
+ * cancel. */
 static char *find_crowding(const struct connection *connection, const struct handler *handler)
 {
     const struct settings *settings = &connection->server->config->settings;
+    const struct account *account = connection->account;
     bool is_work = handler->takes_input;
     if (connection->server->draining && is_work)
         return g_strdup("busy: the daemon is stopping");
-    if (connection->account->requests >= settings->max_queued + (is_work ? 0 : SPARE_REQUESTS))
+    if ((is_work && account->requests >= settings->max_queued) ||
+        account->requests + account->lingering >= settings->max_queued + SPARE_REQUESTS)
         return g_strdup_printf("busy: you have %u unfinished requests (the limit max_queued)",
-                               connection->account->requests);
-    return NULL;
+                               account->requests + account->lingering);
+    bool overfull = account->held_bytes > settings->max_held_mib * MIB;
+    return overfull && handler != &revoke_handler ? describe_overfull(settings) : NULL;
 }
 
 static bool admit(struct connection *connection, const Vsel__Request *message,
                   const struct handler *handler, enum role role)
 {
-    g_autofree char *fault = handler ? find_fault(connection, message, role)
-                                     : g_strdup("this daemon does not know that request");
-    g_autofree char *crowding = fault ? NULL : find_crowding(connection, handler);
-    if (fault || crowding)
-        connection_send_done(connection, message->id,
-                             fault ? VSEL__DONE__CODE__BAD_REQUEST : VSEL__DONE__CODE__BUSY,
-                             fault ? fault : crowding);
-    return !fault && !crowding;
+    enum role needed = role == ROLE_NONE ? ROLE_USER : access_needed(message);
+    Vsel__Done__Code code = VSEL__DONE__CODE__BAD_REQUEST;
+    g_autofree char *why = NULL;
+    if (!handler) {
+        why = g_strdup("this daemon does not know that request");
+    } else if (has_long_name(message)) {
+        why = g_strdup_printf("a name or a label can have at most %d bytes", MAX_NAME_BYTES);
+    } else if (role < needed) {
+        code = VSEL__DONE__CODE__FORBIDDEN;
+        why = access_refusal(&connection->server->config->settings, needed);
+    } else {
+        code = VSEL__DONE__CODE__BUSY;
+        why = find_crowding(connection, handler);
+    }
+    if (why)
+        connection_send_done(connection, message->id, code, why);
+    return !why;
 }
 
 void request_open(struct connection *connection, Vsel__Request *taken)
@@ -185,15 +199,13 @@ void request_resume(struct request *request)
 
 bool request_hold(struct request *request, size_t bytes)
 {
-    unsigned max_mib = request->config->settings.max_held_mib;
+    const struct settings *settings = &request->config->settings;
     bool grows = bytes > request->held_bytes;
     request->account->held_bytes += bytes - request->held_bytes;
     request->held_bytes = bytes;
-    if (!grows || request->account->held_bytes <= max_mib * MIB)
+    if (!grows || request->account->held_bytes <= settings->max_held_mib * MIB)
         return true;
-    g_autofree char *why = g_strdup_printf(
-        "busy: your inputs and unread replies take more than %u MiB (the limit max_held_mib)",
-        max_mib);
+    g_autofree char *why = describe_overfull(settings);
     request_finish(request, VSEL__DONE__CODE__BUSY, why);
     return false;
 }
@@ -251,6 +263,7 @@ void request_finish(struct request *request, Vsel__Done__Code code, const char *
         request_flush(request);
     request->connection = NULL;
     request->account->requests--;
+    request->account->lingering++;
     g_queue_unlink(&request->server->requests, &request->link);
     g_clear_pointer(&request->extraction, extraction_close);
     if (request->handler->stop)

@@ -8,6 +8,8 @@
 #include "server/roster.h"
 #include "server/teller.h"
 
+enum { MAX_ACKS_OWED = 10000 };
+
 struct solve {
     struct session *session;
     const struct session *audited; /* the same, also while it closes */
@@ -15,12 +17,27 @@ struct solve {
     struct journal journal;
     GHashTable *winners;
     unsigned acks_owed;
+    size_t told_bytes;
     bool checked, overflowed;
 };
 
 static bool is_collection(const struct request *request)
 {
     return request->message->body_case == VSEL__REQUEST__BODY_COLLECT;
+}
+
+/* What the teller holds back counts against the user too. */
+static bool holds_too_much(struct request *request)
+{
+    enum { NEGLIGIBLE_BYTES = 1024 * 1024 };
+    struct solve *solve = request->state;
+    const struct settings *settings = &request->config->settings;
+    size_t bytes = teller_size(&solve->teller);
+    request->account->held_bytes += bytes - solve->told_bytes;
+    solve->told_bytes = bytes;
+    return bytes > settings->max_output_mib * MIB ||
+           (bytes > NEGLIGIBLE_BYTES &&
+            request->account->held_bytes > settings->max_held_mib * MIB);
 }
 
 /* A script can ask for any amount of text, so it waits while the client does not read. */
@@ -30,8 +47,7 @@ static void pass_on(struct request *request)
     request_flush(request);
     if (!solve->session)
         return;
-    solve->overflowed |=
-        teller_size(&solve->teller) > request->config->settings.max_output_mib * MIB;
+    solve->overflowed |= holds_too_much(request);
     if (solve->overflowed)
         session_halt(solve->session);
     else if (connection_is_behind(request->connection))
@@ -76,7 +92,7 @@ static void on_idle(void *owner)
     struct solve *solve = request->state;
     for (; solve->acks_owed; solve->acks_owed--)
         request_reply(request, FRAME_REPLY(ACK, ack, &(Vsel__Empty)VSEL__EMPTY__INIT));
-    request_flush(request);
+    pass_on(request);
     journal_flush_now_and_then(&solve->journal);
 }
 
@@ -110,8 +126,8 @@ static void on_ended(void *owner)
     struct solve *solve = request->state;
     stop(request);
     if (solve->overflowed) {
-        request_refuse(request,
-                       "the replies to one check are longer than the limit max_output_mib");
+        request_refuse(request, "the replies to one check are longer than the limits "
+                                "max_output_mib and max_held_mib allow");
         return;
     }
     teller_end(&solve->teller);
@@ -197,6 +213,10 @@ static void feed(struct request *request, const Vsel__Chunk *chunk)
     if (!request_check_size(request, session_size(solve->session) + chunk->data.len))
         return;
     solve->acks_owed += chunk->wants_ack != 0;
+    if (solve->acks_owed > MAX_ACKS_OWED) {
+        request_refuse(request, "a stream can wait for at most %d acks at once", MAX_ACKS_OWED);
+        return;
+    }
     session_feed(solve->session, (const char *)chunk->data.data, chunk->data.len, chunk->last);
 }
 
@@ -205,6 +225,7 @@ static void release(struct request *request)
 {
     struct solve *solve = request->state;
     journal_flush(&solve->journal);
+    request->account->held_bytes -= solve->told_bytes;
     teller_done(&solve->teller);
     g_clear_pointer(&solve->winners, g_hash_table_unref);
 }

@@ -62,6 +62,15 @@ static void on_reply(void *owner, Vsel__Reply *reply)
     request_reply(request, reply);
     request_flush(request);
     frame_free(reply);
+    if (connection_is_behind(request->connection))
+        helper_set_heard(((struct training *)request->state)->helper, false);
+}
+
+static void resume(struct request *request)
+{
+    struct helper *helper = ((struct training *)request->state)->helper;
+    if (helper)
+        helper_set_heard(helper, true);
 }
 
 static void on_ended(void *owner, Vsel__Done__Code code, const char *message)
@@ -144,5 +153,5 @@ static void release(struct request *request)
     turnover_free(training->turnover);
 }
 
-const struct handler trainer_handler = {false, sizeof(struct training), start, stop,
-                                        .release = release};
+const struct handler trainer_handler = {false, sizeof(struct training), start,
+                                        stop,  .release = release,      .resume = resume};

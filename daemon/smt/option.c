@@ -94,6 +94,9 @@ bool smt_name_is_plain(const char *name, size_t max_length)
 int smt_options_set(struct smt_options *options, const struct smt_command *command,
                     struct error *error)
 {
+    enum { MAX_BYTES = 4096 };
+    if (command->length > MAX_BYTES)
+        return error_set(error, -EINVAL, "a set-option can have at most %d bytes", MAX_BYTES);
     g_autofree char *keyword = smt_command_atom(command, 1);
     g_autofree char *value = smt_command_atom(command, 2);
     g_autofree char *extra = smt_command_atom(command, 3);

@@ -312,12 +312,15 @@ static enum smt_need carry_out(struct smt_state *state, const struct smt_command
 
 enum smt_need smt_state_advance(struct smt_state *state, size_t *allowance, GString *replies)
 {
+    enum { ENOUGH_REPLY_BYTES = 1024 * 1024 };
     struct smt_command command;
     state->moved_on_at = SIZE_MAX;
     while (smt_script_next(state->script, allowance, &command)) {
         enum smt_need need = carry_out(state, &command, replies);
         if (need != CARRIED_OUT)
             return need;
+        if (replies->len > ENOUGH_REPLY_BYTES)
+            return SMT_NEEDS_ALLOWANCE;
     }
     if (state->script->ended)
         return SMT_FINISHED;

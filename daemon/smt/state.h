@@ -50,7 +50,8 @@ void smt_state_free(struct smt_state *state);
 /* Sets an option from outside the script, as NAME=VALUE. Call before the first advance. */
 int smt_state_preset(struct smt_state *state, const char *setting, struct error *error);
 
-/* Reads about `*allowance` bytes at most, and appends the replies that it gives itself. */
+/* Reads about `*allowance` bytes at most, and appends the replies that it gives itself. It also
+ * needs a new allowance once those are long. */
 enum smt_need smt_state_advance(struct smt_state *state, size_t *allowance, GString *replies);
 
 /* As declared; as inferred from the live state if that is missing or ALL. */

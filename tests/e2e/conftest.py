@@ -40,6 +40,18 @@ def statuses(check):
     return {run["solver"]: run["status"] for run in check["runs"]}
 
 
+def attempt(code):
+    """A script that makes the curious solver run that Python."""
+    return f"(set-logic QF_UF)(declare-const |{code}| Bool)(check-sat)(get-model)".encode()
+
+
+def curious(site, settings="", **more):
+    """A Site with that solver, which is in the sandbox unless the settings say otherwise."""
+    command = [sys.executable, "-IS", str(SCRIPTED.with_name("curious_solver.py"))]
+    settings += "" if "sandbox:" in settings else "\nsandbox: true"
+    return site({"curious": ""}, settings=settings, curious={"command": command}, **more)
+
+
 class Site(Daemon):
     """A daemon with nothing but the scripted solvers that a test describes."""
 
@@ -48,7 +60,9 @@ class Site(Daemon):
         # off unless a test sets them.
         off = dict(cache_mib=0, waiting_solvers=0, self_learning="false", vet_solvers="false")
         off["sandbox"] = "false"
-        plain = "".join(f"\n{key}: {value}" for key, value in off.items() if key not in settings)
+        plain = "".join(
+            f"\n{key}: {value}" for key, value in off.items() if f"{key}:" not in settings
+        )
         (folder / "solvers").mkdir(parents=True)
         self.folder = folder
         self.clients = []
@@ -108,7 +122,7 @@ class Site(Daemon):
 def folder(monkeypatch):
     """Short enough for a socket's path. A sanitizer's report from any process fails the test."""
     path = Path(tempfile.mkdtemp(prefix="vsel-"))
-    for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS"):
+    for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"):
         monkeypatch.setenv(name, f"{os.environ.get(name, '')}:log_path={path}/sanitizer")
     for name in os.environ:
         if name.startswith("VSEL_") and name != "VSEL_PROGRAMS":

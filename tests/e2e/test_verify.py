@@ -69,6 +69,21 @@ def test_false_comes_with_its_line_counterexample_and_witness(lab):
     assert (data["witness-type"], data["architecture"]) == ("violation_witness", "64bit")
 
 
+@pytest.mark.parametrize("linked", [False, True])
+def test_a_witness_is_never_fetched_through_a_link(site, folder, linked):
+    (folder / "other").mkdir()
+    (folder / "other" / "witness").write_text("<graphml><graph><data key='x'/></graph></graphml>")
+    daemon = site({})
+    make = f"{'ln -s' if linked else 'cp -r'} {folder}/other out; echo verdict: true"
+    verifier = {**VERIFIER, "output": {**VERIFIER["output"], "witness_file": "out/witness"}}
+    version = {"flags": ["-c", "echo 1"], "pattern": "(1)"}
+    daemon.add("a", "", command=["sh", "-c", make], verifier=verifier, version=version)
+    daemon.stop()
+    daemon.start()
+    assert verify(daemon, "--witness", folder / "w")["verdict"] == "true"
+    assert (folder / "w").exists() != linked
+
+
 def test_the_race_goes_on_past_an_unknown_and_a_crash(lab):
     daemon = lab({"a": "unknown", "b": "crash", "c": "hang", "d": "true"})
     check = verify(daemon, "--cores", 1)

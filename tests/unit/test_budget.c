@@ -1,4 +1,5 @@
 #include "race/budget.h"
+#include "race/workers.h"
 #include "suites.h"
 
 enum { CORES = 3, CLAIMS = 8 };
@@ -111,6 +112,78 @@ START_TEST(no_core_is_idle_while_one_is_wanted)
     }
 }
 
+static void claim_for(size_t index, struct share *share, unsigned wanted)
+{
+    claims[index] =
+        (struct claim){&groups[index], PRIORITY_LIVE, on_change, .party = {.share = share}};
+    budget_claim(&budget, &claims[index], wanted);
+    uv_run(&loop, UV_RUN_NOWAIT);
+}
+
+START_TEST(a_users_long_request_keeps_its_core_against_anothers_flood)
+{
+    struct share flood = {0}, other = {0};
+    claim_for(0, &other, 1);
+    claims[0].served_s = 100;
+    for (size_t i = 1; i < CLAIMS; i++)
+        claim_for(i, &flood, 1);
+    ck_assert_uint_eq(claims[0].granted, 1);
+    ck_assert_uint_eq(flood.granted, CORES - 1);
+}
+
+START_TEST(with_more_users_than_cores_the_heaviest_waits)
+{
+    struct share users[CORES + 1] = {0};
+    for (size_t i = 0; i < CORES; i++) {
+        claim_for(i, &users[i], 1);
+        users[i].recent_s = i == 1 ? 20 : 10;
+    }
+    claim_for(CORES, &users[CORES], 1);
+    for (size_t i = 0; i <= CORES; i++)
+        ck_assert_uint_eq(claims[i].granted, i != 1);
+}
+
+START_TEST(a_user_with_work_has_a_core_before_another_has_two)
+{
+    struct share users[CORES] = {0};
+    g_autoptr(GRand) random = g_rand_new_with_seed(0);
+    for (size_t step = 0; step < (size_t)10 * SEEDS; step++) {
+        size_t index = random_below(random, CLAIMS);
+        claim_release(&claims[index]);
+        claim_for(index, &users[random_below(random, CORES)], (unsigned)random_below(random, 4));
+        for (size_t i = 0; i < CLAIMS; i++)
+            ck_assert(!claims[i].wanted || claims[i].party.share->granted);
+        ck_assert_uint_eq(users[0].granted + users[1].granted + users[2].granted, granted_in_all());
+    }
+}
+
+static unsigned jobs_done;
+
+static void work_not(uv_work_t *work)
+{
+    (void)work;
+}
+
+static void count_job(uv_work_t *work, int status)
+{
+    (void)work, (void)status;
+    jobs_done++;
+}
+
+START_TEST(a_users_backlog_leaves_workers_for_others)
+{
+    struct workers workers = {.loop = &loop};
+    struct share users[CORES] = {0};
+    uv_work_t jobs[CORES][CLAIMS];
+    for (size_t user = 0; user < CORES; user++) {
+        for (size_t i = 0; i < CLAIMS; i++)
+            workers_queue(&workers, &users[user], &jobs[user][i], work_not, count_job);
+        ck_assert_uint_ge(users[user].jobs, 1);
+    }
+    uv_run(&loop, UV_RUN_DEFAULT);
+    ck_assert_uint_eq(jobs_done, (size_t)CORES * CLAIMS);
+}
+
 void budget_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
@@ -118,5 +191,9 @@ void budget_tests(TCase *tests)
     tcase_add_test(tests, a_newcomer_goes_before_long_requests_but_not_before_its_own_batch);
     tcase_add_test(tests, background_work_yields_at_once);
     tcase_add_test(tests, idle_work_leaves_room_for_clients_and_yields_to_collections);
+    tcase_add_test(tests, a_users_long_request_keeps_its_core_against_anothers_flood);
+    tcase_add_test(tests, with_more_users_than_cores_the_heaviest_waits);
+    tcase_add_test(tests, a_user_with_work_has_a_core_before_another_has_two);
+    tcase_add_test(tests, a_users_backlog_leaves_workers_for_others);
     tcase_add_test(tests, no_core_is_idle_while_one_is_wanted);
 }
