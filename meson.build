@@ -22,6 +22,10 @@ strict = [
 ]
 
 glib = dependency('glib-2.0', version: '>= 2.74', include_type: 'system')
+if get_option('b_sanitize') == 'thread'
+  glib = declare_dependency(dependencies: glib,
+    link_with: shared_library('glib_sync', 'tests/glib_sync.c', c_args: strict, dependencies: glib))
+endif
 protobuf = dependency('libprotobuf-c')
 uv = dependency('libuv', version: '>= 1.44')
 yaml = dependency('yaml-0.1')

@@ -1,0 +1,77 @@
+/* GLib's locks and counts are futexes and atomics in code that ThreadSanitizer has not compiled, so
+ * it cannot see the order that they give. A build with it links this in front of GLib, to tell it.
+ */
+#include <dlfcn.h>
+#include <glib.h>
+#include <sanitizer/tsan_interface.h>
+
+#define REAL(name) ((__typeof__(&(name)))dlsym(RTLD_NEXT, #name))
+
+void(g_mutex_lock)(GMutex *mutex)
+{
+    REAL(g_mutex_lock)(mutex);
+    __tsan_acquire(mutex);
+}
+
+void(g_mutex_unlock)(GMutex *mutex)
+{
+    __tsan_release(mutex);
+    REAL(g_mutex_unlock)(mutex);
+}
+
+void g_cond_wait(GCond *cond, GMutex *mutex)
+{
+    __tsan_release(mutex);
+    REAL(g_cond_wait)(cond, mutex);
+    __tsan_acquire(mutex);
+}
+
+static void *acquired(void *data)
+{
+    if (data)
+        __tsan_acquire(data);
+    return data;
+}
+
+void g_async_queue_push(GAsyncQueue *queue, void *data)
+{
+    __tsan_release(data);
+    REAL(g_async_queue_push)(queue, data);
+}
+
+void *g_async_queue_pop(GAsyncQueue *queue)
+{
+    return acquired(REAL(g_async_queue_pop)(queue));
+}
+
+void *g_async_queue_try_pop(GAsyncQueue *queue)
+{
+    return acquired(REAL(g_async_queue_try_pop)(queue));
+}
+
+static _Thread_local GDestroyNotify clear_box;
+
+static void acquire_and_clear(void *box)
+{
+    clear_box(acquired(box));
+}
+
+void g_atomic_rc_box_release_full(void *mem_block, GDestroyNotify clear_func)
+{
+    __tsan_release(mem_block);
+    clear_box = clear_func;
+    REAL(g_atomic_rc_box_release_full)(mem_block, acquire_and_clear);
+}
+
+gboolean(g_once_init_enter)(volatile void *location)
+{
+    gboolean first = REAL(g_once_init_enter)(location);
+    __tsan_acquire((void *)location);
+    return first;
+}
+
+void(g_once_init_leave)(volatile void *location, gsize result)
+{
+    __tsan_release((void *)location);
+    REAL(g_once_init_leave)(location, result);
+}
