@@ -3,7 +3,7 @@ subdir('model')
 # The clients use base/ too.
 base_sources = files(
   'base/error.c', 'base/file.c', 'base/log.c', 'base/outcome.c', 'base/paths.c',
-  'base/property.c',
+  'base/vigil.c', 'base/property.c',
 )
 base = declare_dependency(
   link_with: static_library('base', base_sources, c_args: strict, include_directories: includes,

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/nesting.h"
 #include "base/outcome.h"
+#include "base/vigil.h"
 #include "build_config.h"
 #include "standin/flags.h"
 
@@ -109,6 +110,7 @@ static int pass_input(struct talk *talk)
  * as soon as it has a verdict, and by then that must have been recorded. */
 static int converse(struct talk *talk)
 {
+    struct vigil vigil = {0};
     int r = 0;
     while (r == 0 && !talk->finished) {
         if (channel_has_reply(&talk->channel)) {
@@ -120,7 +122,8 @@ static int converse(struct talk *talk)
         bool room = talk->reading && talk->acks_owed < MAX_ACKS_OWED;
         struct pollfd events[] = {{talk->channel.fd, POLLIN, 0},
                                   {room ? STDIN_FILENO : -1, POLLIN, 0}};
-        poll(events, 2, -1);
+        if (!talk->reading || !vigil_keep(&vigil, events, 2))
+            poll(events, 2, -1);
         if (events[0].revents)
             r = take_reply(talk);
         else if (events[1].revents)

@@ -227,6 +227,7 @@ void request_take_chunk(struct request *request, const Vsel__Chunk *chunk)
     }
     request->uploading = !chunk->last;
     if (request_is_stream(request)) {
+        request->server->streamed_s = clock_now_s();
         request->handler->feed(request, chunk);
         return;
     }

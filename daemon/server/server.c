@@ -12,11 +12,15 @@
 #include "store/audits.h"
 #include "store/disputes.h"
 
+#include <malloc.h>
+
 enum {
     DRAIN_CHECK_MS = 20,
     WATCH_MS = 2000,   /* between two looks at the solvers' programs */
     LINGER_MS = 10000, /* of background work, after the last client of a daemon started on demand */
 };
+
+#define BRISK_S 0.001
 
 struct reload {
     struct server *server;
@@ -148,10 +152,21 @@ static void on_signal(uv_signal_t *handle, int number)
         server_stop(server);
 }
 
+/* Or the memory of the busiest moment would stay the daemon's for good. */
+static void give_memory_back(struct server *server)
+{
+    enum { WORTH_REQUESTS = 100 };
+    if (server->serial < server->trimmed_at + WORTH_REQUESTS || !activity_is_quiet(server))
+        return;
+    server->trimmed_at = server->serial;
+    malloc_trim(0);
+}
+
 /* A solver that has been installed or upgraded must not run under what is known of the old one. */
 static void on_watch(uv_timer_t *timer)
 {
     struct server *server = timer->data;
+    give_memory_back(server);
     g_autofree char *footprint = server->reloading ? NULL : probe_footprint(server->config);
     if (!footprint || g_str_equal(footprint, server->footprint))
         return;
@@ -159,6 +174,14 @@ static void on_watch(uv_timer_t *timer)
     server->footprint = g_steal_pointer(&footprint);
     log_line("a solver's program has changed");
     start_reload(server);
+}
+
+static void on_before_sleep(uv_prepare_t *handle)
+{
+    struct server *server = handle->data;
+    struct pollfd anything = {uv_backend_fd(server->loop), .events = POLLIN};
+    if (clock_now_s() < server->streamed_s + BRISK_S && uv_backend_timeout(server->loop) != 0)
+        vigil_keep(&server->vigil, &anything, 1);
 }
 
 static void on_rest(uv_timer_t *timer)
@@ -212,7 +235,9 @@ static void start_handles(struct server *server)
     uv_timer_init(server->loop, &server->rest_timer);
     uv_timer_init(server->loop, &server->watch_timer);
     uv_timer_init(server->loop, &server->drain_timer);
-    server->drain_timer.data = server;
+    server->drain_timer.data = server->before_sleep.data = server;
+    uv_prepare_init(server->loop, &server->before_sleep);
+    uv_prepare_start(&server->before_sleep, on_before_sleep);
     server->idle_timer.data = server->rest_timer.data = server->watch_timer.data = server;
     uv_timer_start(&server->watch_timer, on_watch, WATCH_MS, WATCH_MS);
 
@@ -321,6 +346,7 @@ void server_stop(struct server *server)
     uv_close((uv_handle_t *)&server->rest_timer, NULL);
     uv_close((uv_handle_t *)&server->watch_timer, NULL);
     uv_close((uv_handle_t *)&server->drain_timer, NULL);
+    uv_close((uv_handle_t *)&server->before_sleep, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(server->signals); i++)
         uv_close((uv_handle_t *)&server->signals[i], NULL);
     server_release(server);

@@ -1,6 +1,7 @@
 /* The daemon as a whole: what it owns, and how it starts, reloads and stops. Loop thread only. */
 #pragma once
 
+#include "base/vigil.h"
 #include "config/config.h"
 #include "model/model.h"
 #include "race/cache.h"
@@ -75,6 +76,7 @@ struct server {
     struct store *store;
     GQueue connections, requests; /* oldest first */
     uint64_t serial;              /* of the latest request */
+    uint64_t trimmed_at;          /* that, when memory was last given back */
     GHashTable *accounts;
     struct metrics metrics;
     struct service service;
@@ -87,6 +89,10 @@ struct server {
     GArray *doubts;          /* of struct doubt */
     unsigned filings;        /* conflicts that are not stored yet */
     bool resting;            /* it was started on demand, and its user has finished */
+
+    uv_prepare_t before_sleep;
+    struct vigil vigil;
+    double streamed_s; /* when a session last had input */
 
     uv_signal_t signals[3];
     uv_timer_t idle_timer, rest_timer, watch_timer, drain_timer;

@@ -53,7 +53,7 @@ def one_request(wire: Wire, chance: random.Random) -> str:
 
 
 def run_load(_: Corpus, scratch: Path) -> bool:
-    (scratch / "vseld.yaml").write_text("max_queued: 150\ncache_mib: 1\n")
+    (scratch / "vseld.yaml").write_text("cache_mib: 1\n")
     with Daemon(scratch, quiet=True) as daemon:
         pid = daemon.process.pid
         idle_mib = resident_mib(pid)
@@ -70,10 +70,11 @@ def run_load(_: Corpus, scratch: Path) -> bool:
         for number in range(ROUNDS):
             with ThreadPoolExecutor(CLIENTS) as pool:
                 ends = sum(pool.map(client, range(number * CLIENTS, (number + 1) * CLIENTS)), ends)
-            time.sleep(0.5)
+            time.sleep(2.5)
+            open_now = len(os.listdir(f"/proc/{pid}/fd"))
             waiting = int(metric(daemon, "vsel_processes"))
             memory.append(resident_mib(pid))
-            descriptors.append(len(os.listdir(f"/proc/{pid}/fd")) - 5 * waiting)
+            descriptors.append(open_now - 5 * waiting)
             children.append(waiting)
         listing = subprocess.run(["ps", "-o", "pid=", "--ppid", str(pid)], capture_output=True)
         sessions = b",".join(listing.stdout.split()).decode()
