@@ -61,9 +61,9 @@ static int take_done(struct vsel *vsel, const Vsel__Done *done)
     vsel->unfinished = false;
     if (done->code == VSEL__DONE__CODE__OK)
         return 0;
-    int code = done->code == VSEL__DONE__CODE__BAD_REQUEST ? -EINVAL
-               : done->code == VSEL__DONE__CODE__BUSY      ? -EBUSY
-                                                           : -EIO;
+    int code = frame_blames_client(done)              ? -EINVAL
+               : done->code == VSEL__DONE__CODE__BUSY ? -EBUSY
+                                                      : -EIO;
     return error_set(&vsel->error, code, "%s", done->message);
 }
 

@@ -4,6 +4,7 @@
 #include "vsel.pb-c.h"
 
 #include <glib.h>
+#include <stdbool.h>
 
 enum {
     PROTOCOL_VERSION = 1,
@@ -25,6 +26,11 @@ int frame_read(int fd, GString *in, const ProtobufCMessageDescriptor *type, void
 
 /* -EINVAL and -ENOENT are the client's mistakes, and any other failure is the daemon's. */
 Vsel__Done__Code frame_done_code(int result);
+
+static inline bool frame_blames_client(const Vsel__Done *done)
+{
+    return done->code == VSEL__DONE__CODE__BAD_REQUEST || done->code == VSEL__DONE__CODE__FORBIDDEN;
+}
 
 void frame_free(void *message);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Vsel__Reply, frame_free)

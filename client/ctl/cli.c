@@ -23,9 +23,7 @@ int cli_status_of(const Vsel__Done *done)
 {
     if (done->code == VSEL__DONE__CODE__OK)
         return 0;
-    bool is_users =
-        done->code == VSEL__DONE__CODE__BAD_REQUEST || done->code == VSEL__DONE__CODE__FORBIDDEN;
-    return is_users ? EXIT_BAD_INPUT : EXIT_DAEMON;
+    return frame_blames_client(done) ? EXIT_BAD_INPUT : EXIT_DAEMON;
 }
 
 bool cli_connect(struct cli *cli)

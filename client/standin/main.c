@@ -62,8 +62,7 @@ static void take_done(struct talk *talk, const Vsel__Done *done)
 {
     talk->finished = true;
     if (done->code != VSEL__DONE__CODE__OK)
-        complain(talk, done->code == VSEL__DONE__CODE__BAD_REQUEST ? EXIT_USAGE : EXIT_DAEMON,
-                 done->message);
+        complain(talk, frame_blames_client(done) ? EXIT_USAGE : EXIT_DAEMON, done->message);
     else if (*done->message && !talk->printed)
         complain(talk, 0, done->message);
 }

@@ -44,7 +44,8 @@ bool stage_unpack(void)
     while ((good = getdelim(&name, &room, '\0', stdin) > 0) && *name && (good = unpack_file(name)))
         continue;
     free(name);
-    return good && setenv("HOME", getenv("PWD"), 1) == 0 &&
+    char folder[PATH_MAX];
+    return good && getcwd(folder, sizeof folder) && setenv("HOME", folder, 1) == 0 &&
            dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO) >= 0 &&
            dup2(STDOUT_FILENO, STDERR_FILENO) >= 0;
 }

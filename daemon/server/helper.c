@@ -9,6 +9,7 @@ struct helper {
     void *owner;
     struct process *process;
     GString *question, *incoming;
+    unsigned cores; /* that it can use */
 };
 
 static void on_output(void *owner, const char *bytes, size_t length)
@@ -79,7 +80,8 @@ struct helper *helper_start(struct server *server, const Vsel__Request *request,
                               events,
                               owner,
                               .question = g_string_new(NULL),
-                              .incoming = g_string_new(NULL)};
+                              .incoming = g_string_new(NULL),
+                              .cores = claim.wanted};
     frame_append(helper->question, &request->base);
     budget_claim(&server->budget, &helper->claim, claim.wanted);
     return helper;
@@ -87,6 +89,7 @@ struct helper *helper_start(struct server *server, const Vsel__Request *request,
 
 void helper_set_heard(struct helper *helper, bool heard)
 {
+    claim_want(&helper->claim, heard ? helper->cores : 0);
     if (helper->process)
         process_set_heard(helper->process, heard);
 }

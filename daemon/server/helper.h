@@ -19,7 +19,7 @@ struct helper_events {
 struct helper *helper_start(struct server *server, const Vsel__Request *request, struct claim claim,
                             const struct helper_events *events, void *owner);
 
-/* While it is not heard, its replies wait, and so does it. */
+/* While it is not heard, its replies wait, and it holds no core. */
 void helper_set_heard(struct helper *helper, bool heard);
 
 double helper_cpu_s(struct helper *helper);

@@ -118,7 +118,9 @@ static char *find_crowding(const struct connection *connection, const struct han
         return g_strdup_printf("busy: you have %u unfinished requests (the limit max_queued)",
                                account->requests + account->lingering);
     bool overfull = account->held_bytes > settings->max_held_mib * MIB;
-    return overfull && handler != &revoke_handler ? describe_overfull(settings) : NULL;
+    bool is_remedy = handler == &revoke_handler || handler == &stop_handler ||
+                     (handler == &status_handler && !connection->unsent_bytes);
+    return overfull && !is_remedy ? describe_overfull(settings) : NULL;
 }
 
 static bool admit(struct connection *connection, const Vsel__Request *message,
@@ -127,9 +129,7 @@ static bool admit(struct connection *connection, const Vsel__Request *message,
     enum role needed = role == ROLE_NONE ? ROLE_USER : access_needed(message);
     Vsel__Done__Code code = VSEL__DONE__CODE__BAD_REQUEST;
     g_autofree char *why = NULL;
-    if (!handler) {
-        why = g_strdup("this daemon does not know that request");
-    } else if (has_long_name(message)) {
+    if (has_long_name(message)) {
         why = g_strdup_printf("a name or a label can have at most %d bytes", MAX_NAME_BYTES);
     } else if (role < needed) {
         code = VSEL__DONE__CODE__FORBIDDEN;
@@ -156,7 +156,10 @@ void request_open(struct connection *connection, Vsel__Request *taken)
     if (kind == KIND_C && handler == &solve_handler)
         handler = &verify_handler;
     enum role role = access_role(&server->access, &connection->peer);
-    if (!admit(connection, message, handler, role))
+    if (!handler)
+        connection_send_done(connection, message->id, VSEL__DONE__CODE__BAD_REQUEST,
+                             "this daemon does not know that request");
+    if (!handler || !admit(connection, message, handler, role))
         return;
 
     struct request *request = g_new(struct request, 1);
@@ -197,6 +200,12 @@ void request_resume(struct request *request)
         request->handler->resume(request);
 }
 
+void request_refuse_overfull(struct request *request)
+{
+    g_autofree char *why = describe_overfull(&request->config->settings);
+    request_finish(request, VSEL__DONE__CODE__BUSY, why);
+}
+
 bool request_hold(struct request *request, size_t bytes)
 {
     const struct settings *settings = &request->config->settings;
@@ -205,8 +214,7 @@ bool request_hold(struct request *request, size_t bytes)
     request->held_bytes = bytes;
     if (!grows || request->account->held_bytes <= settings->max_held_mib * MIB)
         return true;
-    g_autofree char *why = describe_overfull(settings);
-    request_finish(request, VSEL__DONE__CODE__BUSY, why);
+    request_refuse_overfull(request);
     return false;
 }
 

@@ -77,7 +77,9 @@ struct party request_party(const struct request *request);
  * the result is false. */
 bool request_hold(struct request *request, size_t bytes);
 
-/* The same for its input, which has a limit of its own. */
+void request_refuse_overfull(struct request *request);
+
+/* As request_hold, for its input, which has a limit of its own. */
 bool request_check_size(struct request *request, size_t bytes);
 
 /* Adds a reply to those waiting; from the loop, or from the one step that has the request. */

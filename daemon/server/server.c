@@ -122,7 +122,7 @@ static void turn_clients_away(struct server *server)
     if (server->draining)
         return;
     server->draining = true;
-    service_stopping();
+    service_stopping(server->config->settings.drain_s);
     listener_close(&server->listener);
 }
 

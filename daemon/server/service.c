@@ -32,7 +32,9 @@ void service_ready(const char *problem)
     sd_notifyf(0, "READY=1\nSTATUS=%s", problem ? problem : "serving");
 }
 
-void service_stopping(void)
+void service_stopping(double drain_s)
 {
-    sd_notify(0, "STOPPING=1\nSTATUS=stopping");
+    enum { MARGIN_S = 60 };
+    sd_notifyf(0, "STOPPING=1\nSTATUS=stopping\nEXTEND_TIMEOUT_USEC=%.0f",
+               1e6 * (drain_s + MARGIN_S));
 }

@@ -13,4 +13,4 @@ void service_close(struct service *service);
 void service_reloading(void);
 /* `problem` is why the settings were not taken, or NULL. */
 void service_ready(const char *problem);
-void service_stopping(void);
+void service_stopping(double drain_s);

@@ -47,7 +47,7 @@ static void pass_on(struct request *request)
     request_flush(request);
     if (!solve->session)
         return;
-    solve->overflowed |= holds_too_much(request);
+    solve->overflowed = solve->overflowed || holds_too_much(request);
     if (solve->overflowed)
         session_halt(solve->session);
     else if (connection_is_behind(request->connection))
@@ -125,9 +125,13 @@ static void on_ended(void *owner)
     struct request *request = owner;
     struct solve *solve = request->state;
     stop(request);
+    if (solve->overflowed && solve->told_bytes <= request->config->settings.max_output_mib * MIB) {
+        request_refuse_overfull(request);
+        return;
+    }
     if (solve->overflowed) {
-        request_refuse(request, "the replies to one check are longer than the limits "
-                                "max_output_mib and max_held_mib allow");
+        request_refuse(request,
+                       "the replies to one check are longer than the limit max_output_mib");
         return;
     }
     teller_end(&solve->teller);

@@ -131,3 +131,17 @@ def test_acks_that_are_not_read_end_the_stream(site):
         slow.send(frame(1, solve={"stream": True}))
         slow.send(frame(1, chunk={"wants_ack": True}) * 100000)
         assert "acks at once" in slow.finish()[1].message
+
+
+def test_a_backup_that_is_not_read_holds_no_core_and_comes_whole_later(site):
+    daemon = site({"a": "sat"})
+    (daemon.state / "models").mkdir()
+    (daemon.state / "models" / "large").write_bytes(bytes(8 << 20))
+    with Wire(daemon.socket) as slow:
+        slow.send(frame(1, backup={}))
+        received = len(slow.receive().file.data)
+        wait_until(lambda: not daemon.ask("status")[0]["busy_cores"])
+        assert [each["what"] for each in daemon.ask("status")[0]["requests"]] == ["backup"]
+        while (piece := slow.receive().file).name == "models/large":
+            received += len(piece.data)
+        assert received == 8 << 20 and slow.finish()[1].code == 0

@@ -1,4 +1,4 @@
-"""What an operator uses: systemd's protocol, watch, backup, metrics, doctor, manual and completion."""
+"""What an operator uses: systemd's protocol, watch, backup, metrics, doctor and the manual."""
 
 import json
 import os

@@ -35,7 +35,7 @@ FORBIDDEN = {
     "signal through a pidfd": "os.pidfd_open({pid})",
     "signal through a pipe": "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, {pid})",
     "limit a process": "resource.prlimit({pid}, resource.RLIMIT_CORE, (0, 0))",
-    "slow a process": "os.setpriority(os.PRIO_PROCESS, {pid}, 17); os.getpriority(os.PRIO_PROCESS, {pid}) == 17 or os.close(-1)",
+    "slow a process": "os.setpriority(0, {pid}, 19); os.getpriority(0, {pid}) > 18 or os.close(-1)",
     "read a command line": "open('/proc/{pid}/cmdline').read()",
 }
 
@@ -124,7 +124,7 @@ def test_runs_cannot_see_each_others_folders_and_leave_none(site, folder, monkey
     [
         ("[subprocess.Popen(['sleep', '100']) for _ in range(20)]", "max_processes"),
         (
-            "[threading.Thread(target=time.sleep, args=[100]).start() for _ in range(20)]",
+            "[threading.Thread(target=time.sleep, args=[99]).start() for _ in range(20)]",
             "max_processes",
         ),
         ("[Path(str(n)).write_bytes(bytes(500000)) for n in range(3)]", "max_scratch_mib"),

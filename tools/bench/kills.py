@@ -43,8 +43,8 @@ def write_old_log(state: Path) -> None:
             INSERT INTO feature_sets VALUES (1, 'f');
             INSERT INTO inputs VALUES (1, 'smt', zeroblob(32), 'QF_UF', 1, 1, zeroblob(4), 0);
             WITH RECURSIVE n(i) AS (VALUES (1) UNION SELECT i + 1 FROM n WHERE i < {OLD_REQUESTS})
-            INSERT INTO requests
-            SELECT i, i, 'solve', 0, 1, 'q', '', 1, NULL, '', 'unknown', 60, 0, 0, 0, 1, NULL FROM n"""
+            INSERT INTO requests SELECT i, i, 'solve', 0, 1, 'q', '', 1, NULL, '', 'unknown',
+                60, 0, 0, 0, 1, NULL FROM n"""
         )
 
 

@@ -216,8 +216,7 @@ def run_limits(_: Corpus, scratch: Path) -> bool:
         for name in ("deep", "large"):
             started = time.monotonic()
             (check,) = daemon.ask("solve", scratch / f"{name}.smt2", "--timeout", 120)
-            print(
-                f"{name}: {check['verdict']} {check['reason']} after {time.monotonic() - started:.1f} s"
-            )
+            took_s = time.monotonic() - started
+            print(f"{name}: {check['verdict']} {check['reason']} after {took_s:.1f} s")
             good &= check["verdict"] == "sat"
     return good
