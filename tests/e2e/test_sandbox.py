@@ -130,7 +130,7 @@ def test_runs_cannot_see_each_others_folders_and_leave_none(site, folder, monkey
         ("[Path(str(n)).write_bytes(bytes(500000)) for n in range(3)]", "max_scratch_mib"),
         ("[Path(str(n)).touch() for n in range(300)]", "max_scratch_mib"),
         (
-            "kept = [(f := open('f', 'wb'), f.write(bytes(500000)), os.remove('f')) for _ in 'abc']",
+            "fs = [(f := open('f', 'wb'), f.write(bytes(500000)), os.remove('f')) for _ in 'abc']",
             "max_scratch_mib",
         ),
         ("os.execv('/bin/dd', ['dd', 'if=/dev/zero', 'of=f'])", "max_scratch_mib"),
