@@ -1,9 +1,9 @@
 /* backup. The files go to the disk as they come, and the folder gets its name once it is whole. */
+#include "base/file.h"
 #include "ctl/commands.h"
 #include "ctl/print.h"
 
 #include <errno.h>
-#include <ftw.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -69,12 +69,6 @@ static int fetch(struct channel *channel, struct copy *copy, struct error *error
     }
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    (void)status, (void)type, (void)walk;
-    return remove(path);
-}
-
 void command_backup(struct cli *cli)
 {
     g_autofree char *folder = g_canonicalize_filename(cli->arguments[0], NULL);
@@ -99,7 +93,7 @@ void command_backup(struct cli *cli)
     if (!status && rename(partial, folder) < 0)
         status = error_set(&error, EXIT_BAD_INPUT, "cannot make %s: %s", folder, g_strerror(errno));
     if (status) {
-        nftw(partial, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
+        file_remove_tree(partial);
         cli_fail(cli, status, "%s", error.message);
     } else if (cli->json) {
         g_autoptr(GString) out = g_string_new(NULL);

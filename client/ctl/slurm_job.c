@@ -1,11 +1,11 @@
 #include "ctl/slurm_job.h"
 
+#include "base/file.h"
 #include "base/paths.h"
 #include "ctl/output.h"
 #include "ctl/paths.h"
 #include "ctl/program.h"
 
-#include <ftw.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -196,17 +196,10 @@ bool job_array_write(const struct job_array *array, struct cli *cli)
     return written && write_file(cli, path, script);
 }
 
-static int remove_entry(const char *path, const struct stat *file, int type, struct FTW *place)
-{
-    (void)file, (void)type, (void)place;
-    remove(path);
-    return 0;
-}
-
 /* Renamed first, so that an interruption cannot leave half of it to be resumed. */
 void job_array_remove(const struct job_array *array)
 {
     g_autofree char *old = g_strdup_printf("%s.%u", array->folder, g_random_int());
     if (rename(array->folder, old) == 0)
-        nftw(old, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+        file_remove_tree(old);
 }

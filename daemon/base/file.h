@@ -1,4 +1,4 @@
-/* Whole files of bounded size. */
+/* Whole files of bounded size, and folders. */
 #pragma once
 
 #include "base/error.h"
@@ -11,3 +11,6 @@ int file_read(const char *path, size_t max_bytes, GString *into, struct error *e
 
 /* The paths of the entries of `folder`, sorted by name. */
 int file_list(const char *folder, GPtrArray **paths, struct error *error);
+
+/* Removes as much of it as it can, and follows no links. */
+void file_remove_tree(const char *folder);

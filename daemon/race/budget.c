@@ -175,7 +175,7 @@ static void rebalance(uv_timer_t *timer)
 
 void budget_init(struct budget *budget, uv_loop_t *loop, unsigned cores)
 {
-    *budget = (struct budget){.cores = cores};
+    *budget = (struct budget){.cores = cores, .own.user = DAEMON_USER};
     uv_timer_init(loop, &budget->timer);
     budget->timer.data = budget;
 }

@@ -15,6 +15,7 @@ struct track {
     struct heat heat;
     struct process_pool *processes;
     struct standby *standby; /* may be NULL */
+    const struct share *share;
     struct process_limits limits;
     const GArray *doubts;
     GArray *runs;                         /* of struct run: the failed tries of this heat */

@@ -306,6 +306,7 @@ struct race *race_new(const struct race_setup *setup, const struct config *confi
     uv_timer_init(setup->budget->timer.loop, &race->timer);
     race->timer.data = race;
     budget_claim(setup->budget, &race->claim, 0);
+    race->track.share = race->claim.party.share;
     return race;
 }
 

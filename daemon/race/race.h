@@ -32,7 +32,7 @@ struct race_setup {
 
 static inline uint32_t race_setup_user(const struct race_setup *setup)
 {
-    return setup->party.share ? setup->party.share->user : UINT32_MAX;
+    return setup->party.share ? setup->party.share->user : DAEMON_USER;
 }
 
 /* A claim for it, ready for budget_claim. */

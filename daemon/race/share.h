@@ -3,6 +3,8 @@
 
 #include <stdint.h>
 
+#define DAEMON_USER UINT32_MAX /* whom its own work is charged to */
+
 /* It starts as zeros but for `user`, and must outlive all that is charged to it. */
 struct share {
     uint32_t user;

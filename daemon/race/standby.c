@@ -1,10 +1,16 @@
 #include "race/standby.h"
 
+#include "base/clock.h"
+
+#define RESERVED_S 1.0
+
 /* With two, queries in quick succession find one that has had time to start. */
 enum { PLACES_PER_COMMAND = 2, BUSY_RETRY_MS = 20 };
 
 struct place {
     struct standby *standby;
+    const struct share *asker;
+    double asked_s;
     char **command;
     struct process_limits limits;
     struct process *process; /* NULL until there is a core to start it on */
@@ -35,16 +41,17 @@ static void fill_place(uv_timer_t *timer)
 {
     static const struct process_events events = {.output = on_output, .ended = on_ended};
     struct standby *standby = timer->data;
-    GList *link = standby->places.tail;
-    while (link && ((struct place *)link->data)->process)
-        link = link->prev;
-    if (!link)
+    bool idle = budget_has_idle_core(standby->budget), any_empty = false;
+    struct place *place = NULL;
+    for (GList *link = standby->places.tail; link && !place; link = link->prev) {
+        struct place *other = link->data;
+        any_empty |= !other->process;
+        place = !other->process && (idle || !other->asker->granted) ? other : NULL;
+    }
+    if (any_empty)
+        uv_timer_start(timer, fill_place, place ? 1 : BUSY_RETRY_MS, 0);
+    if (!place)
         return;
-    bool idle = standby->eager || budget_has_idle_core(standby->budget);
-    uv_timer_start(timer, fill_place, idle ? 1 : BUSY_RETRY_MS, 0);
-    if (!idle)
-        return;
-    struct place *place = link->data;
     if (process_start(standby->processes, place->command, place->limits, &events, place,
                       &place->process, &(struct error){0}) < 0)
         give_up(place);
@@ -72,17 +79,37 @@ void standby_close(struct standby *standby)
     uv_close((uv_handle_t *)&standby->timer, NULL);
 }
 
+/* The oldest of the user who has most. */
+static struct place *least_deserved(const struct standby *standby)
+{
+    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+    struct place *found = NULL;
+    unsigned most = 0;
+    for (GList *link = standby->places.tail; link; link = link->prev) {
+        struct place *place = link->data;
+        unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, place->asker)) + 1;
+        g_hash_table_insert(counts, (void *)place->asker, GUINT_TO_POINTER(count));
+        found = count >= most ? place : found;
+        most = MAX(most, count);
+    }
+    return found;
+}
+
 struct process *standby_take(struct standby *standby, char *const *command,
-                             struct process_limits limits)
+                             struct process_limits limits, const struct share *asker)
 {
     struct place *ready = NULL;
     unsigned places = 0;
+    double now_s = clock_now_s();
     for (GList *link = standby->places.head; link; link = link->next) {
         struct place *place = link->data;
-        if (place->limits.memory_bytes != limits.memory_bytes ||
+        if ((place->asker != asker && now_s < place->asked_s + RESERVED_S) ||
+            place->limits.memory_bytes != limits.memory_bytes ||
             place->limits.output_bytes != limits.output_bytes ||
             !g_strv_equal((const char *const *)place->command, (const char *const *)command))
             continue;
+        place->asker = asker;
+        place->asked_s = now_s;
         places++;
         ready = !ready && place->process ? place : ready;
     }
@@ -93,11 +120,11 @@ struct process *standby_take(struct standby *standby, char *const *command,
     /* One place after the first use, and the rest once that has paid off. */
     for (places -= ready != NULL; places < (ready ? PLACES_PER_COMMAND : 1); places++) {
         struct place *place = g_new(struct place, 1);
-        *place = (struct place){standby, g_strdupv((char **)command), limits, NULL};
+        *place = (struct place){standby, asker, now_s, g_strdupv((char **)command), limits, NULL};
         g_queue_push_tail(&standby->places, place);
     }
     while (standby->places.length > standby->capacity)
-        give_up(standby->places.head->data);
+        give_up(least_deserved(standby));
     uv_timer_start(&standby->timer, fill_place, 1, 0);
     return process;
 }

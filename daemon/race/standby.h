@@ -1,6 +1,9 @@
 /* Solvers started beforehand, on idle cores, since start-up is most of what a trivial query costs.
  * Each command line that is asked for is started again for the next time. A process that has been
- * taken never comes back. Loop thread only. */
+ * taken never comes back.
+ *
+ * One user must not keep them from the others. So a place is its asker's for a while, and is filled
+ * at once if that user has no core. Loop thread only. */
 #pragma once
 
 #include "race/budget.h"
@@ -10,7 +13,6 @@ struct standby {
     uv_timer_t timer;
     struct budget *budget;
     struct process_pool *processes;
-    bool eager; /* it does not wait for an idle core, which other users may never leave */
     unsigned capacity;
     GQueue places; /* the one asked for longest ago first */
 };
@@ -23,4 +25,4 @@ void standby_restart(struct standby *standby, unsigned capacity);
 
 /* A waiting process for the caller to adopt, or NULL. */
 struct process *standby_take(struct standby *standby, char *const *command,
-                             struct process_limits limits);
+                             struct process_limits limits, const struct share *asker);

@@ -124,7 +124,8 @@ static int start_solver(struct entrant *entrant, struct error *error)
     const struct track *track = entrant->track;
     char **command = (char **)entrant->candidate->command->pdata;
     int r = 0;
-    if (track->standby && (entrant->process = standby_take(track->standby, command, track->limits)))
+    if (track->standby &&
+        (entrant->process = standby_take(track->standby, command, track->limits, track->share)))
         process_adopt(entrant->process, &events, entrant, track->limits.user);
     else
         r = process_start(track->processes, command, track->limits, &events, entrant,

@@ -1,9 +1,10 @@
 #include "run/cgroup.h"
 
+#include "run/proc.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <linux/limits.h>
 #include <linux/sched.h>
 #include <signal.h>
 #include <stdio.h>
@@ -32,20 +33,11 @@ static void put_number(int folder, const char *name, uint64_t number)
     put(folder, name, text);
 }
 
-static void get(int folder, const char *name, char *text, size_t room)
-{
-    int fd = openat(folder, name, O_RDONLY | O_CLOEXEC);
-    ssize_t length = fd < 0 ? 0 : read(fd, text, room - 1);
-    text[length > 0 ? length : 0] = '\0';
-    if (fd >= 0)
-        close(fd);
-}
-
 const char *cgroup_claim(void)
 {
-    static char path[sizeof MOUNT_POINT + PATH_MAX];
-    char own[PATH_MAX], mark = 0;
-    get(AT_FDCWD, "/proc/self/cgroup", own, sizeof own);
+    static char path[sizeof MOUNT_POINT + PROC_TEXT_BYTES];
+    char own[PROC_TEXT_BYTES], mark = 0;
+    proc_read_text(AT_FDCWD, "/proc/self/cgroup", own);
     if (strncmp(own, "0::", 3) != 0)
         return NULL;
     snprintf(path, sizeof path, MOUNT_POINT "%.*s", (int)strcspn(own + 3, "\n"), own + 3);
@@ -89,9 +81,9 @@ pid_t cgroup_fork(const struct cgroup *group)
 
 bool cgroup_ran_out_of_memory(const struct cgroup *group)
 {
-    char events[512] = "";
+    char events[PROC_TEXT_BYTES] = "";
     if (group->own >= 0)
-        get(group->own, "memory.events", events, sizeof events);
+        proc_read_text(group->own, "memory.events", events);
     return strstr(events, "\noom_kill ") && !strstr(events, "\noom_kill 0\n");
 }
 

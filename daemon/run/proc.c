@@ -9,24 +9,22 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { TEXT_BYTES = 4096 };
-
-static void read_text(const char *path, char text[TEXT_BYTES])
+void proc_read_text(int folder, const char *path, char text[PROC_TEXT_BYTES])
 {
     ssize_t length = 0;
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    int fd = openat(folder, path, O_RDONLY | O_CLOEXEC);
     if (fd >= 0) {
-        length = read(fd, text, TEXT_BYTES - 1);
+        length = read(fd, text, PROC_TEXT_BYTES - 1);
         close(fd);
     }
     text[length > 0 ? length : 0] = '\0';
 }
 
-static void read_entry(pid_t pid, const char *name, char text[TEXT_BYTES])
+static void read_entry(pid_t pid, const char *name, char text[PROC_TEXT_BYTES])
 {
     char path[64];
     snprintf(path, sizeof path, "/proc/%d/%s", pid, name);
-    read_text(path, text);
+    proc_read_text(AT_FDCWD, path, text);
 }
 
 bool proc_read_stat(pid_t pid, struct proc_stat *stat)
@@ -39,7 +37,7 @@ bool proc_read_stat(pid_t pid, struct proc_stat *stat)
         THREADS = 20,
         PAGES = 24
     }; /* proc(5) */
-    char text[TEXT_BYTES];
+    char text[PROC_TEXT_BYTES];
     read_entry(pid, "stat", text);
     char *at = strrchr(text, ')');
     if (!at || strlen(at) < strlen(") S "))
@@ -70,7 +68,7 @@ double proc_cpu_s(pid_t pid)
 
 uint64_t proc_peak_bytes(pid_t pid)
 {
-    char text[TEXT_BYTES];
+    char text[PROC_TEXT_BYTES];
     read_entry(pid, "status", text);
     const char *at = strstr(text, "\nVmHWM:");
     return at ? strtoull(at + strlen("\nVmHWM:"), NULL, 10) * 1024 : 0;
@@ -94,8 +92,8 @@ uint64_t proc_unlinked_bytes(pid_t pid)
 
 pid_t proc_last_pid(void)
 {
-    char text[TEXT_BYTES];
-    read_text("/proc/loadavg", text);
+    char text[PROC_TEXT_BYTES];
+    proc_read_text(AT_FDCWD, "/proc/loadavg", text);
     const char *at = strrchr(text, ' ');
     return at ? (pid_t)strtol(at, NULL, 10) : 0;
 }

@@ -5,6 +5,11 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+enum { PROC_TEXT_BYTES = 4096 };
+
+/* One of the kernel's small files, or "" if it cannot be read. `folder` is as for openat. */
+void proc_read_text(int folder, const char *path, char text[PROC_TEXT_BYTES]);
+
 struct proc_stat {
     pid_t parent;
     uint64_t threads, memory_bytes;

@@ -67,8 +67,9 @@ int spawn_supervised(const char *supervisor, char *const *sandbox, char *const *
     g_ptr_array_add(arguments, memory);
     for (char *const *word = sandbox; !limits.is_own && *word; word++)
         g_ptr_array_add(arguments, *word);
-    if (limits.is_own) /* a folder of any size */
-        g_ptr_array_add(arguments, (char *)"-s18446744073709551615");
+    g_autofree char *any_folder = limits.is_own ? g_strdup_printf("-s%" PRIu64, UINT64_MAX) : NULL;
+    if (any_folder)
+        g_ptr_array_add(arguments, any_folder);
     if (limits.yields)
         g_ptr_array_add(arguments, (char *)"-y");
     if (limits.stage) {

@@ -1,6 +1,7 @@
 /* What each user has open, to hold against the limits. Loop thread only. */
 #pragma once
 
+#include "config/config.h"
 #include "race/share.h"
 
 #include <glib.h>
@@ -11,6 +12,12 @@ struct account {
     unsigned lingering;  /* requests that have finished, but still have a step queued */
     uint64_t held_bytes; /* inputs, and replies that have not been read */
 };
+
+static inline bool account_is_overfull(const struct account *account,
+                                       const struct settings *settings)
+{
+    return account->held_bytes > settings->max_held_mib * MIB;
+}
 
 static inline GHashTable *accounts_new(void)
 {

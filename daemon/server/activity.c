@@ -18,12 +18,6 @@ static GPtrArray *visible_to(const struct request *asking)
     return requests;
 }
 
-static const char *label_of(const struct request *request)
-{
-    const Vsel__Request *asked = request->message;
-    return asked->body_case == VSEL__REQUEST__BODY_SOLVE ? asked->solve->label : "";
-}
-
 static char *shown(const char *text)
 {
     return g_utf8_make_valid(text, (gssize)strnlen(text, SHOWN_BYTES));
@@ -57,7 +51,7 @@ static Vsel__Activity *describe(const struct request *request)
                                                                  : "reading");
     activity->age_s = clock_now_s() - request->opened_s;
     activity->file = shown(request_name(asked));
-    activity->label = shown(label_of(request));
+    activity->label = shown(request_label(asked));
     return activity;
 }
 
@@ -114,7 +108,8 @@ static bool is_meant(const struct request *asking, const struct request *request
         if (asked->requests[i] == request->serial)
             return true;
     return request->owner == asking->owner &&
-           (asked->all || (*asked->label && g_str_equal(asked->label, label_of(request))));
+           (asked->all ||
+            (*asked->label && g_str_equal(asked->label, request_label(request->message))));
 }
 
 static bool has_serial(const GPtrArray *requests, uint64_t serial)

@@ -58,17 +58,20 @@ static void send_frames(struct connection *connection, GString *frames, bool is_
     int written = uv_try_write(stream, &bytes, 1);
     bytes.base += MAX(written, 0);
     bytes.len -= (size_t)MAX(written, 0);
-    struct sending *sending = g_new(struct sending, 1);
-    *sending = (struct sending){.connection = connection, frames, is_end};
-    if (bytes.len && connection->account &&
-        uv_write(&sending->write, stream, &bytes, 1, on_sent) == 0) {
-        connection->account->held_bytes += size_of(sending);
-        connection->unsent_bytes += size_of(sending);
-        connection->unread_ends += is_end;
+    if (!bytes.len || !connection->account) {
+        g_string_free(frames, TRUE);
         return;
     }
-    g_string_free(frames, TRUE);
-    g_free(sending);
+    struct sending *sending = g_new(struct sending, 1);
+    *sending = (struct sending){.connection = connection, frames, is_end};
+    if (uv_write(&sending->write, stream, &bytes, 1, on_sent) < 0) {
+        g_string_free(frames, TRUE);
+        g_free(sending);
+        return;
+    }
+    connection->account->held_bytes += size_of(sending);
+    connection->unsent_bytes += size_of(sending);
+    connection->unread_ends += is_end;
 }
 
 void connection_send(struct connection *connection, GString *frames)
@@ -160,7 +163,7 @@ static void take_winners(struct connection *connection, const Vsel__Request *mes
     size_t bytes = BYTES_PER_BYTE * strlen(message->winners);
     connection->winners_bytes += bytes;
     connection->account->held_bytes += bytes;
-    if (connection->account->held_bytes > connection->server->config->settings.max_held_mib * MIB) {
+    if (account_is_overfull(connection->account, &connection->server->config->settings)) {
         hang_up(connection, message->id, "the winners take more than the limit max_held_mib");
         return;
     }

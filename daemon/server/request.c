@@ -85,16 +85,14 @@ const char *request_name(const Vsel__Request *message)
     }
 }
 
+const char *request_label(const Vsel__Request *message)
+{
+    return message->body_case == VSEL__REQUEST__BODY_SOLVE ? message->solve->label : "";
+}
+
 struct party request_party(const struct request *request)
 {
     return (struct party){&request->account->share, request->serial};
-}
-
-static bool has_long_name(const Vsel__Request *message)
-{
-    return strlen(request_name(message)) > MAX_NAME_BYTES ||
-           (message->body_case == VSEL__REQUEST__BODY_SOLVE &&
-            strlen(message->solve->label) > MAX_NAME_BYTES);
 }
 
 static char *describe_overfull(const struct settings *settings)
@@ -117,10 +115,10 @@ static char *find_crowding(const struct connection *connection, const struct han
         account->requests + account->lingering >= settings->max_queued + SPARE_REQUESTS)
         return g_strdup_printf("busy: you have %u unfinished requests (the limit max_queued)",
                                account->requests + account->lingering);
-    bool overfull = account->held_bytes > settings->max_held_mib * MIB;
     bool is_remedy = handler == &revoke_handler || handler == &stop_handler ||
                      (handler == &status_handler && !connection->unsent_bytes);
-    return overfull && !is_remedy ? describe_overfull(settings) : NULL;
+    return account_is_overfull(account, settings) && !is_remedy ? describe_overfull(settings)
+                                                                : NULL;
 }
 
 static bool admit(struct connection *connection, const Vsel__Request *message,
@@ -129,7 +127,7 @@ static bool admit(struct connection *connection, const Vsel__Request *message,
     enum role needed = role == ROLE_NONE ? ROLE_USER : access_needed(message);
     Vsel__Done__Code code = VSEL__DONE__CODE__BAD_REQUEST;
     g_autofree char *why = NULL;
-    if (has_long_name(message)) {
+    if (MAX(strlen(request_name(message)), strlen(request_label(message))) > MAX_NAME_BYTES) {
         why = g_strdup_printf("a name or a label can have at most %d bytes", MAX_NAME_BYTES);
     } else if (role < needed) {
         code = VSEL__DONE__CODE__FORBIDDEN;
@@ -208,11 +206,10 @@ void request_refuse_overfull(struct request *request)
 
 bool request_hold(struct request *request, size_t bytes)
 {
-    const struct settings *settings = &request->config->settings;
     bool grows = bytes > request->held_bytes;
     request->account->held_bytes += bytes - request->held_bytes;
     request->held_bytes = bytes;
-    if (!grows || request->account->held_bytes <= settings->max_held_mib * MIB)
+    if (!grows || !account_is_overfull(request->account, &request->config->settings))
         return true;
     request_refuse_overfull(request);
     return false;

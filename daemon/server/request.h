@@ -70,6 +70,7 @@ bool request_is_stream(const struct request *request);
 
 /* What the client calls its input; empty if nothing. */
 const char *request_name(const Vsel__Request *message);
+const char *request_label(const Vsel__Request *message);
 
 struct party request_party(const struct request *request);
 

@@ -53,7 +53,6 @@ static void apply_settings(struct server *server)
     server->processes.memory_bytes = settings->memory_mib * MIB;
     server->processes.sandbox = server->config->sandbox;
     server->cache.bytes_per_user = settings->cache_mib * MIB;
-    server->standby.eager = access_is_shared(&server->access);
     standby_restart(&server->standby, settings->waiting_solvers);
 }
 

@@ -36,8 +36,7 @@ static bool holds_too_much(struct request *request)
     request->account->held_bytes += bytes - solve->told_bytes;
     solve->told_bytes = bytes;
     return bytes > settings->max_output_mib * MIB ||
-           (bytes > NEGLIGIBLE_BYTES &&
-            request->account->held_bytes > settings->max_held_mib * MIB);
+           (bytes > NEGLIGIBLE_BYTES && account_is_overfull(request->account, settings));
 }
 
 /* A script can ask for any amount of text, so it waits while the client does not read. */

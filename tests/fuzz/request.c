@@ -1,10 +1,10 @@
 /* A client's bytes against a whole daemon in this process. It has a solver in its settings, but
  * finds no supervisor beside this program, so every run fails at its start. */
 #include "server/request.h"
+#include "base/file.h"
 #include "fuzz.h"
 #include "socket_address.h"
 
-#include <ftw.h>
 #include <sodium.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -12,15 +12,9 @@
 static struct server server;
 static struct server_options options = {.activated = -1, .cores = 2};
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    (void)status, (void)type, (void)walk;
-    return remove(path);
-}
-
 static void clean_up(void)
 {
-    nftw(options.state_dir, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
+    file_remove_tree(options.state_dir);
 }
 
 static void start(void)

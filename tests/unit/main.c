@@ -1,6 +1,6 @@
+#include "base/file.h"
 #include "suites.h"
 
-#include <ftw.h>
 #include <sodium.h>
 #include <stdio.h>
 
@@ -11,12 +11,6 @@ char *scratch_folder(void)
     char *folder = g_mkdtemp(g_build_filename(scratch_root, "XXXXXX", NULL));
     ck_assert_ptr_nonnull(folder);
     return folder;
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    (void)status, (void)type, (void)walk;
-    return remove(path);
 }
 
 struct smt_state *new_state(const char *text, bool whole)
@@ -62,6 +56,6 @@ int main(void)
     srunner_run_all(runner, CK_ENV);
     int failed = srunner_ntests_failed(runner);
     srunner_free(runner);
-    nftw(scratch_root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    file_remove_tree(scratch_root);
     return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }
