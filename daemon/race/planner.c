@@ -131,7 +131,8 @@ void planner_open(struct heat *heat, const struct smt_field *field, const struct
         heat->lead_s = LEAD_S;
     } else {
         heat->favourite = pick(lineup, tiny, false);
-        heat->alone_s = heat->lead_s = tiny ? TINY_TRY_S : 0;
+        heat->alone_s = tiny ? TINY_TRY_S : 0;
+        heat->lead_s = tiny ? EASY_TRY_S : 0; /* on a busy machine, it may be about to answer */
     }
     if (!heat_is_check(heat))
         heat->alone_s = INFINITY;

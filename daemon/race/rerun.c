@@ -65,8 +65,9 @@ struct rerun *rerun_start(const struct race_setup *setup, struct config *config,
     script->text = matter.script;
     script->complete = true;
     struct session_setup session = {*setup, config, .roster = roster, .stops_at_error = true};
-    rerun->session = session_start(&session, smt_state_new(script, config, SMT_KEEP_TEXT),
-                                   &session_events, rerun);
+    rerun->session =
+        session_new(&session, smt_state_new(script, config, SMT_KEEP_TEXT), &session_events, rerun);
+    session_begin(rerun->session, false);
     return rerun;
 }
 

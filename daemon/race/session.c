@@ -242,8 +242,8 @@ static void on_heat_ended(void *owner, struct result *result)
     go_on(session);
 }
 
-struct session *session_start(const struct session_setup *setup, struct smt_state *state,
-                              const struct session_events *events, void *owner)
+struct session *session_new(const struct session_setup *setup, struct smt_state *state,
+                            const struct session_events *events, void *owner)
 {
     static const struct race_events race_events = {on_needs_plan, on_heat_ended};
     struct session *session = g_new(struct session, 1);
@@ -266,8 +266,15 @@ struct session *session_start(const struct session_setup *setup, struct smt_stat
         model_ref(setup->model);
     state->impersonating = setup->persona;
     state->bare_echo = setup->persona && setup->persona->profile->bare_echo;
-    read_later(session);
     return session;
+}
+
+void session_begin(struct session *session, bool at_once)
+{
+    if (at_once && session->state->script->text->len <= LOOP_BYTES)
+        go_on(session);
+    else
+        read_later(session);
 }
 
 void session_feed(struct session *session, const char *bytes, size_t length, bool last)

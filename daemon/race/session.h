@@ -61,9 +61,12 @@ struct session_setup {
 
 enum { SESSION_KEY_DIGITS = 32 };
 
-/* Takes over `state`. No event comes from inside this call. */
-struct session *session_start(const struct session_setup *setup, struct smt_state *state,
-                              const struct session_events *events, void *owner);
+/* Takes over `state`. */
+struct session *session_new(const struct session_setup *setup, struct smt_state *state,
+                            const struct session_events *events, void *owner);
+
+/* With `at_once`, a short script is read inside this call, and any event may come from there. */
+void session_begin(struct session *session, bool at_once);
 
 /* Adds to a stream. Events may come from inside this call, `ended` included. */
 void session_feed(struct session *session, const char *bytes, size_t length, bool last);

@@ -152,7 +152,8 @@ static void start_session(struct request *request, struct session_setup *setup,
     setup->roster = request->roster;
     solve->journal = journal_for(request, is_collection(request) ? 1 : setup->race.cores);
     teller_init(&solve->teller, request, talks);
-    solve->audited = solve->session = session_start(setup, state, &events, request);
+    solve->audited = solve->session = session_new(setup, state, &events, request);
+    session_begin(solve->session, !is_collection(request));
 }
 
 static struct smt_state *take_script(struct request *request)
