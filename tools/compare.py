@@ -1,17 +1,21 @@
-"""Times vsel and plain solvers on the same queries, taking turns query by query."""
+"""Times contenders on the same inputs and cores, taking turns input by input."""
 
 from __future__ import annotations
 
-import json
+import os
+import random
+import statistics
 import subprocess
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tools.daemon import Daemon
+from tools.daemon import Daemon, Word, children_cpu_s
 
 DECIDED = ("sat", "unsat", "true", "false")
+RESAMPLES = 1000
 
 # Without these flags cvc5 rejects many string and floating-point queries.
 PLAIN_SOLVERS = {"z3": ["z3"], "cvc5": ["cvc5", "--strings-exp", "--fp-exp"]}
@@ -20,66 +24,124 @@ PLAIN_SOLVERS = {"z3": ["z3"], "cvc5": ["cvc5", "--strings-exp", "--fp-exp"]}
 @dataclass
 class Contender:
     name: str
-    solve: Callable[[Path, float], str]
-    verdicts: list[str] = field(default_factory=list)
-    costs: list[float] = field(default_factory=list)
+    answer: Callable[[Path, float], list[str]]  # the verdicts on an input, within a limit
+    cores: int = 1
+    daemon: Daemon | None = None  # that works for it alone
+    verdicts: list[list[str]] = field(default_factory=list)
+    times_s: list[float] = field(default_factory=list)
+    clients_cpu_s: float = 0
 
     @property
-    def solved(self) -> int:
-        return sum(verdict in DECIDED for verdict in self.verdicts)
+    def cpu_s(self) -> float:
+        """Its daemon's part is known once that has stopped."""
+        return self.clients_cpu_s + (self.daemon.cpu_s if self.daemon else 0)
+
+
+@dataclass
+class Score:
+    contender: Contender
+    costs_s: list[float]
+    solved: int
+    wrong: int
 
     @property
-    def par2(self) -> float:
-        return sum(self.costs)
+    def total_s(self) -> float:
+        return sum(self.costs_s)
+
+
+@contextmanager
+def on_cores(count: int) -> Iterator[None]:
+    """Holds for whatever is started meanwhile, to its end."""
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(allowed)[:count])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, allowed)
+
+
+def verdicts_in(output: bytes) -> list[str]:
+    lines = output.decode(errors="replace").split("\n")
+    return [line for line in lines if line in (*DECIDED, "unknown")]
+
+
+def verdicts_of(command: Sequence[Word], limit_s: float) -> list[str]:
+    try:
+        words = [str(word) for word in command]
+        return verdicts_in(subprocess.run(words, capture_output=True, timeout=limit_s).stdout)
+    except subprocess.TimeoutExpired:
+        return []
 
 
 def plain(name: str, command: Sequence[str]) -> Contender:
-    def solve(query: Path, limit_s: float) -> str:
-        try:
-            done = subprocess.run(
-                [*command, query], capture_output=True, timeout=limit_s, check=False
-            )
-        except subprocess.TimeoutExpired:
-            return "unknown"
-        return done.stdout.decode(errors="replace").partition("\n")[0]
-
-    return Contender(name, solve)
+    return Contender(name, lambda query, limit_s: verdicts_of([*command, query], limit_s))
 
 
 def through(name: str, daemon: Daemon, cores: int) -> Contender:
-    def solve(query: Path, limit_s: float) -> str:
-        result = daemon.run(
-            "solve", query, "--timeout", limit_s, "--cores", cores, "--no-cache", "--json"
-        )
-        return str(json.loads(result.stdout.partition("\n")[0])["verdict"])
+    def answer(query: Path, limit_s: float) -> list[str]:
+        command = daemon.stand_in("--no-cache", "--cores", cores, f"-T:{limit_s}", query)
+        return verdicts_of(command, limit_s)
 
-    return Contender(name, solve)
+    return Contender(name, answer, cores, daemon)
 
 
-def compete(contenders: Sequence[Contender], queries: Sequence[Path], limit_s: float) -> None:
-    """Each is timed from outside, so vsel pays for its client and its planning."""
-    for query in queries:
-        for contender in contenders:
-            started = time.monotonic()
-            verdict = contender.solve(query, limit_s)
-            wall_s = time.monotonic() - started
-            if wall_s > limit_s:
-                verdict = "unknown"
-            contender.verdicts.append(verdict)
-            contender.costs.append(wall_s if verdict in DECIDED else 2 * limit_s)
+def compete(contenders: Sequence[Contender], inputs: Sequence[Path], limit_s: float) -> None:
+    """Each is timed from outside, so vsel pays for its client and its planning. The order changes,
+    so that nobody always follows the one that leaves most to clean up."""
+    chance = random.Random(0)
+    for path in inputs:
+        for contender in chance.sample(contenders, len(contenders)):
+            with on_cores(contender.cores):
+                cpu_s, started = children_cpu_s(), time.monotonic()
+                verdicts = contender.answer(path, limit_s)
+                wall_s = time.monotonic() - started
+            contender.clients_cpu_s += children_cpu_s() - cpu_s
+            contender.verdicts.append(verdicts if wall_s <= limit_s else [])
+            contender.times_s.append(wall_s)
 
 
-def count_wrong(contender: Contender, expected: Sequence[str]) -> int:
-    return sum(
-        got != right and {got, right} <= set(DECIDED)
-        for got, right in zip(contender.verdicts, expected)
-    )
+def are_opposed(one: str, other: str) -> bool:
+    return one != other and {one, other} <= set(DECIDED)
 
 
-def print_table(contenders: Sequence[Contender], expected: Sequence[str], best_par2: float) -> None:
-    print(f"{'':28}{'solved':>8}{'wrong':>7}{'PAR-2':>9}{'to best solver':>16}")
-    for contender in contenders:
+def par2(contender: Contender, expected: Sequence[str], limit_s: float) -> Score:
+    """Of inputs with one check each. A wrong verdict solves nothing."""
+    score = Score(contender, [], 0, 0)
+    for verdicts, wall_s, right in zip(contender.verdicts, contender.times_s, expected):
+        verdict = verdicts[0] if verdicts else "unknown"
+        wrong = are_opposed(verdict, right)
+        solved = verdict in DECIDED and not wrong
+        score.costs_s.append(wall_s if solved else 2 * limit_s)
+        score.solved += solved
+        score.wrong += wrong
+    return score
+
+
+def best_of(scores: Sequence[Score]) -> Score:
+    return min(scores, key=lambda score: score.total_s)
+
+
+def ratio_with_spread(ours: Sequence[float], theirs: Sequence[float]) -> str:
+    """Of two sums over the same inputs, with the 95% interval from resampling those."""
+    chance = random.Random(0)
+    ratios = []
+    for _ in range(RESAMPLES):
+        drawn = chance.choices(range(len(ours)), k=len(ours))
+        ratios.append(sum(ours[i] for i in drawn) / sum(theirs[i] for i in drawn))
+    low, *_, high = statistics.quantiles(ratios, n=40)
+    return f"{sum(ours) / sum(theirs):.2f} ({low:.2f} to {high:.2f})"
+
+
+def meets(what: str, ours: Sequence[float], theirs: Sequence[float], target: float) -> bool:
+    met = sum(ours) <= target * sum(theirs)
+    print(f"{what}: {ratio_with_spread(ours, theirs)}; target {target}{'' if met else ': MISSED'}")
+    return met
+
+
+def print_table(scores: Sequence[Score], best: Score) -> None:
+    print(f"{'':28}{'solved':>8}{'wrong':>7}{'PAR-2':>9}  to {best.contender.name}")
+    for score in scores:
         print(
-            f"{contender.name:28}{contender.solved:>8}{count_wrong(contender, expected):>7}"
-            f"{contender.par2:>9.1f}{contender.par2 / best_par2:>16.2f}"
+            f"{score.contender.name:28}{score.solved:>8}{score.wrong:>7}{score.total_s:>9.1f}"
+            f"  {ratio_with_spread(score.costs_s, best.costs_s)}"
         )

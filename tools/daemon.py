@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import resource
 import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -15,6 +16,12 @@ PROGRAMS = Path(os.environ.get("VSEL_PROGRAMS", ROOT / "build")).resolve()
 
 Word = str | int | float | Path
 Json = dict[str, Any]
+
+
+def children_cpu_s() -> float:
+    """Of the processes that have been waited for, and of all that those waited for."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 @dataclass
@@ -52,6 +59,7 @@ class Daemon:
         self.log = folder / "vseld.log"
         self.options = options
         self.prefix = prefix
+        self.cpu_s = 0.0  # with all its children, up to its last stop
         self.environment = {**os.environ, **(environment or {})}
         folder.mkdir(parents=True, exist_ok=True)
         with self.config.open("a") as settings:
@@ -74,8 +82,11 @@ class Daemon:
             raise RuntimeError(f"vseld did not start: {self.log.read_text()}")
 
     def stop(self) -> int:
+        before_s = children_cpu_s()
         self.process.terminate()
-        return self.process.wait()
+        status = self.process.wait()
+        self.cpu_s += children_cpu_s() - before_s
+        return status
 
     def __enter__(self) -> Daemon:
         return self

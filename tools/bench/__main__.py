@@ -5,30 +5,46 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tools.bench import c_cases, c_features, c_live, c_selection, training
 from tools.bench import (
     aslib,
     audit_latency,
+    c_cases,
+    c_features,
+    c_live,
+    c_selection,
     cases,
+    competition,
     conformance,
     features,
     kills,
-    live,
+    real_tools,
+    saturated,
     selection,
     server,
     sessions,
     sibyl,
     tables,
+    training,
+    trivial,
     unattended,
+    verifiers,
 )
 from tools.bench.corpus import Corpus
 
+SPEED = {
+    "competition": competition.run,
+    "real-tools": real_tools.run,
+    "verifiers": verifiers.run,
+    "trivial": trivial.run,
+    "saturated": saturated.run,
+    "large-log": trivial.run_large_log,
+}
 BENCHMARKS = {
+    **SPEED,
     "cases": cases.run,
     "conformance": conformance.run,
     "features": features.run,
     "selection": selection.run,
-    "live": live.run,
     "sessions": sessions.run,
     "tools": sessions.run_tools,
     "c-cases": c_cases.run,
@@ -56,19 +72,25 @@ BENCHMARKS = {
 def main() -> int:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("corpus", type=Path, help="the folder that holds data/ and cases/")
-    parser.add_argument("names", nargs="*", help=f"default: {' '.join(BENCHMARKS)}")
-    arguments = parser.parse_args()
+    parser.add_argument(
+        "names", nargs="*", help=f"by default the first {len(SPEED)} of: {' '.join(BENCHMARKS)}"
+    )
+    parser.add_argument("--quick", action="store_true", help="run those on small samples")
+    arguments = parser.parse_intermixed_args()
     if not (arguments.corpus / "data").is_dir():
         parser.error(f"{arguments.corpus} has no folder data/")
     for name in arguments.names:
         if name not in BENCHMARKS:
             parser.error(f"there is no benchmark {name}")
+        if arguments.quick and name not in SPEED:
+            parser.error(f"{name} has no quick mode")
 
+    corpus = Corpus(arguments.corpus.resolve(), arguments.quick)
     missed = []
-    for name in arguments.names or BENCHMARKS:
+    for name in arguments.names or SPEED:
         print(f"== {name}", flush=True)
         with tempfile.TemporaryDirectory() as scratch:
-            if not BENCHMARKS[name](Corpus(arguments.corpus.resolve()), Path(scratch)):
+            if not BENCHMARKS[name](corpus, Path(scratch)):
                 missed.append(name)
     print(f"Missed: {', '.join(missed)}" if missed else "Every target was met.")
     return int(bool(missed))

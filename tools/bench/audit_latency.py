@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tools.bench.corpus import Corpus, read_rows
-from tools.bench.sessions import TRIVIAL
+from tools.bench.trivial import TRIVIAL
 from tools.compare import DECIDED
 from tools.daemon import Daemon
 

@@ -8,6 +8,9 @@ from pathlib import Path
 
 from tools.daemon import ROOT
 
+KEPT = (ROOT / "build" / "data").resolve()
+QUICK_PART = 8
+
 
 def read_rows(path: Path) -> list[dict[str, str]]:
     with path.open(newline="", encoding="utf-8") as file:
@@ -17,9 +20,13 @@ def read_rows(path: Path) -> list[dict[str, str]]:
 @dataclass
 class Corpus:
     folder: Path
+    quick: bool
+
+    def size(self, full: int) -> int:
+        return full // QUICK_PART if self.quick else full
 
     def unpacked(self, name: str) -> Path:
-        target = ROOT / "build" / "data" / name
+        target = KEPT / name
         if not target.exists():
             partial = target.with_suffix(".partial")
             shutil.rmtree(partial, ignore_errors=True)

@@ -2,6 +2,7 @@
 
 import statistics
 
+from tools.bench.svg import moved, page, percent_lines, text
 from tools.stream import Run
 
 WIDTH, HEIGHT, LEFT, TOP = 250, 190, 44, 52
@@ -14,16 +15,10 @@ LINES = {
 TITLES = {"steady": "Steady", "shift": "New families", "slow": "Best solvers slowed"}
 
 
-def text(x: float, y: float, words: object, anchor: str = "middle") -> str:
-    return f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}">{words}</text>'
-
-
 def panel(scenario: str, runs: list[Run]) -> list[str]:
     count = len(runs[0].queries)
     parts = [text(WIDTH / 2, -8, TITLES[scenario]), text(WIDTH / 2, HEIGHT + 32, "queries served")]
-    for percent in range(0, 101, 25):
-        y = HEIGHT * (1 - percent / 100)
-        parts += [f'<path d="M0 {y}h{WIDTH}" stroke="#ddd"/>', text(-4, y + 4, percent, "end")]
+    parts += percent_lines(WIDTH, HEIGHT)
     parts += [text(WIDTH * at / count, HEIGHT + 15, at) for at in range(0, count, 1000)]
     if scenario != "steady":
         parts.append(f'<path d="M{WIDTH / 3:.0f} 0v{HEIGHT}" stroke="#999"/>')
@@ -38,16 +33,10 @@ def panel(scenario: str, runs: list[Run]) -> list[str]:
 
 
 def draw(results: dict[str, list[Run]]) -> str:
-    parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{3 * (WIDTH + LEFT) + 12}" '
-        f'height="{TOP + HEIGHT + 42}" font-family="sans-serif" font-size="12">',
-        '<rect width="100%" height="100%" fill="#fff"/>',
-        text(LEFT, 18, f"Gap closed on the latest {SPAN} queries, in percent", "start"),
-    ]
+    parts = [text(LEFT, 18, f"Gap closed on the latest {SPAN} queries, in percent", "start")]
     for index, (name, style) in enumerate(LINES.values()):
         x = 520 + 110 * index
         parts += [f'<path d="M{x} 14h24" {style}/>', text(x + 29, 18, name, "start")]
     for index, (scenario, runs) in enumerate(results.items()):
-        parts.append(f'<g transform="translate({LEFT + index * (WIDTH + LEFT)} {TOP})">')
-        parts += [*panel(scenario, runs), "</g>"]
-    return "\n".join([*parts, "</svg>\n"])
+        parts += moved(LEFT + index * (WIDTH + LEFT), TOP, panel(scenario, runs))
+    return page(3 * (WIDTH + LEFT) + 12, TOP + HEIGHT + 42, parts)

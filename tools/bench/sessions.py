@@ -7,12 +7,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from tools.bench.corpus import Corpus, read_rows
-from tools.compare import DECIDED
+from tools.compare import DECIDED, verdicts_in
 from tools.daemon import Daemon
 from tools.talk import Talk
 
 Z3_LIMIT_S = 10
-TRIVIAL = "(set-logic QF_LIA)(declare-const x Int)(assert (< 2 x 9))(check-sat)\n"
 
 
 def verdicts_of(command: Sequence[str | Path], limit_s: float) -> tuple[list[str] | None, float]:
@@ -21,8 +20,7 @@ def verdicts_of(command: Sequence[str | Path], limit_s: float) -> tuple[list[str
         done = subprocess.run(command, capture_output=True, timeout=limit_s, check=False)
     except subprocess.TimeoutExpired:
         return None, limit_s
-    lines = done.stdout.decode(errors="replace").split("\n")
-    return [line for line in lines if line in (*DECIDED, "unknown")], time.monotonic() - started
+    return verdicts_in(done.stdout), time.monotonic() - started
 
 
 def report(what: str, ours_s: float, theirs_s: float, target: float) -> bool:
@@ -36,26 +34,6 @@ def medians(rounds: int, *timers: Callable[[], float]) -> list[float]:
         statistics.median(each)
         for each in zip(*([timer() for timer in timers] for _ in range(rounds)))
     ]
-
-
-def trivial_query(daemon: Daemon) -> bool:
-    path = daemon.folder / "trivial.smt2"
-    path.write_text(TRIVIAL)
-
-    def timed(command: Sequence[str | Path]) -> float:
-        started = time.monotonic()
-        if subprocess.check_output(command) != b"sat\n":
-            raise RuntimeError(f"{command[0]} did not say sat")
-        return time.monotonic() - started
-
-    # Many in a row, so that starting the next solver is not hidden behind Z3's turn.
-    ours = daemon.stand_in("--no-cache", path)
-    ours_s, z3_s = medians(
-        7,
-        lambda: sum(timed(ours) for _ in range(50)) / 50,
-        lambda: sum(timed(["z3", path]) for _ in range(50)) / 50,
-    )
-    return report("A trivial query", ours_s, z3_s, 0.7)
 
 
 def easy_session(daemon: Daemon) -> bool:
@@ -80,7 +58,7 @@ def easy_session(daemon: Daemon) -> bool:
 
 def run(corpus: Corpus, scratch: Path) -> bool:
     with Daemon(scratch) as daemon:
-        return all([trivial_query(daemon), easy_session(daemon)])
+        return easy_session(daemon)
 
 
 def run_tools(corpus: Corpus, scratch: Path) -> bool:

@@ -15,6 +15,7 @@ import numpy as np
 
 from tools.bench import selection, tables
 from tools.bench.corpus import Corpus, read_rows
+from tools.bench.pages import publish
 from tools.compare import DECIDED
 from tools.daemon import PROGRAMS, ROOT, Daemon, Json, Word
 
@@ -186,7 +187,7 @@ def tabulate_methods(daemon: Daemon) -> bool:
         ]
         overheads = " / ".join(f"{1000 * each[method]['median_overhead_s']:.1f}" for each in scores)
         rows.append([method, *cells, overheads])
-    tables.publish(
+    publish(
         PAGE, "methods", f"Method | {' | '.join(LOGICS)} | Together | Median overhead, ms", rows
     )
     return gap_over(scores, "sibyl", "gap_closed") > gap_over(scores, "machsmt", "gap_closed")
@@ -205,7 +206,7 @@ def tabulate_ablation(daemon: Daemon) -> None:
         [f"jumping={jumping}", *(tables.gap(scores[name]) for name in each)]
         for jumping, each in names.items()
     ]
-    tables.publish(PAGE, "ablation", "Layers | 0 | 1 | 2 | 3 | 4", rows)
+    publish(PAGE, "ablation", "Layers | 0 | 1 | 2 | 3 | 4", rows)
 
 
 def tabulate_pooled(corpus: Corpus, daemon: Daemon) -> None:
@@ -216,7 +217,7 @@ def tabulate_pooled(corpus: Corpus, daemon: Daemon) -> None:
         [name, round(s["par2"]), round(s["standard_error"]), tables.gap(s), s["solved"]]
         for name, s in scores.items()
     ]
-    tables.publish(
+    publish(
         PAGE, "pooled", "Method | PAR-2 | Standard error, from the best | Gap closed | Solved", rows
     )
 

@@ -1,10 +1,10 @@
 """Measures the published methods, and rewrites the tables of docs/comparison.md."""
 
-import re
 from pathlib import Path
 
 from tools.bench import c_live, selection
 from tools.bench.corpus import Corpus
+from tools.bench.pages import publish
 from tools.daemon import ROOT, Daemon, Json, Word
 
 PAGE = ROOT / "docs" / "comparison.md"
@@ -43,15 +43,6 @@ def percent(score: Json, *keys: str) -> str:
 def gap(score: Json) -> str:
     closed, low, high = (round(100 * score[f"gap_{key}"]) for key in ("closed", "low", "high"))
     return f"{closed} ({low} to {high})" if low != high else str(closed)
-
-
-def publish(page: Path, name: str, headings: str, rows: list[list[object]]) -> None:
-    lines = [f"| {headings} |", "|---" + "|--:" * headings.count("|") + "|"]
-    lines += [f"| `{row[0]}` | {' | '.join(map(str, row[1:]))} |" for row in rows]
-    table = "\n".join(lines)
-    print(table, end="\n\n")
-    marked = re.compile(rf"(?<=<!-- {name} -->\n).*?(?=<!-- end -->)", re.DOTALL)
-    page.write_text(marked.sub(f"{table}\n", page.read_text(), count=1))
 
 
 def tabulate_cao(daemon: Daemon, corpus: Corpus) -> None:

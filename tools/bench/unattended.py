@@ -8,8 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from tools import compare, stream
-from tools.bench import curve, live, selection, tables
+from tools.bench import competition, curve, selection
 from tools.bench.corpus import Corpus, read_rows
+from tools.bench.pages import publish
 from tools.daemon import ROOT, Daemon
 
 PAGE = ROOT / "docs" / "unattended.md"
@@ -70,7 +71,7 @@ def run_replay(corpus: Corpus, scratch: Path) -> bool:
         for scenario, runs in results.items()
     ]
     headings = "Stream | Never learning | Learning for a third | vsel | Informed | vsel to informed"
-    tables.publish(PAGE, "replay", f"{headings} | Background CPU to serving", rows)
+    publish(PAGE, "replay", f"{headings} | Background CPU to serving", rows)
     (PAGE.parent / "learning-curve.svg").write_text(curve.draw(results))
 
     bad = replay("bad")
@@ -114,7 +115,7 @@ def run_live(corpus: Corpus, scratch: Path) -> bool:
     ):
         both = [compare.through("untrained", fresh, 2), compare.through("promoted", learned, 2)]
         compare.compete(both, queries[:NEW_QUERIES], LIMIT_S)
-    known = live.known_verdicts(folder)
-    expected = [known.get(name, "unknown") for name in names[:NEW_QUERIES]]
-    compare.print_table(both, expected, both[0].par2)
-    return both[1].par2 < both[0].par2 and not compare.count_wrong(both[1], expected)
+    expected = competition.expected_of(corpus, queries[:NEW_QUERIES])
+    untrained, promoted = (compare.par2(each, expected, LIMIT_S) for each in both)
+    compare.print_table([untrained, promoted], untrained)
+    return promoted.total_s < untrained.total_s and not promoted.wrong

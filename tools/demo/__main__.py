@@ -58,14 +58,14 @@ def demonstrate(daemon: Daemon) -> bool:
         compare.through("vsel, two cores", daemon, 2),
     ]
     compare.compete(alone + ours, list(test), LIMIT_S)
-    expected = list(test.values())
-    compare.print_table(alone + ours, expected, min(contender.par2 for contender in alone))
+    scores = [compare.par2(contender, list(test.values()), LIMIT_S) for contender in alone + ours]
+    compare.print_table(scores, compare.best_of(scores[: len(alone)]))
     print("\nPAR-2 is the total time in seconds, with twice the limit for each unsolved query.")
 
     shutil.copy(ROOT / "examples" / "ring.c", daemon.folder)
     show(daemon, "verify", "ring.c", "--property", "assertions,no-overflow,valid-memsafety")
     print("\nTry your own: build/vselctl solve FILE.smt2, or build/vselctl verify FILE.c")
-    return not any(compare.count_wrong(contender, expected) for contender in ours)
+    return not any(score.wrong for score in scores[len(alone) :])
 
 
 with tempfile.TemporaryDirectory() as scratch, Daemon(Path(scratch), quiet=True) as private:
