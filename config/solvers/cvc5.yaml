@@ -9,7 +9,7 @@ latency_ms: {start: 4, check: 3}
 # Reading a pipe, it garbles a token that spans lines.
 lacks: multiline-token
 shares: {"*": 4, QF_LIA: 1, QF_LRA: 3, QF_NIA: 2, QF_NRA: 1, QF_BV: 2, QF_UF: 1, "QF_[IR]DL": 2,
-         QF_ALIA: 2, QF_ABV: 6, QF_S: 1, "QF_*FP*": 8, "!(QF_*)": 3}
+         QF_ALIA: 2, QF_ABV: 6, QF_S: 1, QF_SLIA: 8, "QF_*FP*": 8, "!(QF_*)": 3}
 
 variants:
   - name: cvc5-enum
@@ -21,7 +21,7 @@ variants:
             --no-restrict-pivots]
     logics: QF_LIA
     lacks: [incremental, get-unsat-core, get-unsat-assumptions, get-proof]
-    shares: {"*": 3}
+    shares: {"*": 4}
   - name: cvc5-fmf
     flags: --strings-fmf
     logics: [QF_S, QF_SLIA]

@@ -14,7 +14,7 @@ latency_ms: {start: 1, check: 0.1}
 # others truncate first.
 lacks: [get-unsat-assumptions, get-assignment, get-assertions, get-proof, datatypes,
         recursive_definitions, get-model get-value & Array, div mod & Real]
-shares: {"*": 12, "*N@(IA|RA|IRA)": 6}
+shares: {"*": 12}
 
 options:
   tuning: random-seed

@@ -8,13 +8,13 @@ bare_echo: true
 keeps_model: true
 latency_ms: {start: 13, check: 1}
 shares: {"*": 4, QF_LIA: 1, QF_LRA: 1, QF_NRA: 8, QF_BV: 6, QF_UF: 8, "QF_[IR]DL": 7, QF_ALIA: 1,
-         "QF_S?(LIA)": 1, "QF_*FP*": 1, "?(A)BV": 1, ALIA: 1}
+         QF_S: 8, QF_SLIA: 1, "QF_*FP*": 1, "?(A)BV": 1, ALIA: 1}
 
 variants:
   - name: z3-smt
     flags: [tactic.default_tactic=smt, smt.arith.nl.delay=10]
     logics: [QF_LIA, QF_NIA, QF_NRA, QF_BV, ABV, ALIA]
-    shares: {QF_LIA: 4, QF_NIA: 3, ABV: 2}
+    shares: {QF_LIA: 8, QF_NIA: 5, ABV: 2}
   - name: z3-simplex
     flags: smt.arith.solver=2
     logics: [QF_LIA, QF_LRA, QF_ALIA, QF_S, QF_SLIA]
