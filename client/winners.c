@@ -1,12 +1,13 @@
 #include "winners.h"
 
+#include "base/text.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <unistd.h>
 
 #define HEADER "# Which solver answered each query, for vsel's --replay: query, verdict, solvers.\n"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 int winners_parse(const char *path, const GString *text, GHashTable *winners, struct error *error)
 {
@@ -15,8 +16,7 @@ int winners_parse(const char *path, const GString *text, GHashTable *winners, st
     g_autoptr(GRegex) form =
         g_regex_new("^([0-9a-f]{32})[ \t]+(sat|unsat)[ \t]+([\\w.+-]{1,64}(,[\\w.+-]{1,64})?)$",
                     G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
-    const char *at =
-        text->str + (g_str_has_prefix(text->str, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+    const char *at = text_after_mark(text->str);
     for (size_t number = 1; *at; number++) {
         size_t length = strcspn(at, "\r\n");
         g_autofree char *line = g_strstrip(g_strndup(at, strcspn(at, "#\r\n")));

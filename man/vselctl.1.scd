@@ -63,8 +63,8 @@ You are the administrator of your own daemon.
 
 # ENVIRONMENT
 
-*VSEL_SOCKET*, *VSEL_TIMEOUT*, *VSEL_LABEL*, *VSEL_RECORD*, *VSEL_REPLAY*, *VSEL_CROSS_CHECK* and
-*VSEL_NO_CACHE* stand for the options of those names.
+*VSEL_SOCKET*, *VSEL_LABEL*, *VSEL_RECORD*, *VSEL_REPLAY*, *VSEL_CROSS_CHECK* and
+*VSEL_NO_CACHE* stand for the options of those names. *VSEL_TIMEOUT* limits each check.
 
 # EXIT STATUS
 

@@ -12,6 +12,19 @@ void frame_append(GString *out, const ProtobufCMessage *message)
     protobuf_c_message_pack(message, (uint8_t *)out->str + out->len - length);
 }
 
+void frame_append_file(GString *out, uint32_t id, const char *name, const GString *text)
+{
+    Vsel__File file = VSEL__FILE__INIT;
+    file.name = (char *)name;
+    Vsel__Reply *reply = FRAME_REPLY(FILE, file, &file);
+    reply->id = id;
+    for (size_t at = 0; at < text->len; at += FRAME_CHUNK_BYTES) {
+        file.data = (ProtobufCBinaryData){MIN(text->len - at, FRAME_CHUNK_BYTES),
+                                          (uint8_t *)text->str + at};
+        frame_append(out, &reply->base);
+    }
+}
+
 int frame_take(const GString *in, size_t *at, const ProtobufCMessageDescriptor *type, void *message)
 {
     uint32_t header;

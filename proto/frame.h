@@ -15,6 +15,9 @@ enum {
 
 void frame_append(GString *out, const ProtobufCMessage *message);
 
+/* As `file` replies to the request `id`. */
+void frame_append_file(GString *out, uint32_t id, const char *name, const GString *text);
+
 /* Unpacks the frame at `*at` and moves past it. Gives 1 with a message for frame_free, 0 if the
  * frame is not whole yet, -EMSGSIZE if it is too long, and -EPROTO if it is no such message. */
 int frame_take(const GString *in, size_t *at, const ProtobufCMessageDescriptor *type,

@@ -60,6 +60,12 @@ def on_cores(count: int) -> Iterator[None]:
         os.sched_setaffinity(0, allowed)
 
 
+def seconds(work: Callable[..., object], *arguments: object, **keywords: object) -> float:
+    started = time.monotonic()
+    work(*arguments, **keywords)
+    return time.monotonic() - started
+
+
 def verdicts_in(output: bytes) -> list[str]:
     lines = output.decode(errors="replace").split("\n")
     return [line for line in lines if line in (*DECIDED, "unknown")]

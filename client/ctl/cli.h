@@ -60,6 +60,12 @@ bool cli_connect(struct cli *cli);
  * Vsel__Reply; `doing` labels the progress bar. */
 bool cli_ask(struct cli *cli, Vsel__Request *request, const char *doing, GPtrArray **replies);
 
+static inline bool cli_ask_status(struct cli *cli, GPtrArray **replies)
+{
+    Vsel__StatusQuery query = VSEL__STATUS_QUERY__INIT;
+    return cli_ask(cli, FRAME_REQUEST(STATUS, status, &query), NULL, replies);
+}
+
 /* The same for one with an input, which `name` stands for in a message. */
 bool cli_send(struct cli *cli, Vsel__Request *request, const char *name, const GString *input,
               GPtrArray **replies);

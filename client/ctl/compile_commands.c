@@ -1,9 +1,9 @@
 #include "ctl/compile_commands.h"
 
+#include "base/text.h"
+
 #include <errno.h>
 #include <jansson.h>
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* These have a value, attached or as the next word. */
 static const char *const valued[] = {"-I",       "-D",         "-U",       "-isystem", "-iquote",
@@ -38,7 +38,7 @@ int compile_commands_parse(const char *path, const GString *text, GHashTable **o
                            struct error *error)
 {
     json_error_t mistake;
-    size_t skipped = g_str_has_prefix(text->str, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    size_t skipped = (size_t)(text_after_mark(text->str) - text->str);
     json_auto_t *list = json_loadb(text->str + skipped, text->len - skipped, 0, &mistake);
     if (!list)
         return error_set(error, -EINVAL, "%s:%d: not valid JSON in UTF-8: %s", path, mistake.line,

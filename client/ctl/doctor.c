@@ -184,9 +184,7 @@ void command_doctor(struct cli *cli)
 {
     g_autoptr(GPtrArray) status = NULL;
     g_autoptr(GPtrArray) solvers = NULL;
-    if (!examine_connection(cli) ||
-        !cli_ask(cli, FRAME_REQUEST(STATUS, status, &(Vsel__StatusQuery)VSEL__STATUS_QUERY__INIT),
-                 NULL, &status) ||
+    if (!examine_connection(cli) || !cli_ask_status(cli, &status) ||
         !cli_ask(cli, FRAME_REQUEST(SOLVERS, solvers, &(Vsel__Solvers)VSEL__SOLVERS__INIT), NULL,
                  &solvers))
         return;

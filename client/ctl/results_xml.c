@@ -134,12 +134,8 @@ static void XMLCALL on_start(void *data, const char *element, const char **attri
 /* Older files have no expected verdict, only whether the answer was right. */
 static enum verdict expected_by(const char *category, enum verdict answer)
 {
-    static const enum verdict opposites[VERDICT_COUNT] = {[VERDICT_SAT] = VERDICT_UNSAT,
-                                                          [VERDICT_UNSAT] = VERDICT_SAT,
-                                                          [VERDICT_TRUE] = VERDICT_FALSE,
-                                                          [VERDICT_FALSE] = VERDICT_TRUE};
     if (g_str_equal(category, "wrong"))
-        return opposites[answer];
+        return verdict_opposite(answer);
     return g_str_has_prefix(category, "correct") ? answer : VERDICT_UNKNOWN;
 }
 

@@ -168,8 +168,7 @@ bool job_array_write(const struct job_array *array, struct cli *cli)
 {
     g_autofree char *path = g_build_filename(array->folder, "job.sh", NULL);
     g_autoptr(GPtrArray) replies = NULL;
-    if (!cli_ask(cli, FRAME_REQUEST(STATUS, status, &(Vsel__StatusQuery)VSEL__STATUS_QUERY__INIT),
-                 NULL, &replies))
+    if (!cli_ask_status(cli, &replies))
         return false;
     const Vsel__Status *status = ((Vsel__Reply *)replies->pdata[0])->status;
     if (!status->administrator) {

@@ -96,8 +96,7 @@ void command_status(struct cli *cli)
         return;
     }
     g_autoptr(GPtrArray) replies = NULL;
-    if (!cli_ask(cli, FRAME_REQUEST(STATUS, status, &(Vsel__StatusQuery)VSEL__STATUS_QUERY__INIT),
-                 NULL, &replies))
+    if (!cli_ask_status(cli, &replies))
         return;
     g_autoptr(GString) text = g_string_new(NULL);
     if (cli->json)

@@ -42,12 +42,10 @@ static const struct flag known[] = {
     {"--version", SWITCH, AT(version), "", "Print the version"},
     {"--help", SWITCH, AT(help), "", "Print this"},
 
-    /* Z3 */
+    /* Z3. Its -memory and -version are matched above, where dashes do not count. */
     {"-T", SECONDS, .offset = SOLVE(timeout_s)},
     {"-t", MILLISECONDS, .offset = SOLVE(check_timeout_s)},
-    {"-memory", COUNT, .offset = SOLVE(memory_mib)},
     {"-file", TEXT, .offset = AT(file)},
-    {"-version", SWITCH, .offset = AT(version)},
     {"-h", SWITCH, .offset = AT(help)},
     {"-in", .kind = IGNORED},
     {"-smt2", .kind = IGNORED},

@@ -64,6 +64,15 @@ bool run_status_solves(enum run_status status)
     return status == RUN_SOLVED || verdict_is_decided(run_status_verdict(status));
 }
 
+enum verdict verdict_opposite(enum verdict verdict)
+{
+    static const enum verdict opposites[VERDICT_COUNT] = {[VERDICT_SAT] = VERDICT_UNSAT,
+                                                          [VERDICT_UNSAT] = VERDICT_SAT,
+                                                          [VERDICT_TRUE] = VERDICT_FALSE,
+                                                          [VERDICT_FALSE] = VERDICT_TRUE};
+    return opposites[verdict];
+}
+
 int verdict_weight(enum verdict verdict)
 {
     static const int weights[VERDICT_COUNT] = {

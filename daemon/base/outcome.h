@@ -65,6 +65,7 @@ int run_status_parse(const char *name);
 /* VERDICT_UNKNOWN unless the run decided its check. */
 enum verdict run_status_verdict(enum run_status status);
 bool verdict_is_decided(enum verdict verdict);
+enum verdict verdict_opposite(enum verdict verdict); /* unknown, unless it is decided */
 
 /* Of a task's parts, the heaviest gives its verdict: one violation is enough, and a proof needs
  * all. */

@@ -115,7 +115,8 @@ static int load_profile(struct config *config, const struct config_source *sourc
 {
     struct profile *profile = g_new0(struct profile, 1);
     g_ptr_array_add(config->profiles, profile);
-    profile->path = config_keep(config, g_strdup(path));
+    profile->path = g_strdup(path);
+    g_ptr_array_add(config->memory, (char *)profile->path);
     g_autoptr(GString) text = g_string_new(NULL);
     int r = file_read(path, SCHEMA_MAX_BYTES, text, error);
     if (r < 0 || (r = profile_parse(profile, text, &source->context, config->memory, error)) < 0)
@@ -205,12 +206,6 @@ void config_unref(struct config *config)
     g_atomic_rc_box_release_full(config, clear_config);
 }
 
-const char *config_keep(struct config *config, char *text)
-{
-    g_ptr_array_add(config->memory, text);
-    return text;
-}
-
 GPtrArray *config_solvers(const struct config *config)
 {
     GPtrArray *solvers = g_ptr_array_new();
@@ -258,4 +253,17 @@ const char *config_left_out(const struct config *config, const struct solver *so
         if (!offers(solver->profile, solver->needs.items[i]))
             return "the installed program does not offer what it needs";
     return solver->profile->left_out;
+}
+
+GPtrArray *config_usable(const struct config *config, enum kind kind, bool with_grids)
+{
+    GPtrArray *usable = g_ptr_array_new();
+    g_autoptr(GPtrArray) solvers = config_solvers(config);
+    for (size_t i = 0; i < solvers->len; i++) {
+        const struct solver *solver = solvers->pdata[i];
+        if ((kind == KIND_COUNT || solver->profile->kind == kind) &&
+            (with_grids || !solver->in_grid) && !config_left_out(config, solver))
+            g_ptr_array_add(usable, solvers->pdata[i]);
+    }
+    return usable;
 }

@@ -58,9 +58,6 @@ int config_load(const struct config_source *source, struct config **out, struct 
 struct config *config_ref(struct config *config);
 void config_unref(struct config *config);
 
-/* Hands `text` to the config, to be freed with it. */
-const char *config_keep(struct config *config, char *text);
-
 const struct solver *config_find_solver(const struct config *config, const char *name);
 
 /* Whether the settings let the profile run at all. */
@@ -71,3 +68,6 @@ const char *config_left_out(const struct config *config, const struct solver *so
 
 /* Every solver of every profile, as const struct solver *. */
 GPtrArray *config_solvers(const struct config *config);
+
+/* Those that are not left out. KIND_COUNT stands for every kind. */
+GPtrArray *config_usable(const struct config *config, enum kind kind, bool with_grids);

@@ -7,12 +7,17 @@
 
 enum { PROGRESS_STEPS = 500 };
 
+static void send_frames(const GString *frames)
+{
+    if (fwrite(frames->str, 1, frames->len, stdout) != frames->len || fflush(stdout) != 0)
+        exit(EXIT_FAILURE);
+}
+
 void reply_send(const Vsel__Reply *reply)
 {
     g_autoptr(GString) frame = g_string_new(NULL);
     frame_append(frame, &reply->base);
-    if (fwrite(frame->str, frame->len, 1, stdout) != 1 || fflush(stdout) != 0)
-        exit(EXIT_FAILURE);
+    send_frames(frame);
 }
 
 void reply_progress(double done)
@@ -28,13 +33,9 @@ void reply_progress(double done)
 
 void reply_file(const char *name, const GString *text)
 {
-    Vsel__File file = VSEL__FILE__INIT;
-    file.name = (char *)name;
-    for (size_t at = 0; at < text->len; at += FRAME_CHUNK_BYTES) {
-        file.data = (ProtobufCBinaryData){MIN(text->len - at, FRAME_CHUNK_BYTES),
-                                          (uint8_t *)text->str + at};
-        reply_send(FRAME_REPLY(FILE, file, &file));
-    }
+    g_autoptr(GString) frames = g_string_new(NULL);
+    frame_append_file(frames, 0, name, text);
+    send_frames(frames);
 }
 
 void reply_done(int result, const struct error *error)

@@ -2,6 +2,7 @@
 
 #include "learn/network.h"
 #include "learn/work.h"
+#include "model/predictor.h"
 
 #include <cblas.h>
 #include <lapack.h>
@@ -11,10 +12,7 @@ enum { BLOCK_ROWS = 512, STRIPES = 4 };
 
 static size_t width_after(const Stored__Predictor *predictor, size_t layers)
 {
-    if (!layers)
-        return predictor->inputs;
-    const Stored__Layer *layer = predictor->layers[layers - 1];
-    return layer->n_biases + (layer->keeps_input ? layer->n_weights / layer->n_biases : 0);
+    return layers ? layer_width(predictor->layers[layers - 1]) : predictor->inputs;
 }
 
 float *layers_apply(const Stored__Predictor *predictor, size_t layers, const float *values,

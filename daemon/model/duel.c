@@ -1,25 +1,17 @@
 #include "model/duel.h"
 
+#include "model/vector.h"
+
 #include <math.h>
 
 enum { RESAMPLES = 1000, LEAST_UNIFORM_AUDITS = 30 };
 
 #define NEAR_LIMIT 0.85
 
-static int compare(double one, double other)
-{
-    return (one > other) - (one < other);
-}
-
-static int by_value(const void *one, const void *other)
-{
-    return compare(*(const double *)one, *(const double *)other);
-}
-
 static int by_planning(const void *one, const void *other)
 {
-    return compare(((const struct bout *)one)->planning_s,
-                   ((const struct bout *)other)->planning_s);
+    return compare_doubles(&((const struct bout *)one)->planning_s,
+                           &((const struct bout *)other)->planning_s);
 }
 
 static int by_group(const void *one, const void *other)
@@ -51,7 +43,7 @@ static double *resampled_savings(const double *table, size_t rows, size_t width,
     double *savings = g_new(double, RESAMPLES);
     for (size_t i = 0; i < RESAMPLES; i++)
         savings[i] = saving(table, rows, width, random, &(size_t){0});
-    qsort(savings, RESAMPLES, sizeof *savings, by_value);
+    qsort(savings, RESAMPLES, sizeof *savings, compare_doubles);
     return savings;
 }
 

@@ -16,16 +16,11 @@ static void apply_layer(const Stored__Layer *layer, const float *in, float *out)
     vector_activate(out, layer->n_biases, layer->activation);
 }
 
-static size_t width_after(const Stored__Layer *layer)
-{
-    return layer->n_biases + (layer->keeps_input ? layer->n_weights / layer->n_biases : 0);
-}
-
 static void score_layers(const Stored__Predictor *predictor, const float *row, float *scores)
 {
     g_autofree float *values = NULL;
     for (size_t l = 0; l + 1 < predictor->n_layers; l++) {
-        float *next = g_new(float, width_after(predictor->layers[l]));
+        float *next = g_new(float, layer_width(predictor->layers[l]));
         apply_layer(predictor->layers[l], row, next);
         g_free(values);
         row = values = next;
@@ -151,7 +146,7 @@ static bool layers_are_sound(Stored__Layer *const *layers, size_t count, size_t 
         if (!layers[l]->n_biases || layers[l]->n_biases > PREDICTOR_MAX_WIDTH ||
             layers[l]->n_weights != layers[l]->n_biases * width)
             return false;
-        width = width_after(layers[l]);
+        width = layer_width(layers[l]);
     }
     return !count || width == outputs;
 }

@@ -1,5 +1,5 @@
 /* The programs that have been caught in a conflict, and whose verdicts on such inputs count only
- * with a second opinion. Loop thread only. */
+ * with a second opinion. */
 #pragma once
 
 #include "config/profile.h"

@@ -35,12 +35,8 @@ static void add_input(GString *out, const struct instance *instance)
 
 static const char *answer_of(const struct instance *instance, struct cell cell)
 {
-    static const enum verdict opposites[VERDICT_COUNT] = {[VERDICT_SAT] = VERDICT_UNSAT,
-                                                          [VERDICT_UNSAT] = VERDICT_SAT,
-                                                          [VERDICT_TRUE] = VERDICT_FALSE,
-                                                          [VERDICT_FALSE] = VERDICT_TRUE};
     if (cell.state == CELL_WRONG)
-        return verdict_name(opposites[instance->verdict]);
+        return verdict_name(verdict_opposite(instance->verdict));
     if (cell.state == CELL_SOLVED)
         return instance->verdict ? verdict_name(instance->verdict) : run_status_name(RUN_SOLVED);
     if (cell.state == CELL_CENSORED)

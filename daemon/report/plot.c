@@ -1,5 +1,6 @@
 #include "report/plot.h"
 
+#include "model/vector.h"
 #include "report/html.h"
 
 #include <math.h>
@@ -62,12 +63,6 @@ static void tick_times(GString *out, struct axis axis, bool across)
     }
 }
 
-static int by_time(const void *one, const void *other)
-{
-    float a = *(const float *)one, b = *(const float *)other;
-    return (a > b) - (a < b);
-}
-
 static void draw_curve(GString *out, const GArray *times_s, struct axis axis, size_t most)
 {
     for (size_t i = 0, step = times_s->len / CACTUS_WIDTH + 1; i < times_s->len; i++)
@@ -81,7 +76,7 @@ void plot_cactus(GString *out, const struct curve *curves, size_t count, double 
     size_t most = 1, step = 1;
     double shortest_s = limit_s;
     for (size_t c = 0; c < count; c++) {
-        g_array_sort(curves[c].times_s, by_time);
+        g_array_sort(curves[c].times_s, compare_floats);
         most = MAX(most, curves[c].times_s->len);
         if (curves[c].times_s->len)
             shortest_s = fmin(shortest_s, g_array_index(curves[c].times_s, float, 0));

@@ -109,11 +109,9 @@ static void on_ended(void *owner, Vsel__Done__Code code, const char *message)
 static GPtrArray *list_installed(const struct config *config, enum kind kind)
 {
     GPtrArray *list = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) solvers = config_solvers(config);
+    g_autoptr(GPtrArray) solvers = config_usable(config, kind, true);
     for (size_t i = 0; i < solvers->len; i++) {
         const struct solver *solver = solvers->pdata[i];
-        if (solver->profile->kind != kind || config_left_out(config, solver))
-            continue;
         Vsel__Installed *installed = g_new(Vsel__Installed, 1);
         vsel__installed__init(installed);
         installed->name = (char *)solver->name;

@@ -46,14 +46,14 @@ static int take_fingerprint(struct request *request, struct error *error)
     return 0;
 }
 
-static bool is_suspect(const GArray *suspects, const struct check *check, const char *logic)
+static bool is_doubted(const struct config *config, const GArray *doubts, const struct check *check,
+                       const char *logic)
 {
-    for (size_t i = 0; i < suspects->len; i++) {
-        const struct suspect *suspect = &g_array_index(suspects, struct suspect, i);
-        for (size_t r = 0; r < check->runs->len; r++)
-            if (g_array_index(check->runs, struct run, r).version == suspect->version &&
-                (!*suspect->logic || g_str_equal(suspect->logic, logic)))
-                return true;
+    for (size_t i = 0; i < check->runs->len; i++) {
+        const struct solver *solver =
+            config_find_solver(config, g_array_index(check->runs, struct run, i).solver);
+        if (solver && doubts_hold(doubts, solver->profile, logic))
+            return true;
     }
     return false;
 }
@@ -63,9 +63,10 @@ static bool can_reuse(const struct request *request, struct database *db, const 
                       const GPtrArray *logics)
 {
     const Vsel__Task *task = request->message->task;
-    g_autoptr(GArray) suspects = disputes_suspects(db);
+    g_autoptr(GArray) doubts = disputes_doubts(db);
     for (size_t i = 0; i < checks->len; i++)
-        if (is_suspect(suspects, &g_array_index(checks, struct check, i), logics->pdata[i]))
+        if (is_doubted(request->config, doubts, &g_array_index(checks, struct check, i),
+                       logics->pdata[i]))
             return false;
     return !request->message->collect->again &&
            (!task || (task->parts <= 1 && checks->len == MAX(task->n_goals, 1)));

@@ -3,6 +3,11 @@
 
 #include "server/request.h"
 
+static inline bool is_collection(const struct request *request)
+{
+    return request->message->body_case == VSEL__REQUEST__BODY_COLLECT;
+}
+
 /* Checks a collection's limit, solvers and data set, and sets its fingerprint. Unless the data set
  * has all this already, and the stored checks are the reply, it then goes on with `then`. */
 void collection_start(struct request *request, void (*then)(struct request *));

@@ -76,15 +76,15 @@ static void accuse(struct filing *filing, const struct accusation *accusation,
     if (!run->trusted || !verdict || verdict == accusation->expected)
         return;
     const struct profile *profile = config_find_solver(accusation->config, run->solver)->profile;
-    struct suspect suspect = {profile->base.name, profile->version, verdict,
-                              g_intern_string(accusation->logic)};
+    struct suspect suspect = {profile->base.name, profile->version, verdict};
     g_array_append_val(filing->suspects, suspect);
     g_string_append_printf(filing->reason, "%s%s: %s", filing->reason->len ? "; " : "", run->solver,
                            verdict_name(verdict));
-    if (doubts_hold(filing->server->doubts, profile, suspect.logic))
+    if (doubts_hold(filing->server->doubts, profile, accusation->logic))
         return;
     g_array_append_vals(filing->server->doubts,
-                        &(struct doubt){suspect.program, suspect.version, .logic = suspect.logic},
+                        &(struct doubt){suspect.program, suspect.version,
+                                        .logic = g_intern_string(accusation->logic)},
                         1);
     filing->is_news = true;
 }
@@ -139,17 +139,12 @@ void conflicts_raise(struct server *server, const struct accusation *accusation)
     store_submit(server->store, store_filing, on_filed, filing);
 }
 
-void conflicts_set_doubts(struct server *server, GArray *suspects)
+void conflicts_set_doubts(struct server *server, GArray *doubts)
 {
     if (!server->filings) /* or it would lose those that are not stored yet */
         g_array_set_size(server->doubts, 0);
-    for (size_t i = 0; i < suspects->len; i++) {
-        const struct suspect *suspect = &g_array_index(suspects, struct suspect, i);
-        g_array_append_vals(
-            server->doubts,
-            &(struct doubt){suspect->program, suspect->version, .logic = suspect->logic}, 1);
-    }
-    g_array_unref(suspects);
+    g_array_append_vals(server->doubts, doubts->data, doubts->len);
+    g_array_unref(doubts);
     conflicts_note_versions(server);
 }
 
@@ -189,7 +184,7 @@ GPtrArray *conflicts_list(const struct request *request, struct database *db)
 }
 
 struct settling {
-    GArray *suspects;
+    GArray *doubts;
     char *reproducer;
 };
 
@@ -206,7 +201,7 @@ static int settle(struct request *request, struct database *db, struct error *er
     const char *reproducer = ((Vsel__Conflict *)found->pdata[0])->reproducer;
     disputes_settle(db, (int64_t)asked->settle, right);
     *(struct settling *)request->state =
-        (struct settling){disputes_suspects(db), g_strdup(reproducer)};
+        (struct settling){disputes_doubts(db), g_strdup(reproducer)};
     return 0;
 }
 
@@ -222,8 +217,8 @@ static int answer(struct request *request, struct database *db, struct error *er
 static void on_answered(struct request *request)
 {
     struct settling *settling = request->state;
-    if (settling->suspects) {
-        conflicts_set_doubts(request->server, g_steal_pointer(&settling->suspects));
+    if (settling->doubts) {
+        conflicts_set_doubts(request->server, g_steal_pointer(&settling->doubts));
         unlink(settling->reproducer);
     }
     request_succeed(request);
@@ -243,7 +238,7 @@ static void start(struct request *request)
 static void release(struct request *request)
 {
     struct settling *settling = request->state;
-    g_clear_pointer(&settling->suspects, g_array_unref);
+    g_clear_pointer(&settling->doubts, g_array_unref);
     g_free(settling->reproducer);
 }
 

@@ -20,8 +20,8 @@ void conflicts_raise(struct server *server, const struct accusation *accusation)
 /* After a reload. */
 void conflicts_note_versions(struct server *server);
 
-/* Takes over the result of disputes_suspects. */
-void conflicts_set_doubts(struct server *server, GArray *suspects);
+/* Takes over the result of disputes_doubts. */
+void conflicts_set_doubts(struct server *server, GArray *doubts);
 
 /* On the store's thread: an array of Vsel__Conflict, for those that still have a suspect. */
 GPtrArray *conflicts_list(const struct request *request, struct database *db);

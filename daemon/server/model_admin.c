@@ -67,7 +67,7 @@ static int encode(struct request *request, struct error *error)
 {
     (void)error;
     g_autoptr(GString) file = model_encode(request->model->stored);
-    wire_reply_file(request, file);
+    frame_append_file(request->replies, request->message->id, "", file);
     return 0;
 }
 

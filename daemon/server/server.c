@@ -252,7 +252,7 @@ static void restore(struct server *server, struct database *db)
 {
     models_turn_over(server, models_read(server, db));
     server->doubts = g_array_new(FALSE, FALSE, sizeof(struct doubt));
-    conflicts_set_doubts(server, disputes_suspects(db));
+    conflicts_set_doubts(server, disputes_doubts(db));
     for (char **given = server->options->doubts; given && *given; given++) {
         g_auto(GStrv) words = g_strsplit(*given, " ", 3);
         if (g_strv_length(words) == 3)

@@ -21,11 +21,6 @@ struct solve {
     bool checked, overflowed;
 };
 
-static bool is_collection(const struct request *request)
-{
-    return request->message->body_case == VSEL__REQUEST__BODY_COLLECT;
-}
-
 /* What the teller holds back counts against the user too. */
 static bool holds_too_much(struct request *request)
 {

@@ -36,12 +36,11 @@ static void note_dataset(const struct dataset_entry *entry, void *datasets)
 static struct savings estimate(const struct config *config, struct database *db, enum kind kind)
 {
     g_autoptr(GArray) installed = g_array_new(FALSE, FALSE, sizeof(struct dataset_solver));
-    g_autoptr(GPtrArray) solvers = config_solvers(config);
+    g_autoptr(GPtrArray) solvers = config_usable(config, kind, true);
     for (size_t i = 0; i < solvers->len; i++) {
         const struct solver *solver = solvers->pdata[i];
-        if (solver->profile->kind == kind && !config_left_out(config, solver))
-            g_array_append_vals(
-                installed, &(struct dataset_solver){solver->name, solver->profile->version}, 1);
+        g_array_append_vals(installed,
+                            &(struct dataset_solver){solver->name, solver->profile->version}, 1);
     }
     struct dataset audits;
     dataset_init(&audits, (const char *const[]){NULL});
@@ -82,10 +81,8 @@ static void count_work(const struct server *server, Vsel__Status *status)
     status->background_cores = load.background_cores;
     status->running = load.running;
     status->waiting = load.waiting;
-    g_autoptr(GPtrArray) solvers = config_solvers(server->config);
-    for (size_t i = 0; i < solvers->len; i++)
-        status->solvers += !((struct solver *)solvers->pdata[i])->in_grid &&
-                           !config_left_out(server->config, solvers->pdata[i]);
+    g_autoptr(GPtrArray) solvers = config_usable(server->config, KIND_COUNT, false);
+    status->solvers = solvers->len;
     const struct auditor *auditor = &server->auditor;
     status->self_learning = server->config->settings.self_learning;
     status->vetting = server->vetting != NULL;

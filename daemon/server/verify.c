@@ -16,11 +16,6 @@ struct verify {
     GPtrArray *collected; /* of struct record; stored before the client hears of them */
 };
 
-static bool is_collection(const struct request *request)
-{
-    return request->message->body_case == VSEL__REQUEST__BODY_COLLECT;
-}
-
 static void on_raced(void *owner, const struct finding *finding)
 {
     struct request *request = owner;

@@ -188,11 +188,9 @@ static void ask_next(struct vetting *vetting)
 static GArray *find_new(const struct server *server)
 {
     GArray *examinees = g_array_new(FALSE, FALSE, sizeof(struct examinee));
-    g_autoptr(GPtrArray) solvers = config_solvers(server->config);
+    g_autoptr(GPtrArray) solvers = config_usable(server->config, KIND_COUNT, false);
     for (size_t i = 0; server->config->settings.vet_solvers && i < solvers->len; i++) {
         const struct solver *solver = solvers->pdata[i];
-        if (solver->in_grid || config_left_out(server->config, solver))
-            continue;
         g_autofree char *key = vettings_key(solver->name, solver->profile->version);
         if (!g_hash_table_contains(server->vetted, key))
             g_array_append_vals(examinees, &(struct examinee){.solver = solver}, 1);

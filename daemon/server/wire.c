@@ -34,16 +34,6 @@ void wire_reply_bytes(struct request *request, Vsel__Reply__BodyCase kind, const
     }
 }
 
-void wire_reply_file(struct request *request, const GString *text)
-{
-    Vsel__File file = VSEL__FILE__INIT;
-    for (size_t at = 0; at < text->len; at += FRAME_CHUNK_BYTES) {
-        file.data = (ProtobufCBinaryData){MIN(text->len - at, FRAME_CHUNK_BYTES),
-                                          (uint8_t *)text->str + at};
-        request_reply(request, FRAME_REPLY(FILE, file, &file));
-    }
-}
-
 void wire_reply_check(struct request *request, const struct check *check, Vsel__Check more)
 {
     const char *why = check->reason ? check->reason : "";

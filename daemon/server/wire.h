@@ -10,7 +10,6 @@ Vsel__Run **wire_runs(const GArray *runs);
 /* Sends bytes in as many replies of that kind as it takes. */
 void wire_reply_bytes(struct request *request, Vsel__Reply__BodyCase kind, const char *bytes,
                       size_t length);
-void wire_reply_file(struct request *request, const GString *text);
 
 /* `more` has the fields that a struct check lacks. */
 void wire_reply_check(struct request *request, const struct check *check, Vsel__Check more);

@@ -38,19 +38,19 @@ void disputes_settle(struct database *db, int64_t id, enum verdict right)
     database_run(db, "UPDATE disputes SET settled = 1, file = '' WHERE id = ?", "i", id);
 }
 
-GArray *disputes_suspects(struct database *db)
+GArray *disputes_doubts(struct database *db)
 {
-    GArray *suspects = g_array_new(FALSE, FALSE, sizeof(struct suspect));
+    GArray *doubts = g_array_new(FALSE, FALSE, sizeof(struct doubt));
     sqlite3_stmt *rows = database_query(
         db, "SELECT DISTINCT program, version, logic FROM suspects JOIN disputes ON id = dispute",
         "");
     while (database_next(db, rows)) {
-        struct suspect suspect = {g_intern_string(database_text(rows, 0)),
-                                  g_intern_string(database_text(rows, 1)),
-                                  .logic = g_intern_string(database_text(rows, 2))};
-        g_array_append_val(suspects, suspect);
+        struct doubt doubt = {g_intern_string(database_text(rows, 0)),
+                              g_intern_string(database_text(rows, 1)),
+                              .logic = g_intern_string(database_text(rows, 2))};
+        g_array_append_val(doubts, doubt);
     }
-    return suspects;
+    return doubts;
 }
 
 void vettings_add(struct database *db, const char *name, const char *version, unsigned answered,

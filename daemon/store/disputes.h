@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/outcome.h"
+#include "race/doubts.h"
 #include "store/database.h"
 
 #define DISPUTE_FOLDER "conflicts" /* in the daemon's state */
@@ -17,7 +18,6 @@ struct dispute {
 struct suspect {
     const char *program, *version;
     enum verdict verdict;
-    const char *logic; /* when it is read: its dispute's */
 };
 
 /* Returns the id. */
@@ -31,8 +31,8 @@ void disputes_list(struct database *db, int64_t id,
 /* Clears those who gave the right verdict; with VERDICT_UNKNOWN, all. */
 void disputes_settle(struct database *db, int64_t id, enum verdict right);
 
-/* An array of struct suspect, with interned texts. */
-GArray *disputes_suspects(struct database *db);
+/* Of struct doubt: the suspects, each in its dispute's logic. */
+GArray *disputes_doubts(struct database *db);
 
 void vettings_add(struct database *db, const char *name, const char *version, unsigned answered,
                   unsigned wrong);

@@ -2,6 +2,7 @@
 #include "model/encoding.h"
 #include "model/forest.h"
 #include "model/novelty.h"
+#include "model/vector.h"
 #include "train/draft.h"
 #include "train/grow.h"
 
@@ -54,12 +55,6 @@ static void grow(const struct draft *f, double share)
     grow_forest(&samples, f->seed, share, part);
 }
 
-static int by_value(const void *one, const void *other)
-{
-    float a = *(const float *)one, b = *(const float *)other;
-    return (a > b) - (a < b);
-}
-
 /* Records where the rows lie, and how far nine in ten of them are from their nearest other. */
 static void locate(const struct draft *f)
 {
@@ -82,7 +77,7 @@ static void locate(const struct draft *f)
         weights[row] = 0;
         distances[row] = novelty_distance(part, logs, weights);
     }
-    qsort(distances, count, sizeof *distances, by_value);
+    qsort(distances, count, sizeof *distances, compare_floats);
     part->usual_distance = MAX(distances[count * 9 / 10], LEAST_USUAL_DISTANCE);
 }
 

@@ -1,14 +1,10 @@
 #include "train/score.h"
 
+#include "model/vector.h"
+
 #include <math.h>
 
 enum { RESAMPLES = 1000, OUTSIDE = 25 /* on each side of a 95% interval */ };
-
-static int by_value(const void *one, const void *other)
-{
-    double a = *(const double *)one, b = *(const double *)other;
-    return (a > b) - (a < b);
-}
 
 static double gap_closed(double single, double ours, double virtual)
 {
@@ -37,7 +33,7 @@ static void sum_up(const struct comparison *c, const struct trial *trial, struct
         solvable += best[i].solved;
         overheads_s[i] = result.overhead_s;
     }
-    qsort(overheads_s, count, sizeof *overheads_s, by_value);
+    qsort(overheads_s, count, sizeof *overheads_s, compare_doubles);
     score->median_overhead_s = overheads_s[count / 2];
     score->optimal_rate /= fmax(solvable, 1);
     score->method = trial->method ? trial->method->name : METHOD_VIRTUAL_BEST;
@@ -87,7 +83,7 @@ static void bootstrap(const struct comparison *c, struct score *scores)
     for (size_t m = 0; m < trials; m++) {
         double *own = gaps + m * RESAMPLES;
         size_t outside = kept * OUTSIDE / RESAMPLES;
-        qsort(own, kept, sizeof *own, by_value);
+        qsort(own, kept, sizeof *own, compare_doubles);
         scores[m].gap_low = kept ? own[outside] : scores[m].gap_closed;
         scores[m].gap_high = kept ? own[kept - 1 - outside] : scores[m].gap_closed;
     }

@@ -127,7 +127,15 @@ def test_a_conflict_in_an_audit_calls_for_second_opinions_until_it_is_settled(si
     daemon.start()
     assert daemon.check(script)["verdict"] == "conflict"
     assert "second opinion" in daemon.check(CHECK, "--solver", "honest")["reason"]
+    never_planned(daemon, "bystander", "sat")
     assert daemon.check(CHECK.replace(b"UF", b"LIA"), "--solver", "liar")["verdict"] == "sat"
+
+    path = daemon.folder / "query.smt2"
+    path.write_bytes(CHECK)
+    for solver, reused in [("liar", False), ("bystander", True)]:
+        collect = ["collect", path, "--dataset", solver, "--solver", solver]
+        daemon.ask(*collect)
+        assert daemon.ask(*collect)[0]["cached"] == reused
 
     assert daemon.run("conflicts", "--settle", 7).status == 2
     (left,) = daemon.ask("conflicts", "--settle", 1, "--verdict", "UNSAT")

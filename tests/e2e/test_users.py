@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import subprocess
+import time
 
 import pytest
 from conftest import CHECK, attempt, curious, wait_until
@@ -153,6 +154,21 @@ def test_a_flood_fills_only_its_own_queue_and_share(site, team):
     assert refusal.status == 3 and "busy" in refusal.stderr and "max_queued" in refusal.stderr
     assert ben.run("solve", "-", stdin=CHECK).verdicts == ["sat"]
     assert len(ann.run("cancel", "--all").lines) == 4
+
+
+def test_a_flood_does_not_keep_a_solver_from_waiting_for_another_user(site, team, folder):
+    ann, ben, admin, _ = team(curious(site, GROUPS + "waiting_solvers: 4"))
+
+    def processes():
+        lines = admin.run("metrics").lines
+        return next(line["value"] for line in lines if line["name"] == "vsel_processes")
+
+    (folder / "slow.smt2").write_bytes(SLOW)
+    ann.begin("solve", "slow.smt2", "slow.smt2")
+    wait_until(lambda: len(ann.requests("running")) == 2)
+    assert ben.run("solve", "-", stdin=CHECK).verdicts == ["sat"]
+    time.sleep(0.3)  # for the solver that answered to be gone
+    wait_until(lambda: processes() > 2)
 
 
 def test_the_user_who_takes_most_memory_loses_a_run(site, team):

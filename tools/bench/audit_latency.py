@@ -12,8 +12,8 @@ from pathlib import Path
 
 from tools.bench.corpus import Corpus, read_rows
 from tools.bench.trivial import TRIVIAL
-from tools.compare import DECIDED
-from tools.daemon import Daemon
+from tools.compare import DECIDED, seconds
+from tools.daemon import Daemon, children
 
 PAIRS = 200
 MOST_SLOWDOWN = 1.05
@@ -24,8 +24,7 @@ def auditing_below(pid: int) -> list[int]:
     with suppress(OSError):
         if os.getpriority(os.PRIO_PROCESS, pid) == 19:
             return [pid]
-        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-        return [found for child in children for found in auditing_below(int(child))]
+        return [found for child in children(pid) for found in auditing_below(child)]
     return []
 
 
@@ -46,9 +45,7 @@ def stopped(daemon: Daemon) -> Iterator[None]:
 
 def latency(daemon: Daemon, query: Path) -> float:
     time.sleep(PAUSE_S)
-    started = time.monotonic()
-    daemon.run("solve", query, "--timeout", 1, "--no-cache")
-    return time.monotonic() - started
+    return seconds(daemon.run, "solve", query, "--timeout", 1, "--no-cache")
 
 
 def compare(name: str, queries: list[Path], hard: Path, busy: Daemon, quiet: Daemon) -> bool:

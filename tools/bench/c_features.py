@@ -3,12 +3,12 @@
 import random
 import re
 import subprocess
-import time
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 from tools.bench.corpus import Corpus, read_rows
+from tools.compare import seconds
 from tools.daemon import Daemon
 
 CLANG = "clang-19"
@@ -43,9 +43,7 @@ def speed(daemon: Daemon, folder: Path, tasks: Sequence[Task]) -> bool:
     """vsel pays for its client, the preprocessor, the daemon and the extractor, all on one core."""
 
     def wall_s(command: Sequence[str | Path]) -> float:
-        started = time.monotonic()
-        subprocess.run(command, capture_output=True, check=False)
-        return time.monotonic() - started
+        return seconds(subprocess.run, command, capture_output=True)
 
     ours_s = clang_s = 0.0
     for task in tasks:

@@ -1,16 +1,15 @@
 """What reading, features and planning cost, beside `wc -w` on the same files."""
 
 import os
-import re
 import statistics
 import subprocess
-import time
 from collections.abc import Sequence
 from pathlib import Path
 
 from tools.bench.corpus import Corpus
 from tools.bench.selection import import_results
-from tools.daemon import Daemon
+from tools.compare import seconds
+from tools.daemon import Daemon, resident_mib
 
 ONE_CORE = ("taskset", "-c", "0")
 ROUNDS = 3
@@ -18,11 +17,8 @@ MIB = 2**20
 
 
 def wall_s(command: Sequence[str | Path]) -> float:
-    started = time.monotonic()
-    subprocess.run(
-        command, stdout=subprocess.DEVNULL, env={**os.environ, "LC_ALL": "C"}, check=True
-    )
-    return time.monotonic() - started
+    environment = {**os.environ, "LC_ALL": "C"}
+    return seconds(subprocess.run, command, stdout=subprocess.DEVNULL, env=environment, check=True)
 
 
 def speed(queries: Path, scratch: Path) -> bool:
@@ -38,11 +34,6 @@ def speed(queries: Path, scratch: Path) -> bool:
     return bool(ours <= theirs)
 
 
-def peak_mib(daemon: Daemon) -> float:
-    status = Path(f"/proc/{daemon.process.pid}/status").read_text()
-    return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) * 1024 / MIB
-
-
 def memory(scratch: Path) -> bool:
     """Many short commands, each with a new name, are the dearest input for its size."""
     per_byte = []
@@ -51,9 +42,9 @@ def memory(scratch: Path) -> bool:
             f"(declare-const x{i} Int)(assert (< x{i} (+ x{i // 2} 7)))\n" for i in range(commands)
         ).encode()
         with Daemon(scratch) as daemon:
-            idle = peak_mib(daemon)
+            idle = resident_mib(daemon.process.pid, "VmHWM")
             daemon.run("features", "-", stdin=script)
-            per_byte.append((peak_mib(daemon) - idle) * MIB / len(script))
+            per_byte.append((resident_mib(daemon.process.pid, "VmHWM") - idle) * MIB / len(script))
         print(f"{len(script) / MIB:.0f} MiB of input: {per_byte[-1]:.1f} bytes of memory a byte")
     return per_byte[1] <= 1.25 * per_byte[0]
 

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tools.bench.corpus import Corpus
-from tools.daemon import Daemon
+from tools.daemon import Daemon, resident_mib
 from tools.wire import Wire, frame, upload
 
 CLIENTS, REQUESTS, ROUNDS = 200, 100_000, 10
@@ -25,11 +25,6 @@ ADDRESS_SPACE_GIB = 4
 
 def between(low: int, high: int) -> bytes:
     return b"(set-logic QF_LIA)(declare-const x Int)(assert (< %d x %d))(check-sat)" % (low, high)
-
-
-def resident_mib(pid: int, key: str = "VmRSS") -> float:
-    lines = Path(f"/proc/{pid}/status").read_text().splitlines()
-    return int(dict(line.split(":", 1) for line in lines)[key].split()[0]) / 1024
 
 
 def metric(daemon: Daemon, name: str) -> float:

@@ -1,26 +1,21 @@
 """vsel-smt beside Z3 itself, with the cache off: the same answers, and what they cost."""
 
 import statistics
-import subprocess
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from tools.bench.corpus import Corpus, read_rows
-from tools.compare import DECIDED, verdicts_in
+from tools.compare import DECIDED, verdicts_of
 from tools.daemon import Daemon
 from tools.talk import Talk
 
 Z3_LIMIT_S = 10
 
 
-def verdicts_of(command: Sequence[str | Path], limit_s: float) -> tuple[list[str] | None, float]:
+def timed_verdicts(command: Sequence[str | Path], limit_s: float) -> tuple[list[str], float]:
     started = time.monotonic()
-    try:
-        done = subprocess.run(command, capture_output=True, timeout=limit_s, check=False)
-    except subprocess.TimeoutExpired:
-        return None, limit_s
-    return verdicts_in(done.stdout), time.monotonic() - started
+    return verdicts_of(command, limit_s), time.monotonic() - started
 
 
 def report(what: str, ours_s: float, theirs_s: float, target: float) -> bool:
@@ -68,19 +63,17 @@ def run_tools(corpus: Corpus, scratch: Path) -> bool:
     ours_total_s = z3_total_s = 0.0
     with Daemon(scratch) as daemon:
         for row in read_rows(folder / "index.csv"):
-            theirs, z3_s = verdicts_of(["z3", folder / row["file"]], Z3_LIMIT_S)
-            if theirs is None:
+            theirs, z3_s = timed_verdicts(["z3", folder / row["file"]], Z3_LIMIT_S)
+            if z3_s >= Z3_LIMIT_S:
                 continue
-            ours, ours_s = verdicts_of(
+            ours, ours_s = timed_verdicts(
                 daemon.stand_in("--no-cache", folder / row["file"]), 10 * Z3_LIMIT_S
             )
             finished += 1
-            if (
-                ours is None
-                or len(ours) != len(theirs)
-                or any(b in DECIDED and a != b for a, b in zip(ours, theirs))
+            if len(ours) != len(theirs) or any(
+                b in DECIDED and a != b for a, b in zip(ours, theirs)
             ):
-                print(f"{row['file']}: {ours and ours[:9]}, but Z3 {theirs[:9]}", flush=True)
+                print(f"{row['file']}: {ours[:9]}, but Z3 {theirs[:9]}", flush=True)
                 differing += 1
             if int(row["check_sats"]) > 1:
                 several += 1

@@ -5,7 +5,6 @@ import re
 import subprocess
 import time
 from collections import Counter
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
@@ -16,7 +15,7 @@ import numpy as np
 from tools.bench import selection, tables
 from tools.bench.corpus import Corpus, read_rows
 from tools.bench.pages import publish
-from tools.compare import DECIDED
+from tools.compare import DECIDED, seconds
 from tools.daemon import PROGRAMS, ROOT, Daemon, Json, Word
 
 PAGE = ROOT / "docs" / "sibyl.md"
@@ -44,12 +43,6 @@ def run_ours(folder: Path, *words: Word) -> tuple[list[float], int]:
     command = [str(word) for word in [PROGRAMS / "tests" / "sibyl", *words]]
     *times, peak = subprocess.check_output(command, cwd=folder).split()
     return [float(word) for word in times], int(peak)
-
-
-def seconds(work: Callable[..., object], *arguments: object) -> float:
-    started = time.perf_counter()
-    work(*arguments)
-    return time.perf_counter() - started
 
 
 def sample_graphs(corpus: Corpus, scratch: Path) -> list[Json]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from tools import learners
 from tools.bench.corpus import Corpus, read_rows
-from tools.daemon import Daemon
+from tools.daemon import Daemon, children, resident_mib
 
 CAO_FEATURES = slice(4, 40)  # of the columns of features.csv
 MOST_DIFFERENCE = 0.02
@@ -87,11 +87,9 @@ def peak_mib_below(pid: int) -> float:
     """The highest peak among the descendants of a process."""
     peak = 0.0
     try:
-        for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
-            status = Path(f"/proc/{child}/status").read_text()
-            own = int(status.partition("VmHWM:")[2].split()[0]) / 1024
-            peak = max(peak, own, peak_mib_below(int(child)))
-    except (OSError, IndexError):
+        for child in children(pid):
+            peak = max(peak, resident_mib(child, "VmHWM"), peak_mib_below(child))
+    except (OSError, KeyError):
         pass  # it has just ended
     return peak
 
