@@ -27,7 +27,7 @@ core_sources = files(
   'c/features.c', 'c/lexer.c', 'c/reading.c', 'c/source.c', 'c/task.c', 'c/writer.c',
   'model/dataset.c', 'model/encoding.c', 'model/explain.c', 'model/forest.c', 'model/model.c',
   'model/model_file.c', 'model/novelty.c', 'model/plan.c', 'model/polish.c', 'model/predictor.c',
-  'model/ranking.c', 'model/schedule.c', 'model/similar.c', 'model/vector.c',
+  'model/ranking.c', 'model/schedule.c', 'model/thrift.c', 'model/similar.c', 'model/vector.c',
   'model/folding.c', 'model/gnn.c', 'model/graph_bytes.c', 'model/kernels.c',
   'model/auditing.c', 'model/duel.c', 'model/policy.c', 'model/replay.c',
   'store/audits.c', 'store/course.c', 'store/disputes.c', 'store/merge.c', 'store/retention.c',

@@ -5,6 +5,7 @@
 /* Time enough for a solver to start and to answer a trivial query. */
 #define FIRST_TURN_S 0.1
 #define SHORTEST_SLICE_S 0.05
+#define SHORT_LANE_PART 0.99
 
 #define EXPLORING_SHARE 0.05 /* of the races */
 #define EXPLORING_PART 0.03  /* of the limit */
@@ -150,10 +151,20 @@ void plan_explore(struct plan *plan, struct exploration exploration, double limi
     }
 }
 
-static bool follow_lane(const struct plan *plan, size_t lane, const double *used_s,
+static bool is_short(const struct plan *plan, size_t lane)
+{
+    double length_s = 0;
+    for (size_t i = 0; i < plan->slices->len; i++) {
+        const struct slice *slice = &g_array_index(plan->slices, struct slice, i);
+        length_s += slice->lane == lane ? slice->limit_s : 0;
+    }
+    return lane > 0 && length_s < SHORT_LANE_PART * plan->whole_s;
+}
+
+static bool follow_lane(const struct plan *plan, size_t lane, bool ends, const double *used_s,
                         const bool *alive, double *granted_s, struct assignment *out)
 {
-    const struct slice *last = last_slice(plan, lane);
+    const struct slice *last = ends ? NULL : last_slice(plan, lane);
     for (size_t i = 0; i < plan->slices->len; i++) {
         const struct slice *slice = &g_array_index(plan->slices, struct slice, i);
         if (slice->lane != lane || !alive[slice->solver])
@@ -181,12 +192,19 @@ size_t plan_assign(const struct plan *plan, size_t cores, const double *used_s, 
 {
     g_autofree double *granted_s = g_new0(double, solvers);
     g_autofree bool *spare = g_memdup2(alive, solvers * sizeof *alive);
-    size_t count = 0;
-    for (size_t lane = 0; lane < MIN(plan->lanes, cores); lane++)
-        if (follow_lane(plan, lane, used_s, alive, granted_s, &out[count]))
+    bool overtime = false;
+    for (size_t s = 0; s < solvers; s++)
+        overtime |= used_s[s] >= plan->whole_s;
+    size_t count = 0, resting = 0;
+    for (size_t lane = 0; lane < MIN(plan->lanes, cores); lane++) {
+        bool ends = !overtime && is_short(plan, lane);
+        if (follow_lane(plan, lane, ends, used_s, alive, granted_s, &out[count]))
             spare[out[count++].solver] = false;
+        else
+            resting += ends;
+    }
 
-    for (; count < cores; count++) {
+    for (; count + resting < cores; count++) {
         struct assignment best = {solvers, INFINITY};
         for (size_t s = 0; s < solvers; s++)
             if (spare[s] && end_of_turn(used_s[s]) < best.until_s)
@@ -196,5 +214,7 @@ size_t plan_assign(const struct plan *plan, size_t cores, const double *used_s, 
         spare[best.solver] = false;
         out[count] = best;
     }
+    for (size_t i = 0; resting && i < count; i++)
+        out[i].until_s = fmin(out[i].until_s, plan->whole_s);
     return count;
 }

@@ -18,6 +18,7 @@ struct slice {
 struct plan {
     size_t lanes;
     GArray *slices; /* of struct slice; those of one lane are in order */
+    double whole_s; /* a lane that is clearly shorter than this ends; the first never does */
 
     /* One solver may have a slice by chance, and then the probability is not 0. */
     size_t explorer;
@@ -59,7 +60,8 @@ static inline double plan_launch_probability(const struct plan *plan, size_t sol
 }
 
 /* Who runs now on up to `cores` cores, given how long each solver has run and which can still run.
- * A lane's last slice has no end. A core whose lane has nothing left takes turns among the solvers
- * that are not running. Returns the number of assignments. */
+ * A whole lane's last slice has no end. A core whose lane has nothing left takes turns among the
+ * solvers that are not running, but that of a short lane rests until one has had `whole_s`. Returns
+ * the number of assignments. */
 size_t plan_assign(const struct plan *plan, size_t cores, const double *used_s, const bool *alive,
                    size_t solvers, struct assignment *out);

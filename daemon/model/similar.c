@@ -3,7 +3,7 @@
 #include "model/dataset.h"
 #include "model/forest.h"
 #include "model/novelty.h"
-#include "model/schedule.h"
+#include "model/thrift.h"
 
 #include <math.h>
 
@@ -143,6 +143,7 @@ struct plan *similar_schedule(const struct plan_request *request, const float *r
     }
     struct scenarios scenarios = {count, request->solvers, sample.weights, times_s};
     struct plan *plan = schedule_build(&scenarios, request->lanes, request->limit_s);
+    plan_economise(plan, &scenarios, request->limit_s);
     g_free(sample.rows);
     g_free(sample.factors);
     g_free(sample.weights);

@@ -17,8 +17,11 @@ void assert_well_formed(const struct plan *plan, size_t solvers, size_t lanes, d
         homes[slice.solver] = slice.lane + 1;
         sums_s[slice.lane] += slice.limit_s;
     }
-    for (size_t lane = 0; lane < plan->lanes; lane++)
-        ck_assert_double_eq_tol(sums_s[lane], limit_s, limit_s * 1e-4);
+    for (size_t lane = 0; lane < plan->lanes; lane++) {
+        bool may_end = lane > 0 && plan->whole_s == limit_s;
+        ck_assert(sums_s[lane] > (may_end ? 0 : 0.9999 * limit_s) &&
+                  sums_s[lane] < 1.0001 * limit_s);
+    }
 }
 
 START_TEST(fixed_schedules_are_well_formed_and_the_leader_starts)

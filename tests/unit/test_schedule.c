@@ -1,5 +1,5 @@
 #include "model/replay.h"
-#include "model/schedule.h"
+#include "model/thrift.h"
 #include "suites.h"
 
 #include <math.h>
@@ -46,6 +46,14 @@ START_TEST(a_schedule_is_well_formed_and_no_worse_than_any_one_solver)
             ck_assert_double_le(expected_par2(plan, &all, limit_s),
                                 expected_par2(alone, &all, limit_s) * 1.001);
         }
+
+        /* Ending lanes loses no more than their time is priced at. */
+        double whole = expected_par2(plan, &all, limit_s), weight = 0;
+        for (size_t k = 0; k < all.count; k++)
+            weight += weights[k];
+        plan_economise(plan, &all, limit_s);
+        ck_assert_double_le(expected_par2(plan, &all, limit_s),
+                            1.001 * whole + 0.02 * weight * limit_s * (double)(plan->lanes - 1));
     }
 }
 
@@ -69,9 +77,35 @@ START_TEST(with_a_core_each_nobody_waits)
     ck_assert_double_eq_tol(expected_par2(plan, &specialists, 100), 74.5, 1e-3);
 }
 
+START_TEST(a_lane_ends_when_it_has_no_more_to_gain)
+{
+    /* Solver 0 is quick on one scenario, 1 is slow on two, and nobody solves the last. */
+    const struct scenarios all = {
+        4, 2, (const float[]){1, 1, 1, 1},
+        (const float[]){2, INFINITY, INFINITY, INFINITY, INFINITY, 60, 90, INFINITY}};
+    g_autoptr(plan_t) plan = plan_new(2);
+    plan_add(plan, 0, 0, 100);
+    plan_add(plan, 1, 1, 100);
+    plan_economise(plan, &all, 100);
+    ck_assert_double_eq_tol(expected_par2(plan, &all, 100), 2 + 60 + 90 + 200, 1e-3);
+
+    double used_s[2];
+    const struct cell hard[] = {{CELL_CENSORED, 1000}, {CELL_CENSORED, 1000}};
+    replay_plan(plan, 2, hard, 2, 100, &(struct replay_details){.used_s = used_s});
+    ck_assert_double_lt(used_s[0], 10);
+    ck_assert_double_eq_tol(used_s[1], 100, 1e-3);
+
+    /* With no limit, it is back once the horizon has passed; and at once if the other fails. */
+    const struct cell late[] = {{CELL_SOLVED, 50}, {CELL_CENSORED, 1000}};
+    ck_assert_float_lt(replay_plan(plan, 2, late, 2, 1000, NULL).time_s, 150);
+    const struct cell failing[] = {{CELL_SOLVED, 50}, {CELL_BROKEN, 20}};
+    ck_assert_float_lt(replay_plan(plan, 2, failing, 2, 100, NULL).time_s, 70);
+}
+
 void schedule_tests(TCase *tests)
 {
     tcase_add_test(tests, a_schedule_is_well_formed_and_no_worse_than_any_one_solver);
     tcase_add_test(tests, quick_specialists_go_first_and_all_get_their_time);
     tcase_add_test(tests, with_a_core_each_nobody_waits);
+    tcase_add_test(tests, a_lane_ends_when_it_has_no_more_to_gain);
 }
