@@ -71,17 +71,24 @@ subdir('systemd')
 subdir('man')
 subdir('completion')
 
+# Loading libraries is a tenth of what a trivial query costs.
+static_starts = get_option('static_starts') and get_option('b_sanitize') == 'none'
+standin_libraries = []
+foreach name : static_starts ? ['glib-2.0', 'pcre2-8', 'protobuf-c'] : []
+  standin_libraries += cc.find_library(name, static: true)
+endforeach
+
 # Defined here, so that they lie side by side at the top of the build folder.
 executable('vseld', server_main, c_args: strict, dependencies: server, install: true)
 executable('vselctl', ctl_main, c_args: strict, dependencies: ctl, install: true)
-executable('vsel-smt', standin_main, standin_flags, c_args: strict, dependencies: channel,
-  install: true)
+executable('vsel-smt', standin_main, standin_flags, c_args: strict,
+  dependencies: standin_libraries + [channel], install: true)
 executable('vsel-train', train_sources, c_args: strict, dependencies: [training, wire],
   install: true, install_dir: helperdir)
 executable('vsel-extract', extract_sources, c_args: strict, dependencies: [base, libclang, libm],
   install: true, install_dir: helperdir, install_rpath: llvm.startswith('/usr/lib/llvm-') ? '' : llvm / 'lib')
 executable('vsel-supervise', supervise_sources, c_args: strict, include_directories: includes,
-  install: true, install_dir: helperdir)
+  link_args: static_starts ? '-static-pie' : [], install: true, install_dir: helperdir)
 
 install_subdir('docs', install_dir: get_option('datadir') / 'doc/vsel', strip_directory: true)
 install_data('integration/vsel_benchexec/vsel.py', install_dir: datadir / 'vsel_benchexec')

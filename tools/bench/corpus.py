@@ -9,7 +9,7 @@ from pathlib import Path
 from tools.daemon import ROOT
 
 KEPT = (ROOT / "build" / "data").resolve()
-QUICK_PART = 8
+QUICK_PART = 10
 
 
 def read_rows(path: Path) -> list[dict[str, str]]:
