@@ -181,6 +181,7 @@ static double serve(struct site *site, const struct query *query)
     struct check *check = &g_array_index(record->checks, struct check, 0);
     check->verdict = end.state == CELL_SOLVED ? VERDICT_SAT : VERDICT_UNKNOWN;
     check->wall_s = end.time_s;
+    check->core_s = end.time_s * (double)site->lanes;
     for (size_t s = 0; s < solvers; s++)
         if (used_s[s] > 0)
             cpu_s += reveal(query, s, used_s[s], plan_launch_probability(plan, s), check->runs);

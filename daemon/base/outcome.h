@@ -51,8 +51,9 @@ struct check {
     const char *solver; /* interned; whose verdict it is, or NULL */
     bool cached;
     double wall_s;
-    char *reason; /* why there is no verdict, or NULL */
-    GArray *runs; /* of struct run */
+    double core_s; /* that a live race was granted, used or not */
+    char *reason;  /* why there is no verdict, or NULL */
+    GArray *runs;  /* of struct run */
 };
 
 const char *verdict_name(enum verdict verdict);

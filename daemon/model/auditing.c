@@ -60,11 +60,9 @@ void purse_earn(struct purse *purse, double share, double cpu_s, double horizon_
 
 struct served served_from(const struct check *check, size_t solvers, size_t cores, double limit_s)
 {
-    double busy_s = 0;
-    for (size_t i = 0; i < check->runs->len; i++)
-        busy_s += g_array_index(check->runs, struct run, i).wall_s;
     /* A short race tells nothing of how many cores were free. */
-    size_t lanes = check->wall_s < SHORTEST_RUN_S ? cores : (size_t)lround(busy_s / check->wall_s);
+    size_t lanes =
+        check->wall_s < SHORTEST_RUN_S ? cores : (size_t)lround(check->core_s / check->wall_s);
     return (struct served){verdict_is_decided(check->verdict) && check->wall_s <= limit_s,
                            check->wall_s, limit_s, solvers, CLAMP(lanes, 1, MIN(cores, solvers))};
 }

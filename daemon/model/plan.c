@@ -202,6 +202,7 @@ size_t plan_assign(const struct plan *plan, size_t cores, const double *used_s, 
             spare[out[count++].solver] = false;
         else
             resting += ends;
+        overtime |= count == 0; /* what the other lanes gave way to has failed */
     }
 
     for (; count + resting < cores; count++) {

@@ -61,7 +61,8 @@ static inline double plan_launch_probability(const struct plan *plan, size_t sol
 
 /* Who runs now on up to `cores` cores, given how long each solver has run and which can still run.
  * A whole lane's last slice has no end. A core whose lane has nothing left takes turns among the
- * solvers that are not running, but that of a short lane rests until one has had `whole_s`. Returns
+ * solvers that are not running, but that of a short lane rests until one has had `whole_s`, or the
+ * first lane has nothing left. Returns
  * the number of assignments. */
 size_t plan_assign(const struct plan *plan, size_t cores, const double *used_s, const bool *alive,
                    size_t solvers, struct assignment *out);

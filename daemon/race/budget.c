@@ -23,6 +23,11 @@ double claim_served_s(const struct claim *claim)
     return claim->served_s + (claim->granted ? clock_now_s() - claim->served_since_s : 0);
 }
 
+double claim_core_s(const struct claim *claim)
+{
+    return claim->core_s + claim->granted * (clock_now_s() - claim->served_since_s);
+}
+
 /* Lower goes first. Only live claims take turns. */
 static unsigned rank(const struct claim *claim)
 {
@@ -48,6 +53,7 @@ static void set_granted(struct claim *claim, unsigned granted)
 {
     struct share *share = claim->party.share;
     claim->served_s = claim_served_s(claim);
+    claim->core_s = claim_core_s(claim);
     claim->served_since_s = clock_now_s();
     charge(share, claim->served_since_s);
     share->granted += granted - claim->granted;

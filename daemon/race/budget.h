@@ -50,7 +50,7 @@ struct claim {
     GList link;
     bool started;
     unsigned due;
-    double served_s, served_since_s;
+    double served_s, core_s, served_since_s;
     double forgiven_s; /* of its time, which no longer counts against it */
 };
 
@@ -76,3 +76,6 @@ bool budget_has_idle_core(const struct budget *budget);
 
 /* For how long the claim has had at least one core. */
 double claim_served_s(const struct claim *claim);
+
+/* The same, summed over its cores. */
+double claim_core_s(const struct claim *claim);

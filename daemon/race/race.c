@@ -25,7 +25,7 @@ struct race {
     GPtrArray *entrants; /* one for each candidate */
     GPtrArray *plans;
     bool plan_asked, in_grace;
-    double started_s, deadline_s;
+    double started_s, earlier_core_s, deadline_s;
     double patience_s; /* when to stop waiting for the others, after one has answered */
 };
 
@@ -186,9 +186,11 @@ static void end_heat(struct race *race, const char *cause, enum run_status unfin
                      struct result *result)
 {
     const GPtrArray *entrants = race->entrants;
-    *result = (struct result){.check = {.runs = g_steal_pointer(&race->track.runs),
-                                        .wall_s = now_s(race) - race->started_s},
-                              .timed_out = unfinished == RUN_TIMEOUT};
+    *result =
+        (struct result){.check = {.runs = g_steal_pointer(&race->track.runs),
+                                  .wall_s = now_s(race) - race->started_s,
+                                  .core_s = claim_core_s(&race->claim) - race->earlier_core_s},
+                        .timed_out = unfinished == RUN_TIMEOUT};
     struct check *check = &result->check;
     for (size_t i = 0; i < entrants->len; i++) {
         struct entrant *entrant = entrants->pdata[i];
@@ -333,6 +335,7 @@ void race_begin(struct race *race, const struct heat *heat)
     race->under_way = true;
     race->plan_asked = race->in_grace = false;
     race->started_s = now_s(race);
+    race->earlier_core_s = claim_core_s(&race->claim);
     race->patience_s = INFINITY;
     race->deadline_s = race->setup.exhaustive ? INFINITY
                                               : fmin(or_never(race->setup.limit_s),

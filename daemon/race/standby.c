@@ -1,16 +1,11 @@
 #include "race/standby.h"
 
-#include "base/clock.h"
-
-#define RESERVED_S 1.0
-
 /* With two, queries in quick succession find one that has had time to start. */
 enum { PLACES_PER_COMMAND = 2, BUSY_RETRY_MS = 20 };
 
 struct place {
     struct standby *standby;
     const struct share *asker;
-    double asked_s;
     char **command;
     struct process_limits limits;
     struct process *process; /* NULL until there is a core to start it on */
@@ -100,16 +95,15 @@ struct process *standby_take(struct standby *standby, char *const *command,
 {
     struct place *ready = NULL;
     unsigned places = 0;
-    double now_s = clock_now_s();
+    bool may_borrow = budget_has_idle_core(standby->budget);
     for (GList *link = standby->places.head; link; link = link->next) {
         struct place *place = link->data;
-        if ((place->asker != asker && now_s < place->asked_s + RESERVED_S) ||
+        if ((place->asker != asker && !may_borrow) ||
             place->limits.memory_bytes != limits.memory_bytes ||
             place->limits.output_bytes != limits.output_bytes ||
             !g_strv_equal((const char *const *)place->command, (const char *const *)command))
             continue;
         place->asker = asker;
-        place->asked_s = now_s;
         places++;
         ready = !ready && place->process ? place : ready;
     }
@@ -120,7 +114,7 @@ struct process *standby_take(struct standby *standby, char *const *command,
     /* One place after the first use, and the rest once that has paid off. */
     for (places -= ready != NULL; places < (ready ? PLACES_PER_COMMAND : 1); places++) {
         struct place *place = g_new(struct place, 1);
-        *place = (struct place){standby, asker, now_s, g_strdupv((char **)command), limits, NULL};
+        *place = (struct place){standby, asker, g_strdupv((char **)command), limits, NULL};
         g_queue_push_tail(&standby->places, place);
     }
     while (standby->places.length > standby->capacity)

@@ -2,8 +2,8 @@
  * Each command line that is asked for is started again for the next time. A process that has been
  * taken never comes back.
  *
- * One user must not keep them from the others. So a place is its asker's for a while, and is filled
- * at once if that user has no core. Loop thread only. */
+ * One user must not keep them from the others. So while no core is idle, a place is its asker's
+ * alone, and is filled only if that user has no core. Loop thread only. */
 #pragma once
 
 #include "race/budget.h"

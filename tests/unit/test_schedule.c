@@ -100,6 +100,10 @@ START_TEST(a_lane_ends_when_it_has_no_more_to_gain)
     ck_assert_float_lt(replay_plan(plan, 2, late, 2, 1000, NULL).time_s, 150);
     const struct cell failing[] = {{CELL_SOLVED, 50}, {CELL_BROKEN, 20}};
     ck_assert_float_lt(replay_plan(plan, 2, failing, 2, 100, NULL).time_s, 70);
+
+    /* Then it has its own core again, and does not take turns with a third. */
+    const struct cell three[] = {failing[0], failing[1], hard[0]};
+    ck_assert_float_lt(replay_plan(plan, 2, three, 3, 100, NULL).time_s, 70);
 }
 
 void schedule_tests(TCase *tests)
