@@ -16,6 +16,7 @@ from tools.daemon import Daemon, Word, children_cpu_s
 
 DECIDED = ("sat", "unsat", "true", "false")
 RESAMPLES = 1000
+PAUSE_S = 0.03  # before each turn, for a daemon to end its losers and start waiting solvers
 
 # Without these flags cvc5 rejects many string and floating-point queries.
 PLAIN_SOLVERS = {"z3": ["z3"], "cvc5": ["cvc5", "--strings-exp", "--fp-exp"]}
@@ -92,11 +93,11 @@ def through(name: str, daemon: Daemon, cores: int) -> Contender:
 
 
 def compete(contenders: Sequence[Contender], inputs: Sequence[Path], limit_s: float) -> None:
-    """Each is timed from outside, so vsel pays for its client and its planning. The order changes,
-    so that nobody always follows the one that leaves most to clean up."""
+    """Each is timed from outside, so vsel pays for its client and its planning."""
     chance = random.Random(0)
     for path in inputs:
         for contender in chance.sample(contenders, len(contenders)):
+            time.sleep(PAUSE_S)
             with on_cores(contender.cores):
                 cpu_s, started = children_cpu_s(), time.monotonic()
                 verdicts = contender.answer(path, limit_s)

@@ -7,7 +7,7 @@ from pathlib import Path
 from tools import compare
 from tools.bench import cactus, entrants, rivals
 from tools.bench.corpus import KEPT, Corpus, read_rows
-from tools.bench.pages import RESULTS, publish, publish_scores
+from tools.bench.pages import RESULTS, publish, publish_scores, results_page
 from tools.daemon import Daemon, Json
 
 TRAINING, TEST = 400, 200
@@ -64,7 +64,7 @@ def publish_variants(corpus: Corpus, checks: list[Json]) -> None:
         for name in sorted(solvers_in(checks) - set(rivals.SOLVERS))
     ]
     headings = "Variant | Beside Z3 and cvc5 | Beside all four"
-    publish(None if corpus.quick else RESULTS, "variants", headings, rows)
+    publish(results_page(corpus), "variants", headings, rows)
 
 
 def replay_agrees(live: compare.Score, training: str, test: str) -> bool:
@@ -79,8 +79,9 @@ def replay_agrees(live: compare.Score, training: str, test: str) -> bool:
 def beats_best(ours: compare.Score, best: compare.Score, ideal: list[float], most: float) -> bool:
     name = ours.contender.name
     by_far = compare.meets(f"{name}, to {best.contender.name}", ours.costs_s, best.costs_s, most)
-    near = compare.meets("  or to the virtual best", ours.costs_s, ideal, NEAR_VIRTUAL_BEST)
-    return by_far or near
+    return by_far or compare.meets(
+        "  or to the virtual best", ours.costs_s, ideal, NEAR_VIRTUAL_BEST
+    )
 
 
 def run(corpus: Corpus, scratch: Path) -> bool:
@@ -96,7 +97,7 @@ def run(corpus: Corpus, scratch: Path) -> bool:
         daemons = entrants.Entrants(scratch, old, running)
         contenders = [
             *(compare.plain(name, command) for name, command in commands.items()),
-            rivals.raced(lambda _: commands, 2),
+            rivals.raced(lambda _: commands, lambda _: 1, 2),
             rivals.jsi(scratch, lambda _: commands, 2),
             daemons.machsmt(),
             daemons.enter("vsel, one core", 1, method="schedule"),
@@ -115,11 +116,11 @@ def run(corpus: Corpus, scratch: Path) -> bool:
     best, ideal = compare.best_of(alone), virtual_best(checks, solvers_in(checks))
     publish_scores(corpus, "competition", "Solved | Wrong | PAR-2", scores, best)
     print(f"The virtual best, as collected: {compare.ratio_with_spread(ideal, best.costs_s)}")
-    if not corpus.quick:
+    if results_page(corpus):
         (RESULTS.parent / "speed.svg").write_text(cactus.draw(scores, best, LIMIT_S))
 
     cpu_ratio = two.contender.cpu_s / jsi.contender.cpu_s
-    print(f"{two.contender.name}, to jsi's CPU time: {cpu_ratio:.2f}; target 0.7")
+    print(f"{two.contender.name}, to jsi's CPU time: {cpu_ratio:.3f}; target 0.7")
     better = compare.best_of([s for s in alone if s.contender.name in compare.PLAIN_SOLVERS])
     return all(
         [

@@ -17,7 +17,10 @@ def collect(dataset: str, inputs: Sequence[Path], limit_s: float) -> list[Json]:
     """The runs are kept, and made again only for other inputs, limits or solvers."""
     with compare.on_cores(2), Daemon(KEPT / "collected", quiet=True) as daemon:
         options: list[Word] = ["--dataset", dataset, "--timeout", limit_s, "--json"]
-        return daemon.run("collect", *inputs, *options).lines
+        done = daemon.run("collect", *inputs, *options)
+    if done.status > 2:  # 2 is for an input that no solver takes
+        raise RuntimeError(f"collect exited with {done.status}: {done.stderr}")
+    return done.lines
 
 
 @dataclass

@@ -4,10 +4,16 @@ import re
 from pathlib import Path
 
 from tools import compare
+from tools.bench import rivals
 from tools.bench.corpus import Corpus
 from tools.daemon import ROOT
 
 RESULTS = ROOT / "docs" / "results.md"
+
+
+def results_page(corpus: Corpus) -> Path | None:
+    """Only a full run with the whole portfolio is written down."""
+    return None if corpus.quick or rivals.installed().keys() != rivals.SOLVERS.keys() else RESULTS
 
 
 def publish(page: Path | None, name: str, headings: str, rows: list[list[object]]) -> None:
@@ -40,4 +46,4 @@ def publish_scores(
         for score in scores
     ]
     headings = f"Contender | Cores | {columns} | To the best alone | CPU, s"
-    publish(None if corpus.quick else RESULTS, name, headings, rows)
+    publish(results_page(corpus), name, headings, rows)

@@ -41,15 +41,18 @@ def run(corpus: Corpus, scratch: Path) -> bool:
 
     single, incremental = rivals.installed(), rivals.installed(incremental=True)
 
+    def count_checks(script: Path) -> int:
+        return int(rows[script]["check_sats"])
+
     def commands(script: Path) -> rivals.Commands:
-        several = int(rows[script]["check_sats"]) > 1 or "push" in rows[script]["uses"]
+        several = count_checks(script) > 1 or "push" in rows[script]["uses"]
         return incremental if several else single
 
     with ExitStack() as running:
         daemons = entrants.Entrants(scratch, dataset, running)
         contenders = [
             *(rivals.alone(name, commands) for name in single),
-            rivals.raced(commands, 2),
+            rivals.raced(commands, count_checks, 2),
             rivals.jsi(scratch, commands, 2),
             daemons.machsmt(),
             daemons.enter("vsel, untrained", 2),
@@ -57,7 +60,7 @@ def run(corpus: Corpus, scratch: Path) -> bool:
         ]
         compare.compete(contenders, test, LIMIT_S)
 
-    checks = [int(rows[script]["check_sats"]) for script in test]
+    checks = [count_checks(script) for script in test]
     scores = [total_time(each, checks, contenders[0].verdicts) for each in contenders]
     best = compare.best_of(scores[: len(single)])
     publish_scores(corpus, "real-tools", "Decided | Against Z3 | Total, s", scores, best)

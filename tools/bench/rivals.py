@@ -34,8 +34,8 @@ def alone(name: str, commands: Callable[[Path], Commands]) -> Contender:
     )
 
 
-def race(commands: Commands, script: Path, limit_s: float) -> list[str]:
-    """The first to end with a verdict wins. Failing that, the one that said most."""
+def race(commands: Commands, script: Path, checks: int, limit_s: float) -> list[str]:
+    """The first to answer all checks, and decide one, wins. Failing that, the one that said most."""
     deadline = time.monotonic() + limit_s
     fallback: list[str] = []
     with ExitStack() as running, selectors.DefaultSelector() as outputs:
@@ -55,14 +55,18 @@ def race(commands: Commands, script: Path, limit_s: float) -> list[str]:
                     continue
                 outputs.unregister(key.fileobj)
                 verdicts = verdicts_in(key.data)
-                if set(verdicts) & set(DECIDED):
+                if len(verdicts) >= checks and set(verdicts) & set(DECIDED):
                     return verdicts
                 fallback = max(fallback, verdicts, key=len)
     return fallback
 
 
-def raced(commands: Callable[[Path], Commands], cores: int) -> Contender:
-    return Contender("all raced", lambda path, limit_s: race(commands(path), path, limit_s), cores)
+def raced(
+    commands: Callable[[Path], Commands], checks: Callable[[Path], int], cores: int
+) -> Contender:
+    return Contender(
+        "all raced", lambda path, limit_s: race(commands(path), path, checks(path), limit_s), cores
+    )
 
 
 def jsi_command(scratch: Path, commands: Commands) -> list[str]:

@@ -13,15 +13,17 @@ from tools.bench.corpus import Corpus
 
 CORES, CLIENTS = 2, 8
 QUERIES, BATCHES = 200, 4
+GO_ON = ("sh", "-c", '"$@"; true', "sh")  # xargs stops at a command that crashes
 
 
 def finish(command: Sequence[str], at_once: int, batch: list[Path]) -> tuple[float, int]:
     """The time of the whole batch, and how many got a verdict."""
     started = time.monotonic()
     done = subprocess.run(
-        ["xargs", "-0", "-n1", f"-P{at_once}", *command],
+        ["xargs", "-0", "-n1", f"-P{at_once}", *GO_ON, *command],
         input=b"\0".join(map(bytes, batch)),
         capture_output=True,
+        check=True,
     )
     verdicts = compare.verdicts_in(done.stdout)
     return time.monotonic() - started, len(verdicts) - verdicts.count("unknown")

@@ -1,4 +1,4 @@
-"""C tasks: the untrained portfolio beside each verifier. A verifier alone runs through a daemon
+"""C tasks: the untrained portfolio beside each verifier and variant. Those run through a daemon
 too, which gives it the task in its own terms and holds its verdict to the same rules."""
 
 import random
@@ -7,7 +7,6 @@ from pathlib import Path
 
 from tools import compare
 from tools.bench import entrants
-from tools.bench.c_cases import VERIFIERS
 from tools.bench.corpus import Corpus, read_rows
 from tools.bench.pages import publish_scores
 from tools.daemon import Daemon
@@ -34,12 +33,14 @@ def run(corpus: Corpus, scratch: Path) -> bool:
             for name, cores in [("vsel, one core", 1), ("vsel, two cores", 2)]
         ]
         assert ours[0].daemon
-        usable = {each["solver"] for each in ours[0].daemon.ask("solvers") if each["usable"]}
+        solvers = ours[0].daemon.ask("solvers")
         alone = [
             verifying(name, daemons.start(name, 1, (), ""), 1, "--solver", name)
-            for name in VERIFIERS
-            if name in usable
+            for name in (s["solver"] for s in solvers if s["usable"] and s["kind"] == "c")
         ]
+        if not alone:
+            print("No verifier is installed")
+            return False
         compare.compete(alone + ours, [folder / row["task"] for row in rows], LIMIT_S)
 
     print(f"{len(rows)} tasks, {LIMIT_S} s each")
