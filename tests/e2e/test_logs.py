@@ -24,6 +24,7 @@ def test_an_interrupted_collection_goes_on_where_it_stopped(site):
     client = daemon.begin(*words)
     wait_until(lambda: list(daemon.folder.glob("*.waiting")))
     client.kill()
+    wait_until(lambda: not daemon.ask("status")[0]["requests"])
     (daemon.folder / "go").touch()
     checks = daemon.ask(*words)
     assert [check["verdict"] for check in checks] == 3 * ["sat"]
