@@ -16,6 +16,11 @@ static void apply_layer(const Stored__Layer *layer, const float *in, float *out)
     vector_activate(out, layer->n_biases, layer->activation);
 }
 
+size_t layer_width(const Stored__Layer *layer)
+{
+    return layer->n_biases + (layer->keeps_input ? layer->n_weights / layer->n_biases : 0);
+}
+
 static void score_layers(const Stored__Predictor *predictor, const float *row, float *scores)
 {
     g_autofree float *values = NULL;

@@ -12,10 +12,8 @@ static inline size_t predictor_outputs(const Stored__Predictor *predictor)
     return predictor->n_classes ? predictor->n_classes : 1;
 }
 
-static inline size_t layer_width(const Stored__Layer *layer)
-{
-    return layer->n_biases + (layer->keeps_input ? layer->n_weights / layer->n_biases : 0);
-}
+/* Its outputs, with the inputs that it passes on. */
+size_t layer_width(const Stored__Layer *layer);
 
 /* Its outputs for one row, before any calibration. */
 void predictor_score(const Stored__Predictor *predictor, const float *row, float *scores);
