@@ -35,7 +35,7 @@ def alone(name: str, commands: Callable[[Path], Commands]) -> Contender:
 
 
 def race(commands: Commands, script: Path, checks: int, limit_s: float) -> list[str]:
-    """The first to answer all checks, and decide one, wins. Failing that, the one that said most."""
+    """The first to answer all checks and decide one wins; or else the one that said most."""
     deadline = time.monotonic() + limit_s
     fallback: list[str] = []
     with ExitStack() as running, selectors.DefaultSelector() as outputs:
