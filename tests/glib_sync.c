@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <glib.h>
 #include <sanitizer/tsan_interface.h>
+#include <signal.h>
 
 #define REAL(name) ((__typeof__(&(name)))dlsym(RTLD_NEXT, #name))
 
@@ -39,9 +40,15 @@ void g_async_queue_push(GAsyncQueue *queue, void *data)
     REAL(g_async_queue_push)(queue, data);
 }
 
+/* It would also hold back a signal for as long as the thread that got it waits on such a futex. */
 void *g_async_queue_pop(GAsyncQueue *queue)
 {
-    return acquired(REAL(g_async_queue_pop)(queue));
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    void *data = acquired(REAL(g_async_queue_pop)(queue));
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return data;
 }
 
 void *g_async_queue_try_pop(GAsyncQueue *queue)
