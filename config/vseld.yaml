@@ -45,7 +45,7 @@ max_nesting: 1000000
 max_output_mib: 256  # of one run
 max_processes: 256  # of one run, with their threads
 max_scratch_mib: 4096  # in the folder of one run
-max_queued: 1024  # unfinished requests of one user
+max_queued: 1024  # unanswered inputs of one user
 max_connections: 1024  # of one user
 
 # The inputs and unread replies of one user. Default: three times max_input_mib, and max_output_mib.

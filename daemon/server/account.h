@@ -8,8 +8,9 @@
 
 struct account {
     struct share share;
-    unsigned connections, requests;
-    unsigned lingering;  /* requests that have finished, but still have a step queued */
+    unsigned connections;
+    unsigned requests;   /* of any kind, until their last step has run */
+    unsigned queued;     /* those that take an input, until they are answered */
     uint64_t held_bytes; /* inputs, and replies that have not been read */
 };
 

@@ -50,7 +50,7 @@ static void release(struct request *request)
         return;
     if (request->handler->release)
         request->handler->release(request);
-    request->account->lingering--;
+    request->account->requests--;
     request->account->held_bytes -= request->held_bytes;
     smt_script_free(request->script);
     g_clear_pointer(&request->program, text_free);
@@ -111,10 +111,10 @@ static char *find_crowding(const struct connection *connection, const struct han
     bool is_work = handler->takes_input;
     if (connection->server->draining && is_work)
         return g_strdup("busy: the daemon is stopping");
-    if ((is_work && account->requests >= settings->max_queued) ||
-        account->requests + account->lingering >= settings->max_queued + SPARE_REQUESTS)
+    if ((is_work && account->queued >= settings->max_queued) ||
+        account->requests >= settings->max_queued + SPARE_REQUESTS)
         return g_strdup_printf("busy: you have %u unfinished requests (the limit max_queued)",
-                               account->requests + account->lingering);
+                               account->requests);
     bool is_remedy = handler == &revoke_handler || handler == &stop_handler ||
                      (handler == &status_handler && !connection->unsent_bytes);
     return account_is_overfull(account, settings) && !is_remedy ? describe_overfull(settings)
@@ -186,6 +186,7 @@ void request_open(struct connection *connection, Vsel__Request *taken)
     };
     server_hold(server);
     request->account->requests++;
+    request->account->queued += handler->takes_input;
     g_queue_push_tail_link(&server->requests, &request->link);
     g_hash_table_insert(connection->requests, GUINT_TO_POINTER(request->message->id), request);
     if (!handler->takes_input || request_is_stream(request))
@@ -268,8 +269,7 @@ void request_finish(struct request *request, Vsel__Done__Code code, const char *
     if (code == VSEL__DONE__CODE__OK) /* otherwise a step may still be writing replies */
         request_flush(request);
     request->connection = NULL;
-    request->account->requests--;
-    request->account->lingering++;
+    request->account->queued -= request->handler->takes_input;
     g_queue_unlink(&request->server->requests, &request->link);
     g_clear_pointer(&request->extraction, extraction_close);
     if (request->handler->stop)

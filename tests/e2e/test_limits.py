@@ -7,6 +7,8 @@ import signal
 import pytest
 from conftest import CHECK, state_of, statuses, wait_until
 
+from tools.wire import Wire, frame, upload
+
 TIMED = {"options": {"limit_ms": "timeout"}}
 
 
@@ -180,3 +182,12 @@ def test_a_full_queue_says_busy(site):
     daemon.hanging(1)
     result = daemon.solve()
     assert result.status == 3 and "max_queued" in result.stderr
+
+
+def test_looking_at_the_queue_takes_no_place_in_it(site):
+    daemon = site({"a": "sat"}, settings="max_queued: 1")
+    with Wire(daemon.socket) as wire:
+        wire.send(frame(1, status={}) + frame(2, solve={}) + upload(2, CHECK))
+        ends = [wire.finish() for _ in range(2)]
+    assert [done.message for _, done in ends] == ["", ""]
+    assert [verdict for verdicts, _ in ends for verdict in verdicts] == ["sat"]
