@@ -14,6 +14,8 @@ from pathlib import Path
 
 from tools.daemon import Daemon, Word, children_cpu_s
 
+Commands = dict[str, list[str]]
+
 DECIDED = ("sat", "unsat", "true", "false")
 RESAMPLES = 1000
 PAUSE_S = 0.03  # before each turn, for a daemon to end its losers and start waiting solvers
@@ -80,8 +82,11 @@ def verdicts_of(command: Sequence[Word], limit_s: float) -> list[str]:
         return []
 
 
-def plain(name: str, command: Sequence[str]) -> Contender:
-    return Contender(name, lambda query, limit_s: verdicts_of([*command, query], limit_s))
+def alone(name: str, commands: Callable[[Path], Commands]) -> Contender:
+    """That solver, with the command line that each input needs."""
+    return Contender(
+        name, lambda path, limit_s: verdicts_of([*commands(path)[name], path], limit_s)
+    )
 
 
 def through(name: str, daemon: Daemon, cores: int) -> Contender:

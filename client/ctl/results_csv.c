@@ -8,8 +8,8 @@
 enum { QUERY, SOLVER, ANSWER, WALL, LIMIT, CPU, FAMILY, EXPECTED, PROPERTY, VERSION, COLUMN_COUNT };
 
 static const struct sheet_column columns[COLUMN_COUNT] = {
-    [QUERY] = {"query", true, "task"},
-    [SOLVER] = {"solver", true, "tool"},
+    [QUERY] = {"query", true, "task", .filled = true},
+    [SOLVER] = {"solver", true, "tool", .filled = true},
     [ANSWER] = {"answer", .required = true},
     [WALL] = {.name = "wall_s"},
     [LIMIT] = {"timeout_s", .required = true},
@@ -17,12 +17,11 @@ static const struct sheet_column columns[COLUMN_COUNT] = {
     [FAMILY] = {.name = "family"},
     [EXPECTED] = {.name = "expected"},
     [PROPERTY] = {.name = "property"},
-    [VERSION] = {"version", false, "year"},
+    [VERSION] = {"version", .alias = "year"},
 };
 
 struct table {
     struct results *results;
-    size_t rows;
     struct marks marks;
 };
 
@@ -70,10 +69,6 @@ static int read_times(struct table *table, const char *const *cells, size_t line
 static int take_row(const char *const *cells, size_t line, void *data, struct error *error)
 {
     struct table *table = data;
-    for (int column = QUERY; column <= SOLVER; column++)
-        if (!*cells[column])
-            return error_set(error, -EINVAL, "%s: the cell is empty",
-                             *cells[PROPERTY] ? columns[column].alias : columns[column].name);
     struct result_row row = {cells[QUERY],
                              cells[FAMILY],
                              cells[PROPERTY],
@@ -82,7 +77,6 @@ static int take_row(const char *const *cells, size_t line, void *data, struct er
                              .wall_s = -1,
                              .cpu_s = -1,
                              .limit_s = RESULTS_TASK_LIMIT_S};
-    table->rows++;
     int r = read_verdicts(cells, &row, error);
     if (r == 0)
         r = read_times(table, cells, line, &row, error);
@@ -94,9 +88,5 @@ int results_parse_csv(const char *path, const GString *text, struct results *res
 {
     struct table table = {.results = results};
     int r = sheet_read(path, text, columns, COLUMN_COUNT, take_row, &table, error);
-    if (r == 0)
-        r = marks_check(&table.marks, path, error);
-    if (r < 0)
-        return r;
-    return table.rows ? 0 : error_set(error, -EINVAL, "%s has no rows under its header", path);
+    return r < 0 ? r : marks_check(&table.marks, path, error);
 }

@@ -9,8 +9,8 @@
 enum { BENCHMARK, SOLVER, SCORE, COLUMN_COUNT };
 
 static const struct sheet_column columns[COLUMN_COUNT] = {
-    [BENCHMARK] = {"benchmark", .required = true},
-    [SOLVER] = {"solver", .required = true},
+    [BENCHMARK] = {"benchmark", .required = true, .filled = true},
+    [SOLVER] = {"solver", .required = true, .filled = true},
     [SCORE] = {"score", .required = true},
 };
 
@@ -18,7 +18,6 @@ struct table {
     struct results *results; /* NULL on the first pass, which only looks at the scores */
     double limit_s;
     struct marks marks;
-    size_t rows;
     double highest[3]; /* of the different scores, falling */
     size_t highest_rows;
 };
@@ -26,12 +25,8 @@ struct table {
 static int take_row(const char *const *cells, size_t line, void *data, struct error *error)
 {
     struct table *table = data;
-    for (int column = BENCHMARK; column <= SOLVER; column++)
-        if (!*cells[column])
-            return error_set(error, -EINVAL, "%s: the cell is empty", columns[column].name);
     double score_s;
     int r = seconds_read(&table->marks, "score", cells[SCORE], line, 0, &score_s, error);
-    table->rows++;
     if (r == 0 && table->results)
         return results_add_score(table->results,
                                  (struct result_row){cells[BENCHMARK], .solver = cells[SOLVER],
@@ -67,8 +62,6 @@ int results_parse_machsmt(const char *path, const GString *text, double *limit_s
         r = marks_check(&table.marks, path, error);
     if (r < 0)
         return r;
-    if (!table.rows)
-        return error_set(error, -EINVAL, "%s has no rows under its header", path);
     *limit_s = table.limit_s = *limit_s > 0 ? *limit_s : limit_shown(&table);
     if (table.limit_s < RESULTS_LEAST_LIMIT_S)
         return error_set(error, -EINVAL,

@@ -19,8 +19,10 @@ struct reader {
 
     size_t line, row_line;
     GPtrArray *row;
-    int *places;  /* of each column in a row, or -1 */
-    size_t width; /* of the header; 0 until it is found */
+    int *places;        /* of each column in a row, or -1 */
+    const char **names; /* its name or its alias, as the header has it */
+    size_t width;       /* of the header; 0 until it is found */
+    size_t rows;
     int result;
 
     size_t most_matched; /* the row that came nearest to a header, for the message */
@@ -39,11 +41,13 @@ static void on_cell(void *bytes, size_t length, void *data)
     g_ptr_array_add(reader->row, g_strstrip(g_string_free(cell, FALSE)));
 }
 
-static bool is_heading(const char *cell, const struct sheet_column *column)
+/* The column's name or alias that the cell spells, or NULL. */
+static const char *heading_in(const char *cell, const struct sheet_column *column)
 {
     g_autofree char *name = g_strdelimit(g_strdup(cell), " -", '_');
-    return g_ascii_strcasecmp(name, column->name) == 0 ||
-           (column->alias && g_ascii_strcasecmp(name, column->alias) == 0);
+    if (g_ascii_strcasecmp(name, column->name) == 0)
+        return column->name;
+    return column->alias && g_ascii_strcasecmp(name, column->alias) == 0 ? column->alias : NULL;
 }
 
 static void try_header(struct reader *reader)
@@ -53,8 +57,10 @@ static void try_header(struct reader *reader)
     for (size_t c = 0; c < reader->count; c++) {
         reader->places[c] = -1;
         for (unsigned i = 0; i < reader->row->len; i++) {
-            if (!is_heading(reader->row->pdata[i], &reader->columns[c]))
+            const char *name = heading_in(reader->row->pdata[i], &reader->columns[c]);
+            if (!name)
                 continue;
+            reader->names[c] = name;
             twice = reader->places[c] >= 0 ? reader->columns[c].name : twice;
             reader->places[c] = (int)i;
         }
@@ -88,10 +94,14 @@ static int take_row(struct reader *reader)
     for (size_t c = 0; c < reader->count; c++) {
         int place = reader->places[c];
         cells[c] = place >= 0 && (size_t)place < row->len ? row->pdata[place] : "";
-        repeats_header = repeats_header && (place < 0 || is_heading(cells[c], &reader->columns[c]));
+        repeats_header = repeats_header && (place < 0 || heading_in(cells[c], &reader->columns[c]));
     }
     if (!filled || repeats_header)
         return 0;
+    for (size_t c = 0; c < reader->count; c++)
+        if (reader->columns[c].filled && !*cells[c])
+            return error_set(reader->error, -EINVAL, "%s: the cell is empty", reader->names[c]);
+    reader->rows++;
     return reader->visit(cells, reader->row_line, reader->data, reader->error);
 }
 
@@ -136,14 +146,16 @@ int sheet_read(const char *path, const GString *text, const struct sheet_column 
     const char *start = text_after_mark(text->str);
     g_autoptr(GPtrArray) row = g_ptr_array_new_with_free_func(g_free);
     g_autofree int *places = g_new(int, count);
-    struct reader reader = {columns, count, visit, data, error, .row = row, .places = places};
+    g_autofree const char **names = g_new0(const char *, count);
+    struct reader reader = {columns,          count,         visit, data, error, .row = row,
+                            .places = places, .names = names};
     for (const char *separator = ",;\t|"; *separator && !reader.width; separator++)
         read_with(&reader, start, *separator);
 
     if (reader.result < 0)
         return error_set(error, reader.result, "%s:%zu: %s", path, reader.row_line, error->message);
     if (reader.width)
-        return 0;
+        return reader.rows ? 0 : error_set(error, -EINVAL, "%s has no rows under its header", path);
     if (reader.most_matched)
         return error_set(error, -ENOMSG, "%s:%zu: the header has no column %s", path,
                          reader.nearest_line, reader.nearest_lacks);

@@ -10,12 +10,14 @@ struct sheet_column {
     const char *name; /* matches a heading in either letter case, with spaces or - for _ */
     bool required;
     const char *alias; /* another name for it, or NULL */
+    bool filled;       /* in every row */
 };
 
 /* `cells` has one trimmed text for each column, empty where the file lacks it. */
 typedef int (*sheet_visit)(const char *const *cells, size_t line, void *data, struct error *error);
 
 /* Visits the rows that are neither blank nor a repeat of the header, until one fails. Messages get
- * `path` and the line in front. Without such a header, it fails with -ENOMSG. */
+ * `path` and the line in front. There must be a row; without even a header, it fails with -ENOMSG.
+ */
 int sheet_read(const char *path, const GString *text, const struct sheet_column *columns,
                size_t count, sheet_visit visit, void *data, struct error *error);

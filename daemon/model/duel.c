@@ -1,10 +1,11 @@
 #include "model/duel.h"
 
+#include "model/resample.h"
 #include "model/vector.h"
 
 #include <math.h>
 
-enum { RESAMPLES = 1000, LEAST_UNIFORM_AUDITS = 30 };
+enum { LEAST_UNIFORM_AUDITS = 30 };
 
 #define NEAR_LIMIT 0.85
 
@@ -24,12 +25,7 @@ static int by_group(const void *one, const void *other)
  * least of the others, in the rows as they are or, with `random`, in a resample of them. */
 static double saving(const double *table, size_t rows, size_t width, GRand *random, size_t *least)
 {
-    g_autofree double *sums = g_new0(double, width);
-    for (size_t i = 0; i < rows; i++) {
-        size_t row = random ? (size_t)g_rand_int_range(random, 0, (gint32)rows) : i;
-        for (size_t c = 0; c < width; c++)
-            sums[c] += table[row * width + c];
-    }
+    g_autofree double *sums = resample_sums(table, rows, width, random);
     *least = 1;
     for (size_t c = 2; c < width; c++)
         *least = sums[c] < sums[*least] ? c : *least;

@@ -1,10 +1,11 @@
 #include "train/score.h"
 
+#include "model/resample.h"
 #include "model/vector.h"
 
 #include <math.h>
 
-enum { RESAMPLES = 1000, OUTSIDE = 25 /* on each side of a 95% interval */ };
+enum { OUTSIDE = 25 /* on each side of a 95% interval */ };
 
 static double gap_closed(double single, double ours, double virtual)
 {
@@ -70,12 +71,8 @@ static void bootstrap(const struct comparison *c, struct score *scores)
     g_autofree double *gaps = g_new0(double, trials *RESAMPLES);
     size_t units = costs->len / trials, kept = 0;
     for (size_t round = 0; round < RESAMPLES; round++) {
-        g_autofree double *sums = g_new0(double, trials);
-        for (size_t i = 0; i < units; i++) {
-            size_t start = random_index(random, units) * trials;
-            for (size_t m = 0; m < trials; m++)
-                sums[m] += g_array_index(costs, double, start + m);
-        }
+        g_autofree double *sums =
+            resample_sums((const double *)(void *)costs->data, units, trials, random);
         for (size_t m = 0; m < trials; m++)
             gaps[m * RESAMPLES + kept] = gap_closed(sums[0], sums[m], sums[trials - 1]);
         kept += sums[0] > sums[trials - 1];

@@ -96,7 +96,7 @@ def run(corpus: Corpus, scratch: Path) -> bool:
     with ExitStack() as running:
         daemons = entrants.Entrants(scratch, old, running)
         contenders = [
-            *(compare.plain(name, command) for name, command in commands.items()),
+            *(compare.alone(name, lambda _: commands) for name in commands),
             rivals.raced(lambda _: commands, lambda _: 1, 2),
             rivals.jsi(scratch, lambda _: commands, 2),
             daemons.machsmt(),

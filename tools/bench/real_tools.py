@@ -44,14 +44,14 @@ def run(corpus: Corpus, scratch: Path) -> bool:
     def count_checks(script: Path) -> int:
         return int(rows[script]["check_sats"])
 
-    def commands(script: Path) -> rivals.Commands:
+    def commands(script: Path) -> compare.Commands:
         several = count_checks(script) > 1 or "push" in rows[script]["uses"]
         return incremental if several else single
 
     with ExitStack() as running:
         daemons = entrants.Entrants(scratch, dataset, running)
         contenders = [
-            *(rivals.alone(name, commands) for name in single),
+            *(compare.alone(name, commands) for name in single),
             rivals.raced(commands, count_checks, 2),
             rivals.jsi(scratch, commands, 2),
             daemons.machsmt(),

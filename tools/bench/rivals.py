@@ -12,9 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from tools.compare import DECIDED, PLAIN_SOLVERS, Contender, verdicts_in, verdicts_of
-
-Commands = dict[str, list[str]]
+from tools.compare import DECIDED, PLAIN_SOLVERS, Commands, Contender, verdicts_in
 
 SOLVERS = {**PLAIN_SOLVERS, "yices": ["yices-smt2"], "bitwuzla": ["bitwuzla"]}
 INCREMENTAL_FLAGS = {"cvc5": ["--incremental"], "yices": ["--incremental"]}
@@ -26,12 +24,6 @@ def installed(incremental: bool = False) -> Commands:
         for name, command in SOLVERS.items()
         if shutil.which(command[0])
     }
-
-
-def alone(name: str, commands: Callable[[Path], Commands]) -> Contender:
-    return Contender(
-        name, lambda path, limit_s: verdicts_of([*commands(path)[name], path], limit_s)
-    )
 
 
 def race(commands: Commands, script: Path, checks: int, limit_s: float) -> list[str]:

@@ -1,8 +1,8 @@
 """A batch of competition queries from four times as many clients as cores, beside each solver under
 `xargs -P`."""
 
+import shlex
 import subprocess
-import time
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -13,20 +13,22 @@ from tools.bench.corpus import Corpus
 
 CORES, CLIENTS = 2, 8
 QUERIES, BATCHES = 200, 4
-GO_ON = ("sh", "-c", '"$@"; true', "sh")  # xargs stops at a command that crashes
 
 
-def finish(command: Sequence[str], at_once: int, batch: list[Path]) -> tuple[float, int]:
-    """The time of the whole batch, and how many got a verdict."""
-    started = time.monotonic()
-    done = subprocess.run(
-        ["xargs", "-0", "-n1", f"-P{at_once}", *GO_ON, *command],
-        input=b"\0".join(map(bytes, batch)),
-        capture_output=True,
+def finish(
+    command: Sequence[str], at_once: int, batch: list[Path], scratch: Path
+) -> tuple[float, list[str]]:
+    """The time of the whole batch, and each query's verdict."""
+    outputs = [scratch / f"{number}.out" for number in range(len(batch))]
+    script = f'{shlex.join(command)} "$1" >"$2"; true'  # xargs stops at a command that crashes
+    took_s = compare.seconds(
+        subprocess.run,
+        ["xargs", "-0", "-n2", f"-P{at_once}", "sh", "-c", script, "sh"],
+        input=b"\0".join(bytes(path) for pair in zip(batch, outputs) for path in pair),
+        stderr=subprocess.DEVNULL,
         check=True,
     )
-    verdicts = compare.verdicts_in(done.stdout)
-    return time.monotonic() - started, len(verdicts) - verdicts.count("unknown")
+    return took_s, [[*compare.verdicts_in(each.read_bytes()), "unknown"][0] for each in outputs]
 
 
 def run(corpus: Corpus, scratch: Path) -> bool:
@@ -46,22 +48,27 @@ def run(corpus: Corpus, scratch: Path) -> bool:
             daemon = daemons.start(name, CORES, (), method)
             contenders[name] = daemon.stand_in("--no-cache", f"-T:{limit_s}"), CLIENTS
         times_s: dict[str, list[float]] = {name: [] for name in contenders}
-        solved = dict.fromkeys(contenders, 0)
-        for first in range(BATCHES):
+        solved, wrong = dict.fromkeys(contenders, 0), dict.fromkeys(contenders, 0)
+        for batch in (queries[first::BATCHES] for first in range(BATCHES)):
+            expected = competition.expected_of(corpus, batch)
             for name, (command, at_once) in contenders.items():
                 with compare.on_cores(CORES):
-                    took_s, count = finish(command, at_once, queries[first::BATCHES])
+                    took_s, verdicts = finish(command, at_once, batch, scratch)
                 times_s[name].append(took_s)
-                solved[name] += count
+                solved[name] += len(verdicts) - verdicts.count("unknown")
+                wrong[name] += sum(map(compare.are_opposed, verdicts, expected))
 
     print(f"{len(queries)} queries in {BATCHES} batches, {limit_s} s each")
     for name in contenders:
-        print(f"{name:28}{solved[name]:5} solved in {sum(times_s[name]):.1f} s")
+        print(
+            f"{name:28}{solved[name]:5} answered, {wrong[name]} wrongly, in {sum(times_s[name]):.1f} s"
+        )
     best = max(alone, key=solved.__getitem__)  # one that refuses most queries is soon done
     return all(
         [
             compare.meets(f"{name}, to {best}", times_s[name], times_s[best], 1)
             and solved[name] >= solved[best]
+            and not wrong[name]
             for name in contenders
             if name not in alone
         ]

@@ -52,7 +52,7 @@ def demonstrate(daemon: Daemon) -> bool:
     show(daemon, "select", *samples[2:4], "--cores", 1, "--timeout", LIMIT_S)
 
     print(f"\nNow {len(test)} new queries, live, with {LIMIT_S} s each ...", flush=True)
-    alone = [compare.plain(name, words) for name, words in compare.PLAIN_SOLVERS.items()]
+    alone = [compare.alone(name, lambda _: compare.PLAIN_SOLVERS) for name in compare.PLAIN_SOLVERS]
     ours = [
         compare.through("vsel, one core", daemon, 1),
         compare.through("vsel, two cores", daemon, 2),
