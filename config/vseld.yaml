@@ -78,7 +78,7 @@ cross_check: false
 # Whether to read the profiles that come with vsel.
 builtin_solvers: true
 
-# Solvers never to run, as shell patterns, such as [mathsat, "cvc5-*"].
+# Solvers never to run, as shell patterns, such as [yices, "cvc5-*"].
 solvers_off: []
 
 # Untried profiles to switch on, such as [cpachecker, automizer].

@@ -11,6 +11,7 @@ enum {
     FRAME_HEADER_BYTES = 4,
     FRAME_MAX_BYTES = 1024 * 1024,
     FRAME_CHUNK_BYTES = 128 * 1024, /* how much input or output goes into one */
+    FRAME_MAX_FOLDS = 100,          /* that a request may ask for or name */
 };
 
 void frame_append(GString *out, const ProtobufCMessage *message);

@@ -18,6 +18,8 @@ Commands = dict[str, list[str]]
 
 DECIDED = ("sat", "unsat", "true", "false")
 RESAMPLES = 1000
+SEEDS = range(5)
+ONE_CORE = ("taskset", "-c", "0")  # before a command
 PAUSE_S = 0.03  # before each turn, for a daemon to end its losers and start waiting solvers
 
 # Without these flags cvc5 rejects many string and floating-point queries.
@@ -142,6 +144,13 @@ def ratio_with_spread(ours: Sequence[float], theirs: Sequence[float]) -> str:
         ratios.append(sum(ours[i] for i in drawn) / sum(theirs[i] for i in drawn))
     low, *_, high = statistics.quantiles(ratios, n=40)
     return f"{sum(ours) / sum(theirs):.2f} ({low:.2f} to {high:.2f})"
+
+
+def percent_with_range(parts: Sequence[float], digits: int = 1) -> str:
+    mean, least, most = (
+        f"{100 * part:.{digits}f}" for part in (statistics.mean(parts), min(parts), max(parts))
+    )
+    return f"{mean} ({least} to {most})"
 
 
 def meets(what: str, ours: Sequence[float], theirs: Sequence[float], target: float) -> bool:

@@ -2,14 +2,7 @@
 #pragma once
 
 #include "channel.h"
-
-/* Over several inputs, the highest counts. */
-enum exit_status {
-    EXIT_UNKNOWN = 1,
-    EXIT_BAD_INPUT = 2,
-    EXIT_DAEMON = 3,
-    EXIT_CONFLICT = 4,
-};
+#include "exit_status.h"
 
 enum takes { TAKES_SCRIPTS, TAKES_TASKS, TAKES_BOTH };
 

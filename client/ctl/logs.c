@@ -1,6 +1,7 @@
 /* merge and drop. */
 #include "ctl/logs.h"
 
+#include "base/paths.h"
 #include "ctl/commands.h"
 #include "ctl/print.h"
 
@@ -30,7 +31,7 @@ bool logs_merge(struct cli *cli, const char *path, GPtrArray **replies)
         return false;
     g_autofree char *whole = g_canonicalize_filename(path, NULL);
     g_autofree char *file =
-        g_build_filename(whole, g_file_test(path, G_FILE_TEST_IS_DIR) ? "vsel.db" : NULL, NULL);
+        g_build_filename(whole, g_file_test(path, G_FILE_TEST_IS_DIR) ? PATH_DATABASE : NULL, NULL);
     sqlite3 *db = NULL;
     GString image = {0};
     struct error error;

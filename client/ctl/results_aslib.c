@@ -3,13 +3,12 @@
 #include "base/file.h"
 #include "ctl/arff.h"
 #include "ctl/scenario.h"
+#include "frame.h"
 
 #include <errno.h>
 #include <math.h>
 
 #define DESCRIPTION "description.txt"
-
-enum { MAX_FOLD = 100 };
 
 struct reader {
     struct scenario scenario;
@@ -180,8 +179,9 @@ static int take_fold(struct reader *reader, size_t row, const char *name, Vsel__
 {
     (void)name;
     double fold;
-    if (number_at(reader, row, 0, 1, MAX_FOLD, &fold, error) < 0 || fold != floor(fold))
-        return error_set(error, -EINVAL, "fold: expected a whole number from 1 to %d", MAX_FOLD);
+    if (number_at(reader, row, 0, 1, FRAME_MAX_FOLDS, &fold, error) < 0 || fold != floor(fold))
+        return error_set(error, -EINVAL, "fold: expected a whole number from 1 to %d",
+                         FRAME_MAX_FOLDS);
     input->fold = (int32_t)fold;
     return 0;
 }

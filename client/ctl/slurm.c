@@ -212,7 +212,8 @@ static void run_array(struct submission *s)
 
 void slurm_run(struct cli *cli)
 {
-    if (cli->link || cli->witness || cli->record || g_getenv("VSEL_RECORD") ||
+    bool records = cli->record || (cli->takes == TAKES_SCRIPTS && g_getenv("VSEL_RECORD"));
+    if (cli->link || cli->witness || records ||
         g_strv_contains((const char *const *)cli->arguments, "-")) {
         cli_fail(cli, EXIT_BAD_INPUT,
                  "--slurm does not go with standard input, --link, --witness or recording");

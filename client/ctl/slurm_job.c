@@ -36,7 +36,7 @@ static const char SCRIPT[] =
     "case $status in 0 | 1 | 2 | 4) ;; *) cat \"$result/err\" >&2; exit 1 ;; esac\n"
     "echo $status >\"$result/status\"\n"
     "\"$vselctl\" stop >/dev/null\n"
-    "cp \"$own/vsel.db\" \"$result\"\n"
+    "cp \"$own/" PATH_DATABASE "\" \"$result\"\n"
     "sync \"$result\"/*\n"
     "mv -T \"$result\" \"$task.done\"\n";
 

@@ -5,6 +5,7 @@
 #include "base/outcome.h"
 #include "base/vigil.h"
 #include "build_config.h"
+#include "exit_status.h"
 #include "standin/flags.h"
 
 #include <errno.h>
@@ -12,7 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { EXIT_SCRIPT = 1, EXIT_USAGE = 2, EXIT_DAEMON = 3, EXIT_CONFLICT = 4 };
+enum { EXIT_SCRIPT = 1 }; /* as solvers do; an unknown is no failure here */
 
 enum {
     REQUEST_ID = 1,
@@ -44,7 +45,7 @@ static void take_check(struct talk *talk, const Vsel__Check *check)
 {
     g_autofree char *reproducer = NULL;
     if (caller_note(&talk->flags.caller, &talk->channel, check, &reproducer, &talk->error) < 0)
-        complain(talk, EXIT_USAGE, talk->error.message);
+        complain(talk, EXIT_BAD_INPUT, talk->error.message);
     int verdict = verdict_parse(check->verdict);
     /* Tools that time their solver by its CPU time need these words to recognise a timeout. */
     if (talk->flags.caller.solve.timeout_s > 0 && g_str_has_prefix(check->reason, "timeout"))
@@ -62,7 +63,7 @@ static void take_done(struct talk *talk, const Vsel__Done *done)
 {
     talk->finished = true;
     if (done->code != VSEL__DONE__CODE__OK)
-        complain(talk, frame_blames_client(done) ? EXIT_USAGE : EXIT_DAEMON, done->message);
+        complain(talk, frame_blames_client(done) ? EXIT_BAD_INPUT : EXIT_DAEMON, done->message);
     else if (*done->message && !talk->printed)
         complain(talk, 0, done->message);
 }
@@ -152,7 +153,7 @@ static int solve(struct talk *talk, const char *name)
     request->name = (char *)(flags->file ? flags->file : "-");
     if (!request->stream &&
         channel_read_input(&talk->channel, request->name, script, &talk->error) < 0) {
-        complain(talk, EXIT_USAGE, talk->error.message);
+        complain(talk, EXIT_BAD_INPUT, talk->error.message);
         return 0;
     }
     caller_queue_winners(&flags->caller, &talk->channel);
@@ -198,12 +199,12 @@ int main(int argc, char **argv)
     static struct talk talk;
     if (g_getenv(NESTING_VARIABLE) || argc < 1) {
         log_line(NESTING_REFUSAL);
-        return EXIT_USAGE;
+        return EXIT_BAD_INPUT;
     }
     const char *name = program_invocation_short_name;
     if (flags_parse(&talk.flags, argv + 1, &talk.error) < 0 ||
         caller_prepare(&talk.flags.caller, &talk.error) < 0)
-        complain(&talk, EXIT_USAGE, talk.error.message);
+        complain(&talk, EXIT_BAD_INPUT, talk.error.message);
     else if (talk.flags.help)
         flags_print_help(stdout);
     else if (talk.flags.version && g_str_equal(name, "vsel-smt"))

@@ -1,5 +1,6 @@
-# Untried: written from how other tools drive MathSAT 5.
+# Written from how other tools drive MathSAT 5.
 name: mathsat
+untried: true
 command: [mathsat, -input=smt2]
 version: {flags: -version, pattern: 'MathSAT5 version ([0-9.]+)', at_least: 5.6.0}
 logics: ["QF_@(UF|AX)", "QF_?(A)?(UF)@(BV|FP|BVFP)", "QF_?(UF)[IR]DL",

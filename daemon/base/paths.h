@@ -5,6 +5,8 @@
 #define PATH_SYSTEM_STATE "/var/lib/vsel"
 #define PATH_SYSTEM_CONFIG "/etc/vsel/vseld.yaml"
 
+#define PATH_DATABASE "vsel.db" /* in the state folder */
+
 /* The user's own daemon, in the XDG folders. */
 char *path_user_socket(void);
 char *path_user_state(void);

@@ -1,5 +1,6 @@
 /* backup: the state folder as it was at one moment, while the daemon goes on writing. */
 #include "base/file.h"
+#include "base/paths.h"
 #include "helpers/train_jobs.h"
 #include "helpers/train_replies.h"
 #include "model/model_file.h"
@@ -28,7 +29,7 @@ static int send_log(const char *path, struct error *error)
         return error_from_errno(error, "cannot read %s", path);
     static char bytes[FRAME_CHUNK_BYTES];
     for (size_t got; (got = fread(bytes, 1, sizeof bytes, file));)
-        reply_file("vsel.db", &(GString){bytes, .len = got});
+        reply_file(PATH_DATABASE, &(GString){bytes, .len = got});
     int r = ferror(file) ? error_from_errno(error, "cannot read %s", path) : 0;
     fclose(file);
     return r;
@@ -40,7 +41,7 @@ int backup_job(const struct errand *errand, struct error *error)
     g_autofree char *folder = g_dir_make_tmp("vsel-backup-XXXXXX", NULL);
     if (!folder)
         return error_set(error, -EIO, "a backup needs room for the log in the daemon's TMPDIR");
-    g_autofree char *snapshot = g_build_filename(folder, "vsel.db", NULL);
+    g_autofree char *snapshot = g_build_filename(folder, PATH_DATABASE, NULL);
     database_run(errand->db, "VACUUM INTO ?", "s", snapshot);
     if (database_result(errand->db, error) < 0)
         return error_set(error, -EIO, "cannot copy the log into the daemon's TMPDIR: %s",

@@ -3,7 +3,7 @@
 #include "helpers/train_replies.h"
 #include "report/report.h"
 
-enum { MAX_FOLDS = 100, MAX_METHODS = 64 };
+enum { MAX_METHODS = 64 };
 
 /* Those that train quickly. */
 static const char *const reported_methods[] = {
@@ -69,8 +69,9 @@ static int check(struct errand *errand, struct error *error)
     if (*asked->split && (*asked->test || split_of(asked) == SPLIT_COUNT))
         return error_set(error, -EINVAL,
                          "give --split random, grouped, own or rows, or else --test NAME");
-    if (asked->folds == 1 || asked->folds > MAX_FOLDS)
-        return error_set(error, -EINVAL, "the number of folds must be from 2 to %d", MAX_FOLDS);
+    if (asked->folds == 1 || asked->folds > FRAME_MAX_FOLDS)
+        return error_set(error, -EINVAL, "the number of folds must be from 2 to %d",
+                         FRAME_MAX_FOLDS);
     return 0;
 }
 

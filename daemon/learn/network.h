@@ -22,7 +22,8 @@ void network_init(struct network *network, const struct lesson *lesson,
 void network_done(struct network *network);
 
 /* The weighted mean loss on a batch, plus l2 / 2 of the squared weights by the number of rows.
- * `gradient`, unless it is NULL, gets a number for each parameter. */
+ * `gradient`, unless it is NULL, gets a number for each parameter. It is what training descends,
+ * for checking the one against the other. */
 double network_loss(const struct network *network, const struct lesson *batch, double l2,
                     float *gradient);
 

@@ -32,15 +32,14 @@ static double saving(const double *table, size_t rows, size_t width, GRand *rand
     return sums[*least] > 0 ? 1 - sums[0] / sums[*least] : 0;
 }
 
-/* Sorted. */
-static double *resampled_savings(const double *table, size_t rows, size_t width, uint32_t seed)
+static struct interval saving_interval(const double *table, size_t rows, size_t width,
+                                       uint32_t seed, double percent)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
-    double *savings = g_new(double, RESAMPLES);
+    double savings[RESAMPLES];
     for (size_t i = 0; i < RESAMPLES; i++)
         savings[i] = saving(table, rows, width, random, &(size_t){0});
-    qsort(savings, RESAMPLES, sizeof *savings, compare_doubles);
-    return savings;
+    return resample_interval(savings, RESAMPLES, percent);
 }
 
 struct duel duel_judge(struct bout *bouts, size_t count, uint32_t seed)
@@ -66,10 +65,10 @@ struct duel duel_judge(struct bout *bouts, size_t count, uint32_t seed)
         duel.wrong += b->weight * (b->incumbent.state == CELL_WRONG);
         duel.rival_wrong += b->weight * (b->rival.state == CELL_WRONG);
     }
-    g_autofree double *gains = resampled_savings(table, groups, 2, seed);
+    struct interval gain = saving_interval(table, groups, 2, seed, 5);
     duel.groups = (double)groups;
-    duel.gain_low = gains[RESAMPLES / 20];
-    duel.gain_high = gains[RESAMPLES - 1 - RESAMPLES / 20];
+    duel.gain_low = gain.low;
+    duel.gain_high = gain.high;
     return duel;
 }
 
@@ -96,8 +95,8 @@ struct savings savings_estimate(const struct dataset *audits)
     }
     savings.saved = saving(table, rows, width, NULL, &best);
     savings.solver = dataset_solver_at(audits, best - 1).name;
-    g_autofree double *resampled = resampled_savings(table, rows, width, 0);
-    savings.low = resampled[RESAMPLES / 40];
-    savings.high = resampled[RESAMPLES - 1 - RESAMPLES / 40];
+    struct interval interval = saving_interval(table, rows, width, 0, 2.5);
+    savings.low = interval.low;
+    savings.high = interval.high;
     return savings;
 }

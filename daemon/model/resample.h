@@ -1,5 +1,7 @@
-/* The bootstrap's one step. */
+/* The bootstrap. */
 #pragma once
+
+#include "model/vector.h"
 
 #include <glib.h>
 
@@ -16,4 +18,16 @@ static inline double *resample_sums(const double *table, size_t rows, size_t wid
             sums[c] += table[row * width + c];
     }
     return sums;
+}
+
+struct interval {
+    double low, high;
+};
+
+/* Sorts the values, and leaves out that percentage at each end. There must be at least one. */
+static inline struct interval resample_interval(double *values, size_t count, double percent)
+{
+    size_t outside = (size_t)((double)count * percent / 100);
+    qsort(values, count, sizeof *values, compare_doubles);
+    return (struct interval){values[outside], values[count - 1 - outside]};
 }

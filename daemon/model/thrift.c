@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#define CPU_PRICE 0.02F /* what a second of a further core must save, in seconds of PAR-2 */
+#define CPU_PRICE 0.03F /* what a second of a further core must save, in seconds of PAR-2 */
 #define SHORTEST_LANE_S 0.1
 
 static const float lane_parts[] = {0.75F, 0.5F, 0.35F, 0.25F, 0.125F, 0.0625F}; /* of the limit */

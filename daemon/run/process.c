@@ -69,11 +69,16 @@ static void stop(struct process *process, enum run_status cause)
         uv_poll_stop(&process->watches[i]);
 }
 
+/* A supervisor that ends with an order unread leaves one error ahead of its last report. */
 static void read_reports(struct process *process)
 {
     struct lifeline_report report;
-    while (recv(process->spawned.lifeline, &report, sizeof report, 0) == sizeof report)
-        process->report = report;
+    ssize_t got;
+    do {
+        got = recv(process->spawned.lifeline, &report, sizeof report, 0);
+        if (got == sizeof report)
+            process->report = report;
+    } while (got == sizeof report || (got < 0 && errno == ECONNRESET));
 }
 
 /* Returns whether there may be more to read. */

@@ -10,7 +10,7 @@
 #include <math.h>
 #include <sodium.h>
 
-enum { MAX_SOLVER_NAME = 200, MAX_FOLD = 100, MAX_FEATURES = 5000 };
+enum { MAX_SOLVER_NAME = 200, MAX_FEATURES = 5000 };
 
 static bool is_time(double seconds)
 {
@@ -110,8 +110,8 @@ static int make_record(struct request *request, struct error *error)
             error, -EINVAL,
             "an input needs runs, a time limit, and an expected verdict of %s or unknown",
             request->kind == KIND_C ? "true, false" : "sat, unsat");
-    if (given->fold < -1 || given->fold > MAX_FOLD)
-        return error_set(error, -EINVAL, "there can be at most %d folds", MAX_FOLD);
+    if (given->fold < -1 || given->fold > FRAME_MAX_FOLDS)
+        return error_set(error, -EINVAL, "there can be at most %d folds", FRAME_MAX_FOLDS);
     record->fold = given->fold;
     record->expected = (enum verdict)expected;
     record->limit_s = given->limit_s;

@@ -302,6 +302,7 @@ int server_start(struct server *server, uv_loop_t *loop, const struct server_opt
     server->store = store_start(loop, db);
     server_hold(server);
     journal_trim(server);
+    uv_update_time(loop); /* starting up is not idling */
     vetting_start(server);
     server_note_activity(server);
     service_start(&server->service, loop);

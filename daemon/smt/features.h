@@ -1,11 +1,12 @@
 /* The features of a script and its logic, from its tally. Any thread. */
 #pragma once
 
+#include "config/lineup.h"
 #include "smt/tally.h"
 
 #include <stdbool.h>
 
-enum { SMT_MAX_LOGIC = 64 };
+enum { SMT_MAX_LOGIC = LINEUP_MAX_LOGIC };
 
 /* Ended by NULL. Models and the log refer to features by these names, so a name keeps its meaning.
  */

@@ -1,5 +1,6 @@
 #include "store/database.h"
 
+#include "base/paths.h"
 #include "store/migrations.h"
 
 #include <errno.h>
@@ -54,7 +55,7 @@ static int migrate(struct database *db, bool writable, struct error *error)
 int database_open(struct database *db, const char *state_dir, bool writable, struct error *error)
 {
     *db = (struct database){.statements = g_hash_table_new_full(NULL, NULL, NULL, finalize)};
-    g_autofree char *path = g_build_filename(state_dir, "vsel.db", NULL);
+    g_autofree char *path = g_build_filename(state_dir, PATH_DATABASE, NULL);
     int flags = writable ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
     if (sqlite3_open_v2(path, &db->sqlite, flags, NULL) != SQLITE_OK)
         fail(db);

@@ -5,8 +5,6 @@
 
 #include <math.h>
 
-enum { OUTSIDE = 25 /* on each side of a 95% interval */ };
-
 static double gap_closed(double single, double ours, double virtual)
 {
     return single > virtual ? (single - ours) / (single - virtual) : 0;
@@ -78,11 +76,10 @@ static void bootstrap(const struct comparison *c, struct score *scores)
         kept += sums[0] > sums[trials - 1];
     }
     for (size_t m = 0; m < trials; m++) {
-        double *own = gaps + m * RESAMPLES;
-        size_t outside = kept * OUTSIDE / RESAMPLES;
-        qsort(own, kept, sizeof *own, compare_doubles);
-        scores[m].gap_low = kept ? own[outside] : scores[m].gap_closed;
-        scores[m].gap_high = kept ? own[kept - 1 - outside] : scores[m].gap_closed;
+        struct interval gap = kept ? resample_interval(gaps + m * RESAMPLES, kept, 2.5)
+                                   : (struct interval){scores[m].gap_closed, scores[m].gap_closed};
+        scores[m].gap_low = gap.low;
+        scores[m].gap_high = gap.high;
     }
 }
 

@@ -155,6 +155,7 @@ def site(folder):
 @pytest.fixture
 def real(folder):
     """A daemon with the profiles that come with vsel."""
+    (folder / "vseld.yaml").write_text("solvers_on: [mathsat]\n")
     daemon = Daemon(folder, ["--cores", 2], quiet=True)
     yield daemon
     assert daemon.stop() == 0

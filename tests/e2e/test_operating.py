@@ -31,7 +31,7 @@ def test_it_takes_a_socket_from_systemd_and_tells_it_how_things_stand(site, fold
                 os.environ,
                 LISTEN_FDS="1",
                 NOTIFY_SOCKET=str(folder / "notify"),
-                WATCHDOG_USEC="400000",
+                WATCHDOG_USEC="40000000",
             ),
         )
 

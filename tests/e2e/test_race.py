@@ -91,7 +91,9 @@ def test_a_verdict_stands_if_nobody_has_its_model(site):
 
 
 def test_opposite_trusted_verdicts_are_a_conflict(site):
-    daemon = site({"a": "rejects=get-model sat", "b": "work=0.3 unsat"}, settings="grace_s: 60")
+    daemon = site(
+        {"a": "rejects=get-model sat", "b": "after=a.*.in work=0.3 unsat"}, settings="grace_s: 60"
+    )
     result = daemon.solve(CHECK + b"(get-model)")
     assert (result.status, result.verdicts) == (4, ["conflict"])
     assert daemon.ask("status")[0]["conflicts"] == 1
@@ -119,7 +121,9 @@ def test_the_winner_lives_on_and_a_latecomer_gets_the_state(site):
 def test_once_the_scripts_own_solver_gives_up_the_others_get_a_grace(site):
     own = {"options": {"tuning": "own.*"}}
     daemon = site(
-        {"other": "hang", "own": "unknown"}, settings="grace_s: 0.1\nhorizon_s: 9999", own=own
+        {"other": "hang", "own": "after=other.*.hanging unknown"},
+        settings="grace_s: 0.1\nhorizon_s: 9999",
+        own=own,
     )
     check = daemon.check(b"(set-option :own.speed 1)" + CHECK)
     assert statuses(check) == {"own": "unknown", "other": "censored"}
@@ -136,7 +140,7 @@ def test_a_grace_that_brought_nothing_is_shorter_the_next_time(site):
 
 
 def test_once_any_solver_gives_up_the_others_get_the_horizon(site):
-    check = site({"a": "unknown", "b": "hang"}, settings="horizon_s: 0.3").check()
+    check = site({"a": "after=b.*.hanging unknown", "b": "hang"}, settings="horizon_s: 0.3").check()
     assert statuses(check) == {"a": "unknown", "b": "censored"}
 
 

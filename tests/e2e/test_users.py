@@ -147,13 +147,13 @@ def test_a_daemon_without_a_group_serves_nobody_else_until_it_has_one(site, team
 
 def test_a_flood_fills_only_its_own_queue_and_share(site, team):
     ann, ben, _, _ = team(curious(site, GROUPS + "max_queued: 4"))
-    for _ in range(4):
-        ann.begin("solve", "-", stdin=SLOW)
+    flood = [ann.begin("solve", "-", stdin=SLOW) for _ in range(4)]
     wait_until(lambda: len(ann.requests()) == 4)
     refusal = ann.run("solve", "-", stdin=CHECK)
     assert refusal.status == 3 and "busy" in refusal.stderr and "max_queued" in refusal.stderr
     assert ben.run("solve", "-", stdin=CHECK).verdicts == ["sat"]
     assert len(ann.run("cancel", "--all").lines) == 4
+    assert [finish(client).status for client in flood] == [3] * 4
 
 
 def test_a_flood_does_not_keep_a_solver_from_waiting_for_another_user(site, team, folder):

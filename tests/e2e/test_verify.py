@@ -43,9 +43,8 @@ def lab(site):
                 name,
                 "",
                 command=command + behaviours.split(),
-                verifier=VERIFIER,
                 shares={"*": 100 - rank},
-                **profiles.get(name, {}),
+                **{"verifier": VERIFIER, **profiles.get(name, {})},
             )
         daemon.stop()
         daemon.start()
@@ -57,6 +56,12 @@ def lab(site):
 def verify(daemon, *options, program=PROGRAM):
     (check,) = daemon.run("verify", daemon.write("p.c", program), "--json", *options).lines
     return check
+
+
+def test_a_proof_counts_only_with_the_exit_status_that_its_profile_names(lab):
+    other = {"verifier": {**VERIFIER, "output": {**VERIFIER["output"], "proof_exit": 20}}}
+    daemon = lab({"a": "true", "b": "true"}, b=other)
+    assert [verify(daemon, "--solver", name)["verdict"] for name in "ab"] == ["true", "unknown"]
 
 
 def test_false_comes_with_its_line_counterexample_and_witness(lab):

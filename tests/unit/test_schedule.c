@@ -53,7 +53,7 @@ START_TEST(a_schedule_is_well_formed_and_no_worse_than_any_one_solver)
             weight += weights[k];
         plan_economise(plan, &all, limit_s);
         ck_assert_double_le(expected_par2(plan, &all, limit_s),
-                            1.001 * whole + 0.02 * weight * limit_s * (double)(plan->lanes - 1));
+                            1.001 * whole + 0.03 * weight * limit_s * (double)(plan->lanes - 1));
     }
 }
 

@@ -8,11 +8,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tools.bench.corpus import Corpus, read_rows
-from tools.compare import seconds
+from tools.compare import ONE_CORE, seconds
 from tools.daemon import Daemon
 
 CLANG = "clang-19"
-ONE_CORE = ("taskset", "-c", "0")
 SAMPLE = 200
 LEAST_SHARE = 0.99
 LI_COUNTS = (

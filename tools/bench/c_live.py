@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tools.bench.corpus import Corpus, read_rows
-from tools.compare import DECIDED
+from tools.compare import DECIDED, are_opposed
 from tools.daemon import Daemon, Json
 
 TASKS = 300
@@ -33,7 +33,7 @@ class Tally:
     def add(self, verdict: str, expected: str, wall_s: float) -> None:
         right = verdict == expected and wall_s <= LIMIT_S
         self.right += right
-        self.wrong += verdict in DECIDED and verdict != expected
+        self.wrong += are_opposed(verdict, expected)
         self.total_s += wall_s
         self.par2 += wall_s if right else 2 * LIMIT_S
 

@@ -4,12 +4,11 @@ from collections import Counter
 from pathlib import Path
 
 from tools.bench.corpus import Corpus, read_rows
-from tools.compare import DECIDED
+from tools.compare import DECIDED, SEEDS, percent_with_range
 from tools.daemon import Daemon
 
 YEARS = {"2018": "unreach-call", "2025": "no-data-race"}
 TARGETS = {"random": 0.7, "grouped": 0}
-SEEDS = range(5)
 
 
 def best_tool(rows: list[dict[str, str]]) -> tuple[str, int, int]:
@@ -37,8 +36,8 @@ def compare_year(daemon: Daemon, year: str, rows: list[dict[str, str]]) -> bool:
         gaps = [(score["solved"] - solved) / (most - solved) for score in scores]
         wrongs = [score["wrong"] for score in scores]
         print(
-            f"  {split:8} gap closed {sum(gaps) / len(gaps):.1%} ({min(gaps):.1%} to "
-            f"{max(gaps):.1%}; target {target:.0%}), wrong {min(wrongs)} to {max(wrongs)}"
+            f"  {split:8} gap closed {percent_with_range(gaps)}, target {target:.0%}; "
+            f"wrong {min(wrongs)} to {max(wrongs)}"
         )
         met &= min(gaps) >= target and max(wrongs) <= wrong
     return met

@@ -10,7 +10,7 @@ from tools.bench.corpus import KEPT, Corpus, read_rows
 from tools.bench.pages import RESULTS, publish, publish_scores, results_page
 from tools.daemon import Daemon, Json
 
-TRAINING, TEST = 400, 200
+TRAINING, TEST = 1000, 200
 LIMIT_S = 2.0
 NEAR_VIRTUAL_BEST, REPLAY_TOLERANCE = 1.05, 0.1
 
@@ -103,7 +103,7 @@ def run(corpus: Corpus, scratch: Path) -> bool:
             daemons.enter("vsel, one core", 1, method="schedule"),
             daemons.enter("vsel, two cores", 2, method="schedule"),
             daemons.enter("vsel, untrained", 2),
-            daemons.enter("vsel, untrained, Z3 and cvc5", 2, ["yices*", "bitwuzla*", "mathsat*"]),
+            daemons.enter("vsel, untrained, Z3 and cvc5", 2, rivals.NOT_IN_DEBIAN),
         ]
         compare.compete(contenders, test, LIMIT_S)
 

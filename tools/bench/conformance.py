@@ -4,7 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from tools.bench.corpus import Corpus, read_rows
-from tools.compare import DECIDED
+from tools.compare import DECIDED, are_opposed
 from tools.daemon import Daemon
 
 LIMIT_S = 10
@@ -32,7 +32,7 @@ def solves_suite(corpus: Corpus, daemon: Daemon) -> bool:
         ours = verdicts[folder / row["file"]]
         alone = [row[solver].split() for solver in ("z3_4_8_12", "cvc5_1_0_3")]
         decided = [each for each in alone if each and set(each) <= set(DECIDED)]
-        is_wrong = any({a, b} == set(DECIDED) for a, b in zip(ours, row["expected"].split()))
+        is_wrong = any(map(are_opposed, ours, row["expected"].split()))
         is_lost = bool(decided) and ours not in decided
         if is_wrong or is_lost:
             print(f"{row['file']}: {ours}, but expected {row['expected']!r}, alone {alone}")

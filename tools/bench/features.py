@@ -8,10 +8,9 @@ from pathlib import Path
 
 from tools.bench.corpus import Corpus
 from tools.bench.selection import import_results
-from tools.compare import seconds
+from tools.compare import ONE_CORE, seconds
 from tools.daemon import Daemon, resident_mib
 
-ONE_CORE = ("taskset", "-c", "0")
 ROUNDS = 3
 MIB = 2**20
 

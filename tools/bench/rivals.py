@@ -15,6 +15,7 @@ from pathlib import Path
 from tools.compare import DECIDED, PLAIN_SOLVERS, Commands, Contender, verdicts_in
 
 SOLVERS = {**PLAIN_SOLVERS, "yices": ["yices-smt2"], "bitwuzla": ["bitwuzla"]}
+NOT_IN_DEBIAN = ["yices*", "bitwuzla*"]  # for the setting solvers_off
 INCREMENTAL_FLAGS = {"cvc5": ["--incremental"], "yices": ["--incremental"]}
 
 

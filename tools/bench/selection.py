@@ -4,6 +4,7 @@ import csv
 from pathlib import Path
 
 from tools.bench.corpus import Corpus, read_rows
+from tools.compare import SEEDS, percent_with_range
 from tools.daemon import Daemon
 
 LOGICS = ("QF_LIA", "QF_SLIA", "QF_FP", "QF_LRA", "QF_NRA", "QF_NIA")
@@ -19,7 +20,6 @@ SAME_FAMILY = {
 }
 
 TARGETS = {("random", 1): 0.78, ("random", 2): 0.90, ("grouped", 1): 0.50, ("grouped", 2): 0.75}
-SEEDS = range(5)
 
 
 def import_rows(daemon: Daemon, rows: list[dict[str, str]], dataset: str, inputs: Path) -> None:
@@ -41,7 +41,7 @@ def run(corpus: Corpus, scratch: Path) -> bool:
     met = True
     with Daemon(scratch) as daemon:
         import_results(corpus, daemon)
-        print(f"Gap closed: mean (least to most) over {len(SEEDS)} seeds")
+        print(f"Gap closed, in percent: mean (least to most) over {len(SEEDS)} seeds")
         for (split, cores), target in TARGETS.items():
             gaps: dict[str, list[float]] = {"fixed-schedule": [], "schedule": []}
             for seed in SEEDS:
@@ -58,10 +58,7 @@ def run(corpus: Corpus, scratch: Path) -> bool:
                     seed,
                 ):
                     gaps.get(score["method"], []).append(score["gap_closed"])
-            cells = [
-                f"{method} {sum(each) / len(each):.1%} ({min(each):.1%} to {max(each):.1%})"
-                for method, each in gaps.items()
-            ]
+            cells = [f"{method} {percent_with_range(each)}" for method, each in gaps.items()]
             print(f"{split:8} {cores} core(s): {', '.join(cells)}; target {target:.0%}", flush=True)
             met &= min(gaps["schedule"]) >= target
     return met

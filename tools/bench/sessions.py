@@ -1,34 +1,21 @@
 """vsel-smt beside Z3 itself, with the cache off: the same answers, and what they cost."""
 
-import statistics
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from tools.bench.corpus import Corpus, read_rows
-from tools.compare import DECIDED, verdicts_of
+from tools.compare import DECIDED, meets, verdicts_of
 from tools.daemon import Daemon
 from tools.talk import Talk
 
 Z3_LIMIT_S = 10
+ROUNDS = 25
 
 
 def timed_verdicts(command: Sequence[str | Path], limit_s: float) -> tuple[list[str], float]:
     started = time.monotonic()
     return verdicts_of(command, limit_s), time.monotonic() - started
-
-
-def report(what: str, ours_s: float, theirs_s: float, target: float) -> bool:
-    ratio = ours_s / theirs_s
-    print(f"{what}: {ours_s:.4g} s, Z3 {theirs_s:.4g} s: ratio {ratio:.2f}; target {target}")
-    return ours_s <= target * theirs_s
-
-
-def medians(rounds: int, *timers: Callable[[], float]) -> list[float]:
-    return [
-        statistics.median(each)
-        for each in zip(*([timer() for timer in timers] for _ in range(rounds)))
-    ]
 
 
 def easy_session(daemon: Daemon) -> bool:
@@ -45,10 +32,9 @@ def easy_session(daemon: Daemon) -> bool:
                 talk.send("(pop 1)")
         return time.monotonic() - started
 
-    ours_s, z3_s = medians(
-        9, lambda: timed(daemon.stand_in("--no-cache")), lambda: timed(["z3", "-in"])
-    )
-    return report("A session of 1,000 easy checks", ours_s, z3_s, 1.25)
+    commands = daemon.stand_in("--no-cache"), ["z3", "-in"]
+    ours_s, z3_s = zip(*(map(timed, commands) for _ in range(ROUNDS)))
+    return meets("A session of 1,000 easy checks, to Z3", ours_s, z3_s, 1.25)
 
 
 def run(corpus: Corpus, scratch: Path) -> bool:
@@ -59,8 +45,8 @@ def run(corpus: Corpus, scratch: Path) -> bool:
 def run_tools(corpus: Corpus, scratch: Path) -> bool:
     """Every script of real tools that Z3 finishes."""
     folder = corpus.unpacked("smt-tools")
-    finished = differing = several = 0
-    ours_total_s = z3_total_s = 0.0
+    finished = differing = 0
+    several = []
     with Daemon(scratch) as daemon:
         for row in read_rows(folder / "index.csv"):
             theirs, z3_s = timed_verdicts(["z3", folder / row["file"]], Z3_LIMIT_S)
@@ -76,10 +62,8 @@ def run_tools(corpus: Corpus, scratch: Path) -> bool:
                 print(f"{row['file']}: {ours[:9]}, but Z3 {theirs[:9]}", flush=True)
                 differing += 1
             if int(row["check_sats"]) > 1:
-                several += 1
-                ours_total_s += ours_s
-                z3_total_s += z3_s
+                several.append((ours_s, z3_s))
     print(f"Z3 finishes {finished} scripts in {Z3_LIMIT_S} s; vsel-smt falls short on {differing}")
-    return (
-        report(f"The {several} with several checks", ours_total_s, z3_total_s, 1) and not differing
-    )
+    with_ours, with_z3 = zip(*several)
+    what = f"The {len(several)} with several checks, to Z3"
+    return meets(what, with_ours, with_z3, 1) and not differing

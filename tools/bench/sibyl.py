@@ -15,7 +15,7 @@ import numpy as np
 from tools.bench import selection, tables
 from tools.bench.corpus import Corpus, read_rows
 from tools.bench.pages import publish
-from tools.compare import DECIDED, seconds
+from tools.compare import DECIDED, are_opposed, seconds
 from tools.daemon import PROGRAMS, ROOT, Daemon, Json, Word
 
 PAGE = ROOT / "docs" / "sibyl.md"
@@ -209,6 +209,7 @@ def tabulate_pooled(corpus: Corpus, daemon: Daemon) -> None:
     rows = [
         [name, round(s["par2"]), round(s["standard_error"]), tables.gap(s), s["solved"]]
         for name, s in scores.items()
+        if name in ("schedule", "sibyl-schedule")
     ]
     publish(
         PAGE, "pooled", "Method | PAR-2 | Standard error, from the best | Gap closed | Solved", rows
@@ -228,7 +229,7 @@ def serve_queries(daemon: Daemon, rows: list[dict[str, str]], folder: Path) -> b
     expected = {str(folder / row["query"]): row["expected"] for row in rows}
     checks = daemon.ask("solve", *random.Random(0).sample(list(expected), SERVED), "--timeout", 1)
     decided = [check for check in checks if check["verdict"] in DECIDED]
-    wrong = sum(expected[check["file"]] not in (check["verdict"], "unknown") for check in decided)
+    wrong = sum(are_opposed(check["verdict"], expected[check["file"]]) for check in decided)
     planned = sum(bool(entry["model"]) for entry in daemon.ask("history", "--limit", SERVED))
     print(f"{len(decided)} of {SERVED} queries decided, {wrong} wrongly; Sibyl planned {planned}")
     return planned > 0 and not wrong

@@ -56,7 +56,7 @@ def run(corpus: Corpus, scratch: Path) -> bool:
     commands = rivals.installed()
     commands.pop("bitwuzla", None)  # it has no integers
     (scratch / "bare").mkdir()
-    (scratch / "bare" / "vseld.yaml").write_text("solvers_off: [yices*, bitwuzla*, mathsat*]")
+    (scratch / "bare" / "vseld.yaml").write_text(f"solvers_off: {rivals.NOT_IN_DEBIAN}")
     with (
         compare.on_cores(2),
         Daemon(scratch / "all", quiet=True) as daemon,

@@ -14,18 +14,10 @@ from tools.bench.pages import publish
 from tools.daemon import ROOT, Daemon
 
 PAGE = ROOT / "docs" / "unattended.md"
-SEEDS = range(5)
 LEAST_RATIO = 0.7
 
 LIMIT_S = 1.0
 MOST_REQUESTS, MOST_MINUTES, NEW_QUERIES = 2000, 20, 300
-
-
-def spread(values: list[float]) -> str:
-    mean, least, most = (
-        round(100 * v) for v in (statistics.mean(values), min(values), max(values))
-    )
-    return f"{mean} ({least} to {most})"
 
 
 def ratios(runs: list[stream.Run]) -> list[float]:
@@ -53,7 +45,7 @@ def run_replay(corpus: Corpus, scratch: Path) -> bool:
                     1,
                     selection.LOGICS,
                 )
-                for seed in SEEDS
+                for seed in compare.SEEDS
             ]
         return [each.result() for each in started]
 
@@ -65,8 +57,8 @@ def run_replay(corpus: Corpus, scratch: Path) -> bool:
                 round(100 * mean_gap(runs, column))
                 for column in ("fixed", "stale", "ours", "informed")
             ),
-            spread(ratios(runs)),
-            spread([run.background_share for run in runs]),
+            compare.percent_with_range(ratios(runs), 0),
+            compare.percent_with_range([run.background_share for run in runs], 0),
         ]
         for scenario, runs in results.items()
     ]
