@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tools.bench.corpus import Corpus, read_rows
-from tools.compare import DECIDED, meets, verdicts_of
+from tools.compare import DECIDED, PAUSE_S, meets, verdicts_of
 from tools.daemon import Daemon
 from tools.talk import Talk
 
@@ -20,6 +20,7 @@ def timed_verdicts(command: Sequence[str | Path], limit_s: float) -> tuple[list[
 
 def easy_session(daemon: Daemon) -> bool:
     def timed(command: Sequence[str]) -> float:
+        time.sleep(PAUSE_S)
         started = time.monotonic()
         with Talk(command) as talk:
             talk.send(
