@@ -87,7 +87,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     uv_run(server.loop, UV_RUN_NOWAIT);
 
     const struct account *account = account_of(server.accounts, geteuid());
-    g_assert(!account->connections && !account->requests && !account->lingering &&
+    g_assert(!account->connections && !account->requests && !account->queued &&
              !account->held_bytes && !account->share.granted && !server.budget.claims.length);
     return 0;
 }

@@ -60,9 +60,8 @@ def run(corpus: Corpus, scratch: Path) -> bool:
 
     print(f"{len(queries)} queries in {BATCHES} batches, {limit_s} s each")
     for name in contenders:
-        print(
-            f"{name:28}{solved[name]:5} answered, {wrong[name]} wrongly, in {sum(times_s[name]):.1f} s"
-        )
+        took_s = sum(times_s[name])
+        print(f"{name:28}{solved[name]:5} answered, {wrong[name]} wrongly, in {took_s:.1f} s")
     best = max(alone, key=solved.__getitem__)  # one that refuses most queries is soon done
     return all(
         [
