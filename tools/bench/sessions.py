@@ -34,7 +34,7 @@ def easy_session(daemon: Daemon) -> bool:
         return time.monotonic() - started
 
     commands = daemon.stand_in("--no-cache"), ["z3", "-in"]
-    ours_s, z3_s = zip(*(map(timed, commands) for _ in range(ROUNDS)))
+    ours_s, z3_s = zip(*([timed(each) for each in commands] for _ in range(ROUNDS)))
     return meets("A session of 1,000 easy checks, to Z3", ours_s, z3_s, 1.25)
 
 
