@@ -5,6 +5,8 @@
 #include <glib.h>
 #include <sanitizer/tsan_interface.h>
 #include <signal.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #define REAL(name) ((__typeof__(&(name)))dlsym(RTLD_NEXT, #name))
 
@@ -81,4 +83,18 @@ void(g_once_init_leave)(volatile void *location, gsize result)
 {
     __tsan_release((void *)location);
     REAL(g_once_init_leave)(location, result);
+}
+
+/* Nor can it see libuv close a descriptor this way, so the number's next use would seem to race. */
+long syscall(long sysno, ...)
+{
+    long words[6];
+    va_list arguments;
+    va_start(arguments, sysno);
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        words[i] = va_arg(arguments, long);
+    va_end(arguments);
+    if (sysno == SYS_close)
+        return close((int)words[0]);
+    return REAL(syscall)(sysno, words[0], words[1], words[2], words[3], words[4], words[5]);
 }

@@ -118,6 +118,10 @@ class Site(Daemon):
         return [path.read_text() for path in self.folder.glob(f"{name}.*.in")]
 
 
+def sanitizer_reports(folder):
+    return "".join(report.read_text() for report in folder.glob("sanitizer.*"))
+
+
 @pytest.fixture
 def folder(monkeypatch):
     """Short enough for a socket's path. A sanitizer's report from any process fails the test."""
@@ -129,9 +133,9 @@ def folder(monkeypatch):
             monkeypatch.delenv(name)
     monkeypatch.setenv("XDG_STATE_HOME", str(path / "XDG_STATE_HOME"))
     yield path
-    reports = [report.read_text() for report in path.glob("sanitizer.*")]
+    reports = sanitizer_reports(path)
     shutil.rmtree(path)
-    assert not any(reports), "\n".join(reports)
+    assert not reports, reports
 
 
 @pytest.fixture
@@ -148,7 +152,7 @@ def site(folder):
         status = each.stop()
         for client in each.clients:
             client.communicate()
-        assert status == 0
+        assert status == 0, sanitizer_reports(folder)
         wait_until(lambda: not any(map(state_of, each.pids() + each.pids("*.in"))))
 
 
