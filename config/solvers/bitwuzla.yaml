@@ -1,7 +1,9 @@
 name: bitwuzla
+good_for: bit-vectors, arrays and floats
+get: run vsel-get-solvers
 # Version 0.7.0 can answer unsat wrongly in plain QF_BV unless normalisation is off.
 command: [bitwuzla, --pp-normalize=false]
-version: {flags: --version, pattern: '^([0-9]+\.[0-9]+\.[0-9]+)', at_least: 0.7.0}
+version: {flags: --version, pattern: '^([0-9]+\.[0-9]+\.[0-9]+)', at_least: 0.7.0, current: 0.8.0}
 errors: {line: '\[error\] <stdin>:([0-9]+):[0-9]+: '}
 logics: ["?(QF_)?(A)?(UF)@(BV|FP|BVFP)", "QF_?(A)?(UF)?(BV)FPLRA"]
 infer_logic: true

@@ -1,7 +1,9 @@
 name: cvc5
+good_for: quantifiers, strings, sets and a second opinion in every logic
+get: run vsel-get-solvers
 command: [cvc5, --lang=smt2, --no-filesystem-access, --strings-exp, --fp-exp]
 incremental_flags: --incremental
-version: {flags: --version, pattern: 'cvc5 (?:version )?([0-9.]+)', at_least: 1.0.0}
+version: {flags: --version, pattern: 'cvc5 (?:version )?([0-9.]+)', at_least: 1.0.0, current: 1.3.0}
 errors: {line: '(?:Parse Error: )?<stdin>:([0-9]+)\.[0-9]+: ', first_line: 0}
 logics: "!(HORN)"
 infer_logic: true

@@ -1,8 +1,10 @@
 name: yices
+good_for: linear arithmetic, easy bit-vector queries and long sessions
+get: install its makers' build, and put yices-smt2 on the daemon's PATH
 command: yices-smt2
 # Only for scripts that need it: it slows difference logic down.
 incremental_flags: --incremental
-version: {flags: --version, pattern: 'Yices ([0-9.]+)', at_least: 2.6.3}
+version: {flags: --version, pattern: 'Yices ([0-9.]+)', at_least: 2.6.3, current: 2.6.5}
 errors: {line: 'at line ([0-9]+), column [0-9]+: '}
 # A build without MCSAT rejects the nonlinear ones at once.
 logics: ["QF_@(UF|AX)", "QF_?(A)?(UF)BV?(LIA)", "QF_?(UF)[IR]DL", "QF_?(A)?(UF)L@(IA|RA|IRA)",

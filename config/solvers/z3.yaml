@@ -1,6 +1,8 @@
 name: z3
+good_for: every logic, and the scripts of Dafny, Verus and F*
+get: run vsel-get-solvers
 command: [z3, -in]
-version: {flags: --version, pattern: 'Z3 version ([0-9.]+)', at_least: 4.8.7}
+version: {flags: --version, pattern: 'Z3 version ([0-9.]+)', at_least: 4.8.7, current: 5.0.0}
 errors: {line: 'line ([0-9]+) column [0-9]+: '}
 logics: "*"
 negative_literals: true

@@ -38,6 +38,10 @@ static char *obstacle(const struct config *config, const struct subject *subject
     const char *lacking = first_used(subject, &solver->profile->base.lacks);
     if (!lacking)
         lacking = first_used(subject, &solver->lacks);
+    const struct version_note *notes = solver->profile->by_version.items;
+    for (size_t i = 0; !lacking && i < solver->profile->by_version.count; i++)
+        if (profile_is_within(solver->profile, notes[i].versions))
+            lacking = first_used(subject, &notes[i].lacks);
     *lacks = lacking;
     return lacking ? g_strdup_printf("lacks %s", lacking) : NULL;
 }

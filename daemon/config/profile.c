@@ -66,6 +66,7 @@ static const char *check_constructs(const char *text, const void *context)
 
 #define IN_SOLVER(member) offsetof(struct solver, member)
 #define IN_RULE(member) offsetof(struct unsoundness, member)
+#define IN_NOTE(member) offsetof(struct version_note, member)
 #define IN_PROFILE(member) offsetof(struct profile, member)
 
 static const struct field variant_fields[] = {
@@ -79,8 +80,8 @@ static const struct field variant_fields[] = {
 };
 
 static const struct field unsound_fields[] = {
-    {"from", FIELD_TEXT, IN_RULE(from), .check = check_version},
-    {"up_to", FIELD_TEXT, IN_RULE(up_to), .check = check_version},
+    {"from", FIELD_TEXT, IN_RULE(versions.from), .check = check_version},
+    {"up_to", FIELD_TEXT, IN_RULE(versions.up_to), .check = check_version},
     {"verdicts", FIELD_TEXTS, IN_RULE(verdicts), .required = true, .check = check_verdict},
     {"solvers", FIELD_TEXTS, .offset = IN_RULE(solvers)},
     {"says", FIELD_TEXT, IN_RULE(says.text), .check = check_says},
@@ -91,10 +92,20 @@ static const struct field unsound_fields[] = {
     {0},
 };
 
+static const struct field note_fields[] = {
+    {"from", FIELD_TEXT, IN_NOTE(versions.from), .check = check_version},
+    {"up_to", FIELD_TEXT, IN_NOTE(versions.up_to), .check = check_version},
+    {"flags", FIELD_TEXTS, .offset = IN_NOTE(flags)},
+    {"lacks", FIELD_TEXTS, IN_NOTE(lacks), .check = check_constructs},
+    {"why", FIELD_TEXT, .offset = IN_NOTE(why)},
+    {0},
+};
+
 static const struct field version_fields[] = {
     {"flags", FIELD_TEXTS, IN_PROFILE(version_flags), .required = true},
     {"pattern", FIELD_TEXT, IN_PROFILE(version_pattern), .required = true, .check = check_pattern},
     {"at_least", FIELD_TEXT, IN_PROFILE(least_version), .check = check_version},
+    {"current", FIELD_TEXT, IN_PROFILE(current_version), .check = check_version},
     {0},
 };
 
@@ -132,6 +143,8 @@ static const struct field profile_fields[] = {
      .line_offset = IN_PROFILE(base.line)},
     {"command", FIELD_TEXTS, IN_PROFILE(command), .required = true},
     {"untried", FIELD_FLAG, .offset = IN_PROFILE(untried)},
+    {"good_for", FIELD_TEXT, .offset = IN_PROFILE(good_for)},
+    {"get", FIELD_TEXT, .offset = IN_PROFILE(get)},
     {"incremental_flags", FIELD_TEXTS, .offset = IN_PROFILE(incremental_flags)},
     {"version", FIELD_GROUP, .required = true, .fields = version_fields},
     {"errors", FIELD_GROUP, .fields = error_fields},
@@ -145,6 +158,8 @@ static const struct field profile_fields[] = {
     {"latency_ms", FIELD_GROUP, .fields = latency_fields},
     {"commands", FIELD_GROUP, .fields = command_fields},
     {"options", FIELD_GROUP, .fields = option_fields},
+    {"by_version", FIELD_LIST, IN_PROFILE(by_version), .fields = note_fields,
+     .item_size = sizeof(struct version_note)},
     {"unsound", FIELD_LIST, IN_PROFILE(unsound), .fields = unsound_fields,
      .item_size = sizeof(struct unsoundness)},
     {"variants", FIELD_LIST, IN_PROFILE(variants), .fields = variant_fields,
@@ -230,11 +245,16 @@ const struct solver *profile_solver(const struct profile *profile, size_t index)
     return index == 0 ? &profile->base : &variants[index - 1];
 }
 
+bool profile_is_within(const struct profile *profile, struct version_range range)
+{
+    const char *version = profile->version;
+    return version && (!range.from || strverscmp(version, range.from) >= 0) &&
+           (!range.up_to || strverscmp(version, range.up_to) <= 0);
+}
+
 bool unsoundness_applies(const struct unsoundness *rule, const struct solver *solver)
 {
-    const char *version = solver->profile->version;
-    return (!rule->from || strverscmp(version, rule->from) >= 0) &&
-           (!rule->up_to || strverscmp(version, rule->up_to) <= 0) &&
+    return profile_is_within(solver->profile, rule->versions) &&
            (!rule->solvers.count || patterns_match(&rule->solvers, solver->name, NULL));
 }
 
@@ -279,6 +299,10 @@ GPtrArray *solver_command(const struct solver *solver)
     texts_append(command, &profile->command);
     if (profile->program)
         command->pdata[0] = (char *)profile->program;
+    const struct version_note *notes = profile->by_version.items;
+    for (size_t i = 0; i < profile->by_version.count; i++)
+        if (profile_is_within(profile, notes[i].versions))
+            texts_append(command, &notes[i].flags);
     texts_append(command, &solver->flags);
     return command;
 }

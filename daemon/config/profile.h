@@ -20,9 +20,21 @@ struct solver {
     const struct profile *profile;
 };
 
+/* Both ends are inclusive, and NULL is open. */
+struct version_range {
+    const char *from, *up_to;
+};
+
+/* What holds for only some versions of a program. */
+struct version_note {
+    struct version_range versions;
+    struct texts flags;
+    struct texts lacks;
+    const char *why;
+};
+
 struct unsoundness {
-    const char *from; /* versions, inclusive; NULL is open */
-    const char *up_to;
+    struct version_range versions;
     struct texts verdicts;
     struct texts solvers; /* patterns of names; with none, all of the profile's */
     struct pattern says;  /* if it is given, only where a verifier's output matches */
@@ -36,10 +48,12 @@ struct profile {
     struct solver base;
     struct texts command;
     bool untried;
+    const char *good_for, *get; /* for `vselctl doctor`: why to have it, and how; or NULL */
     struct texts incremental_flags;
     struct texts version_flags;
     const char *version_pattern;
     const char *least_version;
+    const char *current_version; /* an older one is reported as old; or NULL */
     const char *error_pattern;
     unsigned first_line;
     bool infer_logic;
@@ -51,8 +65,9 @@ struct profile {
     bool accepts_any_option;
     bool options_outlive_reset;
     double start_ms, check_ms;
-    struct list unsound;  /* of struct unsoundness */
-    struct list variants; /* of struct solver */
+    struct list by_version; /* of struct version_note */
+    struct list unsound;    /* of struct unsoundness */
+    struct list variants;   /* of struct solver */
     struct grid grid;
     struct verifier verifier;
 
@@ -81,6 +96,9 @@ void profile_done(struct profile *profile);
 
 size_t profile_solver_count(const struct profile *profile);
 const struct solver *profile_solver(const struct profile *profile, size_t index);
+
+/* Whether the installed version is in the range. A program that is not installed is in none. */
+bool profile_is_within(const struct profile *profile, struct version_range range);
 
 /* Whether the rule is about this solver in its installed version. */
 bool unsoundness_applies(const struct unsoundness *rule, const struct solver *solver);

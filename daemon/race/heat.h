@@ -11,6 +11,7 @@ struct heat {
     const struct solver *author; /* that the script was written for, or NULL */
     struct smt_step step;
     double limit_s;   /* or 0 */
+    double ends_at_s; /* by clock_now_s(), however long it waits for a core; or 0 */
     double least_s;   /* that it gets whatever the limits */
     const char *only; /* the names of the solvers that may take part, joined by commas; or NULL */
     bool cross_check; /* a verdict needs two programs */

@@ -147,7 +147,7 @@ START_TEST(a_key_has_all_that_bears_on_the_reply_and_no_more)
 
 START_TEST(distrust_depends_on_the_version)
 {
-    struct unsoundness rule = {.from = "1.0.2", .up_to = "1.0.10"};
+    struct unsoundness rule = {.versions = {"1.0.2", "1.0.10"}};
     ck_assert(!unsoundness_applies(
         &rule, &(struct solver){.profile = &(struct profile){.version = "1.0.1"}}));
     ck_assert(unsoundness_applies(
