@@ -2,7 +2,7 @@ project('vsel', 'c',
   version: '0.1.0',
   meson_version: '>= 1.0',
   default_options: [
-    'c_std=gnu11', 'warning_level=2', 'werror=true',
+    'c_std=gnu11', 'warning_level=2',
     'optimization=3', 'debug=true', 'b_lto=true',
   ],
 )
@@ -90,6 +90,9 @@ executable('vsel-extract', extract_sources, c_args: strict, dependencies: [base,
   install: true, install_dir: helperdir, install_rpath: llvm.startswith('/usr/lib/llvm-') ? '' : llvm / 'lib')
 executable('vsel-supervise', supervise_sources, c_args: strict, include_directories: includes,
   link_args: static_starts ? '-static-pie' : [], install: true, install_dir: helperdir)
+
+install_data('client/vsel-get-solvers', install_dir: get_option('bindir'), install_mode: 'rwxr-xr-x')
+configure_file(input: 'client/vsel-get-solvers', output: 'vsel-get-solvers', copy: true)
 
 install_subdir('docs', install_dir: get_option('datadir') / 'doc/vsel', strip_directory: true)
 install_data('integration/vsel_benchexec/vsel.py', install_dir: datadir / 'vsel_benchexec')

@@ -52,6 +52,7 @@ class Result:
 class Daemon:
     """Keeps its socket, settings, state and log in one folder. `prefix` goes before each
     command, as taskset does. A `quiet` one does no background work, which would disturb a timing.
+    It looks for solvers only on PATH, unless VSEL_SOLVER_DIR is set.
     """
 
     def __init__(
@@ -70,7 +71,7 @@ class Daemon:
         self.options = options
         self.prefix = prefix
         self.cpu_s = 0.0  # with all its children, up to its last stop
-        self.environment = {**os.environ, **(environment or {})}
+        self.environment = {"VSEL_SOLVER_DIR": "", **os.environ, **(environment or {})}
         folder.mkdir(parents=True, exist_ok=True)
         with self.config.open("a") as settings:
             if quiet and "self_learning" not in self.config.read_text():
