@@ -124,8 +124,46 @@ static void examine_machine(struct cli *cli, const Vsel__Status *status)
         "%.2f GiB free for its temporary files", (double)status->free_scratch_bytes / GIB);
 }
 
+/* What the solver is good for and how to get it, as far as its profile says. */
+static char *advice_on(const Vsel__Solver *solver, const Vsel__Status *status)
+{
+    GString *advice = g_string_new(NULL);
+    if (*solver->good_for)
+        g_string_append_printf(advice, "It is good for %s. ", solver->good_for);
+    g_string_append_printf(advice, "To get it, %s",
+                           *solver->get ? solver->get : "install it on the daemon's PATH");
+    if (g_str_equal(status->socket, PATH_SYSTEM_SOCKET) &&
+        g_str_has_suffix(solver->get, "vsel-get-solvers"))
+        g_string_append(advice, " --system as root");
+    return g_string_free(g_string_append_c(advice, '.'), FALSE);
+}
+
+/* Reports a solver that is missing, old or broken. Returns whether the daemon can run it. */
+static bool examine_solver(struct cli *cli, const char *topic, const Vsel__Solver *solver,
+                           const Vsel__Status *status)
+{
+    g_autofree char *advice = advice_on(solver, status);
+    if (strstr(solver->reason, "setting solvers_o"))
+        return false;
+    if (strstr(solver->reason, "was not found")) {
+        say(cli, NOTE, topic, advice, "%s is missing", solver->solver);
+        return false;
+    }
+    if (!*solver->version || strstr(solver->reason, "older than")) {
+        say(cli, FAULT, topic,
+            *solver->version ? advice : "Mend it, or name it in the setting solvers_off.",
+            "%s is installed but left out: %s", solver->solver, solver->reason);
+        return false;
+    }
+    if (strverscmp(solver->version, solver->current_version) < 0)
+        say(cli, NOTE, topic, advice, "%s %s is old; %s or later is better", solver->solver,
+            solver->version, solver->current_version);
+    return true;
+}
+
 /* A profile's first solver stands for its program. */
-static void examine_solvers(struct cli *cli, const GPtrArray *replies, const char *kind)
+static void examine_solvers(struct cli *cli, const GPtrArray *replies, const char *kind,
+                            const Vsel__Status *status)
 {
     bool is_smt = g_str_equal(kind, "smt");
     const char *topic = is_smt ? "solvers" : "verifiers", *profile = "";
@@ -136,24 +174,16 @@ static void examine_solvers(struct cli *cli, const GPtrArray *replies, const cha
         if (!g_str_equal(solver->kind, kind) || g_str_equal(solver->profile, profile))
             continue;
         profile = solver->profile;
-        if (*solver->version && !strstr(solver->reason, "older than"))
+        if (examine_solver(cli, topic, solver, status))
             g_string_append_printf(names, "%s%s %s", count++ ? ", " : "", solver->solver,
                                    solver->version);
-        else if (!strstr(solver->reason, "was not found") &&
-                 !strstr(solver->reason, "setting solvers_o"))
-            say(cli, FAULT, topic, "Mend or upgrade it, or name it in the setting solvers_off.",
-                "%s is installed but left out: %s", solver->solver, solver->reason);
     }
     say(cli,
         count > 1          ? FINE
         : count || !is_smt ? NOTE
                            : FAULT,
-        topic,
-        is_smt ? "There is nothing to choose from. Put Z3, cvc5, Yices or Bitwuzla on the daemon's "
-                 "PATH."
-               : "Put ESBMC, CBMC 6 or Frama-C on the daemon's PATH. Only the first two can say "
-                 "false.",
-        "%s", count ? names->str : "none");
+        topic, "vsel needs at least two to choose from. vsel-get-solvers downloads several.",
+        "in use: %s", count ? names->str : "none");
 }
 
 static void examine_answers(struct cli *cli)
@@ -188,10 +218,11 @@ void command_doctor(struct cli *cli)
         !cli_ask(cli, FRAME_REQUEST(SOLVERS, solvers, &(Vsel__Solvers)VSEL__SOLVERS__INIT), NULL,
                  &solvers))
         return;
-    examine_daemon(cli, ((Vsel__Reply *)status->pdata[0])->status);
-    examine_machine(cli, ((Vsel__Reply *)status->pdata[0])->status);
-    examine_solvers(cli, solvers, "smt");
-    examine_solvers(cli, solvers, "c");
+    const Vsel__Status *state = ((Vsel__Reply *)status->pdata[0])->status;
+    examine_daemon(cli, state);
+    examine_machine(cli, state);
+    examine_solvers(cli, solvers, "smt", state);
+    examine_solvers(cli, solvers, "c", state);
     g_autofree char *compiler = g_find_program_in_path("gcc");
     if (!compiler)
         say(cli, NOTE, "verifiers", "Install gcc, and gcc-multilib for ILP32.",

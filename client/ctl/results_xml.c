@@ -6,6 +6,9 @@
 #include <errno.h>
 #include <expat.h>
 
+/* Newer expats deprecate XML_GetCurrentLineNumber for a function that older ones lack. */
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+
 enum { PIECE_BYTES = 64 * 1024 };
 
 struct reader {

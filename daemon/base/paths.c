@@ -20,6 +20,19 @@ char *path_user_config(void)
     return g_build_filename(g_get_user_config_dir(), "vsel", "vseld.yaml", NULL);
 }
 
+char **path_solver_folders(void)
+{
+    const char *chosen = g_getenv("VSEL_SOLVER_DIR");
+    char **folders = g_new0(char *, 3);
+    if (!chosen) {
+        folders[0] = g_strdup("/opt/vsel/programs/bin");
+        folders[1] = g_build_filename(g_get_user_data_dir(), "vsel", "programs", "bin", NULL);
+    } else if (*chosen) {
+        folders[0] = g_build_filename(chosen, "bin", NULL);
+    }
+    return folders;
+}
+
 static char *program_folder(void)
 {
     g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);

@@ -12,6 +12,11 @@ char *path_user_socket(void);
 char *path_user_state(void);
 char *path_user_config(void);
 
+/* The `bin` folders that vsel-get-solvers fills by default: the system's, then the user's. If
+ * VSEL_SOLVER_DIR is set, only that folder's `bin`, or none if it is empty. Free with g_strfreev.
+ */
+char **path_solver_folders(void);
+
 /* Parts of the product, found from the running program: they work in the build folder, under any
  * prefix, and after the prefix has been moved. */
 char *path_daemon(void);

@@ -46,11 +46,11 @@ static void listen_to(const struct spawned *spawned, GString *said)
     }
 }
 
-static int ask(const struct config *config, const struct profile *profile,
-               const struct texts *flags, GString *said, struct error *error)
+static int ask(const struct config *config, const char *program, const struct texts *flags,
+               GString *said, struct error *error)
 {
     g_autoptr(GPtrArray) command = g_ptr_array_new_null_terminated(0, NULL, TRUE);
-    g_ptr_array_add(command, (char *)profile->program);
+    g_ptr_array_add(command, (char *)program);
     texts_append(command, flags);
 
     g_autofree char *supervisor = path_helper("vsel-supervise");
@@ -70,19 +70,31 @@ static int ask(const struct config *config, const struct profile *profile,
     return 0;
 }
 
-/* Where the program may be. A relative path is relative to the profile. */
-static GPtrArray *places_of(const struct profile *profile)
+static void add_places(GPtrArray *places, const char *name, char *const *folders)
 {
-    const char *name = profile->command.items[0];
-    g_autofree char *own_folder = g_path_get_dirname(profile->path);
-    g_auto(GStrv) folders =
-        strchr(name, '/') ? g_strsplit(own_folder, "\n", 1)
-                          : g_strsplit(g_getenv("PATH") ? g_getenv("PATH") : "/usr/bin", ":", -1);
-    GPtrArray *places = g_ptr_array_new_with_free_func(g_free);
-    for (char **folder = folders; *folder; folder++) {
+    for (char *const *folder = folders; *folder; folder++) {
         g_autofree char *base = g_canonicalize_filename(*folder, NULL);
         g_ptr_array_add(places, g_canonicalize_filename(name, base));
     }
+}
+
+/* Where the program may be: in the folders of vsel-get-solvers, then on PATH, which begins at the
+ * index `path_start`. A name with a slash has one place, which is relative to the profile. */
+static GPtrArray *places_of(const struct profile *profile, size_t *path_start)
+{
+    const char *name = profile->command.items[0];
+    GPtrArray *places = g_ptr_array_new_with_free_func(g_free);
+    if (strchr(name, '/')) {
+        g_autofree char *own_folder = g_path_get_dirname(profile->path);
+        add_places(places, name, (char *[]){own_folder, NULL});
+        return places;
+    }
+    g_auto(GStrv) downloaded = path_solver_folders();
+    g_auto(GStrv) path = g_strsplit(g_getenv("PATH") ? g_getenv("PATH") : "/usr/bin", ":", -1);
+    add_places(places, name, downloaded);
+    if (path_start)
+        *path_start = places->len;
+    add_places(places, name, path);
     return places;
 }
 
@@ -96,7 +108,7 @@ GPtrArray *probe_programs(const struct config *config)
     GPtrArray *programs = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(programs, path_helper("vsel-extract"));
     for (size_t p = 0; p < config->profiles->len; p++) {
-        g_autoptr(GPtrArray) places = places_of(config->profiles->pdata[p]);
+        g_autoptr(GPtrArray) places = places_of(config->profiles->pdata[p], NULL);
         for (size_t i = 0; i < places->len; i++)
             if (config_allows(config, config->profiles->pdata[p]) && is_program(places->pdata[i]))
                 g_ptr_array_add(programs, g_strdup(places->pdata[i]));
@@ -104,58 +116,81 @@ GPtrArray *probe_programs(const struct config *config)
     return programs;
 }
 
-/* Returns why the program is of no use, or NULL. */
-static char *try_program(struct probing *probing, GString *said)
+/* Returns NULL if the text states none. */
+static const char *version_in(const struct profile *profile, const GString *said)
 {
-    struct profile *profile = probing->profile;
     g_autoptr(GRegex) regex = g_regex_new(profile->version_pattern, G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    int line = (int)MIN(strcspn(said->str, "\n"), 200);
     if (!g_regex_match(regex, said->str, 0, &match))
-        return g_strdup_printf(
-            "%s did not state a version that matches /%s/; it said \"%.*s\"%s", profile->program,
-            profile->version_pattern, line, said->str,
-            probing->config->settings.sandbox
-                ? "; if it needs files that the sandbox hides, see the setting sandbox_reads"
-                : "");
-
-    g_autofree char *version = g_match_info_fetch(match, 1);
-    profile->version = g_intern_string(version);
-    profile->banner = keep(probing, g_utf8_make_valid(said->str, line));
-    if (profile->least_version && strverscmp(version, profile->least_version) < 0)
-        return g_strdup_printf("version %s is older than %s", version, profile->least_version);
-    struct error error;
-    if (!profile->grid.offers_flags.count)
         return NULL;
-    if (ask(probing->config, profile, &profile->grid.offers_flags, g_string_truncate(said, 0),
-            &error) < 0)
-        return g_strdup(error.message);
-    profile->offers = keep(probing, g_strdup(said->str));
-    return NULL;
+    g_autofree char *version = g_match_info_fetch(match, 1);
+    return g_intern_string(version);
 }
 
-/* Returns why the profile is left out, or NULL. A link to vsel-smt, or a copy or a wrapper of it,
- * says what it is when the daemon runs it, and the search goes on. */
-static char *probe(struct probing *probing)
+/* Makes this the profile's program, unless the one that it has is newer. */
+static void consider(struct probing *probing, const char *path, const GString *said)
 {
     struct profile *profile = probing->profile;
-    g_autoptr(GPtrArray) places = places_of(profile);
+    const char *version = version_in(profile, said);
+    if (profile->version && (!version || strverscmp(version, profile->version) < 0))
+        return;
+    profile->program = keep(probing, g_strdup(path));
+    profile->version = version;
+    gssize line = (gssize)MIN(strcspn(said->str, "\n"), 200);
+    profile->banner = keep(probing, g_utf8_make_valid(said->str, line));
+}
+
+/* Chooses the newest among the downloaded programs and the first on PATH. A link to vsel-smt, or a
+ * copy or a wrapper of it, says what it is when the daemon runs it, and does not count. */
+static int choose_program(struct probing *probing, struct error *error)
+{
+    size_t path_start = 0;
+    g_autoptr(GPtrArray) places = places_of(probing->profile, &path_start);
     for (size_t i = 0; i < places->len; i++) {
         const char *path = places->pdata[i];
         if (!is_program(path))
             continue;
-        struct error error;
         g_autoptr(GString) said = g_string_new(NULL);
-        profile->program = keep(probing, g_strdup(path));
-        if (ask(probing->config, profile, &profile->version_flags, said, &error) < 0)
-            return g_strdup(error.message);
-        if (!strstr(said->str, NESTING_REFUSAL))
-            return try_program(probing, said);
+        int r = ask(probing->config, path, &probing->profile->version_flags, said, error);
+        if (r < 0)
+            return r;
+        if (strstr(said->str, NESTING_REFUSAL))
+            continue;
+        consider(probing, path, said);
+        if (i >= path_start)
+            break;
     }
+    return 0;
+}
+
+/* Returns why the profile is left out, or NULL. */
+static char *probe(struct probing *probing)
+{
+    struct profile *profile = probing->profile;
     const char *name = profile->command.items[0];
-    profile->program = NULL;
-    return g_strdup_printf("%s was not found%s", name,
-                           strchr(name, '/') ? "" : " on the daemon's PATH");
+    struct error error;
+    if (choose_program(probing, &error) < 0)
+        return g_strdup(error.message);
+    if (!profile->program)
+        return g_strdup_printf("%s was not found%s", name,
+                               strchr(name, '/') ? "" : " on the daemon's PATH");
+    if (!profile->version)
+        return g_strdup_printf(
+            "%s did not state a version that matches /%s/; it said \"%s\"%s", profile->program,
+            profile->version_pattern, g_steal_pointer(&profile->banner),
+            probing->config->settings.sandbox
+                ? "; if it needs files that the sandbox hides, see the setting sandbox_reads"
+                : "");
+    if (profile->least_version && strverscmp(profile->version, profile->least_version) < 0)
+        return g_strdup_printf("version %s is older than %s", profile->version,
+                               profile->least_version);
+    if (!profile->grid.offers_flags.count)
+        return NULL;
+    g_autoptr(GString) said = g_string_new(NULL);
+    if (ask(probing->config, profile->program, &profile->grid.offers_flags, said, &error) < 0)
+        return g_strdup(error.message);
+    profile->offers = keep(probing, g_strdup(said->str));
+    return NULL;
 }
 
 static void *probe_on_thread(void *data)
@@ -183,7 +218,7 @@ char *probe_footprint(const struct config *config)
 {
     GString *footprint = g_string_new(NULL);
     for (size_t p = 0; p < config->profiles->len; p++) {
-        g_autoptr(GPtrArray) places = places_of(config->profiles->pdata[p]);
+        g_autoptr(GPtrArray) places = places_of(config->profiles->pdata[p], NULL);
         for (size_t i = 0; i < places->len; i++) {
             struct stat file;
             if (stat(places->pdata[i], &file) == 0)

@@ -1,6 +1,7 @@
 #include "run/sandbox.h"
 
 #include "base/file.h"
+#include "base/paths.h"
 #include "build_config.h"
 #include "run/cgroup.h"
 #include "run/confine.h"
@@ -152,6 +153,12 @@ static void allow_installed(struct reads *reads, const struct config *config,
     for (char **folder = folders; *folder; folder++)
         if (**folder == '/')
             allow_unless_personal(reads, *folder);
+    /* As a whole, so that runs go on working between a new download and the next reload. */
+    g_auto(GStrv) downloaded = path_solver_folders();
+    for (char **bin = downloaded; *bin; bin++) {
+        g_autofree char *folder = g_path_get_dirname(*bin);
+        allow_unless_personal(reads, folder);
+    }
     for (size_t i = 0; i < programs->len; i++) {
         allow_program(reads, programs->pdata[i]);
         allow_wrapped(reads, programs->pdata[i]);

@@ -46,6 +46,9 @@ static void reply_solver(struct request *request, const struct solver *solver)
     message.command = command;
     message.profile = path;
     message.banner = (char *)profile->banner;
+    message.good_for = (char *)profile->good_for;
+    message.get = (char *)profile->get;
+    message.current_version = (char *)profile->current_version;
     message.n_logics = solver->logics.count;
     message.logics = (char **)solver->logics.items;
     message.n_distrusted = distrusted->len;

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import signal
 import sys
@@ -17,6 +18,34 @@ CHECK = b"(set-logic QF_UF)(assert true)(check-sat)"
 
 # A background job has Ctrl-C ignored, which the programs under test would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--solvers",
+        choices=["current", "system"],
+        help="Which solvers are on PATH. With 'current', a test fails if it lacks one that"
+        " vsel-get-solvers installs. With 'system', such a test is left to the other run.",
+    )
+
+
+def lacks_a_current_solver(report):
+    names = "z3|cvc5|bitwuzla|yices|yices-smt2|cbmc|goto-cc|goto-instrument|esbmc"
+    pattern = rf"\b({names}) is not installed"
+    return report.skipped and re.search(pattern, str(report.longrepr), re.IGNORECASE)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport(item):
+    report = (yield).get_result()
+    if item.config.getoption("solvers") == "current" and lacks_a_current_solver(report):
+        report.outcome, report.longrepr = "failed", report.longrepr[-1]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_report_teststatus(report, config):
+    if config.getoption("solvers") == "system" and lacks_a_current_solver(report):
+        return "left to the current solvers", "-", "LEFT"
 
 
 def wait_until(condition, patience_s=60):
@@ -131,6 +160,7 @@ def folder(monkeypatch):
     for name in os.environ:
         if name.startswith("VSEL_") and name != "VSEL_PROGRAMS":
             monkeypatch.delenv(name)
+    monkeypatch.setenv("VSEL_SOLVER_DIR", "")  # PATH alone says which solvers are tested
     monkeypatch.setenv("XDG_STATE_HOME", str(path / "XDG_STATE_HOME"))
     yield path
     reports = sanitizer_reports(path)

@@ -135,6 +135,33 @@ def test_doctor_passes_a_good_set_up_and_names_each_mistake(folder):
     assert all(line["remedy"] for line in faults(result).values())
 
 
+def test_doctor_says_what_a_missing_or_old_solver_is_good_for_and_how_to_get_it(site):
+    version = {"flags": "--version", "pattern": r"Python (\d+)"}
+    profiles = {
+        "absent": {"command": "no-such-solver"},
+        "old": {"version": {**version, "current": "10"}},
+        "ancient": {"version": {**version, "at_least": "10"}},
+        "fresh": {"version": {**version, "current": "3"}},
+        "unwanted": {"command": "no-such-solver"},
+    }
+    for name, profile in profiles.items():
+        profile.update(good_for=f"{name} things", get=f"fetch {name}")
+    daemon = site(dict.fromkeys(profiles, "sat"), settings="solvers_off: [unwanted]", **profiles)
+    said = {
+        line["finding"]: (line["level"], line["remedy"])
+        for line in daemon.run("doctor", "--json").lines
+        if line["topic"] == "solvers"
+    }
+    advice = "It is good for {0} things. To get it, fetch {0}.".format
+    left_out = "ancient is installed but left out: version 3 is older than 10"
+    assert said == {
+        "absent is missing": ("note", advice("absent")),
+        "old 3 is old; 10 or later is better": ("note", advice("old")),
+        left_out: ("fault", advice("ancient")),
+        "in use: fresh 3, old 3": ("ok", ""),
+    }
+
+
 def complete(*words):
     script = (
         'source "$0"; COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1));'

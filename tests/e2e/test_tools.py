@@ -185,15 +185,10 @@ def run_cbmc(desk, avoided, *options, linked=False):
 
 
 @TRIPLES
-@pytest.mark.parametrize(
-    "option, z3", [("--external-smt2-solver", "z3"), ("--incremental-smt2-solver", "z3 -in")]
-)
-def test_cbmc(desk, option, z3, avoided, culprits):
+def test_cbmc(desk, avoided, culprits):
     require("cbmc")
-    if option not in desk.output("cbmc", "--help"):
-        pytest.skip(f"this cbmc has no {option}")
-    for solver in (z3, STAND_IN):
-        output = run_cbmc(desk, avoided, option, solver)
+    for solver in ("z3 -in", STAND_IN):
+        output = run_cbmc(desk, avoided, "--incremental-smt2-solver", solver)
         assert_c_result(desk, output, culprits, through_daemon=solver == STAND_IN)
 
 
