@@ -37,7 +37,8 @@ object a line, and *--socket* _PATH_. A folder stands for the inputs below it, a
 	Print counters for Prometheus.
 
 *doctor*
-	Look for mistakes in the set-up, and say how to mend them.
+	Look for mistakes in the set-up, and say how to mend them. Name each solver that is missing or old,
+	what it is good for, and how to get it.
 
 # COMMANDS FOR ADMINISTRATORS
 
@@ -94,4 +95,4 @@ vselctl verify ring.c --property no-overflow
 
 # SEE ALSO
 
-*vseld*(8), *vsel-smt*(1), and _share/doc/vsel/usage.md_ under the prefix
+*vseld*(8), *vsel-smt*(1), *vsel-get-solvers*(1), and _share/doc/vsel/usage.md_ under the prefix

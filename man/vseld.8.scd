@@ -46,6 +46,13 @@ _vsel.socket_, and serves the members of the groups _vsel_ and _vsel-admin_.
 *SIGTERM* refuses new work, and stops once the requests have finished, or after the setting _drain_s_.
 *SIGINT*, or a second *SIGTERM*, stops at once.
 
+# ENVIRONMENT
+
+*PATH*, *VSEL_SOLVER_DIR*
+	For each solver, *vseld* compares the first program on *PATH* with those that *vsel-get-solvers*(1) has put in
+	_/opt/vsel/programs_ and _$XDG_DATA_HOME/vsel/programs_. It uses the newest version, and in a tie the one on *PATH*.
+	*VSEL_SOLVER_DIR* names a folder to use instead of those two. If it is empty, only *PATH* counts.
+
 # FILES
 
 _/etc/vsel/vseld.yaml_, _$XDG_CONFIG_HOME/vsel/vseld.yaml_
@@ -63,4 +70,4 @@ _/run/vsel/vsel.sock_, _$XDG_RUNTIME_DIR/vsel/vsel.sock_
 
 # SEE ALSO
 
-*vselctl*(1), *vsel-smt*(1), and _share/doc/vsel/operating.md_ under the prefix
+*vselctl*(1), *vsel-smt*(1), *vsel-get-solvers*(1), and _share/doc/vsel/operating.md_ under the prefix
