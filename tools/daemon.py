@@ -126,6 +126,6 @@ class Daemon:
     def ask(self, *words: Word) -> list[Json]:
         """The JSON lines of a command that must not fail, though it may find no verdict."""
         result = self.run(*words, "--json")
-        if result.status > 1:
+        if result.status not in (0, 1, 10):
             raise RuntimeError(f"vselctl {words[0]} exited with {result.status}: {result.stderr}")
         return result.lines

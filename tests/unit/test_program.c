@@ -7,6 +7,7 @@ static struct error error;
 
 START_TEST(a_property_file_is_read_back_however_it_is_spaced)
 {
+    static const char *const line_ends[] = {"\n", "\r\n", "\r", " \n\n"};
     for (uint32_t seed = 0; seed < SEEDS; seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         enum property property = seed % PROPERTY_ASSERTIONS;
@@ -14,8 +15,7 @@ START_TEST(a_property_file_is_read_back_however_it_is_spaced)
         g_autoptr(GString) text = g_string_new(seed % 2 ? "\xef\xbb\xbf\n" : "");
         for (const char *at = plain; *at; at++) {
             if (*at == '\n')
-                g_string_append(
-                    text, (const char *[]){"\n", "\r\n", "\r", " \n\n"}[random_below(random, 4)]);
+                g_string_append(text, line_ends[random_below(random, 4)]);
             else if (*at != ' ' || random_below(random, 2))
                 g_string_append_c(text, *at);
         }
