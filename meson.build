@@ -75,8 +75,8 @@ subdir('completion')
 # Loading libraries is a tenth of what a trivial query costs.
 static_starts = get_option('static_starts') and get_option('b_sanitize') == 'none'
 standin_libraries = []
-foreach name : static_starts ? ['glib-2.0', 'pcre2-8', 'protobuf-c'] : []
-  standin_libraries += cc.find_library(name, static: true)
+foreach name : static_starts ? ['glib-2.0', 'libprotobuf-c'] : []
+  standin_libraries += dependency(name, static: true, include_type: 'system')
 endforeach
 
 # Defined here, so that they lie side by side at the top of the build folder.

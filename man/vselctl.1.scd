@@ -69,7 +69,7 @@ You are the administrator of your own daemon.
 
 # EXIT STATUS
 
-Over several inputs, the highest:
+Over several inputs, the highest, except that 2, 3 and 4 go before 10:
 
 0
 	Every check has a verdict, or the command succeeded.
@@ -85,6 +85,9 @@ Over several inputs, the highest:
 
 4
 	Solvers gave opposite verdicts.
+
+10
+	*verify* found a property false.
 
 # EXAMPLES
 
