@@ -1,5 +1,6 @@
 #include "race/race.h"
 
+#include "base/clock.h"
 #include "model/plan.h"
 #include "race/driver.h"
 #include "race/judge.h"
@@ -9,6 +10,10 @@
 /* Where the others did no better than a script's own solver, they are unlikely to on its next
  * check. */
 #define GRACE_SHRINKS_BY 4
+
+/* Of its own limit. A heat that has had this much when the wall clock ends it has timed out by
+ * itself: even on an idle server, the wall clock starts a moment earlier. */
+#define NEARLY_ALL 0.95
 
 struct race {
     struct race_setup setup;
@@ -27,6 +32,7 @@ struct race {
     bool plan_asked, in_grace;
     double started_s, earlier_core_s, deadline_s;
     double patience_s; /* when to stop waiting for the others, after one has answered */
+    double ends_at_s;  /* this one is by the wall clock */
 };
 
 #define RACE_OF(pointer, member) ((struct race *)((char *)(pointer)-offsetof(struct race, member)))
@@ -181,16 +187,28 @@ static double assign_cores(struct race *race)
     return holds_s;
 }
 
-/* `cause` says why the heat ends while solvers are left, or is NULL. */
-static void end_heat(struct race *race, const char *cause, enum run_status unfinished,
-                     struct result *result)
+/* Why a heat ends. */
+enum ending { ENDING_SETTLED, ENDING_TIMEOUT, ENDING_CANCELLED };
+
+/* A run that the wall clock cut short says only that the solver needs more time than it had. */
+static enum run_status status_of_unfinished(const struct race *race, enum ending ending)
 {
+    bool had_its_time =
+        now_s(race) - race->started_s >= NEARLY_ALL * (race->deadline_s - race->started_s);
+    return ending == ENDING_TIMEOUT && had_its_time ? RUN_TIMEOUT : RUN_CENSORED;
+}
+
+static void end_heat(struct race *race, enum ending ending, struct result *result)
+{
+    static const char *const causes[] = {
+        [ENDING_TIMEOUT] = "timeout", [ENDING_CANCELLED] = "cancelled"};
+    enum run_status unfinished = status_of_unfinished(race, ending);
     const GPtrArray *entrants = race->entrants;
     *result =
         (struct result){.check = {.runs = g_steal_pointer(&race->track.runs),
                                   .wall_s = now_s(race) - race->started_s,
                                   .core_s = claim_core_s(&race->claim) - race->earlier_core_s},
-                        .timed_out = unfinished == RUN_TIMEOUT};
+                        .timed_out = ending == ENDING_TIMEOUT};
     struct check *check = &result->check;
     for (size_t i = 0; i < entrants->len; i++) {
         struct entrant *entrant = entrants->pdata[i];
@@ -219,7 +237,7 @@ static void end_heat(struct race *race, const char *cause, enum run_status unfin
     } else if (rejection) {
         check->reason = g_strconcat(rejection, race->track.heat.lineup->lacking, NULL);
     } else {
-        GString *reason = g_string_new(cause);
+        GString *reason = g_string_new(causes[ending]);
         judge_explain(entrants, reason);
         check->reason = g_string_free(reason, FALSE);
     }
@@ -242,20 +260,21 @@ static void advance(struct race *race)
         ruling = judge_rule(race->entrants);
         limit_patience(race, &ruling);
     }
-    bool timed_out = !ruling.final && now_s(race) >= race->deadline_s;
+    bool timed_out =
+        !ruling.final && (now_s(race) >= race->deadline_s || clock_now_s() >= race->ends_at_s);
     double holds_s =
         ruling.final || timed_out || now_s(race) >= race->patience_s ? -1 : assign_cores(race);
     if (holds_s < 0) {
         struct result result;
-        end_heat(race, timed_out ? "timeout" : NULL, timed_out ? RUN_TIMEOUT : RUN_CENSORED,
-                 &result);
+        end_heat(race, timed_out ? ENDING_TIMEOUT : ENDING_SETTLED, &result);
         race->events->ended(race->owner, &result);
         return;
     }
 
     holds_s = fmin(holds_s, fmin(race->deadline_s, race->patience_s) - now_s(race));
+    holds_s = fmin(race->claim.granted ? holds_s : INFINITY, race->ends_at_s - clock_now_s());
     uv_timer_stop(&race->timer);
-    if (race->claim.granted && holds_s < 1e9) {
+    if (holds_s < 1e9) {
         uv_update_time(race->timer.loop);
         uv_timer_start(&race->timer, on_timer, (uint64_t)ceil(fmax(holds_s * 1000, 1)), 0);
     }
@@ -341,6 +360,7 @@ void race_begin(struct race *race, const struct heat *heat)
                                               : fmin(or_never(race->setup.limit_s),
                                                      race->started_s + or_never(heat->limit_s));
     race->deadline_s = fmax(race->deadline_s, race->started_s + heat->least_s);
+    race->ends_at_s = fmax(or_never(heat->ends_at_s), clock_now_s() + heat->least_s);
     uv_timer_start(&race->timer, on_timer, 0, 0);
 }
 
@@ -366,7 +386,7 @@ bool race_cancel(struct race *race, struct result *result)
 {
     bool started = race->under_way && race->claim.started;
     if (started)
-        end_heat(race, "cancelled", RUN_CENSORED, result);
+        end_heat(race, ENDING_CANCELLED, result);
     return started;
 }
 

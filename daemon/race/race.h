@@ -2,7 +2,7 @@
  * Loop thread only.
  *
  * Its clock runs only while it has a core, so a verdict does not depend on how busy the server is.
- */
+ * Only a heat's `ends_at_s` goes by the wall clock. */
 #pragma once
 
 #include "race/heat.h"
