@@ -31,7 +31,8 @@ static int read_switch(const char *variable, protobuf_c_boolean *on, struct erro
 static int read_timeout(Vsel__Solve *solve, struct error *error)
 {
     const char *value = given_or_set(NULL, "VSEL_TIMEOUT");
-    if (!value || solve->check_timeout_s > 0 || solve->timeout_s > 0)
+    if (!value || solve->check_timeout_s > 0 || solve->timeout_s > 0 ||
+        solve->wall_check_timeout_s > 0 || solve->wall_timeout_s > 0)
         return 0;
     char *end;
     solve->check_timeout_s = g_ascii_strtod(value, &end);

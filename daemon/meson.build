@@ -20,6 +20,7 @@ schema = declare_dependency(
 
 core_sources = files(
   'config/config.c', 'config/grid.c', 'config/lineup.c', 'config/profile.c', 'config/verifier.c',
+  'config/stand_in.c', 'smt/printing.c', 'smt/transcript.c', 'smt/values.c', 'race/follow_up.c',
   'smt/dialogue.c', 'smt/features.c', 'smt/feeder.c', 'smt/field.c', 'smt/format.c', 'smt/info.c',
   'smt/lexer.c', 'smt/literal.c', 'smt/option.c', 'smt/script.c', 'smt/stack.c', 'smt/state.c',
   'smt/survey.c', 'smt/symbols.c', 'smt/tokens.c', 'smt/vocabulary.c', 'smt/walker.c',

@@ -14,8 +14,13 @@ struct flags {
     bool help, version;
 };
 
-/* Call flags_done even after a failure. */
-int flags_parse(struct flags *flags, char *const *words, struct error *error);
+/* The value of --socket, or NULL. The daemon there knows how the other words are to be read. */
+const char *flags_find_socket(char *const *words);
+
+/* `persona` is the solver that vsel-smt is named after, whose flags come first; or NULL. Call
+ * flags_done even after a failure. */
+int flags_parse(struct flags *flags, char *const *words, const Vsel__Solver *persona,
+                struct error *error);
 void flags_done(struct flags *flags);
 
 void flags_print_help(FILE *out);

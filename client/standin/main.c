@@ -48,7 +48,7 @@ static void take_check(struct talk *talk, const Vsel__Check *check)
         complain(talk, EXIT_BAD_INPUT, talk->error.message);
     int verdict = verdict_parse(check->verdict);
     /* Tools that time their solver by its CPU time need these words to recognise a timeout. */
-    if (talk->flags.caller.solve.timeout_s > 0 && g_str_has_prefix(check->reason, "timeout"))
+    if (talk->flags.caller.solve.wall_timeout_s > 0 && g_str_has_prefix(check->reason, "timeout"))
         complain(talk, 0, "interrupted by timeout");
     if (verdict == VERDICT_ERROR)
         talk->status = MAX(talk->status, EXIT_SCRIPT);
@@ -117,8 +117,8 @@ static int converse(struct talk *talk)
             r = take_reply(talk);
             continue;
         }
-        if (fflush(stdout) != 0)
-            return error_from_errno(&talk->error, "cannot write to standard output");
+        if (fflush(stdout) != 0 || ferror(stdout))
+            break; /* main says so */
         bool room = talk->reading && talk->acks_owed < MAX_ACKS_OWED;
         struct pollfd events[] = {{talk->channel.fd, POLLIN, 0},
                                   {room ? STDIN_FILENO : -1, POLLIN, 0}};
@@ -168,30 +168,54 @@ static int solve(struct talk *talk, const char *name)
     return r;
 }
 
-/* Tools check the version of the solver that they think they run, so that solver's is given. */
-static int print_version(struct talk *talk, const char *name)
+/* Sets `*persona` to the daemon's description of the solver of that name, if it has a profile. */
+static int ask_about_persona(struct talk *talk, const char *name, Vsel__Reply **persona)
 {
     Vsel__Solvers solvers = VSEL__SOLVERS__INIT;
     solvers.persona = (char *)name;
-    g_autoptr(Vsel__Reply) reply = NULL;
     int r = channel_send(&talk->channel, REQUEST_ID, FRAME_REQUEST(SOLVERS, solvers, &solvers),
                          &talk->error);
-    if (r == 0)
-        r = channel_receive(&talk->channel, &reply, &talk->error);
-    if (r == 0)
-        puts(reply->body_case == VSEL__REPLY__BODY_SOLVER ? reply->solver->banner
-                                                          : "vsel-smt " VSEL_VERSION);
+    while (r == 0) {
+        g_autoptr(Vsel__Reply) reply = NULL;
+        if ((r = channel_receive(&talk->channel, &reply, &talk->error)) < 0)
+            break;
+        if (reply->body_case == VSEL__REPLY__BODY_SOLVER && !*persona)
+            *persona = g_steal_pointer(&reply);
+        else if (reply->body_case == VSEL__REPLY__BODY_DONE)
+            return reply->done->code == VSEL__DONE__CODE__OK
+                       ? 0
+                       : error_set(&talk->error, -EIO, "%s", reply->done->message);
+    }
     return r;
 }
 
-static void run(struct talk *talk, const char *name)
+static int connect_once(struct talk *talk, const char *socket)
 {
-    int r = channel_open(&talk->channel, talk->flags.socket, true, &talk->error);
-    if (r == 0)
-        r = talk->flags.version ? print_version(talk, name) : solve(talk, name);
-    if (r < 0)
-        complain(talk, EXIT_DAEMON, talk->error.message);
-    channel_close(&talk->channel);
+    return talk->channel.incoming ? 0 : channel_open(&talk->channel, socket, true, &talk->error);
+}
+
+/* Fails only for the daemon's sake. */
+static int run(struct talk *talk, const char *name, char *const *words)
+{
+    g_autoptr(Vsel__Reply) described = NULL;
+    int r = 0;
+    if (*words && !g_str_equal(name, "vsel-smt") &&
+        ((r = connect_once(talk, flags_find_socket(words))) < 0 ||
+         (r = ask_about_persona(talk, name, &described)) < 0))
+        return r;
+
+    const Vsel__Solver *persona = described ? described->solver : NULL;
+    if (flags_parse(&talk->flags, words, persona, &talk->error) < 0 ||
+        caller_prepare(&talk->flags.caller, &talk->error) < 0)
+        complain(talk, EXIT_BAD_INPUT, talk->error.message);
+    else if (talk->flags.help)
+        flags_print_help(stdout);
+    else if (talk->flags.version) /* tools check that of the solver that they think they run */
+        puts(persona && persona->usable ? persona->banner : "vsel-smt " VSEL_VERSION);
+    else if ((r = connect_once(talk, talk->flags.socket)) == 0)
+        r = solve(talk, name);
+    flags_done(&talk->flags);
+    return r;
 }
 
 int main(int argc, char **argv)
@@ -201,16 +225,11 @@ int main(int argc, char **argv)
         log_line(NESTING_REFUSAL);
         return EXIT_BAD_INPUT;
     }
-    const char *name = program_invocation_short_name;
-    if (flags_parse(&talk.flags, argv + 1, &talk.error) < 0 ||
-        caller_prepare(&talk.flags.caller, &talk.error) < 0)
-        complain(&talk, EXIT_BAD_INPUT, talk.error.message);
-    else if (talk.flags.help)
-        flags_print_help(stdout);
-    else if (talk.flags.version && g_str_equal(name, "vsel-smt"))
-        puts("vsel-smt " VSEL_VERSION);
-    else
-        run(&talk, name);
-    flags_done(&talk.flags);
+    if (run(&talk, program_invocation_short_name, argv + 1) < 0)
+        complain(&talk, EXIT_DAEMON, talk.error.message);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        complain(&talk, EXIT_BAD_INPUT, "cannot write to standard output");
+    if (talk.channel.incoming)
+        channel_close(&talk.channel);
     return talk.status;
 }

@@ -6,8 +6,11 @@ version: {flags: -version, pattern: 'MathSAT5 version ([0-9.]+)', at_least: 5.6.
 logics: ["QF_@(UF|AX)", "QF_?(A)?(UF)@(BV|FP|BVFP)", "QF_?(UF)[IR]DL",
          "QF_?(A)?(UF)[LN]@(IA|RA|IRA)"]
 infer_logic: true
-lacks: [get-assertions, get-proof, datatypes, recursive_definitions]
 shares: {"*": 2, QF_LIA: 6}
+
+by_version:
+  - from: 5.6.0
+    lacks: [get-assertions, get-proof, datatypes, recursive_definitions]
 
 options:
   accepts_any: true

@@ -10,16 +10,66 @@ errors: {line: 'at line ([0-9]+), column [0-9]+: '}
 logics: ["QF_@(UF|AX)", "QF_?(A)?(UF)BV?(LIA)", "QF_?(UF)[IR]DL", "QF_?(A)?(UF)L@(IA|RA|IRA)",
          "QF_?(UF)N@(IA|RA|IRA)"]
 infer_logic: true
+bare_echo: true
 latency_ms: {start: 1, check: 0.1}
-# After an echo, 2.7.0 garbles the names in its reply to get-unsat-assumptions. It gives
-# arrays in a model as functions, and ??? in assignments. It takes div and mod of reals, which
-# others truncate first.
-lacks: [get-unsat-assumptions, get-assignment, get-assertions, get-proof, datatypes,
-        recursive_definitions, get-model get-value & Array, div mod & Real]
 shares: {"*": 12}
+
+by_version:
+  - up_to: 2.6.5
+    flags: --smt2-model-format
+    why: its models are not in SMT-LIB's format without this
+  - up_to: 2.7.0
+    lacks: [get-assertions, get-proof, datatypes, recursive_definitions]
+  - from: 2.6.3
+    lacks: get-assignment
+    why: it gives ??? for a formula that it did not need
+  - from: 2.7.0
+    lacks: get-unsat-assumptions
+    why: after an echo, it garbles the names in that reply
+  - from: 2.6.3
+    lacks: div mod & Real
+    why: it takes div and mod of reals, which others truncate first
+  - from: 2.6.3
+    lacks_for_others: get-model get-value & Array
+    why: it gives arrays in a model as functions
+  - from: 2.6.3
+    logics: "*N@(IA|RA|IRA)"
+    lacks: get-model get-value & functions
+    why: its models of nonlinear queries can leave a function's values out
+  - from: 2.6.3
+    rounds_values: true
+
+flags:
+  - {names: [-t, --timeout], effect: check-limit-s}
+  - {names: [--incremental, --mcsat], effect: ignored}
+  - {names: --interactive, effect: option, option: print-success}
+  - {names: [-s, --stats], effect: option, option: stats}
+  - {names: [-V, --version], effect: version}
+  - {names: [-h, --mcsat-help, --ef-help], effect: help}
+  - {names: [--dimacs, --trace], effect: refused}
+  - effect: ignored-value
+    names: [-v, --verbosity, -n, --nthreads, --delegate, --mbqi-*, --ematch-*,
+            "--mcsat-@(rand-dec-*|*-bound-m*|bv-var-size)"]
+
+replies:
+  - bits: binary
+    arrays: own
+    fraction: (/ {1} {2})
+    negative_fraction: (/ (- {1}) {2})
+    assignment: "({1}\n {2})"
+  - {up_to: 2.6.5, model: "(model\n  {1}\n  {2})"}
+  - up_to: 2.6.5
+    unless: smt2-model-format
+    without_flag: --smt2-model-format
+    whole_real: "{1}"
+    model: "{1}\n{2}"
+    definition: (= {1} {4})
+  - {when: bvconst-in-decimal, bits: decimal}
 
 options:
   tuning: random-seed
+  prints: {model: dump-models, statistics: stats}
+  ignored: [smt2-model-format, bvconst-in-decimal]
 
 unsound:
   - up_to: 2.6.4
@@ -28,5 +78,5 @@ unsound:
     why: its MCSAT engine mishandles integers mixed with reals
   - up_to: 2.6.5
     verdicts: sat
-    cure: --smt2-model-format
-    why: its models are not in SMT-LIB's format
+    uses: [after-unsat, "check-sat-assuming !"]
+    why: after a check with assumptions or named assertions, it can forget that the rest conflict

@@ -29,13 +29,38 @@ variants:
 
 commands:
   state: [minimize, maximize, assert-soft, assert-not, declare-rel, declare-var, rule, declare-map,
-          declare-tactic]
+          declare-tactic, declare-type-var, declare-sort-parameter, set-simplifier,
+          set-initial-value, prefer, reset-preferences]
   check: [check-sat-using, query]
-  query: [eval, labels, get-objectives, simplify, apply, get-consequences, get-interpolant, display]
+  query: [eval, labels, get-objectives, simplify, apply, get-consequences, get-interpolant, display,
+          display-dimacs, display-tactic, get-user-tactics, help, help-tactic, help-simplifier,
+          mbp, mbp-qel, mbi, qe-lite, qel, euf-project, eufi]
+
+flags:
+  - {names: -T, effect: limit-s}
+  - {names: -t, effect: option-value, option: timeout}
+  - {names: -memory, effect: memory-mib}
+  - {names: -file, effect: file}
+  - {names: -model, effect: option, option: last_model}
+  - {names: -st, effect: option, option: stats}
+  - {names: [-in, -smt2, -nw], effect: ignored}
+  - {names: -v, effect: ignored-value}
+  - {names: [-h, "-[?]"], effect: help}
+  - {names: [-dl, -dimacs, -wcnf, -opb, -lp, -log, -tptp, -p, -pd, -pm, -pmmd, -pp, -tactics,
+             -simplifiers, -probes], effect: refused}
+
+replies:
+  - rounding: long
+    definition: "(define-fun {1} {2} {3}\n    {4})"
+    timeout: '"timeout"'
+    incomplete: '"incomplete"'
+  - {when: smtlib2_compliant, echo: quoted}
 
 options:
   outlive_reset: true
   limit_ms: [timeout, soft_timeout]
+  stops_itself: true
+  prints: {success: smtlib2_compliant, model: dump_models, statistics: stats, last_model: last_model}
   tuning: [smt.*, sat.*, nlsat.*, sls.*, pi.*, nnf.*, tactic.*,
            solver.*, combined_solver.*, algebraic.*, rcf.*, ackermannization.*, auto_config,
            model_compress, type_check, well_sorted_check, proof, unsat_core,
@@ -46,20 +71,21 @@ options:
             numeral_as_real, smt.array.extensional, smt.array.weak, smt.bv.enable_int2bv,
             smt.arith.ignore_int, tactic.default_tactic]
   # These write files, add to the replies, take more cores, or would undo a cure below.
-  ignored: ["*file*", "*dump*", "*trace*", "*_log", "*.log_*", "*.out", "*profile*", sat.dimacs.*,
-            sat.drat.*, opt.solution_prefix, fp.print_*, fp.spacer.print_*, stats, verbose,
-            smtlib2_compliant, error_behavior, print_warning, parallel.*, "*threads",
-            model, model_validate]
+  ignored: ["*file*", "*dump*", "*trace*", "*_log", "*.log_*", "*.out", "*profile*", "*2console",
+            sat.dimacs.*, sat.drat.*, solver.proof.*, opt.solution_prefix, fp.print_*,
+            fp.spacer.print_*, verbose, error_behavior, print_warning, parallel.*, "*threads",
+            ctrl_c, model, model_validate]
 
+# Where a bound is 5.4.99, version 5.1.0 has the fault and 5.5.0 does not.
 unsound:
-  - up_to: 4.15.4
+  - up_to: 5.4.99
     verdicts: sat
     uses:
       - FloatingPoint Float16 Float32 Float64 Float128 to_fp to_fp_unsigned fp.div
       - functions Array datatypes odd-float-format
     cure: model_validate=true
     why: it tells two NaNs apart as arguments, indices or fields, and errs in unusual formats
-  - up_to: 4.15.4
+  - up_to: 5.4.99
     verdicts: sat
     uses:
       - FloatingPoint Float16 Float32 Float64 Float128 to_fp to_fp_unsigned fp.div
@@ -70,15 +96,15 @@ unsound:
     verdicts: sat
     uses: [forall exists, fp.min fp.max fp.to_ubv fp.to_sbv]
     why: it mishandles partly specified float operators under a quantifier
-  - up_to: 4.16.0
+  - up_to: 5.4.99
     verdicts: unsat
     uses: [to_fp, Real to_real fp.to_real ite, Real to_real fp.to_real decimals numerals]
     why: it rounds a real that is not a literal wrongly to a float
-  - up_to: 4.15.4
+  - up_to: 5.0.0
     verdicts: unsat
     uses: [odd-float-format, to_fp to_fp_unsigned fp.div]
     why: it converts and divides wrongly in unusual float formats
-  - up_to: 4.15.4
+  - up_to: 4.16.0
     verdicts: sat
     uses: [small-const-arrays, store]
     why: it equates stores over different constant arrays that have few indices
@@ -92,3 +118,44 @@ unsound:
     logics: NRA
     uses: nonlinear_quotients
     why: it mishandles division by unknowns under a quantifier
+  - from: 4.8.7
+    verdicts: unsat
+    uses: [small-const-arrays, store, RoundingMode odd-float-format]
+    why: it takes rounding modes and small floats to be too many to store them all
+  - up_to: 5.4.99
+    verdicts: unsat
+    uses: [open-const-arrays, store]
+    why: it takes the declared index sort of a constant array to be infinite
+  - from: 5.1.1
+    verdicts: sat
+    uses: [RoundingMode, datatypes]
+    why: it invents a sixth rounding mode as a field
+  - up_to: 4.16.0
+    verdicts: unsat
+    uses: fp.to_real
+    why: it gives floats below one the wrong real value
+  - up_to: 4.8.12
+    verdicts: sat
+    uses: recursive_definitions
+    cure: combined_solver.ignore_solver1=true
+    why: it eliminates a constant that a recursive definition still uses
+  - from: 4.14.0
+    up_to: 4.16.0
+    verdicts: sat
+    uses: recursive_definitions
+    cure: combined_solver.ignore_solver1=true
+    why: it eliminates a constant that a recursive definition still uses
+  - up_to: 4.12.2
+    verdicts: sat
+    uses: minimize maximize
+    cure: smt.arith.solver=2
+    why: it can miss that an objective is unbounded, and gets the optimum of a product wrong
+  - up_to: 4.8.14
+    verdicts: sat
+    uses: [minimize maximize, Real, < > not distinct ite => xor]
+    why: it gives any value for an optimum that is approached but not reached
+  - from: 4.14.0
+    up_to: 4.16.0
+    verdicts: sat
+    uses: [minimize maximize, mod]
+    why: it can take a remainder to be unbounded as an objective

@@ -26,8 +26,30 @@ static const char *first_used(const struct subject *subject, const struct texts 
     return NULL;
 }
 
-static char *obstacle(const struct config *config, const struct subject *subject,
-                      const struct solver *solver, bool *lacks)
+static bool is_in_logics(const struct subject *subject, const struct texts *logics)
+{
+    return !logics->count || patterns_match(logics, subject->logic, NULL);
+}
+
+/* The first construct of the input that the solver lacks, or NULL. */
+static const char *first_lacking(const struct subject *subject, const struct roster *roster,
+                                 const struct solver *solver)
+{
+    const struct profile *profile = solver->profile;
+    const char *lacking = first_used(subject, &profile->base.lacks);
+    for (const struct version_note *note = NULL;
+         !lacking && (note = profile_next_note(profile, note));) {
+        if (!is_in_logics(subject, &note->logics))
+            continue;
+        lacking = first_used(subject, &note->lacks);
+        if (!lacking && profile != roster->persona)
+            lacking = first_used(subject, &note->lacks_for_others);
+    }
+    return lacking ? lacking : first_used(subject, &solver->lacks);
+}
+
+static char *obstacle(const struct config *config, const struct roster *roster,
+                      const struct subject *subject, const struct solver *solver, bool *lacks)
 {
     const char *left_out = config_left_out(config, solver);
     if (left_out)
@@ -35,13 +57,7 @@ static char *obstacle(const struct config *config, const struct subject *subject
     if (!patterns_match(&solver->logics, subject->logic, NULL))
         return g_strdup_printf("does not take the %s %s",
                                subject->kind == KIND_C ? "property" : "logic", subject->logic);
-    const char *lacking = first_used(subject, &solver->profile->base.lacks);
-    if (!lacking)
-        lacking = first_used(subject, &solver->lacks);
-    const struct version_note *notes = solver->profile->by_version.items;
-    for (size_t i = 0; !lacking && i < solver->profile->by_version.count; i++)
-        if (profile_is_within(solver->profile, notes[i].versions))
-            lacking = first_used(subject, &notes[i].lacks);
+    const char *lacking = first_lacking(subject, roster, solver);
     *lacks = lacking;
     return lacking ? g_strdup_printf("lacks %s", lacking) : NULL;
 }
@@ -49,13 +65,22 @@ static char *obstacle(const struct config *config, const struct subject *subject
 static bool rule_matches(const struct subject *subject, const struct solver *solver,
                          const struct unsoundness *rule)
 {
-    if (!unsoundness_applies(rule, solver) ||
-        (rule->logics.count && !patterns_match(&rule->logics, subject->logic, NULL)))
+    if (!unsoundness_applies(rule, solver) || !is_in_logics(subject, &rule->logics))
         return false;
     for (size_t i = 0; i < rule->uses.count; i++)
         if (!constructs_hold(rule->uses.items[i], subject->has, subject->input))
             return false;
     return true;
+}
+
+static void distrust(struct candidate *candidate, const struct unsoundness *rule)
+{
+    for (size_t i = 0; i < rule->verdicts.count; i++) {
+        int verdict = verdict_parse(rule->verdicts.items[i]);
+        candidate->distrust[verdict] = rule->why;
+        if (rule->library)
+            candidate->faulty_library[verdict] = g_intern_string(rule->library);
+    }
 }
 
 static struct candidate make_candidate(const struct subject *subject, const struct solver *solver)
@@ -72,8 +97,7 @@ static struct candidate make_candidate(const struct subject *subject, const stru
         else if (rule->says.text)
             g_ptr_array_add(candidate.suspicions, (void *)rule);
         else
-            for (size_t v = 0; v < rule->verdicts.count; v++)
-                candidate.distrust[verdict_parse(rule->verdicts.items[v])] = rule->why;
+            distrust(&candidate, rule);
     }
     return candidate;
 }
@@ -127,7 +151,7 @@ void lineup_choose(struct lineup *lineup, const struct config *config, const str
         if (solver->profile->kind != subject->kind || (solver->in_grid && !roster->solvers))
             continue;
         bool lacks = false;
-        g_autofree char *why = obstacle(config, subject, solver, &lacks);
+        g_autofree char *why = obstacle(config, roster, subject, solver, &lacks);
         if (!why)
             why = admit(lineup, subject, solver);
         if (!why || (!roster->named && solver != &solver->profile->base))

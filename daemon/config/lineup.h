@@ -11,13 +11,15 @@ enum { LINEUP_MAX_LOGIC = 64, LINEUP_DIGEST_BYTES = 32 };
 
 /* The solvers that a request considers at all. */
 struct roster {
-    GPtrArray *solvers; /* of const struct solver; NULL for all that are in no grid */
-    bool named;         /* by the caller, who is owed a reason for each that is out */
+    GPtrArray *solvers;            /* of const struct solver; NULL for all that are in no grid */
+    bool named;                    /* by the caller, who is owed a reason for each that is out */
+    const struct profile *persona; /* the solver that the caller takes vsel for, or NULL */
 };
 
 struct candidate {
     const struct solver *solver;
-    const char *distrust[VERDICT_COUNT]; /* why that verdict does not count alone, or NULL */
+    const char *distrust[VERDICT_COUNT];       /* why that verdict does not count alone, or NULL */
+    const char *faulty_library[VERDICT_COUNT]; /* behind that distrust, interned; or NULL */
     bool futile;           /* nothing that it could say would count, so only a collection runs it */
     GPtrArray *suspicions; /* of struct unsoundness: those that depend on what the solver says */
     GPtrArray *command;    /* with the flags that cure its faults on this input */

@@ -13,12 +13,6 @@ const char *solver_check_name(const char *text, const void *context)
     return good ? NULL : "a name of letters, digits and _.+-";
 }
 
-static const char *check_version(const char *text, const void *context)
-{
-    (void)context;
-    return g_ascii_isdigit(*text) ? NULL : "a version such as 1.0.3";
-}
-
 static const char *check_pattern(const char *text, const void *context)
 {
     (void)context;
@@ -31,6 +25,7 @@ static const char *check_pattern(const char *text, const void *context)
 struct reading {
     const struct profile_context *known; /* NULL the first time */
     enum kind kind;
+    struct profile first; /* as it was read the first time */
 };
 
 static const char *check_verdict(const char *text, const void *context)
@@ -57,7 +52,8 @@ static const char *check_constructs(const char *text, const void *context)
     g_auto(GStrv) names = g_strsplit(text, " ", -1);
     for (char **name = names; reading->known && *name; name++)
         if (**name && !g_str_equal(*name, CONSTRUCT_CONJUNCTION) &&
-            !reading->known->construct_exists[reading->kind](*name))
+            !reading->known->construct_exists[reading->kind](*name) &&
+            !profile_has_command(&reading->first, *name))
             return reading->kind == KIND_C
                        ? "names of features (see `vselctl features --json`) or @words"
                        : "names of features (see `vselctl features --json`), commands or traits";
@@ -80,23 +76,27 @@ static const struct field variant_fields[] = {
 };
 
 static const struct field unsound_fields[] = {
-    {"from", FIELD_TEXT, IN_RULE(versions.from), .check = check_version},
-    {"up_to", FIELD_TEXT, IN_RULE(versions.up_to), .check = check_version},
+    VERSION_RANGE_FIELDS(IN_RULE(versions)),
     {"verdicts", FIELD_TEXTS, IN_RULE(verdicts), .required = true, .check = check_verdict},
     {"solvers", FIELD_TEXTS, .offset = IN_RULE(solvers)},
     {"says", FIELD_TEXT, IN_RULE(says.text), .check = check_says},
     {"uses", FIELD_TEXTS, IN_RULE(uses), .check = check_constructs},
     {"logics", FIELD_TEXTS, .offset = IN_RULE(logics)},
     {"cure", FIELD_TEXTS, .offset = IN_RULE(cure)},
+    {"library", FIELD_TEXT, .offset = IN_RULE(library)},
     {"why", FIELD_TEXT, IN_RULE(why), .required = true},
     {0},
 };
 
 static const struct field note_fields[] = {
-    {"from", FIELD_TEXT, IN_NOTE(versions.from), .check = check_version},
-    {"up_to", FIELD_TEXT, IN_NOTE(versions.up_to), .check = check_version},
+    VERSION_RANGE_FIELDS(IN_NOTE(versions)),
     {"flags", FIELD_TEXTS, .offset = IN_NOTE(flags)},
     {"lacks", FIELD_TEXTS, IN_NOTE(lacks), .check = check_constructs},
+    {"lacks_for_others", FIELD_TEXTS, IN_NOTE(lacks_for_others), .check = check_constructs},
+    {"logics", FIELD_TEXTS, .offset = IN_NOTE(logics)},
+    {"negative_literals", FIELD_FLAG, .offset = IN_NOTE(negative_literals)},
+    {"lines_from_zero", FIELD_FLAG, .offset = IN_NOTE(lines_from_zero)},
+    {"rounds_values", FIELD_FLAG, .offset = IN_NOTE(rounds_values)},
     {"why", FIELD_TEXT, .offset = IN_NOTE(why)},
     {0},
 };
@@ -104,14 +104,15 @@ static const struct field note_fields[] = {
 static const struct field version_fields[] = {
     {"flags", FIELD_TEXTS, IN_PROFILE(version_flags), .required = true},
     {"pattern", FIELD_TEXT, IN_PROFILE(version_pattern), .required = true, .check = check_pattern},
-    {"at_least", FIELD_TEXT, IN_PROFILE(least_version), .check = check_version},
-    {"current", FIELD_TEXT, IN_PROFILE(current_version), .check = check_version},
+    {"at_least", FIELD_TEXT, IN_PROFILE(least_version), .check = version_check},
+    {"current", FIELD_TEXT, IN_PROFILE(current_version), .check = version_check},
     {0},
 };
 
 static const struct field error_fields[] = {
     {"line", FIELD_TEXT, IN_PROFILE(error_pattern), .required = true, .check = check_pattern},
     {"first_line", FIELD_COUNT, IN_PROFILE(first_line), .max = 1},
+    {"warning", FIELD_TEXT, IN_PROFILE(warning.text), .check = pattern_check},
     {0},
 };
 
@@ -128,11 +129,25 @@ static const struct field command_fields[] = {
     {0},
 };
 
+#define PRINTS(what) FIELD_TEXTS, .offset = IN_PROFILE(printing_options[PRINTS_##what])
+
+static const struct field printing_fields[] = {
+    {"success", PRINTS(SUCCESS)},
+    {"model", PRINTS(MODEL)},
+    {"core", PRINTS(CORE)},
+    {"proof", PRINTS(PROOF)},
+    {"statistics", PRINTS(STATISTICS)},
+    {"last_model", PRINTS(LAST_MODEL)},
+    {0},
+};
+
 static const struct field option_fields[] = {
     {"tuning", FIELD_TEXTS, .offset = IN_PROFILE(tuning_options)},
     {"meaning", FIELD_TEXTS, .offset = IN_PROFILE(meaning_options)},
     {"limit_ms", FIELD_TEXTS, .offset = IN_PROFILE(limit_options)},
     {"ignored", FIELD_TEXTS, .offset = IN_PROFILE(ignored_options)},
+    {"prints", FIELD_GROUP, .fields = printing_fields},
+    {"stops_itself", FIELD_FLAG, .offset = IN_PROFILE(stops_itself)},
     {"accepts_any", FIELD_FLAG, .offset = IN_PROFILE(accepts_any_option)},
     {"outlive_reset", FIELD_FLAG, .offset = IN_PROFILE(options_outlive_reset)},
     {0},
@@ -164,6 +179,10 @@ static const struct field profile_fields[] = {
      .item_size = sizeof(struct unsoundness)},
     {"variants", FIELD_LIST, IN_PROFILE(variants), .fields = variant_fields,
      .item_size = sizeof(struct solver)},
+    {"flags", FIELD_LIST, IN_PROFILE(flags), .fields = solver_flag_fields,
+     .item_size = sizeof(struct solver_flag)},
+    {"replies", FIELD_LIST, IN_PROFILE(replies), .fields = format_rule_fields,
+     .item_size = sizeof(struct format_rule)},
     {"grid", FIELD_GROUP, .fields = grid_fields},
     {"verifier", FIELD_GROUP, .fields = verifier_fields},
     {0},
@@ -187,8 +206,9 @@ static void list_properties(struct profile *profile, GPtrArray *memory)
             logics->items[logics->count++] = property_name(property);
 }
 
-static void each_rule(struct profile *profile, void (*visit)(struct pattern *))
+static void each_pattern(struct profile *profile, void (*visit)(struct pattern *))
 {
+    visit(&profile->warning);
     struct unsoundness *rules = profile->unsound.items;
     for (size_t i = 0; i < profile->unsound.count; i++)
         visit(&rules[i].says);
@@ -203,7 +223,7 @@ int profile_parse(struct profile *profile, const GString *text,
     struct schema schema = {profile_fields, &reading, .memory = memory};
     int r = schema_parse(&schema, profile->path, text, profile, error);
     profile->kind = profile->verifier.violation ? KIND_C : KIND_SMT;
-    reading = (struct reading){context, profile->kind};
+    reading = (struct reading){context, profile->kind, *profile};
     if (r < 0 || (r = schema_parse(&schema, profile->path, text, profile, error)) < 0)
         return r;
 
@@ -221,7 +241,7 @@ int profile_parse(struct profile *profile, const GString *text,
     if (profile->error_pattern)
         profile->error_regex = g_regex_new(profile->error_pattern, G_REGEX_RAW, 0, NULL);
     verifier_link(&profile->verifier);
-    each_rule(profile, pattern_link);
+    each_pattern(profile, pattern_link);
     return 0;
 }
 
@@ -229,7 +249,7 @@ void profile_done(struct profile *profile)
 {
     g_clear_pointer(&profile->error_regex, g_regex_unref);
     verifier_done(&profile->verifier);
-    each_rule(profile, pattern_done);
+    each_pattern(profile, pattern_done);
 }
 
 size_t profile_solver_count(const struct profile *profile)
@@ -247,9 +267,34 @@ const struct solver *profile_solver(const struct profile *profile, size_t index)
 
 bool profile_is_within(const struct profile *profile, struct version_range range)
 {
-    const char *version = profile->version;
-    return version && (!range.from || strverscmp(version, range.from) >= 0) &&
-           (!range.up_to || strverscmp(version, range.up_to) <= 0);
+    const char *version = profile->version ? profile->version : profile->current_version;
+    return version ? version_is_within(version, range) : !range.up_to;
+}
+
+const struct version_note *profile_next_note(const struct profile *profile,
+                                             const struct version_note *previous)
+{
+    const struct version_note *notes = profile->by_version.items;
+    for (size_t i = previous ? (size_t)(previous - notes) + 1 : 0; i < profile->by_version.count;
+         i++)
+        if (profile_is_within(profile, notes[i].versions))
+            return &notes[i];
+    return NULL;
+}
+
+bool profile_notes_flag(const struct profile *profile, size_t offset)
+{
+    for (const struct version_note *note = NULL; (note = profile_next_note(profile, note));)
+        if (G_STRUCT_MEMBER(bool, note, offset))
+            return true;
+    return false;
+}
+
+bool profile_has_command(const struct profile *profile, const char *name)
+{
+    return patterns_match(&profile->state_commands, name, NULL) ||
+           patterns_match(&profile->check_commands, name, NULL) ||
+           patterns_match(&profile->query_commands, name, NULL);
 }
 
 bool unsoundness_applies(const struct unsoundness *rule, const struct solver *solver)
@@ -299,10 +344,8 @@ GPtrArray *solver_command(const struct solver *solver)
     texts_append(command, &profile->command);
     if (profile->program)
         command->pdata[0] = (char *)profile->program;
-    const struct version_note *notes = profile->by_version.items;
-    for (size_t i = 0; i < profile->by_version.count; i++)
-        if (profile_is_within(profile, notes[i].versions))
-            texts_append(command, &notes[i].flags);
+    for (const struct version_note *note = NULL; (note = profile_next_note(profile, note));)
+        texts_append(command, &note->flags);
     texts_append(command, &solver->flags);
     return command;
 }

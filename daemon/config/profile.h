@@ -5,6 +5,7 @@
 #include "base/kind.h"
 #include "base/outcome.h"
 #include "config/grid.h"
+#include "config/stand_in.h"
 #include "config/verifier.h"
 
 /* A program with flags. A profile's first one has no flags of its own and bears its name. */
@@ -20,17 +21,26 @@ struct solver {
     const struct profile *profile;
 };
 
-/* Both ends are inclusive, and NULL is open. */
-struct version_range {
-    const char *from, *up_to;
-};
-
 /* What holds for only some versions of a program. */
 struct version_note {
     struct version_range versions;
     struct texts flags;
     struct texts lacks;
+    struct texts lacks_for_others; /* it has these only where vsel-smt bears its name */
+    struct texts logics;           /* in which it lacks them; with none, all */
+    bool negative_literals, lines_from_zero, rounds_values;
     const char *why;
+};
+
+/* What an option makes a solver print unasked. */
+enum prints {
+    PRINTS_SUCCESS,
+    PRINTS_MODEL, /* this and the next two come after each check that has one */
+    PRINTS_CORE,
+    PRINTS_PROOF,
+    PRINTS_STATISTICS, /* this and the next come at the end */
+    PRINTS_LAST_MODEL,
+    PRINTS_COUNT,
 };
 
 struct unsoundness {
@@ -41,6 +51,7 @@ struct unsoundness {
     struct texts uses;    /* each item lists constructs, of which the input has at least one */
     struct texts logics;  /* with none, all */
     struct texts cure;    /* flags that make the verdicts sound, if any do */
+    const char *library;  /* that has the fault, if other solvers use it too; or NULL */
     const char *why;
 };
 
@@ -56,18 +67,23 @@ struct profile {
     const char *current_version; /* an older one is reported as old; or NULL */
     const char *error_pattern;
     unsigned first_line;
+    struct pattern warning; /* a line of output that is no reply */
     bool infer_logic;
     bool negative_literals;
     bool bare_echo;
     bool keeps_model;
     struct texts state_commands, check_commands, query_commands;
     struct texts tuning_options, meaning_options, limit_options, ignored_options;
+    struct texts printing_options[PRINTS_COUNT];
     bool accepts_any_option;
+    bool stops_itself; /* at the limit that one of its limit_options sets, and goes on afterwards */
     bool options_outlive_reset;
     double start_ms, check_ms;
     struct list by_version; /* of struct version_note */
     struct list unsound;    /* of struct unsoundness */
     struct list variants;   /* of struct solver */
+    struct list flags;      /* of struct solver_flag */
+    struct list replies;    /* of struct format_rule */
     struct grid grid;
     struct verifier verifier;
 
@@ -97,8 +113,21 @@ void profile_done(struct profile *profile);
 size_t profile_solver_count(const struct profile *profile);
 const struct solver *profile_solver(const struct profile *profile, size_t index);
 
-/* Whether the installed version is in the range. A program that is not installed is in none. */
+/* Whether the installed version is in the range. A program that is not installed is taken to be of
+ * its current version. */
 bool profile_is_within(const struct profile *profile, struct version_range range);
+
+/* The notes that hold for the installed version, one by one: pass NULL for the first. */
+const struct version_note *profile_next_note(const struct profile *profile,
+                                             const struct version_note *previous);
+
+/* Whether a flag of struct version_note is set in one of those. */
+#define profile_notes(profile, member)                                                             \
+    profile_notes_flag(profile, offsetof(struct version_note, member))
+bool profile_notes_flag(const struct profile *profile, size_t offset);
+
+/* Whether one of the profile's own commands has that name. */
+bool profile_has_command(const struct profile *profile, const char *name);
 
 /* Whether the rule is about this solver in its installed version. */
 bool unsoundness_applies(const struct unsoundness *rule, const struct solver *solver);

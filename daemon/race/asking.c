@@ -1,12 +1,9 @@
 #include "base/clock.h"
 #include "race/planner.h"
 #include "race/session_parts.h"
-#include "smt/dialogue.h"
-#include "smt/format.h"
-#include "smt/info.h"
 
-#define RESOLVE_S 2.0
-#define RESOLVE_FACTOR 10
+/* What a solver that stops by itself gets past its limit, to say so. */
+#define TIME_TO_STOP_S 0.25
 
 /* Whether any of its solvers could answer the check afterwards, by itself. What an option that no
  * profile lists means depends on which solvers accept it. */
@@ -21,27 +18,56 @@ static bool stands_alone(const struct session *session)
     return !session->last.only && !session->field->has_history;
 }
 
+/* The runs on both sides of a conflict. The verdict of the last check stands against a repeat. */
+static GArray *disputed_runs(const struct session *session, const struct check *check, bool repeats)
+{
+    GArray *runs = g_array_copy(check->runs);
+    const struct solver *source = session->last.source;
+    if (repeats && source)
+        g_array_append_vals(runs,
+                            &(struct run){source->name, source->profile->version,
+                                          session->last.status, .trusted = true},
+                            1);
+    return runs;
+}
+
 static void report_check(struct session *session, const struct check *check, const char *agreed,
                          bool repeats)
 {
     struct report report = session->report;
     g_autoptr(GString) reproducer = NULL;
+    g_autoptr(GArray) disputed = NULL;
     if (check->verdict == VERDICT_CONFLICT) {
         g_autofree char *reason = g_strdelimit(g_strdup(check->reason), "\r\n", ' ');
+        disputed = disputed_runs(session, check, repeats);
         reproducer = g_string_new(NULL);
-        g_string_printf(reproducer, "; Solvers disagree on this query. %s\n", reason);
-        smt_state_print(session->state, session->last.command, reproducer);
+        g_string_printf(reproducer, "; Solvers disagree on the last check. %s\n", reason);
+        smt_transcripts_print(session->transcripts, session->state, session->last.command, disputed,
+                              reproducer);
     }
     report.check = check;
     report.agreed = agreed;
     report.repeats = repeats;
     report.reproducer = reproducer;
+    report.disputed = disputed;
     if (session->last.command && !repeats && check->verdict != VERDICT_ERROR &&
         stands_alone(session))
         report.lineup = &session->field->lineup;
     session->failed |= check->verdict == VERDICT_ERROR;
     session->report.features_s = 0;
+    if (!repeats)
+        smt_state_note_verdict(session->state, check->verdict);
     session->events->check(session->owner, &report);
+}
+
+void asking_report_repeats(struct session *session, const struct check *repeated)
+{
+    bool conflict = repeated->verdict == VERDICT_CONFLICT;
+    report_check(session,
+                 &(struct check){.verdict = conflict ? VERDICT_CONFLICT : VERDICT_UNKNOWN,
+                                 .reason = repeated->reason,
+                                 .runs = repeated->runs},
+                 NULL, true);
 }
 
 void asking_refuse(struct session *session, const char *reason)
@@ -55,30 +81,46 @@ void asking_refuse(struct session *session, const char *reason)
     check_done(&check);
 }
 
-static void reply_error(struct session *session, const char *why)
+/* Whether one solver runs, and it enforces the script's own limit. */
+static bool stops_by_itself(const struct session *session)
 {
-    g_autofree char *message = g_strdup_printf("line %u: %s", session->state->command->line, why);
-    g_autoptr(GString) text = g_string_new(NULL);
-    smt_append_error(text, message);
-    session->events->text(session->owner, text->str, text->len, session->state->following_up);
+    const struct lineup *lineup = &session->field->lineup;
+    return session->state->wall_clock && lineup->candidates->len == 1 &&
+           lineup_candidate(lineup, 0)->solver->profile->stops_itself;
 }
 
-static bool begin_heat(struct session *session, struct heat heat, const struct solver *incumbent)
+static void limit_heat(struct session *session, struct heat *heat)
 {
     const struct session_setup *setup = &session->setup;
-    heat.lineup = &session->field->lineup;
-    heat.author = session->field->author ? &session->field->author->base : setup->persona;
-    heat.step.pins = session->last.pins;
-    heat.limit_s = limit_least(setup->check_limit_s, smt_options_limit_s(&session->state->options));
-    planner_open(&heat, session->field, session->state, incumbent);
-
-    double limit_s = limit_least(heat.limit_s, setup->race.limit_s);
+    double own_s = smt_options_limit_s(&session->state->options);
+    double limit_s = limit_least(limit_least(setup->check_limit_s, own_s), setup->race.limit_s);
     session->report.limit_s = limit_s > 0 ? limit_s : setup->config->settings.horizon_s;
+
+    if (own_s > 0 && stops_by_itself(session))
+        own_s += TIME_TO_STOP_S;
+    heat->limit_s = limit_least(heat->limit_s, limit_least(setup->check_limit_s, own_s));
+    if (!heat_is_check(heat))
+        return;
+    double wall_s = limit_least(setup->wall_check_limit_s, session->state->wall_clock ? own_s : 0);
+    heat->ends_at_s = limit_least(setup->ends_at_s, wall_s > 0 ? clock_now_s() + wall_s : 0);
+}
+
+bool asking_begin_heat(struct session *session, struct heat heat, const struct solver *incumbent)
+{
+    const struct smt_state *state = session->state;
+    const struct profile *author = session->field->author ? session->field->author : state->persona;
+    heat.lineup = &session->field->lineup;
+    heat.author = author ? &author->base : NULL;
+    heat.step.pins = session->last.pins;
+    /* With one check, a solver reads no more than the live commands. */
+    heat.step.transcripts = state->incremental ? session->transcripts : NULL;
+    limit_heat(session, &heat);
+    planner_open(&heat, session->field, state, incumbent);
     race_begin(session->race, &heat);
     return true;
 }
 
-static const struct solver *living_incumbent(const struct session *session)
+const struct solver *asking_living_incumbent(const struct session *session)
 {
     return race_has_alive(session->race, session->incumbent) ? session->incumbent : NULL;
 }
@@ -91,6 +133,12 @@ static bool are_candidates(const struct smt_field *field, const char *names)
         found += g_strv_contains((const char *const *)wanted,
                                  lineup_candidate(&field->lineup, i)->solver->name) != 0;
     return found > 0 && found == g_strv_length(wanted);
+}
+
+const struct solver *asking_persona(const struct session *session)
+{
+    const struct profile *persona = session->state->persona;
+    return persona && are_candidates(session->field, persona->base.name) ? &persona->base : NULL;
 }
 
 /* A query that was not recorded, or whose solvers are not here, is raced as usual. */
@@ -163,13 +211,30 @@ bool asking_check(struct session *session)
     struct heat heat = {.step = {.check = last->command, .check_serial = last->serial},
                         .only = last->only,
                         .cross_check = session->setup.cross_check};
-    return begin_heat(session, heat, living_incumbent(session));
+    return asking_begin_heat(session, heat, asking_living_incumbent(session));
+}
+
+/* A solver that stops by itself says unknown, as if it had given up. */
+static void note_own_timeout(const struct session *session, struct result *result)
+{
+    struct check *check = &result->check;
+    double own_s = smt_options_limit_s(&session->state->options);
+    if (check->verdict != VERDICT_UNKNOWN || result->timed_out || !stops_by_itself(session) ||
+        own_s <= 0 || check->wall_s < own_s)
+        return;
+    result->timed_out = true;
+    g_autofree char *said = check->reason;
+    check->reason = g_strconcat("timeout; ", said, NULL);
+    for (size_t i = 0; i < check->runs->len; i++)
+        if (g_array_index(check->runs, struct run, i).status == RUN_UNKNOWN)
+            g_array_index(check->runs, struct run, i).status = RUN_TIMEOUT;
 }
 
 static void conclude_check(struct session *session, struct result *result)
 {
     struct last_check *last = &session->last;
     struct check *check = &result->check;
+    note_own_timeout(session, result);
     if (verdict_is_decided(check->verdict) && last->recorded && check->verdict != last->recorded) {
         check->reason = g_strdup_printf("%s: %s; recorded: %s", check->solver,
                                         verdict_name(check->verdict), verdict_name(last->recorded));
@@ -180,6 +245,7 @@ static void conclude_check(struct session *session, struct result *result)
     last->status = !decided ? RUN_UNKNOWN : check->verdict == VERDICT_SAT ? RUN_SAT : RUN_UNSAT;
     last->source = result->source;
     last->timed_out = result->timed_out;
+    last->solved_in_s = check->wall_s;
     if (decided && session->last.cache) {
         /* Replies kept for an earlier model of this query must not be mixed with this one's. */
         struct cached cached = {check->verdict, check->solver, check->wall_s,
@@ -193,137 +259,6 @@ static void conclude_check(struct session *session, struct result *result)
         g_clear_pointer(&last->command, g_free);
 }
 
-static bool is_follow_up(const struct session *session)
-{
-    return session->state->following_up && session->last.command;
-}
-
-/* Whether the query is one that the last verdict entitles the caller to. */
-static bool is_owed(const struct session *session)
-{
-    int follows = smt_commands[session->state->command->kind].follows;
-    return is_follow_up(session) && follows &&
-           follows == (int)run_status_verdict(session->last.status);
-}
-
-/* A script in one solver's dialect may have set that solver's format too, so it keeps that. */
-static void reply(struct session *session, const char *said, bool is_new)
-{
-    struct last_check *last = &session->last;
-    g_autoptr(GString) text = g_string_new(NULL);
-    bool pinned = smt_format_reply(last->command, session->state->command, said, text, last->pins);
-    if (session->field->has_history) /* pins would narrow what an objective ranges over */
-        g_string_truncate(last->pins, 0);
-    if (session->field->has_dialect && *said)
-        g_string_printf(text, "%s\n", said);
-    smt_walker_restore_names(&session->state->script->walker, text);
-
-    if (is_owed(session) && last->cache) {
-        /* Only what a later solver can be held to may come from the cache. */
-        if (is_new && pinned && !smt_reply_is_failure(said))
-            cache_put(last->cache, session->setup.user, last->chain,
-                      &(struct cached){.text = said});
-        cache_extend_key(last->chain, said, strlen(said));
-    }
-    session->events->text(session->owner, text->str, text->len, session->state->following_up);
-}
-
-static bool follow_up(struct session *session)
-{
-    const struct smt_command *query = session->state->command;
-    struct last_check *last = &session->last;
-    bool owed = is_owed(session);
-    bool decided = last->status != RUN_UNKNOWN;
-    bool alive = !last->from_cache && race_has_alive(session->race, last->source);
-    if (owed && session->last.cache) {
-        uint8_t key[SMT_KEY_BYTES]; /* the query, with any definitions since the check */
-        smt_state_key(session->state, key);
-        cache_extend_key(last->chain, key, sizeof key);
-        const struct cached *cached =
-            last->from_cache ? cache_get(session->last.cache, session->setup.user, last->chain)
-                             : NULL;
-        if (cached) {
-            reply(session, cached->text, false);
-            return false;
-        }
-    }
-    if (smt_info_asks_reason(query) && (!alive || last->timed_out)) {
-        reply(session,
-              last->timed_out ? "(:reason-unknown timeout)" : "(:reason-unknown incomplete)",
-              false);
-        return false;
-    }
-    if (!owed && smt_commands[query->kind].follows && (decided || !alive)) {
-        /* Tools know this error by these words. */
-        bool wants_model = smt_commands[query->kind].follows == VERDICT_SAT;
-        g_autofree char *what =
-            g_strdelimit(g_strdup(smt_commands[query->kind].name + strlen("get-")), "-", ' ');
-        g_autofree char *why =
-            g_strdup_printf("%s is not available after %s", wants_model ? "model" : what,
-                            run_status_name(last->status));
-        reply_error(session, why);
-        return false;
-    }
-
-    /* Facts about the solver are not worth solving the query again for. */
-    bool needs_check =
-        alive || (decided && query->kind != SMT_GET_INFO && query->kind != SMT_GET_OPTION);
-    struct heat heat = {.step = {needs_check ? last->command : NULL, last->serial, .query = query},
-                        .only = last->only,
-                        .expected = last->status,
-                        .must_succeed = owed};
-    /* A verdict from the cache must not leave its model out of reach under a shorter limit. */
-    heat.least_s = last->from_cache && owed ? RESOLVE_S + RESOLVE_FACTOR * last->solved_in_s : 0;
-    last->from_cache &= !needs_check;
-    return begin_heat(session, heat, last->source);
-}
-
-bool asking_query(struct session *session)
-{
-    const struct smt_command *query = session->state->command;
-    const struct solver *persona = session->setup.persona;
-    bool about_persona = persona && smt_info_asks_identity(query);
-    if (!session->field->lineup.candidates->len) {
-        g_autofree char *why = g_strconcat("no solver can answer this command",
-                                           session->field->lineup.obstacles, NULL);
-        reply_error(session, why);
-        return false;
-    }
-    if (is_follow_up(session) && !about_persona)
-        return follow_up(session);
-    if (smt_commands[query->kind].follows) {
-        reply_error(session, "there has been no verdict since the last change");
-        return false;
-    }
-    struct heat heat = {.step.query = query, .only = about_persona ? persona->name : NULL};
-    return begin_heat(session, heat, about_persona ? persona : living_incumbent(session));
-}
-
-static void conclude_query(struct session *session, const struct result *result)
-{
-    const struct session_setup *setup = &session->setup;
-    struct last_check *last = &session->last;
-    if (result->check.runs->len && is_follow_up(session))
-        report_check(session,
-                     &(struct check){.verdict = result->check.verdict == VERDICT_CONFLICT
-                                                    ? VERDICT_CONFLICT
-                                                    : VERDICT_UNKNOWN,
-                                     .reason = result->check.reason,
-                                     .runs = result->check.runs},
-                     NULL, true);
-    if (result->check.verdict == VERDICT_CONFLICT && last->cache)
-        cache_drop(last->cache, setup->user, last->cache_key);
-    if (!result->reply) {
-        g_autofree char *why =
-            g_strconcat("no solver answered this command: ", result->check.reason, NULL);
-        reply_error(session, why);
-        return;
-    }
-    if (is_owed(session) && !smt_reply_is_failure(result->reply))
-        last->source = result->source;
-    reply(session, result->reply, true);
-}
-
 static void acknowledge(struct session *session)
 {
     session->events->text(session->owner, "success\n", strlen("success\n"), false);
@@ -332,7 +267,7 @@ static void acknowledge(struct session *session)
 bool asking_consent(struct session *session)
 {
     if (session->field->lineup.candidates->len)
-        return begin_heat(session, (struct heat){0}, living_incumbent(session));
+        return asking_begin_heat(session, (struct heat){0}, asking_living_incumbent(session));
     acknowledge(session); /* the next check will say why nobody can take it */
     return false;
 }
@@ -348,16 +283,16 @@ static void conclude_consent(struct session *session, const struct result *resul
     asking_refuse(session, result->check.reason);
 }
 
-void asking_conclude(struct session *session, struct result *result)
+bool asking_conclude(struct session *session, struct result *result)
 {
-    /* One that gave up does not displace a winner that is still there. */
-    if (result->source &&
-        (session->need != SMT_NEEDS_CHECK || result->agreed || !living_incumbent(session)))
+    /* Neither one that gave up nor one that was asked a question displaces a living winner. */
+    if (result->source && (result->agreed || !asking_living_incumbent(session)))
         session->incumbent = result->source;
+    if (session->need == SMT_NEEDS_QUERY)
+        return follow_up_conclude(session, result);
     if (session->need == SMT_NEEDS_CHECK)
         conclude_check(session, result);
-    else if (session->need == SMT_NEEDS_QUERY)
-        conclude_query(session, result);
     else
         conclude_consent(session, result);
+    return false;
 }

@@ -63,11 +63,19 @@ static bool can_second(const struct entrant *entrant, const GPtrArray *entrants)
                                      : has_verdict(entrant, entrants);
 }
 
+/* Two programs that may have the verdict from the same faulty library are one opinion. */
+static bool are_independent(const struct entrant *one, const struct entrant *other)
+{
+    const char *library = one->candidate->faulty_library[verdict_of(one)];
+    return program_of(one) != program_of(other) &&
+           !(library && library == other->candidate->faulty_library[verdict_of(other)]);
+}
+
 static const struct entrant *seconder(const struct entrant *entrant, const GPtrArray *entrants)
 {
     for (size_t i = 0; can_second(entrant, entrants) && i < entrants->len; i++) {
         const struct entrant *other = at(entrants, i);
-        if (verdict_of(other) == verdict_of(entrant) && program_of(other) != program_of(entrant) &&
+        if (verdict_of(other) == verdict_of(entrant) && are_independent(entrant, other) &&
             can_second(other, entrants))
             return other;
     }
@@ -91,6 +99,14 @@ static const struct entrant *earlier(const struct entrant *one, const struct ent
     return !other || one->over_at_s < other->over_at_s ? one : other;
 }
 
+/* A solver that may have the verdict wrong may have the model wrong too. */
+static const struct entrant *better_source(const struct entrant *one, const struct entrant *other)
+{
+    if (other && !entrant_distrust(one) != !entrant_distrust(other))
+        return entrant_distrust(one) ? other : one;
+    return earlier(one, other);
+}
+
 static struct ruling rule_on_check(const GPtrArray *entrants)
 {
     const struct entrant *winner = NULL, *gave_up = NULL;
@@ -106,7 +122,7 @@ static struct ruling rule_on_check(const GPtrArray *entrants)
             return (struct ruling){.verdict = VERDICT_CONFLICT, .final = true};
         credible = verdict_of(entrant);
         if (seconded || counts_alone(entrant, entrants))
-            winner = earlier(entrant, winner);
+            winner = better_source(entrant, winner);
     }
     /* One that gave up can say why, and may have a candidate model. */
     return winner ? (struct ruling){credible, winner, true} : (struct ruling){.source = gave_up};
@@ -126,7 +142,9 @@ static struct ruling rule_on_reply(const GPtrArray *entrants)
                 verdict_is_decided(run_status_verdict(heat->expected)))
                 return (struct ruling){.verdict = VERDICT_CONFLICT, .final = true};
         } else if (heat->must_succeed && smt_reply_is_failure(answer->reply)) {
-            ruling.source = earlier(entrant, ruling.source);
+            ruling.source = ruling.source ? ruling.source : entrant;
+        } else if (heat->must_succeed && entrant_distrust(entrant)) {
+            ruling.source = entrant; /* unless a trusted solver replies in time */
         } else {
             return (struct ruling){.source = entrant, .final = true};
         }

@@ -134,6 +134,7 @@ void planner_open(struct heat *heat, const struct smt_field *field, const struct
         heat->alone_s = tiny ? TINY_TRY_S : 0;
         heat->lead_s = tiny ? EASY_TRY_S : 0; /* on a busy machine, it may be about to answer */
     }
-    if (!heat_is_check(heat))
+    /* If the winner is out, repeating its check is a race like any other. */
+    if (!heat_is_check(heat) && (!heat->step.check || heat->favourite == incumbent))
         heat->alone_s = INFINITY;
 }

@@ -36,6 +36,10 @@ static void release(struct session *session)
     g_free(session->last.command);
     g_free(session->last.only);
     text_free(session->last.pins);
+    g_ptr_array_unref(session->query.tried);
+    g_free(session->query.spare);
+    g_free(session->query.only);
+    smt_transcripts_free(session->transcripts);
     text_free(session->pending);
     text_free(session->replies);
     g_free(session);
@@ -104,7 +108,7 @@ static bool act(struct session *session)
         session->busy = asking_check(session);
         break;
     case SMT_NEEDS_QUERY:
-        session->busy = !session->setup.race.exhaustive && asking_query(session);
+        session->busy = !session->setup.race.exhaustive && follow_up_ask(session);
         break;
     case SMT_NEEDS_CONSENT:
         session->busy = asking_consent(session);
@@ -236,10 +240,10 @@ static void on_heat_ended(void *owner, struct result *result)
 {
     struct session *session = owner;
     session->heats++;
-    session->busy = false;
-    asking_conclude(session, result);
+    session->busy = asking_conclude(session, result);
     result_done(result);
-    go_on(session);
+    if (!session->busy)
+        go_on(session);
 }
 
 struct session *session_new(const struct session_setup *setup, struct smt_state *state,
@@ -257,6 +261,8 @@ struct session *session_new(const struct session_setup *setup, struct smt_state 
         .pending = g_string_new(NULL),
         .replies = g_string_new(NULL),
         .last.pins = g_string_new(NULL),
+        .query.tried = g_ptr_array_new(),
+        .transcripts = smt_transcripts_new(),
         .report.limit_s = setup->config->settings.horizon_s,
     };
     config_ref(setup->config);
@@ -264,8 +270,6 @@ struct session *session_new(const struct session_setup *setup, struct smt_state 
         g_ptr_array_ref(setup->roster.solvers);
     if (setup->model)
         model_ref(setup->model);
-    state->impersonating = setup->persona;
-    state->bare_echo = setup->persona && setup->persona->profile->bare_echo;
     return session;
 }
 

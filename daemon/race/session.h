@@ -16,6 +16,7 @@ struct report {
     const char *agreed; /* the solvers behind a verdict, joined by commas; or NULL */
     bool repeats;       /* it has only further runs of the last check, made for a follow-up */
     const GString *reproducer; /* of a conflict, or NULL */
+    const GArray *disputed;    /* of a conflict, the runs on both sides; or NULL */
 
     uint8_t key[SMT_KEY_BYTES]; /* of the query, whichever solvers are installed */
     enum kind kind;
@@ -47,8 +48,10 @@ struct session_setup {
     struct config *config;
     struct model *model; /* or NULL */
     struct roster roster;
-    const struct solver *persona; /* answers get-info :name and the like; or NULL */
-    double check_limit_s;         /* or 0 */
+    double check_limit_s; /* or 0 */
+    /* By the wall clock, or 0: when all checks end, by clock_now_s(), and how long each may take.
+     */
+    double ends_at_s, wall_check_limit_s;
     bool cross_check;
     bool stops_at_error;
     bool explores, takes_graph;

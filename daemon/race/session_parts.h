@@ -1,5 +1,5 @@
 /* The inside of a session, for session.c, which moves through the script, and asking.c, which gets
- * each check and query answered. */
+ * each check answered, and follow_up.c, which does so for each query. */
 #pragma once
 
 #include "race/session.h"
@@ -12,6 +12,7 @@ struct last_check {
     bool timed_out;
     const struct solver *source; /* that gave it, or its last follow-up; NULL if none did */
     GString *pins;
+    bool loose;          /* the caller has seen a part of the model that no pin holds */
     struct cache *cache; /* NULL unless it may be cached */
     double solved_in_s;
     bool from_cache; /* and so have all its follow-ups so far */
@@ -19,6 +20,14 @@ struct last_check {
     uint8_t chain[SMT_KEY_BYTES]; /* the key of all that has been asked and said about it */
     char *only;
     enum verdict recorded;
+};
+
+/* The current query, while better replies are looked for. */
+struct asked_query {
+    GPtrArray *tried; /* the profiles whose reply was not fit */
+    char *spare;      /* the first of those replies that is better than none; or NULL */
+    const struct solver *spare_source;
+    char *only;
 };
 
 struct session {
@@ -45,15 +54,32 @@ struct session {
     uint64_t heats; /* that have ended; a plan is for one of them */
     const struct solver *incumbent;
     struct last_check last;
+    struct asked_query query;
+    struct smt_transcripts *transcripts;
 };
 
 /* Each deals with the state's command. It returns true if that needs a heat, which it has begun. */
 bool asking_check(struct session *session);
-bool asking_query(struct session *session);
 bool asking_consent(struct session *session);
+bool follow_up_ask(struct session *session);
 
-/* Deals with the end of that heat. */
-void asking_conclude(struct session *session, struct result *result);
+/* Deals with the end of that heat. Returns true if it has begun another for the same command. */
+bool asking_conclude(struct session *session, struct result *result);
+bool follow_up_conclude(struct session *session, const struct result *result);
 
 /* Reports an error in the script. */
 void asking_refuse(struct session *session, const char *reason);
+
+/* For follow_up.c: */
+
+/* Adds the session's lineup and limits to `heat`, and begins it. Returns true. */
+bool asking_begin_heat(struct session *session, struct heat heat, const struct solver *incumbent);
+
+/* Reports the runs that repeated the last check for a follow-up. */
+void asking_report_repeats(struct session *session, const struct check *repeated);
+
+/* NULL unless its process is alive. */
+const struct solver *asking_living_incumbent(const struct session *session);
+
+/* The solver that the caller takes vsel for, if it is among the candidates; or NULL. */
+const struct solver *asking_persona(const struct session *session);

@@ -135,6 +135,8 @@ static int start_solver(struct entrant *entrant, struct error *error)
     struct talk *talk = entrant->work = g_new0(struct talk, 1);
     talk->command = g_strdupv(command);
     talk->dialogue = smt_dialogue_new(track->state, entrant->solver->profile);
+    talk->dialogue->feeder.transcript =
+        smt_transcripts_begin(track->heat.step.transcripts, entrant->solver->name);
     return 0;
 }
 

@@ -22,6 +22,22 @@ static GPtrArray *list_distrust(const struct solver *solver)
     return list;
 }
 
+/* Their texts stay the profile's, which may be NULL. */
+static GPtrArray *list_flags(const struct profile *profile)
+{
+    GPtrArray *list = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; profile && i < profile->flags.count; i++) {
+        const struct solver_flag *flag = (const struct solver_flag *)profile->flags.items + i;
+        Vsel__Flag message = VSEL__FLAG__INIT;
+        message.n_names = flag->names.count;
+        message.names = (char **)flag->names.items;
+        message.effect = (char *)flag->effect;
+        message.option = (char *)flag->option;
+        g_ptr_array_add(list, g_memdup2(&message, sizeof message));
+    }
+    return list;
+}
+
 static void reply_solver(struct request *request, const struct solver *solver)
 {
     const struct profile *profile = solver->profile;
@@ -53,16 +69,21 @@ static void reply_solver(struct request *request, const struct solver *solver)
     message.logics = (char **)solver->logics.items;
     message.n_distrusted = distrusted->len;
     message.distrusted = (char **)distrusted->pdata;
+    g_autoptr(GPtrArray) flags = list_flags(*request->message->solvers->persona ? profile : NULL);
+    message.n_flags = flags->len;
+    message.flags = (Vsel__Flag **)flags->pdata;
     request_reply(request, FRAME_REPLY(SOLVER, solver, &message));
 }
 
 static void start_solvers(struct request *request)
 {
-    g_autoptr(GPtrArray) solvers = config_solvers(request->config);
-    const char *persona = request->message->solvers->persona;
+    const char *name = request->message->solvers->persona;
+    const struct profile *persona = input_persona(request->config, name);
+    g_autoptr(GPtrArray) solvers = *name ? g_ptr_array_new() : config_solvers(request->config);
+    if (persona)
+        g_ptr_array_add(solvers, (struct solver *)&persona->base);
     for (size_t i = 0; i < solvers->len; i++)
-        if (!*persona || solvers->pdata[i] == input_persona(request->config, persona))
-            reply_solver(request, solvers->pdata[i]);
+        reply_solver(request, solvers->pdata[i]);
     request_succeed(request);
 }
 

@@ -69,11 +69,34 @@ static void on_filed(void *data, int result, const struct error *error)
     server_release(filing->server);
 }
 
+/* A verdict that was not trusted alone is part of a conflict where another program seconded it. */
+static bool counted(const GArray *runs, const struct run *run)
+{
+    bool backed = false, seconded = false;
+    for (size_t i = 0; i < runs->len; i++) {
+        const struct run *other = &g_array_index(runs, struct run, i);
+        backed |= other->status == run->status && other->trusted;
+        seconded |= other->status == run->status && other->solver != run->solver;
+    }
+    return run->trusted || (seconded && !backed);
+}
+
+/* The verdict of a replay file is the caller's word, which puts no solver in doubt. */
+static bool has_both_sides(const struct accusation *accusation)
+{
+    bool given[VERDICT_COUNT] = {0};
+    for (size_t i = 0; i < accusation->runs->len; i++)
+        given[run_status_verdict(g_array_index(accusation->runs, struct run, i).status)] = true;
+    return accusation->expected || (given[VERDICT_SAT] && given[VERDICT_UNSAT]) ||
+           (given[VERDICT_TRUE] && given[VERDICT_FALSE]);
+}
+
 static void accuse(struct filing *filing, const struct accusation *accusation,
                    const struct run *run)
 {
     enum verdict verdict = run_status_verdict(run->status);
-    if (!run->trusted || !verdict || verdict == accusation->expected)
+    bool suspected = accusation->part ? run->trusted : counted(accusation->runs, run);
+    if (!suspected || !verdict || verdict == accusation->expected)
         return;
     const struct profile *profile = config_find_solver(accusation->config, run->solver)->profile;
     struct suspect suspect = {profile->base.name, profile->version, verdict};
@@ -115,6 +138,8 @@ void conflicts_note_versions(struct server *server)
 
 void conflicts_raise(struct server *server, const struct accusation *accusation)
 {
+    if (!has_both_sides(accusation))
+        return;
     g_autofree char *unique = g_uuid_string_random();
     struct filing *filing = g_new(struct filing, 1);
     *filing =

@@ -72,15 +72,15 @@ double input_limit_s(const struct request *request, double timeout_s)
     return limit_least(timeout_s, request->config->settings.timeout_s);
 }
 
-const struct solver *input_persona(const struct config *config, const char *name)
+const struct profile *input_persona(const struct config *config, const char *name)
 {
     for (size_t i = 0; i < config->profiles->len; i++) {
-        const struct solver *solver = &((struct profile *)config->profiles->pdata[i])->base;
-        size_t length = strlen(solver->name);
-        if (solver->profile->kind == KIND_SMT &&
-            g_ascii_strncasecmp(name, solver->name, length) == 0 &&
-            !g_ascii_isalnum(name[length]) && !config_left_out(config, solver))
-            return solver;
+        const struct profile *profile = config->profiles->pdata[i];
+        size_t length = strlen(profile->base.name);
+        if (profile->kind == KIND_SMT &&
+            g_ascii_strncasecmp(name, profile->base.name, length) == 0 &&
+            !g_ascii_isalnum(name[length]))
+            return profile;
     }
     return NULL;
 }

@@ -21,5 +21,6 @@ bool input_explores(const struct request *request);
 /* The caller's limit under the site's, or 0 for none. */
 double input_limit_s(const struct request *request, double timeout_s);
 
-/* The usable solver that a program's name stands for, with or without a suffix; or NULL. */
-const struct solver *input_persona(const struct config *config, const char *name);
+/* The solver that a program's name stands for, with or without a suffix, installed or not; or NULL.
+ */
+const struct profile *input_persona(const struct config *config, const char *name);

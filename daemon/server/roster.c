@@ -48,7 +48,7 @@ static void add_profile(const struct request *request, const struct profile *pro
 bool roster_make(struct request *request, struct roster_wish wish)
 {
     g_autoptr(GHashTable) chosen = chosen_by(request->model);
-    request->roster = (struct roster){g_ptr_array_new(), *wish.pattern};
+    request->roster = (struct roster){g_ptr_array_new(), .named = *wish.pattern};
     for (size_t i = 0; i < request->config->profiles->len; i++) {
         const struct profile *profile = request->config->profiles->pdata[i];
         if (profile->kind == request->kind)

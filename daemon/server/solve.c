@@ -2,6 +2,7 @@
  * logged. */
 #include "base/clock.h"
 #include "server/collection.h"
+#include "server/conflicts.h"
 #include "server/handlers.h"
 #include "server/input.h"
 #include "server/journal.h"
@@ -70,6 +71,11 @@ static void on_check(void *owner, const struct report *report)
     struct request *request = owner;
     struct solve *solve = request->state;
     solve->checked = true;
+    if (report->disputed)
+        conflicts_raise(request->server,
+                        &(struct accusation){request->config, request->owner, solve->journal.name,
+                                             report->logic, report->disputed,
+                                             .script = report->reproducer});
     teller_check(&solve->teller, report);
     if (!is_collection(request))
         pass_on(request);
@@ -163,23 +169,30 @@ static void start_solving(struct request *request)
     struct solve *solve = request->state;
     if (!input_check_timeout(request, asked->timeout_s) ||
         !input_check_timeout(request, asked->check_timeout_s) ||
+        !input_check_timeout(request, asked->wall_timeout_s) ||
+        !input_check_timeout(request, asked->wall_check_timeout_s) ||
         !roster_make(request, (struct roster_wish){.pattern = asked->solver}))
         return;
     solve->winners = g_hash_table_ref(request->connection->winners);
     struct session_setup setup = {
         .race = input_race_setup(request, asked->cores, asked->memory_mib),
-        .persona = input_persona(request->config, asked->persona),
-        .check_limit_s = input_limit_s(request, asked->check_timeout_s),
+        .check_limit_s = input_limit_s(
+            request, limit_least(asked->check_timeout_s, asked->wall_check_timeout_s)),
+        .ends_at_s = asked->wall_timeout_s > 0 ? clock_now_s() + asked->wall_timeout_s : 0,
+        .wall_check_limit_s = asked->wall_check_timeout_s,
         .cross_check = asked->cross_check || settings->cross_check,
         .cache = asked->no_cache ? NULL : &request->server->cache,
         .winners = solve->winners,
         .explores = input_explores(request),
     };
     /* A stream may last all day, so the site's limit holds for each of its checks. */
-    setup.race.limit_s =
-        asked->stream ? asked->timeout_s : input_limit_s(request, asked->timeout_s);
+    double limit_s = limit_least(asked->timeout_s, asked->wall_timeout_s);
+    setup.race.limit_s = asked->stream ? limit_s : input_limit_s(request, limit_s);
 
     struct smt_state *state = take_script(request);
+    state->wall_clock = asked->talk || asked->stream;
+    request->roster.persona = input_persona(request->config, asked->persona);
+    smt_state_impersonate(state, request->roster.persona);
     struct error error;
     for (size_t i = 0; i < asked->n_options; i++) {
         if (smt_state_preset(state, asked->options[i], &error) < 0) {

@@ -66,8 +66,8 @@ static char *describe(const struct smt_dialogue *dialogue, const char *reply, ui
     if (profile->error_regex && g_regex_match(profile->error_regex, complaint->str, 0, &match)) {
         g_autofree char *digits = g_match_info_fetch(match, 1);
         uint64_t written = g_ascii_strtoull(digits, NULL, 10);
-        uint32_t mapped = smt_feeder_script_line(
-            &dialogue->feeder, MAX(written, profile->first_line) - profile->first_line);
+        unsigned first = profile_notes(profile, lines_from_zero) ? 0 : profile->first_line;
+        uint32_t mapped = smt_feeder_script_line(&dialogue->feeder, MAX(written, first) - first);
         *line = MAX(*line, mapped);
         int from, to;
         g_match_info_fetch_pos(match, 0, &from, &to);
@@ -111,7 +111,10 @@ static void take_query_reply(struct smt_dialogue *dialogue, uint32_t line, const
     if (is_strange_core(dialogue, reply))
         reply = "(error \"the solver's core has a name that the script lacks\")";
     GString *text = g_string_new(NULL);
-    if (is_error(reply) || (!*reply && dialogue->feeder.step.query->kind != SMT_OWN_COMMAND)) {
+    enum smt_command_kind kind = dialogue->feeder.step.query->kind;
+    bool may_be_empty = kind == SMT_OWN_COMMAND ||
+                        (kind == SMT_GET_MODEL && *dialogue->feeder.state->format.model == '{');
+    if (is_error(reply) || (!*reply && !may_be_empty)) {
         g_autofree char *message =
             describe(dialogue, *reply ? reply : "the solver gave no reply", &line);
         smt_append_error(text, message);
@@ -193,6 +196,8 @@ void smt_dialogue_hear(struct smt_dialogue *dialogue, const char *bytes, size_t 
             g_string_truncate(incoming, start);
             take_reply(dialogue, incoming_text(dialogue));
             g_string_truncate(incoming, 0);
+        } else if (pattern_matches(&dialogue->feeder.profile->warning, incoming->str + start)) {
+            g_string_truncate(incoming, start);
         }
         dialogue->line_start = incoming->len;
     }

@@ -125,6 +125,7 @@ static const struct {
     enum smt_trait trait;
 } traits[] = {
     {"incremental", SMT_TRAIT_INCREMENTAL},
+    {"after-unsat", SMT_TRAIT_AFTER_UNSAT},
     {"multiline-token", SMT_TRAIT_MULTILINE},
     {"high-escape", SMT_TRAIT_HIGH_ESCAPE},
     {"several-ranges", SMT_TRAIT_SEVERAL_RANGES},
@@ -132,6 +133,7 @@ static const struct {
     {"mutual-datatypes", SMT_TRAIT_MUTUAL_DATATYPES},
     {"odd-float-format", SMT_TRAIT_ODD_FLOAT},
     {"small-const-arrays", SMT_TRAIT_SMALL_CONST_ARRAYS},
+    {"open-const-arrays", SMT_TRAIT_OPEN_CONST_ARRAYS},
 };
 
 size_t smt_feature_count(void)

@@ -100,6 +100,8 @@ __attribute__((format(printf, 4, 5))) static void write_line(struct smt_feeder *
     va_start(arguments, format);
     g_string_append_vprintf(out, format, arguments);
     va_end(arguments);
+    if (exchange.kind == SMT_EXCHANGE_STATE)
+        smt_transcript_add(feeder->transcript, out->str + from, out->len - from);
     g_string_append_c(out, '\n');
     for (const char *at = out->str + from; (at = strchr(at, '\n')); at++)
         feeder->line++;
@@ -110,6 +112,8 @@ static void write_text(struct smt_feeder *feeder, GString *out, enum smt_exchang
                        const struct smt_command *command)
 {
     open_exchange(feeder, out, (struct smt_exchange){kind, .line = command->line});
+    if (kind != SMT_EXCHANGE_QUERY)
+        smt_transcript_add(feeder->transcript, command->text, command->length);
     feeder->rest = command->text;
     feeder->rest_length = command->length;
     feeder->line += command->last_line - command->line + 1;
@@ -128,6 +132,15 @@ static void write_option(struct smt_feeder *feeder, GString *out, const struct s
         write_line(feeder, out, exchange, "%s", option->command->text);
 }
 
+/* A solver that stops by itself keeps its state and its statistics. Its clock also runs while it is
+ * suspended, so it gets only a limit that is by the wall clock. */
+static bool gets_option(const struct smt_feeder *feeder, const struct smt_option *option)
+{
+    return smt_option_matters(option) ||
+           (option->command && option->class == SMT_OPTION_LIMIT && feeder->state->wall_clock &&
+            feeder->profile->stops_itself);
+}
+
 static void write_options(struct smt_feeder *feeder, GString *out)
 {
     const struct smt_state *state = feeder->state;
@@ -140,7 +153,7 @@ static void write_options(struct smt_feeder *feeder, GString *out)
     for (size_t i = 0;
          feeder->options_serial < state->options.serial && i < state->options.all->len; i++) {
         const struct smt_option *option = state->options.all->pdata[i];
-        if (smt_option_matters(option) && option->serial > feeder->options_serial)
+        if (gets_option(feeder, option) && option->serial > feeder->options_serial)
             write_option(feeder, out, option);
     }
     feeder->options_serial = state->options.serial;
@@ -168,6 +181,7 @@ static void write_settings(struct smt_feeder *feeder, GString *out)
     const struct smt_state *state = feeder->state;
     if (feeder->generation != state->stack.generation) {
         write_line(feeder, out, (struct smt_exchange){.kind = SMT_EXCHANGE_STATE}, "(reset)");
+        smt_transcript_clear(feeder->transcript);
         feeder->generation = state->stack.generation;
         feeder->options_serial = feeder->entries = feeder->prepared_for = 0;
         feeder->started = false;
@@ -175,13 +189,17 @@ static void write_settings(struct smt_feeder *feeder, GString *out)
     }
     write_options(feeder, out);
 
-    /* Asking about a solver before the logic is set must not stop that being set later. */
+    /* A question about the solver needs no state, and must not stop the logic being set later. */
     const struct smt_command *query = feeder->step.query;
-    bool neutral = !state->stack.entries->len && !state->stack.levels && !feeder->step.check &&
-                   query && (query->kind == SMT_GET_INFO || query->kind == SMT_GET_OPTION);
-    if (!feeder->started && !neutral) {
+    if (!feeder->started && !feeder->step.check && query &&
+        (query->kind == SMT_GET_INFO || query->kind == SMT_GET_OPTION)) {
+        feeder->stage = QUERY;
+        return;
+    }
+    if (!feeder->started) {
         feeder->started = true;
         g_strlcpy(feeder->logic, feeder->wanted_logic, sizeof feeder->logic);
+        smt_transcript_set_logic(feeder->transcript, feeder->logic);
         if (*feeder->logic)
             write_line(feeder, out,
                        (struct smt_exchange){SMT_EXCHANGE_LOGIC, .line = state->logic_line},
@@ -207,7 +225,8 @@ static bool write_next_entry(struct smt_feeder *feeder, GString *out)
     if (feeder->entries >= stack->entries->len)
         return false;
     struct smt_entry entry = g_array_index(stack->entries, struct smt_entry, feeder->entries++);
-    if (!entry.defines_negative || !feeder->profile->negative_literals)
+    if (!entry.defines_negative ||
+        !(feeder->profile->negative_literals || profile_notes(feeder->profile, negative_literals)))
         write_text(feeder, out, SMT_EXCHANGE_STATE,
                    &(struct smt_command){stack->text->str + entry.start, entry.length, entry.line,
                                          .last_line = entry.last_line});
@@ -236,6 +255,7 @@ static void write_stage(struct smt_feeder *feeder, GString *out)
         write_text(feeder, out, SMT_EXCHANGE_CHECK, step->check);
         feeder->check_serial = step->check_serial;
         feeder->has_checked = true;
+        smt_transcript_note_check(feeder->transcript);
     } else if (stage == QUERY && step->query) {
         write_text(feeder, out, SMT_EXCHANGE_QUERY, step->query);
     } else if (stage == MARKER) {

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "smt/state.h"
+#include "smt/transcript.h"
 
 /* What solvers are asked for, beyond accepting the state. Either command may be NULL. */
 struct smt_step {
@@ -13,6 +14,7 @@ struct smt_step {
     uint64_t check_serial; /* a solver that has made this check does not make it again */
     const GString *pins;   /* assertions that hold a repeated check to the model given so far */
     const struct smt_command *query;
+    struct smt_transcripts *transcripts; /* where new solvers keep theirs; or NULL */
 };
 
 enum smt_exchange_kind {
@@ -34,6 +36,7 @@ struct smt_exchange {
 struct smt_feeder {
     const struct smt_state *state; /* must not advance during a step */
     const struct profile *profile;
+    struct smt_transcript *transcript; /* gets what is written; borrowed, and may be NULL */
     char marker[33];
     GArray *exchanges; /* of struct smt_exchange, for this step so far */
 

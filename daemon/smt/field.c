@@ -13,7 +13,8 @@ struct view {
 static bool has(const void *input, const char *construct)
 {
     const struct view *view = input;
-    return smt_has(&view->tally, view->features, construct);
+    return smt_has(&view->tally, view->features, construct) ||
+           g_hash_table_contains(view->state->own_commands, construct);
 }
 
 static bool changes_meaning(const struct smt_option *option)
@@ -44,6 +45,11 @@ static char *dialect_obstacle(const struct smt_state *state, const struct solver
 static char *prepare(const void *input, struct candidate *candidate)
 {
     const struct smt_state *state = ((const struct view *)input)->state;
+    guint at;
+    if (candidate->solver->profile == state->persona && state->format.without_flag &&
+        g_ptr_array_find_with_equal_func(candidate->command, state->format.without_flag,
+                                         g_str_equal, &at))
+        g_ptr_array_remove_index(candidate->command, at);
     if (state->incremental)
         texts_append(candidate->command, &candidate->solver->profile->incremental_flags);
     return dialect_obstacle(state, candidate->solver);
@@ -117,6 +123,7 @@ struct smt_field *smt_field_for(const struct smt_state *state, const float *feat
     struct view view = {state, state->script->walker.tally, features, logic};
     smt_state_logic(state, logic);
     view.tally.traits |= state->incremental ? SMT_TRAIT_INCREMENTAL : 0;
+    view.tally.traits |= state->unsat_levels < UINT64_MAX ? SMT_TRAIT_AFTER_UNSAT : 0;
     for (size_t kind = 0; kind < SMT_COMMAND_COUNT; kind++)
         if (smt_commands[kind].effect == SMT_QUERY)
             view.tally.commands[kind] =

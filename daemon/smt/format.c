@@ -1,29 +1,44 @@
 #include "smt/format.h"
 
 #include "smt/literal.h"
-#include "smt/tokens.h"
-
-enum { MAX_FORMATTED_BYTES = 16 * 1024 * 1024 };
+#include "smt/values.h"
 
 struct formatting {
+    const struct smt_state *state;
+    const struct reply_format *format;
+    bool native; /* the reply is from the solver that the caller takes vsel for */
     struct smt_tokens reply, query;
-    GString *out, *pins;
+    GPtrArray *items; /* of the list that is being made, as texts */
+    GString *pins;
     bool loose; /* some value has no pin */
 };
 
-/* Values that name a solver's own elements or functions mean nothing to a fresh solver. */
-static void pin(struct formatting *f, const char *term, size_t term_length, size_t value_at)
+static char *text_of(const struct smt_tokens *tokens, size_t at)
 {
-    const char *value = f->out->str + value_at;
+    GString *text = g_string_new(NULL);
+    smt_tokens_print(tokens, at, NULL, NULL, text);
+    return g_string_free(text, FALSE);
+}
+
+static char *spelled(const struct formatting *f, size_t at, bool real)
+{
+    GString *text = g_string_new(NULL);
+    smt_literal_print(&f->reply, at, real, f->format, text);
+    return g_string_free(text, FALSE);
+}
+
+/* Values that name a solver's own elements or functions mean nothing to a fresh solver. */
+static void pin(struct formatting *f, const char *term, const char *value)
+{
     if (!strstr(value, "as-array") && !strstr(value, "lambda") && !strstr(value, "root-obj") &&
         (*value == '"' || !strpbrk(value, "!@")))
-        g_string_append_printf(f->pins, "(assert (= %.*s %s))", (int)term_length, term, value);
+        g_string_append_printf(f->pins, "(assert (= %s %s))", term, value);
     else
         f->loose = true;
 }
 
 /* Terms come back as the caller wrote them: solvers respell them, or expand their definitions. */
-static bool format_values(struct formatting *f)
+static bool list_values(struct formatting *f)
 {
     const struct smt_tokens *reply = &f->reply, *query = &f->query;
     size_t term = 3; /* after "(", "get-value" and "(" */
@@ -34,62 +49,57 @@ static bool format_values(struct formatting *f)
         if (!smt_tokens_is_list(reply, pair) || smt_tokens_items(reply, pair) != 2)
             return false;
 
-    g_string_append_c(f->out, '(');
     for (size_t pair = 1; pair < reply->count - 1; pair = smt_tokens_after(reply, pair)) {
-        g_string_append(f->out, pair == 1 ? "(" : "\n (");
-        size_t term_at = f->out->len;
-        smt_tokens_print(query, term, NULL, f->out);
-        g_string_append_c(f->out, ' ');
-        size_t value_at = f->out->len;
-        smt_tokens_print(reply, smt_tokens_after(reply, pair + 1), smt_literal_print, f->out);
-        pin(f, f->out->str + term_at, value_at - 1 - term_at, value_at);
-        g_string_append_c(f->out, ')');
+        g_autofree char *written = text_of(query, term);
+        g_autofree char *value = spelled(f, smt_tokens_after(reply, pair + 1), false);
+        pin(f, written, value);
+        g_ptr_array_add(f->items, g_strconcat("(", written, " ", value, ")", NULL));
         term = smt_tokens_after(query, term);
     }
-    g_string_append_c(f->out, ')');
     return true;
 }
 
-static void format_definition(struct formatting *f, size_t at)
+static void list_definition(struct formatting *f, size_t at)
 {
     const struct smt_tokens *reply = &f->reply;
-    if (!smt_tokens_is(reply, at + 1, "define-fun") || smt_tokens_items(reply, at) != 5 ||
-        !smt_tokens_is_list(reply, at + 3) || smt_tokens_items(reply, at + 3) != 0) {
-        smt_tokens_print(reply, at, smt_literal_print, f->out);
+    size_t sort_at = smt_tokens_after(reply, at + 3);
+    g_autofree char *name = text_of(reply, at + 2);
+    g_autofree char *parameters = spelled(f, at + 3, false);
+    g_autofree char *sort = spelled(f, sort_at, false);
+    g_autofree char *value =
+        spelled(f, smt_tokens_after(reply, sort_at), g_str_equal(sort, "Real"));
+    bool is_function = smt_tokens_items(reply, at + 3) > 0;
+    if (smt_values_repeats_script(f->state, reply, at)) {
+        if (!f->native) /* only some solvers list these */
+            return;
+    } else if (is_function) {
         f->loose = true;
-        return;
+    } else if (!strchr(name, '!')) {
+        pin(f, name, value);
     }
-    size_t sort = smt_tokens_after(reply, at + 3), value = smt_tokens_after(reply, sort);
-    g_string_append(f->out, "(define-fun ");
-    size_t name_at = f->out->len;
-    smt_tokens_print(reply, at + 2, NULL, f->out);
-    size_t name_length = f->out->len - name_at;
-    g_string_append(f->out, " () ");
-    smt_tokens_print(reply, sort, NULL, f->out);
-    g_string_append_c(f->out, ' ');
-    size_t value_at = f->out->len;
-    smt_tokens_print(
-        reply, value,
-        smt_tokens_is(reply, sort, "Real") ? smt_literal_print_real : smt_literal_print, f->out);
-    if (!memchr(f->out->str + name_at, '!', name_length))
-        pin(f, f->out->str + name_at, name_length, value_at);
-    g_string_append_c(f->out, ')');
+    const char *template = is_function && !strstr(f->format->definition, "{2}")
+                               ? standard_reply_format.definition
+                               : f->format->definition;
+    GString *text = g_string_new(NULL);
+    smt_template_fill(template, (const char *const[]){name, parameters, sort, value}, 4, text);
+    g_ptr_array_add(f->items, g_string_free(text, FALSE));
 }
 
-static bool format_model(struct formatting *f)
+static bool list_model(struct formatting *f)
 {
     const struct smt_tokens *reply = &f->reply;
     size_t first = smt_tokens_is(reply, 1, "model") ? 2 : 1;
     for (size_t at = first; at < reply->count - 1; at = smt_tokens_after(reply, at))
         if (!smt_tokens_is_list(reply, at))
             return false;
-    g_string_append(f->out, "(\n");
     for (size_t at = first; at < reply->count - 1; at = smt_tokens_after(reply, at)) {
-        g_string_append(f->out, "  ");
-        format_definition(f, at);
-        g_string_append_c(f->out, '\n');
+        if (smt_values_is_definition(reply, at)) {
+            list_definition(f, at);
+        } else {
+            g_ptr_array_add(f->items, spelled(f, at, false));
+            f->loose = true;
+        }
     }
-    g_string_append_c(f->out, ')');
     return true;
 }
 
@@ -106,56 +116,81 @@ static GHashTable *symbols_in(const struct smt_command *command)
 }
 
 /* Some solvers reply to get-unsat-assumptions with the whole core; `assumed` weeds that out. */
-static bool format_list(struct formatting *f, GHashTable *assumed)
+static void list_items(struct formatting *f, GHashTable *assumed)
 {
     const struct smt_tokens *reply = &f->reply;
-    const char *separator = "";
-    g_string_append_c(f->out, '(');
     for (size_t at = 1; at < reply->count - 1; at = smt_tokens_after(reply, at)) {
         struct smt_token token = reply->items[at].token;
         g_autofree char *name = g_strndup(reply->text + token.start, token.length);
-        if (assumed && token.kind == SMT_SYMBOL && !g_hash_table_contains(assumed, name))
-            continue;
-        g_string_append(f->out, separator);
-        smt_tokens_print(reply, at, NULL, f->out);
-        separator = " ";
+        if (!assumed || token.kind != SMT_SYMBOL || g_hash_table_contains(assumed, name))
+            g_ptr_array_add(f->items, text_of(reply, at));
     }
-    g_string_append_c(f->out, ')');
-    return true;
 }
 
-static bool format(struct formatting *f, const struct smt_command *check,
-                   const struct smt_command *query)
+/* Fills in the items, and returns the template of their list; or else NULL. */
+static const char *list_reply(struct formatting *f, const struct smt_command *check)
 {
+    const struct smt_command *query = f->state->command;
     switch (query->kind) {
     case SMT_GET_VALUE:
-        return smt_tokens_read(&f->query, query->text) && format_values(f);
+        if (!smt_tokens_read(&f->query, query->text) || !list_values(f))
+            return NULL;
+        return f->items->len == 1 ? f->format->one_value : f->format->values;
     case SMT_GET_MODEL:
-        return format_model(f);
+        return list_model(f) ? f->format->model : NULL;
     case SMT_GET_UNSAT_ASSUMPTIONS: {
         g_autoptr(GHashTable) assumed = check ? symbols_in(check) : NULL;
-        return format_list(f, assumed);
+        list_items(f, assumed);
+        return f->format->assumptions;
     }
     case SMT_GET_ASSIGNMENT:
         f->loose = true;
-        return format_list(f, NULL);
+        list_items(f, NULL);
+        return f->format->assignment;
     case SMT_GET_UNSAT_CORE:
-        return format_list(f, NULL);
+        list_items(f, NULL);
+        return f->format->core;
     default:
-        return false;
+        return NULL;
     }
 }
 
-bool smt_format_reply(const struct smt_command *check, const struct smt_command *query,
-                      const char *reply, GString *out, GString *pins)
+/* An empty list has no space after its opening. */
+static void append_list(const char *template, const GPtrArray *items, GString *out)
 {
-    struct formatting f = {.out = out, .pins = pins};
-    if (strlen(reply) > MAX_FORMATTED_BYTES || !smt_tokens_read(&f.reply, reply) ||
-        smt_tokens_is(&f.reply, 1, "error") || !format(&f, check, query)) {
-        g_string_append(out, reply);
-        f.loose = true;
+    const size_t mark = strlen("{1}");
+    const char *first = strstr(template, "{1}");
+    const char *second = first ? strstr(first, "{2}") : NULL;
+    if (!second) {
+        smt_template_fill(template, (const char *const *)items->pdata, items->len, out);
+        return;
     }
-    if (*reply)
+    g_autofree char *opening = g_strndup(template, (size_t)(first - template));
+    g_string_append(out, items->len ? opening : g_strchomp(opening));
+    for (size_t i = 0; i < items->len; i++) {
+        if (i)
+            g_string_append_len(out, first + mark, second - (first + mark));
+        g_string_append(out, items->pdata[i]);
+    }
+    g_string_append(out, second + mark);
+}
+
+bool smt_format_reply(const struct smt_state *state, const struct smt_command *check,
+                      const struct profile *source, const char *reply, GString *out, GString *pins)
+{
+    g_autoptr(GPtrArray) items = g_ptr_array_new_with_free_func(g_free);
+    struct formatting f = {state, &state->format, source && source == state->persona,
+                           .items = items, .pins = pins};
+    const char *template = smt_tokens_read(&f.reply, reply) && !smt_tokens_is(&f.reply, 1, "error")
+                               ? list_reply(&f, check)
+                               : NULL;
+    f.loose |= !template;
+    /* What a solver says in its own way is best left to it, comments and all. */
+    if (template && !(f.native && f.loose && state->command->kind == SMT_GET_MODEL))
+        append_list(template, items, out);
+    else
+        g_string_append(out, reply);
+    if (*reply || state->command->kind == SMT_GET_MODEL)
         g_string_append_c(out, '\n');
     smt_tokens_done(&f.reply);
     smt_tokens_done(&f.query);

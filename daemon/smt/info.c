@@ -15,11 +15,6 @@ static const char *identity_asked(const struct smt_command *command)
     return NULL;
 }
 
-bool smt_info_asks_identity(const struct smt_command *command)
-{
-    return identity_asked(command);
-}
-
 bool smt_info_asks_reason(const struct smt_command *command)
 {
     g_autofree char *keyword = command->kind == SMT_GET_INFO ? smt_command_atom(command, 1) : NULL;
@@ -36,7 +31,8 @@ void smt_append_error(GString *out, const char *message)
 static bool reply_info(const struct smt_state *state, const struct smt_command *command,
                        const char *keyword, GString *out)
 {
-    const char *known = state->impersonating ? NULL : identity_asked(command);
+    const char *known =
+        state->persona && !state->persona->left_out ? NULL : identity_asked(command);
     if (g_str_equal(keyword, ":error-behavior"))
         known = "continued-execution";
     if (known)
@@ -52,7 +48,9 @@ static bool reply_info(const struct smt_state *state, const struct smt_command *
 static bool reply_option(const struct smt_state *state, const char *name, GString *out)
 {
     const char *value = smt_options_value(&state->options, name);
-    if (!value && (g_str_equal(name, "print-success") || g_str_has_prefix(name, "produce-")))
+    if (g_str_equal(name, "print-success"))
+        value = state->options.prints & 1U << PRINTS_SUCCESS ? "true" : "false";
+    if (!value && g_str_has_prefix(name, "produce-"))
         value = "false";
     if (value)
         g_string_append_printf(out, "%s\n", value);
@@ -84,7 +82,7 @@ bool smt_info_reply(const struct smt_state *state, const struct smt_command *com
         return reply_info(state, command, argument, out);
     if (command->kind == SMT_GET_OPTION)
         return reply_option(state, argument + 1, out);
-    if (state->bare_echo && *argument == '"') {
+    if (g_str_equal(state->format.echo, "bare") && *argument == '"') {
         g_autoptr(GString) bare = g_string_new_len(argument + 1, (gssize)strlen(argument) - 2);
         g_string_replace(bare, "\"\"", "\"", 0);
         g_string_append_printf(out, "%s\n", bare->str);

@@ -6,9 +6,6 @@
 /* Appends the reply and returns true, or returns false if the command is not one of those. */
 bool smt_info_reply(const struct smt_state *state, const struct smt_command *command, GString *out);
 
-/* Whether the command asks who the solver is. */
-bool smt_info_asks_identity(const struct smt_command *command);
-
 /* Whether the command is (get-info :reason-unknown). */
 bool smt_info_asks_reason(const struct smt_command *command);
 

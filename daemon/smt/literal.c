@@ -60,22 +60,57 @@ static char *bits_at(const struct smt_tokens *tokens, size_t at)
     return g_string_free(bits, FALSE);
 }
 
-static bool print_bits(const struct smt_tokens *tokens, size_t at, GString *out)
+static void append_decimal(const char *bits, GString *out)
 {
-    g_autofree char *bits = bits_at(tokens, at);
-    if (!bits)
-        return false;
-    bool hexadecimal = strlen(bits) % 4 == 0;
-    g_string_append(out, hexadecimal ? "#x" : "#b");
-    for (const char *bit = bits; hexadecimal && *bit; bit += 4)
-        g_string_append_c(out, "0123456789abcdef"[(bit[0] & 1) << 3 | (bit[1] & 1) << 2 |
-                                                  (bit[2] & 1) << 1 | (bit[3] & 1)]);
-    if (!hexadecimal)
-        g_string_append(out, bits);
-    return true;
+    size_t from = out->len;
+    g_string_append_c(out, '0');
+    for (const char *bit = bits; *bit; bit++) {
+        int carry = *bit & 1;
+        for (size_t at = out->len; at-- > from; carry /= 10) {
+            carry += 2 * (out->str[at] - '0');
+            out->str[at] = (char)('0' + carry % 10);
+        }
+        if (carry)
+            g_string_insert_c(out, (gssize)from, '1');
+    }
 }
 
-static bool print_special_float(const struct smt_tokens *tokens, size_t at, GString *out)
+static void append_bits(const char *bits, const struct reply_format *format, GString *out)
+{
+    size_t width = strlen(bits);
+    if (g_str_equal(format->bits, "decimal") && width <= MAX_CONVERTED_BITS) {
+        append_decimal(bits, g_string_append(out, "(_ bv"));
+        g_string_append_printf(out, " %zu)", width);
+    } else if (g_str_equal(format->bits, "hex") && width % 4 == 0) {
+        g_string_append(out, "#x");
+        for (const char *bit = bits; *bit; bit += 4)
+            g_string_append_c(out, "0123456789abcdef"[(bit[0] & 1) << 3 | (bit[1] & 1) << 2 |
+                                                      (bit[2] & 1) << 1 | (bit[3] & 1)]);
+    } else {
+        g_string_append(g_string_append(out, "#b"), bits);
+    }
+}
+
+static bool print_bits(const struct smt_tokens *tokens, size_t at,
+                       const struct reply_format *format, GString *out)
+{
+    g_autofree char *bits = bits_at(tokens, at);
+    if (bits)
+        append_bits(bits, format, out);
+    return bits;
+}
+
+/* Each special float, by its sign, every bit of its exponent, and the first bit of its fraction. */
+static const struct {
+    const char *name;
+    char sign, exponent, fraction;
+} special_floats[] = {{"NaN", '0', '1', '1'},
+                      {"+oo", '0', '1', '0'},
+                      {"-oo", '1', '1', '0'},
+                      {"+zero", '0', '0', '0'},
+                      {"-zero", '1', '0', '0'}};
+
+static bool print_float_name(const struct smt_tokens *tokens, size_t at, GString *out)
 {
     if (!is_call(tokens, at, "fp", 3))
         return false;
@@ -85,18 +120,77 @@ static bool print_special_float(const struct smt_tokens *tokens, size_t at, GStr
     g_autofree char *fraction = bits_at(tokens, smt_tokens_after(tokens, middle));
     if (!sign || !exponent || !fraction)
         return false;
-    bool whole = consists_of(fraction, "0"), top = consists_of(exponent, "1");
-    if (!top && !(whole && consists_of(exponent, "0")))
+    bool whole = consists_of(fraction, "0");
+    for (size_t i = 0; i < G_N_ELEMENTS(special_floats); i++) {
+        if (consists_of(exponent, (char[]){special_floats[i].exponent, 0}) &&
+            whole == (special_floats[i].fraction == '0') &&
+            (!whole || *sign == special_floats[i].sign)) {
+            g_string_append_printf(out, "(_ %s %zu %zu)", special_floats[i].name, strlen(exponent),
+                                   strlen(fraction) + 1);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool read_width(const struct smt_tokens *tokens, size_t at, guint64 *width)
+{
+    g_autofree char *digits = text_at(tokens, at);
+    return g_ascii_string_to_unsigned(digits, 10, 2, MAX_CONVERTED_BITS, width, NULL);
+}
+
+static bool print_float_bits(const struct smt_tokens *tokens, size_t at,
+                             const struct reply_format *format, GString *out)
+{
+    guint64 exponent_width, precision;
+    if (!is_call(tokens, at, "_", 3) || !read_width(tokens, at + 3, &exponent_width) ||
+        !read_width(tokens, at + 4, &precision))
         return false;
-    g_string_append_printf(out, "(_ %s%s %zu %zu)",
-                           !whole         ? ""
-                           : *sign == '1' ? "-"
-                                          : "+",
-                           !whole ? "NaN"
-                           : top  ? "oo"
-                                  : "zero",
-                           strlen(exponent), strlen(fraction) + 1);
-    return true;
+    for (size_t i = 0; i < G_N_ELEMENTS(special_floats); i++) {
+        if (!smt_tokens_is(tokens, at + 2, special_floats[i].name))
+            continue;
+        g_autofree char *exponent = g_strnfill(exponent_width, special_floats[i].exponent);
+        g_autofree char *fraction = g_strnfill(precision - 1, '0');
+        *fraction = special_floats[i].fraction;
+        append_bits((char[]){special_floats[i].sign, 0}, format, g_string_append(out, "(fp "));
+        append_bits(exponent, format, g_string_append_c(out, ' '));
+        append_bits(fraction, format, g_string_append_c(out, ' '));
+        g_string_append_c(out, ')');
+        return true;
+    }
+    return false;
+}
+
+/* Short and long. */
+static const char *const rounding_modes[][2] = {
+    {"RNE", "roundNearestTiesToEven"}, {"RNA", "roundNearestTiesToAway"},
+    {"RTP", "roundTowardPositive"},    {"RTN", "roundTowardNegative"},
+    {"RTZ", "roundTowardZero"},        {NULL, NULL}};
+static const char *const float_sorts[][2] = {{"Float16", "(_ FloatingPoint 5 11)"},
+                                             {"Float32", "(_ FloatingPoint 8 24)"},
+                                             {"Float64", "(_ FloatingPoint 11 53)"},
+                                             {"Float128", "(_ FloatingPoint 15 113)"},
+                                             {NULL, NULL}};
+
+static bool print_synonym(const struct smt_tokens *tokens, size_t at, const char *const (*pairs)[2],
+                          bool long_one, GString *out)
+{
+    for (; **pairs; pairs++)
+        if (smt_tokens_is(tokens, at, (*pairs)[!long_one]))
+            return g_string_append(out, (*pairs)[long_one]);
+    return false;
+}
+
+static bool print_float(const struct smt_tokens *tokens, size_t at,
+                        const struct reply_format *format, GString *out)
+{
+    if (format->rounding &&
+        print_synonym(tokens, at, rounding_modes, g_str_equal(format->rounding, "long"), out))
+        return true;
+    if (g_str_equal(format->floats, "named"))
+        return print_float_name(tokens, at, out);
+    return print_float_bits(tokens, at, format, out) ||
+           print_synonym(tokens, at, float_sorts, true, out);
 }
 
 /* The digits of 3, -3 or (- 3), whose sign flips `negative`; or else NULL. */
@@ -111,37 +205,64 @@ static char *digits_at(const struct smt_tokens *tokens, size_t at, bool *negativ
     return g_strdup(text + marked);
 }
 
-static bool print_number(const struct smt_tokens *tokens, size_t at, bool real, GString *out)
+/* Cuts 3.0 down to 3. Returns whether the digits are a whole number now. */
+static bool cut_zero_fraction(char *digits)
+{
+    char *point = strchr(digits, '.');
+    if (point && consists_of(point + 1, "0"))
+        *point = '\0';
+    return !strchr(digits, '.');
+}
+
+static bool print_number(const struct smt_tokens *tokens, size_t at, bool real,
+                         const struct reply_format *format, GString *out)
 {
     bool negative = is_call(tokens, at, "-", 1) && is_call(tokens, at + 2, "/", 2);
     at += negative ? 2 : 0;
     bool quotient = is_call(tokens, at, "/", 2);
     g_autofree char *top = digits_at(tokens, quotient ? at + 2 : at, &negative);
     g_autofree char *bottom =
-        quotient ? digits_at(tokens, smt_tokens_after(tokens, at + 2), &negative) : NULL;
-    if (!top || (quotient && !bottom))
+        quotient ? digits_at(tokens, smt_tokens_after(tokens, at + 2), &negative) : g_strdup("1");
+    if (!top || !bottom)
+        return false;
+    real = real || quotient || strchr(top, '.');
+    bool whole = cut_zero_fraction(top);
+    if (quotient && !(whole && cut_zero_fraction(bottom)))
         return false;
 
-    const char *point = (real || quotient) && !strchr(top, '.') ? ".0" : "";
+    const char *const parts[] = {top, bottom};
+    if (!g_str_equal(bottom, "1")) {
+        smt_template_fill(negative ? format->negative_fraction : format->fraction, parts, 2, out);
+        return true;
+    }
     g_string_append(out, negative ? "(- " : "");
-    if (bottom && !g_str_equal(bottom, "1") && !g_str_equal(bottom, "1.0"))
-        g_string_append_printf(out, "(/ %s%s %s%s)", top, point, bottom,
-                               strchr(bottom, '.') ? "" : ".0");
-    else
-        g_string_append_printf(out, "%s%s", top, point);
+    smt_template_fill(real && whole ? format->whole_real : "{1}", parts, 1, out);
     g_string_append(out, negative ? ")" : "");
     return true;
 }
 
-bool smt_literal_print(const struct smt_tokens *tokens, size_t at, GString *out)
+static bool print_part(const struct smt_tokens *tokens, size_t at, const void *format, GString *out)
 {
-    return print_bits(tokens, at, out) || print_special_float(tokens, at, out) ||
-           print_number(tokens, at, false, out);
+    return print_bits(tokens, at, format, out) || print_float(tokens, at, format, out) ||
+           print_number(tokens, at, false, format, out);
 }
 
-bool smt_literal_print_real(const struct smt_tokens *tokens, size_t at, GString *out)
+void smt_literal_print(const struct smt_tokens *tokens, size_t at, bool real,
+                       const struct reply_format *format, GString *out)
 {
     /* Only a whole value: inside another term a numeral may be an index or an exponent. */
-    bool whole = at >= 1 && smt_tokens_is(tokens, at - 1, "Real");
-    return (whole && print_number(tokens, at, true, out)) || smt_literal_print(tokens, at, out);
+    if (!real || !print_number(tokens, at, true, format, out))
+        smt_tokens_print(tokens, at, print_part, format, out);
+}
+
+void smt_template_fill(const char *template, const char *const *parts, size_t count, GString *out)
+{
+    for (const char *at = template; *at; at++) {
+        if (at[0] == '{' && at[1] >= '1' && at[1] < '1' + (int)count && at[2] == '}') {
+            g_string_append(out, parts[at[1] - '1']);
+            at += 2;
+        } else {
+            g_string_append_c(out, *at);
+        }
+    }
 }

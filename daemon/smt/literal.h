@@ -1,10 +1,12 @@
-/* One spelling for each value, as printers for smt_tokens_print: #x where the width allows and else
- * #b, (- 3), (- (/ 1.0 3.0)), and the indexed names of special floats. */
+/* Spells each value as a reply format asks, whichever way its solver did. */
 #pragma once
 
+#include "config/stand_in.h"
 #include "smt/tokens.h"
 
-bool smt_literal_print(const struct smt_tokens *tokens, size_t at, GString *out);
+/* Appends the term or sort at `at`. If it is known to be `real`, a numeral is spelled as one. */
+void smt_literal_print(const struct smt_tokens *tokens, size_t at, bool real,
+                       const struct reply_format *format, GString *out);
 
-/* The same for a value that is known to be a real, whose numerals become decimals. */
-bool smt_literal_print_real(const struct smt_tokens *tokens, size_t at, GString *out);
+/* Appends a template of a reply format, with the parts in place of {1} and so on. */
+void smt_template_fill(const char *template, const char *const *parts, size_t count, GString *out);

@@ -24,10 +24,39 @@ static size_t match(const struct texts *patterns, const char *name)
     return MAX(with_dashes, with_scores);
 }
 
+static unsigned prints_of(const struct profile *profile, const char *name)
+{
+    unsigned prints = 0;
+    for (unsigned what = 0; what < PRINTS_COUNT; what++)
+        prints |= match(&profile->printing_options[what], name) ? 1U << what : 0;
+    return prints;
+}
+
+static char plain_letter(char letter)
+{
+    return (char)(letter == '_' ? '-' : g_ascii_tolower(letter));
+}
+
+static guint hash_name(const void *name)
+{
+    guint hash = 0;
+    for (const char *letter = name; *letter; letter++)
+        hash = hash * 31 + (guchar)plain_letter(*letter);
+    return hash;
+}
+
+static gboolean names_equal(const void *one, const void *other)
+{
+    const char *left = one, *right = other;
+    for (; *left && plain_letter(*left) == plain_letter(*right); right++)
+        left++;
+    return !*left && !*right;
+}
+
 /* Either letter case matches, and - matches _. */
 static enum smt_option_class claim_of(const struct profile *profile, const char *name)
 {
-    if (match(&profile->ignored_options, name))
+    if (match(&profile->ignored_options, name) || prints_of(profile, name))
         return SMT_OPTION_IGNORED;
     if (match(&profile->limit_options, name))
         return SMT_OPTION_LIMIT;
@@ -46,13 +75,15 @@ static struct smt_option *classify(const struct config *config, const char *name
     if (match(&(struct texts){own_patterns, G_N_ELEMENTS(own_patterns)}, name)) {
         option->class = SMT_OPTION_IGNORED;
         /* Some clients go on waiting for success after a reset, and the others ask for it again. */
-        option->outlives_reset = g_str_equal(name, "print-success");
+        option->outlives_reset = names_equal(name, "print-success");
+        option->prints = option->outlives_reset ? 1U << PRINTS_SUCCESS : 0;
         return option;
     }
     for (size_t i = 0; i < config->profiles->len; i++) {
         const struct profile *profile = config->profiles->pdata[i];
         enum smt_option_class claim = option->stances[i].claim = claim_of(profile, name);
         option->class = MAX(option->class, claim);
+        option->prints |= prints_of(profile, name);
         option->outlives_reset |= claim && profile->options_outlive_reset;
     }
     return option;
@@ -76,7 +107,7 @@ static void free_option(void *data)
 void smt_options_init(struct smt_options *options, const struct config *config)
 {
     *options = (struct smt_options){config, g_ptr_array_new_with_free_func(free_option),
-                                    .by_name = g_hash_table_new(g_str_hash, g_str_equal)};
+                                    .by_name = g_hash_table_new(hash_name, names_equal)};
 }
 
 void smt_options_done(struct smt_options *options)
@@ -125,6 +156,8 @@ int smt_options_set(struct smt_options *options, const struct smt_command *comma
     option->command = smt_command_copy(command);
     option->value = g_steal_pointer(&value);
     option->serial = ++options->serial;
+    options->prints &= ~option->prints;
+    options->prints |= g_strcmp0(option->value, "true") == 0 ? option->prints : 0;
     return 0;
 }
 
@@ -136,9 +169,13 @@ void smt_options_keep(struct smt_options *options)
 
 void smt_options_reset(struct smt_options *options)
 {
-    for (size_t i = 0; i < options->all->len; i++)
-        if (!((struct smt_option *)options->all->pdata[i])->outlives_reset)
-            unset(options->all->pdata[i]);
+    for (size_t i = 0; i < options->all->len; i++) {
+        struct smt_option *option = options->all->pdata[i];
+        if (option->outlives_reset)
+            continue;
+        options->prints &= ~option->prints;
+        unset(option);
+    }
     options->roster++;
 }
 

@@ -24,6 +24,7 @@ struct smt_option {
     enum smt_option_class class; /* over all profiles, installed or not */
     struct smt_stance *stances;  /* by the profile's index */
     bool outlives_reset;
+    unsigned prints; /* a bit for each enum prints that it turns on and off */
 
     struct smt_command *command; /* that set it last, or NULL while it is not set */
     char *value;                 /* NULL unless it is an atom */
@@ -36,6 +37,7 @@ struct smt_options {
     GHashTable *by_name;
     uint64_t serial;         /* of the latest setting */
     uint64_t meaning_serial; /* of the latest that may have changed the meaning */
+    unsigned prints;         /* a bit for each enum prints that is on */
     uint64_t roster;         /* changes when an option becomes set or unset */
 };
 
@@ -50,7 +52,7 @@ int smt_options_set(struct smt_options *options, const struct smt_command *comma
 void smt_options_keep(struct smt_options *options);
 void smt_options_reset(struct smt_options *options);
 
-/* NULL unless the option is set to an atom. */
+/* NULL unless the option is set to an atom. In names, letter case does not count, and - is _. */
 const char *smt_options_value(const struct smt_options *options, const char *name);
 bool smt_options_is_on(const struct smt_options *options, const char *name);
 

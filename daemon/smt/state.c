@@ -1,6 +1,7 @@
 #include "smt/state.h"
 
 #include "smt/info.h"
+#include "smt/printing.h"
 
 #include <errno.h>
 
@@ -17,6 +18,9 @@ struct smt_state *smt_state_new(struct smt_script *script, const struct config *
         .config = config,
         .script = script,
         .whole = script->complete,
+        .format = standard_reply_format,
+        .unprinted = UINT_MAX,
+        .unsat_levels = UINT64_MAX,
         .own_commands = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .incremental = !script->complete,
         .prepared_for = script->complete ? 0 : 1U << SMT_GET_MODEL,
@@ -38,6 +42,36 @@ void smt_state_free(struct smt_state *state)
     g_free(state);
 }
 
+/* Of NAME, which stands for NAME=true, or of NAME=VALUE. */
+static bool is_set(const struct smt_state *state, const char *setting)
+{
+    g_auto(GStrv) parts = g_strsplit(setting, "=", 2);
+    return g_strcmp0(smt_options_value(&state->options, parts[0]), parts[1] ? parts[1] : "true") ==
+           0;
+}
+
+static void choose_format(struct smt_state *state)
+{
+    const struct profile *persona = state->persona;
+    if (!persona)
+        return;
+    state->format = standard_reply_format;
+    if (persona->bare_echo)
+        state->format.echo = "bare";
+    const struct format_rule *rules = persona->replies.items;
+    for (size_t i = 0; i < persona->replies.count; i++)
+        if (profile_is_within(persona, rules[i].versions) &&
+            (!rules[i].when || is_set(state, rules[i].when)) &&
+            (!rules[i].unless || !is_set(state, rules[i].unless)))
+            reply_format_apply(&state->format, &rules[i]);
+}
+
+void smt_state_impersonate(struct smt_state *state, const struct profile *persona)
+{
+    state->persona = persona;
+    choose_format(state);
+}
+
 int smt_state_preset(struct smt_state *state, const char *setting, struct error *error)
 {
     g_auto(GStrv) parts = g_strsplit(setting, "=", 2);
@@ -49,6 +83,7 @@ int smt_state_preset(struct smt_state *state, const char *setting, struct error 
         &state->options, &(struct smt_command){text, (uint32_t)strlen(text), 1, 1, SMT_SET_OPTION},
         error);
     smt_options_keep(&state->options);
+    choose_format(state);
     return r;
 }
 
@@ -135,6 +170,7 @@ static void prepare(struct smt_state *state, const struct smt_command *command)
         smt_script_look_ahead(state->script, foresee_command, state);
         state->following_up = following_up;
     }
+    smt_printing_foresee(state->options.prints, state->coming);
     bool as_set = !state->whole || g_hash_table_size(state->own_commands);
     for (size_t i = 0; !as_set && i < state->options.all->len; i++)
         as_set = smt_option_matters(state->options.all->pdata[i]);
@@ -203,6 +239,8 @@ static int change_scope(struct smt_state *state, const struct smt_command *comma
             return error_set(&state->refusal, -EINVAL, "there are only %u levels to pop",
                              (unsigned)stack->levels);
         smt_stack_pop(stack, levels, declares_globally(state));
+        if (stack->levels < state->unsat_levels)
+            state->unsat_levels = UINT64_MAX;
     } else {
         if (stack->levels + levels > MAX_SCOPES)
             return error_set(&state->refusal, -EINVAL, "a script can push at most %d levels",
@@ -216,8 +254,11 @@ static int change_scope(struct smt_state *state, const struct smt_command *comma
 static int change_state(struct smt_state *state, const struct smt_command *command)
 {
     switch (command->kind) {
-    case SMT_SET_OPTION:
-        return smt_options_set(&state->options, command, &state->refusal);
+    case SMT_SET_OPTION: {
+        int r = smt_options_set(&state->options, command, &state->refusal);
+        choose_format(state);
+        return r;
+    }
     case SMT_SET_LOGIC:
         return set_logic(state, command);
     case SMT_PUSH:
@@ -226,7 +267,9 @@ static int change_state(struct smt_state *state, const struct smt_command *comma
     case SMT_RESET:
         smt_stack_clear(&state->stack);
         smt_options_reset(&state->options);
+        choose_format(state);
         state->declared_logic[0] = '\0';
+        state->unsat_levels = UINT64_MAX;
         if (!state->whole)
             g_hash_table_remove_all(state->own_commands);
         return 0;
@@ -287,6 +330,8 @@ static enum smt_need carry_out(struct smt_state *state, const struct smt_command
     if (effect == SMT_CHECK) {
         move_on(state, replies);
         state->following_up = true;
+        state->verdict = VERDICT_UNKNOWN;
+        state->unprinted = UINT_MAX;
         return stop_at(state, command, SMT_NEEDS_CHECK);
     }
     if (effect != SMT_STATE && smt_info_reply(state, command, replies))
@@ -302,7 +347,7 @@ static enum smt_need carry_out(struct smt_state *state, const struct smt_command
     }
     if (r < 0)
         return stop_at(state, command, SMT_REFUSED);
-    if (!state->options.all->len || !smt_options_is_on(&state->options, "print-success"))
+    if (!(state->options.prints & 1U << PRINTS_SUCCESS))
         return CARRIED_OUT;
     if (r > 0 && !state->whole)
         return stop_at(state, command, SMT_NEEDS_CONSENT);
@@ -310,11 +355,28 @@ static enum smt_need carry_out(struct smt_state *state, const struct smt_command
     return CARRIED_OUT;
 }
 
+/* Makes the query for some output that an option asks for the state's command, if one is due. */
+static bool stop_to_print(struct smt_state *state, bool at_end)
+{
+    uint32_t line = state->command ? state->command->line : 1;
+    struct smt_command query = {.line = line, .last_line = line};
+    enum verdict verdict = state->following_up ? state->verdict : VERDICT_UNKNOWN;
+    unsigned due = state->unprinted & state->options.prints;
+    unsigned left = due;
+    bool found = smt_printing_next(&left, verdict, at_end, &query);
+    state->unprinted &= ~(due & ~left);
+    if (found)
+        stop_at(state, &query, SMT_NEEDS_QUERY);
+    return found;
+}
+
 enum smt_need smt_state_advance(struct smt_state *state, size_t *allowance, GString *replies)
 {
     enum { ENOUGH_REPLY_BYTES = 1024 * 1024 };
     struct smt_command command;
     state->moved_on_at = SIZE_MAX;
+    if (stop_to_print(state, false))
+        return SMT_NEEDS_QUERY;
     while (smt_script_next(state->script, allowance, &command)) {
         enum smt_need need = carry_out(state, &command, replies);
         if (need != CARRIED_OUT)
@@ -323,8 +385,15 @@ enum smt_need smt_state_advance(struct smt_state *state, size_t *allowance, GStr
             return SMT_NEEDS_ALLOWANCE;
     }
     if (state->script->ended)
-        return SMT_FINISHED;
+        return !state->script->fault && stop_to_print(state, true) ? SMT_NEEDS_QUERY : SMT_FINISHED;
     return *allowance ? SMT_NEEDS_INPUT : SMT_NEEDS_ALLOWANCE;
+}
+
+void smt_state_note_verdict(struct smt_state *state, enum verdict verdict)
+{
+    state->verdict = verdict;
+    if (verdict != VERDICT_SAT) /* one of the solvers may have said unsat */
+        state->unsat_levels = MIN(state->unsat_levels, state->stack.levels);
 }
 
 void smt_state_logic(const struct smt_state *state, char logic[SMT_MAX_LOGIC])
@@ -335,13 +404,18 @@ void smt_state_logic(const struct smt_state *state, char logic[SMT_MAX_LOGIC])
         g_strlcpy(logic, state->declared_logic, SMT_MAX_LOGIC);
 }
 
-static void print_settings(const struct smt_state *state, GString *out)
+void smt_state_print_options(const struct smt_state *state, GString *out)
 {
     for (size_t i = 0; i < state->options.all->len; i++) {
         const struct smt_option *option = state->options.all->pdata[i];
         if (smt_option_matters(option))
             g_string_append_printf(out, "%s\n", option->command->text);
     }
+}
+
+static void print_settings(const struct smt_state *state, GString *out)
+{
+    smt_state_print_options(state, out);
     if (*state->declared_logic)
         g_string_append_printf(out, "(set-logic %s)\n", state->declared_logic);
 }

@@ -22,9 +22,10 @@ enum smt_need {
 struct smt_state {
     const struct config *config;
     struct smt_script *script;
-    bool whole;         /* all the text is there before the first command is carried out */
-    bool impersonating; /* get-info :name and the like are a solver's to answer */
-    bool bare_echo;     /* echo leaves out the quotes, as the impersonated solver does */
+    bool whole;      /* all the text is there before the first command is carried out */
+    bool wall_clock; /* the script's own time limit counts the time that it waits for a core */
+    const struct profile *persona; /* the solver that the caller takes vsel for, or NULL */
+    struct reply_format format;    /* the persona's, under the options that are set */
 
     struct smt_stack stack;
     struct smt_options options;
@@ -38,14 +39,22 @@ struct smt_state {
 
     struct smt_command *command;
     struct error refusal;
-    bool following_up;  /* the latest check's state still holds */
-    size_t moved_on_at; /* where in the replies that ended, or SIZE_MAX; set by each advance */
+    bool following_up;    /* the latest check's state still holds */
+    size_t moved_on_at;   /* where in the replies that ended, or SIZE_MAX; set by each advance */
+    enum verdict verdict; /* of the latest check */
+    unsigned unprinted;   /* a bit for each enum prints that has not been given since that check */
+    /* The fewest levels at which an earlier check was not sat, while that scope is open; or else
+     * UINT64_MAX. */
+    uint64_t unsat_levels;
 };
 
 /* Takes over `script`. `config` must outlive the state. */
 struct smt_state *smt_state_new(struct smt_script *script, const struct config *config,
                                 enum smt_keeping keeping);
 void smt_state_free(struct smt_state *state);
+
+/* Makes the replies look like that solver's. Call before the first advance. */
+void smt_state_impersonate(struct smt_state *state, const struct profile *persona);
 
 /* Sets an option from outside the script, as NAME=VALUE. Call before the first advance. */
 int smt_state_preset(struct smt_state *state, const char *setting, struct error *error);
@@ -54,12 +63,18 @@ int smt_state_preset(struct smt_state *state, const char *setting, struct error 
  * needs a new allowance once those are long. */
 enum smt_need smt_state_advance(struct smt_state *state, size_t *allowance, GString *replies);
 
+/* Call when the check that it has stopped at is over. */
+void smt_state_note_verdict(struct smt_state *state, enum verdict verdict);
+
 /* As declared; as inferred from the live state if that is missing or ALL. */
 void smt_state_logic(const struct smt_state *state, char logic[SMT_MAX_LOGIC]);
 
 /* Identifies the live state with the check in `command`: all in the script that bears on a reply.
  */
 void smt_state_key(const struct smt_state *state, uint8_t key[SMT_KEY_BYTES]);
+
+/* Appends the commands that set the options that some solver may get. */
+void smt_state_print_options(const struct smt_state *state, GString *out);
 
 /* Appends a script that has just the live state and `check`. */
 void smt_state_print(const struct smt_state *state, const struct smt_command *check, GString *out);

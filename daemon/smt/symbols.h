@@ -28,7 +28,8 @@ struct smt_symbol {
     uint32_t length;
     uint16_t word;
     uint8_t binding;
-    bool renamed;
+    bool renamed : 1;
+    bool has_value : 1; /* by declare-fun or declare-const: a model gives it a value */
     uint32_t uses;
     struct smt_extent extent;
 };

@@ -18,9 +18,10 @@ static inline void smt_spread_add(struct smt_spread *spread, double value)
 struct smt_tally {
     uint32_t words[SMT_MAX_WORDS];
     uint32_t commands[SMT_COMMAND_COUNT];
-    unsigned traits;             /* of enum smt_trait */
-    char first_range[2][16];     /* the bounds of the first re.range */
-    uint64_t const_array_depths; /* a bit for the nesting of each small one's sort */
+    unsigned traits;         /* of enum smt_trait */
+    char first_range[2][16]; /* the bounds of the first re.range */
+    /* A bit for the nesting of each one's sort: with a small index, and with a declared one. */
+    uint64_t const_array_depths[2];
 
     uint32_t constants; /* declared without arguments */
     struct smt_spread function_arity;

@@ -2,6 +2,9 @@
 
 bool smt_tokens_read(struct smt_tokens *tokens, const char *text)
 {
+    enum { MAX_BYTES = 16 * 1024 * 1024 };
+    if (strlen(text) > MAX_BYTES)
+        return false;
     tokens->text = g_strdup(text);
     struct smt_lexer lexer = smt_lexer_at(tokens->text, (uint32_t)strlen(text), 0, 1);
     g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(struct smt_item));
@@ -49,14 +52,15 @@ size_t smt_tokens_items(const struct smt_tokens *tokens, size_t list)
     return count;
 }
 
-void smt_tokens_print(const struct smt_tokens *tokens, size_t at, smt_printer special, GString *out)
+void smt_tokens_print(const struct smt_tokens *tokens, size_t at, smt_printer special,
+                      const void *data, GString *out)
 {
     bool spaced = false;
     for (size_t end = smt_tokens_after(tokens, at); at < end;) {
         struct smt_token token = tokens->items[at].token;
         if (spaced && token.kind != SMT_CLOSE)
             g_string_append_c(out, ' ');
-        if (special && special(tokens, at, out)) {
+        if (special && special(tokens, at, data, out)) {
             at = smt_tokens_after(tokens, at);
             spaced = true;
             continue;

@@ -17,9 +17,11 @@ struct smt_tokens {
 };
 
 /* Prints the list or atom at `at` in its own way and returns true, or returns false. */
-typedef bool (*smt_printer)(const struct smt_tokens *tokens, size_t at, GString *out);
+typedef bool (*smt_printer)(const struct smt_tokens *tokens, size_t at, const void *data,
+                            GString *out);
 
-/* False unless the text is exactly one list. Either way, call smt_tokens_done. */
+/* False unless the text is exactly one list, of at most 16 MiB. Either way, call smt_tokens_done.
+ */
 bool smt_tokens_read(struct smt_tokens *tokens, const char *text);
 void smt_tokens_done(struct smt_tokens *tokens);
 
@@ -34,6 +36,7 @@ bool smt_tokens_is(const struct smt_tokens *tokens, size_t at, const char *atom)
 
 size_t smt_tokens_items(const struct smt_tokens *tokens, size_t list);
 
-/* Prints on one line with single spaces. `special` is offered every part; it may be NULL. */
+/* Prints on one line with single spaces. `special` is offered every part, with `data`; it may be
+ * NULL. */
 void smt_tokens_print(const struct smt_tokens *tokens, size_t at, smt_printer special,
-                      GString *out);
+                      const void *data, GString *out);

@@ -203,6 +203,7 @@ const struct smt_word smt_words[] = {
     {"set.filter", SMT_EXTENSION, SMT_FORM_PLAIN},
     {"set.fold", SMT_EXTENSION, SMT_FORM_PLAIN},
     {"bag.card", SMT_EXTENSION, SMT_FORM_PLAIN},
+    {"bag.some", SMT_EXTENSION, SMT_FORM_PLAIN},
 };
 
 const size_t smt_word_count = G_N_ELEMENTS(smt_words);

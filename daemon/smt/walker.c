@@ -76,6 +76,13 @@ static const uint8_t *const command_shapes[SMT_COMMAND_COUNT] = {
     [SMT_OWN_COMMAND] = SHAPE(TERM),
 };
 
+/* How many values a sort has; for an array, how many its index has. */
+enum size {
+    SMALL, /* perhaps few */
+    OPEN,  /* as many as a model gives it, since it is declared */
+    LARGE,
+};
+
 struct smt_frame {
     const uint8_t *shape;     /* the roles still to come */
     struct smt_extent extent; /* of its terms together */
@@ -88,7 +95,7 @@ struct smt_frame {
     uint8_t role;
     uint8_t sort_depth;
     bool variable_divisor;
-    bool large;
+    uint8_t size; /* of its first sort */
 };
 
 enum { LARGE_BITS = 16, RENAMED = '$' /* in place of a name's first letter */ };
@@ -240,11 +247,10 @@ static inline void take_head(struct smt_walker *walker, struct smt_frame *frame,
     }
 }
 
-/* `large` says that the sort surely has many values; for an array, that its index has. */
-static void add_sort(struct smt_frame *frame, bool large)
+static void add_sort(struct smt_frame *frame, enum size size)
 {
     if (frame->items++ == 0)
-        frame->large = large;
+        frame->size = (uint8_t)size;
 }
 
 static void take_sort(struct smt_walker *walker, struct smt_frame *frame, enum role role,
@@ -262,11 +268,10 @@ static void take_sort(struct smt_walker *walker, struct smt_frame *frame, enum r
         symbol->binding = SMT_DECLARED;
     else if (symbol->binding == SMT_UNBOUND)
         walker->tally.undeclared++;
+    bool infinite = builtin && (word->theory == SMT_INTEGERS || word->theory == SMT_REALS ||
+                                word->theory == SMT_STRINGS);
     if (role == SORT && !(builtin && word->theory == SMT_ARRAYS))
-        add_sort(frame,
-                 symbol->binding == SMT_OPEN_SORT ||
-                     (builtin && (word->theory == SMT_INTEGERS || word->theory == SMT_REALS ||
-                                  word->theory == SMT_STRINGS)));
+        add_sort(frame, infinite ? LARGE : symbol->binding == SMT_OPEN_SORT ? OPEN : SMALL);
 }
 
 static void take_indexed(struct smt_walker *walker, struct smt_frame *frame, const char *text,
@@ -299,7 +304,7 @@ static void take_index(struct smt_walker *walker, struct smt_frame *frame, const
     uint32_t index = (uint32_t)MIN(given, UINT32_MAX);
     if (word->form == SMT_FORM_SORT) {
         smt_spread_add(word->theory == SMT_FLOATS ? &tally->float_width : &tally->bit_width, index);
-        frame->large = index >= LARGE_BITS;
+        frame->size = index >= LARGE_BITS ? LARGE : SMALL;
     }
     if (word->theory == SMT_FLOATS && frame->index && !is_standard_float(frame->index, index))
         tally->traits |= SMT_TRAIT_ODD_FLOAT;
@@ -465,10 +470,11 @@ static void take_const_array(struct smt_walker *walker, const struct smt_frame *
     const struct smt_tally *tally = &walker->tally;
     uint64_t depth =
         tally->commands[SMT_DEFINE_SORT] ? UINT64_MAX : UINT64_C(1) << MIN(frame->sort_depth, 63);
-    if ((walker->tally.const_array_depths & depth) || walker->frames[0].items > 1 ||
-        walker->quantifier_nesting)
-        walker->tally.traits |= SMT_TRAIT_SMALL_CONST_ARRAYS;
-    walker->tally.const_array_depths |= depth;
+    uint64_t *depths = &walker->tally.const_array_depths[frame->size];
+    if ((*depths & depth) || walker->frames[0].items > 1 || walker->quantifier_nesting)
+        walker->tally.traits |=
+            frame->size == OPEN ? SMT_TRAIT_OPEN_CONST_ARRAYS : SMT_TRAIT_SMALL_CONST_ARRAYS;
+    *depths |= depth;
 }
 
 static void close_head(struct smt_walker *walker, const struct smt_frame *frame)
@@ -479,7 +485,7 @@ static void close_head(struct smt_walker *walker, const struct smt_frame *frame)
         frame->index == 0)
         walker->tally.traits |= SMT_TRAIT_ZERO_REPETITION;
     /* Of the things that `as` can make a function, only `const` is not a variable. */
-    if (form == SMT_FORM_QUALIFIED && !frame->factors && !frame->large)
+    if (form == SMT_FORM_QUALIFIED && !frame->factors && frame->size != LARGE)
         take_const_array(walker, frame);
 }
 
@@ -495,6 +501,8 @@ static void close_command(struct smt_walker *walker, const struct smt_frame *fra
     } else if (walker->command == SMT_DECLARE_FUN || walker->command == SMT_DECLARE_CONST) {
         tally->constants++;
     }
+    if (walker->command == SMT_DECLARE_FUN || walker->command == SMT_DECLARE_CONST)
+        walker->symbols.items[frame->name].has_value = true;
     bind_name(walker, frame,
               walker->command == SMT_DECLARE_SORT ? SMT_OPEN_SORT
               : frame->terms                      ? SMT_DEFINED
@@ -528,7 +536,7 @@ void smt_walker_close(struct smt_walker *walker)
         bind_name(walker, frame, SMT_DECLARED);
         break;
     case SORT:
-        add_sort(top(walker), frame->large);
+        add_sort(top(walker), frame->size);
         top(walker)->sort_depth =
             (uint8_t)MAX(top(walker)->sort_depth, MIN(frame->sort_depth + 1, UINT8_MAX));
         break;

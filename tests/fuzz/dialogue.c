@@ -4,6 +4,7 @@
 #include "fuzz.h"
 #include "shipped.h"
 #include "smt/format.h"
+#include "smt/values.h"
 
 #define COMMAND(kind, text)                                                                        \
     {                                                                                              \
@@ -38,9 +39,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_assert(answer.status != RUN_CENSORED);
 
     g_autoptr(GString) pins = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(queries); i++)
-        smt_format_reply(state->command, &queries[i], answer.reply ? answer.reply : whole->str,
-                         text, pins);
+    g_autofree struct smt_command *check = g_steal_pointer(&state->command);
+    smt_state_impersonate(state, profiles->pdata[size / profiles->len % profiles->len]);
+    for (size_t i = 0; i < G_N_ELEMENTS(queries); i++) {
+        const char *reply = answer.reply ? answer.reply : whole->str;
+        state->command = smt_command_copy(&queries[i]);
+        smt_values_fitness(state, dialogue->feeder.profile, reply);
+        smt_format_reply(state, check, dialogue->feeder.profile, reply, text, pins);
+        g_clear_pointer(&state->command, g_free);
+    }
     smt_dialogue_free(dialogue);
     answer_clear(&answer);
     smt_state_free(state);

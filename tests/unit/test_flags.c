@@ -24,12 +24,13 @@ START_TEST(a_solvers_command_line_is_understood_or_refused)
     g_auto(GStrv) words = g_strsplit(lines[_i][0], " ", -1);
     struct flags flags;
     struct error said;
-    if (flags_parse(&flags, words, &said) == 0) {
+    if (flags_parse(&flags, words, NULL, &said) == 0) {
         const Vsel__Solve *solve = &flags.caller.solve;
         g_ptr_array_add(flags.options, NULL);
         g_autofree char *options = g_strjoinv(" ", (char **)flags.options->pdata);
-        error_describe(&said, "%s %g %g %d %s", flags.file ? flags.file : "-", solve->timeout_s,
-                       solve->check_timeout_s, solve->cross_check, options);
+        error_describe(&said, "%s %g %g %d %s", flags.file ? flags.file : "-",
+                       solve->wall_timeout_s, solve->wall_check_timeout_s + solve->check_timeout_s,
+                       solve->cross_check, options);
     }
     ck_assert_str_eq(said.message, lines[_i][1]);
     flags_done(&flags);

@@ -9,7 +9,7 @@ static char *format(const char *query, const char *reply, GString *pins)
     ck_assert_int_eq(advance(state, NULL), SMT_NEEDS_QUERY);
     g_autoptr(GString) unwanted = g_string_new(NULL);
     GString *out = g_string_new(NULL);
-    smt_format_reply(check, state->command, reply, out, pins ? pins : unwanted);
+    smt_format_reply(state, check, NULL, reply, out, pins ? pins : unwanted);
     return g_strchomp(g_string_free(out, FALSE));
 }
 

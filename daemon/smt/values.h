@@ -1,0 +1,24 @@
+/* Whether the values in a reply to get-value or get-model are fit to pass on. */
+#pragma once
+
+#include "smt/state.h"
+#include "smt/tokens.h"
+
+/* From the best to the worst. */
+enum smt_fitness {
+    SMT_FIT,
+    SMT_FOREIGN,     /* exact, but in a form that the caller's own solver would not give */
+    SMT_UNEVALUATED, /* a formula with a quantifier stands where a value belongs */
+    SMT_ROUNDED,     /* an approximation */
+};
+
+/* Of `source`'s reply to the state's command. Any other kind of reply is fit. */
+enum smt_fitness smt_values_fitness(const struct smt_state *state, const struct profile *source,
+                                    const char *reply);
+
+/* Whether the entry of a model at `at` is (define-fun NAME (PARAMETERS) SORT VALUE). */
+bool smt_values_is_definition(const struct smt_tokens *model, size_t at);
+
+/* Whether that definition only repeats one of the script's own, or a named formula. */
+bool smt_values_repeats_script(const struct smt_state *state, const struct smt_tokens *model,
+                               size_t at);

@@ -1,0 +1,9 @@
+; sat
+(set-logic HO_ALL)
+(declare-fun big (Int) Bool)
+(declare-const item Int)
+(declare-const copies Int)
+(assert (= copies 0))
+(assert (big item))
+(assert (not (bag.some big (bag item copies))))
+(check-sat)

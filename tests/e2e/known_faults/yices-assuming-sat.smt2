@@ -1,0 +1,7 @@
+; unsat (both times)
+(set-logic QF_BV)
+(declare-const b (_ BitVec 8))
+(declare-const p Bool)
+(assert (= (bvmul b b) #x02))
+(check-sat-assuming (p))
+(check-sat)

@@ -1,0 +1,4 @@
+; sat
+(set-logic ALL)
+(assert (= ((as const (Array (_ FloatingPoint 2 3) Int)) 1) (store (store (store (store (store (store (store (store (store (store (store (store (store (store (store (store (store (store (store (store (store (store (store (store (store (store (store ((as const (Array (_ FloatingPoint 2 3) Int)) 0) (_ NaN 2 3) 1) (fp #b0 #b00 #b00) 1) (fp #b0 #b00 #b01) 1) (fp #b0 #b00 #b10) 1) (fp #b0 #b00 #b11) 1) (fp #b0 #b01 #b00) 1) (fp #b0 #b01 #b01) 1) (fp #b0 #b01 #b10) 1) (fp #b0 #b01 #b11) 1) (fp #b0 #b10 #b00) 1) (fp #b0 #b10 #b01) 1) (fp #b0 #b10 #b10) 1) (fp #b0 #b10 #b11) 1) (fp #b0 #b11 #b00) 1) (fp #b1 #b00 #b00) 1) (fp #b1 #b00 #b01) 1) (fp #b1 #b00 #b10) 1) (fp #b1 #b00 #b11) 1) (fp #b1 #b01 #b00) 1) (fp #b1 #b01 #b01) 1) (fp #b1 #b01 #b10) 1) (fp #b1 #b01 #b11) 1) (fp #b1 #b10 #b00) 1) (fp #b1 #b10 #b01) 1) (fp #b1 #b10 #b10) 1) (fp #b1 #b10 #b11) 1) (fp #b1 #b11 #b00) 1)))
+(check-sat)
