@@ -1,5 +1,7 @@
 #include "base/log.h"
 
+#include "base/clock.h"
+
 #include <errno.h>
 #include <glib.h>
 #include <stdio.h>
@@ -11,4 +13,13 @@ void log_line(const char *format, ...)
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     fprintf(stderr, "%s: %s\n", program_invocation_short_name, message);
+}
+
+void log_now_and_then(double *quiet_until_s, const char *message)
+{
+    const double pause_s = 10;
+    if (clock_now_s() < *quiet_until_s)
+        return;
+    *quiet_until_s = clock_now_s() + pause_s;
+    log_line("%s", message);
 }

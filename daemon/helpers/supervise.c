@@ -70,6 +70,15 @@ static bool confine(const struct options *options, const char *stage)
            (!options->filters || confine_calls());
 }
 
+/* Tells the daemon that the system is short of something, so that the program is not blamed. */
+static void report_shortage(int code)
+{
+    struct lifeline_report report = {.start_error = code};
+    bool is_shortage = code == EAGAIN || code == ENOMEM || code == EMFILE || code == ENFILE;
+    if (is_shortage && write(LIFELINE_FD, &report, sizeof report) < 0) /* the sandbox has no send */
+        perror("vsel-supervise: cannot reach the daemon");
+}
+
 static void become_program(const struct options *options, const char *stage, pid_t supervisor)
 {
     char **command = options->command;
@@ -101,7 +110,9 @@ static void become_program(const struct options *options, const char *stage, pid
         _exit(EXIT_CANNOT_RUN);
     }
     execv(command[0], command);
-    dprintf(STDERR_FILENO, "cannot run %s: %s\n", command[0], strerror(errno));
+    int code = errno;
+    report_shortage(code);
+    dprintf(STDERR_FILENO, "cannot run %s: %s\n", command[0], strerror(code));
     _exit(EXIT_CANNOT_RUN);
 }
 
@@ -284,6 +295,7 @@ static bool supervise(struct supervisor *self, int signals)
     if (report->pid == 0)
         become_program(&self->options, self->stage, supervisor);
     if (report->pid < 0) {
+        report_shortage(errno);
         perror("vsel-supervise: cannot start a process");
         report->pid = 0;
         return false;

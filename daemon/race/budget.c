@@ -74,7 +74,7 @@ static struct claim *next_in_line(const struct budget *budget, enum priority pri
     unsigned best_rank = 0;
     for (GList *link = budget->claims.head; link; link = link->next) {
         struct claim *claim = link->data;
-        if (claim->priority != priority || claim->due || !claim->wanted ||
+        if (claim->priority != priority || claim->due || !claim->wanted || claim->blocked ||
             (!claim->started && claim->group->started >= budget->cores))
             continue;
         unsigned claim_rank = rank(claim);
@@ -213,6 +213,13 @@ void claim_want(struct claim *claim, unsigned wanted)
     if (claim->wanted != wanted)
         rebalance_soon(claim->budget);
     claim->wanted = wanted;
+}
+
+void claim_set_blocked(struct claim *claim, bool blocked)
+{
+    if (claim->blocked != blocked)
+        rebalance_soon(claim->budget);
+    claim->blocked = blocked;
 }
 
 void claim_renew(struct claim *claim)

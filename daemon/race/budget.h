@@ -45,6 +45,7 @@ struct claim {
     struct party party;
     unsigned wanted;
     unsigned granted;
+    bool blocked;
 
     struct budget *budget;
     GList link;
@@ -61,6 +62,9 @@ void budget_set_cores(struct budget *budget, unsigned cores);
 /* Set `group`, `priority`, `on_change` and `party` first; the rest must be zero. */
 void budget_claim(struct budget *budget, struct claim *claim, unsigned wanted);
 void claim_want(struct claim *claim, unsigned wanted);
+
+/* A blocked claim waits for something other than a core, and gets none meanwhile. */
+void claim_set_blocked(struct claim *claim, bool blocked);
 
 /* Safe to call on a claim that is not held. */
 void claim_release(struct claim *claim);

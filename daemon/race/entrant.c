@@ -47,7 +47,9 @@ void entrant_enter(struct entrant *entrant, const struct candidate *candidate, b
 {
     entrant->candidate = candidate;
     entrant->excluded = excluded;
-    entrant->retries = 0;
+    entrant->retries = entrant->displacements = 0;
+    entrant->displaced_s = entrant->back_at_s = entrant->refused_since_s = 0;
+    entrant->refused = false;
     start_over(entrant);
     if (entrant->process && !excluded && !entrant->track->driver->can_serve(entrant))
         entrant_kill(entrant);
@@ -100,6 +102,32 @@ void entrant_stop(struct entrant *entrant, enum run_status status)
         entrant_kill(entrant);
 }
 
+void entrant_postpone(struct entrant *entrant)
+{
+    struct track *track = entrant->track;
+    double now_s = clock_now_s();
+    entrant_kill(entrant);
+    start_over(entrant);
+    entrant->refused = true;
+    entrant->refused_since_s = entrant->refused_since_s > 0 ? entrant->refused_since_s : now_s;
+    entrant->back_at_s = now_s + PROCESS_RETRY_MS / 1000.0;
+    entrant->over = !process_pool_is_worth_waiting(track->processes, entrant->refused_since_s);
+    if (!entrant->over && !track->limits.yields)
+        process_pool_make_room(track->processes, &track->tenant);
+}
+
+double entrant_evict(struct entrant *entrant, bool logs_run)
+{
+    double lost_s = entrant->used_s = entrant_used_s(entrant);
+    entrant->answer.status = RUN_CENSORED;
+    measure(entrant);
+    if (logs_run)
+        g_array_append_val(entrant->track->runs, entrant->run);
+    entrant_kill(entrant);
+    start_over(entrant);
+    return lost_s;
+}
+
 void entrant_set_running(struct entrant *entrant, bool running)
 {
     if (entrant->over || entrant->running == running)
@@ -112,11 +140,18 @@ void entrant_set_running(struct entrant *entrant, bool running)
 
     entrant->begun = true;
     entrant->fresh = !entrant->process;
+    entrant->refused = false;
     struct error error;
-    if (entrant->track->driver->begin(entrant, &error) < 0) {
+    int r = entrant->track->driver->begin(entrant, &error);
+    if (r == -EBUSY) {
+        entrant_postpone(entrant);
+        return;
+    }
+    if (r < 0) {
         entrant->answer.detail = g_strdup(error.message);
         entrant_stop(entrant, RUN_CRASH);
         return;
     }
+    process_set_tenant(entrant->process, &entrant->track->tenant, entrant->displacements);
     process_write(entrant->process);
 }

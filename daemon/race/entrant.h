@@ -17,6 +17,7 @@ struct track {
     struct standby *standby; /* may be NULL */
     const struct share *share;
     struct process_limits limits;
+    struct tenant tenant;
     const GArray *doubts;
     GArray *runs;                         /* of struct run: the failed tries of this heat */
     void (*on_news)(struct track *track); /* an entrant is over, or must be started again */
@@ -43,6 +44,13 @@ struct entrant {
     double used_s, running_since_s;
     struct run run; /* once it is over, if it has begun */
     double over_at_s;
+
+    /* Also in the current heat, about processes that the server took or could not start: */
+    unsigned displacements;
+    double displaced_s;     /* the time that those runs had; the plan counts it as spent */
+    double back_at_s;       /* by the wall clock; it is not started before then */
+    double refused_since_s; /* when the first try to start it failed, or 0 */
+    bool refused;           /* the last try failed */
 };
 
 void entrant_init(struct entrant *entrant, struct track *track, const struct solver *solver);
@@ -51,12 +59,18 @@ void entrant_done(struct entrant *entrant);
 /* Readies it for the track's heat. A process that cannot serve that heat is killed. */
 void entrant_enter(struct entrant *entrant, const struct candidate *candidate, bool excluded);
 
-/* Starts, resumes or suspends its work. A failure to start makes it `over`. */
+/* Starts, resumes or suspends its work. A failure to start is as entrant_postpone. */
 void entrant_set_running(struct entrant *entrant, bool running);
 double entrant_used_s(const struct entrant *entrant);
 
 /* Why the verdict that it has given does not count alone, or NULL. */
 const char *entrant_distrust(const struct entrant *entrant);
+
+/* Its process could not be started. It tries again soon, or is `over` if there is no hope. */
+void entrant_postpone(struct entrant *entrant);
+
+/* Kills its process for the server's sake, and readies it to start again. Returns the time lost. */
+double entrant_evict(struct entrant *entrant, bool logs_run);
 
 /* Ends its work on this heat, as `status` if it has not answered. */
 void entrant_stop(struct entrant *entrant, enum run_status status);

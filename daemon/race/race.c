@@ -15,6 +15,8 @@
  * itself: even on an idle server, the wall clock starts a moment earlier. */
 #define NEARLY_ALL 0.95
 
+#define LEAST_TURN_S 1.0 /* of solvers that do not fit into the memory together */
+
 struct race {
     struct race_setup setup;
     const struct race_events *events;
@@ -24,22 +26,23 @@ struct race {
     uv_timer_t timer;
     GHashTable *by_solver; /* of struct entrant: all that have ever taken part */
     double grace_s;        /* for the next check that the script's own solver gives up on */
+    double refunded_s;     /* of the claim's time, which went into runs that the server took */
 
-    /* Of the current heat; times are on the claim's clock. */
+    /* Of the current heat; times are by now_s. */
     bool under_way;
     GPtrArray *entrants; /* one for each candidate */
     GPtrArray *plans;
     bool plan_asked, in_grace;
     double started_s, earlier_core_s, deadline_s;
-    double patience_s; /* when to stop waiting for the others, after one has answered */
-    double ends_at_s;  /* this one is by the wall clock */
+    double patience_s;            /* when to stop waiting for the others, after one has answered */
+    double ends_at_s, wakes_at_s; /* these two are by the wall clock */
 };
 
 #define RACE_OF(pointer, member) ((struct race *)((char *)(pointer)-offsetof(struct race, member)))
 
 static double now_s(const struct race *race)
 {
-    return claim_served_s(&race->claim);
+    return claim_served_s(&race->claim) - race->refunded_s;
 }
 
 static double or_never(double limit_s)
@@ -146,6 +149,28 @@ static size_t assign_exhaustively(const struct race *race, const bool *needed,
     return count;
 }
 
+/* Takes out of `needed` the solvers that cannot start yet, and returns how many are left. A solver
+ * that has made way for the others comes back early if no other is left. */
+static unsigned hold_back(struct race *race, bool *needed)
+{
+    struct entrant **entrants = (struct entrant **)race->entrants->pdata;
+    double wall_s = clock_now_s();
+    bool any_ready = false;
+    for (size_t i = 0; i < race->entrants->len; i++)
+        any_ready |= needed[i] && entrants[i]->back_at_s <= wall_s;
+    unsigned ready = 0;
+    for (size_t i = 0; i < race->entrants->len; i++) {
+        if (!any_ready && !entrants[i]->refused)
+            entrants[i]->back_at_s = 0;
+        if (needed[i] && entrants[i]->back_at_s > wall_s) {
+            needed[i] = false;
+            race->wakes_at_s = fmin(race->wakes_at_s, entrants[i]->back_at_s);
+        }
+        ready += needed[i];
+    }
+    return race->track.tenant.state == TENANT_WAITING ? 0 : ready;
+}
+
 /* Puts the right solvers on the granted cores, and returns how long that holds. It is negative if
  * no solver is left. */
 static double assign_cores(struct race *race)
@@ -158,7 +183,7 @@ static double assign_cores(struct race *race)
     g_autofree struct assignment *assignments = g_new0(struct assignment, all);
     unsigned wanted = 0;
     for (size_t i = 0; i < all; i++) {
-        used_s[i] = entrant_used_s(entrants[i]);
+        used_s[i] = entrant_used_s(entrants[i]) + entrants[i]->displaced_s;
         if (race->setup.exhaustive && used_s[i] >= own_limit_s(race, entrants[i]))
             entrant_stop(entrants[i], RUN_TIMEOUT);
         needed[i] =
@@ -167,10 +192,13 @@ static double assign_cores(struct race *race)
     }
     if (!wanted)
         return -1;
-    size_t count = race->setup.exhaustive
+    wanted = hold_back(race, needed);
+    size_t count = !wanted ? 0
+                   : race->setup.exhaustive
                        ? assign_exhaustively(race, needed, assignments)
                        : assign_racing(race, used_s, needed, &wanted, assignments);
-    claim_want(&race->claim, MIN(wanted, race->setup.cores));
+    claim_set_blocked(&race->claim, !wanted);
+    claim_want(&race->claim, CLAMP(wanted, 1, race->setup.cores));
 
     for (size_t i = 0; i < count; i++)
         chosen[assignments[i].solver] = true;
@@ -182,7 +210,7 @@ static double assign_cores(struct race *race)
         size_t s = assignments[i].solver;
         entrant_set_running(entrants[s], true);
         holds_s =
-            entrants[s]->over ? 0 : fmin(holds_s, fmax(assignments[i].until_s - used_s[s], 0));
+            !entrants[s]->running ? 0 : fmin(holds_s, fmax(assignments[i].until_s - used_s[s], 0));
     }
     return holds_s;
 }
@@ -198,10 +226,33 @@ static enum run_status status_of_unfinished(const struct race *race, enum ending
     return ending == ENDING_TIMEOUT && had_its_time ? RUN_TIMEOUT : RUN_CENSORED;
 }
 
-static void end_heat(struct race *race, enum ending ending, struct result *result)
+/* Why a solver that might have answered was not started, or NULL. */
+static const char *find_refusal(const struct race *race)
+{
+    for (size_t i = 0; i < race->entrants->len; i++)
+        if (((struct entrant *)race->entrants->pdata[i])->refused)
+            return race->track.processes->refusal.message;
+    return NULL;
+}
+
+/* A check that the server kept its solvers from is an error: `unknown` would blame the query. */
+static void explain_no_verdict(const struct race *race, enum ending ending, struct check *check)
 {
     static const char *const causes[] = {
         [ENDING_TIMEOUT] = "timeout", [ENDING_CANCELLED] = "cancelled"};
+    const char *refusal = find_refusal(race);
+    GString *reason = g_string_new(causes[ending]);
+    if (refusal)
+        g_string_append_printf(reason, "%s%s", reason->len ? "; " : "", refusal);
+    judge_explain(race->entrants, reason);
+    check->reason = g_string_free(reason, FALSE);
+    if (refusal && ending == ENDING_SETTLED && check->verdict == VERDICT_UNKNOWN &&
+        heat_is_check(&race->track.heat))
+        check->verdict = VERDICT_ERROR;
+}
+
+static void end_heat(struct race *race, enum ending ending, struct result *result)
+{
     enum run_status unfinished = status_of_unfinished(race, ending);
     const GPtrArray *entrants = race->entrants;
     *result =
@@ -237,14 +288,14 @@ static void end_heat(struct race *race, enum ending ending, struct result *resul
     } else if (rejection) {
         check->reason = g_strconcat(rejection, race->track.heat.lineup->lacking, NULL);
     } else {
-        GString *reason = g_string_new(causes[ending]);
-        judge_explain(entrants, reason);
-        check->reason = g_string_free(reason, FALSE);
+        explain_no_verdict(race, ending, check);
     }
     if (race->in_grace)
         race->grace_s =
             check->solver ? race->track.config->settings.grace_s : race->grace_s / GRACE_SHRINKS_BY;
     race->under_way = false;
+    tenant_leave(&race->track.tenant);
+    claim_set_blocked(&race->claim, false);
     uv_timer_stop(&race->timer);
     g_clear_pointer(&race->plans, g_ptr_array_unref);
 }
@@ -255,6 +306,7 @@ static void advance(struct race *race)
 {
     if (!race->under_way)
         return;
+    race->wakes_at_s = race->ends_at_s;
     struct ruling ruling = {0};
     if (!race->setup.exhaustive) {
         ruling = judge_rule(race->entrants);
@@ -272,7 +324,7 @@ static void advance(struct race *race)
     }
 
     holds_s = fmin(holds_s, fmin(race->deadline_s, race->patience_s) - now_s(race));
-    holds_s = fmin(race->claim.granted ? holds_s : INFINITY, race->ends_at_s - clock_now_s());
+    holds_s = fmin(race->claim.granted ? holds_s : INFINITY, race->wakes_at_s - clock_now_s());
     uv_timer_stop(&race->timer);
     if (holds_s < 1e9) {
         uv_update_time(race->timer.loop);
@@ -295,6 +347,62 @@ static void on_grant(struct claim *claim)
     advance(RACE_OF(claim, claim));
 }
 
+static void refund(struct race *race, double lost_s)
+{
+    race->refunded_s += fmin(lost_s, now_s(race) - race->started_s);
+}
+
+/* The heat stands still until there is memory, and the solver then starts as if for the first time.
+ */
+static void wait_for_memory(struct race *race, double lost_s)
+{
+    refund(race, lost_s);
+    tenant_wait(&race->track.tenant, race->track.processes->memory_bytes);
+}
+
+/* The heat goes on with its other solvers. If this one was running, it stays out for longer each
+ * time. Only its first loss is refunded, or solvers that displace each other would never time out.
+ */
+static void make_way(struct race *race, struct entrant *entrant, double lost_s, bool was_running)
+{
+    double turn_s = LEAST_TURN_S + 2 * (now_s(race) - race->started_s);
+    if (was_running)
+        entrant->back_at_s = race->setup.exhaustive ? INFINITY : clock_now_s() + turn_s;
+    if (!race->setup.exhaustive)
+        entrant->displaced_s += lost_s;
+    if (!entrant->displacements++)
+        refund(race, lost_s);
+}
+
+static void on_lost(struct tenant *tenant, void *owner, enum loss loss)
+{
+    struct race *race = RACE_OF(tenant, track.tenant);
+    struct entrant *entrant = owner;
+    if (!entrant->begun || entrant->over) { /* its next heat replays the script */
+        entrant_kill(entrant);
+        return;
+    }
+    uv_timer_start(&race->timer, on_timer, 0, 0);
+    if (loss == LOSS_UNSTARTED) {
+        entrant_postpone(entrant);
+        return;
+    }
+    bool was_running = entrant->running;
+    bool was_passed_over = !was_running && race->claim.granted && !race->claim.blocked;
+    /* A data set has one run of each solver, which went to its end. */
+    double lost_s =
+        entrant_evict(entrant, heat_is_check(&race->track.heat) && !race->setup.exhaustive);
+    if (loss == LOSS_EVICTED && !was_passed_over)
+        wait_for_memory(race, lost_s);
+    else
+        make_way(race, entrant, lost_s, was_running);
+}
+
+static void on_resumed(struct tenant *tenant)
+{
+    uv_timer_start(&RACE_OF(tenant, track.tenant)->timer, on_timer, 0, 0);
+}
+
 static void free_entrant(void *entrant)
 {
     entrant_done(entrant);
@@ -304,6 +412,7 @@ static void free_entrant(void *entrant)
 struct race *race_new(const struct race_setup *setup, const struct config *config,
                       const struct smt_state *state, const struct race_events *events, void *owner)
 {
+    static const struct tenant_events tenant_events = {on_lost, on_resumed};
     struct race *race = g_new(struct race, 1);
     *race = (struct race){
         .setup = *setup,
@@ -317,6 +426,7 @@ struct race *race_new(const struct race_setup *setup, const struct config *confi
                   .limits = {setup->memory_bytes,
                              .output_bytes = config->settings.max_output_mib * MIB,
                              .yields = setup->yields, .user = race_setup_user(setup)},
+                  .tenant = {&setup->processes->tenancy, &tenant_events, race_setup_user(setup)},
                   .doubts = setup->doubts,
                   .on_news = on_news},
         .claim = race_setup_claim(setup, on_grant),
@@ -351,6 +461,8 @@ void race_begin(struct race *race, const struct heat *heat)
         g_ptr_array_add(race->entrants, entrant);
     }
 
+    if (!race->setup.yields) /* nobody waits for the turn of background work */
+        tenant_enter(&race->track.tenant);
     race->under_way = true;
     race->plan_asked = race->in_grace = false;
     race->started_s = now_s(race);
@@ -398,6 +510,7 @@ static void on_closed(uv_handle_t *timer)
 void race_close(struct race *race)
 {
     claim_release(&race->claim);
+    tenant_leave(&race->track.tenant);
     g_hash_table_unref(race->by_solver);
     g_ptr_array_unref(race->entrants);
     g_clear_pointer(&race->plans, g_ptr_array_unref);

@@ -2,7 +2,10 @@
  * Loop thread only.
  *
  * Its clock runs only while it has a core, so a verdict does not depend on how busy the server is.
- * Only a heat's `ends_at_s` goes by the wall clock. */
+ * Only a heat's `ends_at_s` goes by the wall clock.
+ *
+ * A run that the server takes for its memory starts again, and the time that it had is given back.
+ * A check whose solvers cannot be started ends as an error whose reason begins with "busy". */
 #pragma once
 
 #include "race/heat.h"

@@ -47,7 +47,8 @@ static void fill_place(uv_timer_t *timer)
         uv_timer_start(timer, fill_place, place ? 1 : BUSY_RETRY_MS, 0);
     if (!place)
         return;
-    if (process_start(standby->processes, place->command, place->limits, &events, place,
+    if (!process_pool_has_room(standby->processes) ||
+        process_start(standby->processes, place->command, place->limits, &events, place,
                       &place->process, &(struct error){0}) < 0)
         give_up(place);
     else
@@ -105,7 +106,7 @@ struct process *standby_take(struct standby *standby, char *const *command,
             continue;
         place->asker = asker;
         places++;
-        ready = !ready && place->process ? place : ready;
+        ready = !ready && place->process && !process_is_ending(place->process) ? place : ready;
     }
     struct process *process = ready ? g_steal_pointer(&ready->process) : NULL;
     if (ready)

@@ -33,6 +33,7 @@ struct lifeline_report {
     uint8_t ended;
     uint8_t excess; /* the limit that it has gone past */
     uint16_t wait_status;
+    int32_t start_error;  /* an errno value, in a report that says nothing else; or 0 */
     double cpu_s;         /* of the whole tree */
     double program_cpu_s; /* the part of it that is the program's own */
     uint64_t memory_bytes;

@@ -1,42 +1,11 @@
-#include "run/process.h"
-
-#include "base/paths.h"
-#include "run/lifeline.h"
 #include "run/proc.h"
-#include "run/spawn.h"
+#include "run/process_parts.h"
 
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum {
-    CHUNK_BYTES = 64 * 1024,
-    KEPT_DIAGNOSTICS = 4096,
-    MEMORY_CHECK_MS = 100,
-    CHECKS_TO_SLEEP = 5
-};
-
-enum watch { WATCH_INPUT, WATCH_OUTPUT, WATCH_DIAGNOSTICS, WATCH_EXIT, WATCH_COUNT };
-
-struct process {
-    struct process_pool *pool;
-    GList link;
-    const struct process_events *events; /* NULL once closed or ended */
-    void *owner;
-    struct process_limits limits;
-
-    struct spawned spawned;
-    uv_poll_t watches[WATCH_COUNT];
-    unsigned open_watches;
-    bool closed, reaped, suspended, measured, has_backlog;
-    unsigned resting_checks; /* how many it has been resting for, from 1; or 0 */
-
-    GString *unwritten;
-    GString *diagnostics;
-    uint64_t output_bytes, peak_bytes;
-    struct lifeline_report report;
-    enum run_status cause; /* RUN_CRASH unless a limit ended it */
-};
+enum { CHUNK_BYTES = 64 * 1024, KEPT_DIAGNOSTICS = 4096 };
 
 static void on_watch_closed(uv_handle_t *handle)
 {
@@ -60,7 +29,7 @@ static void release_if_unused(struct process *process)
             uv_close((uv_handle_t *)&process->watches[i], on_watch_closed);
 }
 
-static void stop(struct process *process, enum run_status cause)
+void process_stop(struct process *process, enum run_status cause)
 {
     if (process->cause == RUN_CRASH)
         process->cause = cause;
@@ -70,13 +39,17 @@ static void stop(struct process *process, enum run_status cause)
 }
 
 /* A supervisor that ends with an order unread leaves one error ahead of its last report. */
-static void read_reports(struct process *process)
+void process_read_reports(struct process *process)
 {
     struct lifeline_report report;
     ssize_t got;
     do {
         got = recv(process->spawned.lifeline, &report, sizeof report, 0);
-        if (got == sizeof report)
+        if (got != sizeof report)
+            continue;
+        if (report.start_error)
+            process->start_error = report.start_error;
+        else
             process->report = report;
     } while (got == sizeof report || (got < 0 && errno == ECONNRESET));
 }
@@ -98,7 +71,7 @@ static bool read_once(struct process *process, enum watch watch)
 
     process->output_bytes += (size_t)got;
     if (process->output_bytes > process->limits.output_bytes)
-        stop(process, RUN_OUTPUT_LIMIT);
+        process_stop(process, RUN_OUTPUT_LIMIT);
     else if (is_output)
         process->events->output(process->owner, bytes, (size_t)got);
     else if (process->diagnostics->len < KEPT_DIAGNOSTICS)
@@ -151,7 +124,9 @@ static char *describe_end(const struct process *process)
         return g_strdup_printf("used more than %" G_GUINT64_FORMAT " MiB",
                                process->limits.memory_bytes >> 20);
     if (process->cause != RUN_CRASH)
-        return g_strdup("all runs together used more than the setting memory_mib");
+        return g_strdup("needed more memory than the setting memory_mib left it");
+    if (process->start_error)
+        return g_strdup_printf("could not be started: %s", g_strerror(process->start_error));
     if (!process->report.ended)
         return g_strdup("lost its supervisor");
     if (WIFSIGNALED(status))
@@ -166,10 +141,14 @@ static void on_exit_watch(uv_poll_t *watch, int status, int events)
     waitpid(process->spawned.pid, NULL, 0);
     uv_poll_stop(watch);
     g_queue_unlink(&process->pool->processes, &process->link);
-    read_reports(process);
+    process_read_reports(process);
+    if (process->start_error && process->tenant) {
+        pool_note_refusal(process->pool, process->start_error);
+        process->tenant->events->lost(process->tenant, process->owner, LOSS_UNSTARTED);
+    }
     while (read_once(process, WATCH_DIAGNOSTICS) || read_once(process, WATCH_OUTPUT))
         continue;
-    stop(process, process->report.excess ? RUN_MEMOUT : RUN_CRASH);
+    process_stop(process, process->report.excess ? RUN_MEMOUT : RUN_CRASH);
 
     const struct process_events *owner_events = g_steal_pointer(&process->events);
     if (owner_events) {
@@ -187,98 +166,19 @@ static void on_exit_watch(uv_poll_t *watch, int status, int events)
     release_if_unused(process);
 }
 
-static uint64_t counted_bytes(const struct process *process)
-{
-    return process->cause == RUN_CRASH ? process->report.memory_bytes : 0;
-}
-
-uint64_t process_pool_bytes(const struct process_pool *pool)
-{
-    uint64_t total = 0;
-    for (GList *link = pool->processes.head; link; link = link->next)
-        total += counted_bytes(link->data);
-    return total;
-}
-
-static size_t bytes_of_user(GHashTable *totals, const struct process *process)
-{
-    return GPOINTER_TO_SIZE(g_hash_table_lookup(totals, GUINT_TO_POINTER(process->limits.user)));
-}
-
-static bool is_better_victim(const struct process *one, const struct process *other,
-                             GHashTable *totals)
-{
-    if (one->limits.yields != other->limits.yields)
-        return one->limits.yields;
-    if (bytes_of_user(totals, one) != bytes_of_user(totals, other))
-        return bytes_of_user(totals, one) > bytes_of_user(totals, other);
-    if (one->suspended != other->suspended)
-        return one->suspended;
-    return one->report.memory_bytes > other->report.memory_bytes;
-}
-
-static void free_memory(struct process_pool *pool)
-{
-    g_autoptr(GHashTable) totals = g_hash_table_new(NULL, NULL);
-    for (GList *link = pool->processes.head; link; link = link->next) {
-        const struct process *process = link->data;
-        g_hash_table_insert(
-            totals, GUINT_TO_POINTER(process->limits.user),
-            GSIZE_TO_POINTER(bytes_of_user(totals, process) + counted_bytes(process)));
-    }
-    struct process *victim = NULL;
-    for (GList *link = pool->processes.head; link; link = link->next)
-        if (counted_bytes(link->data) && (!victim || is_better_victim(link->data, victim, totals)))
-            victim = link->data;
-    if (victim)
-        stop(victim, victim->suspended || victim->limits.yields ? RUN_CENSORED : RUN_MEMOUT);
-}
-
-static void check_memory(uv_timer_t *timer)
-{
-    struct process_pool *pool = timer->data;
-    bool awake = false;
-    for (GList *link = pool->processes.head; link; link = link->next) {
-        struct process *process = link->data;
-        read_reports(process);
-        if (process->resting_checks && process->resting_checks++ >= CHECKS_TO_SLEEP)
-            process_set_suspended(process, true);
-        awake |= !process->suspended;
-    }
-    if (!awake)
-        uv_timer_stop(timer);
-    while (process_pool_bytes(pool) > pool->memory_bytes)
-        free_memory(pool);
-}
-
-static void watch_memory(struct process_pool *pool)
-{
-    if (!uv_is_active((uv_handle_t *)&pool->timer))
-        uv_timer_start(&pool->timer, check_memory, MEMORY_CHECK_MS, MEMORY_CHECK_MS);
-}
-
-void process_pool_init(struct process_pool *pool, uv_loop_t *loop, uint64_t memory_bytes)
-{
-    *pool = (struct process_pool){.supervisor = path_helper("vsel-supervise"),
-                                  .memory_bytes = memory_bytes};
-    uv_timer_init(loop, &pool->timer);
-    pool->timer.data = pool;
-}
-
-void process_pool_close(struct process_pool *pool)
-{
-    uv_close((uv_handle_t *)&pool->timer, NULL);
-    g_clear_pointer(&pool->supervisor, g_free);
-}
-
 int process_start(struct process_pool *pool, char *const *command, struct process_limits limits,
                   const struct process_events *events, void *owner, struct process **out,
                   struct error *error)
 {
     struct spawned spawned;
-    int r = spawn_supervised(pool->supervisor, pool->sandbox, command, limits, &spawned, error);
-    if (r < 0)
-        return r;
+    int r = process_pool_has_room(pool) ? spawn_supervised(pool->supervisor, pool->sandbox, command,
+                                                           limits, &spawned, error)
+                                        : -EMFILE;
+    if (r < 0) {
+        pool_note_refusal(pool, -r);
+        *error = pool->refusal;
+        return -EBUSY;
+    }
 
     struct process *process = g_new(struct process, 1);
     *process = (struct process){
@@ -304,7 +204,7 @@ int process_start(struct process_pool *pool, char *const *command, struct proces
     uv_poll_start(&process->watches[WATCH_EXIT], UV_READABLE, on_exit_watch);
 
     g_queue_push_tail_link(&pool->processes, &process->link);
-    watch_memory(pool);
+    pool_watch_memory(pool);
     *out = process;
     return 0;
 }
@@ -315,6 +215,17 @@ void process_adopt(struct process *process, const struct process_events *events,
     process->limits.user = user;
     process->events = events;
     process->owner = owner;
+}
+
+void process_set_tenant(struct process *process, struct tenant *tenant, unsigned losses)
+{
+    process->tenant = tenant;
+    process->losses = losses;
+}
+
+bool process_is_ending(const struct process *process)
+{
+    return process->cause != RUN_CRASH;
 }
 
 void process_rest(struct process *process)
@@ -347,13 +258,13 @@ void process_set_suspended(struct process *process, bool suspended)
     process->suspended = suspended;
     char order = suspended ? LIFELINE_SUSPEND : LIFELINE_RESUME;
     send(process->spawned.lifeline, &order, 1, MSG_NOSIGNAL);
-    watch_memory(process->pool);
+    pool_watch_memory(process->pool);
 }
 
 struct process_usage process_usage(struct process *process)
 {
     if (!process->measured) /* after that, the pool's timer reads them often enough */
-        read_reports(process);
+        process_read_reports(process);
     const struct lifeline_report *report = &process->report;
     struct process_usage usage = {report->cpu_s, report->peak_bytes};
     if (report->pid && !report->ended) { /* the last report is too old for a short run */
@@ -370,7 +281,8 @@ struct process_usage process_usage(struct process *process)
 void process_close(struct process *process)
 {
     process->events = NULL;
+    process->tenant = NULL;
     process->closed = true;
-    stop(process, RUN_CENSORED);
+    process_stop(process, RUN_CENSORED);
     release_if_unused(process);
 }

@@ -3,20 +3,28 @@
 
 #include "base/outcome.h"
 #include "run/spawn.h"
+#include "run/tenant.h"
 
 #include <uv.h>
 
 struct process;
 
-/* All of a daemon's processes, which share one budget of memory. Past it, the largest process that
- * yields ends as censored. Failing that, the user who takes most loses one: the largest that is
- * suspended, as censored, or else the largest of all, as a memout. */
+/* All of a daemon's processes, which share its memory and its descriptors.
+ *
+ * When the memory is full, processes that yield are taken first, and then those that are idle.
+ * After them, the user who takes most loses one: a suspended one if there is any, and the largest.
+ * A tenant is told, and can run it again. Any other process ends as censored, or as a memout if it
+ * was at work. A process that alone takes more than the total always ends as a memout. */
 struct process_pool {
     uv_timer_t timer;
     char *supervisor;
     char *const *sandbox; /* these two may be changed at any time */
     uint64_t memory_bytes;
+    const GQueue *clients; /* each takes a descriptor */
     GQueue processes;
+    struct tenancy tenancy;
+    struct error refusal; /* why the last process that could not be started could not */
+    double quiet_until_s; /* refusals are not logged until then */
 };
 
 struct process_end {
@@ -42,7 +50,21 @@ struct process_usage {
     uint64_t peak_bytes;
 };
 
-void process_pool_init(struct process_pool *pool, uv_loop_t *loop, uint64_t memory_bytes);
+enum { PROCESS_RETRY_MS = 20 }; /* between two tries to start a process */
+
+/* Set `sandbox`, `memory_bytes` and the tenancy's `first_turn_s` afterwards. */
+void process_pool_init(struct process_pool *pool, uv_loop_t *loop, const GQueue *clients);
+
+/* Whether there are descriptors for one more process. */
+bool process_pool_has_room(const struct process_pool *pool);
+
+/* For a tenant that could not start a process: takes one that can be spared, if there is any. Its
+ * tenant hears of that from inside this call. */
+void process_pool_make_room(struct process_pool *pool, const struct tenant *tenant);
+
+/* Whether to try again to start a process that has been refused since `since_s`. Patience is short
+ * if there is no other process whose end could help. */
+bool process_pool_is_worth_waiting(const struct process_pool *pool, double since_s);
 
 /* What its processes take, as last reported. */
 uint64_t process_pool_bytes(const struct process_pool *pool);
@@ -50,7 +72,8 @@ uint64_t process_pool_bytes(const struct process_pool *pool);
 /* Call when every process has been closed; the pool must last until the loop ends. */
 void process_pool_close(struct process_pool *pool);
 
-/* No event comes from inside this call or any other here, except `fill` from process_write. */
+/* Fails with -EBUSY. No event comes from inside this call or any below, except `fill` from
+ * process_write. */
 int process_start(struct process_pool *pool, char *const *command, struct process_limits limits,
                   const struct process_events *events, void *owner, struct process **out,
                   struct error *error);
@@ -58,6 +81,13 @@ int process_start(struct process_pool *pool, char *const *command, struct proces
 /* Hands a process to a new owner. */
 void process_adopt(struct process *process, const struct process_events *events, void *owner,
                    uint32_t user);
+
+/* The tenant must outlive the process's close. `losses` says how often this work has been displaced
+ * before: among equals, the process with fewer goes first. */
+void process_set_tenant(struct process *process, struct tenant *tenant, unsigned losses);
+
+/* Whether it has been stopped, though its owner may not have heard yet. */
+bool process_is_ending(const struct process *process);
 
 /* Says that it has nothing to do for now. If that lasts, it is suspended, and then costs nothing.
  */

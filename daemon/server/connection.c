@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "build_config.h"
+#include "run/descriptors.h"
 #include "server/request.h"
 #include "store/record.h"
 
@@ -247,6 +248,22 @@ static void listen_to(struct connection *connection)
         take_frames(connection);
 }
 
+/* A client that has been refused, and stays, must not keep `status` out. */
+static bool find_descriptor(struct server *server)
+{
+    unsigned processes = MAX(server->seats, server->processes.processes.length);
+    if (descriptors_suffice(server->connections.length, processes, 0))
+        return true;
+    for (GList *link = server->connections.head; link; link = link->next) {
+        struct connection *other = link->data;
+        if (other->refused && !g_hash_table_size(other->requests)) {
+            connection_close(other, "");
+            return true;
+        }
+    }
+    return false;
+}
+
 /* A refusal comes at once, so that those who are refused hold nothing. */
 static bool admit(struct connection *connection)
 {
@@ -258,9 +275,13 @@ static bool admit(struct connection *connection)
         return false;
     }
     struct account *account = account_of(server->accounts, connection->peer.user);
-    if (account->connections >= settings->max_connections) {
-        g_autofree char *why = g_strdup_printf(
-            "busy: you have %u connections (the limit max_connections)", account->connections);
+    g_autofree char *why = NULL;
+    if (account->connections >= settings->max_connections)
+        why = g_strdup_printf("busy: you have %u connections (the limit max_connections)",
+                              account->connections);
+    else if (!find_descriptor(server))
+        why = server_refuse_for_descriptors(server);
+    if (why) {
         connection_send_done(connection, 0, VSEL__DONE__CODE__BUSY, why);
         return false;
     }

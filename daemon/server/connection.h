@@ -16,6 +16,8 @@ struct connection {
     bool deaf;               /* it is not read from, until those are fewer */
     bool greeted;
     bool closing;
+    bool refused;     /* its last work was refused for lack of descriptors */
+    unsigned batched; /* its unfinished requests that take an input, but for streams */
     GString *incoming;
     GHashTable *requests; /* by id */
     struct claim_group group;

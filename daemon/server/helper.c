@@ -1,6 +1,7 @@
 #include "server/helper.h"
 
 #include "base/paths.h"
+#include "server/recovery.h"
 
 struct helper {
     struct claim claim; /* first, so that the claim leads back here */
@@ -20,6 +21,9 @@ static void on_output(void *owner, const char *bytes, size_t length)
     for (Vsel__Reply *reply;
          frame_take(helper->incoming, &at, &vsel__reply__descriptor, &reply) > 0;) {
         if (reply->body_case == VSEL__REPLY__BODY_DONE) {
+            if (reply->done->code ==
+                VSEL__DONE__CODE__FAILED) /* it reads what the daemon may not */
+                recovery_check(helper->server);
             helper->events->ended(helper->owner, reply->done->code, reply->done->message);
             frame_free(reply);
             return;

@@ -76,6 +76,12 @@ struct turnover *models_look(struct server *server, struct database *db)
     return turnover;
 }
 
+struct turnover *models_read_anew(struct server *server, struct database *db)
+{
+    server->fetched_id = 0;
+    return models_read(server, db);
+}
+
 void standing_done(struct standing *standing)
 {
     for (size_t i = 0; i < standing->count; i++)

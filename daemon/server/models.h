@@ -11,6 +11,9 @@ struct turnover;
  * One that cannot be loaded is a problem for `status`, and the fixed schedules stand in. */
 struct turnover *models_read(struct server *server, struct database *db);
 
+/* The same from a database that has replaced another, where an id may name another model. */
+struct turnover *models_read_anew(struct server *server, struct database *db);
+
 /* The same on the store's thread, after a decision. It also forgets the models that are of no use.
  */
 struct turnover *models_look(struct server *server, struct database *db);

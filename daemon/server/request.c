@@ -65,12 +65,6 @@ static void release(struct request *request)
     g_free(request);
 }
 
-bool request_is_stream(const struct request *request)
-{
-    return request->kind == KIND_SMT && request->message->body_case == VSEL__REQUEST__BODY_SOLVE &&
-           request->message->solve->stream;
-}
-
 const char *request_name(const Vsel__Request *message)
 {
     switch (message->body_case) {
@@ -102,9 +96,39 @@ static char *describe_overfull(const struct settings *settings)
         settings->max_held_mib);
 }
 
+static bool is_stream(const Vsel__Request *message)
+{
+    return !message->task && message->body_case == VSEL__REQUEST__BODY_SOLVE &&
+           message->solve->stream;
+}
+
+bool request_is_stream(const struct request *request)
+{
+    return is_stream(request->message);
+}
+
+/* A stream has a seat of its own. A connection's other work shares one, since it queues. */
+static bool needs_own_seat(const struct connection *connection, const Vsel__Request *message)
+{
+    return is_stream(message) || !connection->batched;
+}
+
+static void take_seat(struct request *request, struct connection *connection)
+{
+    request->server->seats += needs_own_seat(connection, request->message);
+    connection->batched += !request_is_stream(request);
+}
+
+static void leave_seat(struct request *request, struct connection *connection)
+{
+    connection->batched -= !request_is_stream(request);
+    request->server->seats -= needs_own_seat(connection, request->message);
+}
+
 /* Why there is no room, to be freed; or NULL. Someone whose queue is full can still look and
  * cancel. */
-static char *find_crowding(const struct connection *connection, const struct handler *handler)
+static char *find_crowding(struct connection *connection, const Vsel__Request *message,
+                           const struct handler *handler)
 {
     const struct settings *settings = &connection->server->config->settings;
     const struct account *account = connection->account;
@@ -115,6 +139,10 @@ static char *find_crowding(const struct connection *connection, const struct han
         account->requests >= settings->max_queued + SPARE_REQUESTS)
         return g_strdup_printf("busy: you have %u unfinished requests (the limit max_queued)",
                                account->requests);
+    connection->refused =
+        is_work && needs_own_seat(connection, message) && !server_has_seat(connection->server);
+    if (connection->refused)
+        return server_refuse_for_descriptors(connection->server);
     bool is_remedy = handler == &revoke_handler || handler == &stop_handler ||
                      (handler == &status_handler && !connection->unsent_bytes);
     return account_is_overfull(account, settings) && !is_remedy ? describe_overfull(settings)
@@ -134,7 +162,7 @@ static bool admit(struct connection *connection, const Vsel__Request *message,
         why = access_refusal(&connection->server->config->settings, needed);
     } else {
         code = VSEL__DONE__CODE__BUSY;
-        why = find_crowding(connection, handler);
+        why = find_crowding(connection, message, handler);
     }
     if (why)
         connection_send_done(connection, message->id, code, why);
@@ -187,6 +215,8 @@ void request_open(struct connection *connection, Vsel__Request *taken)
     server_hold(server);
     request->account->requests++;
     request->account->queued += handler->takes_input;
+    if (handler->takes_input)
+        take_seat(request, connection);
     g_queue_push_tail_link(&server->requests, &request->link);
     g_hash_table_insert(connection->requests, GUINT_TO_POINTER(request->message->id), request);
     if (!handler->takes_input || request_is_stream(request))
@@ -270,6 +300,8 @@ void request_finish(struct request *request, Vsel__Done__Code code, const char *
         request_flush(request);
     request->connection = NULL;
     request->account->queued -= request->handler->takes_input;
+    if (request->handler->takes_input)
+        leave_seat(request, connection);
     g_queue_unlink(&request->server->requests, &request->link);
     g_clear_pointer(&request->extraction, extraction_close);
     if (request->handler->stop)
@@ -288,7 +320,8 @@ void request_fail(struct request *request, int code, const struct error *error)
 {
     if (frame_done_code(code) == VSEL__DONE__CODE__FAILED)
         log_line("request %u of user %u: %s", request->message->id, request->owner, error->message);
-    request_finish(request, frame_done_code(code), error->message);
+    request_finish(request, code == -EBUSY ? VSEL__DONE__CODE__BUSY : frame_done_code(code),
+                   error->message);
 }
 
 void request_refuse(struct request *request, const char *format, ...)

@@ -3,11 +3,13 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "race/doubts.h"
+#include "run/descriptors.h"
 #include "run/probe.h"
 #include "server/activity.h"
 #include "server/conflicts.h"
 #include "server/journal.h"
 #include "server/models.h"
+#include "server/recovery.h"
 #include "server/vetting.h"
 #include "store/audits.h"
 #include "store/disputes.h"
@@ -36,6 +38,18 @@ void server_set_problem(struct server *server, enum problem problem, const char 
     server->problems[problem] = message ? g_utf8_make_valid(message, -1) : NULL;
 }
 
+bool server_has_seat(const struct server *server)
+{
+    return descriptors_suffice(server->connections.length, server->seats + 1, DESCRIPTORS_SPARE);
+}
+
+char *server_refuse_for_descriptors(struct server *server)
+{
+    char *why = g_strdup_printf("busy: " DESCRIPTORS_FULL, (uintmax_t)descriptors_limit());
+    log_now_and_then(&server->quiet_until_s, why);
+    return why;
+}
+
 /* Leaves the setup that was in force in its place. */
 static void exchange_setup(struct server *server, struct setup *setup)
 {
@@ -51,6 +65,7 @@ static void apply_settings(struct server *server)
     const struct settings *settings = &server->config->settings;
     budget_set_cores(&server->budget, settings->cores);
     server->processes.memory_bytes = settings->memory_mib * MIB;
+    server->processes.tenancy.first_turn_s = settings->horizon_s;
     server->processes.sandbox = server->config->sandbox;
     server->cache.bytes_per_user = settings->cache_mib * MIB;
     standby_restart(&server->standby, settings->waiting_solvers);
@@ -94,6 +109,7 @@ static void reload_done(uv_work_t *work, int status)
         stop_background(server);
         vetting_start(server);
         journal_trim(server);
+        recovery_report(server);
         log_line("reloaded the configuration");
     }
     setup_done(&reload->setup);
@@ -223,7 +239,7 @@ static void start_handles(struct server *server)
 {
     const struct settings *settings = &server->config->settings;
     budget_init(&server->budget, server->loop, settings->cores);
-    process_pool_init(&server->processes, server->loop, settings->memory_mib * MIB);
+    process_pool_init(&server->processes, server->loop, &server->connections);
     server->workers.loop = server->loop;
     server->accounts = accounts_new();
     metrics_init(&server->metrics);
@@ -283,7 +299,7 @@ int server_start(struct server *server, uv_loop_t *loop, const struct server_opt
     exchange_setup(server, &setup);
 
     struct database db;
-    r = database_open(&db, options->state_dir, true, error);
+    r = recovery_open(server, &db, error);
     if (r < 0) {
         database_close(&db);
         return r;
@@ -301,6 +317,7 @@ int server_start(struct server *server, uv_loop_t *loop, const struct server_opt
     listener_set_shared(&server->listener, access_is_shared(&server->access));
     server->store = store_start(loop, db);
     server_hold(server);
+    recovery_start(server);
     journal_trim(server);
     uv_update_time(loop); /* starting up is not idling */
     vetting_start(server);

@@ -37,6 +37,7 @@ enum problem {
     PROBLEM_MODEL,
     PROBLEM_LOG,
     PROBLEM_SIZE,
+    PROBLEM_DAMAGE,
     PROBLEM_LEARNING,
     PROBLEM_COUNT
 };
@@ -75,8 +76,10 @@ struct server {
     struct cache cache;
     struct store *store;
     GQueue connections, requests; /* oldest first */
-    uint64_t serial;              /* of the latest request */
-    uint64_t trimmed_at;          /* that, when memory was last given back */
+    unsigned seats;       /* sessions and batches; descriptors are kept for one solver of each */
+    double quiet_until_s; /* refusals for lack of descriptors are not logged until then */
+    uint64_t serial;      /* of the latest request */
+    uint64_t trimmed_at;  /* that, when memory was last given back */
     GHashTable *accounts;
     struct metrics metrics;
     struct service service;
@@ -124,6 +127,12 @@ bool server_may_learn(const struct server *server);
 
 /* Call when a connection has opened or closed. */
 void server_note_activity(struct server *server);
+
+/* Whether there are descriptors for one more session or batch. */
+bool server_has_seat(const struct server *server);
+
+/* What to tell a client for whom there are none, to be freed. It is logged now and then. */
+char *server_refuse_for_descriptors(struct server *server);
 
 /* Logs a problem that is new; NULL clears it. */
 void server_set_problem(struct server *server, enum problem problem, const char *message);

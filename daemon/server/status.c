@@ -1,6 +1,7 @@
 /* status. */
 #include "base/clock.h"
 #include "build_config.h"
+#include "run/descriptors.h"
 #include "server/activity.h"
 #include "server/conflicts.h"
 #include "server/handlers.h"
@@ -175,8 +176,12 @@ static void reply_status(struct request *request)
     status.memory_bytes = server->processes.memory_bytes;
     status.free_bytes = known->free_bytes;
     status.free_scratch_bytes = known->free_scratch_bytes;
-    status.problems = (char * [PROBLEM_COUNT + 2]){0};
+    status.problems = (char * [PROBLEM_COUNT + 3]){0};
     list_problems(server, &status);
+    g_autofree char *full = g_strdup_printf(DESCRIPTORS_FULL ", so new work is refused as busy",
+                                            (uintmax_t)descriptors_limit());
+    if (!server_has_seat(server))
+        status.problems[status.n_problems++] = full;
     request_reply(request, FRAME_REPLY(STATUS, status, &status));
     request_succeed(request);
 }

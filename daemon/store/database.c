@@ -7,11 +7,21 @@
 
 enum { APPLICATION_ID = 0x7673656c /* "vsel" */, BUSY_MS = 5000 };
 
-static void fail(struct database *db)
+static void fail_with(struct database *db, const char *why, bool is_damage)
 {
     if (!db->failure)
-        db->failure = error_set(&db->error, -EIO, "the log's database failed: %s",
-                                sqlite3_errmsg(db->sqlite));
+        db->failure = error_set(&db->error, -EIO, "the log's database failed: %s", why);
+    if (!is_damage || db->damage)
+        return;
+    db->damage = g_strdup(why);
+    /* Closing must not write to it, since someone may yet recover its rows. */
+    sqlite3_db_config(db->sqlite, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+}
+
+static void fail(struct database *db)
+{
+    int code = sqlite3_errcode(db->sqlite);
+    fail_with(db, sqlite3_errmsg(db->sqlite), code == SQLITE_CORRUPT || code == SQLITE_NOTADB);
 }
 
 static void execute(struct database *db, const char *sql)
@@ -29,8 +39,9 @@ static void finalize(void *statement)
 static int migrate(struct database *db, bool writable, struct error *error)
 {
     int64_t version = database_run(db, "PRAGMA user_version", "");
-    if (database_run(db, "SELECT count(*) FROM sqlite_schema", "") &&
-        database_run(db, "PRAGMA application_id", "") != APPLICATION_ID)
+    int64_t application = database_run(db, "PRAGMA application_id", "");
+    /* The schema of a newer vsel is not read: it might look damaged to this SQLite. */
+    if (application != APPLICATION_ID && database_run(db, "SELECT count(*) FROM sqlite_schema", ""))
         return error_set(error, -EINVAL, "it is not vsel's database");
     if (version < 0 || version > migration_count)
         return error_set(error, -EINVAL,
@@ -89,8 +100,9 @@ int database_open_image(struct database *db, const GString *image, struct error 
 
 void database_close(struct database *db)
 {
-    g_hash_table_unref(db->statements);
+    g_clear_pointer(&db->statements, g_hash_table_unref);
     sqlite3_close(db->sqlite);
+    g_free(db->damage);
 }
 
 static int bind(sqlite3_stmt *statement, int at, char type, va_list *arguments)
@@ -165,6 +177,14 @@ const char *database_text(sqlite3_stmt *rows, int column)
 {
     const char *text = (const char *)sqlite3_column_text(rows, column);
     return text ? text : "";
+}
+
+void database_check(struct database *db)
+{
+    sqlite3_stmt *rows = database_query(db, "PRAGMA quick_check(1)", "");
+    while (database_next(db, rows))
+        if (!g_str_equal(database_text(rows, 0), "ok"))
+            fail_with(db, sqlite3_errstr(SQLITE_CORRUPT), true);
 }
 
 int database_result(struct database *db, struct error *error)

@@ -15,6 +15,9 @@ struct database {
     GHashTable *statements;
     int failure;
     struct error error;
+    /* What SQLite said when it found the file damaged, or NULL. A lock, a full disk or a newer
+     * format is no damage. */
+    char *damage;
 };
 
 /* A writable database is created if need be, and migrated. Close it even if this fails. */
@@ -34,6 +37,9 @@ int64_t database_run(struct database *db, const char *sql, const char *types, ..
 
 /* Never NULL; valid until the next row. */
 const char *database_text(sqlite3_stmt *rows, int column);
+
+/* Reads the whole file, and fails if it is damaged. */
+void database_check(struct database *db);
 
 /* Reports and clears the failure. */
 int database_result(struct database *db, struct error *error);

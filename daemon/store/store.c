@@ -1,5 +1,7 @@
 #include "store/store.h"
 
+#include "store/salvage.h"
+
 enum { MAX_BATCH = 256, LOCK_PATIENCE_MS = 2000 };
 
 struct job {
@@ -16,6 +18,9 @@ struct store {
     GAsyncQueue *waiting, *finished;
     uv_async_t wake;
     gint locked;
+
+    const char *state_dir; /* NULL unless it is watched */
+    struct job replaced;   /* a pattern for the notice */
 };
 
 static void run_job(struct database *db, struct job *job)
@@ -67,6 +72,15 @@ static void run_batch(struct store *store, struct job **jobs, size_t count)
     }
 }
 
+static void replace_if_damaged(struct store *store)
+{
+    if (!store->state_dir || !store->db.damage)
+        return;
+    struct job *notice = g_memdup2(&store->replaced, sizeof *notice);
+    notice->result = salvage_replace(&store->db, store->state_dir, &notice->error);
+    g_async_queue_push(store->finished, notice);
+}
+
 static void *run_thread(void *data)
 {
     struct store *store = data;
@@ -79,6 +93,7 @@ static void *run_thread(void *data)
             job = count < MAX_BATCH ? g_async_queue_try_pop(store->waiting) : NULL;
         }
         run_batch(store, jobs, count);
+        replace_if_damaged(store);
         for (size_t i = 0; i < count; i++)
             g_async_queue_push(store->finished, jobs[i]);
         uv_async_send(&store->wake);
@@ -104,6 +119,12 @@ struct store *store_start(uv_loop_t *loop, struct database db)
     store->wake.data = store;
     store->thread = g_thread_new("store", run_thread, store);
     return store;
+}
+
+void store_watch(struct store *store, const char *state_dir, store_done on_replaced, void *data)
+{
+    store->state_dir = state_dir;
+    store->replaced = (struct job){.done = on_replaced, .data = data};
 }
 
 void store_submit(struct store *store, store_work work, store_done done, void *data)

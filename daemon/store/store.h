@@ -16,6 +16,11 @@ typedef void (*store_done)(void *data, int result, const struct error *error);
 
 /* Takes over the open database. */
 struct store *store_start(uv_loop_t *loop, struct database db);
+
+/* From now on, a database that turns out to be damaged is replaced as in store/salvage.h. The job
+ * that found the damage fails. `on_replaced` runs on the loop. Call this before the first job. */
+void store_watch(struct store *store, const char *state_dir, store_done on_replaced, void *data);
+
 void store_submit(struct store *store, store_work work, store_done done, void *data);
 
 /* Whether another program held the database's lock when the last jobs ran. */

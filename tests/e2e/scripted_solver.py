@@ -13,6 +13,7 @@ from pathlib import Path
 folder, name, *behaviours = sys.argv[1:]
 settings = dict(each.partition("=")[::2] for each in behaviours)
 received = ""
+kept = []
 
 
 def say(text):
@@ -62,6 +63,8 @@ def check():
             leave_a_stubborn_grandchild(hang)
         elif word == "hog":
             leave_a_stubborn_grandchild(lambda: hog(value))
+        elif word == "hold":
+            kept.append(b"x" * (int(value) << 20))
         elif word == "crash":
             os.kill(os.getpid(), signal.SIGKILL)
         elif word == "exit":

@@ -72,6 +72,7 @@ def test_with_a_locked_log_it_answers_starts_and_says_so(site):
         assert daemon.check()["verdict"] == "sat"
     daemon.solve()
     assert not problems(daemon) and daemon.ask("history")
+    assert not list(daemon.state.glob("damaged-*"))
 
 
 def test_a_short_lock_loses_nothing(site):
@@ -115,6 +116,7 @@ def test_with_a_full_disk_it_answers_starts_and_says_so(site, small_disk, monkey
         filler.unlink()
     daemon.solve()
     assert not problems(daemon) and len(daemon.ask("history")) == 2
+    assert not list(daemon.state.glob("damaged-*"))
 
 
 def test_a_script_cannot_make_the_daemon_itself_say_too_much(site):

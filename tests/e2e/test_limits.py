@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import time
 
 import pytest
 from conftest import CHECK, state_of, statuses, wait_until
@@ -96,16 +97,6 @@ def test_memory_is_limited_over_the_whole_tree(site, options, settings):
     assert run["peak_bytes"] > 100 << 20
 
 
-def test_runs_that_each_fit_share_the_daemons_memory(site):
-    solvers = {"small": "hog=100 after=go sat", "large": "after=small.*.hanging hog=250 hang"}
-    daemon = site(solvers, settings="memory_mib: 330")
-    client = daemon.begin("solve", daemon.write("q.smt2"), "--json")
-    all_gone(wait_until(lambda: daemon.pids("large.*.in")))
-    daemon.write("go")
-    ended = statuses(json.loads(client.stdout.read()))
-    assert ended["small"] == "sat" and ended["large"] in ("memout", "censored")
-
-
 def test_no_more_solvers_run_than_there_are_cores(site):
     daemon = site({"a": "hang", "b": "hang"})
     query = daemon.write("q.smt2")
@@ -134,12 +125,16 @@ def test_a_suspended_solver_stops_with_its_children_and_a_newcomer_runs(site):
 
 
 def test_time_spent_waiting_counts_in_no_limit_and_no_run(site):
-    daemon = site({"a": "work=0.5 sat"}, 1)
+    """Two requests that share one core both time out, so together they take both limits."""
+    daemon = site({"a": "hang"}, 1)
     query = daemon.write("q.smt2")
-    clients = [daemon.begin("solve", query, "--json", "--timeout", 2.4) for _ in range(6)]
-    for client in clients:
-        (run,) = json.loads(client.stdout.read())["runs"]
-        assert run["status"] == "sat" and run["cpu_s"] >= 0.5 and run["wall_s"] <= 2.4
+    started_s = time.monotonic()
+    clients = [daemon.begin("solve", query, "--json", "--timeout", 1) for _ in range(2)]
+    checks = [json.loads(client.stdout.read()) for client in clients]
+    elapsed_s = time.monotonic() - started_s
+    assert [check["reason"] for check in checks] == ["timeout; a: timeout"] * 2
+    assert elapsed_s >= 2
+    assert sum(check["runs"][0]["wall_s"] for check in checks) <= elapsed_s
 
 
 def test_a_batch_uses_every_core_and_keeps_its_order(site):
@@ -158,10 +153,9 @@ def test_descriptors_are_given_back(site):
     def count():
         return len(os.listdir(f"/proc/{daemon.process.pid}/fd"))
 
-    daemon.solve()
     daemon.ask("history")
     before = count()
-    daemon.run("solve", *[daemon.write("q.smt2")] * 20)
+    assert daemon.run("solve", *[daemon.write("q.smt2")] * 20, "--json").verdicts == ["sat"] * 20
     wait_until(lambda: count() <= before)
 
 

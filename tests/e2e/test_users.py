@@ -1,15 +1,15 @@
 """Several users on one daemon: what each may see and do, and what none can do to the others."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
-import time
 
 import pytest
 from conftest import CHECK, attempt, curious, wait_until
 
-from tools.daemon import PROGRAMS, Daemon, Result
+from tools.daemon import PROGRAMS, Daemon, Result, children
 from tools.wire import Wire, frame, upload
 
 pytestmark = pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as other users")
@@ -157,27 +157,26 @@ def test_a_flood_fills_only_its_own_queue_and_share(site, team):
 
 
 def test_a_flood_does_not_keep_a_solver_from_waiting_for_another_user(site, team, folder):
-    ann, ben, admin, _ = team(curious(site, GROUPS + "waiting_solvers: 4"))
-
-    def processes():
-        lines = admin.run("metrics").lines
-        return next(line["value"] for line in lines if line["name"] == "vsel_processes")
-
+    daemon = curious(site, GROUPS + "waiting_solvers: 4")
+    ann, ben, _, _ = team(daemon)
     (folder / "slow.smt2").write_bytes(SLOW)
     ann.begin("solve", "slow.smt2", "slow.smt2")
     wait_until(lambda: len(ann.requests("running")) == 2)
-    assert ben.run("solve", "-", stdin=CHECK).verdicts == ["sat"]
-    time.sleep(0.3)  # for the solver that answered to be gone
-    wait_until(lambda: processes() > 2)
+    anns = set(children(daemon.process.pid))
+    said = ben.run("solve", "-", stdin=attempt("outcome = os.getppid()")).lines[0]["output"]
+    answered = int(re.search(r"\d+", said)[0])  # the supervisor of Ben's solver
+    wait_until(lambda: set(children(daemon.process.pid)) - anns - {answered})
 
 
-def test_the_user_who_takes_most_memory_loses_a_run(site, team):
-    ann, ben, _, _ = team(curious(site, GROUPS + "memory_mib: 330", cores=4))
+def test_the_user_who_takes_most_memory_waits_for_a_turn(site, team):
+    ann, ben, admin, _ = team(curious(site, GROUPS + "memory_mib: 330", cores=4))
     hold = "kept = b'x' * ({} << 20); time.sleep(1000)"
-    bens = ben.begin("solve", "-", stdin=attempt(hold.format(120)))
-    anns = [ann.begin("solve", "-", stdin=attempt(hold.format(70))) for _ in range(3)]
-    (lost,) = wait_until(lambda: [each for each in anns + [bens] if each.poll() is not None])
-    assert lost in anns and "memory_mib" in finish(lost).stdout
+    ben.begin("solve", "-", stdin=attempt(hold.format(120)))
+    for _ in range(3):
+        ann.begin("solve", "-", stdin=attempt(hold.format(70)))
+    wait_until(lambda: len(admin.requests()) == 4)
+    wait_until(lambda: ann.requests("queued") and ann.requests("running"))
+    assert ben.requests("running")
 
 
 def test_a_task_cannot_include_what_its_sender_cannot_read(folder, team):
