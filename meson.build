@@ -2,7 +2,7 @@ project('vsel', 'c',
   version: '0.1.0',
   meson_version: '>= 1.0',
   default_options: [
-    'c_std=gnu11', 'warning_level=2', 'werror=true',
+    'c_std=gnu11', 'warning_level=2',
     'optimization=3', 'debug=true', 'b_lto=true',
   ],
 )
@@ -34,6 +34,7 @@ sodium = dependency('libsodium')
 libsystemd = dependency('libsystemd')
 jansson = dependency('jansson', version: '>= 2.13')
 expat = dependency('expat')
+archive = dependency('libarchive')
 bz2 = cc.find_library('bz2', has_headers: 'bzlib.h')
 csv = cc.find_library('csv', has_headers: 'csv.h')
 llvm = get_option('llvm')
@@ -74,8 +75,8 @@ subdir('completion')
 # Loading libraries is a tenth of what a trivial query costs.
 static_starts = get_option('static_starts') and get_option('b_sanitize') == 'none'
 standin_libraries = []
-foreach name : static_starts ? ['glib-2.0', 'pcre2-8', 'protobuf-c'] : []
-  standin_libraries += cc.find_library(name, static: true)
+foreach name : static_starts ? ['glib-2.0', 'libprotobuf-c'] : []
+  standin_libraries += dependency(name, static: true, include_type: 'system')
 endforeach
 
 # Defined here, so that they lie side by side at the top of the build folder.
@@ -89,6 +90,9 @@ executable('vsel-extract', extract_sources, c_args: strict, dependencies: [base,
   install: true, install_dir: helperdir, install_rpath: llvm.startswith('/usr/lib/llvm-') ? '' : llvm / 'lib')
 executable('vsel-supervise', supervise_sources, c_args: strict, include_directories: includes,
   link_args: static_starts ? '-static-pie' : [], install: true, install_dir: helperdir)
+
+install_data('client/vsel-get-solvers', install_dir: get_option('bindir'), install_mode: 'rwxr-xr-x')
+configure_file(input: 'client/vsel-get-solvers', output: 'vsel-get-solvers', copy: true)
 
 install_subdir('docs', install_dir: get_option('datadir') / 'doc/vsel', strip_directory: true)
 install_data('integration/vsel_benchexec/vsel.py', install_dir: datadir / 'vsel_benchexec')
