@@ -47,7 +47,7 @@ struct entrant {
 
     /* Also in the current heat, about processes that the server took or could not start: */
     unsigned displacements;
-    double displaced_s;     /* the time that those runs had; the plan counts it as spent */
+    double displaced_s;     /* lost and not given back, so the plan counts it as spent */
     double back_at_s;       /* by the wall clock; it is not started before then */
     double refused_since_s; /* when the first try to start it failed, or 0 */
     bool refused;           /* the last try failed */

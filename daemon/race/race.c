@@ -368,10 +368,10 @@ static void make_way(struct race *race, struct entrant *entrant, double lost_s, 
     double turn_s = LEAST_TURN_S + 2 * (now_s(race) - race->started_s);
     if (was_running)
         entrant->back_at_s = race->setup.exhaustive ? INFINITY : clock_now_s() + turn_s;
-    if (!race->setup.exhaustive)
-        entrant->displaced_s += lost_s;
     if (!entrant->displacements++)
         refund(race, lost_s);
+    else if (!race->setup.exhaustive)
+        entrant->displaced_s += lost_s;
 }
 
 static void on_lost(struct tenant *tenant, void *owner, enum loss loss)
@@ -388,7 +388,9 @@ static void on_lost(struct tenant *tenant, void *owner, enum loss loss)
         return;
     }
     bool was_running = entrant->running;
-    bool was_passed_over = !was_running && race->claim.granted && !race->claim.blocked;
+    /* A run that the plan has suspended may be a loser, and not worth stopping the heat for. */
+    bool was_passed_over =
+        !was_running && race->claim.granted && !race->claim.blocked && !entrant->displacements;
     /* A data set has one run of each solver, which went to its end. */
     double lost_s =
         entrant_evict(entrant, heat_is_check(&race->track.heat) && !race->setup.exhaustive);
@@ -426,7 +428,8 @@ struct race *race_new(const struct race_setup *setup, const struct config *confi
                   .limits = {setup->memory_bytes,
                              .output_bytes = config->settings.max_output_mib * MIB,
                              .yields = setup->yields, .user = race_setup_user(setup)},
-                  .tenant = {&setup->processes->tenancy, &tenant_events, race_setup_user(setup)},
+                  .tenant = {&setup->processes->tenancy, &tenant_events,
+                             .user = race_setup_user(setup)},
                   .doubts = setup->doubts,
                   .on_news = on_news},
         .claim = race_setup_claim(setup, on_grant),

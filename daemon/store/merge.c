@@ -13,12 +13,12 @@ static const char FAULTS[] =
     " AND length(hash) = 32 AND kind IN ('smt', 'c', 'table') AND names NOTNULL"
     " AND purpose IN ('solve', 'collect', 'import') AND limit_s > 0 AND limit_s <= 1e9, 0))"
     " OR EXISTS (SELECT 1 FROM runs WHERE NOT ifnull(wall_s BETWEEN 0 AND 1e9"
-    " AND launch_probability > 0 AND launch_probability <= 1, 0))"
-    " OR (SELECT quick_check FROM pragma_quick_check(1)) != 'ok'";
+    " AND launch_probability > 0 AND launch_probability <= 1, 0))";
 
 int merge_check(struct merging *merging, struct database *db, struct error *error)
 {
     struct database *source = &merging->source;
+    database_check(source);
     if (database_run(source, FAULTS, "") || database_result(source, error) < 0)
         return error_set(error, -EINVAL, "the log is damaged");
     int r = 0;

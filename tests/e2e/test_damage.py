@@ -12,7 +12,7 @@ PAGE = 4096
 
 
 def sql(daemon, statement):
-    with contextlib.closing(sqlite3.connect(daemon.state / "vsel.db")) as log:
+    with contextlib.closing(sqlite3.connect(daemon.state / "vsel.db")) as log, log:
         return log.execute(statement).fetchall()
 
 
@@ -23,7 +23,7 @@ def overwrite(daemon, offset, size):
 
 
 def spoil(daemon, *tables):
-    """A running daemon must read the pages again, since another connection has written."""
+    """The last write makes a running daemon read the pages again."""
     roots = dict(sql(daemon, "SELECT name, rootpage FROM sqlite_schema"))
     sql(daemon, "PRAGMA wal_checkpoint(TRUNCATE)")
     for table in tables:
@@ -128,7 +128,19 @@ def test_solvers_stay_in_doubt(site, table):
     daemon.start()
     suspects = " ".join(conflict["suspects"] for conflict in daemon.ask("conflicts"))
     assert "liar" in suspects and "honest" in suspects
-    assert len(list(set_aside(daemon)[0].glob("conflicts/*"))) == 1
+    (aside,) = set_aside(daemon)
+    assert len(list(aside.glob("conflicts/*"))) == 1
+
+
+def test_a_log_with_suspects_is_whole(site):
+    """SQLite 3.40's own check says that it is not."""
+    daemon, other = site({"a": "sat"}), site({"a": "sat"})
+    daemon.solve()
+    daemon.stop()
+    sql(daemon, "INSERT INTO suspects VALUES (1, 'a', '3', 'sat')")
+    daemon.start()
+    assert not notice(daemon) and not set_aside(daemon)
+    assert other.ask("merge", daemon.state)[0]["requests"] == 1
 
 
 @pytest.mark.parametrize("pragma", ["user_version = 999", "application_id = 1"])

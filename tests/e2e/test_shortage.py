@@ -93,6 +93,8 @@ def unprivileged(folder, monkeypatch):
     folder.chmod(0o1777)
     for name in ("vseld", "vselctl", "vsel-smt", "vsel-supervise", "build_config.h"):
         shutil.copy(PROGRAMS / name, folder)
+    # The leak check needs a thread of its own, for which there is no room.
+    monkeypatch.setenv("ASAN_OPTIONS", os.environ["ASAN_OPTIONS"] + ":detect_leaks=0")
     monkeypatch.setattr("tools.daemon.PROGRAMS", folder)
     command = [sys.executable, "-IS", shutil.copy(SCRIPTED, folder), str(folder), "a", "sat"]
     version = {"flags": "--version", "pattern": r"Python (\d+)"}
