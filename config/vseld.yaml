@@ -15,7 +15,8 @@
 timeout_s: 0
 
 # Stands in for the limit where a request has none: plans are made for this long, collect stops
-# here, and once one solver has given up, the others get this long at most.
+# here, and once one solver has given up, the others get this long at most. It is also a
+# request's first turn, when requests take turns at the memory.
 horizon_s: 60
 
 # The most that the others get once the solver that a script was written for has given up, or once the

@@ -34,6 +34,7 @@ core_sources = files(
   'store/audits.c', 'store/course.c', 'store/disputes.c', 'store/merge.c', 'store/retention.c',
   'run/probe.c', 'run/proc.c', 'run/process.c', 'run/spawn.c', 'run/tree.c',
   'run/cgroup.c', 'run/confine_calls.c', 'run/confine_files.c', 'run/sandbox.c', 'race/workers.c',
+  'run/pool.c', 'run/tenant.c', 'store/salvage.c',
   'race/asking.c', 'race/budget.c', 'race/cache.c', 'race/entrant.c', 'race/extraction.c',
   'race/judge.c', 'race/planner.c', 'race/race.c', 'race/rerun.c', 'race/session.c', 'race/standby.c',
   'race/talker.c', 'race/verification.c', 'race/verifier.c',
@@ -79,7 +80,7 @@ server_sources = files(
   'server/auditor.c', 'server/coach.c', 'server/collection.c', 'server/conflicts.c',
   'server/helper.c', 'server/known.c', 'server/log_admin.c', 'server/model_admin.c',
   'server/status.c', 'server/vetting.c', 'server/access.c', 'server/activity.c', 'server/metrics.c',
-  'server/service.c', 'server/setup.c',
+  'server/service.c', 'server/setup.c', 'server/recovery.c',
 )
 server_dependencies = [core, wire, libsystemd]
 server = declare_dependency(

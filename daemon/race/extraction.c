@@ -1,5 +1,6 @@
 #include "race/extraction.h"
 
+#include "base/clock.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "c/writer.h"
@@ -18,13 +19,24 @@ struct extraction {
     struct process *process;
     struct c_writer writer;
     GString *output;
+    struct tenant tenant;
+    double lost_s;          /* of the claim's time, before the present process */
+    double refused_since_s; /* when the first try to start it failed, or 0 */
 };
+
+#define EXTRACTION_OF(pointer)                                                                     \
+    ((struct extraction *)((char *)(pointer)-offsetof(struct extraction, tenant)))
+
+static double used_s(const struct extraction *extraction)
+{
+    return claim_served_s(&extraction->claim) - extraction->lost_s;
+}
 
 static void end(struct extraction *extraction, char *unread)
 {
     struct c_task *task = extraction->task;
     struct error error;
-    task->features_s += claim_served_s(&extraction->claim);
+    task->features_s += used_s(extraction);
     task->unread = unread;
     int r = unread ? 0 : c_task_take_features(task, extraction->output->str, &error);
     extraction->ended(extraction->owner, r, &error);
@@ -74,19 +86,62 @@ static int start_process(struct extraction *extraction, struct error *error)
                          extraction, &extraction->process, error);
 }
 
+static void on_grant(struct claim *claim);
+
+static void on_retry(uv_timer_t *timer)
+{
+    struct extraction *extraction = timer->data;
+    struct process_pool *pool = extraction->setup.processes;
+    if (extraction->refused_since_s > 0 &&
+        !process_pool_is_worth_waiting(pool, extraction->refused_since_s)) {
+        extraction->ended(extraction->owner, -EBUSY, &pool->refusal);
+        return;
+    }
+    claim_set_blocked(&extraction->claim, false);
+    on_grant(&extraction->claim);
+}
+
+static void on_resumed(struct tenant *tenant)
+{
+    EXTRACTION_OF(tenant)->refused_since_s = 0;
+    uv_timer_start(&EXTRACTION_OF(tenant)->timer, on_retry, 0, 0);
+}
+
+/* Without its features, the task's verdict would depend on the load. So it starts again. */
+static void on_lost(struct tenant *tenant, void *owner, enum loss loss)
+{
+    struct extraction *extraction = owner;
+    g_clear_pointer(&extraction->process, process_close);
+    g_string_truncate(extraction->output, 0);
+    claim_set_blocked(&extraction->claim, true);
+    uv_timer_stop(&extraction->timer);
+    if (loss == LOSS_EVICTED) {
+        tenant_wait(tenant, extraction->setup.processes->memory_bytes);
+        return;
+    }
+    if (extraction->refused_since_s <= 0)
+        extraction->refused_since_s = clock_now_s();
+    process_pool_make_room(extraction->setup.processes, tenant);
+    uv_timer_start(&extraction->timer, on_retry, PROCESS_RETRY_MS, 0);
+}
+
 static void on_grant(struct claim *claim)
 {
     struct extraction *extraction = (struct extraction *)claim;
-    struct error error;
     if (extraction->process) {
         process_set_suspended(extraction->process, !claim->granted);
-    } else if (start_process(extraction, &error) == 0) {
+    } else if (claim->blocked || !claim->granted) {
+        return;
+    } else if (start_process(extraction, &(struct error){""}) == 0) {
+        extraction->lost_s = claim_served_s(claim);
+        c_writer_init(&extraction->writer, extraction->task, NULL, NULL);
+        process_set_tenant(extraction->process, &extraction->tenant, 0);
         process_write(extraction->process);
     } else {
-        end(extraction, g_strdup(error.message));
+        on_lost(&extraction->tenant, extraction, LOSS_UNSTARTED);
         return;
     }
-    double left_s = fmax(extraction->setup.limit_s - claim_served_s(claim), 0);
+    double left_s = fmax(extraction->setup.limit_s - used_s(extraction), 0);
     uv_timer_stop(&extraction->timer);
     if (claim->granted)
         uv_timer_start(&extraction->timer, on_timeout, (uint64_t)ceil(left_s * 1000), 0);
@@ -96,6 +151,7 @@ struct extraction *extraction_start(const struct race_setup *setup, struct c_tas
                                     void (*ended)(void *owner, int result, const struct error *),
                                     void *owner)
 {
+    static const struct tenant_events tenant_events = {on_lost, on_resumed};
     struct extraction *extraction = g_new(struct extraction, 1);
     *extraction = (struct extraction){
         .claim = race_setup_claim(setup, on_grant),
@@ -104,8 +160,9 @@ struct extraction *extraction_start(const struct race_setup *setup, struct c_tas
         .ended = ended,
         .owner = owner,
         .output = g_string_new(NULL),
+        .tenant = {&setup->processes->tenancy, &tenant_events, .user = race_setup_user(setup)},
     };
-    c_writer_init(&extraction->writer, task, NULL, NULL);
+    tenant_enter(&extraction->tenant);
     uv_timer_init(setup->budget->timer.loop, &extraction->timer);
     extraction->timer.data = extraction;
     budget_claim(setup->budget, &extraction->claim, 1);
@@ -121,6 +178,7 @@ void extraction_close(struct extraction *extraction)
 {
     g_clear_pointer(&extraction->process, process_close);
     claim_release(&extraction->claim);
+    tenant_leave(&extraction->tenant);
     text_free(extraction->output);
     uv_close((uv_handle_t *)&extraction->timer, on_closed);
 }
