@@ -11,9 +11,9 @@ static const struct sheet_column columns[COLUMN_COUNT] = {
     [QUERY] = {"query", true, "task", .filled = true},
     [SOLVER] = {"solver", true, "tool", .filled = true},
     [ANSWER] = {"answer", .required = true},
-    [WALL] = {.name = "wall_s"},
-    [LIMIT] = {"timeout_s", .required = true},
-    [CPU] = {.name = "cpu_s"},
+    [WALL] = {"wall_s", .content = SHEET_TIME},
+    [LIMIT] = {"timeout_s", .required = true, .content = SHEET_TIME_LIMIT},
+    [CPU] = {"cpu_s", .content = SHEET_TIME},
     [FAMILY] = {.name = "family"},
     [EXPECTED] = {.name = "expected"},
     [PROPERTY] = {.name = "property"},
@@ -22,13 +22,13 @@ static const struct sheet_column columns[COLUMN_COUNT] = {
 
 struct table {
     struct results *results;
-    struct marks marks;
+    char decimal_mark;
 };
 
-static int read_seconds(struct table *table, const char *const *cells, int column, size_t line,
-                        double *seconds, struct error *error)
+static int read_seconds(struct table *table, const char *const *cells, int column, double *seconds,
+                        struct error *error)
 {
-    return seconds_read(&table->marks, columns[column].name, cells[column], line,
+    return seconds_read(table->decimal_mark, columns[column].name, cells[column],
                         column == LIMIT ? RESULTS_LEAST_LIMIT_S : 0, seconds, error);
 }
 
@@ -51,23 +51,24 @@ static int read_verdicts(const char *const *cells, struct result_row *row, struc
 }
 
 /* Results on tasks are often published without times. */
-static int read_times(struct table *table, const char *const *cells, size_t line,
-                      struct result_row *row, struct error *error)
+static int read_times(struct table *table, const char *const *cells, struct result_row *row,
+                      struct error *error)
 {
     bool is_task = *row->property;
     bool needs_time = !is_task && !*cells[CPU] && run_status_solves(row->status);
     int r = 0;
     if ((row->limit_stated = *cells[LIMIT] || !is_task))
-        r = read_seconds(table, cells, LIMIT, line, &row->limit_s, error);
+        r = read_seconds(table, cells, LIMIT, &row->limit_s, error);
     if (r == 0 && (*cells[WALL] || needs_time))
-        r = read_seconds(table, cells, WALL, line, &row->wall_s, error);
+        r = read_seconds(table, cells, WALL, &row->wall_s, error);
     if (r == 0 && *cells[CPU])
-        r = read_seconds(table, cells, CPU, line, &row->cpu_s, error);
+        r = read_seconds(table, cells, CPU, &row->cpu_s, error);
     return r;
 }
 
-static int take_row(const char *const *cells, size_t line, void *data, struct error *error)
+static int take_row(const char *const *cells, char separator, void *data, struct error *error)
 {
+    (void)separator;
     struct table *table = data;
     struct result_row row = {cells[QUERY],
                              cells[FAMILY],
@@ -79,7 +80,7 @@ static int take_row(const char *const *cells, size_t line, void *data, struct er
                              .limit_s = RESULTS_TASK_LIMIT_S};
     int r = read_verdicts(cells, &row, error);
     if (r == 0)
-        r = read_times(table, cells, line, &row, error);
+        r = read_times(table, cells, &row, error);
     return r < 0 ? r : results_add(table->results, &row, error);
 }
 
@@ -87,6 +88,6 @@ int results_parse_csv(const char *path, const GString *text, struct results *res
                       struct error *error)
 {
     struct table table = {.results = results};
-    int r = sheet_read(path, text, columns, COLUMN_COUNT, take_row, &table, error);
-    return r < 0 ? r : marks_check(&table.marks, path, error);
+    int r = seconds_find_mark(path, text, columns, COLUMN_COUNT, &table.decimal_mark, error);
+    return r < 0 ? r : sheet_read(path, text, columns, COLUMN_COUNT, take_row, &table, error);
 }

@@ -11,23 +11,26 @@ enum { BENCHMARK, SOLVER, SCORE, COLUMN_COUNT };
 static const struct sheet_column columns[COLUMN_COUNT] = {
     [BENCHMARK] = {"benchmark", .required = true, .filled = true},
     [SOLVER] = {"solver", .required = true, .filled = true},
-    [SCORE] = {"score", .required = true},
+    [SCORE] = {"score", .required = true, .content = SHEET_TIME},
 };
 
 struct table {
     struct results *results; /* NULL on the first pass, which only looks at the scores */
     double limit_s;
-    struct marks marks;
+    char decimal_mark;
     double highest[3]; /* of the different scores, falling */
     size_t highest_rows;
 };
 
-static int take_row(const char *const *cells, size_t line, void *data, struct error *error)
+static int take_row(const char *const *cells, char separator, void *data, struct error *error)
 {
+    (void)separator;
     struct table *table = data;
     double score_s;
-    int r = seconds_read(&table->marks, "score", cells[SCORE], line, 0, &score_s, error);
-    if (r == 0 && table->results)
+    int r = seconds_read(table->decimal_mark, "score", cells[SCORE], 0, &score_s, error);
+    if (r < 0)
+        return r;
+    if (table->results)
         return results_add_score(table->results,
                                  (struct result_row){cells[BENCHMARK], .solver = cells[SOLVER],
                                                      .limit_s = table->limit_s},
@@ -57,9 +60,9 @@ int results_parse_machsmt(const char *path, const GString *text, double *limit_s
                           struct results *results, struct error *error)
 {
     struct table table = {0};
-    int r = sheet_read(path, text, columns, COLUMN_COUNT, take_row, &table, error);
+    int r = seconds_find_mark(path, text, columns, COLUMN_COUNT, &table.decimal_mark, error);
     if (r == 0)
-        r = marks_check(&table.marks, path, error);
+        r = sheet_read(path, text, columns, COLUMN_COUNT, take_row, &table, error);
     if (r < 0)
         return r;
     *limit_s = table.limit_s = *limit_s > 0 ? *limit_s : limit_shown(&table);

@@ -8,7 +8,7 @@
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 
-enum { MAX_TITLE_LINES = 50 };
+enum { MAX_TITLE_LINES = 50, MAX_ROW_BYTES = 1024 * 1024 };
 
 struct reader {
     const struct sheet_column *columns;
@@ -17,7 +17,9 @@ struct reader {
     void *data;
     struct error *error;
 
+    char separator;
     size_t line, row_line;
+    size_t row_bytes; /* read so far of the row that is open */
     GPtrArray *row;
     int *places;        /* of each column in a row, or -1 */
     const char **names; /* its name or its alias, as the header has it */
@@ -102,7 +104,7 @@ static int take_row(struct reader *reader)
         if (reader->columns[c].filled && !*cells[c])
             return error_set(reader->error, -EINVAL, "%s: the cell is empty", reader->names[c]);
     reader->rows++;
-    return reader->visit(cells, reader->row_line, reader->data, reader->error);
+    return reader->visit(cells, reader->separator, reader->data, reader->error);
 }
 
 static void on_row(int terminator, void *data)
@@ -114,6 +116,7 @@ static void on_row(int terminator, void *data)
     else if (reader->result == 0)
         try_header(reader);
     g_ptr_array_set_size(reader->row, 0);
+    reader->row_bytes = 0;
 }
 
 /* Feeds one line at a time, to know where each row starts. */
@@ -122,17 +125,31 @@ static void read_with(struct reader *reader, const char *text, char separator)
     struct csv_parser parser;
     csv_init(&parser, 0);
     csv_set_delim(&parser, (unsigned char)separator);
-    reader->line = 0;
+    reader->separator = separator;
+    reader->line = reader->row_bytes = 0;
+    g_ptr_array_set_size(reader->row, 0);
     while (*text && reader->result == 0 && (reader->width || reader->line < MAX_TITLE_LINES)) {
         size_t length = strcspn(text, "\r\n");
         length += g_str_has_prefix(text + length, "\r\n") ? 2 : text[length] != '\0';
         reader->line++;
-        if (!reader->row->len)
+        if (!reader->row_bytes)
             reader->row_line = reader->line;
-        csv_parse(&parser, text, length, on_cell, on_row, reader);
+        if (reader->row_bytes ||
+            !strchr("\r\n", text[strspn(text, separator == '\t' ? " " : " \t")]))
+            reader->row_bytes += length;
+        if (reader->row_bytes > MAX_ROW_BYTES)
+            reader->result =
+                error_set(reader->error, -EINVAL,
+                          "this row is longer than 1 MiB; is a quotation mark missing?");
+        else if (csv_parse(&parser, text, length, on_cell, on_row, reader) < length)
+            reader->result = error_set(reader->error, -ENOMEM, "the file does not fit in memory");
         text += length;
     }
-    csv_fini(&parser, on_cell, on_row, reader);
+    /* An open quote would make one cell of all the rows after it. */
+    csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
+    if (reader->result == 0 && csv_fini(&parser, on_cell, on_row, reader) != 0 && reader->width)
+        reader->result =
+            error_set(reader->error, -EINVAL, "a quotation mark in this row is never closed");
     csv_free(&parser);
 }
 
@@ -149,7 +166,8 @@ int sheet_read(const char *path, const GString *text, const struct sheet_column 
     g_autofree const char **names = g_new0(const char *, count);
     struct reader reader = {columns,          count,         visit, data, error, .row = row,
                             .places = places, .names = names};
-    for (const char *separator = ",;\t|"; *separator && !reader.width; separator++)
+    for (const char *separator = ",;\t|"; *separator && !reader.width && reader.result == 0;
+         separator++)
         read_with(&reader, start, *separator);
 
     if (reader.result < 0)
