@@ -32,6 +32,7 @@ static int run(struct errand *errand, struct dataset *dataset, struct error *err
     struct export_sink sink = {send_file,
                                (char *)(errand->kinds > 1 ? kind_name(dataset->kind) : "")};
     const char *name = errand->selection.dataset;
+    export_hide_paths(dataset);
     if (wants(errand, "aslib"))
         return export_aslib(dataset, *name ? name : "vsel", sink, error);
     export_csv(dataset, sink);

@@ -9,6 +9,11 @@ struct export_sink {
     void *data;
 };
 
+/* Makes the names and families that are absolute paths relative to the deepest folder that holds
+ * them all. If that is "/", or if two would become equal, they start with root1/, root2/ and so on.
+ */
+void export_hide_paths(struct dataset *dataset);
+
 void export_csv(const struct dataset *dataset, struct export_sink sink);
 
 /* Its complete instances, under the lowest of their limits, which it applies to the data set. */

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import subprocess
 
 import pytest
 from browser import Browser
@@ -102,6 +103,55 @@ def test_an_export_holds_no_formula_and_imports_as_it_was(site):
 
     refused = daemon.run("export", "--dataset", dataset, "-o", daemon.folder / "out")
     assert refused.status == 2 and "exists already" in refused.stderr
+
+
+def collect_and_export(daemon, *names):
+    """Collects from the daemon's folder. Gives each input's exported name and family."""
+    for number, name in enumerate(names):
+        daemon.write(name, query("+", number + 2).encode())
+    command = daemon.command("collect", *names, "--dataset", "d")
+    subprocess.run(command, cwd=daemon.folder, check=True, capture_output=True)
+    out = daemon.folder / "out"
+    daemon.ask("export", "--dataset", "d", "-o", out)
+    daemon.ask("export", "--dataset", "d", "-o", out, "--format", "aslib")
+    daemon.ask("report", "--dataset", "d", "-o", out / "report.html")
+    for path in out.iterdir():
+        assert daemon.folder.parent.name not in path.read_text(), path
+    with (out / "runs.csv").open() as file:
+        return sorted((row["query"], row["family"]) for row in csv.DictReader(file))
+
+
+@pytest.mark.parametrize("absolute", [(), (0,), (0, 1, 2)])
+def test_an_export_reveals_no_path_and_imports_again(site, absolute):
+    daemon = site({"a": "sat"})
+    names = ["f/x.smt2", "f/y.smt2", "ff/x.smt2"]
+    typed = [daemon.folder / name if i in absolute else name for i, name in enumerate(names)]
+    assert collect_and_export(daemon, *typed) == list(zip(names, ["f", "f", "ff"]))
+    out = daemon.folder / "out"
+    for dataset, results in (("csv", out / "runs.csv"), ("aslib", out)):
+        (imported,) = daemon.ask("import", results, "--dataset", dataset, "--inputs", daemon.folder)
+        assert imported["inputs"] == 3
+
+
+@pytest.mark.parametrize(
+    "families, exported",
+    [
+        (["/home/ann/f", "/home/ann/g", "/data/ann/f"], ["root2/f", "root2/g", "root1"]),
+        (["/home/ann/f", "/home/ann/g", "f"], ["root1/f", "root1/g", "f"]),
+        (["/home/ann/f", ".", "root1"], ["root_1", ".", "root1"]),
+    ],
+)
+def test_exported_families_stay_apart(site, families, exported):
+    daemon = site({})
+    lines = ["query,family,solver,answer,wall_s,timeout_s"]
+    for number, family in enumerate(families):
+        daemon.write(f"{number}.smt2", query("+", number + 2).encode())
+        lines.append(f"{number}.smt2,{family},a,sat,1,60")
+    daemon.ask("import", daemon.write("r.csv", "\n".join(lines).encode()), "--dataset", "d")
+    daemon.ask("export", "--dataset", "d", "-o", daemon.folder / "out")
+    with (daemon.folder / "out" / "runs.csv").open() as file:
+        found = sorted((row["query"], row["family"]) for row in csv.DictReader(file))
+    assert [family for _, family in found] == exported
 
 
 def test_a_scenario_goes_out_and_in_with_its_folds_and_costs(site):
