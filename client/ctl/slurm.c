@@ -5,13 +5,14 @@
 #include "ctl/paths.h"
 #include "ctl/print.h"
 #include "ctl/slurm_job.h"
+#include "ctl/slurm_tools.h"
 
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/file.h>
 #include <unistd.h>
 
-enum { MOST_TRIES = 3, DAEMON_MIB = 512, LONGEST_PAUSE_MS = 10000 };
+enum { MOST_TRIES = 3, LONGEST_PAUSE_MS = 10000 };
 
 enum progress { UNQUEUED, QUEUED, MERGED, GIVEN_UP };
 
@@ -27,41 +28,15 @@ struct submission {
     size_t printed, merged;
 };
 
-/* Returns what it printed, or NULL after a failure. */
-static char *run_tool(struct cli *cli, GStrvBuilder *words)
-{
-    g_auto(GStrv) command = g_strv_builder_end(words);
-    g_autofree char *out = NULL, *said = NULL;
-    g_autoptr(GError) failure = NULL;
-    int status;
-    if (g_spawn_sync(NULL, command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, &out, &said, &status,
-                     &failure) &&
-        g_spawn_check_wait_status(status, &failure))
-        return g_steal_pointer(&out);
-    cli_fail(cli, EXIT_DAEMON, "%s failed: %s", command[0],
-             said && *said ? g_strstrip(said) : failure->message);
-    return NULL;
-}
-
-static void add_option(GStrvBuilder *words, char *taken)
-{
-    g_strv_builder_add(words, taken);
-    g_free(taken);
-}
-
 /* By the jobs' name and not their ids, which an interrupted client may never have heard. */
 static bool look_at_queue(struct submission *s)
 {
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, "squeue", "--noheader", "--array", "--all", "--format=%K",
-                            "--name", s->array.name, NULL);
-    g_autofree char *listed = run_tool(s->cli, words);
-    if (!listed)
+    g_auto(GStrv) lines = slurm_queued(s->cli, s->array.name);
+    if (!lines)
         return false;
     for (size_t t = 0; t < s->array.tasks; t++)
         if (s->tasks[t].progress == QUEUED)
             s->tasks[t].progress = UNQUEUED;
-    g_auto(GStrv) lines = g_strsplit(listed, "\n", -1);
     for (char **line = lines; *line; line++) {
         guint64 t;
         if (g_ascii_string_to_unsigned(g_strstrip(*line), 10, 0, s->array.tasks - 1, &t, NULL) &&
@@ -137,27 +112,8 @@ static GString *take_unqueued(struct submission *s)
 
 static bool submit_missing(struct submission *s)
 {
-    const struct cli *cli = s->cli;
     g_autoptr(GString) list = take_unqueued(s);
-    if (!list->len)
-        return true;
-    g_autoptr(GString) logs = g_string_new(s->array.folder);
-    g_string_replace(logs, "%", "%%", 0);
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add(words, "sbatch");
-    add_option(words, g_strdup_printf("--cpus-per-task=%d", MAX(cli->cores, 1)));
-    if (cli->memory_mib)
-        add_option(words,
-                   g_strdup_printf("--mem=%" G_GINT64_FORMAT "M",
-                                   (gint64)cli->memory_mib * MAX(cli->cores, 1) + DAEMON_MIB));
-    for (size_t i = 0; i < cli_count(cli->sbatch); i++)
-        g_strv_builder_add(words, cli->sbatch[i]);
-    g_strv_builder_add_many(words, "--job-name", s->array.name, "--array", list->str,
-                            "--open-mode=append", NULL);
-    add_option(words, g_strdup_printf("--output=%s/%%a.log", logs->str));
-    add_option(words, g_build_filename(s->array.folder, "job.sh", NULL));
-    g_autofree char *said = run_tool(s->cli, words);
-    return said;
+    return !list->len || slurm_submit(s->cli, s->array.name, s->array.folder, list->str);
 }
 
 /* The queue comes first: a job that has left it has either finished or failed. */
@@ -197,10 +153,11 @@ static void run_array(struct submission *s)
     struct cli *cli = s->cli;
     int lock = lock_folder(s);
     if (lock >= 0 && job_array_write(&s->array, cli)) {
+        g_autofree char *cancel = slurm_cancel_command(cli, s->array.name);
         cli_fail(cli, 0,
                  "%zu jobs named %s. They outlive this command; run it again to go on, or end them "
-                 "with `scancel --name %s`",
-                 s->array.tasks, s->array.name, s->array.name);
+                 "with `%s`",
+                 s->array.tasks, s->array.name, cancel);
         follow(s);
         meter_hide();
     }
@@ -222,8 +179,14 @@ void slurm_run(struct cli *cli)
     g_autoptr(GPtrArray) paths = paths_of_inputs(cli);
     if (!paths->len || !cli_connect(cli))
         return;
+    size_t most_tasks = slurm_most_tasks(cli);
+    if (!most_tasks)
+        return;
     struct submission s = {.cli = cli};
-    job_array_init(&s.array, cli, paths);
+    job_array_init(&s.array, cli, paths, most_tasks);
+    if (cli->per_job && s.array.per_task > (size_t)cli->per_job)
+        cli_fail(cli, 0, "the cluster allows %zu jobs in an array, so each takes %zu inputs",
+                 most_tasks, s.array.per_task);
     s.tasks = g_new0(struct task, s.array.tasks);
     run_array(&s);
     g_free(s.tasks);

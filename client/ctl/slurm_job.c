@@ -9,8 +9,8 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-/* Slurm's default MaxArraySize allows no more tasks. */
-enum { MOST_TASKS = 1000, USUAL_PER_TASK = 10 };
+/* Without --per-job. */
+enum { USUAL_MOST_TASKS = 1000, USUAL_PER_TASK = 10 };
 
 static const char SCRIPT[] =
     "task=$batch/$SLURM_ARRAY_TASK_ID\n"
@@ -33,7 +33,7 @@ static const char SCRIPT[] =
     ". \"$task.inputs\"\n"
     "status=0\n"
     "ask \"$@\" >\"$result/out\" 2>\"$result/err\" || status=$?\n"
-    "case $status in 0 | 1 | 2 | 4) ;; *) cat \"$result/err\" >&2; exit 1 ;; esac\n"
+    "case $status in 0 | 1 | 2 | 4 | 10) ;; *) cat \"$result/err\" >&2; exit 1 ;; esac\n"
     "echo $status >\"$result/status\"\n"
     "\"$vselctl\" stop >/dev/null\n"
     "cp \"$own/" PATH_DATABASE "\" \"$result\"\n"
@@ -66,10 +66,12 @@ static void describe_input(struct cli *cli, const char *path, GString *out)
     g_string_append(out, hash);
 }
 
-void job_array_init(struct job_array *array, struct cli *cli, const GPtrArray *paths)
+void job_array_init(struct job_array *array, struct cli *cli, const GPtrArray *paths,
+                    size_t most_tasks)
 {
     size_t per_task = cli->per_job ? (size_t)cli->per_job : USUAL_PER_TASK;
-    per_task = MAX(per_task, (paths->len + MOST_TASKS - 1) / MOST_TASKS);
+    most_tasks = MIN(most_tasks, cli->per_job ? paths->len : USUAL_MOST_TASKS);
+    per_task = MAX(per_task, (paths->len + most_tasks - 1) / most_tasks);
     g_autofree char *here = g_get_current_dir();
     g_autofree char *parent = g_canonicalize_filename(cli->slurm, NULL);
     g_autoptr(GString) identity = g_string_new(NULL);

@@ -17,7 +17,9 @@ struct job_array {
     size_t per_task, tasks;
 };
 
-void job_array_init(struct job_array *array, struct cli *cli, const GPtrArray *paths);
+/* Each task takes more inputs if there would be more than `most_tasks`. */
+void job_array_init(struct job_array *array, struct cli *cli, const GPtrArray *paths,
+                    size_t most_tasks);
 void job_array_done(struct job_array *array);
 
 /* A file of task N, such as ".log". To be freed. */

@@ -16,7 +16,8 @@ ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
-SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1
+SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1,max_array_tasks=4
+MaxArraySize=6
 SlurmdParameters=config_overrides
 ReturnToService=2
 KillWait=1
@@ -29,6 +30,7 @@ SlurmctldLogFile={folder}/slurmctld.log
 SlurmdLogFile={folder}/slurmd.log
 NodeName={node} NodeAddr=127.0.0.2 CPUs=2 RealMemory=4000
 PartitionName=all Nodes={node} Default=YES
+PartitionName=other Nodes={node}
 """
 # Slurm cannot resolve names unless there is an address other than 127.0.0.1.
 START = f"""

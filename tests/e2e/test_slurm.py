@@ -1,6 +1,9 @@
 """Batches as job arrays, on a real Slurm."""
 
+import gzip
 import json
+import os
+import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
@@ -8,6 +11,7 @@ from contextlib import closing
 import pytest
 from cluster import NODE, Cluster, can_start
 from conftest import CHECK, statuses, wait_until
+from test_verify import PROGRAM, lab  # noqa: F401
 
 
 @pytest.fixture
@@ -72,7 +76,8 @@ def test_a_collection_survives_a_killed_job_and_a_restarted_client(site, cluster
 def test_jobs_solve_with_the_daemons_model_limits_and_doubts(site, cluster):
     daemon = site({"liar": "sat", "honest": "unknown"}, settings="vet_solvers: true")
     wait_until(lambda: daemon.ask("conflicts") and not daemon.ask("status")[0]["vetting"])
-    good, bad = daemon.write("good.smt2"), daemon.write("bad.smt2", b"(assert")
+    good = daemon.write("good.smt.gz", gzip.compress(CHECK))
+    bad = daemon.write("bad.smt2", b"(assert")
     daemon.ask("collect", good, "--dataset", "d")
     daemon.ask("train")
     client = submit(cluster, daemon, "solve", good, bad, "--label", "far", "--timeout", 30)
@@ -84,9 +89,72 @@ def test_jobs_solve_with_the_daemons_model_limits_and_doubts(site, cluster):
     assert {run["host"] for entry in logged for run in entry["runs"]} == {NODE}
 
 
+def spy_on_slurm(folder, monkeypatch):
+    """Notes each command in the file returned. Several clusters need a database server, so the
+    local one answers to the name "far" instead, and to nothing else."""
+    calls = folder / "calls"
+    (folder / "bin").mkdir()
+    for tool in ("sbatch", "squeue", "scontrol"):
+        (folder / "bin" / tool).write_text(
+            f"""#!/bin/sh
+echo {tool} "$@" >>{calls}
+{'far=${SBATCH_CLUSTERS:-}' if tool == "sbatch" else "far="}
+unset SBATCH_CLUSTERS
+for word; do
+    shift
+    case $word in -Mfar | --clusters=far) far=far ;; *) set -- "$@" "$word" ;; esac
+done
+[ "$far" = far ] || exit 0
+exec {shutil.which(tool)} "$@"
+"""
+        )
+        (folder / "bin" / tool).chmod(0o755)
+    monkeypatch.setenv("PATH", f"{folder / 'bin'}:{os.environ['PATH']}")
+    return calls
+
+
+@pytest.mark.parametrize(
+    "options, environment, memory",
+    [
+        (["--sbatch=-Mfar", "--sbatch=--mem-per-cpu=700"], {}, "--mem-per-cpu=700"),
+        ([], {"SBATCH_CLUSTERS": "far", "SBATCH_MEM_PER_CPU": "9000"}, "--mem=1012M"),
+    ],
+)
+def test_a_job_is_found_whatever_the_options_and_the_environment(
+    site, cluster, monkeypatch, options, environment, memory
+):
+    daemon = site({"one": "wait-on=gated sat"})
+    calls = spy_on_slurm(daemon.folder, monkeypatch)
+    hiding = {"SQUEUE_PARTITION": "other", "SQUEUE_STATES": "failed", "SBATCH_WAIT": "1"}
+    for name, value in {**hiding, **environment}.items():
+        monkeypatch.setenv(name, value)
+    query = daemon.write("q.smt2", b"(declare-const gated Bool)" + CHECK)
+    client = submit(cluster, daemon, "solve", query, "--memory", 500, *options)
+    wait_until(
+        lambda: client.poll() is not None
+        or (calls.exists() and calls.read_text().count("squeue") >= 3)
+    )
+    (daemon.folder / "go").touch()
+    out, err = client.communicate()
+    assert client.returncode == 0 and json.loads(out)["verdict"] == "sat", err
+    (submitted,) = [line for line in calls.read_text().splitlines() if line.startswith("sbatch")]
+    assert [word for word in submitted.split() if word.startswith("--mem")] == [memory]
+
+
+def test_an_array_stays_within_the_clusters_limits_and_a_bug_exits_10(lab, cluster):  # noqa: F811
+    daemon = lab({"a": "false"})
+    files = [daemon.write(f"in/{i}.c", PROGRAM + b"int v%d;" % i) for i in range(7)]
+    client = submit(cluster, daemon, "verify", daemon.folder / "in", "--per-job", 1)
+    out, err = client.communicate()
+    assert "allows 4 jobs in an array, so each takes 2 inputs" in err
+    checks = [json.loads(line) for line in out.splitlines()]
+    assert [(c["file"], c["verdict"]) for c in checks] == [(str(f), "false") for f in files]
+    assert client.returncode == 10
+
+
 def test_without_slurm_the_message_says_so(site, monkeypatch):
     daemon = site({"one": "sat"})
     monkeypatch.setenv("PATH", "/nowhere")
     result = daemon.run("solve", daemon.write("q.smt2"), "--slurm", daemon.folder)
-    assert result.status == 3 and "squeue" in result.stderr
+    assert result.status == 3 and "scontrol" in result.stderr
     assert daemon.run("solve", "-", "--slurm", daemon.folder).status == 2
