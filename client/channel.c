@@ -1,7 +1,7 @@
 #include "channel.h"
 
-#include "base/file.h"
 #include "base/paths.h"
+#include "input.h"
 #include "launch.h"
 #include "socket_address.h"
 
@@ -133,7 +133,7 @@ int channel_send(struct channel *channel, uint32_t id, Vsel__Request *request, s
 int channel_read_input(const struct channel *channel, const char *path, GString *into,
                        struct error *error)
 {
-    int r = file_read(path, channel->welcome->welcome->max_input_bytes, into, error);
+    int r = input_read(path, channel->welcome->welcome->max_input_bytes, into, error);
     return r == -EFBIG ? error_set(error, r, "%s (the limit max_input_mib)", error->message) : r;
 }
 

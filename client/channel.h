@@ -24,7 +24,7 @@ int channel_send(struct channel *channel, uint32_t id, Vsel__Request *request, s
 /* Holds a request back, to go out with the next that is sent. */
 void channel_queue(struct channel *channel, uint32_t id, Vsel__Request *request);
 
-/* Appends a file, or standard input for "-", unless it is more than the daemon takes. */
+/* Appends a file, or standard input for "-", unpacked, unless it is more than the daemon takes. */
 int channel_read_input(const struct channel *channel, const char *path, GString *into,
                        struct error *error);
 

@@ -1,6 +1,7 @@
 #include "ctl/arff.h"
 
 #include "base/text.h"
+#include "ctl/headroom.h"
 
 #include <errno.h>
 #include <stdbool.h>
@@ -80,6 +81,15 @@ static int take_header(struct arff *arff, char *line, GHashTable *known, bool *i
     return 0;
 }
 
+/* Each cell takes a pointer in an array that grows by doubling, and later a number. */
+static int check_memory(const char *text, struct error *error)
+{
+    size_t cells = 0;
+    for (; *text; text++)
+        cells += *text == ',' || *text == '\n' || *text == '\r';
+    return headroom_check(3 * sizeof(char *) * cells, error);
+}
+
 int arff_parse(const char *path, GString *text, struct arff *out, struct error *error)
 {
     *out = (struct arff){g_ptr_array_new(), g_ptr_array_new(),
@@ -87,6 +97,8 @@ int arff_parse(const char *path, GString *text, struct arff *out, struct error *
     if (strlen(text->str) != text->len)
         return error_set(error, -EINVAL, "%s has zero bytes, as UTF-16 has; save it in UTF-8",
                          path);
+    if (check_memory(text->str, error) < 0)
+        return error_set(error, -ENOMEM, "%s: %s", path, error->message);
     g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
     bool in_data = false;
     char *next = (char *)text_after_mark(text->str);

@@ -1,5 +1,4 @@
 /* import: results from elsewhere, with the inputs that they are about. */
-#include "base/file.h"
 #include "base/log.h"
 #include "ctl/batch.h"
 #include "ctl/commands.h"
@@ -10,6 +9,7 @@
 #include "ctl/results_machsmt.h"
 #include "ctl/results_sibyl.h"
 #include "ctl/results_xml.h"
+#include "input.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -53,18 +53,17 @@ static char *inputs_folder(const struct cli *cli)
 static char *find_input(const char *folder, const struct result_input *input)
 {
     const char *name = input->message->name;
-    char *path = g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
-    for (const char *rest = name; input->property && access(path, F_OK) < 0;) {
+    g_autofree char *path =
+        g_path_is_absolute(name) ? g_strdup(name) : g_build_filename(folder, name, NULL);
+    char *found = input_locate(path);
+    for (const char *rest = name; input->property && !found;) {
         rest = strchr(rest, '/');
         if (!rest || !strchr(++rest, '/'))
             break;
         g_autofree char *shorter = g_build_filename(folder, rest, NULL);
-        if (access(shorter, F_OK) == 0) {
-            g_free(path);
-            path = g_steal_pointer(&shorter);
-        }
+        found = input_locate(shorter);
     }
-    return path;
+    return found ? found : g_steal_pointer(&path);
 }
 
 /* A wrong folder is one mistake, and gets one message. */
@@ -127,11 +126,11 @@ static int read_results(const struct cli *cli, const char *path, struct importin
     if (folder)
         return results_read_aslib(folder, &importing->rows, error);
     g_autoptr(GString) bytes = g_string_new(NULL);
-    int r = file_read(path, RESULTS_MAX_BYTES, bytes, error);
+    int r = input_read(path, RESULTS_MAX_BYTES, bytes, error);
     if (r < 0)
         return r;
     if (results_are_xml(bytes))
-        return results_parse_xml(path, bytes, RESULTS_MAX_BYTES, &importing->results, error);
+        return results_parse_xml(path, bytes, &importing->results, error);
     if (results_are_json(bytes))
         return results_parse_sibyl(path, bytes, cli->solvers, cli->timeout_s, &importing->results,
                                    error);

@@ -1,6 +1,7 @@
 #include "ctl/results.h"
 
 #include "base/property.h"
+#include "ctl/headroom.h"
 #include "frame.h"
 
 #include <errno.h>
@@ -19,7 +20,7 @@ static void free_input(void *data)
 void results_init(struct results *results)
 {
     *results = (struct results){g_ptr_array_new_with_free_func(free_input),
-                                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+                                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL), 0};
 }
 
 void results_done(struct results *results)
@@ -106,6 +107,19 @@ static int add_run(Vsel__ImportInput *input, const struct result_row *row, struc
     return 0;
 }
 
+/* There must be room for the rows up to the next check, and for the tables of inputs to double. */
+static int check_memory(struct results *results, const struct result_row *row, struct error *error)
+{
+    enum { ROW_BYTES = 1024, TABLE_BYTES_PER_INPUT = 128, CHECK_BYTES = 4 << 20 };
+    results->unchecked_bytes += ROW_BYTES + 3 * strlen(row->input) + strlen(row->family) +
+                                strlen(row->solver) + strlen(row->version);
+    if (results->inputs->len && results->unchecked_bytes < CHECK_BYTES)
+        return 0;
+    results->unchecked_bytes = 0;
+    return headroom_check(
+        (size_t)4 * CHECK_BYTES + (size_t)TABLE_BYTES_PER_INPUT * results->inputs->len, error);
+}
+
 int results_add(struct results *results, const struct result_row *row, struct error *error)
 {
     int property = property_parse(row->property);
@@ -119,7 +133,7 @@ int results_add(struct results *results, const struct result_row *row, struct er
                          "answer: a censored run is from a race, and cannot be replayed; import "
                          "only inputs on which every solver ran to its end");
     int r = check_verdicts(row, error);
-    if (r < 0)
+    if (r < 0 || (r = check_memory(results, row, error)) < 0)
         return r;
     Vsel__ImportInput *input =
         input_for(results, row, property < 0 ? NULL : property_name((enum property)property));

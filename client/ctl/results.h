@@ -8,6 +8,7 @@
 struct results {
     GPtrArray *inputs; /* of struct result_input, in the order in which they were met */
     GHashTable *by_key;
+    size_t unchecked_bytes; /* about what the rows have taken since the last look at free memory */
 };
 
 struct result_input {

@@ -4,6 +4,7 @@
 #include "ctl/arff.h"
 #include "ctl/scenario.h"
 #include "frame.h"
+#include "input.h"
 
 #include <errno.h>
 #include <math.h>
@@ -231,9 +232,11 @@ static int take_rows(struct reader *reader, const struct file *file, const char 
 static int read_file(struct reader *reader, const char *folder, const struct file *file,
                      struct error *error)
 {
-    g_autofree char *path = g_build_filename(folder, file->name, NULL);
+    g_autofree char *plain = g_build_filename(folder, file->name, NULL);
+    g_autofree char *found = input_locate(plain);
+    const char *path = found ? found : plain;
     g_autoptr(GString) text = g_string_new(NULL);
-    int r = file_read(path, RESULTS_MAX_BYTES, text, error);
+    int r = input_read(path, RESULTS_MAX_BYTES, text, error);
     if (r < 0)
         return r == -ENOENT && !file->required ? 0 : r;
     g_array_set_size(reader->columns, 0);

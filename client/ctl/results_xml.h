@@ -3,9 +3,8 @@
 
 #include "ctl/results.h"
 
-/* Whether the bytes are XML, or are compressed with bzip2. */
 bool results_are_xml(const GString *bytes);
 
 /* Runs without a result are passed over. `path` is for messages. */
-int results_parse_xml(const char *path, const GString *bytes, size_t max_bytes,
-                      struct results *results, struct error *error);
+int results_parse_xml(const char *path, const GString *bytes, struct results *results,
+                      struct error *error);

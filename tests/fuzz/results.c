@@ -6,15 +6,13 @@
 
 #include <errno.h>
 
-enum { MAX_BYTES = 1024 * 1024 };
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autoptr(GString) text = fuzz_text(data, size);
     struct results results;
     struct error error;
     results_init(&results);
-    int r = results_are_xml(text)    ? results_parse_xml("f", text, MAX_BYTES, &results, &error)
+    int r = results_are_xml(text)    ? results_parse_xml("f", text, &results, &error)
             : results_are_json(text) ? results_parse_sibyl("f", text, NULL, 0, &results, &error)
                                      : results_parse_csv("f", text, &results, &error);
     if (r == -ENOMSG)
