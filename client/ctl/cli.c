@@ -3,9 +3,16 @@
 #include "base/log.h"
 #include "ctl/meter.h"
 
+/* A violation ranks above an unknown verdict, and below every failure. */
+static int rank_of(int status)
+{
+    return status == EXIT_VIOLATED ? 2 * EXIT_UNKNOWN + 1 : 2 * status;
+}
+
 void cli_raise(struct cli *cli, int status)
 {
-    cli->status = MAX(cli->status, status);
+    if (rank_of(status) > rank_of(cli->status))
+        cli->status = status;
 }
 
 void cli_fail(struct cli *cli, int status, const char *format, ...)

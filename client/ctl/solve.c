@@ -92,6 +92,7 @@ static void save_witness(struct batch *batch, const Vsel__Check *check)
 static void show(struct batch *batch, const char *path, const Vsel__Reply *reply, GString *out)
 {
     static const int statuses[VERDICT_COUNT] = {[VERDICT_UNKNOWN] = EXIT_UNKNOWN,
+                                                [VERDICT_FALSE] = EXIT_VIOLATED,
                                                 [VERDICT_ERROR] = EXIT_BAD_INPUT,
                                                 [VERDICT_CONFLICT] = EXIT_CONFLICT};
     struct cli *cli = batch->cli;
@@ -100,8 +101,8 @@ static void show(struct batch *batch, const char *path, const Vsel__Reply *reply
         return;
     int verdict = MAX(verdict_parse(reply->check->verdict), VERDICT_UNKNOWN);
     solving->counts[verdict]++;
-    /* That nobody solves an input is as much a result of a collection as any other. */
-    if (!solving->collecting || verdict != VERDICT_UNKNOWN)
+    /* To a collection, a violation or a lack of a verdict is a result like any other. */
+    if (!solving->collecting || (verdict != VERDICT_UNKNOWN && verdict != VERDICT_FALSE))
         cli_raise(cli, statuses[verdict]);
     g_autofree char *reproducer = NULL;
     struct error error;

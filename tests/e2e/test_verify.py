@@ -67,7 +67,7 @@ def test_a_proof_counts_only_with_the_exit_status_that_its_profile_names(lab):
 def test_false_comes_with_its_line_counterexample_and_witness(lab):
     daemon = lab({"a": "false"})
     result = daemon.run("verify", daemon.write("a&b.c", PROGRAM), "--witness", daemon.folder / "w")
-    assert result.status == 0
+    assert result.status == 10
     assert "p.c:3: an assertion is violated here\nx = 42\n" in result.stdout
     data = {d.get("key"): d.text for d in ElementTree.parse(daemon.folder / "w").iter("data")}
     assert data["programfile"] == str(daemon.folder / "a&b.c")
