@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -15,10 +16,13 @@ static int run(const struct capture *capture, int said_fd, GString *into, struct
     g_autoptr(GError) failure = NULL;
     GPid pid;
     int output_fd, status = 0;
-    if (!g_spawn_async_with_pipes_and_fds(capture->folder, capture->command, NULL,
-                                          G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, NULL,
-                                          NULL, capture->input_fd, -1, said_fd, NULL, NULL, 0, &pid,
-                                          NULL, &output_fd, NULL, &failure))
+    /* Given descriptor 0 itself, GLib would close it in the child. */
+    bool inherits = capture->input_fd == STDIN_FILENO;
+    GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD |
+                        (inherits ? G_SPAWN_CHILD_INHERITS_STDIN : 0);
+    if (!g_spawn_async_with_pipes_and_fds(capture->folder, capture->command, NULL, flags, NULL,
+                                          NULL, inherits ? -1 : capture->input_fd, -1, said_fd,
+                                          NULL, NULL, 0, &pid, NULL, &output_fd, NULL, &failure))
         return error_set(error, -EIO, "%s", failure->message);
     int r = file_read_fd(output_fd, capture->max_bytes, into);
     close(output_fd);

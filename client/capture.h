@@ -8,8 +8,8 @@
 struct capture {
     const char *const *command; /* its first word is looked for on the PATH */
     const char *folder;         /* to run in, or NULL */
-    int input_fd;
-    size_t max_bytes; /* of output */
+    int input_fd;               /* or -1 for no input */
+    size_t max_bytes;           /* of output */
 };
 
 /* Appends the program's standard output to `into`. A failure's message gives only the cause:
