@@ -35,7 +35,7 @@ libsystemd = dependency('libsystemd')
 jansson = dependency('jansson', version: '>= 2.13')
 expat = dependency('expat')
 archive = dependency('libarchive')
-bz2 = cc.find_library('bz2', has_headers: 'bzlib.h')
+zlib = dependency('zlib')
 csv = cc.find_library('csv', has_headers: 'csv.h')
 llvm = get_option('llvm')
 libclang = declare_dependency(
@@ -88,6 +88,8 @@ executable('vsel-train', train_sources, c_args: strict, dependencies: [training,
   install: true, install_dir: helperdir)
 executable('vsel-extract', extract_sources, c_args: strict, dependencies: [base, libclang, libm],
   install: true, install_dir: helperdir, install_rpath: llvm.startswith('/usr/lib/llvm-') ? '' : llvm / 'lib')
+executable('vsel-unpack', 'daemon/helpers/unpack.c', c_args: strict, dependencies: [archive, zlib],
+  install: true, install_dir: helperdir)
 executable('vsel-supervise', supervise_sources, c_args: strict, include_directories: includes,
   link_args: static_starts ? '-static-pie' : [], install: true, install_dir: helperdir)
 

@@ -1,5 +1,5 @@
 channel = declare_dependency(
-  link_with: static_library('channel', 'caller.c', 'channel.c', 'launch.c', 'winners.c',
+  link_with: static_library('channel', 'caller.c', 'capture.c', 'channel.c', 'input.c', 'launch.c', 'winners.c',
     c_args: strict,
     dependencies: [base, wire], gnu_symbol_visibility: 'hidden'),
   dependencies: [base, wire],
@@ -18,9 +18,9 @@ ctl_sources = files(
   'ctl/output.c', 'ctl/results_aslib.c', 'ctl/results_machsmt.c', 'ctl/results_sibyl.c',
   'ctl/scenario.c', 'ctl/scores.c', 'ctl/seconds.c', 'ctl/solve.c', 'ctl/task_file.c', 'ctl/witness.c',
   'ctl/logs.c', 'ctl/model.c', 'ctl/slurm.c', 'ctl/slurm_job.c', 'ctl/status.c',
-  'ctl/activity.c', 'ctl/backup.c', 'ctl/doctor.c', 'ctl/metrics.c',
+  'ctl/activity.c', 'ctl/backup.c', 'ctl/doctor.c', 'ctl/metrics.c', 'ctl/folder.c', 'ctl/slurm_tools.c',
 )
-ctl_dependencies = [channel, schema, jansson, csv, expat, bz2, sqlite, libm]
+ctl_dependencies = [channel, schema, jansson, csv, expat, sqlite, libm]
 ctl = declare_dependency(
   link_with: static_library('ctl', ctl_sources, c_args: strict, dependencies: ctl_dependencies),
   dependencies: ctl_dependencies,

@@ -62,7 +62,7 @@ training_sources = files(
   'train/folds.c', 'train/grow.c', 'train/inputs.c', 'train/likeness.c', 'train/mapping.c',
   'train/medley.c', 'train/method.c', 'train/prune.c', 'train/rivals.c',
   'train/review.c', 'train/score.c', 'train/traffic.c', 'train/sibyl.c',
-  'report/export_aslib.c', 'report/export_csv.c', 'report/features.c', 'report/html.c',
+  'report/export_aslib.c', 'report/export_csv.c', 'report/export_names.c', 'report/features.c', 'report/html.c',
   'report/methods.c', 'report/plot.c', 'report/report.c', 'report/solvers.c', 'report/times.c',
 )
 training_dependencies = [core, openblas, csv]

@@ -17,6 +17,7 @@ from tools.daemon import PROGRAMS, Daemon
 from tools.random_sessions import THEORIES, Generator, Step
 from tools.talk import END, Talk
 
+PATIENCE_S = 10
 QUESTIONS = [
     "(get-info :name)",
     "(get-info :version)",
@@ -128,7 +129,9 @@ def with_markers(commands: list[str]) -> bytes:
 
 
 def replies_of(command: list[str], script: bytes) -> list[str]:
-    printed = subprocess.run(command, input=script, capture_output=True).stdout.decode()
+    """Raises TimeoutExpired if the solver is stuck on one of these easy checks."""
+    done = subprocess.run(command, input=script, capture_output=True, timeout=PATIENCE_S)
+    printed = done.stdout.decode()
     return [reply.rstrip("\n") for reply in re.split(f'"?{END}"?\n', printed)[:-1]]
 
 
@@ -137,6 +140,7 @@ class Findings:
     replies: int = 0
     contradictions: list[str] = field(default_factory=list)  # of a verdict or of a model
     differences: list[str] = field(default_factory=list)  # in format
+    stuck: list[str] = field(default_factory=list)  # sessions that the real solver did not finish
     solver_faults: int = 0  # verdicts of the real solver that Z3 and cvc5 both refute
 
 
@@ -187,7 +191,11 @@ def is_refuted(exchanges: list[Exchange]) -> bool:
 
 def compare(real: list[str], exchanges: list[Exchange], where: str, findings: Findings) -> None:
     exchanges = with_probes(exchanges)
-    theirs = replies_of(real, with_markers([each.command for each in exchanges]))
+    try:
+        theirs = replies_of(real, with_markers([each.command for each in exchanges]))
+    except subprocess.TimeoutExpired:
+        findings.stuck.append(where)
+        return
     theirs += ["(error: it has exited)"] * len(exchanges)
     terms: set[str] = set()
     for at, (exchange, reply) in enumerate(zip(exchanges, theirs)):

@@ -2,7 +2,6 @@
 
 #include "base/property.h"
 
-#include <bzlib.h>
 #include <errno.h>
 #include <expat.h>
 
@@ -161,58 +160,29 @@ static void XMLCALL on_end(void *data, const char *element)
         fail(reader, r);
 }
 
-static int parse(struct reader *reader, const char *bytes, size_t length, bool last)
+static int parse(struct reader *reader, const char *bytes, size_t length)
 {
-    if (XML_Parse(reader->parser, bytes, (int)length, last) == XML_STATUS_OK)
+    if (XML_Parse(reader->parser, bytes, (int)length, XML_TRUE) == XML_STATUS_OK)
         return 0;
     return reader->result < 0 ? reader->result
                               : error_set(reader->error, -EINVAL, "not valid XML: %s",
                                           XML_ErrorString(XML_GetErrorCode(reader->parser)));
 }
 
-static int parse_compressed(struct reader *reader, const GString *bytes, size_t max_bytes)
-{
-    bz_stream stream = {.next_in = bytes->str, .avail_in = (unsigned)bytes->len};
-    int r = 0, state = BZ2_bzDecompressInit(&stream, 0, 0);
-    for (size_t total = 0; r == 0 && state == BZ_OK;) {
-        char piece[PIECE_BYTES];
-        stream.next_out = piece;
-        stream.avail_out = sizeof piece;
-        state = BZ2_bzDecompress(&stream);
-        size_t length = sizeof piece - stream.avail_out;
-        if (state < 0 || (state == BZ_OK && !length))
-            r = error_set(reader->error, -EINVAL, "the bzip2 data is damaged or cut short");
-        else if ((total += length) > max_bytes)
-            r = error_set(reader->error, -EFBIG, "it unpacks to more than %zu MiB",
-                          max_bytes >> 20);
-        else
-            r = parse(reader, piece, length, state == BZ_STREAM_END);
-    }
-    BZ2_bzDecompressEnd(&stream);
-    return r;
-}
-
-static bool is_compressed(const GString *bytes)
-{
-    return g_str_has_prefix(bytes->str, "BZh");
-}
-
 bool results_are_xml(const GString *bytes)
 {
     const char *start = bytes->str + strspn(bytes->str, "\xef\xbb\xbf \t\r\n");
-    return is_compressed(bytes) || g_str_has_prefix(start, "<?xml") ||
-           g_str_has_prefix(start, "<result");
+    return g_str_has_prefix(start, "<?xml") || g_str_has_prefix(start, "<result");
 }
 
-int results_parse_xml(const char *path, const GString *bytes, size_t max_bytes,
-                      struct results *results, struct error *error)
+int results_parse_xml(const char *path, const GString *bytes, struct results *results,
+                      struct error *error)
 {
     struct reader reader = {XML_ParserCreate(NULL), results, error,
                             .texts = g_string_chunk_new(PIECE_BYTES)};
     XML_SetUserData(reader.parser, &reader);
     XML_SetElementHandler(reader.parser, on_start, on_end);
-    int r = is_compressed(bytes) ? parse_compressed(&reader, bytes, max_bytes)
-                                 : parse(&reader, bytes->str, bytes->len, true);
+    int r = parse(&reader, bytes->str, bytes->len);
     if (r < 0)
         error_describe(error, "%s:%lu: %s", path, XML_GetCurrentLineNumber(reader.parser),
                        error->message);
