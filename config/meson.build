@@ -1,2 +1,3 @@
 install_data('vseld.yaml', install_dir: datadir)
 subdir('solvers')
+subdir('include')

@@ -5,19 +5,42 @@
 #include <errno.h>
 #include <jansson.h>
 
-/* These have a value, attached or as the next word. */
-static const char *const valued[] = {"-I",       "-D",         "-U",       "-isystem", "-iquote",
-                                     "-include", "-idirafter", "-imacros", NULL};
+/* Each list is a regular expression for a whole word. A flag that is in none is refused. */
 
-static const char *const change_meaning[] = {
-    "-funsigned-char", "-fno-signed-char", "-fshort-enums", "-fshort-wchar", "-fpack-struct",
-    "-fwrapv",         "-ffast-math",      "-Ofast",        "-mx32",         NULL};
+/* Programs that only start the compiler, and compilers whose flags are those below. */
+#define LAUNCHERS "(.*/)?(ccache|sccache|distcc|icecc)"
+#define COMPILERS "(.*[/-])?(gcc|cc|clang)(-[0-9.]+)?"
 
-static const char *prefix_among(const char *word, const char *const *prefixes)
+/* Their value is the next word, unless it is attached. */
+#define PASSED_WITH_VALUE "-[IDU]|-i(system|quote|nclude|dirafter|macros|sysroot)|--sysroot|-target"
+#define DROPPED_WITH_VALUE "-[oLlz]|-M[FTQJ]|-X(linker|assembler)|--param"
+
+/* They steer the preprocessor or set macros, and leave the meaning of C alone. */
+#define PASSED                                                                                     \
+    "-std=(c|gnu|iso9899:)[0-9][0-9xy]*|-ansi|-pthread|-nostdinc|--target=.*|-O[0-3sgz]?|"         \
+    "-Wp,-[DU][^,]*(,-[DU][^,]*)*|-m(32|64|arch=.*|tune=.*|fpmath=sse)|"                           \
+    "-m(mmx|s?sse.*|avx.*|aes|sha|pclmul|popcnt|lzcnt|bmi2?|adx|crc32|cx16|f16c|rdrnd|rdseed)|"    \
+    "-f(no-)?(pic|PIC|pie|PIE|stack-protector.*|cf-protection.*|sanitize.*|exceptions|openmp.*)|"  \
+    "-f(freestanding|hosted|signed-char|no-unsigned-char|no-math-errno)"
+
+/* They are about messages, output files, linking or optimisations that keep the meaning. */
+#define DROPPED                                                                                    \
+    "-[cSwvs]|-pipe|-pedantic.*|-W(?!p,).*|-Wp,-MM?D,[^,]*|-g.*|-pg|-M[DP]?|-MMD?|-xc|"            \
+    "-Qunused-arguments|--coverage|-save-temps.*|-static.*|-shared|-rdynamic|-(no-)?pie|"          \
+    "-nostdlib|-nostartfiles|-m(no-)?(omit-leaf-frame-pointer|red-zone)|-mcmodel=.*|"              \
+    "-f(no-)?(diagnostics-.*|color-diagnostics|message-length=.*|max-errors=.*|error-limit=.*|"    \
+    "(file|debug|macro)-prefix-map=.*|visibility.*|lto.*|fat-lto-objects|use-ld=.*|plt|common|"    \
+    "(function|data)-sections|omit-frame-pointer|(asynchronous-)?unwind-tables|builtin.*|"         \
+    "strict-aliasing|inline.*|unroll-.*|tree-.*|(slp-)?vectorize|align-.*|ident|analyzer|"         \
+    "stack-(clash-protection|usage|check)|semantic-interposition|profile-.*|test-coverage|"        \
+    "optimize-sibling-calls|delete-null-pointer-checks|trivial-auto-var-init=.*|"                  \
+    "zero-call-used-regs=.*|strict-flex-arrays.*|record-gcc-switches|fp-contract=off)|"            \
+    "-fno-(fast-math|short-enums|wrapv|trapv)|-fexcess-precision=standard"
+
+static bool is_among(const char *word, const char *list, const char *ending)
 {
-    while (*prefixes && !g_str_has_prefix(word, *prefixes))
-        prefixes++;
-    return *prefixes;
+    g_autofree char *pattern = g_strconcat("^(?:", list, ")", ending, "\\z", NULL);
+    return g_regex_match_simple(pattern, word, G_REGEX_RAW | G_REGEX_DOTALL, 0);
 }
 
 /* Through links, if it exists. */
@@ -80,6 +103,27 @@ static char **words_of(const json_t *entry)
     return words;
 }
 
+/* Returns the first word that is refused, or NULL. */
+static const char *take_flags(char **word, GPtrArray *flags)
+{
+    for (; *word; word++) {
+        bool passed = is_among(*word, PASSED_WITH_VALUE, "");
+        if (passed || is_among(*word, DROPPED_WITH_VALUE, "") ||
+            (g_str_equal(*word, "-x") && g_strcmp0(word[1], "c") == 0)) {
+            if (!*++word)
+                break;
+            for (int back = 1; passed && back >= 0; back--)
+                g_ptr_array_add(flags, g_strdup(word[-back]));
+        } else if (is_among(*word, PASSED, "") || is_among(*word, PASSED_WITH_VALUE, ".+")) {
+            g_ptr_array_add(flags, g_strdup(*word));
+        } else if (is_among(*word, "[-@].+", "") && !is_among(*word, "--|" DROPPED, "") &&
+                   !is_among(*word, DROPPED_WITH_VALUE, ".+")) {
+            return *word;
+        }
+    }
+    return NULL;
+}
+
 int compile_commands_find(GHashTable *commands, const char *file, struct compile_command *out,
                           struct error *error)
 {
@@ -92,30 +136,28 @@ int compile_commands_find(GHashTable *commands, const char *file, struct compile
         return error_set(error, -EINVAL, "the compile command of %s is empty or has an open quote",
                          file);
 
+    char **word = words;
+    while (*word && is_among(*word, LAUNCHERS, ""))
+        word++;
+    const char *compiler = *word ? *word++ : "nothing";
+    if (!is_among(compiler, COMPILERS, ""))
+        return error_set(error, -ENOTSUP,
+                         "%s is compiled by %.200s; vsel knows only the C of gcc and Clang", file,
+                         compiler);
     g_autoptr(GPtrArray) flags = g_ptr_array_new_with_free_func(g_free);
-    bool ilp32 = false;
-    for (char **word = words; *word; word++) {
-        const char *flag = prefix_among(*word, valued);
-        if (prefix_among(*word, change_meaning) || **word == '@')
-            return error_set(error, -ENOTSUP,
-                             "%s is compiled with %.100s, which the verifiers cannot follow", file,
-                             *word);
-        if (g_str_equal(*word, "-m32") || g_str_equal(*word, "-m64"))
-            ilp32 = g_str_equal(*word, "-m32");
-        if (flag && g_str_equal(*word, flag) && !word[1])
-            break;
-        if (flag || g_str_has_prefix(*word, "-std=") || g_str_equal(*word, "-pthread"))
-            g_ptr_array_add(flags, g_strdup(*word));
-        if (flag && g_str_equal(*word, flag))
-            g_ptr_array_add(flags, g_strdup(*++word));
-    }
-    *out = (struct compile_command){g_strdup(text_at(entry, "directory")), g_steal_pointer(&flags),
-                                    ilp32};
+    const char *refused = take_flags(word, flags);
+    if (refused)
+        return error_set(error, -ENOTSUP,
+                         "%s is compiled by %.200s with %.100s, which the verifiers cannot follow",
+                         file, compiler, refused);
+    *out = (struct compile_command){g_strdup(text_at(entry, "directory")), g_strdup(compiler),
+                                    g_steal_pointer(&flags)};
     return 0;
 }
 
 void compile_command_done(struct compile_command *command)
 {
     g_free(command->folder);
+    g_free(command->compiler);
     g_clear_pointer(&command->flags, g_ptr_array_unref);
 }

@@ -49,7 +49,8 @@ static const struct option options[] = {
     {"replay", TEXT, AT(replay), "FILE",
      .help = "Give each query in this file to its solver, with no race"},
     {"property", TEXTS, AT(properties), "NAME|FILE.prp",
-     .help = "What to check; may be repeated (default: the task's own, or else the assertions)"},
+     .help = "What to check; may be repeated (default: the task's own, or else the assertions, "
+             "without undefined behaviour)"},
     {"data-model", TEXT, AT(data_model), "ILP32|LP64",
      .help = "The sizes of long and pointers (default: the task's own, or else LP64)"},
     {"function", TEXT, AT(function), "NAME", .help = "The entry point (default: main)"},

@@ -195,13 +195,19 @@ static int add_unit(struct loader *l, const char *file, GString *text, struct er
         return r;
     if (!command.flags)
         command.flags = g_ptr_array_new_with_free_func(g_free);
-    if (!*task->data_model)
-        task->data_model = (char *)(command.ilp32 ? "ILP32" : "LP64");
     add_options(l, command.flags, command.folder);
-    struct preprocessing how = {g_ascii_strcasecmp(task->data_model, "ILP32") == 0, command.folder,
-                                command.flags, l->cli->channel.welcome->welcome->max_input_bytes};
+    struct preprocessing how = {command.compiler ? command.compiler : "gcc", command.folder,
+                                command.flags,
+                                .refuse_annotations = l->wanted >> PROPERTY_ASSERTIONS & 1,
+                                .max_bytes = l->cli->channel.welcome->welcome->max_input_bytes};
+    if (command.compiler && (r = preprocess_find_target(&how, error)) < 0)
+        error_describe(error, "%s: %s", file, error->message);
+    if (!*task->data_model)
+        task->data_model = (char *)(how.ilp32 ? "ILP32" : "LP64");
+    how.ilp32 = g_ascii_strcasecmp(task->data_model, "ILP32") == 0;
     size_t before = text->len;
-    r = preprocess(file, &how, text, error);
+    if (r == 0)
+        r = preprocess(file, &how, text, error);
     task->unit_bytes[task->n_unit_bytes++] = (uint32_t)(text->len - before);
     compile_command_done(&command);
     return r;
@@ -239,9 +245,10 @@ int program_load(struct cli *cli, const char *path, const char *property, struct
         r = take_property(&l, cli->properties[i], error);
     if (r < 0 || (r = find_sources(&l, path, error)) < 0)
         return r;
-    if (!l.wanted)
-        l.wanted = l.offered ? l.offered : 1U << PROPERTY_ASSERTIONS;
+    l.wanted = l.wanted ? l.wanted : l.offered;
     set_goals(&l);
+    if (!l.wanted) /* the daemon's default, which also rules out undefined behaviour */
+        l.wanted = 1U << PROPERTY_ASSERTIONS;
     task->unit_bytes = keep(program, g_new(uint32_t, program->files->len));
     for (size_t i = 0; r == 0 && i < program->files->len; i++)
         r = add_unit(&l, program->files->pdata[i], text, error);

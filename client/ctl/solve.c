@@ -40,7 +40,8 @@ static void show_json(const char *path, const Vsel__Check *check, const char *ou
     json_t *line = json_pack("{so}", "file", json_of_text(path));
     json_object_update_new(line, json_of_message(check));
     json_object_del(line, "verdict_at");
-    static const char *const of_tasks[] = {"property", "violated_file", "violated_line", "parts"};
+    static const char *const of_tasks[] = {"property", "violated_file", "violated_line", "parts",
+                                           "vacuous"};
     for (size_t i = 0; !*check->property && i < G_N_ELEMENTS(of_tasks); i++)
         json_object_del(line, of_tasks[i]);
     if (*check->property)
@@ -66,6 +67,9 @@ static void show_text(const char *path, const Vsel__Check *check, const GString 
         g_string_append_printf(line, "%s, %s)\n", check->agreed, time);
     else
         g_string_append_printf(line, "%s)\n", check->reason);
+    if (check->vacuous)
+        g_string_append_printf(
+            line, "%s: the proof is vacuous: the assumptions cut off every run\n", path);
     if (check->violated_line)
         g_string_append_printf(
             line, "%s:%u: %s is violated here\n", check->violated_file, check->violated_line,
@@ -162,8 +166,11 @@ static void run(struct cli *cli, struct solving *solving)
                           solving->collecting ? ask_collect : ask_solve,
                           show,
                           .show_failure = show_failure};
-    if (cli->witness &&
-        (paths->len > 1 || g_strv_contains((const char *const *)cli->arguments, "-")))
+    struct error error;
+    if (cli->witness && witness_check_path(cli->witness, &error) < 0)
+        cli_fail(cli, EXIT_BAD_INPUT, "%s", error.message);
+    else if (cli->witness &&
+             (paths->len > 1 || g_strv_contains((const char *const *)cli->arguments, "-")))
         cli_fail(cli, EXIT_BAD_INPUT, "--witness is for one task, in a file");
     else if (batch_run(&batch) && !cli->json && !cli->no_summary && paths->len > 1)
         print_summary(solving, paths->len, clock_now_s() - started_s);

@@ -34,6 +34,23 @@ static void set_datum(GString *text, const char *key, const char *value)
     replace(text, graph, datum, false);
 }
 
+int witness_check_path(const char *path, struct error *error)
+{
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return 0;
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    size_t length = file ? g_mapped_file_get_length(file) : 0;
+    g_autoptr(GRegex) witness = g_regex_new("\\A\\s*<(?=.*?graphml).*?\"witness-type\"",
+                                            G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+    bool is_input =
+        program_is_source(path) || program_is_definition(path) || g_str_has_suffix(path, ".h");
+    if (length ? g_regex_match_full(witness, g_mapped_file_get_contents(file), (gssize)length, 0, 0,
+                                    NULL, NULL)
+               : file && !is_input)
+        return 0;
+    return error_set(error, -EEXIST, "--witness would overwrite %s, which is not a witness", path);
+}
+
 int witness_save(const char *path, const char *graphml, const struct program *program,
                  const Vsel__Check *check, struct error *error)
 {

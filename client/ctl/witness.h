@@ -3,6 +3,9 @@
 
 #include "ctl/program.h"
 
+/* Fails if saving to `path` would overwrite a file that is neither empty nor a witness. */
+int witness_check_path(const char *path, struct error *error);
+
 /* The verifier saw a copy of the program under another name, so the graph's data on the task are
  * set anew. */
 int witness_save(const char *path, const char *graphml, const struct program *program,

@@ -1,7 +1,9 @@
 name: cbmc
+good_for: finding bugs in C quickly, and proofs where loops are bounded
+get: run vsel-get-solvers
 command: [cbmc, --no-standard-checks, --unwinding-assertions, --trace, --compact-trace,
           --verbosity, 4, --object-bits, 12]
-version: {flags: --version, pattern: '^([0-9.]+)', at_least: '6.0'}
+version: {flags: --version, pattern: '^([0-9.]+)', at_least: '6.0', current: '6.6'}
 # Without a bound it ends only where every loop has a constant one.
 shares: {"*": 1}
 
@@ -14,6 +16,8 @@ verifier:
   properties:
     - name: [unreach-call, assertions]
       flags: --no-built-in-assertions
+      strict_flags: [--pointer-check, --bounds-check, --div-by-zero-check, --signed-overflow-check,
+                     --undefined-shift-check]
     - name: no-overflow
       flags: [--no-assertions, --signed-overflow-check]
       # It does not promote a char or a short in ++ and --.
@@ -42,10 +46,12 @@ verifier:
     refutation: FAILED
     refutation_exit: 10
     failure: '^Violated property:\n(?:  .*\n)+'
-    # Its check for leaks also fires on memory that is still reachable.
+    # Its check for leaks also fires on memory that is still reachable. Undefined behaviour
+    # spoils a proof of the assertions, but does not hide one that fails.
     tolerated: >-
       ^  (?:unwinding assertion loop|recursion unwinding assertion|dynamically allocated memory
-      never freed)
+      never freed|arithmetic overflow on|division by zero|shift |dereference failure: |array .*
+      bound in )
     trace: '^(?:Trace for \S+|Counterexample):$'
     place: '^  file (.+?) function \S+ line (\d+)'
     bodiless: '^Violated property:\n.*\n  no body for (?:callee|function) (\S+)'
@@ -53,56 +59,69 @@ verifier:
       ^.*(?:syntax error|error: |concurrency is unsound).*|^.*\n(?:PARSING|CONVERSION) ERROR
     witness_file: witness.graphml
 
+# A rule without `from` states a limit of the method. One without `up_to` has no known fix.
 unsound:
-  - verdicts: true
+  - from: '6.0'
+    verdicts: true
     logics: valid-memsafety
     uses:
       - heap_calls
-      - "@malloc @calloc @realloc @reallocarray @aligned_alloc @strdup @strndup"
-      - "@exit @_exit @_Exit @pthread_exit @abort"
+      - malloc() calloc() realloc() reallocarray() aligned_alloc() strdup() strndup()
+      - exit() _exit() _Exit() pthread_exit() abort()
     why: it sees no leaks where the program calls exit or abort
-  - verdicts: [true, false]
+  - from: '6.0'
+    verdicts: [true, false]
     uses: [ilp32, misaligned_records, "@struct @union"]
     why: it aligns 8-byte members to 8 bytes under ILP32
   - verdicts: [true, false]
     uses: entry_pointers
     why: it cannot know what the entry function's pointers point to; write a caller for it
-  - verdicts: [true, false]
-    uses: "@asm @__asm @__asm__ @constructor @destructor @cleanup @longjmp @siglongjmp"
-    why: it does not follow inline assembly, long jumps or functions that attributes call
-  - verdicts: false
+  - from: '6.0'
+    verdicts: [true, false]
+    uses: inline_assembly attribute_calls aliases longjmp() _longjmp() siglongjmp()
+    why: it does not follow inline assembly, aliases, long jumps or functions that attributes call
+  - from: '6.0'
+    verdicts: false
     uses: main_pointers
     why: it lets the strings of argv be invalid
-  - verdicts: false
+  - from: '6.0'
+    verdicts: false
     logics: no-overflow
     says: '^Violated property:\n.* function __(?:atomic|sync)_'
     why: atomic arithmetic wraps around
-  - verdicts: false
-    uses: ["@_Atomic", thread_starts]
+  - from: '6.0'
+    verdicts: [true, false]
+    uses: [atomics, thread_starts]
     why: it takes _Atomic variables to be plain ones
-  - verdicts: true
+  - from: '6.0'
+    verdicts: true
     logics: termination
-    uses: thread_calls @sem_wait
+    uses: thread_calls sem_wait()
     why: it takes a wait that never ends for the end of the program
-  - verdicts: true
-    logics: valid-memsafety
+  - from: '6.0'
+    verdicts: true
     uses:
+      - checks_memory
       - library_pointer_calls
       - >-
-        @printf @fprintf @dprintf @vprintf @vfprintf @snprintf @vsnprintf @scanf @fscanf @sscanf
-        @puts @fputs @fwrite @write @open @fopen
+        printf() fprintf() dprintf() vprintf() vfprintf() snprintf() vsnprintf() scanf() fscanf() sscanf()
+        puts() fputs() fwrite() write() open() fopen()
     why: it does not check the buffers that input and output functions are given
-  - verdicts: false
+  - from: '6.0'
+    verdicts: false
     says: ' pthread_join\([^,\n]*, (?!.*NULL)'
     why: its pthread_join does not store the thread's result
-  - verdicts: false
-    uses: "@sscanf @snprintf @vsnprintf"
+  - from: '6.0'
+    verdicts: false
+    uses: sscanf() snprintf() vsnprintf()
     why: it lets sscanf and snprintf write anything
-  - verdicts: false
-    uses: "@sin @sinf @sinl @cos @cosf @cosl"
+  - from: '6.0'
+    verdicts: false
+    uses: sin() sinf() sinl() cos() cosf() cosl()
     why: it lets sin and cos give any value from -1 to 1
-  - verdicts: [true, false]
+  - from: '6.0'
+    verdicts: [true, false]
     uses: >-
-      @exp @expf @expl @log @logf @logl @log2 @log2f @log2l @log10 @log10f @log10l @pow @powf @powl
-      @fmod @fmodf @fmodl @remainder @remainderf @remainderl
+      exp() expf() expl() log() logf() logl() log2() log2f() log2l() log10() log10f() log10l() pow() powf() powl()
+      fmod() fmodf() fmodl() remainder() remainderf() remainderl()
     why: it only approximates powers, logarithms and remainders

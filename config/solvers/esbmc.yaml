@@ -1,7 +1,8 @@
 name: esbmc
-command: [esbmc, --quiet, --no-div-by-zero-check, --no-align-check, --no-vla-size-check,
-          --force-malloc-success]
-version: {flags: --version, pattern: 'ESBMC version ([0-9.]+)', at_least: '7.11'}
+good_for: proofs and bugs in C with unbounded loops, leaks and data races
+get: run vsel-get-solvers
+command: [esbmc, --quiet, --no-align-check, --no-vla-size-check, --force-malloc-success]
+version: {flags: --version, pattern: 'ESBMC version ([0-9.]+)', at_least: '7.7', current: '7.7'}
 shares: {"*": 1, termination: 6}
 
 variants:
@@ -56,18 +57,22 @@ grid:
 verifier:
   properties:
     - name: [unreach-call, assertions]
-      flags: [--no-pointer-check, --no-bounds-check]
+      flags: [--no-div-by-zero-check, --no-pointer-check, --no-bounds-check]
+      strict_flags: [--overflow-check, --ub-shift-check]
     - name: no-overflow
-      flags: [--no-pointer-check, --no-bounds-check, --no-assertions, --overflow-check]
+      flags: [--no-div-by-zero-check, --no-pointer-check, --no-bounds-check, --no-assertions,
+              --overflow-check]
       violation: '^  arithmetic overflow on (?!floating)'
     - name: valid-memsafety
-      flags: [--no-assertions, --memory-leak-check, --no-reachable-memory-leak]
+      flags: [--no-div-by-zero-check, --no-assertions, --memory-leak-check,
+              --no-reachable-memory-leak]
       violation: '^  (?:dereference failure: |array bounds violated|Operand of free must have zero)'
     - name: termination
-      flags: [--no-pointer-check, --no-bounds-check, --no-assertions, --termination,
-              --unlimited-k-steps]
+      flags: [--no-div-by-zero-check, --no-pointer-check, --no-bounds-check, --no-assertions,
+              --termination, --unlimited-k-steps]
     - name: no-data-race
-      flags: [--no-pointer-check, --no-bounds-check, --no-assertions, --data-races-check]
+      flags: [--no-div-by-zero-check, --no-pointer-check, --no-bounds-check, --no-assertions,
+              --data-races-check]
       violation: '^  \S+ data race on '
   flags:
     ilp32: '--32'
@@ -89,6 +94,7 @@ verifier:
     rejection: '^\S.*: error: .*|^ERROR: (?:PARSING|CONVERSION) ERROR'
     witness_file: witness.graphml
 
+# A rule without `from` states a limit of the method. One without `up_to` has no known fix.
 unsound:
   - solvers: "*.ir.*"
     verdicts: [true, false]
@@ -97,95 +103,113 @@ unsound:
     verdicts: [true, false]
     uses: float_operations
     why: --fixedbv does not round as IEEE 754 does
-  - verdicts: true
+  - from: '7.7'
+    verdicts: true
     says: '^Solution found by the inductive step'
     uses: pointer_writes indirect_calls library_pointer_calls heap_calls gotos
     why: its inductive step misses what pointers, library calls and gotos change in a loop
-  - verdicts: true
+  - from: '7.7'
+    verdicts: true
     logics: termination
     uses: idle_loops
     why: it drops a loop that changes nothing
-  - verdicts: false
-    uses: ["@__thread @_Thread_local", thread_starts]
+  - from: '7.7'
+    verdicts: false
+    uses: [thread_locals, thread_starts]
     why: it takes thread-local variables to be shared
   - verdicts: [true, false]
     uses: entry_pointers
     why: it cannot know what the entry function's pointers point to; write a caller for it
-  - verdicts: [true, false]
-    uses: "@asm @__asm @__asm__ @constructor @destructor @cleanup @longjmp @siglongjmp"
-    why: it does not follow inline assembly, long jumps or functions that attributes call
-  - verdicts: false
+  - from: '7.7'
+    verdicts: [true, false]
+    uses: inline_assembly attribute_calls aliases longjmp() _longjmp() siglongjmp()
+    why: it does not follow inline assembly, aliases, long jumps or functions that attributes call
+  - from: '7.7'
+    verdicts: false
     uses: main_pointers
     why: it lets the strings of argv be invalid
-  - verdicts: false
+  - from: '7.7'
+    verdicts: false
     logics: no-overflow
     says: '^Violated property:\n.* function __(?:atomic|sync)_'
     why: atomic arithmetic wraps around
-  - verdicts: false
-    uses: ["@_Atomic", thread_starts]
+  - from: '7.7'
+    verdicts: [true, false]
+    uses: [atomics, thread_starts]
     why: it takes _Atomic variables to be plain ones
-  - verdicts: true
+  - from: '7.7'
+    verdicts: true
     logics: termination
-    uses: thread_calls @sem_wait
+    uses: thread_calls sem_wait()
     why: it takes a wait that never ends for the end of the program
-  - verdicts: true
+  - from: '7.7'
+    verdicts: true
     logics: [assertions, unreach-call, no-overflow, valid-memsafety, termination]
     uses: thread_starts
     why: it switches threads neither within a statement nor at a shared local variable
-  - verdicts: true
+  - from: '7.7'
+    verdicts: true
     logics: no-data-race
     uses:
       - thread_starts
       - >-
-        dereferences subscripts member_accesses @memset @memcpy @memmove @strcpy @strncpy
-        @__atomic_load_n @__atomic_store_n @__atomic_exchange_n @__atomic_compare_exchange_n
-        @__atomic_fetch_add @__atomic_fetch_sub @__atomic_add_fetch @__atomic_sub_fetch
-        @__sync_fetch_and_add @__sync_fetch_and_sub @__sync_add_and_fetch @__sync_sub_and_fetch
+        dereferences subscripts member_accesses memset() memcpy() memmove() strcpy() strncpy()
+        __atomic_*() __sync_*()
     why: it misses races on local variables, on whole structs and with library functions
-  - verdicts: false
+  - from: '7.7'
+    verdicts: false
     logics: no-overflow
     says: '^  (\S+) = (?:127|-128|32767|-32768) \([01 ]{8,17}\)$(?s:.*)^  !overflow\(".", \1,'
     why: it does not promote a char or a short in ++ and --
-  - verdicts: true
-    logics: no-overflow
-    uses: "@abs @labs @llabs @imaxabs"
+  - from: '7.7'
+    verdicts: true
+    uses: [checks_overflow, abs() labs() llabs() imaxabs()]
     why: it does not check abs for overflow
-  - verdicts: false
+  - from: '7.7'
+    verdicts: false
     logics: valid-memsafety
     says: ' function (?:exit|_exit|_Exit|abort)\n  dereference failure: forgotten memory'
     why: at exit or abort it takes memory that local variables point to for lost
-  - verdicts: false
+  - from: '7.7'
+    verdicts: false
     logics: valid-memsafety
     says: '^  dereference failure: forgotten memory'
-    uses: "@calloc @realloc @atexit"
+    uses: calloc() realloc() atexit()
     why: it reports false leaks with calloc, realloc and atexit
-  - verdicts: true
-    logics: valid-memsafety
-    uses: "@alloca @__builtin_alloca"
+  - from: '7.7'
+    verdicts: true
+    uses: [checks_memory, alloca()]
     why: it lets memory from alloca outlive its function
-  - verdicts: true
-    logics: valid-memsafety
+  - from: '7.7'
+    verdicts: true
     uses:
+      - checks_memory
       - library_pointer_calls
       - >-
-        @printf @fprintf @dprintf @vprintf @vfprintf @snprintf @vsnprintf @scanf @fscanf @sscanf
-        @puts @fputs @fwrite @write @open @fopen
+        printf() fprintf() dprintf() vprintf() vfprintf() snprintf() vsnprintf() scanf() fscanf() sscanf()
+        puts() fputs() fwrite() write() open() fopen()
     why: it does not check the buffers that input and output functions are given
-  - verdicts: [true, false]
-    uses: "@sprintf @snprintf @vsprintf @vsnprintf"
+  - from: '7.7'
+    verdicts: [true, false]
+    uses: sprintf() snprintf() vsprintf() vsnprintf()
     why: its sprintf writes nothing
-  - verdicts: [true, false]
-    uses: "@strtol @strtof @strncmp @__builtin_va_arg"
+  - from: '7.7'
+    verdicts: [true, false]
+    uses: strtol() strtof() strncmp() va_arg()
     why: it gets some results of strtol, strtof, strncmp and va_arg wrong
-  - verdicts: [true, false]
-    uses: "@sin @cos @acos @atan @fmod @fmodf @fmodl @remainder @remainderf @remainderl"
+  - from: '7.7'
+    verdicts: [true, false]
+    uses: sin() cos() acos() atan() fmod() fmodf() fmodl() remainder() remainderf() remainderl()
     why: it only approximates trigonometric functions and remainders
-  - verdicts: true
-    uses: "@fopen @open"
+  - from: '7.7'
+    verdicts: true
+    uses: fopen() open()
     why: it never lets opening a file fail
-  - verdicts: true
-    uses: "@atexit"
+  - from: '7.7'
+    verdicts: true
+    uses: atexit()
     why: it runs no exit handlers when main returns
-  - verdicts: false
-    uses: "@sscanf @getchar @getc @fgetc"
+  - from: '7.7'
+    verdicts: false
+    uses: sscanf() getchar() getc() fgetc()
     why: it lets sscanf and getc give values that they cannot

@@ -1,8 +1,11 @@
 # Frama-C's abstract interpreter. Its alarms may be false, so it never answers "false".
 name: eva
+good_for: proofs of C with long or endless loops
+get: install Frama-C (frama-c-base in Debian 12; Debian 13 has no package)
 command: [frama-c, -c11, -eva, -eva-precision, 3, -eva-no-print, -eva-no-alloc-returns-null]
-version: {flags: -version, pattern: '^([0-9]+\.[0-9]+)', at_least: '25.0'}
-lacks: "@pthread_create @thrd_create"
+version: {flags: -version, pattern: '^([0-9]+\.[0-9]+)', at_least: '25.0', current: '25.0'}
+# It analyses one thread.
+lacks: pthread_create() thrd_create()
 shares: {"*": 3}
 
 variants:
@@ -21,7 +24,6 @@ verifier:
       /*@ assigns \nothing; ensures \false; */ void __vsel_stop(void);
       /*@ assigns \nothing; ensures \false; */ void abort(void);
       /*@ assigns \nothing; ensures \false; */ void exit(int);
-      /*@ assigns \nothing; ensures holds != 0; */ void __VERIFIER_assume(int holds);
     violation: __vsel_violation()
     stop: __vsel_stop()
   output:
@@ -34,27 +36,32 @@ verifier:
                getchar, putchar]
     rejection: '^\[kernel\].*(?:(?:User Error|Failure|syntax error).*\n|\n *syntax error).*'
 
+# A rule without `from` states a limit of the method. One without `up_to` has no known fix.
 unsound:
   - verdicts: true
     logics: valid-memsafety
     uses: heap_calls
     why: it does not look for leaks
-  - verdicts: true
+  - from: '25.0'
+    verdicts: true
     uses: recursion
     why: it guesses what a recursive call does
   - verdicts: true
-    uses: entry_pointers main_pointers @__VERIFIER_nondet_pointer
+    uses: entry_pointers main_pointers __VERIFIER_nondet_pointer()
     why: it assumes too much of pointers that come from outside
-  - verdicts: true
-    uses: "@asm @__asm @__asm__ @constructor @destructor @cleanup @longjmp @siglongjmp"
-    why: it does not follow inline assembly, long jumps or functions that attributes call
-  - verdicts: true
+  - from: '25.0'
+    verdicts: true
+    uses: inline_assembly attribute_calls aliases longjmp() _longjmp() siglongjmp()
+    why: it does not follow inline assembly, aliases, long jumps or functions that attributes call
+  - from: '25.0'
+    verdicts: true
     logics: no-overflow
     uses: [divisions, nonlinear_operations]
     why: it does not check INT_MIN % -1
-  - verdicts: true
-    logics: valid-memsafety
+  - from: '25.0'
+    verdicts: true
     uses:
+      - checks_memory
       - library_pointer_calls
-      - "@printf @fprintf @dprintf @sprintf @snprintf @syslog @scanf @fscanf @sscanf"
+      - printf() fprintf() dprintf() sprintf() snprintf() syslog() scanf() fscanf() sscanf()
     why: it does not check the buffers that printf and scanf are given

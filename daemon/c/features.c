@@ -1,6 +1,6 @@
 #include "c/features.h"
 
-#include "base/property.h"
+#include <glib.h>
 
 #define ROLE_NAME(name) "role_" #name,
 #define OTHER_NAME(name) #name,
@@ -35,9 +35,4 @@ bool c_features_parse(const char *text, float features[C_FEATURE_COUNT])
     if (!*text)
         memcpy(features, read, sizeof read);
     return !*text;
-}
-
-bool c_construct_exists(const char *name)
-{
-    return *name == '@' ? is_c_identifier(name + 1) : c_feature_index(name) >= 0;
 }

@@ -61,6 +61,17 @@ enum {
 #define C_EXTRACT_FAULT "fault: "       /* Clang takes the program to be wrong */
 #define C_EXTRACT_NO_ENTRY "no entry: " /* there is no such function */
 
+/* After the features come this line, and one for each thing that the reachable code uses: a
+ * function without a body, a function with one, or a trait. */
+#define C_EXTRACT_USES "uses:"
+#define C_LIBRARY_SUFFIX "()"
+#define C_BODY_SUFFIX "{}"
+#define C_INLINE_ASSEMBLY "inline_assembly"
+#define C_ATTRIBUTE_CALLS "attribute_calls"
+#define C_ALIASES "aliases"
+#define C_THREAD_LOCALS "thread_locals"
+#define C_ATOMICS "atomics"
+
 /* Ended by NULL. */
 const char *const *c_feature_names(void);
 
@@ -70,5 +81,5 @@ int c_feature_index(const char *name);
 /* Reads what vsel-extract printed. On failure `features` is left alone. */
 bool c_features_parse(const char *text, float features[C_FEATURE_COUNT]);
 
-/* A construct is a feature, or @ and a word that the program uses. */
+/* Whether a profile may name it; docs/verifiers.md lists the kinds. In c/constructs.c. */
 bool c_construct_exists(const char *name);

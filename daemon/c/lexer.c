@@ -3,11 +3,21 @@
 #include <errno.h>
 #include <glib.h>
 
-enum { MAX_SHOWN_FILE = 400 };
+enum { MAX_SHOWN_FILE = 400, MAX_PRAGMA = 200 };
+
+/* Pragmas about messages, tools and optimisations that keep the meaning. */
+#define HARMLESS_PRAGMA                                                                            \
+    "^(?:(?:once|message|warning|region|endregion|mark|comment|merger|ident|(?:no)?unroll|ivdep|"  \
+    "(?:push|pop)_macro|cilnoremove|coverity|"                                                     \
+    "(?:GCC|clang)\\s+(?:diagnostic|visibility|system_header|warning|poison|dependency|unroll|"    \
+    "ivdep|novector|loop|target|(?:push|pop|reset)_options|optimize\\s+(?:on|off))|"               \
+    "STDC\\s+(?:FENV_ACCESS|\\w+\\s+(?:OFF|DEFAULT))|CPROVER\\s+check\\s+(?:push|pop|disable))"    \
+    "\\b|"                                                                                         \
+    "GCC\\s+optimize(?:[\\s(\",)-]|O?[0-3sg]\\b|(?:no-)?(?:unroll-loops|inline))*$|$)"
 
 void c_lexer_init(struct c_lexer *lexer, char *text, size_t length)
 {
-    *lexer = (struct c_lexer){text, text + length, true, "input", (int)strlen("input"), 1};
+    *lexer = (struct c_lexer){text, text + length, true, "input", (int)strlen("input"), .line = 1};
 }
 
 bool c_token_is(const struct c_token *token, const char *word)
@@ -108,9 +118,24 @@ static bool read_line_marker(struct c_lexer *lexer)
     if (quote) {
         lexer->file = quote + 1;
         lexer->file_length = (int)MIN(after - quote - 2, G_MAXINT);
+        if (lexer->on_file)
+            lexer->on_file(lexer->owner, lexer);
     }
     lexer->line = line - 1;
     return true;
+}
+
+static void report_pragma(const struct c_lexer *lexer)
+{
+    size_t length = 0;
+    while (length < MAX_PRAGMA && !ends_line(peek(lexer, length)))
+        length++;
+    g_autofree char *pragma = g_strchomp(g_strndup(lexer->at, length));
+    static GRegex *harmless;
+    if (g_once_init_enter(&harmless))
+        g_once_init_leave(&harmless, g_regex_new(HARMLESS_PRAGMA, G_REGEX_RAW, 0, NULL));
+    if (lexer->on_pragma && !g_regex_match(harmless, pragma, 0, NULL))
+        lexer->on_pragma(lexer->owner, lexer, pragma);
 }
 
 /* Other pragmas could switch a verifier's checks off, or make it print anything. */
@@ -118,13 +143,16 @@ static bool read_directive(struct c_lexer *lexer)
 {
     char *start = lexer->at++;
     skip_spaces(lexer);
-    if (!skip_word(lexer, "pragma") && !skip_word(lexer, "ident"))
+    bool is_pragma = skip_word(lexer, "pragma");
+    if (!is_pragma && !skip_word(lexer, "ident"))
         return read_line_marker(lexer);
     if (skip_word(lexer, "pack")) {
         while (is_word_part(peek(lexer, 0)) || (peek(lexer, 0) && strchr("(), \t", *lexer->at)))
             lexer->at++;
         return ends_line(peek(lexer, 0));
     }
+    if (is_pragma)
+        report_pragma(lexer);
     lexer->at = start;
     blank_line(lexer);
     return true;

@@ -25,6 +25,11 @@ struct c_lexer {
     const char *file; /* from the last line marker, and not ended by a zero */
     int file_length;
     unsigned long line;
+
+    /* Optional. A line marker has named `file`; a pragma that may change the meaning is dropped. */
+    void (*on_file)(void *owner, const struct c_lexer *lexer);
+    void (*on_pragma)(void *owner, const struct c_lexer *lexer, const char *pragma);
+    void *owner;
 };
 
 /* The text is changed as it is read: comments, and pragmas other than `pack`, become spaces. */

@@ -3,9 +3,19 @@
 #include "base/text.h"
 #include "c/lexer.h"
 
+#include <limits.h>
+
+#define ALIAS "vsel-file-"
+
+/* The clauses of contracts, which the verifiers would pass over. */
+#define CONTRACT_CLAUSE                                                                            \
+    "^__(?:CPROVER|ESBMC)_(?:requires|ensures|assigns|frees|loop_invariant|loop_assigns|"          \
+    "decreases)$"
+
 struct open_call {
     uint32_t mention;
-    size_t parentheses; /* around it */
+    size_t parentheses, braces; /* around it */
+    bool has_comma;
 };
 
 struct scanner {
@@ -17,6 +27,10 @@ struct scanner {
     struct c_token before, token, after;
     GString *declared; /* the function that a body at the top would belong to */
     bool after_attribute;
+    const char *entry;
+    bool in_function;
+    GHashTable *file_indices; /* 1 + the index of each file */
+    struct c_lexer lexer;
 };
 
 static bool is_mark(const struct c_token *token, char mark)
@@ -43,6 +57,61 @@ static void add_mention(struct scanner *s, struct c_mention mention)
     g_array_append_val(s->source->mentions, mention);
 }
 
+static char *file_of(const struct c_lexer *lexer)
+{
+    g_autofree char *escaped = g_strndup(lexer->file, (size_t)lexer->file_length);
+    return g_strcompress(escaped);
+}
+
+static void on_file(void *owner, const struct c_lexer *lexer)
+{
+    struct scanner *s = owner;
+    g_autofree char *file = file_of(lexer);
+    uint32_t known = GPOINTER_TO_UINT(g_hash_table_lookup(s->file_indices, file));
+    if (!known) {
+        known = s->source->files->len + 1;
+        g_hash_table_insert(s->file_indices, file, GUINT_TO_POINTER(known));
+        g_ptr_array_add(s->source->files, g_steal_pointer(&file));
+    }
+    struct c_marker marker = {(uint32_t)(lexer->file - s->source->text->str),
+                              (uint32_t)lexer->file_length, known - 1};
+    g_array_append_val(s->source->markers, marker);
+}
+
+/* The first of each function is enough. */
+static void add_obstacle(struct scanner *s, const char *function, const char *kind,
+                         const char *what)
+{
+    GArray *obstacles = s->source->obstacles;
+    if (obstacles->len &&
+        g_strcmp0(g_array_index(obstacles, struct c_obstacle, obstacles->len - 1).function,
+                  function) == 0)
+        return;
+    g_autofree char *file = file_of(&s->lexer);
+    struct c_obstacle obstacle = {
+        g_strdup(function),
+        g_strdup_printf("%.400s:%lu: vsel cannot model %s %s", file, s->lexer.line, kind, what)};
+    g_array_append_val(obstacles, obstacle);
+}
+
+/* The lexer is a token ahead, so the brace before the pragma has not been counted yet. Only
+ * OpenMP's and OpenACC's pragmas are known to end with their function. */
+static void on_pragma(void *owner, const struct c_lexer *lexer, const char *pragma)
+{
+    (void)lexer;
+    struct scanner *s = owner;
+    bool inside = s->braces
+                      ? s->in_function && !(s->braces == 1 && is_mark(&s->token, '}'))
+                      : is_mark(&s->token, '{') && is_mark(&s->before, ')') && !s->after_attribute;
+    bool local = inside && (g_str_has_prefix(pragma, "omp ") || g_str_has_prefix(pragma, "acc "));
+    add_obstacle(s, local ? s->declared->str : NULL, "#pragma", pragma);
+}
+
+static bool in_entry(const struct scanner *s)
+{
+    return s->braces && s->in_function && g_str_equal(s->declared->str, s->entry);
+}
+
 /* Inside a function, a name after another word is being declared, as in `void f();`. */
 static enum c_mention_kind mention_kind(const struct scanner *s)
 {
@@ -64,13 +133,34 @@ static void take_word(struct scanner *s)
     else if (!(s->after_attribute = is_among(&s->token, attributes)))
         g_string_assign(s->declared, word);
 
+    if ((g_str_has_prefix(word, "__CPROVER_") || g_str_has_prefix(word, "__ESBMC_")) &&
+        g_regex_match_simple(CONTRACT_CLAUSE, word, G_REGEX_RAW, 0))
+        add_obstacle(s, NULL, "the contract clause", word);
+    if (g_str_equal(word, "return") && in_entry(s))
+        add_mention(s, (struct c_mention){.kind = C_MENTION_END});
+
     uint32_t watched = GPOINTER_TO_UINT(g_hash_table_lookup(s->watched, word));
     if (!watched)
         return;
-    struct open_call call = {s->source->mentions->len, s->parentheses};
+    struct open_call call = {s->source->mentions->len, s->parentheses, .braces = s->braces};
     if (mention_kind(s) == C_MENTION_CALL)
         g_array_append_val(s->open_calls, call);
     add_mention(s, (struct c_mention){mention_kind(s), .name = watched - 1});
+}
+
+static void take_comma(struct scanner *s)
+{
+    if (!s->open_calls->len)
+        return;
+    struct open_call *call =
+        &g_array_index(s->open_calls, struct open_call, s->open_calls->len - 1);
+    if (call->has_comma || call->parentheses + 1 != s->parentheses || call->braces != s->braces)
+        return;
+    call->has_comma = true;
+    add_mention(s, (struct c_mention){
+                       C_MENTION_COMMA,
+                       g_array_index(s->source->mentions, struct c_mention, call->mention).name,
+                       .call = call->mention});
 }
 
 static void close_parenthesis(struct scanner *s)
@@ -95,26 +185,35 @@ static void take_mark(struct scanner *s)
         s->parentheses++;
     } else if (s->token.mark == ')') {
         close_parenthesis(s);
+    } else if (s->token.mark == ',') {
+        take_comma(s);
     } else if (s->token.mark == '}') {
+        if (s->braces == 1 && in_entry(s))
+            add_mention(s, (struct c_mention){.kind = C_MENTION_END});
         s->braces -= s->braces > 0;
+        s->in_function &= s->braces > 0;
     } else if (s->token.mark == '{' && !s->braces++ && !s->after_attribute &&
                (is_mark(&s->before, ')') || is_mark(&s->before, ';'))) {
         remember(s->source->defined, s->declared->str);
+        s->in_function = true;
     }
 }
 
 static int scan_unit(struct scanner *s, char *text, size_t length, struct error *error)
 {
-    struct c_lexer lexer;
-    c_lexer_init(&lexer, text, length);
+    c_lexer_init(&s->lexer, text, length);
+    s->lexer.on_file = on_file;
+    s->lexer.on_pragma = on_pragma;
+    s->lexer.owner = s;
+    s->in_function = false;
     s->braces = s->parentheses = 0;
     s->token = (struct c_token){0};
     g_array_set_size(s->open_calls, 0);
-    int r = c_lexer_next(&lexer, &s->after, error);
+    int r = c_lexer_next(&s->lexer, &s->after, error);
     while (r == 0 && s->after.kind != C_END) {
         s->before = s->token;
         s->token = s->after;
-        r = c_lexer_next(&lexer, &s->after, error);
+        r = c_lexer_next(&s->lexer, &s->after, error);
         if (s->token.kind == C_WORD)
             take_word(s);
         else if (s->token.kind == C_MARK)
@@ -123,20 +222,38 @@ static int scan_unit(struct scanner *s, char *text, size_t length, struct error 
     return r;
 }
 
-int c_source_scan(struct c_source *source, GString *text, GArray *unit_ends,
-                  const char *const *watched, struct error *error)
+static void clear_obstacle(void *data)
 {
-    *source = (struct c_source){text, g_array_ref(unit_ends),
+    g_free(((struct c_obstacle *)data)->function);
+    g_free(((struct c_obstacle *)data)->why);
+}
+
+int c_source_scan(struct c_source *source, GString *text, GArray *unit_ends,
+                  const char *const *watched, const char *entry, struct error *error)
+{
+    *source = (struct c_source){text,
+                                g_array_ref(unit_ends),
                                 g_array_new(FALSE, FALSE, sizeof(struct c_mention)),
                                 g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+                                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                                g_array_new(FALSE, FALSE, sizeof(struct c_marker)),
+                                g_ptr_array_new_with_free_func(g_free),
+                                g_array_new(FALSE, FALSE, sizeof(struct c_obstacle))};
+    g_array_set_clear_func(source->obstacles, clear_obstacle);
+    g_autoptr(GHashTable) file_indices = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) indices = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = g_strv_length((char **)watched); i > 0; i--) /* the first of a name stays */
         g_hash_table_insert(indices, (char *)watched[i - 1], GUINT_TO_POINTER(i));
     g_autoptr(GString) word = g_string_new(NULL);
     g_autoptr(GString) declared = g_string_new(NULL);
     g_autoptr(GArray) open_calls = g_array_new(FALSE, FALSE, sizeof(struct open_call));
-    struct scanner scanner = {source, indices, word, open_calls, .declared = declared};
+    struct scanner scanner = {source,
+                              indices,
+                              word,
+                              open_calls,
+                              .declared = declared,
+                              .entry = entry,
+                              .file_indices = file_indices};
 
     int r = 0;
     for (uint32_t unit = 0, start = 0; r == 0 && unit < unit_ends->len; unit++) {
@@ -156,4 +273,32 @@ void c_source_done(struct c_source *source)
     g_array_unref(source->mentions);
     g_hash_table_unref(source->used);
     g_hash_table_unref(source->defined);
+    g_array_unref(source->markers);
+    g_ptr_array_unref(source->files);
+    g_array_unref(source->obstacles);
+}
+
+void c_source_append_alias(GString *out, uint32_t file)
+{
+    g_string_append_printf(out, ALIAS "%u.c", file);
+}
+
+char *c_source_restore_names(const struct c_source *source, const char *said, bool as_xml)
+{
+    GString *out = g_string_new(NULL);
+    said = said ? said : "";
+    for (const char *alias; (alias = strstr(said, ALIAS));) {
+        char *end;
+        uint64_t file = g_ascii_strtoull(alias + strlen(ALIAS), &end, 10);
+        bool known = file < source->files->len && g_str_has_prefix(end, ".c");
+        g_string_append_len(out, said, (known ? alias : end) - said);
+        said = known ? end + strlen(".c") : end;
+        if (!known)
+            continue;
+        g_autofree char *name = g_utf8_make_valid(
+            source->files->pdata[file], (gssize)strnlen(source->files->pdata[file], PATH_MAX));
+        g_autofree char *escaped = as_xml ? g_markup_escape_text(name, -1) : NULL;
+        g_string_append(out, as_xml ? escaped : name);
+    }
+    return g_string_free(g_string_append(out, said), FALSE);
 }

@@ -13,14 +13,29 @@ enum c_mention_kind {
     C_MENTION_CALL,
     C_MENTION_EMPTY, /* the closing parenthesis of a call without arguments */
     C_MENTION_CLOSE, /* that of any other */
+    C_MENTION_COMMA, /* after the first argument of a call */
+    C_MENTION_END,   /* a `return` in the entry function, or its closing brace; it has no name */
     C_MENTION_OTHER,
 };
 
 struct c_mention {
     enum c_mention_kind kind;
     uint32_t name;   /* its index among the watched names */
-    uint32_t call;   /* for a closing parenthesis, the index of its call's mention */
+    uint32_t call;   /* for a comma or a closing parenthesis, the index of its call's mention */
     uint32_t offset; /* in the whole text */
+};
+
+/* The name of a file in a line marker. Verifiers get an alias in its place, so that neither the
+ * characters of a name nor the folder of a program can matter. */
+struct c_marker {
+    uint32_t offset, length;
+    uint32_t file; /* its index among the files */
+};
+
+/* A pragma or a specification that vsel cannot model. */
+struct c_obstacle {
+    char *function; /* that it stands in, or NULL */
+    char *why;
 };
 
 struct c_source {
@@ -29,10 +44,18 @@ struct c_source {
     GArray *mentions;  /* of struct c_mention, in the order of the text */
     GHashTable *used;  /* words, other than the names of functions that are only being declared */
     GHashTable *defined;
+    GArray *markers;   /* of struct c_marker, in the order of the text */
+    GPtrArray *files;  /* of char *: their real names */
+    GArray *obstacles; /* of struct c_obstacle */
 };
 
 /* Takes over `text`, whose units end at `unit_ends`. `watched` ends with NULL. Either way, call
  * c_source_done. */
 int c_source_scan(struct c_source *source, GString *text, GArray *unit_ends,
-                  const char *const *watched, struct error *error);
+                  const char *const *watched, const char *entry, struct error *error);
 void c_source_done(struct c_source *source);
+
+void c_source_append_alias(GString *out, uint32_t file);
+
+/* A copy of what a verifier said, with real names for the aliases. NULL gives an empty text. */
+char *c_source_restore_names(const struct c_source *source, const char *said, bool as_xml);

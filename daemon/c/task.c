@@ -1,10 +1,28 @@
 #include "c/task.h"
 
+#include "c/constructs.h"
+
 #include <errno.h>
 #include <sodium.h>
 
 /* The watched names start with these, and the harmless functions follow. */
-enum name { ERROR_FUNCTION, REACH_ERROR, OLD_ERROR, ASSERT_FAIL, ASSERT, OLD_ASSERT, HARMLESS };
+enum name {
+    ERROR_FUNCTION,
+    REACH_ERROR,
+    OLD_ERROR,
+    ASSERT_FAIL,
+    ASSERT,
+    OLD_ASSERT,
+    OWN_ASSERT,
+    CBMC_ASSERT,
+    ESBMC_ASSERT,
+    ASSUME,
+    CBMC_ASSUME,
+    ESBMC_ASSUME,
+    EXIT,
+    ATOMIC,
+    HARMLESS
+};
 
 static const char *const usual_names[HARMLESS] = {
     [ERROR_FUNCTION] = "",
@@ -13,6 +31,14 @@ static const char *const usual_names[HARMLESS] = {
     [ASSERT_FAIL] = "__assert_fail",
     [ASSERT] = "assert",
     [OLD_ASSERT] = "__VERIFIER_assert",
+    [OWN_ASSERT] = "__vsel_assert", /* from vselctl's <assert.h> */
+    [CBMC_ASSERT] = "__CPROVER_assert",
+    [ESBMC_ASSERT] = "__ESBMC_assert",
+    [ASSUME] = "__VERIFIER_assume",
+    [CBMC_ASSUME] = "__CPROVER_assume",
+    [ESBMC_ASSUME] = "__ESBMC_assume",
+    [EXIT] = "exit",
+    [ATOMIC] = "_Atomic",
 };
 
 static void hash_text(crypto_generichash_state *hash, const char *text)
@@ -20,18 +46,35 @@ static void hash_text(crypto_generichash_state *hash, const char *text)
     crypto_generichash_update(hash, (const uint8_t *)text, strlen(text) + 1);
 }
 
+/* The names of files are left out, so the same program has the same key in any folder. */
+static void hash_units(crypto_generichash_state *hash, const struct c_source *source)
+{
+    const uint8_t *text = (const uint8_t *)source->text->str;
+    const struct c_marker *markers = (const struct c_marker *)(void *)source->markers->data;
+    for (uint32_t unit = 0, m = 0, at = 0; unit < source->unit_ends->len; unit++) {
+        uint32_t end = g_array_index(source->unit_ends, uint32_t, unit);
+        for (; m < source->markers->len && markers[m].offset < end; m++) {
+            crypto_generichash_update(hash, text + at, markers[m].offset - at);
+            crypto_generichash_update(hash, (const uint8_t *)&markers[m].file, sizeof(uint32_t));
+            at = markers[m].offset + markers[m].length;
+        }
+        crypto_generichash_update(hash, text + at, end - at);
+        hash_text(hash, "");
+        at = end;
+    }
+    hash_text(hash, "");
+}
+
 static void make_key(struct c_task *task)
 {
-    const GArray *ends = task->source.unit_ends;
     crypto_generichash_state hash;
     crypto_generichash_init(&hash, NULL, 0, C_KEY_BYTES);
-    hash_text(&hash, task->source.text->str);
+    hash_units(&hash, &task->source);
     hash_text(&hash, task->question.ilp32 ? "ILP32" : "LP64");
     hash_text(&hash, task->question.entry);
     for (size_t i = HARMLESS; i < task->watched->len; i++)
         hash_text(&hash, task->watched->pdata[i]);
     hash_text(&hash, "");
-    crypto_generichash_update(&hash, (const uint8_t *)ends->data, ends->len * sizeof(uint32_t));
     crypto_generichash_final(&hash, task->key, C_KEY_BYTES);
 }
 
@@ -52,7 +95,7 @@ int c_task_new(GString *text, GArray *unit_ends, const struct c_question *questi
         g_ptr_array_add(task->watched, g_string_chunk_insert(task->names, question->harmless[i]));
     task->question.harmless = (char *const *)task->watched->pdata + HARMLESS;
     int r = c_source_scan(&task->source, text, unit_ends, (const char *const *)task->watched->pdata,
-                          error);
+                          task->question.entry, error);
     if (r < 0) {
         c_task_unref(task);
         return r;
@@ -67,7 +110,10 @@ static void clear_task(void *data)
     struct c_task *task = data;
     for (size_t i = 0; i < task->part_count; i++)
         lineup_done(&task->parts[i].lineup);
+    for (size_t i = 0; i < task->probe_count; i++)
+        lineup_done(&task->probes[i].lineup);
     g_free(task->parts);
+    g_clear_pointer(&task->uses, g_hash_table_unref);
     g_free(task->unread);
     c_source_done(&task->source);
     g_ptr_array_unref(task->watched);
@@ -85,6 +131,18 @@ void c_task_unref(struct c_task *task)
         g_atomic_rc_box_release_full(task, clear_task);
 }
 
+static bool take_output(struct c_task *task, const char *printed)
+{
+    g_auto(GStrv) halves = g_strsplit(printed, C_EXTRACT_USES "\n", 2);
+    if (g_strv_length(halves) < 2 || !c_features_parse(halves[0], task->features))
+        return false;
+    task->uses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autofree char **lines = g_strsplit(halves[1], "\n", -1);
+    for (char **line = lines; *line; line++)
+        g_hash_table_add(task->uses, *line);
+    return true;
+}
+
 int c_task_take_features(struct c_task *task, const char *printed, struct error *error)
 {
     g_autofree char *line = g_utf8_make_valid(printed, (gssize)strcspn(printed, "\n"));
@@ -93,7 +151,7 @@ int c_task_take_features(struct c_task *task, const char *printed, struct error 
     task->is_faulty = g_str_has_prefix(line, C_EXTRACT_FAULT);
     if (task->is_faulty)
         task->unread = g_strdup(line + strlen(C_EXTRACT_FAULT));
-    else if (!c_features_parse(printed, task->features))
+    else if (!take_output(task, printed))
         task->unread = g_strdup_printf("the feature extractor said: %.300s", line);
     return 0;
 }
@@ -122,8 +180,19 @@ static bool is_defined(const struct c_task *task, uint32_t name)
 
 static bool is_assertion(const struct c_task *task, uint32_t name)
 {
-    return (is_named(task, name, ASSERT) || is_named(task, name, OLD_ASSERT)) &&
+    return (is_named(task, name, ASSERT) || is_named(task, name, OLD_ASSERT) ||
+            (name >= OWN_ASSERT && name <= ESBMC_ASSERT)) &&
            !is_defined(task, name);
+}
+
+static bool is_assumption(const struct c_task *task, uint32_t name)
+{
+    return name >= ASSUME && name <= ESBMC_ASSUME && !is_defined(task, name);
+}
+
+bool c_mention_has_message(const struct c_mention *mention)
+{
+    return mention->name == CBMC_ASSERT || mention->name == ESBMC_ASSERT;
 }
 
 /* Whether a call of that function is what the property rules out. */
@@ -147,6 +216,14 @@ enum c_rewrite c_part_rewrite(const struct c_part *part, size_t index)
     const struct c_task *task = part->task;
     const struct c_mention *mention = mention_at(task, index);
     uint32_t name = mention->name;
+    if (mention->kind == C_MENTION_END)
+        return part->probe == C_PROBE_END ? C_VIOLATE : C_KEEP;
+    if (mention->kind == C_MENTION_COMMA && !c_mention_has_message(mention))
+        return C_KEEP;
+    /* With one thread it means nothing, and not every verifier can read it. */
+    if (name == ATOMIC)
+        return mention->kind == C_MENTION_CLOSE || c_part_has(part, "thread_starts") ? C_KEEP
+                                                                                     : C_MAKE_PLAIN;
     if (name >= HARMLESS)
         return is_defined(task, name) || mention->kind == C_MENTION_CLOSE ||
                        mention->kind == C_MENTION_EMPTY
@@ -154,6 +231,13 @@ enum c_rewrite c_part_rewrite(const struct c_part *part, size_t index)
                    : C_MAKE_INPUT;
     if (mention->kind == C_MENTION_DECLARATION || mention->kind == C_MENTION_OTHER)
         return C_KEEP;
+
+    if (name >= ASSUME && name <= ESBMC_ASSUME)
+        return is_assumption(task, name) ? C_STOP_UNLESS : C_KEEP;
+    if (name == EXIT)
+        return part->probe == C_PROBE_END && !is_defined(task, name) ? C_VIOLATE : C_KEEP;
+    if (part->probe == C_PROBE_ASSERTIONS && is_assertion(task, name))
+        return C_VIOLATE;
 
     size_t call = mention->kind == C_MENTION_CALL ? index : mention->call;
     bool target = is_target(task, part->property, name);
@@ -163,18 +247,6 @@ enum c_rewrite c_part_rewrite(const struct c_part *part, size_t index)
     if (checked)
         return C_VIOLATE;
     return target || !is_defined(task, name) ? C_STOP : C_KEEP;
-}
-
-static bool has(const void *input, const char *construct)
-{
-    const struct c_part *part = input;
-    if (*construct == '@')
-        return g_hash_table_contains(part->task->source.used, construct + 1);
-    int feature = c_feature_index(construct);
-    if (feature == C_entry_pointers && g_str_equal(part->task->question.entry, "main"))
-        return false;
-    /* What could not be looked for may be there. */
-    return part->features[feature] > 0 || (part->task->unread && feature < C_PROGRAM_FEATURE_COUNT);
 }
 
 /* A call through a pointer is not rewritten, so no verifier would see it as a violation. */
@@ -197,7 +269,7 @@ struct choice {
 
 static bool choice_has(const void *input, const char *construct)
 {
-    return has(((const struct choice *)input)->part, construct);
+    return c_part_has(((const struct choice *)input)->part, construct);
 }
 
 static char *prepare(const void *input, struct candidate *candidate)
@@ -208,6 +280,8 @@ static char *prepare(const void *input, struct candidate *candidate)
     const struct property_setup *setup = verifier_setup(verifier, choice->part->property);
     if (!setup)
         return g_strdup_printf("does not take the property %s", choice->part->lineup.logic);
+    if (task->obstacle)
+        return g_strdup("cannot model it");
     if (choice->escaping)
         candidate->distrust[VERDICT_TRUE] =
             "the program uses its error function other than by calling it";
@@ -216,13 +290,14 @@ static char *prepare(const void *input, struct candidate *candidate)
         (candidate->distrust[VERDICT_FALSE] || !verifier->patterns[OUTPUT_REFUTATION].text);
 
     GPtrArray *command = candidate->command;
-    texts_append(command, &setup->flags);
+    bool strict = c_part_is_strict(choice->part) && setup->strict_flags.count;
+    texts_append(command, strict ? &setup->strict_flags : &setup->flags);
     texts_append(command, task->question.ilp32 ? &verifier->ilp32_flags : &verifier->lp64_flags);
     if (verifier->entry_flags.count && !g_str_equal(task->question.entry, "main")) {
         texts_append(command, &verifier->entry_flags);
         g_ptr_array_add(command, (char *)task->question.entry);
     }
-    if (task->question.wants_witness)
+    if (task->question.wants_witness && !choice->part->probe)
         texts_append(command, &verifier->witness_flags);
     texts_append(command, &verifier->file_flags);
     for (size_t unit = 0; unit < task->source.unit_ends->len; unit++)
@@ -242,8 +317,9 @@ static void complete_part(struct c_part *part, size_t calls, const struct config
 
     const char *target =
         part->property == PROPERTY_UNREACH_CALL ? task->watched->pdata[ERROR_FUNCTION] : "";
-    g_autofree char *which = g_strdup_printf("%s %u/%u %s", property_name(part->property),
-                                             part->number, part->count, target);
+    g_autofree char *which =
+        g_strdup_printf("%s %u/%u %s%.*s", property_name(part->property), part->number, part->count,
+                        target, (int)part->probe, "??");
     crypto_generichash(part->key, C_KEY_BYTES, (uint8_t *)which, strlen(which), task->key,
                        C_KEY_BYTES);
     struct choice choice = {part, escaping_target(part)};
@@ -276,8 +352,58 @@ static void add_parts(struct c_task *task, enum property property, const struct 
     }
 }
 
+static bool is_reached(const struct c_task *task, const char *function, const char *suffix)
+{
+    g_autofree char *word = g_strconcat(function, suffix, NULL);
+    return !task->uses || g_hash_table_contains(task->uses, word);
+}
+
+static bool calls_any(const struct c_task *task, bool (*fits)(const struct c_task *, uint32_t))
+{
+    for (uint32_t name = 0; name < HARMLESS; name++)
+        if (fits(task, name) &&
+            g_hash_table_contains(task->source.used, task->watched->pdata[name]) &&
+            is_reached(task, task->watched->pdata[name], C_LIBRARY_SUFFIX))
+            return true;
+    return false;
+}
+
+static bool is_error_call(const struct c_task *task, uint32_t name)
+{
+    return is_target(task, PROPERTY_ASSERTIONS, name) && !is_assertion(task, name);
+}
+
+static void add_probe(struct c_task *task, enum c_probe probe, const struct config *config,
+                      const struct roster *roster)
+{
+    struct c_part *part = &task->probes[task->probe_count++];
+    *part = (struct c_part){task, PROPERTY_ASSERTIONS, 0, UINT32_MAX, 1, 1, .probe = probe};
+    complete_part(part, 1, config, roster);
+}
+
+/* It is normal that no run reaches an error function, or the end of a program that loops forever.
+ */
+static void add_probes(struct c_task *task, const struct config *config,
+                       const struct roster *roster)
+{
+    if (!calls_any(task, is_assumption))
+        return;
+    if (task->question.properties == 1U << PROPERTY_ASSERTIONS && calls_any(task, is_assertion) &&
+        !calls_any(task, is_error_call))
+        add_probe(task, C_PROBE_ASSERTIONS, config, roster);
+    if (!task->unread && task->features[C_endless_loops] == 0)
+        add_probe(task, C_PROBE_END, config, roster);
+}
+
 void c_task_split(struct c_task *task, const struct config *config, const struct roster *roster)
 {
+    const GArray *obstacles = task->source.obstacles;
+    for (size_t i = 0; !task->obstacle && i < obstacles->len; i++) {
+        const struct c_obstacle *obstacle = &g_array_index(obstacles, struct c_obstacle, i);
+        if (!obstacle->function || is_reached(task, obstacle->function, C_BODY_SUFFIX))
+            task->obstacle = obstacle->why;
+    }
+    add_probes(task, config, roster);
     for (enum property property = 0; property < PROPERTY_COUNT; property++)
         if (task->question.properties >> property & 1)
             add_parts(task, property, config, roster);

@@ -11,6 +11,7 @@ enum { C_MAX_UNITS = 4096, C_MAX_PARTS = 256, C_MAX_HARMLESS = 1024, C_KEY_BYTES
 struct c_question {
     unsigned properties; /* a bit for each */
     enum verdict expected[PROPERTY_COUNT];
+    bool strict; /* a proof of the assertions must also rule out undefined behaviour */
     bool ilp32;
     const char *entry;
     const char *error_function; /* of unreach-call; NULL for either of the usual two */
@@ -20,6 +21,10 @@ struct c_question {
     bool wants_witness;
 };
 
+/* A probe is a part that asks whether any run gets somewhere. If none does, a proof is vacuous. */
+enum c_probe { C_NO_PROBE, C_PROBE_ASSERTIONS, C_PROBE_END };
+enum { C_MAX_PROBES = 2 };
+
 struct c_part {
     const struct c_task *task;
     enum property property;
@@ -28,6 +33,7 @@ struct c_part {
     float features[C_FEATURE_COUNT];
     uint8_t key[C_KEY_BYTES];
     struct lineup lineup;
+    enum c_probe probe;
 };
 
 struct c_task {
@@ -38,12 +44,16 @@ struct c_task {
     uint8_t key[C_KEY_BYTES];
 
     float features[C_FEATURE_COUNT];
-    char *unread;   /* why there are no features, or NULL */
-    bool is_faulty; /* the reason is an error that Clang found */
+    GHashTable *uses; /* a set: what vsel-extract says that the reachable code uses; or NULL */
+    char *unread;     /* why there are no features, or NULL */
+    bool is_faulty;   /* the reason is an error that Clang found */
     double features_s;
 
     struct c_part *parts;
     size_t part_count;
+    struct c_part probes[C_MAX_PROBES]; /* only for a program that makes assumptions */
+    size_t probe_count;
+    const char *obstacle; /* why no verifier gets it, or NULL */
 };
 
 /* What a verifier gets in place of a mention. */
@@ -54,6 +64,7 @@ enum c_rewrite {
     C_VIOLATE_UNLESS, /* the argument holds */
     C_STOP_UNLESS,
     C_MAKE_INPUT,
+    C_MAKE_PLAIN, /* drop _Atomic */
 };
 
 /* Takes over `text`. Fails if that is not preprocessed C. */
@@ -69,6 +80,14 @@ int c_task_take_features(struct c_task *task, const char *printed, struct error 
 void c_task_split(struct c_task *task, const struct config *config, const struct roster *roster);
 
 enum c_rewrite c_part_rewrite(const struct c_part *part, size_t index);
+
+/* Whether the mention belongs to a call whose second argument is a message. */
+bool c_mention_has_message(const struct c_mention *mention);
+
+static inline bool c_part_is_strict(const struct c_part *part)
+{
+    return part->task->question.strict && !part->probe;
+}
 
 /* The names under which a verifier finds the units. Interned. */
 const char *c_unit_name(size_t unit);

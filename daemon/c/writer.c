@@ -25,7 +25,25 @@ static void append_action(const struct c_writer *writer, enum c_rewrite rewrite,
     g_string_append(out, g_strstrip(code->str));
 }
 
-/* f(a, b) becomes ((void)(a, b), ACTION), and assert(c) becomes ((c) ? (void)0 : ACTION). */
+static void write_end(struct c_writer *writer, GString *out)
+{
+    bool returns = writer->task->source.text->str[writer->offset] == 'r';
+    g_string_append(out, returns ? "if (" : ";");
+    append_action(writer, C_VIOLATE, out);
+    g_string_append(out, returns ? ", 0) {} else " : ";");
+}
+
+/* _Atomic is a qualifier, or else takes a type in parentheses. */
+static void write_plain(struct c_writer *writer, GString *out)
+{
+    writer->offset += strlen("_Atomic");
+    const char *after = writer->task->source.text->str + writer->offset;
+    if (after[strspn(after, " \t\n")] == '(')
+        g_string_append(out, "__typeof__");
+}
+
+/* f(a, b) becomes ((void)(a, b), ACTION), and assert(c) becomes ((c) ? (void)0 : ACTION).
+ * With a message, that is ((c) ? (void)0 : ACTION, (void)(0, message)). */
 static void write_mention(struct c_writer *writer, const struct c_mention *mention, GString *out)
 {
     enum c_rewrite rewrite = c_part_rewrite(writer->part, writer->mention++);
@@ -34,6 +52,12 @@ static void write_mention(struct c_writer *writer, const struct c_mention *menti
         return;
     if (rewrite == C_MAKE_INPUT) {
         g_string_append(out, C_HARMLESS_PREFIX);
+    } else if (rewrite == C_MAKE_PLAIN) {
+        write_plain(writer, out);
+    } else if (mention->kind == C_MENTION_END) {
+        write_end(writer, out);
+    } else if (mention->kind == C_MENTION_CLOSE && c_mention_has_message(mention)) {
+        g_string_append(out, ")");
     } else if (mention->kind == C_MENTION_CALL) {
         g_string_append(out, conditional ? "(" : "((void)");
         writer->offset += strlen(writer->task->watched->pdata[mention->name]);
@@ -41,6 +65,7 @@ static void write_mention(struct c_writer *writer, const struct c_mention *menti
         g_string_append(out, mention->kind == C_MENTION_EMPTY ? "0)" : ")");
         g_string_append(out, conditional ? " ? (void)0 : " : ", ");
         append_action(writer, rewrite, out);
+        g_string_append(out, mention->kind == C_MENTION_COMMA ? ", (void)(0" : "");
     }
 }
 
@@ -53,10 +78,20 @@ static void write_on(struct c_writer *writer, GString *out, size_t room)
             ? &g_array_index(source->mentions, struct c_mention, writer->mention)
             : NULL;
     size_t until = mention ? MIN(mention->offset, end) : end;
+    const struct c_marker *marker =
+        writer->part && writer->marker < source->markers->len
+            ? &g_array_index(source->markers, struct c_marker, writer->marker)
+            : NULL;
+    bool at_marker = marker && marker->offset < until;
+    until = at_marker ? marker->offset : until;
     if (writer->offset < until) {
         size_t length = MIN(until - writer->offset, room);
         g_string_append_len(out, source->text->str + writer->offset, (gssize)length);
         writer->offset += length;
+    } else if (at_marker) {
+        c_source_append_alias(out, marker->file);
+        writer->offset += marker->length;
+        writer->marker++;
     } else if (mention && until < end) {
         write_mention(writer, mention, out);
     } else {

@@ -20,7 +20,7 @@ struct c_writer {
     const struct verifier *verifier;
     char mark[C_MARK_DIGITS + 1]; /* a secret in each violation, which the program cannot forge */
 
-    size_t unit, offset, mention;
+    size_t unit, offset, mention, marker;
     bool in_unit, finished;
 };
 

@@ -58,6 +58,7 @@ static const char *check_two_groups(const char *text, const void *context)
 static const struct field property_fields[] = {
     {"name", FIELD_TEXTS, IN_SETUP(names), .required = true, .check = check_property},
     {"flags", FIELD_TEXTS, .offset = IN_SETUP(flags)},
+    {"strict_flags", FIELD_TEXTS, .offset = IN_SETUP(strict_flags)},
     {"violation", FIELD_TEXT, IN_SETUP(violation.text), .check = pattern_check},
     {0},
 };

@@ -14,7 +14,8 @@ struct pattern {
 struct property_setup {
     struct texts names;
     struct texts flags;
-    struct pattern violation; /* in a failure */
+    struct texts strict_flags; /* if given, in their place to rule out undefined behaviour too */
+    struct pattern violation;  /* in a failure */
 };
 
 enum output_pattern {

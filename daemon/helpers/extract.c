@@ -1,6 +1,7 @@
 /* vsel-extract -m32|-m64 ENTRY FILE...: prints the features of a preprocessed program, as
  * c/features.h says. libclang is large and can crash, so it stays out of the daemon. */
 #include "extract/tally.h"
+#include "extract/uses.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -34,6 +35,8 @@ static int extract(int argc, char **argv)
     CXIndex index = clang_createIndex(0, 0);
     struct tree tree;
     tree_init(&tree);
+    struct uses uses;
+    uses_init(&uses);
     for (int i = FIRST_FILE; i < argc; i++) {
         CXTranslationUnit unit = clang_parseTranslationUnit(
             index, argv[i], flags, G_N_ELEMENTS(flags), NULL, 0, CXTranslationUnit_None);
@@ -44,6 +47,7 @@ static int extract(int argc, char **argv)
         if (print_first_error(unit))
             return EXIT_SUCCESS;
         tree_add_unit(&tree, unit);
+        uses_add_unit(&uses, unit);
         if (i + 1 < argc)
             clang_disposeTranslationUnit(unit);
     }
@@ -55,6 +59,7 @@ static int extract(int argc, char **argv)
     }
     for (size_t f = 0; f < C_PROGRAM_FEATURE_COUNT; f++)
         printf("%.9g\n", MIN(tree.features[f], LARGEST_VALUE));
+    uses_print(&uses, argv[ENTRY_ARGUMENT]);
     return EXIT_SUCCESS;
 }
 

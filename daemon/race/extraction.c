@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { MAX_OUTPUT_BYTES = 1024 * 1024 };
+enum { MAX_OUTPUT_BYTES = 16 * 1024 * 1024 };
 
 struct extraction {
     struct claim claim; /* first, so that the claim leads back here */

@@ -3,7 +3,10 @@
 #include "base/clock.h"
 #include "race/planner.h"
 
-/* One part on its way. */
+/* A probe may take as long as the proof did, or this long, within the task's limit. */
+#define LEAST_PROBE_S 10.0
+
+/* One part or probe on its way. */
 struct inquiry {
     uv_work_t work; /* first, so that it leads back here */
     struct verification *verification;
@@ -22,6 +25,8 @@ struct verification {
     struct c_task *task;
     struct finding *findings;
     struct inquiry *inquiries;
+    size_t count;  /* of both: the task's parts, and then its probes */
+    size_t probed; /* the probes that have been started */
     uv_timer_t timer;
     unsigned holds; /* the timer's, and one for each job on the worker pool */
 };
@@ -32,7 +37,7 @@ static void release(struct verification *v)
 {
     if (--v->holds)
         return;
-    for (size_t i = 0; i < v->task->part_count; i++) {
+    for (size_t i = 0; i < v->count; i++) {
         result_done(&v->findings[i].result);
         g_free(v->inquiries[i].only);
     }
@@ -46,12 +51,12 @@ static void release(struct verification *v)
 
 static void stop_races(struct verification *v)
 {
-    for (size_t i = 0; i < v->task->part_count; i++) {
+    for (size_t i = 0; i < v->count; i++) {
         struct inquiry *inquiry = &v->inquiries[i];
         struct finding *finding = inquiry->finding;
         if (!inquiry->race)
             continue;
-        if (race_cancel(inquiry->race, &finding->result))
+        if (race_cancel(inquiry->race, &finding->result) && !finding->part->probe)
             v->events->raced(v->owner, finding);
         g_clear_pointer(&inquiry->race, race_close);
     }
@@ -62,14 +67,24 @@ static int weight_of(const struct finding *finding)
     return verdict_weight(finding->result.check.verdict);
 }
 
+static bool start_probe(struct verification *v, double spent_s);
+
+static bool is_vacuous(const struct verification *v)
+{
+    for (size_t i = 0; i < v->probed; i++)
+        if (v->findings[v->task->part_count + i].result.check.verdict == VERDICT_TRUE)
+            return true;
+    return false;
+}
+
 static void conclude(struct verification *v)
 {
     stop_races(v);
-    const struct finding *decisive = v->findings;
+    struct finding *decisive = v->findings;
     g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(struct run));
     double wall_s = 0;
     bool cached = true;
-    for (const struct finding *f = v->findings; f < v->findings + v->task->part_count; f++) {
+    for (struct finding *f = v->findings; f < v->findings + v->task->part_count; f++) {
         const struct check *check = &f->result.check;
         if (check->runs)
             g_array_append_vals(runs, check->runs->data, check->runs->len);
@@ -79,6 +94,11 @@ static void conclude(struct verification *v)
         wall_s = MAX(wall_s, check->wall_s);
         cached = cached && check->cached;
     }
+    for (size_t i = 0; i < v->probed; i++)
+        wall_s += v->findings[v->task->part_count + i].result.check.wall_s;
+    if (decisive->result.check.verdict == VERDICT_TRUE && start_probe(v, wall_s))
+        return;
+    decisive->vacuous = is_vacuous(v);
     struct check check = decisive->result.check;
     check.runs = runs;
     check.wall_s = wall_s + v->task->features_s;
@@ -194,7 +214,8 @@ static void on_race_ended(void *owner, struct result *result)
     finding->over = true;
     blame_program(v->task, &finding->result.check);
     remember(inquiry);
-    v->events->raced(v->owner, finding);
+    if (!finding->part->probe)
+        v->events->raced(v->owner, finding);
     if (is_settled(v))
         conclude(v);
 }
@@ -204,6 +225,10 @@ static void refuse(struct finding *finding)
     const struct lineup *lineup = &finding->part->lineup;
     struct check *check = &finding->result.check;
     check_init(check);
+    if (finding->part->task->obstacle) {
+        check->reason = g_strdup(finding->part->task->obstacle);
+        return;
+    }
     check->reason = g_strconcat(
         "no verifier can take this task", lineup->obstacles,
         lineup->candidates->len ? "; the others gave wrong verdicts in the model's training data"
@@ -222,14 +247,14 @@ static double limit_for_part(const struct verification *v)
     return left_s * MIN((double)race->budget->cores / (double)v->task->part_count, 1);
 }
 
-static void start_race(struct inquiry *inquiry)
+static void start_race(struct inquiry *inquiry, double limit_s)
 {
     static const struct race_events events = {on_needs_plan, on_race_ended};
     struct verification *v = inquiry->verification;
     const struct c_part *part = inquiry->finding->part;
     struct race_setup setup = v->setup.race;
-    setup.limit_s = limit_for_part(v);
-    if (inquiry != v->inquiries && !setup.exhaustive)
+    setup.limit_s = limit_s;
+    if (inquiry != v->inquiries && !part->probe && !setup.exhaustive)
         setup.group = &inquiry->group;
     if (setup.limit_s > 0)
         inquiry->finding->limit_s = setup.limit_s;
@@ -238,6 +263,23 @@ static void start_race(struct inquiry *inquiry)
                                              .part = part,
                                              .only = inquiry->only,
                                              .cross_check = v->setup.cross_check});
+}
+
+/* Returns false if there is nothing more to find out. A collection has no use for probes. */
+static bool start_probe(struct verification *v, double spent_s)
+{
+    double limit_s = MAX(spent_s, LEAST_PROBE_S);
+    if (v->setup.race.limit_s > 0)
+        limit_s = MIN(limit_s, v->setup.race.limit_s - v->task->features_s - spent_s);
+    while (!v->setup.race.exhaustive && limit_s > 0 && v->probed < v->task->probe_count &&
+           !is_vacuous(v)) {
+        struct inquiry *inquiry = &v->inquiries[v->task->part_count + v->probed++];
+        if (inquiry->finding->part->lineup.candidates->len && !recall(inquiry)) {
+            start_race(inquiry, limit_s);
+            return true;
+        }
+    }
+    return false;
 }
 
 static void on_start(uv_timer_t *timer)
@@ -263,25 +305,28 @@ static void on_start(uv_timer_t *timer)
     }
     for (size_t i = 0; i < v->task->part_count; i++)
         if (!v->findings[i].over)
-            start_race(&v->inquiries[i]);
+            start_race(&v->inquiries[i], limit_for_part(v));
 }
 
 struct verification *verification_start(const struct verification_setup *setup, struct c_task *task,
                                         const struct verification_events *events, void *owner)
 {
+    size_t count = task->part_count + task->probe_count;
     struct verification *v = g_new(struct verification, 1);
     *v = (struct verification){*setup,
                                events,
                                owner,
                                task,
-                               g_new0(struct finding, task->part_count),
-                               g_new0(struct inquiry, task->part_count),
+                               g_new0(struct finding, count),
+                               g_new0(struct inquiry, count),
+                               count,
                                .holds = 1};
     config_ref(setup->config);
     if (setup->model)
         model_ref(setup->model);
-    for (size_t i = 0; i < task->part_count; i++) {
-        v->findings[i].part = &task->parts[i];
+    for (size_t i = 0; i < count; i++) {
+        v->findings[i].part =
+            i < task->part_count ? &task->parts[i] : &task->probes[i - task->part_count];
         v->findings[i].limit_s = setup->config->settings.horizon_s;
         v->inquiries[i] = (struct inquiry){.verification = v, .finding = &v->findings[i]};
     }

@@ -16,6 +16,7 @@ struct finding {
     struct result result; /* its reply is the counterexample */
     double limit_s;       /* that held for it, or else the horizon */
     bool by_model;
+    bool vacuous; /* set in the decisive finding of a task that holds only because no run is left */
 };
 
 struct verification_events {

@@ -34,6 +34,7 @@ static int check_function(const char *name, struct error *error)
 static int read_question(const Vsel__Task *asked, struct c_question *question, struct error *error)
 {
     *question = (struct c_question){
+        .strict = !asked->n_goals,
         .ilp32 = g_ascii_strcasecmp(asked->data_model, "ILP32") == 0,
         .entry = *asked->function ? asked->function : "main",
         .error_function = *asked->error_function ? asked->error_function : NULL,

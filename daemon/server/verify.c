@@ -50,7 +50,7 @@ static Vsel__Part describe_part(const struct finding *finding)
 
 static void reply_text(struct request *request, Vsel__Reply__BodyCase kind, const char *text)
 {
-    if (text)
+    if (*text)
         wire_reply_bytes(request, kind, text, strlen(text));
 }
 
@@ -59,13 +59,15 @@ static void reply_check(struct request *request, const struct check *check,
 {
     const struct result *result = &decisive->result;
     const struct c_task *task = decisive->part->task;
-    const char *trace = check->verdict == VERDICT_FALSE && result->reply ? result->reply : "";
+    g_autofree char *trace = c_source_restore_names(
+        &task->source, check->verdict == VERDICT_FALSE ? result->reply : NULL, false);
+    g_autofree char *witness = c_source_restore_names(&task->source, result->witness, true);
     g_autofree char *output =
         g_strconcat(verdict_name(check->verdict), "\n", trace, *trace ? "\n" : "", NULL);
     reply_text(request, VSEL__REPLY__BODY_OUTPUT, output);
     /* No verifier has seen the whole of a task that holds in parts. */
     if (check->verdict == VERDICT_FALSE || task->part_count == 1)
-        reply_text(request, VSEL__REPLY__BODY_WITNESS, result->witness);
+        reply_text(request, VSEL__REPLY__BODY_WITNESS, witness);
 
     g_autofree Vsel__Part *parts = g_new(Vsel__Part, task->part_count);
     g_autofree Vsel__Part **list = g_new(Vsel__Part *, task->part_count);
@@ -77,19 +79,24 @@ static void reply_check(struct request *request, const struct check *check,
             g_string_append_printf(properties, "%s%s", properties->len ? "," : "",
                                    parts[i].property);
     }
-    g_autofree char *place = g_utf8_make_valid(result->place ? result->place : "", -1);
+    g_autofree char *said = c_source_restore_names(&task->source, result->place, false);
+    g_autofree char *place = g_utf8_make_valid(said, -1);
     char *colon = strrchr(place, ':');
     Vsel__Check more = VSEL__CHECK__INIT;
     more.agreed = result->agreed;
     more.property = properties->str;
     more.n_parts = task->part_count;
     more.parts = list;
+    more.vacuous = decisive->vacuous;
     if (colon) {
         *colon = '\0';
         more.violated_file = place;
         more.violated_line = (uint32_t)g_ascii_strtoull(colon + 1, NULL, 10);
     }
-    wire_reply_check(request, check, more);
+    g_autofree char *reason = c_source_restore_names(&task->source, check->reason, false);
+    struct check named = *check;
+    named.reason = reason;
+    wire_reply_check(request, &named, more);
 }
 
 static int store_collection(struct request *request, struct database *db, struct error *error)
@@ -113,8 +120,8 @@ static void stop(struct request *request)
 static const char *remark_on(const struct finding *finding)
 {
     const struct c_part *part = finding->part;
-    bool vacuous = part->property == PROPERTY_ASSERTIONS && part->features[C_checked_calls] == 0;
-    return vacuous && finding->result.check.verdict == VERDICT_TRUE
+    bool empty = part->property == PROPERTY_ASSERTIONS && part->features[C_checked_calls] == 0;
+    return empty && finding->result.check.verdict == VERDICT_TRUE
                ? "the program has no assertions; --property names other things to check"
                : "";
 }

@@ -1,5 +1,6 @@
 """The real C verifiers, one at a time, under the profiles that come with vsel."""
 
+import re
 import shutil
 from xml.etree import ElementTree
 
@@ -25,16 +26,19 @@ def threaded(work, body, before=""):
     return program(body, "pthread string", worker)
 
 
-def verify(daemon, tool, *texts, checking="assertions", options=()):
-    if tool != "eva" and not shutil.which(tool):
+def require(tool):
+    if not shutil.which("frama-c" if tool == "eva" else tool):
         pytest.skip(f"{tool} is not installed")
+
+
+def verify(daemon, tool, *texts, checking="assertions", options=()):
+    require(tool)
     paths = [daemon.folder / f"p{number}.c" for number in range(len(texts))]
     for path, text in zip(paths, texts):
         path.write_text(text)
     solver = "esbmc" if (tool, checking) == ("esbmc", "termination") else SOLVERS[tool]
-    (check,) = daemon.ask(
-        "verify", *paths, "--solver", solver, "--property", checking, "--timeout", 60, *options
-    )
+    options = [*options, "--property", checking] if checking else options
+    (check,) = daemon.ask("verify", *paths, "--solver", solver, "--timeout", 60, *options)
     return check
 
 
@@ -247,5 +251,77 @@ FAULTS = {
 def test_a_known_fault_gives_no_wrong_verdict(real, tool, fault):
     _, checking, right, text = FAULTS[fault]
     check = verify(real, tool, text, checking=checking)
-    assert check["verdict"] in ("true" if right else "false", "unknown")
+    # Either the verifier has been mended, or a rule has caught it.
+    if check["verdict"] != ("true" if right else "false"):
+        assert check["verdict"] == "unknown"
+        assert re.search(r"\(not trusted: |: not run \(", check["reason"]), check["reason"]
     assert {run["status"] for run in check["runs"]} <= {"true", "false", "unknown"}
+
+
+ATOMIC = """atomic_int n; _Atomic(char) c = 0; atomic_flag f = ATOMIC_FLAG_INIT; int old = 1;
+atomic_init(&n, 2147483647); assert(atomic_fetch_add(&n, 1) > 0 && atomic_load(&n) < 0);
+assert(!atomic_compare_exchange_weak(&n, &old, 5) && atomic_compare_exchange_strong(&n, &old, 5));
+assert(!atomic_flag_test_and_set(&f) && !atomic_exchange(&c, 1) && c && n == 5);"""
+HEADERS = "ctype errno inttypes limits math pthread signal stdio stdlib string time unistd wchar"
+SAFE = {
+    "atomics": program(ATOMIC, "stdatomic"),
+    "headers": program("assert(__GNUC__ > 4);", HEADERS),
+    "barrier": program('int n = 1; __asm__ volatile("" ::: "memory"); assert(n);'),
+    "own function": program("assert(fmod(1) == 2);", "", "int fmod(int n) { return n + 1; }"),
+    "assumption": program(f'int n = {ANY}; __CPROVER_assume(n > 1); __ESBMC_assert(n, "n");'),
+    "leak": program("char *p = malloc(2); p[1] = 0;", "stdlib"),
+}
+
+
+def verify_by_default(daemon, tool, text):
+    return verify(daemon, tool, text, checking=None)
+
+
+@pytest.mark.parametrize("tool", SOLVERS)
+@pytest.mark.parametrize("name", SAFE)
+def test_a_safe_program_is_proved_by_default(real, tool, name):
+    check = verify_by_default(real, tool, SAFE[name])
+    assert (check["verdict"], check["vacuous"]) == ("true", False), check["reason"]
+
+
+@pytest.mark.parametrize("tool", SOLVERS)
+@pytest.mark.parametrize(
+    "body, named",
+    [
+        ("int a[2]; a[n] = 0;", "bound"),
+        ("return 7 / n;", "by zero"),
+        ("return n + 1;", "overflow"),
+        ("return 1u << n;", "shift"),
+    ],
+)
+def test_undefined_behaviour_spoils_the_default_proof(real, tool, body, named):
+    check = verify_by_default(real, tool, program(f"int n = {ANY}; {body}"))
+    assert check["verdict"] == "unknown" and named in check["reason"]
+
+
+@pytest.mark.parametrize("tool", SOLVERS)
+@pytest.mark.parametrize(
+    "body",
+    [
+        "assert(n < 8); __VERIFIER_assume(n > 1 && n < 1); reach_error(); return 0;",
+        "if (n) return 0; __CPROVER_assume(n); assert(0);",
+    ],
+)
+def test_a_vacuous_proof_says_so(real, tool, body):
+    text = program(f"int n = {ANY} & 7; {body}")
+    check = verify_by_default(real, tool, text)
+    assert (check["verdict"], check["vacuous"]) == ("true", True)
+    assert "the proof is vacuous" in real.run("verify", real.folder / "p0.c").stdout
+
+
+@pytest.mark.parametrize("tool", REFUTERS)
+def test_neither_the_name_nor_the_folder_of_a_file_matters(real, tool):
+    text = program(f'assert(*__FILE__); __CPROVER_assert({ANY}, "any");')
+    require(tool)
+    for folder, cached in (('a"b\\c\nd', False), ("plain", True)):
+        path = real.folder / folder / "p.c"
+        path.parent.mkdir()
+        path.write_text(text)
+        (check,) = real.ask("verify", path, "--solver", SOLVERS[tool])
+        assert (check["verdict"], check["cached"]) == ("false", cached)
+        assert check["violated_file"] == str(path) and str(path) in check["output"]

@@ -320,3 +320,114 @@ def test_an_audit_finds_a_verifier_that_disagrees(lab):
     assert conflict["logic"] == "assertions"
     assert "int main" in Path(conflict["reproducer"]).read_text()
     assert daemon.run("verify", program).status == 4
+
+
+def test_a_violation_is_the_exit_status_unless_an_input_failed(lab):
+    daemon = lab({"a": "int.x?false unknown"})
+    bug, open_ = daemon.write("bug.c", PROGRAM), daemon.write("open.c", b"int main() {}")
+    assert daemon.run("verify", bug, open_).status == 10
+    assert daemon.run("verify", daemon.write("bad.c", b"#error"), bug).status == 2
+    assert daemon.run("collect", bug, "--dataset", "d").status == 0
+
+
+def test_a_witness_replaces_only_a_witness(lab):
+    daemon = lab({"a": "false"})
+    program = daemon.write("p.c", PROGRAM)
+    for kept in (program, daemon.write("notes", b"mine"), daemon.write("empty.c", b"")):
+        before = kept.read_bytes()
+        result = daemon.run("verify", "--witness", kept, program)
+        assert result.status == 2 and "not a witness" in result.stderr
+        assert kept.read_bytes() == before
+    for _ in range(2):
+        assert daemon.run("verify", "--witness", daemon.folder / "w", program).status == 10
+
+
+@pytest.mark.parametrize(
+    "text, named",
+    [
+        ("int main() {\n#pragma omp parallel\n;}", "p.c:2: vsel cannot model #pragma omp parallel"),
+        ('_Pragma("weak f") int main() {}', "#pragma weak f"),
+        ('#pragma GCC optimize("fast-math")\nint main() {}', "#pragma GCC optimize"),
+        ("int main() __CPROVER_ensures(0) {}", "p.c:1: vsel cannot model the contract clause"),
+        ("int main() {\n//@ assert 0;\n}", "p.c:2: vsel does not check ACSL"),
+        ("/*@\n  @ ensures 0; */ int main() {}", "p.c:1: vsel does not check ACSL"),
+    ],
+)
+def test_what_cannot_be_modelled_is_named_and_refused(lab, text, named):
+    check = verify(lab({"a": "true"}), program=text.encode())
+    assert check["verdict"] in ("unknown", "error") and named in check["reason"]
+
+
+def test_harmless_pragmas_and_comments_are_no_obstacle(lab):
+    text = b"""#pragma GCC diagnostic push
+#pragma GCC optimize("O3")
+/*@{*/ /*@null@*/ char *s = "/*@ assert 0; */"; // /*@ assert 0; */
+#if 0
+//@ assert 0;
+#endif
+void unused(void) {
+#pragma omp parallel
+;}
+int main() {}"""
+    assert lab({"a": "true"}).run("verify", "-", "--json", stdin=text).verdicts == ["true"]
+
+
+def test_a_build_is_preprocessed_by_its_own_compiler_or_refused(lab):
+    daemon = lab({"a": "return.1;?true unknown"})
+    for name, flags in {"own-gcc": "-DOWN", "arm-gcc": "-U__x86_64__"}.items():
+        daemon.write(name, f'#!/bin/sh\nexec gcc {flags} "$@"'.encode()).chmod(0o755)
+    text = b"#if defined OWN && __OPTIMIZE__ && __GNUC__ > 4\nint main() { return 1; }\n#endif"
+
+    def built_by(command):
+        entry = {"directory": ".", "file": "p.c", "command": f"{command} -c p.c"}
+        daemon.write("compile_commands.json", json.dumps([entry]).encode())
+        return verify(daemon, "-p", daemon.folder, program=text)
+
+    assert built_by("ccache ./own-gcc -O2 -Wall -g")["verdict"] == "true"
+    assert "another target" in built_by("./arm-gcc")["reason"]
+    assert "cannot run its compiler absent-gcc" in built_by("absent-gcc")["reason"]
+    assert "-mthumb" in built_by("gcc -mthumb")["reason"]
+
+
+@pytest.mark.parametrize(
+    "construct, used, unused",
+    [
+        (
+            "fmod()",
+            "double fmod(), (*p)() = fmod; int main() { p(); }",
+            "double fmod(), (*p)() = fmod; int main() { int fmod; }",
+        ),
+        ("abs()", "int main() { __builtin_abs(1); }", "int abs(int n) {} int main() { abs(1); }"),
+        (
+            "inline_assembly",
+            'int f() { asm("nop"); } int main() { int a[f()]; }',
+            'int f() { asm("nop"); } int main() { int n; asm volatile("" : "+r"(n) :: "memory"); }',
+        ),
+        (
+            "attribute_calls",
+            "void f(int *p) {} int main() { int n __attribute__((__cleanup__(f))); }",
+            "void cleanup(void) {} int main() { cleanup(); }",
+        ),
+        (
+            "attribute_calls",
+            "__attribute__((constructor)) static void f(void) {} int main() {}",
+            "int constructor; int main() { return constructor; }",
+        ),
+        (
+            "aliases",
+            'int a; extern int b __attribute__((alias("a"))); int main() { return b; }',
+            "int alias; int main() { return alias; }",
+        ),
+    ],
+)
+def test_a_rule_looks_at_what_reachable_code_does(lab, construct, used, unused):
+    rule = {"verdicts": "true", "uses": construct, "why": "it guesses"}
+    daemon = lab({"a": "true"}, a={"unsound": [rule]})
+    assert "it guesses" in verify(daemon, program=used.encode())["reason"]
+    assert verify(daemon, program=unused.encode())["verdict"] == "true"
+
+
+def test_a_rule_may_name_a_word(lab):
+    daemon = lab({"a": "true"}, a={"lacks": "@volatile"})
+    assert verify(daemon)["verdict"] == "true"
+    assert "lacks @volatile" in verify(daemon, program=b"int main() { volatile int n; }")["reason"]

@@ -32,10 +32,15 @@ static const struct {
     {PROPERTY_UNREACH_CALL, "f()<%reach_error();%>", "f()<%((void)(0), " VIOLATION ");%>"},
     {PROPERTY_UNREACH_CALL, "f(){s(\"reach_error()\",'\"');}", "f(){s(\"reach_error()\",'\"');}"},
     {PROPERTY_ASSERTIONS, "f(){assert(x);}", "f(){((x) ? (void)0 : " VIOLATION ");}"},
+    {PROPERTY_ASSERTIONS, "f(){__CPROVER_assert(g(a,b),\"m\");__ESBMC_assume(x);}",
+     "f(){((g(a,b)) ? (void)0 : " VIOLATION ", (void)(0,\"m\"));((x) ? (void)0 : " STOP ");}"},
+    {PROPERTY_ASSERTIONS, "_Atomic int a; _Atomic(int) b;", " int a; __typeof__(int) b;"},
+    {PROPERTY_ASSERTIONS, "a\n# 1 \"\\\".c\"\n# 2 \"b\"\n# 3 \"\\\".c\"",
+     "a\n# 1 \"vsel-file-0.c\"\n# 2 \"vsel-file-1.c\"\n# 3 \"vsel-file-0.c\""},
     {PROPERTY_ASSERTIONS, "assert(x){} f(){assert(x);}", "assert(x){} f(){assert(x);}"},
     {PROPERTY_NO_OVERFLOW, "reach_error(){} f(){reach_error();assert(x);}",
      "reach_error(){} f(){reach_error();((x) ? (void)0 : " STOP ");}"},
-    {PROPERTY_NO_OVERFLOW, "a/*@ admit\n*/b//c\n#pragma CPROVER check\n#pragma pack(1)",
+    {PROPERTY_NO_OVERFLOW, "a/*@ admit\n*/b//c\n#pragma GCC poison ab\n#pragma pack(1)",
      "a         \n  b   \n                     \n#pragma pack(1)"},
 };
 

@@ -1,0 +1,75 @@
+#include "c/constructs.h"
+
+#define CHECKS_MEMORY "checks_memory"
+#define CHECKS_OVERFLOW "checks_overflow"
+
+/* With the words that betray each one in a program that Clang could not read. */
+static const struct {
+    const char *name, *words;
+} traits[] = {
+    {C_INLINE_ASSEMBLY, "asm __asm __asm__"},
+    {C_ATTRIBUTE_CALLS,
+     "cleanup __cleanup__ constructor __constructor__ destructor __destructor__"},
+    {C_ALIASES, "alias __alias__ ifunc __ifunc__ weakref __weakref__"},
+    {C_THREAD_LOCALS, "__thread _Thread_local thread_local"},
+    {C_ATOMICS, "_Atomic"},
+};
+
+static const char *words_of_trait(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(traits); i++)
+        if (g_str_equal(traits[i].name, name))
+            return traits[i].words;
+    return NULL;
+}
+
+bool c_construct_exists(const char *name)
+{
+    if (*name == '@')
+        return is_c_identifier(name + 1);
+    return c_feature_index(name) >= 0 || words_of_trait(name) || g_str_equal(name, CHECKS_MEMORY) ||
+           g_str_equal(name, CHECKS_OVERFLOW) ||
+           g_regex_match_simple("^\\w+\\*?\\(\\)\\z", name, G_REGEX_RAW, 0);
+}
+
+static gboolean fits(void *word, void *value, void *pattern)
+{
+    (void)value;
+    return g_pattern_match_simple(pattern, word);
+}
+
+static bool holds(GHashTable *words, const char *pattern)
+{
+    return strchr(pattern, '*') ? g_hash_table_find(words, fits, (char *)pattern) != NULL
+                                : g_hash_table_contains(words, pattern);
+}
+
+static bool may_use(const struct c_source *source, const char *construct)
+{
+    const char *words = words_of_trait(construct);
+    g_autofree char *name = g_strndup(construct, strcspn(construct, C_LIBRARY_SUFFIX));
+    g_autofree char *spellings =
+        words ? g_strdup(words) : g_strconcat(name, " __builtin_", name, NULL);
+    g_auto(GStrv) each = g_strsplit(spellings, " ", -1);
+    for (char **word = each; *word; word++)
+        if (holds(source->used, *word))
+            return true;
+    return false;
+}
+
+bool c_part_has(const struct c_part *part, const char *construct)
+{
+    const struct c_task *task = part->task;
+    if (*construct == '@')
+        return g_hash_table_contains(task->source.used, construct + 1);
+    if (g_str_equal(construct, CHECKS_MEMORY))
+        return part->property == PROPERTY_MEMSAFETY || c_part_is_strict(part);
+    if (g_str_equal(construct, CHECKS_OVERFLOW))
+        return part->property == PROPERTY_NO_OVERFLOW || c_part_is_strict(part);
+    int feature = c_feature_index(construct);
+    if (feature < 0)
+        return task->uses ? holds(task->uses, construct) : may_use(&task->source, construct);
+    if (feature == C_entry_pointers && g_str_equal(task->question.entry, "main"))
+        return false;
+    return part->features[feature] > 0 || (task->unread && feature < C_PROGRAM_FEATURE_COUNT);
+}

@@ -1,0 +1,205 @@
+#include "extract/uses.h"
+
+#include "c/features.h"
+#include "extract/shapes.h"
+
+#include <stdio.h>
+
+/* An empty template whose operands, if any, are plain variables that keep their values. */
+#define BARRIER                                                                                    \
+    "^\\w+[\\w\\s]*\\((?:\\s*\"\")+\\s*(?::(?:[\\s:,]|\"[^\"=]*\"|\\([&\\s]*\\w+\\s*\\))*)?\\)$"
+
+/* A function or a global variable. All of this lives until the process ends. */
+struct owner {
+    const char *name;
+    bool is_function, has_body, is_library, reached;
+    GHashTable *mentions; /* a set of owners */
+    GHashTable *words;    /* a set of interned texts, to print if it is reached */
+};
+
+struct visit {
+    struct uses *uses;
+    CXTranslationUnit unit;
+    struct owner *owner;
+};
+
+static const char *interned(CXString text)
+{
+    const char *kept = g_intern_string(clang_getCString(text));
+    clang_disposeString(text);
+    return kept;
+}
+
+/* `unit` is 0 for a name that all units share. */
+static struct owner *owner_named(const struct uses *uses, const char *name, unsigned unit)
+{
+    g_autofree char *key = g_strdup_printf("%u %s", unit, name);
+    struct owner *owner = g_hash_table_lookup(uses->owners, key);
+    if (!owner) {
+        owner = g_new(struct owner, 1);
+        *owner = (struct owner){g_intern_string(name), .mentions = g_hash_table_new(NULL, NULL),
+                                .words = g_hash_table_new(NULL, NULL)};
+        g_hash_table_insert(uses->owners, g_steal_pointer(&key), owner);
+    }
+    return owner;
+}
+
+static struct owner *owner_of(const struct uses *uses, CXCursor declaration)
+{
+    bool shared = clang_getCursorLinkage(declaration) == CXLinkage_External;
+    struct owner *owner =
+        owner_named(uses, interned(clang_getCursorSpelling(declaration)), shared ? 0 : uses->units);
+    owner->is_function = declaration.kind == CXCursor_FunctionDecl;
+    return owner;
+}
+
+static void note(struct owner *owner, const char *word)
+{
+    g_hash_table_add(owner->words, (char *)g_intern_string(word));
+}
+
+/* A built-in function goes by the name of the library's. */
+static void note_library(struct owner *owner, const char *name)
+{
+    size_t prefix = g_str_has_prefix(name, "__builtin_") ? strlen("__builtin_") : 0;
+    g_autofree char *word = g_strconcat(name + prefix, C_LIBRARY_SUFFIX, NULL);
+    note(owner, word);
+}
+
+static const char *text_at(const struct visit *v, CXSourceLocation location)
+{
+    CXFile file;
+    unsigned offset;
+    clang_getFileLocation(location, &file, NULL, NULL, &offset);
+    const char *text = file ? clang_getFileContents(v->unit, file, NULL) : NULL;
+    return text ? text + offset : "";
+}
+
+static char *text_of(const struct visit *v, CXCursor cursor)
+{
+    CXSourceRange extent = clang_getCursorExtent(cursor);
+    const char *start = text_at(v, clang_getRangeStart(extent));
+    const char *end = text_at(v, clang_getRangeEnd(extent));
+    return g_strndup(start, *start && *end && end > start ? (size_t)(end - start) : 0);
+}
+
+/* libclang does not tell these attributes apart. */
+static void take_attribute(const struct visit *v, CXCursor attribute, CXCursor declaration)
+{
+    g_autofree char *text = text_of(v, attribute);
+    const char *name = text + strspn(text, "_");
+    name += g_str_has_prefix(name, "gnu::") ? strlen("gnu::") : 0;
+    name += strspn(name, "_");
+    if (is_one_of(name, "cleanup*") && strchr(name, '(')) {
+        note(v->owner, C_ATTRIBUTE_CALLS);
+        char *called = g_strstrip(g_strdelimit(strchr(text, '('), "()", ' '));
+        g_hash_table_add(v->owner->mentions, owner_named(v->uses, called, 0));
+        g_hash_table_add(v->owner->mentions, owner_named(v->uses, called, v->uses->units));
+    } else if (is_one_of(name, "constructor* destructor*") ||
+               g_regex_match_simple("^section.*\"\\.(?:(?:pre)?init|fini|[cd]tors)", name,
+                                    G_REGEX_RAW, 0)) {
+        note(v->uses->startup, C_ATTRIBUTE_CALLS);
+        g_hash_table_add(v->uses->startup->mentions, owner_of(v->uses, declaration));
+    } else if (is_one_of(name, "alias* ifunc* weakref*") ||
+               (attribute.kind == CXCursor_AsmLabelAttr &&
+                !clang_Location_isInSystemHeader(clang_getCursorLocation(declaration)) &&
+                declaration.kind == CXCursor_VarDecl)) {
+        note(v->owner, C_ALIASES);
+    }
+}
+
+static void take_reference(const struct visit *v, CXCursor declaration)
+{
+    if (declaration.kind == CXCursor_VarDecl && clang_getCursorTLSKind(declaration) != CXTLS_None)
+        note(v->owner, C_THREAD_LOCALS);
+    if (declaration.kind == CXCursor_FunctionDecl ||
+        (declaration.kind == CXCursor_VarDecl &&
+         clang_getCursorLinkage(declaration) != CXLinkage_NoLinkage))
+        g_hash_table_add(v->owner->mentions, owner_of(v->uses, declaration));
+}
+
+/* Some built-in functions are expressions of their own, which refer to no declaration. */
+static void take_built_in(const struct visit *v, CXCursor expression)
+{
+    const char *text = text_at(v, clang_getCursorLocation(expression));
+    if (is_one_of(text, "__atomic_* __c11_atomic_* __builtin_va_arg*")) {
+        g_autofree char *name =
+            g_strndup(text, strspn(text, "_" G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS));
+        note_library(v->owner, name);
+    }
+}
+
+static enum CXChildVisitResult visit_inner(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    const struct visit *v = data;
+    if (clang_isAttribute(cursor.kind)) {
+        take_attribute(v, cursor, parent);
+    } else if (cursor.kind == CXCursor_GCCAsmStmt) {
+        g_autofree char *text = text_of(v, cursor);
+        if (!g_regex_match_simple(BARRIER, text, G_REGEX_RAW, 0))
+            note(v->owner, C_INLINE_ASSEMBLY);
+    } else if (cursor.kind == CXCursor_DeclRefExpr) {
+        take_reference(v, clang_getCursorReferenced(cursor));
+    } else if (cursor.kind == CXCursor_UnexposedExpr) {
+        take_built_in(v, cursor);
+    }
+    if (clang_isExpression(cursor.kind) &&
+        clang_getCanonicalType(clang_getCursorType(cursor)).kind == CXType_Atomic)
+        note(v->owner, C_ATOMICS);
+    return CXChildVisit_Recurse;
+}
+
+static enum CXChildVisitResult visit_top(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    (void)parent;
+    struct visit *v = data;
+    if (cursor.kind != CXCursor_FunctionDecl && cursor.kind != CXCursor_VarDecl)
+        return CXChildVisit_Continue;
+    v->owner = owner_of(v->uses, cursor);
+    if (v->owner->is_function && clang_isCursorDefinition(cursor)) {
+        v->owner->has_body = true;
+        v->owner->is_library = clang_Location_isInSystemHeader(clang_getCursorLocation(cursor));
+    }
+    clang_visitChildren(cursor, visit_inner, v);
+    return CXChildVisit_Continue;
+}
+
+void uses_init(struct uses *uses)
+{
+    *uses = (struct uses){.owners = g_hash_table_new(g_str_hash, g_str_equal)};
+    uses->startup = owner_named(uses, "", 0);
+}
+
+void uses_add_unit(struct uses *uses, CXTranslationUnit unit)
+{
+    uses->units++;
+    clang_visitChildren(clang_getTranslationUnitCursor(unit), visit_top,
+                        &(struct visit){uses, .unit = unit});
+}
+
+void uses_print(const struct uses *uses, const char *entry)
+{
+    g_autoptr(GPtrArray) waiting = g_ptr_array_new();
+    g_ptr_array_add(waiting, uses->startup);
+    for (unsigned unit = 0; unit <= uses->units; unit++)
+        g_ptr_array_add(waiting, owner_named(uses, entry, unit));
+    puts(C_EXTRACT_USES);
+    while (waiting->len) {
+        struct owner *owner = g_ptr_array_steal_index(waiting, waiting->len - 1);
+        if (owner->reached)
+            continue;
+        owner->reached = true;
+        if (owner->has_body)
+            printf("%s" C_BODY_SUFFIX "\n", owner->name);
+        if (owner->is_function && (!owner->has_body || owner->is_library))
+            note_library(owner, owner->name);
+        GHashTableIter each;
+        void *item;
+        for (g_hash_table_iter_init(&each, owner->words);
+             g_hash_table_iter_next(&each, &item, NULL);)
+            puts(item);
+        for (g_hash_table_iter_init(&each, owner->mentions);
+             g_hash_table_iter_next(&each, &item, NULL);)
+            g_ptr_array_add(waiting, item);
+    }
+}
