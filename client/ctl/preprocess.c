@@ -8,19 +8,25 @@
 #include <unistd.h>
 
 /* Without the C library's macros and inline versions, its functions are called, and the verifiers
- * have models of those. Not all of them can parse the attribute malloc with arguments. */
-static const char *const always[] = {"-fno-inline", "-U_FORTIFY_SOURCE", "-D__NO_CTYPE",
-                                     "-D__malloc__(...)=", NULL};
+ * have models of those. Not all of them can parse the attribute malloc with arguments, or
+ * know the built-in isfinite. */
+static const char *const always[] = {"-fno-inline",
+                                     "-U_FORTIFY_SOURCE",
+                                     "-D__NO_CTYPE",
+                                     "-D__malloc__(...)=",
+                                     "-D__builtin_isfinite=__finite",
+                                     NULL};
 
 /* Verifiers disagree on whether these are keywords. Headers that define them, as they do for Clang,
- * get other names. Text for gcc, which takes them for granted, gets the types that they stand for.
+ * get other names. Text for gcc, which takes them for granted, gets the types that they stand for;
+ * no verifier is trusted on long double, so that will do for _Float128.
  */
 static const char *const floats_renamed[] = {
     "-D_Float32=__vsel_Float32",   "-D_Float64=__vsel_Float64",   "-D_Float32x=__vsel_Float32x",
     "-D_Float64x=__vsel_Float64x", "-D_Float128=__vsel_Float128", NULL};
-static const char *const floats_defined[] = {"-D_Float32=float",       "-D_Float64=double",
-                                             "-D_Float32x=double",     "-D_Float64x=long double",
-                                             "-D_Float128=__float128", NULL};
+static const char *const floats_defined[] = {"-D_Float32=float",        "-D_Float64=double",
+                                             "-D_Float32x=double",      "-D_Float64x=long double",
+                                             "-D_Float128=long double", NULL};
 
 /* Text that has been preprocessed once may use these as names. */
 static const char *const second_time[] = {"-Ulinux", "-Uunix", "-Ui386", NULL};

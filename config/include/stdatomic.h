@@ -35,6 +35,12 @@
 #undef atomic_fetch_and_explicit
 #undef kill_dependency
 
+/* Clang rejects the initialiser of gcc's flag. */
+typedef struct {
+    _Atomic _Bool __vsel_set;
+} __vsel_atomic_flag;
+#define atomic_flag __vsel_atomic_flag
+
 #define __vsel_value_type(p) __typeof__(((void)0, *(p)))
 
 /* Stores `result`, which may use __vsel_old and __vsel_new, and gives the old value. */
@@ -74,8 +80,8 @@
 #define atomic_store(p, v) ((void)(*(p) = (v)))
 #define atomic_load(p) ((void)0, *(p))
 #define atomic_exchange(p, v) __vsel_update(p, v, __vsel_new)
-#define atomic_flag_test_and_set(p) atomic_exchange((_Atomic _Bool *)(p), 1)
-#define atomic_flag_clear(p) atomic_store((_Atomic _Bool *)(p), 0)
+#define atomic_flag_test_and_set(p) atomic_exchange(&(p)->__vsel_set, 1)
+#define atomic_flag_clear(p) atomic_store(&(p)->__vsel_set, 0)
 #define atomic_fetch_add(p, v) __vsel_fetch(p, v, +)
 #define atomic_fetch_sub(p, v) __vsel_fetch(p, v, -)
 #define atomic_fetch_or(p, v) __vsel_fetch(p, v, |)

@@ -3,7 +3,7 @@ good_for: finding bugs in C quickly, and proofs where loops are bounded
 get: run vsel-get-solvers
 command: [cbmc, --no-standard-checks, --unwinding-assertions, --trace, --compact-trace,
           --verbosity, 4, --object-bits, 12]
-version: {flags: --version, pattern: '^([0-9.]+)', at_least: '6.0', current: '6.6'}
+version: {flags: --version, pattern: '^([0-9.]+)', at_least: '6.0', current: 6.6.0}
 # Without a bound it ends only where every loop has a constant one.
 shares: {"*": 1}
 
@@ -125,3 +125,33 @@ unsound:
       exp() expf() expl() log() logf() logl() log2() log2f() log2l() log10() log10f() log10l() pow() powf() powl()
       fmod() fmodf() fmodl() remainder() remainderf() remainderl()
     why: it only approximates powers, logarithms and remainders
+  - from: '6.0'
+    verdicts: [true, false]
+    uses: long_doubles
+    why: its long double is not the 80 bits of x86
+  - from: '6.0'
+    verdicts: [true, false]
+    uses: [printed_counts, printf() fprintf() dprintf()]
+    why: its printf stores nothing for %n
+  - from: '6.0'
+    up_to: 6.8.99
+    verdicts: [true, false]
+    uses: fma() fmaf() fmal()
+    why: its fma rounds twice
+  - from: '6.0'
+    verdicts: [true, false]
+    uses: index_ranges
+    why: it initialises only the first element of a range
+  - from: '6.0'
+    verdicts: [true, false]
+    uses: generic_selections
+    why: its _Generic confuses types of the same width
+  - from: '6.0'
+    verdicts: [true, false]
+    uses: enum_arithmetic
+    why: it takes every enum to be signed
+  - from: '6.0'
+    verdicts: false
+    logics: no-overflow
+    says: '^  !overflow\("-", [^,]*\*'
+    why: it takes a negative difference of pointers for an overflow

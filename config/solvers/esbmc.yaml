@@ -2,8 +2,11 @@ name: esbmc
 good_for: proofs and bugs in C with unbounded loops, leaks and data races
 get: run vsel-get-solvers
 command: [esbmc, --quiet, --no-align-check, --no-vla-size-check, --force-malloc-success]
-version: {flags: --version, pattern: 'ESBMC version ([0-9.]+)', at_least: '7.7', current: '7.7'}
+version: {flags: --version, pattern: 'ESBMC version ([0-9.]+)', at_least: '7.7', current: 7.7.0}
 shares: {"*": 1, termination: 6}
+
+by_version:
+  - {up_to: 7.7.99, lacks: checks_termination, why: --termination crashes on a loop}
 
 variants:
   - name: esbmc-kind
@@ -213,3 +216,33 @@ unsound:
     verdicts: false
     uses: sscanf() getchar() getc() fgetc()
     why: it lets sscanf and getc give values that they cannot
+  - from: '7.7'
+    verdicts: [true, false]
+    uses: long_doubles
+    why: its long double is not the 80 bits of x86
+  - from: '7.7'
+    verdicts: [true, false]
+    uses: [printed_counts, printf() fprintf() dprintf()]
+    why: its printf stores nothing for %n
+  - from: '7.7'
+    verdicts: [true, false]
+    uses: converting_updates
+    why: it computes a /= b and the like in the type of a
+  - from: '7.7'
+    verdicts: [true, false]
+    logics: no-overflow
+    uses: widened_updates
+    why: it looks for the overflow of a += b in the type of a
+  - from: '7.7'
+    verdicts: [true, false]
+    uses: case_ranges
+    why: it takes a range in a case label for its first value
+  - from: '7.7'
+    verdicts: [true, false]
+    uses: changed_array_sizes
+    why: it resizes an array when the variable that gave its size changes
+  - from: '7.7'
+    verdicts: [true, false]
+    uses: >-
+      exp() expf() expl() log() logf() logl() log2() log10() log1p() expm1() pow() powf() powl()
+    why: it only approximates powers and logarithms

@@ -1,7 +1,7 @@
 # Frama-C's abstract interpreter. Its alarms may be false, so it never answers "false".
 name: eva
 good_for: proofs of C with long or endless loops
-get: install Frama-C (frama-c-base in Debian 12; Debian 13 has no package)
+get: install Frama-C (frama-c-base on Debian 12, opam elsewhere)
 command: [frama-c, -c11, -eva, -eva-precision, 3, -eva-no-print, -eva-no-alloc-returns-null]
 version: {flags: -version, pattern: '^([0-9]+\.[0-9]+)', at_least: '25.0', current: '25.0'}
 # It analyses one thread.
@@ -65,3 +65,7 @@ unsound:
       - library_pointer_calls
       - printf() fprintf() dprintf() sprintf() snprintf() syslog() scanf() fscanf() sscanf()
     why: it does not check the buffers that printf and scanf are given
+  - from: '25.0'
+    verdicts: true
+    uses: long_doubles
+    why: its long double is not the 80 bits of x86

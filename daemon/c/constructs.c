@@ -2,6 +2,7 @@
 
 #define CHECKS_MEMORY "checks_memory"
 #define CHECKS_OVERFLOW "checks_overflow"
+#define CHECKS_TERMINATION "checks_termination"
 
 /* With the words that betray each one in a program that Clang could not read. */
 static const struct {
@@ -13,6 +14,16 @@ static const struct {
     {C_ALIASES, "alias __alias__ ifunc __ifunc__ weakref __weakref__"},
     {C_THREAD_LOCALS, "__thread _Thread_local thread_local"},
     {C_ATOMICS, "_Atomic"},
+    {C_GENERIC_SELECTIONS, "_Generic"},
+    /* No word betrays these, and they are too rare to distrust every such program for. */
+    {C_LONG_DOUBLES, ""},
+    {C_CASE_RANGES, ""},
+    {C_INDEX_RANGES, ""},
+    {C_ENUM_ARITHMETIC, ""},
+    {C_PRINTED_COUNTS, ""},
+    {C_WIDENED_UPDATES, ""},
+    {C_CONVERTING_UPDATES, ""},
+    {C_CHANGED_ARRAY_SIZES, ""},
 };
 
 static const char *words_of_trait(const char *name)
@@ -28,7 +39,7 @@ bool c_construct_exists(const char *name)
     if (*name == '@')
         return is_c_identifier(name + 1);
     return c_feature_index(name) >= 0 || words_of_trait(name) || g_str_equal(name, CHECKS_MEMORY) ||
-           g_str_equal(name, CHECKS_OVERFLOW) ||
+           g_str_equal(name, CHECKS_OVERFLOW) || g_str_equal(name, CHECKS_TERMINATION) ||
            g_regex_match_simple("^\\w+\\*?\\(\\)\\z", name, G_REGEX_RAW, 0);
 }
 
@@ -66,6 +77,8 @@ bool c_part_has(const struct c_part *part, const char *construct)
         return part->property == PROPERTY_MEMSAFETY || c_part_is_strict(part);
     if (g_str_equal(construct, CHECKS_OVERFLOW))
         return part->property == PROPERTY_NO_OVERFLOW || c_part_is_strict(part);
+    if (g_str_equal(construct, CHECKS_TERMINATION))
+        return part->property == PROPERTY_TERMINATION;
     int feature = c_feature_index(construct);
     if (feature < 0)
         return task->uses ? holds(task->uses, construct) : may_use(&task->source, construct);

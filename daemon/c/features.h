@@ -71,6 +71,15 @@ enum {
 #define C_ALIASES "aliases"
 #define C_THREAD_LOCALS "thread_locals"
 #define C_ATOMICS "atomics"
+#define C_LONG_DOUBLES "long_doubles"
+#define C_CASE_RANGES "case_ranges"
+#define C_INDEX_RANGES "index_ranges"
+#define C_GENERIC_SELECTIONS "generic_selections"
+#define C_ENUM_ARITHMETIC "enum_arithmetic"
+#define C_PRINTED_COUNTS "printed_counts"
+#define C_WIDENED_UPDATES "widened_updates"
+#define C_CONVERTING_UPDATES "converting_updates"
+#define C_CHANGED_ARRAY_SIZES "changed_array_sizes"
 
 /* Ended by NULL. */
 const char *const *c_feature_names(void);

@@ -8,7 +8,7 @@ enum { MAX_SHOWN_FILE = 400, MAX_PRAGMA = 200 };
 /* Pragmas about messages, tools and optimisations that keep the meaning. */
 #define HARMLESS_PRAGMA                                                                            \
     "^(?:(?:once|message|warning|region|endregion|mark|comment|merger|ident|(?:no)?unroll|ivdep|"  \
-    "(?:push|pop)_macro|cilnoremove|coverity|"                                                     \
+    "(?:push|pop)_macro|cilnoremove|coverity|alloc_text|code_seg|data_seg|intrinsic|function|"     \
     "(?:GCC|clang)\\s+(?:diagnostic|visibility|system_header|warning|poison|dependency|unroll|"    \
     "ivdep|novector|loop|target|(?:push|pop|reset)_options|optimize\\s+(?:on|off))|"               \
     "STDC\\s+(?:FENV_ACCESS|\\w+\\s+(?:OFF|DEFAULT))|CPROVER\\s+check\\s+(?:push|pop|disable))"    \

@@ -21,6 +21,7 @@ struct visit {
     struct uses *uses;
     CXTranslationUnit unit;
     struct owner *owner;
+    GHashTable *sizes; /* the variables that the sizes of arrays so far depend on */
 };
 
 static const char *interned(CXString text)
@@ -129,23 +130,142 @@ static void take_built_in(const struct visit *v, CXCursor expression)
     }
 }
 
+struct children {
+    unsigned count;
+    CXCursor first, last;
+};
+
+static enum CXChildVisitResult add_child(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    (void)parent;
+    struct children *children = data;
+    children->first = children->count++ ? children->first : cursor;
+    children->last = cursor;
+    return CXChildVisit_Continue;
+}
+
+static struct children children_of(CXCursor cursor)
+{
+    struct children children = {0, clang_getNullCursor(), clang_getNullCursor()};
+    clang_visitChildren(cursor, add_child, &children);
+    return children;
+}
+
+static enum CXTypeKind type_of(CXCursor cursor)
+{
+    return clang_getCanonicalType(clang_getCursorType(cursor)).kind;
+}
+
+/* Clang has converted the right side of `a op= b` to the type that the operation is done in. Whole
+ * numbers give the same low bits in any width, unless they are divided. */
+static void take_update(const struct visit *v, CXCursor update)
+{
+    enum CXBinaryOperatorKind op = clang_getCursorBinaryOperatorKind(update);
+    enum CXTypeKind stored = type_of(update), computed = type_of(children_of(update).last);
+    if (stored == computed || stored == CXType_Pointer || op == CXBinaryOperator_ShlAssign ||
+        op == CXBinaryOperator_ShrAssign)
+        return;
+    note(v->owner, C_WIDENED_UPDATES);
+    if (op == CXBinaryOperator_DivAssign || op == CXBinaryOperator_RemAssign ||
+        stored == CXType_Bool || computed >= CXType_Float)
+        note(v->owner, C_CONVERTING_UPDATES);
+}
+
+static enum CXChildVisitResult add_size(CXCursor cursor, CXCursor parent, CXClientData sizes)
+{
+    (void)parent;
+    if (cursor.kind == CXCursor_DeclRefExpr) {
+        CXCursor variable = clang_getCanonicalCursor(clang_getCursorReferenced(cursor));
+        g_hash_table_add(sizes, g_memdup2(&variable, sizeof variable));
+    }
+    return CXChildVisit_Recurse;
+}
+
+/* Clang reads a variable through a cast, so an operator right above it may change it. */
+static void take_size(const struct visit *v, CXCursor reference, CXCursor parent)
+{
+    CXCursor variable = clang_getCanonicalCursor(clang_getCursorReferenced(reference));
+    bool may_change = parent.kind == CXCursor_UnaryOperator ||
+                      parent.kind == CXCursor_BinaryOperator ||
+                      parent.kind == CXCursor_CompoundAssignOperator;
+    if (may_change && variable.kind != CXCursor_EnumConstantDecl &&
+        g_hash_table_contains(v->sizes, &variable))
+        note(v->owner, C_CHANGED_ARRAY_SIZES);
+}
+
+/* The pattern is only tried on a text that holds `sign`. */
+static bool is_written(const struct visit *v, CXCursor cursor, const char *sign,
+                       const char *pattern)
+{
+    g_autofree char *text = text_of(v, cursor);
+    return strstr(text, sign) && g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
+}
+
+static bool is_unsigned_enum(CXCursor operand)
+{
+    while (type_of(operand) != CXType_Enum &&
+           (operand.kind == CXCursor_UnexposedExpr || operand.kind == CXCursor_ParenExpr))
+        operand = children_of(operand).first;
+    CXCursor declaration =
+        clang_getTypeDeclaration(clang_getCanonicalType(clang_getCursorType(operand)));
+    return type_of(operand) == CXType_Enum &&
+           clang_getEnumDeclIntegerType(declaration).kind == CXType_UInt;
+}
+
+/* Whether it matters that an enum without negative members is unsigned. */
+static bool needs_sign_of_enum(CXCursor operation)
+{
+    enum CXBinaryOperatorKind op = clang_getCursorBinaryOperatorKind(operation);
+    if (op != CXBinaryOperator_Sub && (op < CXBinaryOperator_LT || op > CXBinaryOperator_GE))
+        return false;
+    struct children operands = children_of(operation);
+    return is_unsigned_enum(operands.first) || is_unsigned_enum(operands.last);
+}
+
+/* Or NULL. */
+static const char *trait_of(const struct visit *v, CXCursor cursor, CXCursor parent)
+{
+    switch (cursor.kind) {
+    case CXCursor_GCCAsmStmt:
+        return is_written(v, cursor, "", BARRIER) ? NULL : C_INLINE_ASSEMBLY;
+    case CXCursor_CaseStmt:
+        return children_of(cursor).count > 2 ? C_CASE_RANGES : NULL;
+    case CXCursor_StringLiteral:
+        return is_written(v, cursor, "%", "%[hlzjt]*n") ? C_PRINTED_COUNTS : NULL;
+    case CXCursor_InitListExpr:
+        return parent.kind != CXCursor_InitListExpr && is_written(v, cursor, "...", "\\.{3}[^\"]*]")
+                   ? C_INDEX_RANGES
+                   : NULL;
+    case CXCursor_GenericSelectionExpr:
+        return C_GENERIC_SELECTIONS;
+    case CXCursor_BinaryOperator:
+        return needs_sign_of_enum(cursor) ? C_ENUM_ARITHMETIC : NULL;
+    default:
+        return NULL;
+    }
+}
+
 static enum CXChildVisitResult visit_inner(CXCursor cursor, CXCursor parent, CXClientData data)
 {
     const struct visit *v = data;
-    if (clang_isAttribute(cursor.kind)) {
+    const char *trait = trait_of(v, cursor, parent);
+    if (trait) {
+        note(v->owner, trait);
+    } else if (clang_isAttribute(cursor.kind)) {
         take_attribute(v, cursor, parent);
-    } else if (cursor.kind == CXCursor_GCCAsmStmt) {
-        g_autofree char *text = text_of(v, cursor);
-        if (!g_regex_match_simple(BARRIER, text, G_REGEX_RAW, 0))
-            note(v->owner, C_INLINE_ASSEMBLY);
     } else if (cursor.kind == CXCursor_DeclRefExpr) {
         take_reference(v, clang_getCursorReferenced(cursor));
+        take_size(v, cursor, parent);
+    } else if (cursor.kind == CXCursor_VarDecl && type_of(cursor) == CXType_VariableArray) {
+        clang_visitChildren(cursor, add_size, v->sizes);
+    } else if (cursor.kind == CXCursor_CompoundAssignOperator) {
+        take_update(v, cursor);
     } else if (cursor.kind == CXCursor_UnexposedExpr) {
         take_built_in(v, cursor);
     }
-    if (clang_isExpression(cursor.kind) &&
-        clang_getCanonicalType(clang_getCursorType(cursor)).kind == CXType_Atomic)
-        note(v->owner, C_ATOMICS);
+    enum CXTypeKind type = clang_isExpression(cursor.kind) ? type_of(cursor) : CXType_Invalid;
+    if (type == CXType_Atomic || type == CXType_LongDouble)
+        note(v->owner, type == CXType_Atomic ? C_ATOMICS : C_LONG_DOUBLES);
     return CXChildVisit_Recurse;
 }
 
@@ -173,8 +293,9 @@ void uses_init(struct uses *uses)
 void uses_add_unit(struct uses *uses, CXTranslationUnit unit)
 {
     uses->units++;
+    g_autoptr(GHashTable) sizes = cursor_table_new();
     clang_visitChildren(clang_getTranslationUnitCursor(unit), visit_top,
-                        &(struct visit){uses, .unit = unit});
+                        &(struct visit){uses, .unit = unit, .sizes = sizes});
 }
 
 void uses_print(const struct uses *uses, const char *entry)

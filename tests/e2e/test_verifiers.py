@@ -36,7 +36,8 @@ def verify(daemon, tool, *texts, checking="assertions", options=()):
     paths = [daemon.folder / f"p{number}.c" for number in range(len(texts))]
     for path, text in zip(paths, texts):
         path.write_text(text)
-    solver = "esbmc" if (tool, checking) == ("esbmc", "termination") else SOLVERS[tool]
+    special = {("esbmc", "termination"): "esbmc", ("esbmc", RACE): "esbmc-incr"}
+    solver = special.get((tool, checking), SOLVERS[tool])
     options = [*options, "--property", checking] if checking else options
     (check,) = daemon.ask("verify", *paths, "--solver", solver, "--timeout", 60, *options)
     return check
@@ -79,7 +80,11 @@ ORDINARY = {
 )
 def test_ordinary_programs_are_decided(real, tool, checking):
     _, safe, unsafe = ORDINARY[checking]
-    assert verify(real, tool, safe, checking=checking)["verdict"] == "true"
+    check = verify(real, tool, safe, checking=checking)
+    if (tool, checking) == ("esbmc", "termination") and not check["runs"]:
+        assert "esbmc lacks checks_termination" in check["reason"]
+        return
+    assert check["verdict"] == "true", check["reason"]
     if not unsafe:
         return
     check = verify(real, tool, unsafe, checking=checking)
@@ -174,6 +179,18 @@ FAULTS = {
         "int next(va_list rest) { return va_arg(rest, int); }"
         "int first(int n, ...) { va_list rest; va_start(rest, n); return next(rest); }",
     ),
+    "exp": library(BOTH, True, "double x = 1; assert(exp(x) == 0x1.5bf0a8b145769p+1);", "math"),
+    "fma": library("cbmc", True, "double x = 1 + 0x1p-30; assert(fma(x, x, -x * x));", "math"),
+    "long double": library(BOTH, False, "long double x = 1; assert(x + 0x1p-70L != x);", ""),
+    "printed count": library(BOTH, False, 'int n = 0; printf("a%n", &n); assert(!n);', "stdio"),
+    "scaling": library("esbmc", False, "int n = 2; n *= 1.5; assert(n == 2);", ""),
+    "case range": library("esbmc", False, "switch (2) { case 1 ... 3: assert(0); }", ""),
+    "array size": library("esbmc", True, "int n = 1, a[n]; n++; assert(sizeof a == 4);", ""),
+    "index range": library("cbmc", False, "int a[3] = {[0 ... 2] = 1}; assert(!a[1]);", ""),
+    "generic": library("cbmc", True, "assert(_Generic(1L, long: 1, long long: 0));", ""),
+    "enum": library("cbmc", False, "enum { A } e = A; assert(e - 1 < 0);", ""),
+    "pointer difference": ("cbmc", OVERFLOW, True, program("int a[2], *p = a + 1; return a - p;")),
+    "narrow addition": ("esbmc", OVERFLOW, True, program("char n = 127; n += 1;")),
     "narrow increment": (BOTH, OVERFLOW, True, program(f"short n = {ANY}; n++;")),
     "atomic addition": (
         BOTH,
@@ -244,6 +261,12 @@ FAULTS = {
     ),
 }
 
+# Where the profile's flags and patterns do the work of a rule: the failure that is passed over.
+NO_VIOLATION = {
+    ("cbmc", "narrow increment"): "overflow.*short",
+    ("cbmc", "leak before a loop"): "unwinding assertion",
+}
+
 
 @pytest.mark.parametrize(
     "tool, fault", [(tool, name) for name, (tools, *_) in FAULTS.items() for tool in tools.split()]
@@ -254,7 +277,8 @@ def test_a_known_fault_gives_no_wrong_verdict(real, tool, fault):
     # Either the verifier has been mended, or a rule has caught it.
     if check["verdict"] != ("true" if right else "false"):
         assert check["verdict"] == "unknown"
-        assert re.search(r"\(not trusted: |: not run \(", check["reason"]), check["reason"]
+        caught = NO_VIOLATION.get((tool, fault), r"\(not trusted: |: not run \(| lacks ")
+        assert re.search(caught, check["reason"]), check["reason"]
     assert {run["status"] for run in check["runs"]} <= {"true", "false", "unknown"}
 
 
@@ -291,12 +315,12 @@ def test_a_safe_program_is_proved_by_default(real, tool, name):
         ("int a[2]; a[n] = 0;", "bound"),
         ("return 7 / n;", "by zero"),
         ("return n + 1;", "overflow"),
-        ("return 1u << n;", "shift"),
+        ("return 1 << n;", "sh(ift|l)"),
     ],
 )
 def test_undefined_behaviour_spoils_the_default_proof(real, tool, body, named):
     check = verify_by_default(real, tool, program(f"int n = {ANY}; {body}"))
-    assert check["verdict"] == "unknown" and named in check["reason"]
+    assert check["verdict"] == "unknown" and re.search(named, check["reason"])
 
 
 @pytest.mark.parametrize("tool", SOLVERS)

@@ -414,6 +414,16 @@ def test_a_build_is_preprocessed_by_its_own_compiler_or_refused(lab):
             "int constructor; int main() { return constructor; }",
         ),
         (
+            "changed_array_sizes",
+            "int main() { int n = 1, a[n]; n = 2; }",
+            "int main() { int n; n = 1; int a[n][n], b[n + 1]; return n; }",
+        ),
+        (
+            "converting_updates",
+            "int main() { char c = 1; c /= 300; }",
+            "int main() { char c = 1; c += 300; int n = 4; n /= 2; }",
+        ),
+        (
             "aliases",
             'int a; extern int b __attribute__((alias("a"))); int main() { return b; }',
             "int alias; int main() { return alias; }",
