@@ -137,9 +137,12 @@ unsound:
     says: '^Violated property:\n.* function __(?:atomic|sync)_'
     why: atomic arithmetic wraps around
   - from: '7.7'
-    verdicts: [true, false]
+    verdicts: false
     uses: [atomics, thread_starts]
     why: it takes _Atomic variables to be plain ones
+  - verdicts: true
+    uses: [atomics, thread_starts, "@memory_order"]
+    why: it does not reorder the relaxed operations of <stdatomic.h>
   - from: '7.7'
     verdicts: true
     logics: termination

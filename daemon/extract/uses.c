@@ -264,8 +264,12 @@ static enum CXChildVisitResult visit_inner(CXCursor cursor, CXCursor parent, CXC
         take_built_in(v, cursor);
     }
     enum CXTypeKind type = clang_isExpression(cursor.kind) ? type_of(cursor) : CXType_Invalid;
-    if (type == CXType_Atomic || type == CXType_LongDouble)
-        note(v->owner, type == CXType_Atomic ? C_ATOMICS : C_LONG_DOUBLES);
+    if (type == CXType_Atomic)
+        note(v->owner, C_ATOMICS);
+    /* Widening a value, as the macros of <math.h> do, is exact in any format. */
+    if (type == CXType_LongDouble && cursor.kind != CXCursor_UnexposedExpr &&
+        cursor.kind != CXCursor_CStyleCastExpr && cursor.kind != CXCursor_ParenExpr)
+        note(v->owner, C_LONG_DOUBLES);
     return CXChildVisit_Recurse;
 }
 
