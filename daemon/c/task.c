@@ -381,6 +381,17 @@ static void add_probe(struct c_task *task, enum c_probe probe, const struct conf
     complete_part(part, 1, config, roster);
 }
 
+/* Whether the probe would see every way in which the program is meant to end. */
+static bool ends_plainly(const struct c_task *task)
+{
+    static const char *const other_ends[] = {"abort",      "_exit",        "_Exit",
+                                             "quick_exit", "pthread_exit", "trap"};
+    for (size_t i = 0; i < G_N_ELEMENTS(other_ends); i++)
+        if (is_reached(task, other_ends[i], C_LIBRARY_SUFFIX))
+            return false;
+    return task->features[C_endless_loops] == 0;
+}
+
 /* It is normal that no run reaches an error function, or the end of a program that loops forever.
  */
 static void add_probes(struct c_task *task, const struct config *config,
@@ -391,7 +402,7 @@ static void add_probes(struct c_task *task, const struct config *config,
     if (task->question.properties == 1U << PROPERTY_ASSERTIONS && calls_any(task, is_assertion) &&
         !calls_any(task, is_error_call))
         add_probe(task, C_PROBE_ASSERTIONS, config, roster);
-    if (!task->unread && task->features[C_endless_loops] == 0)
+    if (ends_plainly(task))
         add_probe(task, C_PROBE_END, config, roster);
 }
 

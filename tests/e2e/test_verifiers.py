@@ -293,6 +293,7 @@ SAFE = {
     "barrier": program('int n = 1; __asm__ volatile("" ::: "memory"); assert(n);'),
     "own function": program("assert(fmod(1) == 2);", "", "int fmod(int n) { return n + 1; }"),
     "assumption": program(f'int n = {ANY}; __CPROVER_assume(n > 1); __ESBMC_assert(n, "n");'),
+    "abrupt end": program(f"__CPROVER_assume({ANY}); assert(1); abort();", "stdlib"),
     "leak": program("char *p = malloc(2); p[1] = 0;", "stdlib"),
 }
 
