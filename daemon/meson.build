@@ -25,7 +25,8 @@ core_sources = files(
   'smt/lexer.c', 'smt/literal.c', 'smt/option.c', 'smt/script.c', 'smt/stack.c', 'smt/state.c',
   'smt/survey.c', 'smt/symbols.c', 'smt/tokens.c', 'smt/vocabulary.c', 'smt/walker.c',
   'smt/graph.c', 'smt/rewriting.c', 'smt/term_reader.c', 'smt/terms.c',
-  'c/features.c', 'c/lexer.c', 'c/reading.c', 'c/source.c', 'c/task.c', 'c/writer.c',
+  'c/constructs.c', 'c/features.c', 'c/lexer.c',
+  'c/reading.c', 'c/source.c', 'c/task.c', 'c/writer.c',
   'model/dataset.c', 'model/encoding.c', 'model/explain.c', 'model/forest.c', 'model/model.c',
   'model/model_file.c', 'model/novelty.c', 'model/plan.c', 'model/polish.c', 'model/predictor.c',
   'model/ranking.c', 'model/schedule.c', 'model/thrift.c', 'model/similar.c', 'model/vector.c',
@@ -100,5 +101,5 @@ supervise_sources = files(
 )
 extract_sources = files(
   'helpers/extract.c', 'extract/flow.c', 'extract/loops.c', 'extract/roles.c', 'extract/shapes.c',
-  'extract/tally.c', 'extract/tree.c', 'extract/types.c',
+  'extract/tally.c', 'extract/tree.c', 'extract/types.c', 'extract/uses.c',
 )

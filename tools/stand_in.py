@@ -17,7 +17,7 @@ from tools.daemon import PROGRAMS, Daemon
 from tools.random_sessions import THEORIES, Generator, Step
 from tools.talk import END, Talk
 
-PATIENCE_S = 10
+PATIENCE_S = 5
 QUESTIONS = [
     "(get-info :name)",
     "(get-info :version)",
@@ -129,10 +129,11 @@ def with_markers(commands: list[str]) -> bytes:
 
 
 def replies_of(command: list[str], script: bytes) -> list[str]:
-    """Raises TimeoutExpired if the solver is stuck on one of these easy checks."""
+    """Raises a SubprocessError if the program crashes, or is stuck on one of these easy checks."""
     done = subprocess.run(command, input=script, capture_output=True, timeout=PATIENCE_S)
-    printed = done.stdout.decode()
-    return [reply.rstrip("\n") for reply in re.split(f'"?{END}"?\n', printed)[:-1]]
+    if done.returncode < 0:
+        done.check_returncode()
+    return [reply.rstrip("\n") for reply in re.split(f'"?{END}"?\n', done.stdout.decode())[:-1]]
 
 
 @dataclass
@@ -140,7 +141,7 @@ class Findings:
     replies: int = 0
     contradictions: list[str] = field(default_factory=list)  # of a verdict or of a model
     differences: list[str] = field(default_factory=list)  # in format
-    stuck: list[str] = field(default_factory=list)  # sessions that the real solver did not finish
+    unfinished: list[str] = field(default_factory=list)  # the real solver crashed or was stuck
     solver_faults: int = 0  # verdicts of the real solver that Z3 and cvc5 both refute
 
 
@@ -193,8 +194,8 @@ def compare(real: list[str], exchanges: list[Exchange], where: str, findings: Fi
     exchanges = with_probes(exchanges)
     try:
         theirs = replies_of(real, with_markers([each.command for each in exchanges]))
-    except subprocess.TimeoutExpired:
-        findings.stuck.append(where)
+    except subprocess.SubprocessError:
+        findings.unfinished.append(where)
         return
     theirs += ["(error: it has exited)"] * len(exchanges)
     terms: set[str] = set()

@@ -42,6 +42,7 @@ by_version:
 flags:
   - {names: [-t, --timeout], effect: check-limit-s}
   - {names: [--incremental, --mcsat], effect: ignored}
+  - {names: [--smt2-model-format, --bvconst-in-decimal], effect: option}
   - {names: --interactive, effect: option, option: print-success}
   - {names: [-s, --stats], effect: option, option: stats}
   - {names: [-V, --version], effect: version}

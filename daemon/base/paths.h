@@ -22,3 +22,4 @@ char **path_solver_folders(void);
 char *path_daemon(void);
 char *path_helper(const char *name);
 char *path_builtin_profiles(void);
+char *path_builtin_headers(void);

@@ -61,6 +61,26 @@ enum {
 #define C_EXTRACT_FAULT "fault: "       /* Clang takes the program to be wrong */
 #define C_EXTRACT_NO_ENTRY "no entry: " /* there is no such function */
 
+/* After the features come this line, and one for each thing that the reachable code uses: a
+ * function without a body, a function with one, or a trait. */
+#define C_EXTRACT_USES "uses:"
+#define C_LIBRARY_SUFFIX "()"
+#define C_BODY_SUFFIX "{}"
+#define C_INLINE_ASSEMBLY "inline_assembly"
+#define C_ATTRIBUTE_CALLS "attribute_calls"
+#define C_ALIASES "aliases"
+#define C_THREAD_LOCALS "thread_locals"
+#define C_ATOMICS "atomics"
+#define C_LONG_DOUBLES "long_doubles"
+#define C_CASE_RANGES "case_ranges"
+#define C_INDEX_RANGES "index_ranges"
+#define C_GENERIC_SELECTIONS "generic_selections"
+#define C_ENUM_ARITHMETIC "enum_arithmetic"
+#define C_PRINTED_COUNTS "printed_counts"
+#define C_WIDENED_UPDATES "widened_updates"
+#define C_CONVERTING_UPDATES "converting_updates"
+#define C_CHANGED_ARRAY_SIZES "changed_array_sizes"
+
 /* Ended by NULL. */
 const char *const *c_feature_names(void);
 
@@ -70,5 +90,5 @@ int c_feature_index(const char *name);
 /* Reads what vsel-extract printed. On failure `features` is left alone. */
 bool c_features_parse(const char *text, float features[C_FEATURE_COUNT]);
 
-/* A construct is a feature, or @ and a word that the program uses. */
+/* Whether a profile may name it; docs/verifiers.md lists the kinds. In c/constructs.c. */
 bool c_construct_exists(const char *name);

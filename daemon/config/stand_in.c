@@ -7,6 +7,7 @@ const struct reply_format standard_reply_format = {
     .floats = "named",
     .arrays = "standard",
     .echo = "quoted",
+    .reset = "keeps-success",
     .whole_real = "{1}.0",
     .fraction = "(/ {1}.0 {2}.0)",
     .negative_fraction = "(- (/ {1}.0 {2}.0))",
@@ -41,6 +42,7 @@ CHOICE(check_floats, "named|bits", "named or bits")
 CHOICE(check_rounding, "long|short", "long or short")
 CHOICE(check_arrays, "standard|own", "standard or own")
 CHOICE(check_echo, "quoted|bare", "quoted or bare")
+CHOICE(check_reset, "keeps-success|last-success|silence", "keeps-success, last-success or silence")
 CHOICE(check_list, ".*[{]1[}].*[{]2[}].*", "a list with the items {1} and {2}")
 
 #define IN_FLAG(member) offsetof(struct solver_flag, member)
@@ -63,6 +65,7 @@ const struct field format_rule_fields[] = {
     {"rounding", FORM(rounding), .check = check_rounding},
     {"arrays", FORM(arrays), .check = check_arrays},
     {"echo", FORM(echo), .check = check_echo},
+    {"reset", FORM(reset), .check = check_reset},
     {"whole_real", FORM(whole_real)},
     {"fraction", FORM(fraction)},
     {"negative_fraction", FORM(negative_fraction)},

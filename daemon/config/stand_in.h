@@ -18,6 +18,7 @@ struct reply_format {
     const char *rounding; /* long or short; NULL keeps the winner's */
     const char *arrays;   /* standard or own */
     const char *echo;     /* quoted or bare */
+    const char *reset;    /* keeps-success; or it ends that with last-success, or with silence */
     const char *whole_real, *fraction, *negative_fraction;
     const char *values, *one_value, *model, *core, *assumptions, *assignment;
     const char *definition;           /* of the name, the parameters, the sort and the value */

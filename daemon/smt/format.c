@@ -59,6 +59,14 @@ static bool list_values(struct formatting *f)
     return true;
 }
 
+/* A solver that names floats spells their sorts as the script does. */
+static const char *sort_as_written(const struct formatting *f, const char *sort)
+{
+    const struct smt_tally *tally = &f->state->script->walker.tally;
+    bool is_short = g_str_equal(f->format->floats, "named") && !tally->float_width.count;
+    return is_short ? smt_literal_short_sort(sort) : sort;
+}
+
 static void list_definition(struct formatting *f, size_t at)
 {
     const struct smt_tokens *reply = &f->reply;
@@ -81,7 +89,7 @@ static void list_definition(struct formatting *f, size_t at)
                                ? standard_reply_format.definition
                                : f->format->definition;
     GString *text = g_string_new(NULL);
-    smt_template_fill(template, (const char *const[]){name, parameters, sort, value}, 4, text);
+    smt_template_fill(template, (const char *const[]){name, parameters, sort_as_written(f, sort), value}, 4, text);
     g_ptr_array_add(f->items, g_string_free(text, FALSE));
 }
 

@@ -172,6 +172,14 @@ static const char *const float_sorts[][2] = {{"Float16", "(_ FloatingPoint 5 11)
                                              {"Float128", "(_ FloatingPoint 15 113)"},
                                              {NULL, NULL}};
 
+const char *smt_literal_short_sort(const char *sort)
+{
+    for (size_t i = 0; float_sorts[i][0]; i++)
+        if (g_str_equal(sort, float_sorts[i][1]))
+            return float_sorts[i][0];
+    return sort;
+}
+
 static bool print_synonym(const struct smt_tokens *tokens, size_t at, const char *const (*pairs)[2],
                           bool long_one, GString *out)
 {

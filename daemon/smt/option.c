@@ -74,9 +74,7 @@ static struct smt_option *classify(const struct config *config, const char *name
     option->stances = g_new0(struct smt_stance, config->profiles->len);
     if (match(&(struct texts){own_patterns, G_N_ELEMENTS(own_patterns)}, name)) {
         option->class = SMT_OPTION_IGNORED;
-        /* Some clients go on waiting for success after a reset, and the others ask for it again. */
-        option->outlives_reset = names_equal(name, "print-success");
-        option->prints = option->outlives_reset ? 1U << PRINTS_SUCCESS : 0;
+        option->prints = names_equal(name, "print-success") ? 1U << PRINTS_SUCCESS : 0;
         return option;
     }
     for (size_t i = 0; i < config->profiles->len; i++) {
@@ -167,11 +165,11 @@ void smt_options_keep(struct smt_options *options)
         ((struct smt_option *)options->all->pdata[i])->outlives_reset = true;
 }
 
-void smt_options_reset(struct smt_options *options)
+void smt_options_reset(struct smt_options *options, bool keeps_success)
 {
     for (size_t i = 0; i < options->all->len; i++) {
         struct smt_option *option = options->all->pdata[i];
-        if (option->outlives_reset)
+        if (option->outlives_reset || (keeps_success && option->prints & 1U << PRINTS_SUCCESS))
             continue;
         options->prints &= ~option->prints;
         unset(option);

@@ -50,7 +50,7 @@ int smt_options_set(struct smt_options *options, const struct smt_command *comma
 
 /* Makes the options set so far outlive a reset, as those of a command line do. */
 void smt_options_keep(struct smt_options *options);
-void smt_options_reset(struct smt_options *options);
+void smt_options_reset(struct smt_options *options, bool keeps_success);
 
 /* NULL unless the option is set to an atom. In names, letter case does not count, and - is _. */
 const char *smt_options_value(const struct smt_options *options, const char *name);

@@ -266,7 +266,8 @@ static int change_state(struct smt_state *state, const struct smt_command *comma
         return change_scope(state, command);
     case SMT_RESET:
         smt_stack_clear(&state->stack);
-        smt_options_reset(&state->options);
+        /* Some clients go on waiting for success after a reset, and the others ask for it again. */
+        smt_options_reset(&state->options, g_str_equal(state->format.reset, "keeps-success"));
         choose_format(state);
         state->declared_logic[0] = '\0';
         state->unsat_levels = UINT64_MAX;
@@ -339,6 +340,9 @@ static enum smt_need carry_out(struct smt_state *state, const struct smt_command
     if (effect == SMT_QUERY)
         return stop_at(state, command, SMT_NEEDS_QUERY);
 
+    unsigned prints = command->kind == SMT_RESET && g_str_equal(state->format.reset, "last-success")
+                          ? state->options.prints
+                          : 0;
     int r = 0;
     if (effect == SMT_STATE) {
         if (!keeps_model(command))
@@ -347,7 +351,7 @@ static enum smt_need carry_out(struct smt_state *state, const struct smt_command
     }
     if (r < 0)
         return stop_at(state, command, SMT_REFUSED);
-    if (!(state->options.prints & 1U << PRINTS_SUCCESS))
+    if (!((prints | state->options.prints) & 1U << PRINTS_SUCCESS))
         return CARRIED_OUT;
     if (r > 0 && !state->whole)
         return stop_at(state, command, SMT_NEEDS_CONSENT);

@@ -168,6 +168,14 @@ def test_an_input_that_does_not_fit_in_memory_spoils_no_other(site):
     assert done.returncode == 2 and f"{large} does not fit in memory" in done.stderr
 
 
+def test_a_program_that_does_not_fit_in_memory_spoils_no_other(site):
+    daemon = site({})
+    large = daemon.write("large.c", b'#define WORD "%s"\n' % (b"w" * MIB) + b"WORD\n" * 200)
+    done = with_little_memory(daemon.command("features", large, daemon.write("q.smt2"), "--json"))
+    assert done.returncode == 2 and json.loads(done.stdout)["logic"] == "QF_UF"
+    assert f"cannot preprocess {large}: " in done.stderr and "memory" in done.stderr
+
+
 def test_results_whose_rows_do_not_fit_in_memory_are_refused(site):
     daemon = site({})
     rows = b"".join(b"%d,a,sat,1,60\n" % number for number in range(400_000))

@@ -74,10 +74,14 @@ START_TEST(a_task_definition_may_have_other_keys_but_no_other_language)
 #define ENTRY(rest) "[{\"directory\": \"/none/b\", \"file\": \"../a.c\", " rest "}]"
 
 static const char *const commands[][2] = {
-    {ENTRY("\"command\": \"cc -O2 -Iinc -D 'A=b c' -m32 -MF x -fplugin=y -o a.o -c ../a.c -I\""),
-     "-Iinc|-D|A=b c"},
+    {ENTRY("\"command\": \"cc -O2 -Iinc -D 'A=b c' -m32 -MF x -o a.o -c ../a.c -I\""),
+     "-O2|-Iinc|-D|A=b c|-m32"},
     {ENTRY("\"arguments\": [\"cc\", \"-isystem\", \"x\", \"-std=c99\"]"), "-isystem|x|-std=c99"},
-    {ENTRY("\"command\": \"cc -funsigned-char\""), "compiled with -funsigned-char"},
+    {ENTRY("\"command\": \"cc -funsigned-char\""), "with -funsigned-char"},
+    {ENTRY("\"command\": \"ccache gcc-12 -Wall -g -fno-common -x c\""), ""},
+    {ENTRY("\"command\": \"cc -fplugin=y\""), "with -fplugin=y"},
+    {ENTRY("\"command\": \"cc -x c++\""), "with -x"},
+    {ENTRY("\"command\": \"g++\""), "compiled by g++"},
     {ENTRY("\"output\": \"a.o\""), "c.json: entry 1 needs"},
     {"[]", "no entry for /none/a.c"},
     {"[\n{,", "c.json:2: not valid JSON"},
@@ -97,7 +101,6 @@ START_TEST(only_the_preprocessors_flags_are_taken_from_a_build)
     g_autofree char *flags = g_strjoinv("|", (char **)command.flags->pdata);
     ck_assert_str_eq(flags, commands[_i][1]);
     ck_assert_str_eq(command.folder, "/none/b");
-    ck_assert_int_eq(command.ilp32, _i == 0);
     compile_command_done(&command);
 }
 
