@@ -10,7 +10,8 @@ project('vsel', 'c',
 cc = meson.get_compiler('c')
 add_project_arguments('-D_GNU_SOURCE', '-fopenmp-simd', '-fno-trapping-math', '-fno-math-errno',
   language: 'c')
-if cc.get_id() == 'clang'  # it cannot vectorise under the sanitizers, and says so
+if cc.get_id() == 'clang'
+  # It cannot vectorise under the sanitizers, and says so.
   add_project_arguments('-Wno-pass-failed', language: 'c')
 endif
 if get_option('fuzzers')
@@ -20,6 +21,8 @@ strict = [
   '-Wconversion', '-Wshadow', '-Wvla', '-Wundef', '-Wformat=2', '-Wwrite-strings',
   '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wimplicit-fallthrough',
 ]
+# Whole-number constants are enums here, and are used with floats too.
+strict += cc.get_supported_arguments('-Wno-enum-float-conversion')
 
 glib = dependency('glib-2.0', version: '>= 2.74', include_type: 'system')
 if get_option('b_sanitize') == 'thread'
