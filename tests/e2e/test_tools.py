@@ -82,7 +82,9 @@ def model_check(desk, *options, linked):
     ids=["holds", "fails"],
 )
 def test_yosys_smtbmc(desk, link, mode, bound, expected, verdicts):
-    steps = f"chparam -set BOUND {bound} counter; prep; dffunmap; write_smt2 -wires counter.smt2"
+    # Without async2sync, yosys 0.52 writes no assertions.
+    steps = f"chparam -set BOUND {bound} counter; prep; async2sync; dffunmap"
+    steps += "; write_smt2 -wires counter.smt2"
     made = desk.run("yosys", "-q", "-f", "verilog -formal", "-p", steps, INPUTS / "counter.v")
     assert made.returncode == 0
     assert model_check(desk, "-s", "z3", *mode, linked=False) == expected
