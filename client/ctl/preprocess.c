@@ -83,7 +83,7 @@ static int list_macros(const struct preprocessing *how, char **macros, struct er
     g_autoptr(GPtrArray) command = begin_command(how);
     add_words(command, (const char *const[]){"-dM", "-xc", "/dev/null", NULL});
     GString *text = g_string_new(NULL);
-    int r = run(command, &(struct preprocessing){.folder = how->folder, .max_bytes = SIZE_MAX / 2},
+    int r = run(command, &(struct preprocessing){.folder = how->folder, .max_bytes = G_MAXSSIZE},
                 -1, text, error);
     *macros = g_string_free(text, FALSE);
     return r;

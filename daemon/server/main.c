@@ -177,6 +177,7 @@ int main(int argc, char **argv)
         log_line("cannot go into the background: %s", g_strerror(errno));
         return EXIT_FAILED;
     }
+    g_setenv("HOME", g_get_home_dir(), FALSE); /* some verifiers do not start without it */
     prepare_process(&options);
     return serve(&options);
 }

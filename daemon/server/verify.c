@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "race/verification.h"
 #include "server/collection.h"
+#include "server/conflicts.h"
 #include "server/handlers.h"
 #include "server/input.h"
 #include "server/journal.h"
@@ -24,6 +25,11 @@ static void on_raced(void *owner, const struct finding *finding)
     report.check = &finding->result.check;
     report.limit_s = finding->limit_s;
     report.by_model = finding->by_model;
+    if (report.check->verdict == VERDICT_CONFLICT)
+        conflicts_raise(request->server,
+                        &(struct accusation){request->config, request->owner, verify->journal.name,
+                                             report.logic, report.check->runs,
+                                             .part = finding->part});
     const struct record *begun = journal_add(&verify->journal, &report);
     bool moot = !finding->over && request->connection; /* another part has settled the task */
     report.lineup = finding->part->task->unread || moot ? NULL : &finding->part->lineup;

@@ -10,7 +10,8 @@ struct formatting {
     struct smt_tokens reply, query;
     GPtrArray *items; /* of the list that is being made, as texts */
     GString *pins;
-    bool loose; /* some value has no pin */
+    bool loose;   /* some value has no pin */
+    bool unusual; /* a model has more than definitions */
 };
 
 static char *text_of(const struct smt_tokens *tokens, size_t at)
@@ -105,7 +106,7 @@ static bool list_model(struct formatting *f)
             list_definition(f, at);
         } else {
             g_ptr_array_add(f->items, spelled(f, at, false));
-            f->loose = true;
+            f->loose = f->unusual = true;
         }
     }
     return true;
@@ -194,7 +195,7 @@ bool smt_format_reply(const struct smt_state *state, const struct smt_command *c
                                : NULL;
     f.loose |= !template;
     /* What a solver says in its own way is best left to it, comments and all. */
-    if (template && !(f.native && f.loose && state->command->kind == SMT_GET_MODEL))
+    if (template && !(f.native && f.unusual))
         append_list(template, items, out);
     else
         g_string_append(out, reply);

@@ -2,11 +2,14 @@
 
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
 
-from tools.daemon import ROOT, Daemon
+from tools.compare import verdicts_of
+from tools.daemon import ROOT, Daemon, children
+from tools.talk import Talk
 
 # Each starts with a comment that gives its right verdict, and is named for the solver that errs.
 KNOWN_FAULTS = sorted(Path(__file__).with_name("known_faults").iterdir())
@@ -85,7 +88,166 @@ def test_a_known_fault_never_gives_a_wrong_verdict(real, path):
     solver = path.name.partition("-")[0]
     require(solver)
     right = path.read_text().split()[1]
-    assert solve(real, path.read_bytes(), "--solver", solver).verdicts[0] in (right, "unknown")
+    checks = real.run("solve", path, "--json", "--timeout", 3, "--solver", solver).lines
+    assert checks
+    for check in checks:
+        if check["verdict"] == "error":  # this version cannot read the script
+            flags = ["--strings-exp", "--fp-exp"] if solver == "cvc5" else []
+            itself = subprocess.run([PROGRAMS[solver], *flags, path], capture_output=True)
+            assert b"error" in itself.stdout + itself.stderr, check
+        elif check["verdict"] != right:
+            assert check["verdict"] == "unknown", check
+            assert re.search(r"not trusted alone|: unknown|^timeout", check["reason"]), check
+
+
+def version_of(daemon, solver):
+    (version,) = [line["version"] for line in daemon.ask("solvers") if line["solver"] == solver]
+    return tuple(map(int, version.split(".")))
+
+
+@pytest.mark.parametrize(
+    "script, optimum",
+    [
+        (
+            """(declare-const x Real)(declare-const y Real)(declare-const z Real)
+            (assert (and (<= z (/ 1 1009)) (<= z (/ 4 1000003)) (>= x (- 5)) (<= z (- 0.5))))
+            (assert (<= (+ (* 4 y) (* (/ 6 1000003) x)) (- 0.6)))
+            (assert (>= (+ (* 4 x) (* (- 5) z)) (/ (- 4) 99999999977)))(maximize (- y))""",
+            "oo",
+        ),
+        (
+            """(declare-const a Int)(declare-const b Int)
+            (assert (and (<= 0 a 9) (<= 0 b 9) (<= (+ a b) 10)))(maximize (* a b))""",
+            "25",
+        ),
+    ],
+    ids=["unbounded", "product"],
+)
+def test_an_optimum_is_right(real, script, optimum):
+    (check,) = solve(real, script + "(check-sat)(get-objectives)").lines
+    assert re.fullmatch(rf"sat\n\(objectives\s+\(.* {optimum}\)\s+\)\n", check["output"])
+
+
+def test_an_optimum_that_is_not_reached_is_right_or_unknown(real):
+    script = "(declare-const r Real)(assert (< r 1.0))(maximize r)(check-sat)(get-objectives)"
+    (check,) = solve(real, script).lines
+    if version_of(real, "z3") <= (4, 8, 14):
+        assert check["verdict"] == "unknown" and "approached" in check["reason"]
+    else:
+        assert check["verdict"] == "sat" and "epsilon" in check["output"]
+
+
+@pytest.mark.parametrize(
+    "script, value",
+    [
+        (
+            "(set-logic QF_NRA)(declare-const w Real)(assert (and (> w 0.0) (= (* w w) 5.0)))",
+            r"\(root-obj .*",
+        ),
+        (
+            """(declare-const row (Array Int Int))(declare-const w Bool)
+            (assert (= w (forall ((k Int)) (=> (<= 0 k 3) (< (select row k) (select row (+ k 1)))))))
+            (assert (= (select row 2) (select row 3)))""",
+            "false",
+        ),
+        (
+            """(set-logic QF_UFNIA)(declare-fun g (Int) Int)(declare-const a Int)
+            (declare-const b Int)(declare-const c Int)(define-fun w () Int (g a))
+            (assert (and (= (g a) 77) (= b (div c 5))))""",
+            "77",
+        ),
+    ],
+    ids=["root", "quantifier", "function"],
+)
+def test_a_value_is_exact_whichever_solver_wins(real, script, value):
+    with Talk(real.stand_in()) as talk:
+        assert talk.say(script + "(check-sat)") == "sat"
+        assert re.fullmatch(rf"\(\(w {value}\)\)", talk.say("(get-value (w))"))
+
+
+def test_a_rounded_value_is_not_given(real):
+    require("yices")
+    script = "(set-logic QF_NRA)(declare-const w Real)(assert (= (* w w) 5.0))(check-sat)"
+    (check,) = solve(real, script + "(get-value (w))", "--solver", "yices").lines
+    assert check["output"] == 'sat\n(error "line 1: no solver gave an exact value")\n'
+
+
+def test_cvc5_takes_constant_arrays_and_negative_literals(real):
+    script = """(declare-const a (Array Int Int))(assert (= a ((as const (Array Int Int)) 4)))
+        (assert (= (select a -2) -4))(check-sat)"""
+    assert solve(real, script, "--solver", "cvc5").verdicts == ["unsat"]
+
+
+@pytest.mark.parametrize("shifts, normalises", [("", True), ("(assert (= b (bvshl b b)))", False)])
+def test_a_workaround_is_applied_only_where_it_is_needed(real, shifts, normalises):
+    require("bitwuzla")
+    with Talk(real.stand_in("--solver", "bitwuzla")) as talk:
+        assert talk.say(f"{BYTE}{shifts}(check-sat)") == "sat"
+        (supervisor, *_) = children(real.process.pid)
+        command = Path(f"/proc/{supervisor}/cmdline").read_text()
+    assert ("--pp-normalize=false" not in command) == normalises
+
+
+def test_a_warning_is_no_crash(real):
+    require("bitwuzla")
+    script = "(set-logic QF_UFBV)(declare-sort S 0)(declare-const s S)(declare-const t S)"
+    (check,) = solve(
+        real, script + "(assert (distinct s t))(check-sat)", "--solver", "bitwuzla"
+    ).lines
+    assert [run["status"] for run in check["runs"]] in (["unknown"], ["sat"])
+
+
+def test_an_option_that_adds_output_spoils_no_verdict(real):
+    script = "(set-option :solver.lemmas2console true)(declare-const x Int)(declare-const y Int)"
+    script += "(assert (or (< x y) (< y x)))(push 1)(assert (<= x y x))(check-sat)"
+    assert solve(real, script, "--solver", "z3").verdicts == ["unsat"]
+
+
+@pytest.mark.parametrize(
+    "solver, since, script, output",
+    [
+        (
+            "z3",
+            (4, 13),
+            "(declare-type-var T)(declare-fun same (T) T)(assert (forall ((t T)) (= (same t) t)))"
+            "(assert (not (same true)))(check-sat)",
+            "unsat\n",
+        ),
+        ("z3", (4, 13), "(set-simplifier solve-eqs)(assert false)(check-sat)", "unsat\n"),
+        ("z3", (4, 14), "(declare-const n Int)(set-initial-value n 3)(check-sat)", "sat\n"),
+        (
+            "cvc5",
+            (1, 1),
+            "(set-option :produce-unsat-cores true)(set-logic ALL)(assert (! false :named no))"
+            "(check-sat)(get-timeout-core)",
+            "unsat\nunsat\n(\nno\n)\n",
+        ),
+    ],
+)
+def test_a_newer_command_works_where_the_solver_has_it(real, solver, since, script, output):
+    (check,) = solve(real, script).lines
+    too_old = version_of(real, solver) < since and "(error" in check["output"]
+    assert check["output"] == output or too_old
+
+
+def test_the_reproducer_of_a_conflict_has_the_earlier_checks(folder):
+    """The profile of Yices is used without the rule that covers this fault."""
+    require("yices")
+    (folder / "solvers").mkdir()
+    profile = (ROOT / "config" / "solvers" / "yices.yaml").read_text().partition("\nunsound:")[0]
+    (folder / "solvers" / "yices.yaml").write_text(profile)
+    (folder / "vseld.yaml").write_text("solvers_off: [bitwuzla, cvc5]")
+    with Daemon(folder, quiet=True) as daemon:
+        if version_of(daemon, "yices") > (2, 6, 5):
+            pytest.skip("this Yices does not have the fault")
+        script = KNOWN_FAULTS[0].with_name("yices-assuming-sat.smt2")
+        first, second = daemon.run("solve", script, "--json", "--cross-check").lines
+        (stored,) = daemon.ask("conflicts")
+    assert (first["verdict"], second["verdict"]) == ("unsat", "conflict")
+    assert "yices" in stored["suspects"] and "z3" in stored["suspects"]
+    for reproducer in (second["reproducer"], stored["reproducer"]):
+        assert verdicts_of(["yices-smt2", "--incremental", reproducer], 60) == ["unsat", "sat"]
+        assert verdicts_of(["z3", reproducer], 60) == ["unsat", "unsat"]
 
 
 @pytest.mark.parametrize(

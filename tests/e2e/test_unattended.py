@@ -202,7 +202,8 @@ def test_the_real_solvers_pass_the_known_answers(folder):
         results = {s["solver"]: s["vetting"] for s in daemon.ask("solvers") if s["usable"]}
         assert not daemon.ask("conflicts")
     assert all(result.endswith(" 0 wrong") for result in results.values())
-    assert min(int(results[name].split()[0]) for name in ("z3", "cvc5", "eva")) > 0
+    programs = {"z3", "cvc5"} | ({"eva", "cbmc", "esbmc-kind"} & results.keys())
+    assert min(int(results[name].split()[0]) for name in programs) > 0
 
 
 def queries(daemon, group, count):

@@ -10,7 +10,7 @@ from tools.bench.corpus import KEPT, Corpus, read_rows
 from tools.bench.pages import RESULTS, publish, publish_scores, results_page
 from tools.daemon import Daemon, Json
 
-TRAINING, TEST = 1000, 200
+TRAINING, TEST = 400, 200
 LIMIT_S = 2.0
 NEAR_VIRTUAL_BEST, REPLAY_TOLERANCE = 1.05, 0.1
 
@@ -97,13 +97,18 @@ def run(corpus: Corpus, scratch: Path) -> bool:
         daemons = entrants.Entrants(scratch, old, running)
         contenders = [
             *(compare.alone(name, lambda _: commands) for name in commands),
-            rivals.raced(lambda _: commands, lambda _: 1, 2),
+            rivals.raced(lambda _: commands, lambda _: 1, 2, "all raced"),
             rivals.jsi(scratch, lambda _: commands, 2),
             daemons.machsmt(),
             daemons.enter("vsel, one core", 1, method="schedule"),
             daemons.enter("vsel, two cores", 2, method="schedule"),
             daemons.enter("vsel, untrained", 2),
             daemons.enter("vsel, untrained, Z3 and cvc5", 2, rivals.NOT_IN_DEBIAN),
+            rivals.raced(
+                lambda _: rivals.without_yices(commands), lambda _: 1, 2, "raced, no Yices"
+            ),
+            daemons.enter("vsel, two cores, no Yices", 2, rivals.YICES, "schedule"),
+            daemons.enter("vsel, untrained, no Yices", 2, rivals.YICES),
         ]
         compare.compete(contenders, test, LIMIT_S)
 
@@ -112,13 +117,16 @@ def run(corpus: Corpus, scratch: Path) -> bool:
         for known, check in zip(expected_of(corpus, test), checks)
     ]
     scores = [compare.par2(contender, expected, LIMIT_S) for contender in contenders]
-    *alone, _, jsi, _, one, two, untrained, bare = scores
+    *alone, raced, jsi, _, one, two, untrained, bare, raced_three, three, untrained_three = scores
     best, ideal = compare.best_of(alone), virtual_best(checks, solvers_in(checks))
     publish_scores(corpus, "competition", "Solved | Wrong | PAR-2", scores, best)
     print(f"The virtual best, as collected: {compare.ratio_with_spread(ideal, best.costs_s)}")
     if results_page(corpus):
         (RESULTS.parent / "speed.svg").write_text(cactus.draw(scores, best, LIMIT_S))
 
+    for ours, race in ((two, raced), (three, raced_three)):
+        ratio = compare.ratio_with_spread(ours.costs_s, race.costs_s)
+        print(f"{ours.contender.name}, to {race.contender.name}: {ratio}")
     cpu_ratio = two.contender.cpu_s / jsi.contender.cpu_s
     print(f"{two.contender.name}, to jsi's CPU time: {cpu_ratio:.3f}; target 0.7")
     better = compare.best_of([s for s in alone if s.contender.name in compare.PLAIN_SOLVERS])
@@ -132,6 +140,6 @@ def run(corpus: Corpus, scratch: Path) -> bool:
                 f"{bare.contender.name}, to the better", bare.costs_s, better.costs_s, 0.85
             ),
             *(replay_agrees(each, old, new) for each in (one, two)),
-            not any(each.wrong for each in (one, two, untrained, bare)),
+            not any(each.wrong for each in (one, two, untrained, bare, three, untrained_three)),
         ]
     )

@@ -52,11 +52,19 @@ def run(corpus: Corpus, scratch: Path) -> bool:
         daemons = entrants.Entrants(scratch, dataset, running)
         contenders = [
             *(compare.alone(name, commands) for name in single),
-            rivals.raced(commands, count_checks, 2),
+            rivals.raced(commands, count_checks, 2, "all raced"),
+            rivals.raced(
+                lambda script: rivals.without_yices(commands(script)),
+                count_checks,
+                2,
+                "raced, no Yices",
+            ),
             rivals.jsi(scratch, commands, 2),
             daemons.machsmt(),
             daemons.enter("vsel, untrained", 2),
             daemons.enter("vsel, trained", 2, method="schedule"),
+            daemons.enter("vsel, untrained, no Yices", 2, rivals.YICES),
+            daemons.enter("vsel, trained, no Yices", 2, rivals.YICES, "schedule"),
         ]
         compare.compete(contenders, test, LIMIT_S)
 
@@ -70,6 +78,6 @@ def run(corpus: Corpus, scratch: Path) -> bool:
                 f"{ours.contender.name}, to {best.contender.name}", ours.costs_s, best.costs_s, 1
             )
             and not ours.wrong
-            for ours in scores[-2:]
+            for ours in scores[-4:]
         ]
     )

@@ -14,8 +14,14 @@ from pathlib import Path
 
 from tools.compare import DECIDED, PLAIN_SOLVERS, Commands, Contender, verdicts_in
 
-SOLVERS = {**PLAIN_SOLVERS, "yices": ["yices-smt2"], "bitwuzla": ["bitwuzla"]}
+SOLVERS = {
+    **PLAIN_SOLVERS,
+    "cvc5": [*PLAIN_SOLVERS["cvc5"], "--arrays-exp"],
+    "yices": ["yices-smt2"],
+    "bitwuzla": ["bitwuzla"],
+}
 NOT_IN_DEBIAN = ["yices*", "bitwuzla*"]  # for the setting solvers_off
+YICES = ["yices*"]  # the same; vsel-get-solvers leaves it out
 INCREMENTAL_FLAGS = {"cvc5": ["--incremental"], "yices": ["--incremental"]}
 
 
@@ -25,6 +31,10 @@ def installed(incremental: bool = False) -> Commands:
         for name, command in SOLVERS.items()
         if shutil.which(command[0])
     }
+
+
+def without_yices(commands: Commands) -> Commands:
+    return {name: command for name, command in commands.items() if name != "yices"}
 
 
 def race(commands: Commands, script: Path, checks: int, limit_s: float) -> list[str]:
@@ -55,10 +65,10 @@ def race(commands: Commands, script: Path, checks: int, limit_s: float) -> list[
 
 
 def raced(
-    commands: Callable[[Path], Commands], checks: Callable[[Path], int], cores: int
+    commands: Callable[[Path], Commands], checks: Callable[[Path], int], cores: int, name: str
 ) -> Contender:
     return Contender(
-        "all raced", lambda path, limit_s: race(commands(path), path, checks(path), limit_s), cores
+        name, lambda path, limit_s: race(commands(path), path, checks(path), limit_s), cores
     )
 
 
