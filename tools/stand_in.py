@@ -117,6 +117,8 @@ def have_same_model_format(ours: str, theirs: str, terms: set[str]) -> bool:
 def have_same_format(command: str, ours: str, theirs: str, terms: set[str]) -> bool:
     if "(error" in ours + theirs:
         return False
+    if ours == "success":  # cvc5 1.0 says so twice to some commands
+        return set(theirs.split("\n")) == {ours}
     if command == "(get-model)":
         return have_same_model_format(ours, theirs, terms)
     if command.startswith("(get-unsat"):
@@ -149,7 +151,7 @@ class Findings:
 class Exchange:
     command: str
     reply: str | None  # vsel's; None for a command that only the real solver gets
-    is_probe: bool = False  # a check with vsel's values asserted
+    is_probe: bool = False  # a check that tries what vsel has said
 
 
 def converse(command: list[str], steps: list[Step]) -> list[Exchange]:
@@ -163,7 +165,8 @@ def converse(command: list[str], steps: list[Step]) -> list[Exchange]:
 
 
 def with_probes(exchanges: list[Exchange]) -> list[Exchange]:
-    """Puts the questions after each sat into a scope in which the constants have vsel's values."""
+    """Puts the questions after each sat into a scope in which the constants have vsel's values.
+    The assumptions that vsel blames for an unsat are tried alone."""
     result: list[Exchange] = []
     probing = False
     for exchange in exchanges:
@@ -177,6 +180,10 @@ def with_probes(exchanges: list[Exchange]) -> list[Exchange]:
             result += [Exchange(f"(push 1){told}", None), check]
         probing = about_model
         result.append(exchange)
+        if exchange.command == "(get-unsat-assumptions)":
+            assumed = " ".join(inside(exchange.reply or "()"))
+            again = f"(check-sat-assuming ({assumed}))" if assumed else "(check-sat)"
+            result.append(Exchange(again, "unsat", is_probe=True))
     return result
 
 

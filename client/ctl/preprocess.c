@@ -140,7 +140,8 @@ static int refuse_annotation(const char *text, const char *at, struct error *err
 }
 
 /* Keeping comments changes what the preprocessor does with them, so that takes a run of its own. */
-static int check_comments(GPtrArray *command, const struct preprocessing *how, int input, struct error *error)
+static int check_comments(GPtrArray *command, const struct preprocessing *how, int input,
+                          struct error *error)
 {
     g_autoptr(GString) output = g_string_new(NULL);
     g_ptr_array_add(command, (char *)"-C");
@@ -197,7 +198,8 @@ int preprocess(const char *path, const struct preprocessing *how, GString *into,
         return input;
     r = run(command, how, input, into, error);
     if (r == -EFBIG)
-        error_describe(error, "%s is too large after preprocessing (the limit max_input_mib)", path);
+        error_describe(error, "%s is too large after preprocessing (the limit max_input_mib)",
+                       path);
     else if (r < 0)
         error_describe(error, "cannot preprocess %s: %s", path, error->message);
     else if (how->refuse_annotations)

@@ -18,9 +18,6 @@ by_version:
     why: reading a pipe, it garbles a token that spans lines
   - from: 1.2.0
     negative_literals: true
-  - from: 1.3.0
-    flags: --arrays-exp
-    why: it refuses constant arrays without this
 
 variants:
   - name: cvc5-enum
@@ -191,3 +188,9 @@ unsound:
     verdicts: sat
     uses: [Array, RoundingMode]
     why: it does not tell that rounding modes as indices are equal
+  # Only where it is needed: with this flag, it gives up on sets with cardinalities.
+  - from: 1.3.0
+    verdicts: [sat, unsat]
+    uses: const
+    cure: --arrays-exp
+    why: it refuses constant arrays

@@ -4,9 +4,12 @@ good_for: proofs of C with long or endless loops
 get: install Frama-C (frama-c-base on Debian 12, opam elsewhere)
 command: [frama-c, -c11, -eva, -eva-precision, 3, -eva-no-print, -eva-no-alloc-returns-null]
 version: {flags: -version, pattern: '^([0-9]+\.[0-9]+)', at_least: '25.0', current: '25.0'}
-# It analyses one thread.
-lacks: pthread_create() thrd_create()
 shares: {"*": 3}
+
+by_version:
+  - from: '25.0'
+    lacks: pthread_create() thrd_create()
+    why: it analyses one thread
 
 variants:
   - {name: eva-deep, flags: [-eva-slevel, 1200, -eva-domains, "+octagon"], shares: {"*": 1}}

@@ -23,7 +23,7 @@ by_version:
   - from: 2.6.3
     lacks: get-assignment
     why: it gives ??? for a formula that it did not need
-  - from: 2.7.0
+  - from: 2.6.3
     lacks: get-unsat-assumptions
     why: after an echo, it garbles the names in that reply
   - from: 2.6.3

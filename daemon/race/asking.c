@@ -135,10 +135,11 @@ static bool are_candidates(const struct smt_field *field, const char *names)
     return found > 0 && found == g_strv_length(wanted);
 }
 
-const struct solver *asking_persona(const struct session *session)
+const struct solver *asking_callers_solver(const struct session *session)
 {
-    const struct profile *persona = session->state->persona;
-    return persona && are_candidates(session->field, persona->base.name) ? &persona->base : NULL;
+    const struct profile *own =
+        session->state->persona ? session->state->persona : session->field->author;
+    return own && are_candidates(session->field, own->base.name) ? &own->base : NULL;
 }
 
 /* A query that was not recorded, or whose solvers are not here, is raced as usual. */

@@ -126,11 +126,11 @@ static struct heat heat_for_query(const struct session *session, bool needs_chec
 static bool ask_without_check(struct session *session)
 {
     const struct smt_command *query = session->state->command;
-    const struct solver *persona = is_about_solver(query) || query->kind == SMT_GET_ASSERTIONS
-                                       ? asking_persona(session)
-                                       : NULL;
-    struct heat heat = {.step.query = query, .only = persona ? persona->name : NULL};
-    return asking_begin_heat(session, heat, persona ? persona : asking_living_incumbent(session));
+    const struct solver *own = is_about_solver(query) || query->kind == SMT_GET_ASSERTIONS
+                                   ? asking_callers_solver(session)
+                                   : NULL;
+    struct heat heat = {.step.query = query, .only = own ? own->name : NULL};
+    return asking_begin_heat(session, heat, own ? own : asking_living_incumbent(session));
 }
 
 static bool ask_after_check(struct session *session)
@@ -140,17 +140,17 @@ static bool ask_after_check(struct session *session)
     bool owed = is_owed(session);
     bool decided = last->status != RUN_UNKNOWN;
     bool alive = !last->from_cache && race_has_alive(session->race, last->source);
-    const struct solver *persona = asking_persona(session);
+    const struct solver *own = asking_callers_solver(session);
     if (owed && last->cache && reply_from_cache(session))
         return false;
-    if (smt_info_asks_reason(query) && !(decided && persona) && reply_with_reason(session, alive))
+    if (smt_info_asks_reason(query) && !(decided && own) && reply_with_reason(session, alive))
         return false;
     if (!owed && smt_commands[query->kind].follows && (decided || !alive)) {
         reply_not_available(session);
         return false;
     }
-    if (persona && (is_about_solver(query) || query->kind == SMT_GET_ASSERTIONS) &&
-        !(alive && last->source->profile == persona->profile))
+    if (own && (is_about_solver(query) || query->kind == SMT_GET_ASSERTIONS) &&
+        !(alive && last->source->profile == own->profile))
         return ask_without_check(session);
 
     /* Facts about the solver are not worth solving the query again for. */

@@ -81,5 +81,6 @@ void asking_report_repeats(struct session *session, const struct check *repeated
 /* NULL unless its process is alive. */
 const struct solver *asking_living_incumbent(const struct session *session);
 
-/* The solver that the caller takes vsel for, if it is among the candidates; or NULL. */
-const struct solver *asking_persona(const struct session *session);
+/* The solver that the caller takes vsel for, or else that the script is tuned for. NULL unless it
+ * is among the candidates. */
+const struct solver *asking_callers_solver(const struct session *session);

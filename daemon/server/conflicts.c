@@ -1,6 +1,7 @@
 #include "server/conflicts.h"
 
 #include "base/log.h"
+#include "base/text.h"
 #include "race/doubts.h"
 #include "server/handlers.h"
 #include "server/wire.h"
@@ -55,18 +56,24 @@ static int store_filing(struct database *db, void *data, struct error *error)
     return 0;
 }
 
-static void on_filed(void *data, int result, const struct error *error)
+static void free_filing(struct filing *filing)
 {
-    g_autofree struct filing *filing = data;
-    server_set_problem(filing->server, PROBLEM_LOG, result < 0 ? error->message : NULL);
     g_free(filing->name);
     g_free(filing->logic);
     g_free(filing->file);
     g_string_free(filing->reason, TRUE);
-    g_string_free(filing->reproducer, TRUE);
+    text_free(filing->reproducer);
     g_array_unref(filing->suspects);
-    filing->server->filings--;
-    server_release(filing->server);
+    g_free(filing);
+}
+
+static void on_filed(void *data, int result, const struct error *error)
+{
+    struct server *server = ((struct filing *)data)->server;
+    free_filing(data);
+    server_set_problem(server, PROBLEM_LOG, result < 0 ? error->message : NULL);
+    server->filings--;
+    server_release(server);
 }
 
 /* A verdict that was not trusted alone is part of a conflict where another program seconded it. */
@@ -152,6 +159,10 @@ void conflicts_raise(struct server *server, const struct accusation *accusation)
                         .suspects = g_array_new(FALSE, FALSE, sizeof(struct suspect))};
     for (size_t i = 0; i < accusation->runs->len; i++)
         accuse(filing, accusation, &g_array_index(accusation->runs, struct run, i));
+    if (accusation->live && !filing->is_news) {
+        free_filing(filing);
+        return;
+    }
     if (accusation->expected)
         g_string_append_printf(filing->reason, "; the known answer: %s",
                                verdict_name(accusation->expected));

@@ -12,6 +12,7 @@ struct accusation {
     enum verdict expected; /* if it is known, they are only those that differ */
     const GString *script; /* or else: */
     const struct c_part *part;
+    bool live; /* its client is told of it, and may send it again: only a new suspect is stored */
 };
 
 /* Doubts the suspects from now on, empties the cache, and stores all that with a reproducer. */

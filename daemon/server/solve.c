@@ -75,7 +75,7 @@ static void on_check(void *owner, const struct report *report)
         conflicts_raise(request->server,
                         &(struct accusation){request->config, request->owner, solve->journal.name,
                                              report->logic, report->disputed,
-                                             .script = report->reproducer});
+                                             .script = report->reproducer, .live = true});
     teller_check(&solve->teller, report);
     if (!is_collection(request))
         pass_on(request);

@@ -29,7 +29,7 @@ static void on_raced(void *owner, const struct finding *finding)
         conflicts_raise(request->server,
                         &(struct accusation){request->config, request->owner, verify->journal.name,
                                              report.logic, report.check->runs,
-                                             .part = finding->part});
+                                             .part = finding->part, .live = true});
     const struct record *begun = journal_add(&verify->journal, &report);
     bool moot = !finding->over && request->connection; /* another part has settled the task */
     report.lineup = finding->part->task->unread || moot ? NULL : &finding->part->lineup;

@@ -125,7 +125,7 @@ static void on_ended(void *owner)
         conflicts_raise(vetting->server,
                         &(struct accusation){vetting->config, getuid(), "an input of vsel's own",
                                              "", runs, vetting->known->verdict, script,
-                                             vetting->task ? vetting->task->parts : NULL});
+                                             .part = vetting->task ? vetting->task->parts : NULL});
     vetting->known++;
     ask_next(vetting);
 }

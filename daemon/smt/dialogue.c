@@ -92,7 +92,9 @@ static void reject(struct smt_dialogue *dialogue, struct smt_exchange exchange, 
 /* Some solvers list names of their own making, in place of the script's. */
 static bool is_strange_core(const struct smt_dialogue *dialogue, const char *reply)
 {
-    if (dialogue->feeder.step.query->kind != SMT_GET_UNSAT_CORE || smt_reply_is_failure(reply))
+    enum smt_command_kind kind = dialogue->feeder.step.query->kind;
+    if ((kind != SMT_GET_UNSAT_CORE && kind != SMT_GET_UNSAT_ASSUMPTIONS) ||
+        smt_reply_is_failure(reply))
         return false;
     g_autofree char *text = g_strdup(reply);
     struct smt_lexer lexer = smt_lexer_at(text, (uint32_t)strlen(text), 0, 1);

@@ -90,7 +90,9 @@ static void list_definition(struct formatting *f, size_t at)
                                ? standard_reply_format.definition
                                : f->format->definition;
     GString *text = g_string_new(NULL);
-    smt_template_fill(template, (const char *const[]){name, parameters, sort_as_written(f, sort), value}, 4, text);
+    smt_template_fill(template,
+                      (const char *const[]){name, parameters, sort_as_written(f, sort), value}, 4,
+                      text);
     g_ptr_array_add(f->items, g_string_free(text, FALSE));
 }
 

@@ -37,11 +37,13 @@ static void find(struct judging *judging, enum smt_fitness fitness)
         judging->fitness = MAX(judging->fitness, fitness);
 }
 
+/* Whether it is a decimal, perhaps with a sign, other than a whole number such as 2.0. Rounding can
+ * give 2.000000. */
 static bool has_fraction(const char *text, struct smt_token token)
 {
-    const char *end = text + token.start + token.length;
-    const char *point = memchr(text + token.start, '.', token.length);
-    return token.kind == SMT_NUMBER && point && point + 1 + strspn(point + 1, "0") < end;
+    const char *start = text + token.start, *end = start + token.length;
+    const char *point = memchr(start, '.', token.length);
+    return g_ascii_isdigit(start[*start == '-']) && point && !(point + 2 == end && point[1] == '0');
 }
 
 static char *name_at(const struct smt_tokens *tokens, size_t at)

@@ -98,7 +98,7 @@ const struct smt_word smt_words[] = {
     {"roundTowardPositive", SMT_FLOATS, SMT_FORM_PLAIN},
     {"roundTowardNegative", SMT_FLOATS, SMT_FORM_PLAIN},
     {"roundTowardZero", SMT_FLOATS, SMT_FORM_PLAIN},
-    {"fp", SMT_FLOATS, SMT_FORM_PLAIN},
+    {"fp", SMT_FLOATS, SMT_FORM_FLOAT},
     {"+oo", SMT_FLOATS, SMT_FORM_PLAIN},
     {"-oo", SMT_FLOATS, SMT_FORM_PLAIN},
     {"+zero", SMT_FLOATS, SMT_FORM_PLAIN},

@@ -32,6 +32,7 @@ enum smt_form {
     SMT_FORM_QUOTIENT,
     SMT_FORM_RANGE,
     SMT_FORM_REPETITION,
+    SMT_FORM_FLOAT, /* of its sign, exponent and fraction */
     SMT_FORM_LET,
     SMT_FORM_BINDER,
     SMT_FORM_MATCH,

@@ -311,6 +311,14 @@ static void take_index(struct smt_walker *walker, struct smt_frame *frame, const
     frame->index = index;
 }
 
+/* A literal can be all that shows a float's format. */
+static void take_float_field(struct smt_walker *walker, struct smt_frame *frame, uint32_t width)
+{
+    if (frame->terms == 2 && frame->index && !is_standard_float(frame->index, width + 1))
+        walker->tally.traits |= SMT_TRAIT_ODD_FLOAT;
+    frame->index = frame->terms == 1 ? width : 0;
+}
+
 static void take_bound(struct smt_walker *walker, const struct smt_frame *frame, const char *text,
                        struct smt_token token)
 {
@@ -374,6 +382,9 @@ void smt_walker_atom(struct smt_walker *walker, char *text, struct smt_token tok
                 take_bound(walker, frame, text, token);
                 frame->items++;
             }
+            if (token.kind == SMT_BITS && smt_words[frame->word].form == SMT_FORM_FLOAT)
+                take_float_field(walker, frame,
+                                 (token.length - 2) * (text[token.start + 1] == 'x' ? 4 : 1));
             add_term(frame, constant_leaf);
         } else if (role == INDEX && token.kind == SMT_NUMBER) {
             take_index(walker, frame, text + token.start);

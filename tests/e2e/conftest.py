@@ -38,13 +38,13 @@ def lacks_a_current_solver(report):
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport(item):
     report = (yield).get_result()
-    if item.config.getoption("solvers") == "current" and lacks_a_current_solver(report):
+    if item.config.getoption("solvers", None) == "current" and lacks_a_current_solver(report):
         report.outcome, report.longrepr = "failed", report.longrepr[-1]
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_report_teststatus(report, config):
-    if config.getoption("solvers") == "system" and lacks_a_current_solver(report):
+    if config.getoption("solvers", None) == "system" and lacks_a_current_solver(report):
         return "left to the current solvers", "-", "LEFT"
 
 

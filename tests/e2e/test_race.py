@@ -168,3 +168,31 @@ def test_a_large_input_reaches_the_solver_past_one_that_never_reads(site):
     daemon = site({"deaf": "deaf", "a": "sat"}, 1)
     assert daemon.check(b"(assert (and" + b" true" * 200_000 + b"))(check-sat)")["verdict"] == "sat"
     assert daemon.inputs("a")[0].count("true") == 200_000
+
+
+def test_a_live_conflict_puts_both_solvers_in_doubt_once(site):
+    daemon = site({"yes": "sat", "no": "unsat"})
+    for _ in range(2):
+        assert daemon.check(CHECK, "--cross-check")["verdict"] == "conflict"
+    (conflict,) = daemon.ask("conflicts")
+    assert sorted(name.split()[0] for name in conflict["suspects"].split(",")) == ["no", "yes"]
+    assert "second opinion" in daemon.check(CHECK, "--solver", "yes")["reason"]
+    assert daemon.check(CHECK.replace(b"UF", b"LIA"), "--solver", "yes")["verdict"] == "sat"
+
+
+def test_a_replay_file_puts_no_solver_in_doubt(site):
+    daemon = site({"yes": "sat"})
+    winners = daemon.folder / "winners.txt"
+    daemon.check(CHECK, "--record", winners)
+    winners.write_text(winners.read_text().replace(" sat ", " unsat "))
+    assert daemon.check(CHECK, "--replay", winners)["verdict"] == "conflict"
+    assert not daemon.ask("conflicts") and daemon.check()["verdict"] == "sat"
+
+
+@pytest.mark.parametrize("library, verdict", [("same", "unknown"), ("other", "sat")])
+def test_solvers_that_share_a_faulty_library_do_not_confirm_each_other(site, library, verdict):
+    def fault(name):
+        return {"unsound": [{"verdicts": "sat", "library": name, "why": "it errs"}]}
+
+    daemon = site({"one": "sat", "two": "sat"}, one=fault("same"), two=fault(library))
+    assert daemon.check()["verdict"] == verdict

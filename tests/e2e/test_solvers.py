@@ -97,7 +97,8 @@ def test_a_known_fault_never_gives_a_wrong_verdict(real, path):
             assert b"error" in itself.stdout + itself.stderr, check
         elif check["verdict"] != right:
             assert check["verdict"] == "unknown", check
-            assert re.search(r"not trusted alone|: unknown|^timeout", check["reason"]), check
+            reasons = "not trusted alone|: unknown|^timeout|an invalid model"
+            assert re.search(reasons, check["reason"]), check
 
 
 def version_of(daemon, solver):
@@ -146,7 +147,7 @@ def test_an_optimum_that_is_not_reached_is_right_or_unknown(real):
         ),
         (
             """(declare-const row (Array Int Int))(declare-const w Bool)
-            (assert (= w (forall ((k Int)) (=> (<= 0 k 3) (< (select row k) (select row (+ k 1)))))))
+            (assert (= w (forall ((k Int)) (< (select row k) (select row (+ k 1))))))
             (assert (= (select row 2) (select row 3)))""",
             "false",
         ),
@@ -165,11 +166,20 @@ def test_a_value_is_exact_whichever_solver_wins(real, script, value):
         assert re.fullmatch(rf"\(\(w {value}\)\)", talk.say("(get-value (w))"))
 
 
-def test_a_rounded_value_is_not_given(real):
+@pytest.mark.parametrize("square", ["5.0", "4.00000000001"])
+@pytest.mark.parametrize("sign", ["<", ">"])
+def test_a_rounded_value_is_not_given(real, square, sign):
     require("yices")
-    script = "(set-logic QF_NRA)(declare-const w Real)(assert (= (* w w) 5.0))(check-sat)"
-    (check,) = solve(real, script + "(get-value (w))", "--solver", "yices").lines
+    script = (
+        f"(set-logic QF_NRA)(declare-const w Real)(assert (and ({sign} w 0) (= (* w w) {square})))"
+    )
+    (check,) = solve(real, script + "(check-sat)(get-value (w))", "--solver", "yices").lines
     assert check["output"] == 'sat\n(error "line 1: no solver gave an exact value")\n'
+
+
+def test_cvc5_takes_sets_with_cardinalities(real):
+    script = "(declare-const s (Set Int))(assert (set.member -1 s))(assert (= (set.card s) 3))"
+    assert solve(real, script + "(check-sat)", "--solver", "cvc5").verdicts == ["sat"]
 
 
 def test_cvc5_takes_constant_arrays_and_negative_literals(real):
@@ -214,7 +224,12 @@ def test_an_option_that_adds_output_spoils_no_verdict(real):
             "unsat\n",
         ),
         ("z3", (4, 13), "(set-simplifier solve-eqs)(assert false)(check-sat)", "unsat\n"),
-        ("z3", (4, 14), "(declare-const n Int)(set-initial-value n 3)(check-sat)", "sat\n"),
+        (
+            "z3",
+            (4, 14),
+            "(declare-const n Int)(assert (> n 0))(minimize n)(set-initial-value n 3)(check-sat)",
+            "sat\n",
+        ),
         (
             "cvc5",
             (1, 1),

@@ -130,7 +130,9 @@ def test_a_limit_ends_a_check_and_the_reason_is_in_the_solvers_words(real, comma
     assert done.stdout == f"unknown\n(:reason-unknown {reason})\n"
 
 
-@pytest.mark.parametrize("dialect", ["", "(set-option :pp.bv_literals true)"])
+@pytest.mark.parametrize(
+    "dialect", ["(set-option :smt.relevancy 2)", "(set-option :pp.bv_literals true)"]
+)
 @pytest.mark.parametrize("query", [NIBBLE, FACTORS], ids=["solved", "timeout"])
 def test_statistics_have_the_solvers_own_keys(real, dialect, query):
     script = f"(set-option :timeout 200){dialect}{query}(get-info :all-statistics)"

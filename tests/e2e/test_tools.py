@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
+from conftest import wait_until
 
 from tools.daemon import PROGRAMS
 
@@ -163,6 +164,7 @@ def test_pysmt(desk, logic):
             solver.pop()
             assert solver.solve()
             assert [solver.get_value(term) for term in terms] == values
+    wait_until(lambda: len(desk.verdicts()) == 3)  # pySMT does not wait for its solver to end
     assert desk.verdicts() == ["sat", "unsat", "sat"]
 
 

@@ -143,8 +143,25 @@ START_TEST(a_garbled_profile_is_refused_with_its_line)
     ck_assert_uint_gt(refused, SEEDS / 8);
 }
 
+START_TEST(what_a_shipped_solver_lacks_or_works_around_has_version_bounds)
+{
+    const GPtrArray *profiles = shipped_config()->profiles;
+    for (size_t p = 0; p < profiles->len; p++) {
+        const struct profile *profile = profiles->pdata[p];
+        const struct version_note *notes = profile->by_version.items;
+        const struct unsoundness *rules = profile->unsound.items;
+        ck_assert_msg(!profile->base.lacks.count, "%s", profile->path);
+        for (size_t i = 0; i < profile->by_version.count; i++)
+            ck_assert_msg(notes[i].versions.from || notes[i].versions.up_to, "%s", profile->path);
+        for (size_t i = 0; i < profile->unsound.count; i++)
+            ck_assert_msg(!rules[i].cure.count || rules[i].versions.from || rules[i].versions.up_to,
+                          "%s", rules[i].why);
+    }
+}
+
 void config_tests(TCase *tests)
 {
+    tcase_add_test(tests, what_a_shipped_solver_lacks_or_works_around_has_version_bounds);
     tcase_add_loop_test(tests, settings_are_read_as_people_type_them, 0, G_N_ELEMENTS(spellings));
     tcase_add_loop_test(tests, a_mistake_names_file_line_and_key, 0, G_N_ELEMENTS(mistakes));
     tcase_add_test(tests, a_users_profile_replaces_the_one_of_its_name);

@@ -1,6 +1,7 @@
 """The queries and sessions of real tools: train on half of them, and answer the other half beside
 the rivals."""
 
+import functools
 import random
 from contextlib import ExitStack
 from pathlib import Path
@@ -44,10 +45,13 @@ def run(corpus: Corpus, scratch: Path) -> bool:
     def count_checks(script: Path) -> int:
         return int(rows[script]["check_sats"])
 
+    @functools.cache
     def commands(script: Path) -> compare.Commands:
         several = count_checks(script) > 1 or "push" in rows[script]["uses"]
-        return incremental if several else single
+        return rivals.for_script(incremental if several else single, script)
 
+    for script in test:  # so that nobody is timed reading it for this
+        commands(script)
     with ExitStack() as running:
         daemons = entrants.Entrants(scratch, dataset, running)
         contenders = [

@@ -14,12 +14,7 @@ from pathlib import Path
 
 from tools.compare import DECIDED, PLAIN_SOLVERS, Commands, Contender, verdicts_in
 
-SOLVERS = {
-    **PLAIN_SOLVERS,
-    "cvc5": [*PLAIN_SOLVERS["cvc5"], "--arrays-exp"],
-    "yices": ["yices-smt2"],
-    "bitwuzla": ["bitwuzla"],
-}
+SOLVERS = {**PLAIN_SOLVERS, "yices": ["yices-smt2"], "bitwuzla": ["bitwuzla"]}
 NOT_IN_DEBIAN = ["yices*", "bitwuzla*"]  # for the setting solvers_off
 YICES = ["yices*"]  # the same; vsel-get-solvers leaves it out
 INCREMENTAL_FLAGS = {"cvc5": ["--incremental"], "yices": ["--incremental"]}
@@ -31,6 +26,12 @@ def installed(incremental: bool = False) -> Commands:
         for name, command in SOLVERS.items()
         if shutil.which(command[0])
     }
+
+
+def for_script(commands: Commands, script: Path) -> Commands:
+    """cvc5 needs a flag for constant arrays, which weakens it elsewhere."""
+    more = ["--arrays-exp"] if b"(as const" in script.read_bytes() else []
+    return {name: words + more * (name == "cvc5") for name, words in commands.items()}
 
 
 def without_yices(commands: Commands) -> Commands:
@@ -74,7 +75,7 @@ def raced(
 
 def jsi_command(scratch: Path, commands: Commands) -> list[str]:
     """It gets the same command lines as the other rivals, through a home of its own."""
-    home = scratch / f"jsi-{sum(map(len, commands.values()))}"
+    home = scratch / f"jsi-{len(str(commands))}"
     if not home.exists():
         (home / ".jsi" / "daemon").mkdir(parents=True)
         definitions = {
