@@ -117,8 +117,6 @@ def have_same_model_format(ours: str, theirs: str, terms: set[str]) -> bool:
 def have_same_format(command: str, ours: str, theirs: str, terms: set[str]) -> bool:
     if "(error" in ours + theirs:
         return False
-    if ours == "success":  # cvc5 1.0 says so twice to some commands
-        return set(theirs.split("\n")) == {ours}
     if command == "(get-model)":
         return have_same_model_format(ours, theirs, terms)
     if command.startswith("(get-unsat"):

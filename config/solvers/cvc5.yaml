@@ -112,8 +112,8 @@ replies:
     values: ({1} {2})
     model: "(\n{1}\n{2}\n)"
     core: "(\n{1}\n{2}\n)"
-    reset: silence
-  - {up_to: 1.0.3, reset: last-success}
+    reset: ends-success
+  - {up_to: 1.0.8, echo: acknowledged}
 
 options:
   limit_ms: [tlimit, tlimit-per]

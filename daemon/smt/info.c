@@ -89,5 +89,8 @@ bool smt_info_reply(const struct smt_state *state, const struct smt_command *com
     } else {
         g_string_append_printf(out, "%s\n", argument);
     }
+    if (g_str_equal(state->format.echo, "acknowledged") &&
+        state->options.prints & 1U << PRINTS_SUCCESS)
+        g_string_append(out, "success\n");
     return true;
 }

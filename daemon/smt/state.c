@@ -340,9 +340,6 @@ static enum smt_need carry_out(struct smt_state *state, const struct smt_command
     if (effect == SMT_QUERY)
         return stop_at(state, command, SMT_NEEDS_QUERY);
 
-    unsigned prints = command->kind == SMT_RESET && g_str_equal(state->format.reset, "last-success")
-                          ? state->options.prints
-                          : 0;
     int r = 0;
     if (effect == SMT_STATE) {
         if (!keeps_model(command))
@@ -351,7 +348,7 @@ static enum smt_need carry_out(struct smt_state *state, const struct smt_command
     }
     if (r < 0)
         return stop_at(state, command, SMT_REFUSED);
-    if (!((prints | state->options.prints) & 1U << PRINTS_SUCCESS))
+    if (!(state->options.prints & 1U << PRINTS_SUCCESS))
         return CARRIED_OUT;
     if (r > 0 && !state->whole)
         return stop_at(state, command, SMT_NEEDS_CONSENT);
