@@ -13,8 +13,8 @@ vsel-smt - stand in for an SMT solver, and let vseld choose the real one
 *vsel-smt* reads SMT-LIB 2.6 from _FILE_, or command by command from standard input, and replies as
 a solver does. It holds sessions with push, pop, models and cores.
 
-It takes the flags that tools pass to Z3 and cvc5, so it also works through a link named after
-one of them. *--help* lists its own options. The variables of *vselctl*(1) apply too.
+Through a link named after Z3, cvc5, Yices or Bitwuzla, it reads flags and formats replies as that
+solver does. *--help* lists its own options. The variables of *vselctl*(1) apply too.
 
 # EXAMPLES
 

@@ -159,3 +159,8 @@ unsound:
     verdicts: sat
     uses: [minimize maximize, mod]
     why: it can take a remainder to be unbounded as an objective
+  - up_to: 4.8.13
+    verdicts: sat
+    uses: [incremental, FloatingPoint Float16 Float32 Float64 Float128 to_fp to_fp_unsigned]
+    cure: model_validate=true
+    why: after an earlier check, its model of floats can break an assertion

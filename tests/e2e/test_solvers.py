@@ -177,6 +177,17 @@ def test_a_rounded_value_is_not_given(real, square, sign):
     assert check["output"] == 'sat\n(error "line 1: no solver gave an exact value")\n'
 
 
+def test_a_model_of_floats_holds_after_earlier_checks(real):
+    zero = "(_ -zero 8 24)"
+    left = f"(ite p (fp.neg (ite p (fp.neg u) {zero})) (ite q {zero} (fp.abs v)))"
+    fact = f"(fp.leq {left} (ite p (fp.neg v) u))"
+    script = "(set-logic QF_FP)(declare-const u Float32)(declare-const v Float32)"
+    script += "(declare-const p Bool)(declare-const q Bool)(check-sat-assuming (p q))"
+    script += f"(assert {fact})" + f"(check-sat)(get-value ({fact}))" * 3
+    checks = solve(real, script, "--solver", "z3").lines
+    assert [check["output"] for check in checks[1:]] == [f"sat\n(({fact} true))\n"] * 3
+
+
 def test_cvc5_takes_sets_with_cardinalities(real):
     script = "(declare-const s (Set Int))(assert (set.member -1 s))(assert (= (set.card s) 3))"
     assert solve(real, script + "(check-sat)", "--solver", "cvc5").verdicts == ["sat"]
