@@ -55,7 +55,7 @@ flags:
   - {names: -V, effect: version}
   - effect: refused
     names: [-o, --output, -t, --trace, --in, --out, --regular-output-channel, --parse-only,
-            --preprocess-only, "--dump-@(difficulty|instantiations*|unsat-cores-lemmas)", --show-*,
+            --preprocess-only, "--dump-!(models|proofs|unsat-cores)", --show-*,
             --copyright]
   # The options whose value may be the next word. A test compares this with `cvc5 --help`.
   - effect: option-value
@@ -131,8 +131,8 @@ options:
   # Those that set the format of replies are here too: a tool that sets them expects cvc5's.
   meaning: [global-negate, fmf-fun*, solve-*-as-*, arith-no-partial-fun, strings-alpha-card,
             strings-model-max-len, force-logic, sygus*, oracles, preprocess-only, sets-exp,
-            bv-print-consts-as-indexed-symbols, dag-thresh, expr-depth, model-*, print-*,
-            abstract-values]
+            bv-print-consts-as-indexed-symbols, dag-thresh, expr-depth, model-cores, model-u-print,
+            print-cores-full, print-arith-lit-token, abstract-values]
   ignored: [incremental, in, out, err, "*partition*", output*, lang, input-language, stats*, quiet,
             interactive, parse-only, filesystem-access, portfolio*, use-portfolio, help, version,
             copyright, show-*, dump-*, minisat-dump-*]

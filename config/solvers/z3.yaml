@@ -36,15 +36,16 @@ commands:
           display-dimacs, display-tactic, get-user-tactics, help, help-tactic, help-simplifier,
           mbp, mbp-qel, mbi, qe-lite, qel, euf-project, eufi]
 
+# It takes each with one dash or two.
 flags:
-  - {names: -T, effect: limit-s}
-  - {names: -t, effect: option-value, option: timeout}
-  - {names: -memory, effect: memory-mib}
-  - {names: -file, effect: file}
-  - {names: -model, effect: option, option: last_model}
-  - {names: -st, effect: option, option: stats}
-  - {names: [-in, -smt2, -nw], effect: ignored}
-  - {names: -v, effect: ignored-value}
+  - {names: "?(-)-T", effect: limit-s}
+  - {names: "?(-)-t", effect: option-value, option: timeout}
+  - {names: "?(-)-memory", effect: memory-mib}
+  - {names: "?(-)-file", effect: file}
+  - {names: "?(-)-model", effect: option, option: last_model}
+  - {names: "?(-)-st", effect: option, option: stats}
+  - {names: "?(-)-@(in|smt2|nw)", effect: ignored}
+  - {names: "?(-)-v", effect: ignored-value}
   - {names: [-h, "-[?]"], effect: help}
   - {names: [-dl, -dimacs, -wcnf, -opb, -lp, -log, -tptp, -p, -pd, -pm, -pmmd, -pp, -tactics,
              -simplifiers, -probes], effect: refused}

@@ -165,6 +165,14 @@ void lineup_choose(struct lineup *lineup, const struct config *config, const str
     digest(lineup);
 }
 
+bool lineup_has(const struct lineup *lineup, const struct solver *solver)
+{
+    for (size_t i = 0; i < lineup->candidates->len; i++)
+        if (lineup_candidate(lineup, i)->solver == solver)
+            return true;
+    return false;
+}
+
 void lineup_done(struct lineup *lineup)
 {
     g_clear_pointer(&lineup->candidates, g_array_unref);

@@ -47,6 +47,8 @@ void lineup_choose(struct lineup *lineup, const struct config *config, const str
                    const struct subject *subject);
 void lineup_done(struct lineup *lineup);
 
+bool lineup_has(const struct lineup *lineup, const struct solver *solver);
+
 /* Whether `has` holds for a list of constructs. */
 bool constructs_hold(const char *constructs, bool (*has)(const void *, const char *),
                      const void *input);

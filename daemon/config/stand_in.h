@@ -17,8 +17,8 @@ struct reply_format {
     const char *floats;   /* named, as in (_ NaN 8 24) and Float32; or bits */
     const char *rounding; /* long or short; NULL keeps the winner's */
     const char *arrays;   /* standard or own */
-    const char *echo;     /* quoted, bare, or acknowledged: quoted, and then success if that is on */
-    const char *reset;    /* keeps-success or ends-success */
+    const char *echo;  /* quoted, bare, or acknowledged: quoted, and then success if that is on */
+    const char *reset; /* keeps-success or ends-success */
     const char *whole_real, *fraction, *negative_fraction;
     const char *values, *one_value, *model, *core, *assumptions, *assignment;
     const char *definition;           /* of the name, the parameters, the sort and the value */

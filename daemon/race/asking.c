@@ -139,7 +139,7 @@ const struct solver *asking_callers_solver(const struct session *session)
 {
     const struct profile *own =
         session->state->persona ? session->state->persona : session->field->author;
-    return own && are_candidates(session->field, own->base.name) ? &own->base : NULL;
+    return own && lineup_has(&session->field->lineup, &own->base) ? &own->base : NULL;
 }
 
 /* A query that was not recorded, or whose solvers are not here, is raced as usual. */

@@ -153,6 +153,13 @@ static bool ask_after_check(struct session *session)
         !(alive && last->source->profile == own->profile))
         return ask_without_check(session);
 
+    if (last->loose && last->status == RUN_SAT && !is_about_solver(query) &&
+        !(alive && lineup_has(&session->field->lineup, last->source))) {
+        reply_error(session, "the solver whose model has been shown cannot answer this, and "
+                             "another would have a different model; check again first");
+        return false;
+    }
+
     /* Facts about the solver are not worth solving the query again for. */
     bool needs_check = alive || (decided && !is_about_solver(query));
     struct heat heat = heat_for_query(session, needs_check);

@@ -104,14 +104,6 @@ static const struct solver *pick(const struct lineup *lineup, bool quick, bool i
     return best;
 }
 
-static bool is_candidate(const struct lineup *lineup, const struct solver *solver)
-{
-    for (size_t i = 0; i < lineup->candidates->len; i++)
-        if (solver_at(lineup, i) == solver)
-            return true;
-    return false;
-}
-
 /* On most checks, start-up or the round trip is the whole cost. So a tiny script goes first to the
  * solver that starts soonest, and one with many checks to the solver that turns them round soonest.
  */
@@ -123,10 +115,10 @@ void planner_open(struct heat *heat, const struct smt_field *field, const struct
     bool tiny = state->script->walker.tally.arity.count < TINY_TERMS;
     bool many_checks =
         !state->whole || state->coming[SMT_CHECK_SAT] || state->coming[SMT_CHECK_SAT_ASSUMING];
-    if (is_candidate(lineup, incumbent) || is_candidate(lineup, author) || many_checks) {
-        heat->favourite = is_candidate(lineup, incumbent) ? incumbent
-                          : is_candidate(lineup, author)  ? author
-                                                          : pick(lineup, true, true);
+    if (lineup_has(lineup, incumbent) || lineup_has(lineup, author) || many_checks) {
+        heat->favourite = lineup_has(lineup, incumbent) ? incumbent
+                          : lineup_has(lineup, author)  ? author
+                                                        : pick(lineup, true, true);
         heat->alone_s = EASY_TRY_S;
         heat->lead_s = LEAD_S;
     } else {

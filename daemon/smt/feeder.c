@@ -133,12 +133,22 @@ static void write_option(struct smt_feeder *feeder, GString *out, const struct s
 }
 
 /* A solver that stops by itself keeps its state and its statistics. Its clock also runs while it is
- * suspended, so it gets only a limit that is by the wall clock. */
-static bool gets_option(const struct smt_feeder *feeder, const struct smt_option *option)
+ * suspended, so it gets only a limit that is by the wall clock. A check that it repeats for a query
+ * has the limit lifted, since the caller is owed that reply. */
+static void write_limits(struct smt_feeder *feeder, GString *out)
 {
-    return smt_option_matters(option) ||
-           (option->command && option->class == SMT_OPTION_LIMIT && feeder->state->wall_clock &&
-            feeder->profile->stops_itself);
+    const struct smt_options *options = &feeder->state->options;
+    if (!feeder->step.check || !feeder->state->wall_clock || !feeder->profile->stops_itself)
+        return;
+    for (size_t i = 0; i < options->all->len; i++) {
+        const struct smt_option *option = options->all->pdata[i];
+        if (option->value && option->stances[feeder->profile->index].claim == SMT_OPTION_LIMIT &&
+            (feeder->step.query ? feeder->limits_serial : option->serial > feeder->limits_serial))
+            write_line(feeder, out, (struct smt_exchange){.kind = SMT_EXCHANGE_OPTIONAL},
+                       "(set-option :%s %s)", option->name,
+                       feeder->step.query ? "0" : option->value);
+    }
+    feeder->limits_serial = feeder->step.query ? 0 : options->serial;
 }
 
 static void write_options(struct smt_feeder *feeder, GString *out)
@@ -153,7 +163,7 @@ static void write_options(struct smt_feeder *feeder, GString *out)
     for (size_t i = 0;
          feeder->options_serial < state->options.serial && i < state->options.all->len; i++) {
         const struct smt_option *option = state->options.all->pdata[i];
-        if (gets_option(feeder, option) && option->serial > feeder->options_serial)
+        if (smt_option_matters(option) && option->serial > feeder->options_serial)
             write_option(feeder, out, option);
     }
     feeder->options_serial = state->options.serial;
@@ -188,6 +198,7 @@ static void write_settings(struct smt_feeder *feeder, GString *out)
         g_array_set_size(feeder->scopes, 0);
     }
     write_options(feeder, out);
+    write_limits(feeder, out);
 
     /* A question about the solver needs no state, and must not stop the logic being set later. */
     const struct smt_command *query = feeder->step.query;

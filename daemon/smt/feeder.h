@@ -43,7 +43,7 @@ struct smt_feeder {
     /* What the solver has: */
     uint64_t generation;
     uint32_t prepared_for;
-    uint64_t options_serial;
+    uint64_t options_serial, limits_serial;
     char logic[SMT_MAX_LOGIC]; /* as sent; empty for none */
     bool started;              /* it has had a command that fixes the logic */
     GArray *scopes;

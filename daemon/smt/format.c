@@ -81,9 +81,9 @@ static void list_definition(struct formatting *f, size_t at)
     if (smt_values_repeats_script(f->state, reply, at)) {
         if (!f->native) /* only some solvers list these */
             return;
-    } else if (is_function) {
+    } else if (is_function || !smt_values_is_declared(f->state, reply, at)) {
         f->loose = true;
-    } else if (!strchr(name, '!')) {
+    } else {
         pin(f, name, value);
     }
     const char *template = is_function && !strstr(f->format->definition, "{2}")

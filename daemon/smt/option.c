@@ -67,7 +67,8 @@ static enum smt_option_class claim_of(const struct profile *profile, const char 
     return tuning ? SMT_OPTION_TUNING : SMT_OPTION_UNCLAIMED;
 }
 
-static struct smt_option *classify(const struct config *config, const char *name)
+static struct smt_option *classify(const struct config *config, const struct profile *persona,
+                                   const char *name)
 {
     struct smt_option *option = g_new0(struct smt_option, 1);
     option->name = g_strdup(name);
@@ -81,7 +82,7 @@ static struct smt_option *classify(const struct config *config, const char *name
         const struct profile *profile = config->profiles->pdata[i];
         enum smt_option_class claim = option->stances[i].claim = claim_of(profile, name);
         option->class = MAX(option->class, claim);
-        option->prints |= prints_of(profile, name);
+        option->prints |= !persona || profile == persona ? prints_of(profile, name) : 0;
         option->outlives_reset |= claim && profile->options_outlive_reset;
     }
     return option;
@@ -104,7 +105,7 @@ static void free_option(void *data)
 
 void smt_options_init(struct smt_options *options, const struct config *config)
 {
-    *options = (struct smt_options){config, g_ptr_array_new_with_free_func(free_option),
+    *options = (struct smt_options){config, .all = g_ptr_array_new_with_free_func(free_option),
                                     .by_name = g_hash_table_new(hash_name, names_equal)};
 }
 
@@ -136,7 +137,7 @@ int smt_options_set(struct smt_options *options, const struct smt_command *comma
     if (!option) {
         if (options->all->len == MAX_OPTIONS)
             return error_set(error, -EINVAL, "a script can set at most %d options", MAX_OPTIONS);
-        option = classify(options->config, keyword + 1);
+        option = classify(options->config, options->persona, keyword + 1);
         g_ptr_array_add(options->all, option);
         g_hash_table_insert(options->by_name, option->name, option);
     }
@@ -154,7 +155,9 @@ int smt_options_set(struct smt_options *options, const struct smt_command *comma
     option->command = smt_command_copy(command);
     option->value = g_steal_pointer(&value);
     option->serial = ++options->serial;
-    options->prints &= ~option->prints;
+    /* Turning off a mode that implies success leaves that on. */
+    unsigned kept = names_equal(option->name, "print-success") ? 0 : 1U << PRINTS_SUCCESS;
+    options->prints &= ~option->prints | kept;
     options->prints |= g_strcmp0(option->value, "true") == 0 ? option->prints : 0;
     return 0;
 }
@@ -209,7 +212,7 @@ bool smt_option_is_harmless(const struct config *config, const char *name)
 {
     if (!smt_name_is_plain(name, MAX_NAME))
         return false;
-    struct smt_option *option = classify(config, name);
+    struct smt_option *option = classify(config, NULL, name);
     bool harmless = option->class != SMT_OPTION_IGNORED;
     free_option(option);
     return harmless;

@@ -33,7 +33,8 @@ struct smt_option {
 
 struct smt_options {
     const struct config *config;
-    GPtrArray *all; /* of struct smt_option, in the order of first setting */
+    const struct profile *persona; /* if there is one, only its options ask for output */
+    GPtrArray *all;                /* of struct smt_option, in the order of first setting */
     GHashTable *by_name;
     uint64_t serial;         /* of the latest setting */
     uint64_t meaning_serial; /* of the latest that may have changed the meaning */

@@ -68,7 +68,7 @@ static void choose_format(struct smt_state *state)
 
 void smt_state_impersonate(struct smt_state *state, const struct profile *persona)
 {
-    state->persona = persona;
+    state->persona = state->options.persona = persona;
     choose_format(state);
 }
 

@@ -53,7 +53,7 @@ struct smt_state *smt_state_new(struct smt_script *script, const struct config *
                                 enum smt_keeping keeping);
 void smt_state_free(struct smt_state *state);
 
-/* Makes the replies look like that solver's. Call before the first advance. */
+/* Makes the replies look like that solver's. Call before any option is set. */
 void smt_state_impersonate(struct smt_state *state, const struct profile *persona);
 
 /* Sets an option from outside the script, as NAME=VALUE. Call before the first advance. */

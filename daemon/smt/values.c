@@ -24,6 +24,13 @@ bool smt_values_is_definition(const struct smt_tokens *model, size_t at)
            smt_tokens_is_list(model, at + 3);
 }
 
+bool smt_values_is_declared(const struct smt_state *state, const struct smt_tokens *model,
+                            size_t at)
+{
+    const struct smt_symbol *symbol = symbol_at(state, model, at + 2);
+    return symbol && symbol->has_value;
+}
+
 bool smt_values_repeats_script(const struct smt_state *state, const struct smt_tokens *model,
                                size_t at)
 {
@@ -106,8 +113,11 @@ static void judge_definition(struct judging *judging, size_t at)
     bool is_function = smt_tokens_items(reply, at + 3) > 0;
     if (judging->minds_dialect) {
         bind_names(judging, at + 3);
-        if (!symbol_at(judging->state, reply, at + 2) ||
-            (is_function && !strstr(judging->state->format.definition, "{2}")))
+        /* No pin holds a function. So where any question may follow, even one that only the
+         * caller's solver understands, that solver must be the one to show it. */
+        bool takes_functions =
+            judging->state->whole && strstr(judging->state->format.definition, "{2}");
+        if (!smt_values_is_declared(judging->state, reply, at) || (is_function && !takes_functions))
             find(judging, SMT_FOREIGN);
     }
     judge_term(judging, smt_tokens_after(reply, smt_tokens_after(reply, at + 3)), is_function);

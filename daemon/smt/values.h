@@ -19,6 +19,10 @@ enum smt_fitness smt_values_fitness(const struct smt_state *state, const struct 
 /* Whether the entry of a model at `at` is (define-fun NAME (PARAMETERS) SORT VALUE). */
 bool smt_values_is_definition(const struct smt_tokens *model, size_t at);
 
+/* Whether that definition is of a constant or function that the script has declared. */
+bool smt_values_is_declared(const struct smt_state *state, const struct smt_tokens *model,
+                            size_t at);
+
 /* Whether that definition only repeats one of the script's own, or a named formula. */
 bool smt_values_repeats_script(const struct smt_state *state, const struct smt_tokens *model,
                                size_t at);

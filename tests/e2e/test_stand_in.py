@@ -76,6 +76,11 @@ def test_the_comparison_sees_a_difference_in_format(command, ours, theirs):
         ("z3 smtlib2_compliant=true", '(check-sat)(push 1)(echo "a")', 'sat\nsuccess\n"a"\n'),
         ("cvc5 --dump-models", NIBBLE, "sat\n(\n(define-fun n () (_ BitVec 4) #b1100)\n)\n"),
         ("cvc5 --dump-unsat-cores", CLASH, "unsat\n(\nclash\n)\n"),
+        ("z3 --model --T:60", CLASH, "unsat\n"),
+        ("z3 model_evaluator.completion=true", NIBBLE + "(get-value (n))", "sat\n((n #xc))\n"),
+        ("z3 --solver cvc5 model_compress=false", NIBBLE, "sat\n"),
+        ("z3 print-success=true smtlib2_compliant=false", "(push 1)", "success\n"),
+        ("cvc5 --stats", NIBBLE, "sat\n"),
         ("cvc5 -v", NIBBLE, "sat\n"),
         ("cvc5 -iq --decision justification -s5", NIBBLE, "sat\n"),
         (
@@ -138,6 +143,30 @@ def test_statistics_have_the_solvers_own_keys(real, dialect, query):
     script = f"(set-option :timeout 200){dialect}{query}(get-info :all-statistics)"
     assert ":rlimit-count" in run(real, "z3", script).stdout
     assert ":rlimit-count" in real.run("solve", "-", stdin=script.encode()).stdout
+
+
+@pytest.mark.parametrize(
+    "script, term",
+    [
+        ("(declare-const x!1 Int)(assert (or (> x!1 30) (< x!1 (- 50))))", "x!1"),
+        ("(declare-fun g (Int) Int)(assert (> (g 1) 3))(assert (< (g 2) (- 9)))", "(g 77)"),
+    ],
+)
+def test_a_question_that_only_the_callers_solver_knows_is_about_the_model_shown(real, script, term):
+    with Talk(named(real, "z3")) as talk:
+        assert talk.say(f"(set-logic QF_UFLIA){script}(check-sat)") == "sat"
+        model, value = talk.say("(get-model)"), talk.say(f"(eval {term})")
+    with Talk(["z3", "-in"]) as judge:
+        assert judge.say(f"{model[1:-1]}(simplify {term})") == value
+
+
+def test_a_cached_verdict_has_its_model_under_a_shorter_limit(real):
+    script = """(set-logic QF_BV)(declare-const x (_ BitVec 16))(declare-const y (_ BitVec 16))
+        (assert (bvult x y))
+        (assert (= (bvmul ((_ zero_extend 16) x) ((_ zero_extend 16) y)) (_ bv3004793567 32)))"""
+    for flags, question, reply in (([], "", "sat"), (["-t:1"], "(get-value (x))", "sat\n((x #")):
+        with Talk(named(real, "z3", "--solver", "z3", *flags)) as talk:
+            assert talk.say(f"{script}(check-sat){question}").startswith(reply)
 
 
 def test_values_of_a_declared_sort_are_named_as_the_callers_solver_names_them(real):

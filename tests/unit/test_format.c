@@ -3,7 +3,8 @@
 
 static char *format(const char *query, const char *reply, GString *pins)
 {
-    g_autofree char *text = g_strconcat("(check-sat-assuming (p (not |q|)))", query, NULL);
+    g_autofree char *text =
+        g_strconcat("(declare-const b Bool)(check-sat-assuming (p (not |q|)))", query, NULL);
     g_autoptr(state_t) state = first_check(text);
     g_autofree struct smt_command *check = smt_command_copy(state->command);
     ck_assert_int_eq(advance(state, NULL), SMT_NEEDS_QUERY);
