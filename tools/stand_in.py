@@ -17,7 +17,7 @@ from tools.daemon import PROGRAMS, Daemon
 from tools.random_sessions import THEORIES, Generator, Step
 from tools.talk import END, Talk
 
-PATIENCE_S = 5
+PATIENCE_S = 2  # with the real solver
 QUESTIONS = [
     "(get-info :name)",
     "(get-info :version)",
@@ -128,9 +128,9 @@ def with_markers(commands: list[str]) -> bytes:
     return "".join(f'{command}\n(echo "{END}")\n' for command in commands).encode()
 
 
-def replies_of(command: list[str], script: bytes) -> list[str]:
+def replies_of(command: list[str], script: bytes, patience_s: float = 60) -> list[str]:
     """Raises a SubprocessError if the program crashes, or is stuck on one of these easy checks."""
-    done = subprocess.run(command, input=script, capture_output=True, timeout=PATIENCE_S)
+    done = subprocess.run(command, input=script, capture_output=True, timeout=patience_s)
     if done.returncode < 0:
         done.check_returncode()
     return [reply.rstrip("\n") for reply in re.split(f'"?{END}"?\n', done.stdout.decode())[:-1]]
@@ -198,7 +198,7 @@ def is_refuted(exchanges: list[Exchange]) -> bool:
 def compare(real: list[str], exchanges: list[Exchange], where: str, findings: Findings) -> None:
     exchanges = with_probes(exchanges)
     try:
-        theirs = replies_of(real, with_markers([each.command for each in exchanges]))
+        theirs = replies_of(real, with_markers([each.command for each in exchanges]), PATIENCE_S)
     except subprocess.SubprocessError:
         findings.unfinished.append(where)
         return
