@@ -21,7 +21,7 @@ def try_persona(name: str, folder: Path) -> stand_in.Findings:
 def run(_: Corpus, scratch: Path) -> bool:
     names = list(stand_in.PERSONAS)
     faults = 0
-    with ProcessPoolExecutor(len(names)) as pool:
+    with ProcessPoolExecutor() as pool:
         for name, found in zip(names, pool.map(try_persona, names, [scratch] * len(names))):
             print(
                 f"{name}: {SESSIONS} sessions, {found.replies} replies;"
