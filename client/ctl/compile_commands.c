@@ -21,7 +21,7 @@
     "-Wp,-[DU][^,]*(,-[DU][^,]*)*|-m(32|64|arch=.*|tune=.*|fpmath=sse)|"                           \
     "-m(mmx|s?sse.*|avx.*|aes|sha|pclmul|popcnt|lzcnt|bmi2?|adx|crc32|cx16|f16c|rdrnd|rdseed)|"    \
     "-f(no-)?(pic|PIC|pie|PIE|stack-protector.*|cf-protection.*|sanitize.*|exceptions|openmp.*)|"  \
-    "-f(freestanding|hosted|signed-char|no-unsigned-char|no-math-errno)"
+    "-f(freestanding|hosted|signed-char|no-unsigned-char|no-math-errno|fp-contract=off)"
 
 /* They are about messages, output files, linking or optimisations that keep the meaning. */
 #define DROPPED                                                                                    \
@@ -34,7 +34,7 @@
     "strict-aliasing|inline.*|unroll-.*|tree-.*|(slp-)?vectorize|align-.*|ident|analyzer|"         \
     "stack-(clash-protection|usage|check)|semantic-interposition|profile-.*|test-coverage|"        \
     "optimize-sibling-calls|delete-null-pointer-checks|trivial-auto-var-init=.*|"                  \
-    "zero-call-used-regs=.*|strict-flex-arrays.*|record-gcc-switches|fp-contract=off)|"            \
+    "zero-call-used-regs=.*|strict-flex-arrays.*|record-gcc-switches)|"                            \
     "-fno-(fast-math|short-enums|wrapv|trapv)|-fexcess-precision=standard"
 
 static bool is_among(const char *word, const char *list, const char *ending)
@@ -83,7 +83,8 @@ int compile_commands_parse(const char *path, const GString *text, GHashTable **o
         g_autofree char *file = full_path(text_at(entry, "file"), folder);
         json_object_set_new(entry, "directory", json_string_nocheck(folder));
         if (!g_hash_table_contains(commands, file))
-            g_hash_table_insert(commands, g_steal_pointer(&file), json_copy(entry));
+            g_hash_table_insert(commands, g_strdup(file), json_array());
+        json_array_append(g_hash_table_lookup(commands, file), entry);
     }
     *out = g_steal_pointer(&commands);
     return 0;
@@ -124,13 +125,9 @@ static const char *take_flags(char **word, GPtrArray *flags)
     return NULL;
 }
 
-int compile_commands_find(GHashTable *commands, const char *file, struct compile_command *out,
-                          struct error *error)
+static int read_entry(const json_t *entry, const char *file, struct compile_command *out,
+                      struct error *error)
 {
-    g_autofree char *path = full_path(file, NULL);
-    const json_t *entry = g_hash_table_lookup(commands, path);
-    if (!entry)
-        return error_set(error, -ENOENT, "the compile commands have no entry for %s", path);
     g_auto(GStrv) words = words_of(entry);
     if (!words)
         return error_set(error, -EINVAL, "the compile command of %s is empty or has an open quote",
@@ -155,9 +152,41 @@ int compile_commands_find(GHashTable *commands, const char *file, struct compile
     return 0;
 }
 
+static bool are_alike(const struct compile_command *one, const struct compile_command *other)
+{
+    bool alike =
+        g_str_equal(one->compiler, other->compiler) && one->flags->len == other->flags->len;
+    for (size_t i = 0; alike && i < one->flags->len; i++)
+        alike = g_str_equal(one->flags->pdata[i], other->flags->pdata[i]);
+    return alike;
+}
+
+int compile_commands_find(GHashTable *commands, const char *file, struct compile_command *out,
+                          struct error *error)
+{
+    g_autofree char *path = full_path(file, NULL);
+    const json_t *entries = g_hash_table_lookup(commands, path);
+    if (!entries)
+        return error_set(error, -ENOENT, "the compile commands have no entry for %s", path);
+    int r = read_entry(json_array_get(entries, 0), file, out, error);
+    for (size_t i = 1; r == 0 && i < json_array_size(entries); i++) {
+        struct compile_command other = {0};
+        r = read_entry(json_array_get(entries, i), file, &other, error);
+        if (r == 0 && other.flags && !are_alike(out, &other))
+            r = error_set(error, -EINVAL,
+                          "the compile commands build %s in different ways; give -p a file with "
+                          "only one of them",
+                          file);
+        compile_command_done(&other);
+        if (r < 0)
+            compile_command_done(out);
+    }
+    return r;
+}
+
 void compile_command_done(struct compile_command *command)
 {
-    g_free(command->folder);
-    g_free(command->compiler);
+    g_clear_pointer(&command->folder, g_free);
+    g_clear_pointer(&command->compiler, g_free);
     g_clear_pointer(&command->flags, g_ptr_array_unref);
 }

@@ -9,12 +9,23 @@
 #include <stdlib.h>
 
 /* Why a file that might be an input is not taken. */
-enum omission { HIDDEN, NOT_A_FILE, ARCHIVE, PACKED_C, CPLUSPLUS, SCRIPT, TWIN, OMISSION_COUNT };
+enum omission {
+    HIDDEN,
+    NOT_A_FILE,
+    ARCHIVE,
+    ODD_PACKING,
+    PACKED_C,
+    CPLUSPLUS,
+    SCRIPT,
+    TWIN,
+    OMISSION_COUNT
+};
 
 static const char *const omission_reasons[OMISSION_COUNT] = {
     [HIDDEN] = "hidden files are taken only when they are named",
     [NOT_A_FILE] = "broken links, pipes and devices are not read",
     [ARCHIVE] = "archives must be unpacked first",
+    [ODD_PACKING] = "only gzip, bzip2, xz and zstd are unpacked",
     [PACKED_C] = "C files and task definitions must be unpacked first",
     [CPLUSPLUS] = "C++ is not verified",
     [SCRIPT] = "--property and --link are for C",
@@ -45,7 +56,12 @@ static bool has_ending(const char *path, const char *const *endings)
 
 bool folder_is_script(const char *path)
 {
-    return HAS_ENDING(path, ".smt2", ".smt");
+    return HAS_ENDING(path, ".smt2", ".smt", ".smtlib", ".smtlib2");
+}
+
+static bool is_cplusplus(const char *path)
+{
+    return g_str_has_suffix(path, ".C") || HAS_ENDING(path, ".cpp", ".cc", ".cxx");
 }
 
 static void omit(struct walk *walk, enum omission why, const char *path)
@@ -110,7 +126,8 @@ static bool is_input(struct walk *walk, const FTSENT *entry, bool hidden)
     const char *path = entry->fts_path;
     if (walk->tasks && !walk->cli->link && program_is_definition(path))
         return entry->fts_info == FTS_DEFAULT || take_definition(walk, path, hidden);
-    return (walk->scripts && folder_is_script(path)) || (walk->tasks && program_is_source(path));
+    return (walk->scripts && folder_is_script(path)) ||
+           (walk->tasks && program_is_source(path) && !is_cplusplus(path));
 }
 
 static void visit_file(struct walk *walk, const FTSENT *entry, bool hidden)
@@ -127,10 +144,12 @@ static void visit_file(struct walk *walk, const FTSENT *entry, bool hidden)
         omit(walk, NOT_A_FILE, path);
     } else if (HAS_ENDING(path, ".tar", ".tgz", ".tbz2", ".txz", ".zip", ".7z")) {
         omit(walk, ARCHIVE, path);
+    } else if (HAS_ENDING(path, ".lz4", ".lz", ".lzma", ".lzo", ".br", ".z")) {
+        omit(walk, ODD_PACKING, path);
     } else if (walk->tasks && path[input_plain_length(path)] &&
                HAS_ENDING(path, ".c", ".i", ".yml")) {
         omit(walk, PACKED_C, path);
-    } else if (walk->tasks && HAS_ENDING(path, ".cpp", ".cc", ".cxx")) {
+    } else if (walk->tasks && is_cplusplus(path)) {
         omit(walk, CPLUSPLUS, path);
     } else if (walk->cli->takes == TAKES_BOTH && folder_is_script(path)) {
         omit(walk, SCRIPT, path);

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/paths.h"
+#include "base/property.h"
 #include "capture.h"
 
 #include <errno.h>
@@ -35,8 +36,9 @@ static const char *const second_time[] = {"-Ulinux", "-Uunix", "-Ui386", NULL};
 /* A comment that starts with one of ACSL's keywords, and so is not Doxygen's or Splint's. Literals
  * and other comments are skipped. */
 #define ANNOTATION                                                                                 \
-    "/[*/]@[\\s@]*(?:assert|check|admit|requires|ensures|assigns|allocates|frees|exits|behavior|"  \
-    "terminates|decreases|loop|invariant|ghost|for|lemma|(?:global|type|weak|strong)\\s+\\w+)\\s|" \
+    "/[*/]@(?:[\\s@]|//.*\\n)*+(?:assert|check|admit|requires|ensures|assigns|allocates|frees|"    \
+    "exits|behavior|terminates|decreases|loop|invariant|ghost|for|lemma|predicate|logic|"          \
+    "axiomatic|inductive|(?:global|type|weak|strong)\\s+\\w+)[\\s(\\\\!*+~-]|"                     \
     "(?:\"(?:[^\"\\\\\\n]|\\\\.)*+\"|'(?:[^'\\\\\\n]|\\\\.)*+'|//.*|/\\*(?s:.*?)\\*/)(*SKIP)(*F)"
 
 static void add_words(GPtrArray *command, const char *const *words)
@@ -89,6 +91,17 @@ static int list_macros(const struct preprocessing *how, char **macros, struct er
     return r;
 }
 
+/* Whether a * b + c may be rounded only once. gcc does that when it optimises GNU C. */
+static bool fuses(const struct preprocessing *how, const char *macros)
+{
+    return (strstr(macros, "#define __FMA__ ") || strstr(macros, "#define __FMA4__ ") ||
+            strstr(macros, "#define __AVX512F__ ")) &&
+           (how->is_clang || (strstr(macros, "#define __OPTIMIZE__ ") &&
+                              !strstr(macros, "#define __STRICT_ANSI__ "))) &&
+           !g_ptr_array_find_with_equal_func((GPtrArray *)how->flags, "-ffp-contract=off",
+                                             g_str_equal, NULL);
+}
+
 int preprocess_find_target(struct preprocessing *how, struct error *error)
 {
     g_autofree char *macros = NULL;
@@ -103,6 +116,7 @@ int preprocess_find_target(struct preprocessing *how, struct error *error)
                          "%s builds it for another target; the verifiers know only Linux on x86",
                          how->compiler);
     how->is_clang = strstr(macros, "#define __clang__ ");
+    how->excess_precision = !strstr(macros, "#define __FLT_EVAL_METHOD__ 0") || fuses(how, macros);
     return 0;
 }
 
@@ -204,6 +218,8 @@ int preprocess(const char *path, const struct preprocessing *how, GString *into,
         error_describe(error, "cannot preprocess %s: %s", path, error->message);
     else if (how->refuse_annotations)
         r = check_comments(command, how, input, error);
+    if (r == 0 && how->excess_precision)
+        g_string_append(into, "typedef int " PROPERTY_EXCESS_PRECISION ";\n");
     if (from_input)
         close(input);
     return r;

@@ -12,12 +12,13 @@ struct preprocessing {
     const char *folder;     /* to run in, or NULL */
     const GPtrArray *flags; /* of char * */
     bool ilp32, is_clang;
+    bool excess_precision;   /* the build does not round each floating-point result */
     bool refuse_annotations; /* a specification in a comment is an error */
     size_t max_bytes;        /* of all the text together */
 };
 
-/* Asks the compiler, with these flags, for `ilp32` and `is_clang`. Fails for a target other than
- * Linux on x86. */
+/* Asks the compiler, with these flags, for `ilp32`, `is_clang` and `excess_precision`. Fails for a
+ * target other than Linux on x86. */
 int preprocess_find_target(struct preprocessing *how, struct error *error);
 
 /* Appends the result to `into`. "-" is standard input. */

@@ -181,9 +181,11 @@ static void add_options(const struct loader *l, GPtrArray *flags, bool moves)
         g_ptr_array_add(flags, g_strdup("-D"));
         g_ptr_array_add(flags, g_strdup(*macro));
     }
-    if (l->wanted >> PROPERTY_ASSERTIONS &
-        1) /* a release build's flags would leave none to check */
+    /* A release build's flags would leave none to check. What -Wp passes on is read last. */
+    if (l->wanted >> PROPERTY_ASSERTIONS & 1) {
         g_ptr_array_add(flags, g_strdup("-UNDEBUG"));
+        g_ptr_array_add(flags, g_strdup("-Wp,-UNDEBUG"));
+    }
 }
 
 static int add_unit(struct loader *l, const char *file, GString *text, struct error *error)

@@ -91,6 +91,11 @@ unsound:
     why: atomic arithmetic wraps around
   - from: '6.0'
     verdicts: false
+    logics: no-overflow
+    uses: atomic_updates
+    why: it does not let ++ and += wrap around on an _Atomic object
+  - from: '6.0'
+    verdicts: false
     uses: [atomics, thread_starts]
     why: it takes _Atomic variables to be plain ones
   - verdicts: true
@@ -105,7 +110,7 @@ unsound:
     verdicts: true
     uses:
       - checks_memory
-      - library_pointer_calls
+      - io_buffers
       - >-
         printf() fprintf() dprintf() vprintf() vfprintf() snprintf() vsnprintf() scanf() fscanf() sscanf()
         puts() fputs() fwrite() write() open() fopen()
@@ -158,3 +163,7 @@ unsound:
     logics: no-overflow
     says: '^  !overflow\("-", [^,]*\*'
     why: it takes a negative difference of pointers for an overflow
+  - from: '6.0'
+    verdicts: true
+    uses: [checks_memory, writable_constants, pointer_writes library_pointer_calls]
+    why: it lets a program write to string literals and const objects

@@ -138,6 +138,11 @@ unsound:
     why: atomic arithmetic wraps around
   - from: '7.7'
     verdicts: false
+    logics: no-overflow
+    uses: atomic_updates
+    why: it does not let ++ and += wrap around on an _Atomic object
+  - from: '7.7'
+    verdicts: false
     uses: [atomics, thread_starts]
     why: it takes _Atomic variables to be plain ones
   - verdicts: true
@@ -190,7 +195,7 @@ unsound:
     verdicts: true
     uses:
       - checks_memory
-      - library_pointer_calls
+      - io_buffers
       - >-
         printf() fprintf() dprintf() vprintf() vfprintf() snprintf() vsnprintf() scanf() fscanf() sscanf()
         puts() fputs() fwrite() write() open() fopen()

@@ -58,14 +58,13 @@ unsound:
     why: it does not follow inline assembly, aliases, long jumps or functions that attributes call
   - from: '25.0'
     verdicts: true
-    logics: no-overflow
-    uses: [divisions, nonlinear_operations]
+    uses: [checks_overflow, signed_remainders]
     why: it does not check INT_MIN % -1
   - from: '25.0'
     verdicts: true
     uses:
       - checks_memory
-      - library_pointer_calls
+      - io_buffers
       - printf() fprintf() dprintf() sprintf() snprintf() syslog() scanf() fscanf() sscanf()
     why: it does not check the buffers that printf and scanf are given
   - from: '25.0'

@@ -44,3 +44,6 @@ void specification_done(struct specification *specification);
 char *specification_print(enum property property, const char *entry, const char *error_function);
 
 bool is_c_identifier(const char *text);
+
+/* vselctl declares this name in a program whose build does not round each floating-point result. */
+#define PROPERTY_EXCESS_PRECISION "__vsel_excess_precision"

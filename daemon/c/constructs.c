@@ -15,8 +15,12 @@ static const struct {
     {C_THREAD_LOCALS, "__thread _Thread_local thread_local"},
     {C_ATOMICS, "_Atomic"},
     {C_GENERIC_SELECTIONS, "_Generic"},
+    {C_ATOMIC_UPDATES, "_Atomic"},
+    {C_IO_BUFFERS, C_IO_FUNCTIONS},
     /* No word betrays these, and they are too rare to distrust every such program for. */
     {C_LONG_DOUBLES, ""},
+    {C_WRITABLE_CONSTANTS, ""},
+    {C_SIGNED_REMAINDERS, ""},
     {C_CASE_RANGES, ""},
     {C_INDEX_RANGES, ""},
     {C_ENUM_ARITHMETIC, ""},
@@ -83,6 +87,9 @@ bool c_part_has(const struct c_part *part, const char *construct)
     if (feature < 0)
         return task->uses ? holds(task->uses, construct) : may_use(&task->source, construct);
     if (feature == C_entry_pointers && g_str_equal(task->question.entry, "main"))
+        return false;
+    if ((feature == C_entry_pointers || feature == C_main_pointers) &&
+        task->source.entry_takes_nothing)
         return false;
     return part->features[feature] > 0 || (task->unread && feature < C_PROGRAM_FEATURE_COUNT);
 }

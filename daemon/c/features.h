@@ -80,6 +80,16 @@ enum {
 #define C_WIDENED_UPDATES "widened_updates"
 #define C_CONVERTING_UPDATES "converting_updates"
 #define C_CHANGED_ARRAY_SIZES "changed_array_sizes"
+#define C_WRITABLE_CONSTANTS "writable_constants"
+#define C_SIGNED_REMAINDERS "signed_remainders"
+#define C_ATOMIC_UPDATES "atomic_updates"
+#define C_IO_BUFFERS "io_buffers"
+#define C_IO_FUNCTIONS                                                                             \
+    "printf fprintf dprintf sprintf snprintf vprintf vfprintf vsnprintf syslog scanf fscanf "      \
+    "sscanf puts fputs fwrite write open fopen"
+
+/* Among those lines, it starts one that says why no verifier can be given the program. */
+#define C_EXTRACT_OBSTACLE "obstacle: "
 
 /* Ended by NULL. */
 const char *const *c_feature_names(void);

@@ -12,6 +12,16 @@
     "^__(?:CPROVER|ESBMC)_(?:requires|ensures|assigns|frees|loop_invariant|loop_assigns|"          \
     "decreases)$"
 
+/* Attributes that change the meaning, and that some verifier drops. The modes that pass are spelled
+ * as in the C library's headers. */
+#define DROPPED_ATTRIBUTE                                                                          \
+    "^(?:__)?(?:(?:scalar_storage_order|ms_struct)(?:__)?\\b|"                                     \
+    "mode(?:__)?\\s*\\((?!\\s*__(?:[QHSDT]I|TC|word)__)|"                                          \
+    "optimize(?:__)?\\s*\\((?!(?:[\\s,\"]|-?O?[0-3sgz]\\b|(?:-f)?(?:no-)?"                         \
+    "(?:unroll|tree|inline|omit|align|stack)[a-z-]*)*+\\)))"
+
+enum { LOOK_AHEAD_BYTES = 200 };
+
 struct open_call {
     uint32_t mention;
     size_t parentheses, braces; /* around it */
@@ -27,6 +37,7 @@ struct scanner {
     struct c_token before, token, after;
     GString *declared; /* the function that a body at the top would belong to */
     bool after_attribute;
+    size_t attribute_depth; /* the parentheses around the names in the open __attribute__, or 0 */
     const char *entry;
     bool in_function;
     GHashTable *file_indices; /* 1 + the index of each file */
@@ -122,6 +133,28 @@ static enum c_mention_kind mention_kind(const struct scanner *s)
     return declares ? C_MENTION_DECLARATION : C_MENTION_CALL;
 }
 
+/* Matches the text from the present token on. */
+static bool goes_on_as(const struct scanner *s, const char *pattern)
+{
+    g_autofree char *text = g_strndup(s->token.text, LOOK_AHEAD_BYTES);
+    return g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
+}
+
+static void look_for_extension(struct scanner *s, const char *word)
+{
+    static const char *const assembly[] = {"__asm__", "__asm", "asm", NULL};
+    if (g_str_has_prefix(word, "__attribute"))
+        s->attribute_depth = s->parentheses + 2;
+    else if (s->attribute_depth && s->parentheses == s->attribute_depth &&
+             (strstr(word, "mode") || strstr(word, "optimize") || strstr(word, "_struct") ||
+              strstr(word, "_order")) && /* spares the many others a match */
+             goes_on_as(s, DROPPED_ATTRIBUTE))
+        add_obstacle(s, NULL, "the attribute", word);
+    else if (!s->braces && is_among(&s->token, assembly) && is_mark(&s->after, '(') &&
+             (!s->before.text || is_mark(&s->before, ';') || is_mark(&s->before, '}')))
+        add_obstacle(s, NULL, "assembly", "outside a function");
+}
+
 static void take_word(struct scanner *s)
 {
     static const char *const attributes[] = {"__attribute__", "__attribute", "__asm__",
@@ -133,6 +166,10 @@ static void take_word(struct scanner *s)
     else if (!(s->after_attribute = is_among(&s->token, attributes)))
         g_string_assign(s->declared, word);
 
+    if (!s->braces && g_str_equal(word, s->entry) &&
+        goes_on_as(s, "^\\w+\\s*\\(\\s*(?:void\\s*)?\\)\\s*\\{"))
+        s->source->entry_takes_nothing = true;
+    look_for_extension(s, word);
     if ((g_str_has_prefix(word, "__CPROVER_") || g_str_has_prefix(word, "__ESBMC_")) &&
         g_regex_match_simple(CONTRACT_CLAUSE, word, G_REGEX_RAW, 0))
         add_obstacle(s, NULL, "the contract clause", word);
@@ -166,6 +203,8 @@ static void take_comma(struct scanner *s)
 static void close_parenthesis(struct scanner *s)
 {
     s->parentheses -= s->parentheses > 0;
+    if (s->parentheses < s->attribute_depth)
+        s->attribute_depth = 0;
     if (!s->open_calls->len)
         return;
     struct open_call call = g_array_index(s->open_calls, struct open_call, s->open_calls->len - 1);
@@ -206,7 +245,7 @@ static int scan_unit(struct scanner *s, char *text, size_t length, struct error 
     s->lexer.on_pragma = on_pragma;
     s->lexer.owner = s;
     s->in_function = false;
-    s->braces = s->parentheses = 0;
+    s->braces = s->parentheses = s->attribute_depth = 0;
     s->token = (struct c_token){0};
     g_array_set_size(s->open_calls, 0);
     int r = c_lexer_next(&s->lexer, &s->after, error);
@@ -238,7 +277,7 @@ int c_source_scan(struct c_source *source, GString *text, GArray *unit_ends,
                                 g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                                 g_array_new(FALSE, FALSE, sizeof(struct c_marker)),
                                 g_ptr_array_new_with_free_func(g_free),
-                                g_array_new(FALSE, FALSE, sizeof(struct c_obstacle))};
+                                .obstacles = g_array_new(FALSE, FALSE, sizeof(struct c_obstacle))};
     g_array_set_clear_func(source->obstacles, clear_obstacle);
     g_autoptr(GHashTable) file_indices = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) indices = g_hash_table_new(g_str_hash, g_str_equal);

@@ -44,9 +44,10 @@ struct c_source {
     GArray *mentions;  /* of struct c_mention, in the order of the text */
     GHashTable *used;  /* words, other than the names of functions that are only being declared */
     GHashTable *defined;
-    GArray *markers;   /* of struct c_marker, in the order of the text */
-    GPtrArray *files;  /* of char *: their real names */
-    GArray *obstacles; /* of struct c_obstacle */
+    GArray *markers;          /* of struct c_marker, in the order of the text */
+    GPtrArray *files;         /* of char *: their real names */
+    GArray *obstacles;        /* of struct c_obstacle */
+    bool entry_takes_nothing; /* it is defined without parameters */
 };
 
 /* Takes over `text`, whose units end at `unit_ends`. `watched` ends with NULL. Either way, call

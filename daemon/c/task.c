@@ -20,6 +20,7 @@ enum name {
     CBMC_ASSUME,
     ESBMC_ASSUME,
     EXIT,
+    UNREACHABLE,
     ATOMIC,
     HARMLESS
 };
@@ -38,6 +39,7 @@ static const char *const usual_names[HARMLESS] = {
     [CBMC_ASSUME] = "__CPROVER_assume",
     [ESBMC_ASSUME] = "__ESBMC_assume",
     [EXIT] = "exit",
+    [UNREACHABLE] = "__builtin_unreachable",
     [ATOMIC] = "_Atomic",
 };
 
@@ -138,8 +140,11 @@ static bool take_output(struct c_task *task, const char *printed)
         return false;
     task->uses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autofree char **lines = g_strsplit(halves[1], "\n", -1);
-    for (char **line = lines; *line; line++)
+    for (char **line = lines; *line; line++) {
+        if (!task->obstacle && g_str_has_prefix(*line, C_EXTRACT_OBSTACLE))
+            task->obstacle = g_string_chunk_insert(task->names, *line + strlen(C_EXTRACT_OBSTACLE));
         g_hash_table_add(task->uses, *line);
+    }
     return true;
 }
 
@@ -200,7 +205,8 @@ static bool is_target(const struct c_task *task, enum property property, uint32_
 {
     bool is_error = is_named(task, name, REACH_ERROR) || is_named(task, name, OLD_ERROR);
     if (property == PROPERTY_ASSERTIONS)
-        return is_error || is_named(task, name, ASSERT_FAIL) || is_assertion(task, name);
+        return is_error || is_named(task, name, ASSERT_FAIL) || is_assertion(task, name) ||
+               (name == UNREACHABLE && task->question.strict);
     if (property != PROPERTY_UNREACH_CALL)
         return false;
     /* Without a body, this one is taken to be the usual wrapper of the error function. */
@@ -414,6 +420,11 @@ void c_task_split(struct c_task *task, const struct config *config, const struct
         if (!obstacle->function || is_reached(task, obstacle->function, C_BODY_SUFFIX))
             task->obstacle = obstacle->why;
     }
+    if (!task->obstacle && g_hash_table_contains(task->source.used, PROPERTY_EXCESS_PRECISION) &&
+        (task->unread || task->features[C_float_operations] > 0))
+        task->obstacle =
+            "vsel cannot model this build's floating point, which keeps excess precision; "
+            "build with -ffp-contract=off, and for 32 bits with -msse2 -mfpmath=sse";
     add_probes(task, config, roster);
     for (enum property property = 0; property < PROPERTY_COUNT; property++)
         if (task->question.properties >> property & 1)

@@ -175,6 +175,9 @@ static double count_entry_pointers(const struct tree *tree, int function)
     double count = 0;
     for (int i = function; i < node_at(tree, function)->end; i++) {
         const struct node *node = node_at(tree, i);
+        if (node->kind == CXCursor_CStyleCastExpr && node->type & TYPE_VOID &&
+            node_at(tree, bare(tree, i))->kind == CXCursor_DeclRefExpr)
+            i = node->end - 1; /* (void)argv only silences a warning */
         count += node->kind == CXCursor_DeclRefExpr && node->symbol != NONE &&
                  symbol_at(tree, node->symbol)->is_parameter && node->type & TYPE_POINTER;
     }

@@ -13,8 +13,10 @@
 struct owner {
     const char *name;
     bool is_function, has_body, is_library, reached;
-    GHashTable *mentions; /* a set of owners */
-    GHashTable *words;    /* a set of interned texts, to print if it is reached */
+    bool is_defined;
+    const char *if_undefined; /* a word that then holds, or NULL */
+    GHashTable *mentions;     /* a set of owners */
+    GHashTable *words;        /* a set of interned texts, to print if it is reached */
 };
 
 struct visit {
@@ -57,6 +59,18 @@ static struct owner *owner_of(const struct uses *uses, CXCursor declaration)
 static void note(struct owner *owner, const char *word)
 {
     g_hash_table_add(owner->words, (char *)g_intern_string(word));
+}
+
+/* Interned. */
+static const char *obstacle_at(CXCursor cursor, const char *what)
+{
+    CXString file;
+    unsigned line;
+    clang_getPresumedLocation(clang_getCursorLocation(cursor), &file, &line, NULL);
+    g_autofree char *name = g_utf8_make_valid(interned(file), -1);
+    g_autofree char *word =
+        g_strdup_printf(C_EXTRACT_OBSTACLE "%s:%u: vsel cannot model %s", name, line, what);
+    return g_intern_string(g_strdelimit(word, "\n", ' '));
 }
 
 /* A built-in function goes by the name of the library's. */
@@ -106,6 +120,9 @@ static void take_attribute(const struct visit *v, CXCursor attribute, CXCursor d
                 !clang_Location_isInSystemHeader(clang_getCursorLocation(declaration)) &&
                 declaration.kind == CXCursor_VarDecl)) {
         note(v->owner, C_ALIASES);
+    } else if (is_one_of(name, "weak weak__")) {
+        owner_of(v->uses, declaration)->if_undefined =
+            obstacle_at(declaration, "a weak symbol without a definition");
     }
 }
 
@@ -222,6 +239,131 @@ static bool needs_sign_of_enum(CXCursor operation)
     return is_unsigned_enum(operands.first) || is_unsigned_enum(operands.last);
 }
 
+static CXCursor unwrapped(CXCursor cursor)
+{
+    while ((cursor.kind == CXCursor_UnexposedExpr || cursor.kind == CXCursor_ParenExpr) &&
+           children_of(cursor).count == 1)
+        cursor = children_of(cursor).first;
+    return cursor;
+}
+
+static CXType pointee_of(CXCursor cursor)
+{
+    return clang_getPointeeType(clang_getCanonicalType(clang_getCursorType(cursor)));
+}
+
+/* libclang gives a parameter's type as the array that it was written as. */
+static bool points_to_const(CXCursor cursor)
+{
+    CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
+    bool is_array = clang_getArrayElementType(type).kind != CXType_Invalid;
+    return clang_isConstQualifiedType(is_array ? type : clang_getPointeeType(type));
+}
+
+/* Whether the cast gives a pointer that can write to a string literal or to a const object. */
+static bool unlocks_constant(CXCursor cast, CXCursor parent)
+{
+    if (type_of(cast) != CXType_Pointer || points_to_const(cast))
+        return false;
+    CXCursor operand = children_of(cast).last;
+    if (operand.kind == CXCursor_StringLiteral ||
+        (operand.kind == CXCursor_ParenExpr && unwrapped(operand).kind == CXCursor_StringLiteral))
+        return parent.kind == CXCursor_CallExpr
+                   ? !clang_Cursor_isVariadic(clang_getCursorReferenced(parent))
+                   : !points_to_const(parent);
+    return clang_isExpression(operand.kind) && points_to_const(operand);
+}
+
+static bool passes_io_buffer(CXCursor call)
+{
+    const char *name = interned(clang_getCursorSpelling(call));
+    if (!is_one_of(name + (g_str_has_prefix(name, "__builtin_") ? strlen("__builtin_") : 0),
+                   C_IO_FUNCTIONS))
+        return false;
+    for (int i = 0; i < clang_Cursor_getNumArguments(call); i++) {
+        CXCursor argument = clang_Cursor_getArgument(call, (unsigned)i);
+        CXType type = clang_getCanonicalType(clang_getCursorType(argument));
+        CXCursor pointee = clang_getTypeDeclaration(pointee_of(argument));
+        if ((type.kind == CXType_Pointer ||
+             clang_getArrayElementType(type).kind != CXType_Invalid) &&
+            unwrapped(argument).kind != CXCursor_StringLiteral &&
+            !g_str_equal(interned(clang_getCursorSpelling(pointee)), "_IO_FILE"))
+            return true;
+    }
+    return false;
+}
+
+/* Whether it is a signed remainder whose divisor may be -1. */
+static bool is_signed_remainder(CXCursor operation)
+{
+    enum CXBinaryOperatorKind op = clang_getCursorBinaryOperatorKind(operation);
+    if (op != CXBinaryOperator_Rem && op != CXBinaryOperator_RemAssign)
+        return false;
+    CXCursor divisor = children_of(operation).last;
+    if (type_of(divisor) < CXType_Int || type_of(divisor) > CXType_Int128)
+        return false;
+    CXEvalResult value = clang_Cursor_Evaluate(divisor);
+    if (!value)
+        return true;
+    bool may_be = clang_EvalResult_getKind(value) != CXEval_Int ||
+                  clang_EvalResult_getAsLongLong(value) == -1;
+    clang_EvalResult_dispose(value);
+    return may_be;
+}
+
+static enum CXChildVisitResult find_wide_field(CXCursor cursor, CXCursor parent, CXClientData found)
+{
+    (void)parent;
+    if (cursor.kind == CXCursor_MemberRefExpr) {
+        int width = clang_getFieldDeclBitWidth(clang_getCursorReferenced(cursor));
+        *(bool *)found |= width > 32 && width < 64;
+    }
+    enum CXBinaryOperatorKind op = clang_getCursorBinaryOperatorKind(cursor);
+    bool keeps_type = cursor.kind == CXCursor_UnexposedExpr || cursor.kind == CXCursor_ParenExpr ||
+                      cursor.kind == CXCursor_ConditionalOperator || op == CXBinaryOperator_Shr ||
+                      op == CXBinaryOperator_Div || op == CXBinaryOperator_Rem ||
+                      (op >= CXBinaryOperator_And && op <= CXBinaryOperator_Or);
+    return keeps_type ? CXChildVisit_Recurse : CXChildVisit_Continue;
+}
+
+/* gcc computes in the very width of a bit-field that is wider than int. */
+static bool may_wrap_in_field(CXCursor operation)
+{
+    enum CXBinaryOperatorKind op = clang_getCursorBinaryOperatorKind(operation);
+    enum CXUnaryOperatorKind unary = clang_getCursorUnaryOperatorKind(operation);
+    bool found = false;
+    if (op == CXBinaryOperator_Mul || (op >= CXBinaryOperator_Add && op <= CXBinaryOperator_Shl) ||
+        unary == CXUnaryOperator_Minus || unary == CXUnaryOperator_Not)
+        clang_visitChildren(operation, find_wide_field, &found);
+    return found;
+}
+
+static void take_operation(const struct visit *v, CXCursor operation)
+{
+    if (is_signed_remainder(operation))
+        note(v->owner, C_SIGNED_REMAINDERS);
+    if (may_wrap_in_field(operation))
+        note(v->owner, obstacle_at(operation, "arithmetic on a bit-field that is wider than int"));
+    enum CXUnaryOperatorKind unary = clang_getCursorUnaryOperatorKind(operation);
+    if ((operation.kind == CXCursor_CompoundAssignOperator ||
+         (unary >= CXUnaryOperator_PostInc && unary <= CXUnaryOperator_PreDec)) &&
+        type_of(children_of(operation).first) == CXType_Atomic)
+        note(v->owner, C_ATOMIC_UPDATES);
+}
+
+/* The verifiers lay out an _Atomic member as a plain one. */
+static enum CXChildVisitResult visit_member(CXCursor cursor, CXCursor parent, CXClientData owner)
+{
+    (void)parent;
+    CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
+    while (type.kind == CXType_ConstantArray)
+        type = clang_getArrayElementType(type);
+    if (cursor.kind == CXCursor_FieldDecl && type.kind == CXType_Atomic &&
+        clang_Type_getAlignOf(type) != clang_Type_getAlignOf(clang_Type_getValueType(type)))
+        note(owner, obstacle_at(cursor, "a member whose alignment _Atomic changes"));
+    return CXChildVisit_Recurse;
+}
+
 /* Or NULL. */
 static const char *trait_of(const struct visit *v, CXCursor cursor, CXCursor parent)
 {
@@ -236,6 +378,11 @@ static const char *trait_of(const struct visit *v, CXCursor cursor, CXCursor par
         return parent.kind != CXCursor_InitListExpr && is_written(v, cursor, "...", "\\.{3}[^\"]*]")
                    ? C_INDEX_RANGES
                    : NULL;
+    case CXCursor_CallExpr:
+        return passes_io_buffer(cursor) ? C_IO_BUFFERS : NULL;
+    case CXCursor_UnexposedExpr:
+    case CXCursor_CStyleCastExpr:
+        return unlocks_constant(cursor, parent) ? C_WRITABLE_CONSTANTS : NULL;
     case CXCursor_GenericSelectionExpr:
         return C_GENERIC_SELECTIONS;
     case CXCursor_BinaryOperator:
@@ -249,8 +396,13 @@ static enum CXChildVisitResult visit_inner(CXCursor cursor, CXCursor parent, CXC
 {
     const struct visit *v = data;
     const char *trait = trait_of(v, cursor, parent);
-    if (trait) {
+    if (trait)
         note(v->owner, trait);
+    if (cursor.kind == CXCursor_BinaryOperator || cursor.kind == CXCursor_UnaryOperator ||
+        cursor.kind == CXCursor_CompoundAssignOperator)
+        take_operation(v, cursor);
+    if (cursor.kind == CXCursor_FieldDecl) {
+        visit_member(cursor, parent, v->owner);
     } else if (clang_isAttribute(cursor.kind)) {
         take_attribute(v, cursor, parent);
     } else if (cursor.kind == CXCursor_DeclRefExpr) {
@@ -277,9 +429,14 @@ static enum CXChildVisitResult visit_top(CXCursor cursor, CXCursor parent, CXCli
 {
     (void)parent;
     struct visit *v = data;
+    if (cursor.kind == CXCursor_StructDecl || cursor.kind == CXCursor_UnionDecl)
+        clang_visitChildren(cursor, visit_member, v->uses->startup);
     if (cursor.kind != CXCursor_FunctionDecl && cursor.kind != CXCursor_VarDecl)
         return CXChildVisit_Continue;
     v->owner = owner_of(v->uses, cursor);
+    v->owner->is_defined |=
+        clang_isCursorDefinition(cursor) ||
+        (!v->owner->is_function && clang_Cursor_getStorageClass(cursor) != CX_SC_Extern);
     if (v->owner->is_function && clang_isCursorDefinition(cursor)) {
         v->owner->has_body = true;
         v->owner->is_library = clang_Location_isInSystemHeader(clang_getCursorLocation(cursor));
@@ -318,6 +475,8 @@ void uses_print(const struct uses *uses, const char *entry)
             printf("%s" C_BODY_SUFFIX "\n", owner->name);
         if (owner->is_function && (!owner->has_body || owner->is_library))
             note_library(owner, owner->name);
+        if (owner->if_undefined && !owner->is_defined)
+            note(owner, owner->if_undefined);
         GHashTableIter each;
         void *item;
         for (g_hash_table_iter_init(&each, owner->words);

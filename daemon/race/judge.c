@@ -203,6 +203,21 @@ const char *judge_rejection(const GPtrArray *entrants)
     return furthest ? furthest->detail : NULL;
 }
 
+/* A verifier's variants mostly end for the same reason. */
+static bool repeats_earlier(const GPtrArray *entrants, size_t index)
+{
+    const struct entrant *entrant = at(entrants, index);
+    for (size_t i = 0; entrant->track->heat.part && i < index; i++) {
+        const struct entrant *other = at(entrants, i);
+        if (other->begun && program_of(other) == program_of(entrant) &&
+            other->answer.status == entrant->answer.status &&
+            g_strcmp0(other->answer.detail, entrant->answer.detail) == 0 &&
+            g_strcmp0(entrant_distrust(other), entrant_distrust(entrant)) == 0)
+            return entrant->answer.detail || entrant_distrust(entrant);
+    }
+    return false;
+}
+
 void judge_explain(const GPtrArray *entrants, GString *out)
 {
     for (size_t i = 0; i < entrants->len; i++) {
@@ -212,7 +227,7 @@ void judge_explain(const GPtrArray *entrants, GString *out)
             g_string_append_printf(out, "%s%s: not run (%s)", out->len ? "; " : "",
                                    entrant->solver->name,
                                    entrant->candidate->distrust[VERDICT_TRUE]);
-        if (!entrant->begun)
+        if (!entrant->begun || repeats_earlier(entrants, i))
             continue;
         g_string_append_printf(out, "%s%s: %s", out->len ? "; " : "", entrant->solver->name,
                                run_status_name(entrant->answer.status));

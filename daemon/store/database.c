@@ -5,7 +5,7 @@
 
 #include <errno.h>
 
-enum { APPLICATION_ID = 0x7673656c /* "vsel" */, BUSY_MS = 5000 };
+enum { APPLICATION_ID = 0x7673656c /* "vsel" */, MAX_VERSION = 9999, BUSY_MS = 5000 };
 
 static void fail_with(struct database *db, const char *why, bool is_damage)
 {
@@ -35,11 +35,27 @@ static void finalize(void *statement)
     sqlite3_finalize(statement);
 }
 
+/* The tables show that it is vsel's, and the header says what no vsel has written. */
+static bool has_damaged_header(struct database *db, int64_t application, int64_t version)
+{
+    bool may_be_newer = version > migration_count && version <= MAX_VERSION;
+    return !may_be_newer &&
+           (application != APPLICATION_ID || version < 1 || version > MAX_VERSION) &&
+           database_run(db,
+                        "SELECT count(*) = 3 FROM sqlite_schema WHERE name IN ('datasets', "
+                        "'requests', 'runs')",
+                        "");
+}
+
 /* Each migration is one transaction, so an interrupted upgrade leaves a whole earlier version. */
 static int migrate(struct database *db, bool writable, struct error *error)
 {
     int64_t version = database_run(db, "PRAGMA user_version", "");
     int64_t application = database_run(db, "PRAGMA application_id", "");
+    if (has_damaged_header(db, application, version)) {
+        fail_with(db, "its header says that it is not vsel's database", true);
+        return database_result(db, error);
+    }
     /* The schema of a newer vsel is not read: it might look damaged to this SQLite. */
     if (application != APPLICATION_ID && database_run(db, "SELECT count(*) FROM sqlite_schema", ""))
         return error_set(error, -EINVAL, "it is not vsel's database");

@@ -47,6 +47,8 @@ def set_aside(daemon):
 
 DAMAGE = {
     "header": lambda daemon: overwrite(daemon, 0, 16),
+    "identity": lambda daemon: overwrite(daemon, 60, 12),
+    "format version": lambda daemon: overwrite(daemon, 60, 4),
     "schema": lambda daemon: overwrite(daemon, 100, PAGE - 100),
     "cut short": lambda daemon: cut(daemon, 5 * PAGE + 7),
     "emptied": lambda daemon: cut(daemon, 0),
@@ -150,8 +152,10 @@ def test_a_newer_or_foreign_database_is_not_damage(site, pragma):
     name = pragma.split()[0]
     ((own,),) = sql(daemon, f"PRAGMA {name}")
     sql(daemon, f"PRAGMA {pragma}")
+    sql(daemon, "ALTER TABLE runs RENAME TO other")
     with pytest.raises(RuntimeError, match="newer vsel|not vsel's"):
         daemon.start()
     sql(daemon, f"PRAGMA {name} = {own}")
+    sql(daemon, "ALTER TABLE other RENAME TO runs")
     daemon.start()
     assert not set_aside(daemon)

@@ -65,19 +65,21 @@ def test_a_folder_gives_scripts_and_c_and_tells_what_it_leaves_out(site):
     daemon = site({})
     for name in ["a.smt", "b.SMT2", ".cache/h.smt2", ".i.smt2", ".git/j.smt2", "README"]:
         daemon.write(f"in/{name}")
-    for name in ["c.c", "more.tar.gz", "d.c.gz", "e.cpp"]:
+    daemon.write("in/b.smtlib")
+    for name in ["c.c", "more.tar.gz", "d.c.gz", "e.cpp", "f.C", "g.smt2.lz4"]:
         daemon.write(f"in/{name}", PROGRAM)
     os.mkfifo(daemon.folder / "in/pipe.smt2")
     (daemon.folder / "in/unmounted").symlink_to("nowhere")
     (daemon.folder / "in/loop").symlink_to(".")
     names, said = taken(daemon)
-    assert names == ["a.smt", "b.SMT2", "c.c"]
+    assert names == ["a.smt", "b.SMT2", "b.smtlib", "c.c"]
     assert [line.split(": ")[1] for line in said.splitlines()] == [
         "left out .cache/h.smt2 and 1 more",
         "left out pipe.smt2 and 1 more",
         "left out more.tar.gz",
+        "left out g.smt2.lz4",
         "left out d.c.gz",
-        "left out e.cpp",
+        "left out e.cpp and 1 more",
     ]
 
 

@@ -200,6 +200,10 @@ FAULTS = {
     ),
     "abs": ("esbmc", OVERFLOW, False, program(f"return abs({ANY});", "stdlib")),
     "remainder": ("eva", OVERFLOW, False, program(f"int n = {ANY}, d = -1; return n % d;")),
+    "atomic increment": (BOTH, OVERFLOW, True, program("_Atomic int n = 2147483647; n++;")),
+    "remainder by default": ("eva", None, False, program(f"return {ANY} % -1;")),
+    "written literal": memory(BOTH, False, 'char *s = "a"; *s = 0;'),
+    "written constant": memory(BOTH, False, "*(int *)&n = 0;", "const int n = 1;"),
     "argv": memory(BOTH, True, "return argc > 1 ? argv[1][0] : 0;"),
     "scanf overrun": memory(ALL, False, 'char s[2]; scanf("%s", s);'),
     "sprintf overrun": memory("esbmc eva", False, 'char s[2]; sprintf(s, "%d", 1000);'),
@@ -294,6 +298,8 @@ SAFE = {
     "own function": program("assert(fmod(1) == 2);", "", "int fmod(int n) { return n + 1; }"),
     "assumption": program(f'int n = {ANY}; __CPROVER_assume(n > 1); __ESBMC_assert(n, "n");'),
     "abrupt end": program(f"__CPROVER_assume({ANY}); assert(1); abort();", "stdlib"),
+    "mode": program("assert(sizeof(t) == 1);", "", "typedef int t __attribute__((mode(__QI__)));"),
+    "unreachable": program(f"if (({ANY} & 1) > 1) __builtin_unreachable();"),
     "leak": program("char *p = malloc(2); p[1] = 0;", "stdlib"),
 }
 
@@ -350,3 +356,17 @@ def test_neither_the_name_nor_the_folder_of_a_file_matters(real, tool):
         (check,) = real.ask("verify", path, "--solver", SOLVERS[tool])
         assert (check["verdict"], check["cached"]) == ("false", cached)
         assert check["violated_file"] == str(path) and str(path) in check["output"]
+
+
+@pytest.mark.parametrize("tool", REFUTERS)
+def test_reaching_the_unreachable_fails_the_default_check(real, tool):
+    text = program(f"if ({ANY}) __builtin_unreachable();")
+    assert verify_by_default(real, tool, text)["verdict"] == "false"
+
+
+def test_variants_that_end_alike_give_one_reason(real):
+    require("cbmc")
+    path = real.folder / "p.c"
+    path.write_text(program(f"return 1 / {ANY};"))
+    (check,) = real.ask("verify", path, "--solver", "cbmc-2", "--solver", "cbmc-12")
+    assert len(check["runs"]) == 2 and check["reason"].count("division by zero") == 1

@@ -350,6 +350,17 @@ def test_a_witness_replaces_only_a_witness(lab):
         ('#pragma GCC optimize("fast-math")\nint main() {}', "#pragma GCC optimize"),
         ("int main() __CPROVER_ensures(0) {}", "p.c:1: vsel cannot model the contract clause"),
         ("int main() {\n//@ assert 0;\n}", "p.c:2: vsel does not check ACSL"),
+        ("int main() {\n//@ assert(0);\n}", "p.c:2: vsel does not check ACSL"),
+        ("/*@requires\\true; */ int main() {}", "ACSL"),
+        ("/*@ // why\n @ ensures 0; */ int main() {}", "ACSL"),
+        ("/*@ predicate p = 1; */ int main() {}", "ACSL"),
+        ("struct __attribute__((packed, ms_struct)) s { int n; }; int main() {}", "ms_struct"),
+        ("typedef int t __attribute__((mode(HI))); int main() {}", "the attribute mode"),
+        ('__attribute__((optimize("O2", "wrapv"))) int main() {}', "the attribute optimize"),
+        ("extern int n __attribute__((weak)); int main() { return !&n; }", "a weak symbol"),
+        ('asm("nop"); int main() {}', "assembly outside a function"),
+        ("struct { long n : 33; } s; int main() { return (s.n >> 1) * 8 > 0; }", "a bit-field"),
+        ("struct s { _Atomic struct { char c[4]; } m; }; int main() {}", "_Atomic changes"),
         ("/*@\n  @ ensures 0; */ int main() {}", "p.c:1: vsel does not check ACSL"),
     ],
 )
@@ -365,7 +376,9 @@ def test_harmless_pragmas_and_comments_are_no_obstacle(lab):
 #if 0
 //@ assert 0;
 #endif
-void unused(void) {
+typedef int word __attribute__((__mode__(__word__)));
+int mode, spare(void) __attribute__((weak)), named(void) asm("other");
+__attribute__((weak, optimize("O3", "no-tree-vectorize"))) void unused(void) {
 #pragma omp parallel
 ;}
 int main() {}"""
@@ -389,9 +402,59 @@ def test_a_build_is_preprocessed_by_its_own_compiler_or_refused(lab):
     assert "-mthumb" in built_by("gcc -mthumb")["reason"]
 
 
+def verify_build(daemon, text, *flags):
+    entries = [{"directory": ".", "file": "p.c", "command": f"gcc {each} p.c"} for each in flags]
+    daemon.write("compile_commands.json", json.dumps(entries).encode())
+    return verify(daemon, "-p", daemon.folder, program=text)
+
+
+def test_a_build_cannot_hide_assertions_or_a_second_way_to_compile(lab):
+    daemon = lab({"a": "true"})
+    text = b"#ifndef NDEBUG\nint main() {}\n#endif"
+    assert verify_build(daemon, text, "-Wp,-DNDEBUG")["verdict"] == "true"
+    assert verify_build(daemon, text, "-DA -g", "-DA -Wall")["verdict"] == "true"
+    assert "in different ways" in verify_build(daemon, text, "-DA", "-DB")["reason"]
+
+
+@pytest.mark.parametrize(
+    "flags, cure", [("-O2 -march=haswell", "-ffp-contract=off"), ("-m32", "-msse2 -mfpmath=sse")]
+)
+def test_excess_precision_matters_only_to_floating_point(lab, flags, cure):
+    daemon = lab({"a": "true"})
+    text = b"double x; int main() { return x * x + x > 0; }"
+    assert "excess precision" in verify_build(daemon, text, flags)["reason"]
+    assert verify_build(daemon, text, f"{flags} {cure}")["verdict"] == "true"
+    assert verify_build(daemon, b"int main() {}", flags)["verdict"] == "true"
+
+
 @pytest.mark.parametrize(
     "construct, used, unused",
     [
+        (
+            "writable_constants",
+            'void f(char *s) {} int main() { f("a"); }',
+            'void f(const char *s, ...) {} int main() { char s[] = "a"; f("a", "b", s); }',
+        ),
+        (
+            "signed_remainders",
+            "int n; int main() { return n % -1; }",
+            "int n; unsigned u; int main() { return n % 3 + n % u; }",
+        ),
+        (
+            "io_buffers",
+            "#include <stdio.h>\nvoid f(char s[]) { puts(s); } int main() { f(0); }",
+            '#include <stdio.h>\nint main() { fprintf(stderr, "%s %d", "a", 1); }',
+        ),
+        (
+            "main_pointers",
+            "int main(int n, char **v) { (void)*v[0]; }",
+            "int main(int n, char **v) { (void)v; }",
+        ),
+        (
+            "main_pointers",
+            "int main(int n, char **v) { void unread() {} }",
+            "int main(void) { void unread() {} }",
+        ),
         (
             "fmod()",
             "double fmod(), (*p)() = fmod; int main() { p(); }",
