@@ -15,6 +15,8 @@ enum name {
     OLD_ASSERT,
     OWN_ASSERT,
     CBMC_ASSERT,
+    CBMC_PRECONDITION,
+    CBMC_POSTCONDITION,
     ESBMC_ASSERT,
     ASSUME,
     CBMC_ASSUME,
@@ -34,6 +36,8 @@ static const char *const usual_names[HARMLESS] = {
     [OLD_ASSERT] = "__VERIFIER_assert",
     [OWN_ASSERT] = "__vsel_assert", /* from vselctl's <assert.h> */
     [CBMC_ASSERT] = "__CPROVER_assert",
+    [CBMC_PRECONDITION] = "__CPROVER_precondition",
+    [CBMC_POSTCONDITION] = "__CPROVER_postcondition",
     [ESBMC_ASSERT] = "__ESBMC_assert",
     [ASSUME] = "__VERIFIER_assume",
     [CBMC_ASSUME] = "__CPROVER_assume",
@@ -197,7 +201,7 @@ static bool is_assumption(const struct c_task *task, uint32_t name)
 
 bool c_mention_has_message(const struct c_mention *mention)
 {
-    return mention->name == CBMC_ASSERT || mention->name == ESBMC_ASSERT;
+    return mention->name >= CBMC_ASSERT && mention->name <= ESBMC_ASSERT;
 }
 
 /* Whether a call of that function is what the property rules out. */

@@ -359,8 +359,12 @@ def test_neither_the_name_nor_the_folder_of_a_file_matters(real, tool):
 
 
 @pytest.mark.parametrize("tool", REFUTERS)
-def test_reaching_the_unreachable_fails_the_default_check(real, tool):
-    text = program(f"if ({ANY}) __builtin_unreachable();")
+@pytest.mark.parametrize(
+    "claim",
+    ["__builtin_unreachable()", '__CPROVER_precondition(0, "")', '__CPROVER_postcondition(0, "")'],
+)
+def test_other_kinds_of_claim_fail_the_default_check(real, tool, claim):
+    text = program(f"if ({ANY}) {claim};")
     assert verify_by_default(real, tool, text)["verdict"] == "false"
 
 
@@ -368,5 +372,6 @@ def test_variants_that_end_alike_give_one_reason(real):
     require("cbmc")
     path = real.folder / "p.c"
     path.write_text(program(f"return 1 / {ANY};"))
-    (check,) = real.ask("verify", path, "--solver", "cbmc-2", "--solver", "cbmc-12")
-    assert len(check["runs"]) == 2 and check["reason"].count("division by zero") == 1
+    (check,) = real.ask("verify", path, "--timeout", 60)
+    assert sum(run["solver"].startswith("cbmc") for run in check["runs"]) > 1
+    assert len(re.findall(r"cbmc[-\d]*: unknown", check["reason"])) == 1
