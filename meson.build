@@ -99,6 +99,7 @@ executable('vsel-supervise', supervise_sources, c_args: strict, include_director
 install_data('client/vsel-get-solvers', install_dir: get_option('bindir'), install_mode: 'rwxr-xr-x')
 configure_file(input: 'client/vsel-get-solvers', output: 'vsel-get-solvers', copy: true)
 
+install_data('CHANGELOG.md', install_dir: get_option('datadir') / 'doc/vsel')
 install_subdir('docs', install_dir: get_option('datadir') / 'doc/vsel', strip_directory: true)
 install_data('integration/vsel_benchexec/vsel.py', install_dir: datadir / 'vsel_benchexec')
 
