@@ -64,7 +64,7 @@ static bool list_values(struct formatting *f)
 static const char *sort_as_written(const struct formatting *f, const char *sort)
 {
     const struct smt_tally *tally = &f->state->script->walker.tally;
-    bool is_short = g_str_equal(f->format->floats, "named") && !tally->float_width.count;
+    bool is_short = g_str_equal(f->format->floats, "named") && tally->float_width.count == 0;
     return is_short ? smt_literal_short_sort(sort) : sort;
 }
 
