@@ -1,7 +1,7 @@
 """Compares vsel-smt, under a solver's name, with that solver, reply by reply.
 
-Two solvers rarely find the same model. So after each sat the real solver is told vsel's values, and
-is asked the same questions. It must accept those values, and then its replies must be the same text.
+Two solvers rarely find the same model. So after each sat the real solver is told vsel's values,
+and is asked the same questions. It must accept the values, and then give the same replies.
 """
 
 from __future__ import annotations
