@@ -10,7 +10,7 @@ from tools.bench.corpus import KEPT, Corpus, read_rows
 from tools.bench.pages import RESULTS, publish, publish_scores, results_page
 from tools.daemon import Daemon, Json
 
-TRAINING, TEST = 400, 200
+TRAINING, TEST = 1000, 200
 LIMIT_S = 2.0
 NEAR_VIRTUAL_BEST, REPLAY_TOLERANCE = 1.05, 0.1
 
