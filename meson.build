@@ -64,7 +64,7 @@ build_config.set_quoted('VSEL_LLVM_LIBDIR', llvm / 'lib')
 configure_file(output: 'build_config.h', configuration: build_config)
 
 protoc = [find_program('protoc-c'), '--c_out=@OUTDIR@', '-I@CURRENT_SOURCE_DIR@', '@INPUT@']
-includes = include_directories('.', 'daemon', 'client')
+includes = include_directories('.', 'daemon')
 
 subdir('migrations')
 subdir('config')
@@ -77,21 +77,21 @@ subdir('completion')
 
 # Loading libraries is a tenth of what a trivial query costs.
 static_starts = get_option('static_starts') and get_option('b_sanitize') == 'none'
-standin_libraries = []
+smt_libraries = []
 foreach name : static_starts ? ['glib-2.0', 'libprotobuf-c'] : []
-  standin_libraries += dependency(name, static: true, include_type: 'system')
+  smt_libraries += dependency(name, static: true, include_type: 'system')
 endforeach
 
 # Defined here, so that they lie side by side at the top of the build folder.
-executable('vseld', server_main, c_args: strict, dependencies: server, install: true)
+executable('vseld', vseld_sources, c_args: strict, dependencies: server, install: true)
 executable('vselctl', ctl_main, c_args: strict, dependencies: ctl, install: true)
-executable('vsel-smt', standin_main, standin_flags, c_args: strict,
-  dependencies: standin_libraries + [channel], install: true)
-executable('vsel-train', train_sources, c_args: strict, dependencies: [training, wire],
+executable('vsel-smt', smt_main, smt_flags, c_args: strict,
+  dependencies: smt_libraries + [channel], install: true)
+executable('vsel-train', train_sources, c_args: strict, dependencies: [train, wire],
   install: true, install_dir: helperdir)
-executable('vsel-extract', extract_sources, c_args: strict, dependencies: [base, libclang, libm],
+executable('vsel-extract', extract_sources, c_args: strict, dependencies: extract,
   install: true, install_dir: helperdir, install_rpath: llvm.startswith('/usr/lib/llvm-') ? '' : llvm / 'lib')
-executable('vsel-unpack', 'daemon/helpers/unpack.c', c_args: strict, dependencies: [archive, zlib],
+executable('vsel-unpack', unpack_sources, c_args: strict, dependencies: [archive, zlib],
   install: true, install_dir: helperdir)
 executable('vsel-supervise', supervise_sources, c_args: strict, include_directories: includes,
   link_args: static_starts ? '-static-pie' : [], install: true, install_dir: helperdir)

@@ -3,8 +3,8 @@
  * learning took, and writes `scores` and each layer's numbers. All hold bare 32-bit numbers. With 0
  * classes, it is a regression. */
 #include "base/clock.h"
-#include "learn/work.h"
-#include "model/predictor.h"
+#include "selector/predictor.h"
+#include "train/learners/work.h"
 #include "train/method.h"
 
 #include <cblas.h>
@@ -41,15 +41,16 @@ int main(int argc, char **argv)
     g_autofree float *test = load("test", &tested);
     tested /= inputs;
 
-    struct lesson lesson = {rows,
-                            inputs,
-                            values,
-                            MAX(classes, 1),
-                            classes ? answers : NULL,
-                            .targets = classes ? NULL : answers};
-    struct recipe recipe = method_recipe(&method, 0, 0, 1);
+    struct training_set training_set = {rows,
+                                        inputs,
+                                        values,
+                                        MAX(classes, 1),
+                                        classes ? answers : NULL,
+                                        .targets = classes ? NULL : answers};
+    struct hyperparameters hyperparameters = method_hyperparameters(&method, 0, 0, 1);
     double started_s = clock_now_s();
-    g_autoptr(Stored__Predictor) predictor = learner_fit(method.learner, &lesson, &recipe);
+    g_autoptr(Stored__Predictor) predictor =
+        learner_fit(method.learner, &training_set, &hyperparameters);
     printf("%.6f\n", clock_now_s() - started_s);
 
     size_t outputs = predictor_outputs(predictor);

@@ -1,7 +1,7 @@
 #include "shipped.h"
 
 #include "c/writer.h"
-#include "model/kinds.h"
+#include "solve/kinds.h"
 
 const struct config *shipped_config(void)
 {
@@ -13,21 +13,21 @@ const struct config *shipped_config(void)
     struct error error;
     if (config_load(&source, &config, &error) < 0)
         g_error("%s", error.message);
-    for (size_t i = 0; i < config->profiles->len; i++) {
-        struct profile *profile = config->profiles->pdata[i];
-        profile->offers = "Available solvers: z3";
-        if (g_str_equal(profile->base.name, "z3"))
-            profile->version = "4.8.12";
-        else if (g_str_equal(profile->base.name, "cvc5"))
-            profile->version = "1.0.3";
-        else if (g_str_equal(profile->base.name, "esbmc"))
-            profile->version = "7.11.0";
-        else if (g_str_equal(profile->base.name, "cbmc"))
-            profile->version = "6.6.0";
-        else if (g_str_equal(profile->base.name, "eva"))
-            profile->version = "25.0";
+    for (size_t i = 0; i < config->solvers->len; i++) {
+        struct solver *solver = config->solvers->pdata[i];
+        solver->offers = "Available solvers: z3";
+        if (g_str_equal(solver->base.name, "z3"))
+            solver->version = "4.8.12";
+        else if (g_str_equal(solver->base.name, "cvc5"))
+            solver->version = "1.0.3";
+        else if (g_str_equal(solver->base.name, "esbmc"))
+            solver->version = "7.11.0";
+        else if (g_str_equal(solver->base.name, "cbmc"))
+            solver->version = "6.6.0";
+        else if (g_str_equal(solver->base.name, "eva"))
+            solver->version = "25.0";
         else
-            profile->left_out = "absent";
+            solver->left_out = "absent";
     }
     return config;
 }
@@ -48,16 +48,16 @@ struct c_task *shipped_task(const char *text, size_t length, struct c_question q
         else
             task->features[c_feature_index(*name)] = 1;
     }
-    g_autoptr(GPtrArray) all = config_solvers(shipped_config());
-    c_task_split(task, shipped_config(), &(struct roster){.solvers = all});
+    g_autoptr(GPtrArray) all = configurations_all(shipped_config());
+    c_task_split(task, shipped_config(), &(struct portfolio){.configurations = all});
     return task;
 }
 
-GString *shipped_files(const struct c_part *part, const char *solver, size_t piece)
+GString *shipped_files(const struct c_goal *goal, const char *solver, size_t piece)
 {
     struct c_writer writer;
-    c_writer_init(&writer, part->task, part,
-                  &config_find_solver(shipped_config(), solver)->profile->verifier);
+    c_writer_init(&writer, goal->task, goal,
+                  &configuration_find(shipped_config(), solver)->solver->verifier);
     g_strlcpy(writer.mark, SHIPPED_MARK, sizeof writer.mark);
     GString *out = g_string_new(NULL);
     while (!writer.finished)
@@ -65,10 +65,10 @@ GString *shipped_files(const struct c_part *part, const char *solver, size_t pie
     return out;
 }
 
-const struct candidate *shipped_candidate(const struct c_part *part, const char *solver)
+const struct candidate *shipped_candidate(const struct c_goal *goal, const char *solver)
 {
-    for (size_t i = 0; i < part->lineup.candidates->len; i++)
-        if (g_str_equal(lineup_candidate(&part->lineup, i)->solver->name, solver))
-            return lineup_candidate(&part->lineup, i);
+    for (size_t i = 0; i < goal->eligible.candidates->len; i++)
+        if (g_str_equal(eligible_set_at(&goal->eligible, i)->configuration->name, solver))
+            return eligible_set_at(&goal->eligible, i);
     return NULL;
 }

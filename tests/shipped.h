@@ -13,9 +13,9 @@ struct c_task *shipped_task(const char *text, size_t length, struct c_question q
                             const char *features, struct error *error);
 
 /* The files that a verifier gets for a part, written `piece` bytes at a time. */
-GString *shipped_files(const struct c_part *part, const char *solver, size_t piece);
+GString *shipped_files(const struct c_goal *goal, const char *solver, size_t piece);
 
 /* NULL if the solver is not in the part's lineup. */
-const struct candidate *shipped_candidate(const struct c_part *part, const char *solver);
+const struct candidate *shipped_candidate(const struct c_goal *goal, const char *solver);
 
 #define SHIPPED_MARK "MARK"

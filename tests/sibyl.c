@@ -7,11 +7,11 @@
  *
  * Solver s costs (5 s + 3 n) mod 7 on the file with number n. */
 #include "base/clock.h"
-#include "learn/gnn_backward.h"
-#include "learn/gnn_training.h"
-#include "learn/work.h"
 #include "shipped.h"
-#include "smt/survey.h"
+#include "solve/smt_analysis.h"
+#include "train/learners/gnn_backward.h"
+#include "train/learners/gnn_training.h"
+#include "train/learners/work.h"
 #include "train/method.h"
 
 #include <stdio.h>
@@ -46,15 +46,15 @@ static struct graph *read_graph(const char *path, double *building_s)
     return graph;
 }
 
-static void check(const Stored__Gnn *gnn, const struct gnn_lesson *lesson, double unit)
+static void check(const Stored__Gnn *gnn, const struct gnn_training_set *training_set, double unit)
 {
     save("parameters", 0, gnn->parameters, gnn->n_parameters);
-    for (size_t n = 0; n < lesson->graphs; n++) {
+    for (size_t n = 0; n < training_set->graphs; n++) {
         g_autofree float *gradient = g_new0(float, gnn->n_parameters);
         float by_scores[SOLVERS];
         struct gnn_pass pass;
-        gnn_forward(&pass, gnn, lesson->foldings[n], best_kernels(), true);
-        gnn_loss(pass.values[GNN_DENSE_LAYERS], lesson->costs + n * SOLVERS, SOLVERS, unit,
+        gnn_forward(&pass, gnn, training_set->foldings[n], best_kernels(), true);
+        gnn_loss(pass.values[GNN_DENSE_LAYERS], training_set->costs + n * SOLVERS, SOLVERS, unit,
                  by_scores);
         gnn_backward(&pass, by_scores, gradient);
         save("scores", n, pass.values[GNN_DENSE_LAYERS], SOLVERS);
@@ -68,12 +68,13 @@ int main(int argc, char **argv)
     if (argc < 5 || sodium_init() < 0 || !shipped_config())
         return EXIT_FAILURE;
     struct method method = method_named(argv[2]);
-    struct recipe recipe = method_recipe(&method, 0, 0, 1);
+    struct hyperparameters hyperparameters = method_hyperparameters(&method, 0, 0, 1);
     work_set_up((unsigned)g_ascii_strtoull(argv[3], NULL, 10), NULL);
     size_t count = (size_t)argc - 4;
-    Stored__Gnn *gnn = gnn_new(&recipe, SOLVERS);
+    Stored__Gnn *gnn = gnn_new(&hyperparameters, SOLVERS);
     g_autoptr(GPtrArray) graphs = g_ptr_array_new_with_free_func((GDestroyNotify)graph_free);
-    g_autoptr(GPtrArray) foldings = g_ptr_array_new_with_free_func((GDestroyNotify)folding_free);
+    g_autoptr(GPtrArray) foldings =
+        g_ptr_array_new_with_free_func((GDestroyNotify)wl_partition_free);
     g_autofree float *costs = g_new0(float, count *SOLVERS);
     for (size_t i = 0; i < count * SOLVERS; i++)
         costs[i] = (float)((5 * (i % SOLVERS) + 3 * (i / SOLVERS)) % 7);
@@ -90,12 +91,13 @@ int main(int argc, char **argv)
         g_free(gnn_view(gnn, graphs->pdata[n]));
     times_s[2] = clock_now_s();
     for (size_t n = 0; n < count; n++)
-        g_ptr_array_add(foldings, folding_new(graphs->pdata[n], gnn->layers));
-    struct gnn_lesson lesson = {count, SOLVERS, (struct folding **)foldings->pdata, .costs = costs};
+        g_ptr_array_add(foldings, wl_partition_new(graphs->pdata[n], gnn->layers));
+    struct gnn_training_set training_set = {count, SOLVERS, (struct wl_partition **)foldings->pdata,
+                                            .costs = costs};
     if (g_str_equal(argv[1], "check"))
-        check(gnn, &lesson, recipe.values[SETTING_LOSS]);
+        check(gnn, &training_set, hyperparameters.values[SETTING_LOSS]);
     else
-        gnn_train(gnn, &lesson, &recipe);
+        gnn_train(gnn, &training_set, &hyperparameters);
     times_s[3] = clock_now_s();
     printf("%.6f\n", building_s);
     for (size_t i = 1; i < G_N_ELEMENTS(times_s); i++)

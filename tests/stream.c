@@ -11,13 +11,13 @@
  *
  * It prints a line for each query and for each decision. */
 #include "base/clock.h"
-#include "learn/lesson.h"
-#include "model/kinds.h"
-#include "model/model_file.h"
-#include "model/replay.h"
+#include "schedule/replay.h"
+#include "selector/selector_file.h"
+#include "solve/kinds.h"
 #include "store/audits.h"
 #include "store/examples.h"
 #include "train/fit.h"
+#include "train/learners/training_set.h"
 #include "train/review.h"
 
 #include <math.h>
@@ -29,22 +29,22 @@
 struct site {
     struct dataset truth;
     struct database db;
-    char *models_folder;
+    char *selectors_folder;
     size_t lanes;
     GRand *random;
-    struct purse purse;
-    struct course course;
-    struct model *models[3]; /* the incumbent, and those on trial */
-    size_t model_count;
-    struct model *stale; /* that served a third of the way in */
+    struct audit_budget budget;
+    struct rollout rollout;
+    struct selector *selectors[3]; /* the incumbent, and those on trial */
+    size_t selector_count;
+    struct selector *stale; /* that served a third of the way in */
     double served_s, background_s;
 };
 
 /* A query, over the solvers that are eligible for it. */
 struct query {
     const struct instance *instance;
-    struct occasion occasion;
-    struct cell *cells;
+    struct selector_input selector_input;
+    struct observation *observations;
 };
 
 static struct error error;
@@ -57,35 +57,36 @@ static void must(int result)
     }
 }
 
-static struct model *open_model(struct site *site, int64_t id)
+static struct selector *open_selector(struct site *site, int64_t id)
 {
-    g_autofree char *file = catalog_model_file(&site->db, id);
-    struct model *model = NULL;
-    must(file ? model_open(site->models_folder, file, &model, &error) : 0);
-    return model;
+    g_autofree char *file = catalog_selector_file(&site->db, id);
+    struct selector *selector = NULL;
+    must(file ? selector_open(site->selectors_folder, file, &selector, &error) : 0);
+    return selector;
 }
 
-static void close_models(struct site *site)
+static void close_selectors(struct site *site)
 {
-    for (; site->model_count; site->model_count--)
-        g_clear_pointer(&site->models[site->model_count - 1], model_unref);
+    for (; site->selector_count; site->selector_count--)
+        g_clear_pointer(&site->selectors[site->selector_count - 1], selector_unref);
 }
 
-static int64_t decide(struct site *site, struct decision *decision, const struct model_entry *next)
+static int64_t decide(struct site *site, struct decision *decision,
+                      const struct selector_entry *next)
 {
-    int64_t added = course_decide(&site->db, decision, next);
+    int64_t added = rollout_decide(&site->db, decision, next);
     must(database_result(&site->db, &error));
     printf("decision %s %" G_GINT64_FORMAT " %d %.3f %.3f %.0f %.0f\n",
-           action_name(decision->action), decision->model, decision->automatic,
-           duel_gain(&decision->duel), decision->duel.gain_low, decision->duel.instances,
-           decision->duel.groups);
-    close_models(site);
-    site->course = course_read(&site->db, KIND_SMT);
-    site->models[site->model_count++] = open_model(site, site->course.incumbent);
-    if (site->course.challenger)
-        site->models[site->model_count++] = open_model(site, site->course.challenger);
-    if (site->course.watching)
-        site->models[site->model_count++] = open_model(site, site->course.previous);
+           action_name(decision->action), decision->selector, decision->automatic,
+           ab_test_gain(&decision->ab_test), decision->ab_test.gain_low,
+           decision->ab_test.instances, decision->ab_test.groups);
+    close_selectors(site);
+    site->rollout = rollout_read(&site->db, KIND_SMT);
+    site->selectors[site->selector_count++] = open_selector(site, site->rollout.incumbent);
+    if (site->rollout.challenger)
+        site->selectors[site->selector_count++] = open_selector(site, site->rollout.challenger);
+    if (site->rollout.watching)
+        site->selectors[site->selector_count++] = open_selector(site, site->rollout.previous);
     return added;
 }
 
@@ -94,16 +95,17 @@ static void review(struct site *site)
 {
     static const char *any = "*";
     static double one = 1;
-    g_autofree struct solver *profiles = g_new0(struct solver, site->truth.solvers->len);
+    g_autofree struct configuration *configurations =
+        g_new0(struct configuration, site->truth.solvers->len);
     for (size_t s = 0; s < site->truth.solvers->len; s++)
-        profiles[s].shares = (struct weights){{&any, 1}, &one};
-    struct review review = {&site->db, site->models_folder, KIND_SMT, site->truth.solvers,
-                            .profiles = profiles};
+        configurations[s].shares = (struct weights){{&any, 1}, &one};
+    struct review review = {&site->db, site->selectors_folder, KIND_SMT, site->truth.solvers,
+                            .configurations = configurations};
     double started_s = clock_read_s(CLOCK_PROCESS_CPUTIME_ID);
     must(review_run(&review, &error));
     double cpu_s = clock_read_s(CLOCK_PROCESS_CPUTIME_ID) - started_s;
     site->background_s += cpu_s;
-    site->purse.credit_s -= cpu_s;
+    site->budget.credit_s -= cpu_s;
     decide(site, &review.decision, review.file ? &review.next : NULL);
     g_free(review.file);
 }
@@ -112,12 +114,12 @@ static void review(struct site *site)
 static double reveal(const struct query *query, size_t solver, double limit_s, double probability,
                      GArray *runs)
 {
-    struct cell cell = query->cells[solver];
-    bool ends = cell.state > CELL_CENSORED && cell.time_s <= limit_s;
-    bool solves = ends && cell.state == CELL_SOLVED;
-    double time_s = ends ? cell.time_s : limit_s;
-    struct run run = {query->occasion.entries[solver].name,
-                      query->occasion.entries[solver].version,
+    struct observation observation = query->observations[solver];
+    bool ends = observation.state > OBSERVATION_CENSORED && observation.time_s <= limit_s;
+    bool solves = ends && observation.state == OBSERVATION_SOLVED;
+    double time_s = ends ? observation.time_s : limit_s;
+    struct run run = {query->selector_input.entries[solver].name,
+                      query->selector_input.entries[solver].version,
                       solves ? RUN_SAT
                       : ends ? RUN_UNKNOWN
                              : RUN_CENSORED,
@@ -132,23 +134,23 @@ static double reveal(const struct query *query, size_t solver, double limit_s, d
 static void audit(struct site *site, const struct query *query, const struct record *record,
                   const struct served *served, struct audit_order order)
 {
-    const GArray *known = g_array_index(record->checks, struct check, 0).runs;
-    g_autofree double *limits_s =
-        audit_limits(&order, served, &query->occasion, known, site->models, site->model_count);
+    const GArray *known = g_array_index(record->checks, struct check_result, 0).runs;
+    g_autofree double *limits_s = audit_limits(&order, served, &query->selector_input, known,
+                                               site->selectors, site->selector_count);
     g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(struct run));
     double cpu_s = 0;
-    for (size_t s = 0; s < query->occasion.count; s++)
+    for (size_t s = 0; s < query->selector_input.count; s++)
         cpu_s += limits_s[s] > 0 ? reveal(query, s, limits_s[s], 1, runs) : 0;
     struct audit audit = {.order = order,
                           .lanes = served->lanes,
-                          .occasion = &query->occasion,
-                          .trial = site->course.trial,
+                          .selector_input = &query->selector_input,
+                          .trial = site->rollout.trial,
                           .runs = runs};
     memcpy(audit.uid, record->uid, sizeof audit.uid);
     audits_write(&site->db, &audit);
-    purse_settle(&site->purse, &order, cpu_s);
+    audit_budget_settle(&site->budget, &order, cpu_s);
     site->background_s += cpu_s;
-    if (course_is_due(&site->db, KIND_SMT))
+    if (rollout_is_due(&site->db, KIND_SMT))
         review(site);
 }
 
@@ -162,24 +164,25 @@ static struct record *record_of(const struct site *site, const struct instance *
     record->feature_count = site->truth.feature_count;
     record->features = g_memdup2(instance->features, record->feature_count * sizeof(float));
     g_array_set_size(record->checks, 1);
-    check_init(&g_array_index(record->checks, struct check, 0));
+    check_result_init(&g_array_index(record->checks, struct check_result, 0));
     return record;
 }
 
 /* Returns its PAR-2. */
 static double serve(struct site *site, const struct query *query)
 {
-    size_t solvers = query->occasion.count;
+    size_t solvers = query->selector_input.count;
     double limit_s = query->instance->limit_s, cpu_s = 0;
-    g_autoptr(plan_t) plan = policy_plan(site->models[0], &query->occasion, site->lanes, limit_s);
+    g_autoptr(plan_t) plan =
+        policy_plan(site->selectors[0], &query->selector_input, site->lanes, limit_s);
     plan_explore(plan, exploration_draw(solvers, site->random), limit_s);
     g_autofree double *used_s = g_new(double, solvers);
-    struct cell end = replay_plan(plan, site->lanes, query->cells, solvers, limit_s,
-                                  &(struct replay_details){.used_s = used_s});
+    struct observation end = replay_plan(plan, site->lanes, query->observations, solvers, limit_s,
+                                         &(struct replay_details){.used_s = used_s});
 
     struct record *record = record_of(site, query->instance);
-    struct check *check = &g_array_index(record->checks, struct check, 0);
-    check->verdict = end.state == CELL_SOLVED ? VERDICT_SAT : VERDICT_UNKNOWN;
+    struct check_result *check = &g_array_index(record->checks, struct check_result, 0);
+    check->verdict = end.state == OBSERVATION_SOLVED ? VERDICT_SAT : VERDICT_UNKNOWN;
     check->wall_s = end.time_s;
     check->core_s = end.time_s * (double)site->lanes;
     for (size_t s = 0; s < solvers; s++)
@@ -188,66 +191,68 @@ static double serve(struct site *site, const struct query *query)
     must(record_write(&site->db, record, &error));
 
     struct served served = served_from(check, solvers, site->lanes, limit_s);
-    struct audit_order order = audit_draw(&site->purse, &served, site->random);
-    purse_earn(&site->purse, 1, cpu_s, limit_s);
+    struct audit_order order = audit_draw(&site->budget, &served, site->random);
+    audit_budget_earn(&site->budget, 1, cpu_s, limit_s);
     site->served_s += cpu_s;
-    if (order.aim == AUDIT_TRIAL && site->model_count == 1)
-        purse_settle(&site->purse, &order, 0);
+    if (order.aim == AUDIT_TRIAL && site->selector_count == 1)
+        audit_budget_settle(&site->budget, &order, 0);
     else if (order.aim)
         audit(site, query, record, &served, order);
     record_free(record);
-    return cell_par2(end, limit_s);
+    return observation_par2(end, limit_s);
 }
 
-static struct model *fit(const struct site *site, const char *name, size_t count)
+static struct selector *fit(const struct site *site, const char *name, size_t count)
 {
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
     for (size_t i = 0; i < count; i++)
         g_ptr_array_add(rows, site->truth.instances->pdata[i]);
     struct method method = method_named(name);
-    return model_new(fit_model(&(struct fitting){&site->truth, .method = &method}, rows),
-                     site->truth.feature_names);
+    return selector_new(fit_selector(&(struct fitting){&site->truth, .method = &method}, rows),
+                        site->truth.feature_names);
 }
 
-static double par2_under(const struct site *site, const struct model *model,
+static double par2_under(const struct site *site, const struct selector *selector,
                          const struct query *query)
 {
     double limit_s = query->instance->limit_s;
-    g_autoptr(plan_t) plan = policy_plan(model, &query->occasion, site->lanes, limit_s);
-    return cell_par2(
-        replay_plan(plan, site->lanes, query->cells, query->occasion.count, limit_s, NULL),
-        limit_s);
+    g_autoptr(plan_t) plan = policy_plan(selector, &query->selector_input, site->lanes, limit_s);
+    return observation_par2(replay_plan(plan, site->lanes, query->observations,
+                                        query->selector_input.count, limit_s, NULL),
+                            limit_s);
 }
 
 /* Among the data set's solvers. */
-static size_t best_solver(const struct model *model, const char *logic)
+static size_t best_solver(const struct selector *selector, const char *logic)
 {
-    const Stored__Part *part = model_part(model, logic);
-    part = part ? part : model_part(model, "");
+    const Stored__Part *part = selector_part(selector, logic);
+    part = part ? part : selector_part(selector, "");
     size_t best = 0;
     for (size_t c = 0; c < part->n_solvers; c++)
         best = part->mean_costs[c] < part->mean_costs[best] ? c : best;
     return part->solvers[best];
 }
 
-static void slow_down(struct site *site, const struct model *best, size_t from, size_t to)
+static void slow_down(struct site *site, const struct selector *best, size_t from, size_t to)
 {
     for (size_t i = from; i < to; i++) {
         struct instance *instance = site->truth.instances->pdata[i];
-        instance->cells[best_solver(best, instance->logic)].time_s *= SLOWDOWN;
+        instance->observations[best_solver(best, instance->logic)].time_s *= SLOWDOWN;
     }
 }
 
-static int64_t import_bad_model(struct site *site)
+static int64_t import_bad_selector(struct site *site)
 {
-    g_autoptr(model_t) model = fit(site, METHOD_SINGLE_BEST, site->truth.instances->len);
-    for (size_t p = 0; p < model->stored->n_parts; p++)
-        for (size_t c = 0; c < model->stored->parts[p]->n_solvers; c++)
-            model->stored->parts[p]->mean_costs[c] = 1 - model->stored->parts[p]->mean_costs[c];
+    g_autoptr(selector_t) selector = fit(site, METHOD_SINGLE_BEST, site->truth.instances->len);
+    for (size_t p = 0; p < selector->stored->n_parts; p++)
+        for (size_t c = 0; c < selector->stored->parts[p]->n_solvers; c++)
+            selector->stored->parts[p]->mean_costs[c] =
+                1 - selector->stored->parts[p]->mean_costs[c];
     g_autofree char *file = NULL;
-    must(model_save(model->stored, site->models_folder, &file, &error));
-    return decide(site, &(struct decision){.action = ACTION_IMPORT},
-                  &(struct model_entry){.file = file, .kind = "smt", .method = "", .dataset = ""});
+    must(selector_save(selector->stored, site->selectors_folder, &file, &error));
+    return decide(
+        site, &(struct decision){.action = ACTION_IMPORT},
+        &(struct selector_entry){.file = file, .kind = "smt", .method = "", .dataset = ""});
 }
 
 /* For a shift, the queries of random families make up the first third. */
@@ -270,28 +275,30 @@ static void shuffle(struct site *site, bool shifts)
                 all->pdata[at++] = old[order[i]];
 }
 
-static void pose(struct site *site, const struct instance *instance, const struct model *informed)
+static void pose(struct site *site, const struct instance *instance,
+                 const struct selector *informed)
 {
     size_t solvers = site->truth.solvers->len;
-    g_autofree struct entry *entries = g_new(struct entry, solvers);
-    g_autofree struct cell *cells = g_new(struct cell, solvers);
+    g_autofree struct selector_candidate *entries = g_new(struct selector_candidate, solvers);
+    g_autofree struct observation *observations = g_new(struct observation, solvers);
     struct query query = {
-        instance, {instance->logic, entries, .features = instance->features}, cells};
+        instance, {instance->logic, entries, .features = instance->features}, observations};
     double limit_s = instance->limit_s, least_s = INFINITY;
     for (size_t s = 0; s < solvers; s++) {
         struct dataset_solver solver = dataset_solver_at(&site->truth, s);
-        least_s = fmin(least_s, cell_par2(instance->cells[s], limit_s));
-        cells[query.occasion.count] = instance->cells[s];
-        if (instance->cells[s].state != CELL_MISSING)
-            entries[query.occasion.count++] =
-                (struct entry){solver.name, solver.version, .share = 1};
+        least_s = fmin(least_s, observation_par2(instance->observations[s], limit_s));
+        observations[query.selector_input.count] = instance->observations[s];
+        if (instance->observations[s].state != OBSERVATION_MISSING)
+            entries[query.selector_input.count++] =
+                (struct selector_candidate){solver.name, solver.version, .share = 1};
     }
-    int64_t model = site->course.incumbent;
+    int64_t selector = site->rollout.incumbent;
     double par2 = serve(site, &query);
-    printf("query %" G_GINT64_FORMAT " %.2f %.2f %.2f %.2f %.2f %.2f %.0f %.0f\n", model, par2,
-           par2_under(site, informed, &query), par2_under(site, NULL, &query),
-           cell_par2(instance->cells[best_solver(informed, instance->logic)], limit_s), least_s,
-           par2_under(site, site->stale, &query), site->served_s, site->background_s);
+    printf(
+        "query %" G_GINT64_FORMAT " %.2f %.2f %.2f %.2f %.2f %.2f %.0f %.0f\n", selector, par2,
+        par2_under(site, informed, &query), par2_under(site, NULL, &query),
+        observation_par2(instance->observations[best_solver(informed, instance->logic)], limit_s),
+        least_s, par2_under(site, site->stale, &query), site->served_s, site->background_s);
 }
 
 /* A race cannot tell that a verdict is wrong, and the rules of trust are not replayed. So for all
@@ -305,9 +312,12 @@ static void load_truth(struct site *site, const char *folder, struct selection s
     database_close(&source);
     site->truth.imported = false;
     for (size_t i = 0; i < site->truth.instances->len; i++) {
-        struct cell *cells = ((struct instance *)site->truth.instances->pdata[i])->cells;
+        struct observation *observations =
+            ((struct instance *)site->truth.instances->pdata[i])->observations;
         for (size_t s = 0; s < site->truth.solvers->len; s++)
-            cells[s].state = cells[s].state == CELL_WRONG ? CELL_FAILED : cells[s].state;
+            observations[s].state = observations[s].state == OBSERVATION_WRONG
+                                        ? OBSERVATION_FAILED
+                                        : observations[s].state;
     }
 }
 
@@ -316,26 +326,27 @@ static void run(struct site *site, const char *scenario)
 {
     size_t count = site->truth.instances->len, third = count / 3;
     shuffle(site, g_str_equal(scenario, "shift"));
-    g_autoptr(model_t) best = fit(site, METHOD_SINGLE_BEST, count);
+    g_autoptr(selector_t) best = fit(site, METHOD_SINGLE_BEST, count);
     g_autoptr(GPtrArray) before = g_ptr_array_new_with_free_func(g_free);
-    size_t bytes = site->truth.solvers->len * sizeof(struct cell);
+    size_t bytes = site->truth.solvers->len * sizeof(struct observation);
     for (size_t i = 0; i < third; i++)
         g_ptr_array_add(
-            before, g_memdup2(((struct instance *)site->truth.instances->pdata[i])->cells, bytes));
+            before,
+            g_memdup2(((struct instance *)site->truth.instances->pdata[i])->observations, bytes));
     slow_down(site, best, 0, g_str_equal(scenario, "slow") ? count : 0);
-    g_autoptr(model_t) informed = fit(site, METHOD_SCHEDULE, 2 * third);
+    g_autoptr(selector_t) informed = fit(site, METHOD_SCHEDULE, 2 * third);
 
     int64_t bad = 0;
     for (size_t i = 0; i < count; i++) {
         struct instance *instance = site->truth.instances->pdata[i];
         if (i < third)
-            memcpy(instance->cells, before->pdata[i], bytes);
-        if (i == third && site->models[0])
-            site->stale = model_ref(site->models[0]);
+            memcpy(instance->observations, before->pdata[i], bytes);
+        if (i == third && site->selectors[0])
+            site->stale = selector_ref(site->selectors[0]);
         if (g_str_equal(scenario, "bad") && i == third)
-            bad = import_bad_model(site);
+            bad = import_bad_selector(site);
         if (bad && i == 2 * third)
-            decide(site, &(struct decision){.action = ACTION_PROMOTE, .model = bad}, NULL);
+            decide(site, &(struct decision){.action = ACTION_PROMOTE, .selector = bad}, NULL);
         pose(site, instance, informed);
     }
 }
@@ -345,24 +356,24 @@ int main(int argc, char **argv)
     if (argc < 7 || sodium_init() < 0)
         must(error_set(&error, -EINVAL, "see the head of stream.c for the arguments"));
     struct site site = {
-        .models_folder = g_build_filename(argv[3], MODEL_FOLDER, NULL),
+        .selectors_folder = g_build_filename(argv[3], SELECTOR_FOLDER, NULL),
         .random = g_rand_new_with_seed((guint32)g_ascii_strtoull(argv[5], NULL, 10)),
         .lanes = (size_t)g_ascii_strtoull(argv[6], NULL, 10),
-        .model_count = 1,
+        .selector_count = 1,
     };
     load_truth(&site, argv[1],
                (struct selection){argv[2], "", argv + 7, .logic_count = (size_t)argc - 7});
     must(database_open(&site.db, argv[3], true, &error));
-    purse_open(&site.purse, 1, 0);
+    audit_budget_open(&site.budget, 1, 0);
     database_run(&site.db, "BEGIN", "");
     run(&site, argv[4]);
     database_run(&site.db, "COMMIT", "");
     must(database_result(&site.db, &error));
-    close_models(&site);
-    g_clear_pointer(&site.stale, model_unref);
+    close_selectors(&site);
+    g_clear_pointer(&site.stale, selector_unref);
     database_close(&site.db);
     dataset_done(&site.truth);
     g_rand_free(site.random);
-    g_free(site.models_folder);
+    g_free(site.selectors_folder);
     return 0;
 }

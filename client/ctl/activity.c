@@ -1,8 +1,8 @@
 /* Also the command `cancel`. */
-#include "ctl/activity.h"
+#include "client/ctl/activity.h"
 
-#include "ctl/commands.h"
-#include "ctl/print.h"
+#include "client/ctl/commands.h"
+#include "client/ctl/print.h"
 
 #include <pwd.h>
 #include <stdio.h>

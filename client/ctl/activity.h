@@ -1,7 +1,7 @@
 /* What is running and queued. */
 #pragma once
 
-#include "ctl/cli.h"
+#include "client/ctl/cli.h"
 
 /* Appends a table of the requests, if there are any. */
 void activity_describe(const Vsel__Status *status, GString *out);

@@ -1,7 +1,7 @@
 /* solvers, history and stop. */
 #include "base/kind.h"
-#include "ctl/commands.h"
-#include "ctl/print.h"
+#include "client/ctl/commands.h"
+#include "client/ctl/print.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* backup. The files go to the disk as they come, and the folder gets its name once it is whole. */
 #include "base/file.h"
-#include "ctl/commands.h"
-#include "ctl/print.h"
+#include "client/ctl/commands.h"
+#include "client/ctl/print.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -1,7 +1,7 @@
-#include "ctl/batch.h"
+#include "client/ctl/batch.h"
 
-#include "ctl/meter.h"
-#include "ctl/print.h"
+#include "client/ctl/meter.h"
+#include "client/ctl/print.h"
 
 #include <errno.h>
 

@@ -2,8 +2,8 @@
  * order of the inputs. */
 #pragma once
 
-#include "ctl/paths.h"
-#include "ctl/program.h"
+#include "client/ctl/c/program.h"
+#include "client/ctl/paths.h"
 
 struct batch {
     struct cli *cli;

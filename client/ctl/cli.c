@@ -1,7 +1,7 @@
-#include "ctl/cli.h"
+#include "client/ctl/cli.h"
 
 #include "base/log.h"
-#include "ctl/meter.h"
+#include "client/ctl/meter.h"
 
 /* A violation ranks above an unknown verdict, and below every failure. */
 static int rank_of(int status)

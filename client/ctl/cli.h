@@ -1,8 +1,8 @@
 /* What vselctl's commands share: their options, the connection and the exit status. */
 #pragma once
 
-#include "channel.h"
-#include "exit_status.h"
+#include "client/lib/channel.h"
+#include "client/lib/exit_status.h"
 
 enum takes { TAKES_SCRIPTS, TAKES_TASKS, TAKES_BOTH };
 

@@ -1,7 +1,7 @@
 /* vselctl's commands. Each leaves its result in cli->status. */
 #pragma once
 
-#include "ctl/cli.h"
+#include "client/ctl/cli.h"
 
 #define MODEL_ARGUMENTS                                                                            \
     "[show [ID] | promote ID|none | rollback | freeze | thaw | export ID FILE | import FILE]"

@@ -1,8 +1,8 @@
 /* doctor: each finding says what is so, and if that is not well, how to mend it. */
 #include "base/paths.h"
 #include "build_config.h"
-#include "ctl/commands.h"
-#include "ctl/print.h"
+#include "client/ctl/commands.h"
+#include "client/ctl/print.h"
 
 #include <errno.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
-#include "ctl/folder.h"
+#include "client/ctl/folder.h"
 
-#include "ctl/program.h"
-#include "ctl/task_file.h"
-#include "input.h"
+#include "client/ctl/c/program.h"
+#include "client/ctl/c/task_file.h"
+#include "client/lib/input.h"
 
 #include <fts.h>
 #include <glob.h>

@@ -1,7 +1,7 @@
 /* The inputs below a folder. */
 #pragma once
 
-#include "ctl/cli.h"
+#include "client/ctl/cli.h"
 
 /* By its name's ending: .smt2 or .smt, perhaps compressed. */
 bool folder_is_script(const char *path);

@@ -1,6 +1,6 @@
-#include "ctl/graph_print.h"
+#include "client/ctl/graph_print.h"
 
-#include "ctl/print.h"
+#include "client/ctl/print.h"
 
 static const char *token_of(const Vsel__Graph *graph, size_t node)
 {

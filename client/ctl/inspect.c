@@ -1,8 +1,8 @@
 /* select and features: the commands that look at inputs without running anything. */
-#include "ctl/batch.h"
-#include "ctl/commands.h"
-#include "ctl/graph_print.h"
-#include "ctl/print.h"
+#include "client/ctl/batch.h"
+#include "client/ctl/commands.h"
+#include "client/ctl/graph_print.h"
+#include "client/ctl/print.h"
 
 static Vsel__Request *ask_same(struct batch *batch, size_t index)
 {

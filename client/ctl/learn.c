@@ -1,9 +1,9 @@
 /* train, evaluate, report and export. */
 #include "base/kind.h"
-#include "ctl/commands.h"
-#include "ctl/output.h"
-#include "ctl/print.h"
-#include "ctl/scores.h"
+#include "client/ctl/commands.h"
+#include "client/ctl/output.h"
+#include "client/ctl/print.h"
+#include "client/ctl/scores.h"
 
 static void show_trained(const struct cli *cli, const Vsel__Trained *trained,
                          const GPtrArray *replies, GString *out)

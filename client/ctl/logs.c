@@ -1,9 +1,9 @@
 /* merge and drop. */
-#include "ctl/logs.h"
+#include "client/ctl/logs.h"
 
 #include "base/paths.h"
-#include "ctl/commands.h"
-#include "ctl/print.h"
+#include "client/ctl/commands.h"
+#include "client/ctl/print.h"
 
 #include <inttypes.h>
 #include <sqlite3.h>

@@ -1,7 +1,7 @@
 /* vselctl: the tables of commands and options, from which parsing and help both come. */
 #include "build_config.h"
-#include "ctl/commands.h"
-#include "ctl/slurm.h"
+#include "client/ctl/commands.h"
+#include "client/ctl/slurm/slurm.h"
 
 #include <locale.h>
 #include <stdio.h>

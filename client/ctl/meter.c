@@ -1,4 +1,4 @@
-#include "ctl/meter.h"
+#include "client/ctl/meter.h"
 
 #include "base/clock.h"
 

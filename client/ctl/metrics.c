@@ -1,6 +1,6 @@
 /* metrics, in Prometheus's text format. Solvers' names have nothing in them to escape. */
-#include "ctl/commands.h"
-#include "ctl/print.h"
+#include "client/ctl/commands.h"
+#include "client/ctl/print.h"
 
 void command_metrics(struct cli *cli)
 {

@@ -1,7 +1,7 @@
 /* model: list, show, promote, roll back, freeze, export and import. */
-#include "ctl/commands.h"
-#include "ctl/output.h"
-#include "ctl/print.h"
+#include "client/ctl/commands.h"
+#include "client/ctl/output.h"
+#include "client/ctl/print.h"
 
 #include <stdio.h>
 

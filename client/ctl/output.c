@@ -1,6 +1,6 @@
-#include "ctl/output.h"
+#include "client/ctl/output.h"
 
-#include "ctl/print.h"
+#include "client/ctl/print.h"
 
 static const Vsel__File *file_at(const GPtrArray *replies, size_t index)
 {

@@ -1,7 +1,7 @@
 /* Writes the files that the daemon sends, each whole or not at all, and says where they are. */
 #pragma once
 
-#include "ctl/cli.h"
+#include "client/ctl/cli.h"
 
 /* Of the one file that the replies hold. */
 GString *output_bytes(const GPtrArray *replies);

@@ -1,7 +1,7 @@
-#include "ctl/paths.h"
+#include "client/ctl/paths.h"
 
-#include "ctl/folder.h"
-#include "ctl/program.h"
+#include "client/ctl/c/program.h"
+#include "client/ctl/folder.h"
 
 bool paths_is_task(const struct cli *cli, const char *path)
 {

@@ -1,7 +1,7 @@
 /* Which files a command's arguments stand for, and which of them are C. */
 #pragma once
 
-#include "ctl/cli.h"
+#include "client/ctl/cli.h"
 
 /* The arguments, with each folder replaced by the inputs below it that the command takes. With
  * --link that is the first file alone, and cli->linked has them all. */

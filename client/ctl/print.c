@@ -1,6 +1,6 @@
-#include "ctl/print.h"
+#include "client/ctl/print.h"
 
-#include "ctl/meter.h"
+#include "client/ctl/meter.h"
 
 #include <stdio.h>
 

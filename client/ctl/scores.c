@@ -1,4 +1,4 @@
-#include "ctl/scores.h"
+#include "client/ctl/scores.h"
 
 #include "base/kind.h"
 

@@ -1,7 +1,7 @@
 /* The scores of methods, as JSON and as tables. */
 #pragma once
 
-#include "ctl/print.h"
+#include "client/ctl/print.h"
 
 /* The Vsel__Score of those replies that are for one kind of input. It borrows them. */
 GPtrArray *scores_of_kind(const GPtrArray *replies, const char *kind);

@@ -1,11 +1,11 @@
 /* solve, verify and collect: the commands that run solvers and print checks. */
 #include "base/clock.h"
 #include "base/outcome.h"
-#include "caller.h"
-#include "ctl/batch.h"
-#include "ctl/commands.h"
-#include "ctl/print.h"
-#include "ctl/witness.h"
+#include "client/ctl/batch.h"
+#include "client/ctl/c/witness.h"
+#include "client/ctl/commands.h"
+#include "client/ctl/print.h"
+#include "client/lib/caller.h"
 
 struct solving {
     bool collecting;

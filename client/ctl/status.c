@@ -1,7 +1,7 @@
 /* status and conflicts. */
-#include "ctl/activity.h"
-#include "ctl/commands.h"
-#include "ctl/print.h"
+#include "client/ctl/activity.h"
+#include "client/ctl/commands.h"
+#include "client/ctl/print.h"
 
 #include <inttypes.h>
 #include <stdio.h>

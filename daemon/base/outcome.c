@@ -82,28 +82,28 @@ int verdict_weight(enum verdict verdict)
 
 struct run run_unhindered(struct run run)
 {
-    const double fair_share = 0.85;
-    if (run.cpu_s < fair_share * run.wall_s) {
+    const double least_cpu_ratio = 0.85;
+    if (run.cpu_s < least_cpu_ratio * run.wall_s) {
         run.wall_s = run.cpu_s;
         run.status = run.status == RUN_TIMEOUT ? RUN_CENSORED : run.status;
     }
     return run;
 }
 
-void check_init(struct check *check)
+void check_result_init(struct check_result *check)
 {
-    *check = (struct check){.runs = g_array_new(FALSE, FALSE, sizeof(struct run))};
+    *check = (struct check_result){.runs = g_array_new(FALSE, FALSE, sizeof(struct run))};
 }
 
-void check_done(struct check *check)
+void check_result_done(struct check_result *check)
 {
     g_clear_pointer(&check->reason, g_free);
     g_clear_pointer(&check->runs, g_array_unref);
 }
 
-struct check check_copy(const struct check *check)
+struct check_result check_result_copy(const struct check_result *check)
 {
-    struct check copy = *check;
+    struct check_result copy = *check;
     copy.reason = g_strdup(check->reason);
     copy.runs = g_array_copy(check->runs);
     return copy;
@@ -111,17 +111,17 @@ struct check check_copy(const struct check *check)
 
 static void clear_check(void *check)
 {
-    check_done(check);
+    check_result_done(check);
 }
 
-GArray *checks_new(void)
+GArray *check_results_new(void)
 {
-    GArray *checks = g_array_new(FALSE, FALSE, sizeof(struct check));
+    GArray *checks = g_array_new(FALSE, FALSE, sizeof(struct check_result));
     g_array_set_clear_func(checks, clear_check);
     return checks;
 }
 
-void check_conclude(struct check *check)
+void check_result_conclude(struct check_result *check)
 {
     const struct run *fastest = NULL;
     for (size_t i = 0; i < check->runs->len; i++) {

@@ -46,7 +46,7 @@ struct run {
     const char *host; /* interned; NULL for this one */
 };
 
-struct check {
+struct check_result {
     enum verdict verdict;
     const char *solver; /* interned; whose verdict it is, or NULL */
     bool cached;
@@ -78,15 +78,15 @@ bool run_status_solves(enum run_status status);
  * by its CPU, and a timeout becomes censored. */
 struct run run_unhindered(struct run run);
 
-void check_init(struct check *check);
-void check_done(struct check *check);
+void check_result_init(struct check_result *check);
+void check_result_done(struct check_result *check);
 
 /* A check with a reason and runs of its own. */
-struct check check_copy(const struct check *check);
+struct check_result check_result_copy(const struct check_result *check);
 
 /* An array of struct check that owns them. */
-GArray *checks_new(void);
+GArray *check_results_new(void);
 
 /* Sets the verdict, solver and time of a check whose runs went to their ends independently: the
  * fastest trusted verdict, or a conflict if there are two. */
-void check_conclude(struct check *check);
+void check_result_conclude(struct check_result *check);

@@ -72,17 +72,17 @@ static bool may_use(const struct c_source *source, const char *construct)
     return false;
 }
 
-bool c_part_has(const struct c_part *part, const char *construct)
+bool c_goal_has(const struct c_goal *goal, const char *construct)
 {
-    const struct c_task *task = part->task;
+    const struct c_task *task = goal->task;
     if (*construct == '@')
         return g_hash_table_contains(task->source.used, construct + 1);
     if (g_str_equal(construct, CHECKS_MEMORY))
-        return part->property == PROPERTY_MEMSAFETY || c_part_is_strict(part);
+        return goal->property == PROPERTY_MEMSAFETY || c_goal_is_strict(goal);
     if (g_str_equal(construct, CHECKS_OVERFLOW))
-        return part->property == PROPERTY_NO_OVERFLOW || c_part_is_strict(part);
+        return goal->property == PROPERTY_NO_OVERFLOW || c_goal_is_strict(goal);
     if (g_str_equal(construct, CHECKS_TERMINATION))
-        return part->property == PROPERTY_TERMINATION;
+        return goal->property == PROPERTY_TERMINATION;
     int feature = c_feature_index(construct);
     if (feature < 0)
         return task->uses ? holds(task->uses, construct) : may_use(&task->source, construct);
@@ -91,5 +91,5 @@ bool c_part_has(const struct c_part *part, const char *construct)
     if ((feature == C_entry_pointers || feature == C_main_pointers) &&
         task->source.entry_takes_nothing)
         return false;
-    return part->features[feature] > 0 || (task->unread && feature < C_PROGRAM_FEATURE_COUNT);
+    return goal->features[feature] > 0 || (task->unread && feature < C_PROGRAM_FEATURE_COUNT);
 }

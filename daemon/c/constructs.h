@@ -4,4 +4,4 @@
 #include "c/task.h"
 
 /* What could not be looked for is taken to be there, as far as the program's words allow. */
-bool c_part_has(const struct c_part *part, const char *construct);
+bool c_goal_has(const struct c_goal *goal, const char *construct);

@@ -135,7 +135,7 @@ static const char *find_distrust(const struct candidate *candidate, const char *
                                  enum verdict verdict)
 {
     for (size_t i = 0; i < candidate->suspicions->len; i++) {
-        const struct unsoundness *rule = candidate->suspicions->pdata[i];
+        const struct known_fault *rule = candidate->suspicions->pdata[i];
         for (size_t v = 0; v < rule->verdicts.count; v++)
             if (verdict_parse(rule->verdicts.items[v]) == (int)verdict &&
                 pattern_matches(&rule->says, text))
@@ -153,11 +153,11 @@ static char *last_line(const char *text)
     return end > text ? detail_of(start ? start : text) : NULL;
 }
 
-void c_read_output(const struct c_part *part, const struct candidate *candidate,
+void c_read_output(const struct c_goal *goal, const struct candidate *candidate,
                    const struct c_output *output, struct answer *answer)
 {
-    const struct verifier *verifier = &candidate->solver->profile->verifier;
-    struct reading r = {verifier, verifier_setup(verifier, part->property), output};
+    const struct verifier *verifier = &candidate->configuration->solver->verifier;
+    struct reading r = {verifier, verifier_setup(verifier, goal->property), output};
     g_autoptr(GPtrArray) verdicts = find_all(&r, OUTPUT_VERDICT, output->text, 0);
     bool usual_exit = output->exit_status == (int)verifier->proof_exit ||
                       output->exit_status == (int)verifier->refutation_exit;

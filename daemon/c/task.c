@@ -114,11 +114,11 @@ int c_task_new(GString *text, GArray *unit_ends, const struct c_question *questi
 static void clear_task(void *data)
 {
     struct c_task *task = data;
-    for (size_t i = 0; i < task->part_count; i++)
-        lineup_done(&task->parts[i].lineup);
+    for (size_t i = 0; i < task->goal_count; i++)
+        eligible_set_done(&task->goals[i].eligible);
     for (size_t i = 0; i < task->probe_count; i++)
-        lineup_done(&task->probes[i].lineup);
-    g_free(task->parts);
+        eligible_set_done(&task->probes[i].eligible);
+    g_free(task->goals);
     g_clear_pointer(&task->uses, g_hash_table_unref);
     g_free(task->unread);
     c_source_done(&task->source);
@@ -221,18 +221,18 @@ static bool is_target(const struct c_task *task, enum property property, uint32_
 
 /* A failed assertion that the part does not check ends the program, as it does in C. The first
  * violation on any path is some part's, so the parts together miss none. */
-enum c_rewrite c_part_rewrite(const struct c_part *part, size_t index)
+enum c_rewrite c_goal_rewrite(const struct c_goal *goal, size_t index)
 {
-    const struct c_task *task = part->task;
+    const struct c_task *task = goal->task;
     const struct c_mention *mention = mention_at(task, index);
     uint32_t name = mention->name;
     if (mention->kind == C_MENTION_END)
-        return part->probe == C_PROBE_END ? C_VIOLATE : C_KEEP;
+        return goal->probe == C_PROBE_END ? C_VIOLATE : C_KEEP;
     if (mention->kind == C_MENTION_COMMA && !c_mention_has_message(mention))
         return C_KEEP;
     /* With one thread it means nothing, and not every verifier can read it. */
     if (name == ATOMIC)
-        return mention->kind == C_MENTION_CLOSE || c_part_has(part, "thread_starts") ? C_KEEP
+        return mention->kind == C_MENTION_CLOSE || c_goal_has(goal, "thread_starts") ? C_KEEP
                                                                                      : C_MAKE_PLAIN;
     if (name >= HARMLESS)
         return is_defined(task, name) || mention->kind == C_MENTION_CLOSE ||
@@ -245,13 +245,13 @@ enum c_rewrite c_part_rewrite(const struct c_part *part, size_t index)
     if (name >= ASSUME && name <= ESBMC_ASSUME)
         return is_assumption(task, name) ? C_STOP_UNLESS : C_KEEP;
     if (name == EXIT)
-        return part->probe == C_PROBE_END && !is_defined(task, name) ? C_VIOLATE : C_KEEP;
-    if (part->probe == C_PROBE_ASSERTIONS && is_assertion(task, name))
+        return goal->probe == C_PROBE_END && !is_defined(task, name) ? C_VIOLATE : C_KEEP;
+    if (goal->probe == C_PROBE_ASSERTIONS && is_assertion(task, name))
         return C_VIOLATE;
 
     size_t call = mention->kind == C_MENTION_CALL ? index : mention->call;
-    bool target = is_target(task, part->property, name);
-    bool checked = target && call >= part->first_call && call < part->end_call;
+    bool target = is_target(task, goal->property, name);
+    bool checked = target && call >= goal->first_call && call < goal->end_call;
     if (is_assertion(task, name))
         return checked ? C_VIOLATE_UNLESS : C_STOP_UNLESS;
     if (checked)
@@ -260,36 +260,36 @@ enum c_rewrite c_part_rewrite(const struct c_part *part, size_t index)
 }
 
 /* A call through a pointer is not rewritten, so no verifier would see it as a violation. */
-static const char *escaping_target(const struct c_part *part)
+static const char *escaping_target(const struct c_goal *goal)
 {
-    const struct c_task *task = part->task;
+    const struct c_task *task = goal->task;
     for (size_t i = 0; i < task->source.mentions->len; i++) {
         const struct c_mention *mention = mention_at(task, i);
         if (mention->kind == C_MENTION_OTHER && !is_assertion(task, mention->name) &&
-            is_target(task, part->property, mention->name))
+            is_target(task, goal->property, mention->name))
             return task->watched->pdata[mention->name];
     }
     return NULL;
 }
 
 struct choice {
-    const struct c_part *part;
+    const struct c_goal *goal;
     const char *escaping;
 };
 
 static bool choice_has(const void *input, const char *construct)
 {
-    return c_part_has(((const struct choice *)input)->part, construct);
+    return c_goal_has(((const struct choice *)input)->goal, construct);
 }
 
 static char *prepare(const void *input, struct candidate *candidate)
 {
     const struct choice *choice = input;
-    const struct c_task *task = choice->part->task;
-    const struct verifier *verifier = &candidate->solver->profile->verifier;
-    const struct property_setup *setup = verifier_setup(verifier, choice->part->property);
+    const struct c_task *task = choice->goal->task;
+    const struct verifier *verifier = &candidate->configuration->solver->verifier;
+    const struct property_setup *setup = verifier_setup(verifier, choice->goal->property);
     if (!setup)
-        return g_strdup_printf("does not take the property %s", choice->part->lineup.logic);
+        return g_strdup_printf("does not take the property %s", choice->goal->eligible.logic);
     if (task->obstacle)
         return g_strdup("cannot model it");
     if (choice->escaping)
@@ -300,14 +300,14 @@ static char *prepare(const void *input, struct candidate *candidate)
         (candidate->distrust[VERDICT_FALSE] || !verifier->patterns[OUTPUT_REFUTATION].text);
 
     GPtrArray *command = candidate->command;
-    bool strict = c_part_is_strict(choice->part) && setup->strict_flags.count;
+    bool strict = c_goal_is_strict(choice->goal) && setup->strict_flags.count;
     texts_append(command, strict ? &setup->strict_flags : &setup->flags);
     texts_append(command, task->question.ilp32 ? &verifier->ilp32_flags : &verifier->lp64_flags);
     if (verifier->entry_flags.count && !g_str_equal(task->question.entry, "main")) {
         texts_append(command, &verifier->entry_flags);
         g_ptr_array_add(command, (char *)task->question.entry);
     }
-    if (task->question.wants_witness && !choice->part->probe)
+    if (task->question.wants_witness && !choice->goal->probe)
         texts_append(command, &verifier->witness_flags);
     texts_append(command, &verifier->file_flags);
     for (size_t unit = 0; unit < task->source.unit_ends->len; unit++)
@@ -315,31 +315,31 @@ static char *prepare(const void *input, struct candidate *candidate)
     return NULL;
 }
 
-static void complete_part(struct c_part *part, size_t calls, const struct config *config,
-                          const struct roster *roster)
+static void complete_goal(struct c_goal *goal, size_t calls, const struct config *config,
+                          const struct portfolio *portfolio)
 {
-    const struct c_task *task = part->task;
-    memcpy(part->features, task->features, sizeof part->features);
-    part->features[C_property_type] = (float)part->property;
-    part->features[C_ilp32] = task->question.ilp32;
-    part->features[C_checked_calls] = (float)calls;
-    part->features[C_unread] = task->unread ? 1 : 0.0F;
+    const struct c_task *task = goal->task;
+    memcpy(goal->features, task->features, sizeof goal->features);
+    goal->features[C_property_type] = (float)goal->property;
+    goal->features[C_ilp32] = task->question.ilp32;
+    goal->features[C_checked_calls] = (float)calls;
+    goal->features[C_unread] = task->unread ? 1 : 0.0F;
 
     const char *target =
-        part->property == PROPERTY_UNREACH_CALL ? task->watched->pdata[ERROR_FUNCTION] : "";
+        goal->property == PROPERTY_UNREACH_CALL ? task->watched->pdata[ERROR_FUNCTION] : "";
     g_autofree char *which =
-        g_strdup_printf("%s %u/%u %s%.*s", property_name(part->property), part->number, part->count,
-                        target, (int)part->probe, "??");
-    crypto_generichash(part->key, C_KEY_BYTES, (uint8_t *)which, strlen(which), task->key,
+        g_strdup_printf("%s %u/%u %s%.*s", property_name(goal->property), goal->number, goal->count,
+                        target, (int)goal->probe, "??");
+    crypto_generichash(goal->key, C_KEY_BYTES, (uint8_t *)which, strlen(which), task->key,
                        C_KEY_BYTES);
-    struct choice choice = {part, escaping_target(part)};
-    lineup_choose(
-        &part->lineup, config, roster,
-        &(struct subject){KIND_C, property_name(part->property), &choice, choice_has, prepare});
+    struct choice choice = {goal, escaping_target(goal)};
+    eligible_set_choose(
+        &goal->eligible, config, portfolio,
+        &(struct subject){KIND_C, property_name(goal->property), &choice, choice_has, prepare});
 }
 
-static void add_parts(struct c_task *task, enum property property, const struct config *config,
-                      const struct roster *roster)
+static void add_goals(struct c_task *task, enum property property, const struct config *config,
+                      const struct portfolio *portfolio)
 {
     g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (uint32_t i = 0; i < task->source.mentions->len; i++)
@@ -347,18 +347,18 @@ static void add_parts(struct c_task *task, enum property property, const struct 
             is_target(task, property, mention_at(task, i)->name))
             g_array_append_val(calls, i);
 
-    uint32_t count = MAX(MIN(calls->len, task->question.most_parts), 1);
-    task->parts = g_renew(struct c_part, task->parts, task->part_count + count);
+    uint32_t count = MAX(MIN(calls->len, task->question.most_goals), 1);
+    task->goals = g_renew(struct c_goal, task->goals, task->goal_count + count);
     for (uint32_t k = 0; k < count; k++) {
         size_t first = (size_t)calls->len * k / count, end = (size_t)calls->len * (k + 1) / count;
-        struct c_part *part = &task->parts[task->part_count++];
-        *part = (struct c_part){task,
+        struct c_goal *goal = &task->goals[task->goal_count++];
+        *goal = (struct c_goal){task,
                                 property,
                                 k ? g_array_index(calls, uint32_t, first) : 0,
                                 end < calls->len ? g_array_index(calls, uint32_t, end) : UINT32_MAX,
                                 k + 1,
                                 .count = count};
-        complete_part(part, end - first, config, roster);
+        complete_goal(goal, end - first, config, portfolio);
     }
 }
 
@@ -384,11 +384,11 @@ static bool is_error_call(const struct c_task *task, uint32_t name)
 }
 
 static void add_probe(struct c_task *task, enum c_probe probe, const struct config *config,
-                      const struct roster *roster)
+                      const struct portfolio *portfolio)
 {
-    struct c_part *part = &task->probes[task->probe_count++];
-    *part = (struct c_part){task, PROPERTY_ASSERTIONS, 0, UINT32_MAX, 1, 1, .probe = probe};
-    complete_part(part, 1, config, roster);
+    struct c_goal *goal = &task->probes[task->probe_count++];
+    *goal = (struct c_goal){task, PROPERTY_ASSERTIONS, 0, UINT32_MAX, 1, 1, .probe = probe};
+    complete_goal(goal, 1, config, portfolio);
 }
 
 /* Whether the probe would see every way in which the program is meant to end. */
@@ -405,18 +405,19 @@ static bool ends_plainly(const struct c_task *task)
 /* It is normal that no run reaches an error function, or the end of a program that loops forever.
  */
 static void add_probes(struct c_task *task, const struct config *config,
-                       const struct roster *roster)
+                       const struct portfolio *portfolio)
 {
     if (!calls_any(task, is_assumption))
         return;
     if (task->question.properties == 1U << PROPERTY_ASSERTIONS && calls_any(task, is_assertion) &&
         !calls_any(task, is_error_call))
-        add_probe(task, C_PROBE_ASSERTIONS, config, roster);
+        add_probe(task, C_PROBE_ASSERTIONS, config, portfolio);
     if (ends_plainly(task))
-        add_probe(task, C_PROBE_END, config, roster);
+        add_probe(task, C_PROBE_END, config, portfolio);
 }
 
-void c_task_split(struct c_task *task, const struct config *config, const struct roster *roster)
+void c_task_split(struct c_task *task, const struct config *config,
+                  const struct portfolio *portfolio)
 {
     const GArray *obstacles = task->source.obstacles;
     for (size_t i = 0; !task->obstacle && i < obstacles->len; i++) {
@@ -429,8 +430,8 @@ void c_task_split(struct c_task *task, const struct config *config, const struct
         task->obstacle =
             "vsel cannot model this build's floating point, which keeps excess precision; "
             "build with -ffp-contract=off, and for 32 bits with -msse2 -mfpmath=sse";
-    add_probes(task, config, roster);
+    add_probes(task, config, portfolio);
     for (enum property property = 0; property < PROPERTY_COUNT; property++)
         if (task->question.properties >> property & 1)
-            add_parts(task, property, config, roster);
+            add_goals(task, property, config, portfolio);
 }

@@ -4,9 +4,9 @@
 
 #include "c/features.h"
 #include "c/source.h"
-#include "config/lineup.h"
+#include "trust/eligibility.h"
 
-enum { C_MAX_UNITS = 4096, C_MAX_PARTS = 256, C_MAX_HARMLESS = 1024, C_KEY_BYTES = 32 };
+enum { C_MAX_UNITS = 4096, C_MAX_GOALS = 256, C_MAX_HARMLESS = 1024, C_KEY_BYTES = 32 };
 
 struct c_question {
     unsigned properties; /* a bit for each */
@@ -17,7 +17,7 @@ struct c_question {
     const char *error_function; /* of unreach-call; NULL for either of the usual two */
     char *const *harmless;      /* functions without a body that do nothing but return a value */
     size_t harmless_count;
-    unsigned most_parts; /* for the assertions of one property */
+    unsigned most_goals; /* for the assertions of one property */
     bool wants_witness;
 };
 
@@ -25,14 +25,14 @@ struct c_question {
 enum c_probe { C_NO_PROBE, C_PROBE_ASSERTIONS, C_PROBE_END };
 enum { C_MAX_PROBES = 2 };
 
-struct c_part {
+struct c_goal {
     const struct c_task *task;
     enum property property;
     uint32_t first_call, end_call; /* the calls that it checks, as indices of mentions */
     uint32_t number, count;        /* among the parts of its property, from 1 */
     float features[C_FEATURE_COUNT];
     uint8_t key[C_KEY_BYTES];
-    struct lineup lineup;
+    struct eligible_set eligible;
     enum c_probe probe;
 };
 
@@ -49,9 +49,9 @@ struct c_task {
     bool is_faulty;   /* the reason is an error that Clang found */
     double features_s;
 
-    struct c_part *parts;
-    size_t part_count;
-    struct c_part probes[C_MAX_PROBES]; /* only for a program that makes assumptions */
+    struct c_goal *goals;
+    size_t goal_count;
+    struct c_goal probes[C_MAX_PROBES]; /* only for a program that makes assumptions */
     size_t probe_count;
     const char *obstacle; /* why no verifier gets it, or NULL */
 };
@@ -77,16 +77,17 @@ void c_task_unref(struct c_task *task); /* NULL does no harm */
 int c_task_take_features(struct c_task *task, const char *printed, struct error *error);
 
 /* Makes the parts, once the features are there or `unread` is set. */
-void c_task_split(struct c_task *task, const struct config *config, const struct roster *roster);
+void c_task_split(struct c_task *task, const struct config *config,
+                  const struct portfolio *portfolio);
 
-enum c_rewrite c_part_rewrite(const struct c_part *part, size_t index);
+enum c_rewrite c_goal_rewrite(const struct c_goal *goal, size_t index);
 
 /* Whether the mention belongs to a call whose second argument is a message. */
 bool c_mention_has_message(const struct c_mention *mention);
 
-static inline bool c_part_is_strict(const struct c_part *part)
+static inline bool c_goal_is_strict(const struct c_goal *goal)
 {
-    return part->task->question.strict && !part->probe;
+    return goal->task->question.strict && !goal->probe;
 }
 
 /* The names under which a verifier finds the units. Interned. */

@@ -2,10 +2,10 @@
 
 #include <sodium.h>
 
-void c_writer_init(struct c_writer *writer, const struct c_task *task, const struct c_part *part,
+void c_writer_init(struct c_writer *writer, const struct c_task *task, const struct c_goal *goal,
                    const struct verifier *verifier)
 {
-    *writer = (struct c_writer){task, part, .verifier = verifier};
+    *writer = (struct c_writer){task, goal, .verifier = verifier};
     uint8_t secret[C_MARK_DIGITS / 2];
     randombytes_buf(secret, sizeof secret);
     sodium_bin2hex(writer->mark, sizeof writer->mark, secret, sizeof secret);
@@ -46,7 +46,7 @@ static void write_plain(struct c_writer *writer, GString *out)
  * With a message, that is ((c) ? (void)0 : ACTION, (void)(0, message)). */
 static void write_mention(struct c_writer *writer, const struct c_mention *mention, GString *out)
 {
-    enum c_rewrite rewrite = c_part_rewrite(writer->part, writer->mention++);
+    enum c_rewrite rewrite = c_goal_rewrite(writer->goal, writer->mention++);
     bool conditional = rewrite == C_VIOLATE_UNLESS || rewrite == C_STOP_UNLESS;
     if (rewrite == C_KEEP)
         return;
@@ -74,12 +74,12 @@ static void write_on(struct c_writer *writer, GString *out, size_t room)
     const struct c_source *source = &writer->task->source;
     size_t end = g_array_index(source->unit_ends, uint32_t, writer->unit);
     const struct c_mention *mention =
-        writer->part && writer->mention < source->mentions->len
+        writer->goal && writer->mention < source->mentions->len
             ? &g_array_index(source->mentions, struct c_mention, writer->mention)
             : NULL;
     size_t until = mention ? MIN(mention->offset, end) : end;
     const struct c_marker *marker =
-        writer->part && writer->marker < source->markers->len
+        writer->goal && writer->marker < source->markers->len
             ? &g_array_index(source->markers, struct c_marker, writer->marker)
             : NULL;
     bool at_marker = marker && marker->offset < until;
@@ -112,9 +112,9 @@ static void begin_unit(struct c_writer *writer, GString *out)
 
 static void finish(struct c_writer *writer, GString *out)
 {
-    if (writer->part) {
+    if (writer->goal) {
         g_autofree char *text = specification_print(
-            writer->part->property, writer->task->question.entry, "__vsel_violation");
+            writer->goal->property, writer->task->question.entry, "__vsel_violation");
         append_ended(out, C_PROPERTY_FILE);
         append_ended(out, text);
     }

@@ -1,4 +1,4 @@
-/* Writes the files of one run as run/stage.h takes them, piece by piece, so that no run needs a
+/* Writes the files of one run as exec/stage.h takes them, piece by piece, so that no run needs a
  * copy of the program.
  *
  * Verifiers disagree on what a call of the error function, or a failed assertion, means. So each
@@ -16,7 +16,7 @@ enum { C_MARK_DIGITS = 32 };
 
 struct c_writer {
     const struct c_task *task;
-    const struct c_part *part; /* NULL to write the program as it is */
+    const struct c_goal *goal; /* NULL to write the program as it is */
     const struct verifier *verifier;
     char mark[C_MARK_DIGITS + 1]; /* a secret in each violation, which the program cannot forge */
 
@@ -24,7 +24,7 @@ struct c_writer {
     bool in_unit, finished;
 };
 
-void c_writer_init(struct c_writer *writer, const struct c_task *task, const struct c_part *part,
+void c_writer_init(struct c_writer *writer, const struct c_task *task, const struct c_goal *goal,
                    const struct verifier *verifier);
 
 /* Appends until `out` has about `bytes`, or everything is written. */

@@ -84,27 +84,28 @@ static struct settings default_settings(bool system)
     };
 }
 
-static void free_profile(void *profile)
+static void free_solver(void *profile)
 {
-    profile_done(profile);
+    solver_done(profile);
     g_free(profile);
 }
 
 static int check_names(const struct config *config, struct error *error)
 {
-    g_autoptr(GPtrArray) solvers = config_solvers(config);
+    g_autoptr(GPtrArray) configurations = configurations_all(config);
     g_autoptr(GHashTable) paths = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < solvers->len; i++) {
-        const struct solver *solver = solvers->pdata[i];
-        const char *other = g_hash_table_lookup(paths, solver->name);
+    for (size_t i = 0; i < configurations->len; i++) {
+        const struct configuration *configuration = configurations->pdata[i];
+        const char *other = g_hash_table_lookup(paths, configuration->name);
         if (other)
             return error_set(error, -EINVAL, "%s:%u: %s: \"%s\" is already a solver in %s",
-                             solver->profile->path, solver->line,
-                             solver == &solver->profile->base ? "name"
-                             : solver->in_grid                ? "grid.axes"
-                                                              : "variants.name",
-                             solver->name, other);
-        g_hash_table_insert(paths, (char *)solver->name, (char *)solver->profile->path);
+                             configuration->solver->path, configuration->line,
+                             configuration == &configuration->solver->base ? "name"
+                             : configuration->in_grid                      ? "grid.axes"
+                                                                           : "variants.name",
+                             configuration->name, other);
+        g_hash_table_insert(paths, (char *)configuration->name,
+                            (char *)configuration->solver->path);
     }
     return 0;
 }
@@ -113,19 +114,19 @@ static int check_names(const struct config *config, struct error *error)
 static int load_profile(struct config *config, const struct config_source *source, const char *path,
                         size_t *replaceable, struct error *error)
 {
-    struct profile *profile = g_new0(struct profile, 1);
-    g_ptr_array_add(config->profiles, profile);
-    profile->path = g_strdup(path);
-    g_ptr_array_add(config->memory, (char *)profile->path);
+    struct solver *solver = g_new0(struct solver, 1);
+    g_ptr_array_add(config->solvers, solver);
+    solver->path = g_strdup(path);
+    g_ptr_array_add(config->memory, (char *)solver->path);
     g_autoptr(GString) text = g_string_new(NULL);
     int r = file_read(path, SCHEMA_MAX_BYTES, text, error);
-    if (r < 0 || (r = profile_parse(profile, text, &source->context, config->memory, error)) < 0)
+    if (r < 0 || (r = profile_parse(solver, text, &source->context, config->memory, error)) < 0)
         return r;
 
     for (unsigned i = 0; i < *replaceable; i++) {
-        const struct profile *old = config->profiles->pdata[i];
-        if (old->base.name == profile->base.name) {
-            g_ptr_array_remove_index(config->profiles, i);
+        const struct solver *old = config->solvers->pdata[i];
+        if (old->base.name == solver->base.name) {
+            g_ptr_array_remove_index(config->solvers, i);
             --*replaceable;
             break;
         }
@@ -138,7 +139,7 @@ static int load_profiles(struct config *config, const struct config_source *sour
 {
     g_autoptr(GPtrArray) paths = NULL;
     int r = file_list(folder, &paths, error);
-    size_t replaceable = config->profiles->len;
+    size_t replaceable = config->solvers->len;
     for (size_t i = 0; r == 0 && i < paths->len; i++) {
         g_autofree char *lower = g_ascii_strdown(paths->pdata[i], -1);
         if (g_str_has_suffix(lower, ".yaml") || g_str_has_suffix(lower, ".yml"))
@@ -169,8 +170,8 @@ static int load(struct config *config, const struct config_source *source, struc
         if (r < 0)
             return r;
     }
-    for (size_t i = 0; i < config->profiles->len; i++)
-        ((struct profile *)config->profiles->pdata[i])->index = i;
+    for (size_t i = 0; i < config->solvers->len; i++)
+        ((struct solver *)config->solvers->pdata[i])->index = i;
     return check_names(config, error);
 }
 
@@ -178,7 +179,7 @@ int config_load(const struct config_source *source, struct config **out, struct 
 {
     struct config *config = g_atomic_rc_box_new0(struct config);
     config->settings = default_settings(source->system);
-    config->profiles = g_ptr_array_new_with_free_func(free_profile);
+    config->solvers = g_ptr_array_new_with_free_func(free_solver);
     config->memory = g_ptr_array_new_with_free_func(g_free);
     int r = load(config, source, error);
     if (r < 0)
@@ -196,7 +197,7 @@ struct config *config_ref(struct config *config)
 static void clear_config(void *data)
 {
     struct config *config = data;
-    g_ptr_array_unref(config->profiles);
+    g_ptr_array_unref(config->solvers);
     g_ptr_array_unref(config->memory);
     g_strfreev(config->sandbox);
 }
@@ -206,64 +207,67 @@ void config_unref(struct config *config)
     g_atomic_rc_box_release_full(config, clear_config);
 }
 
-GPtrArray *config_solvers(const struct config *config)
+GPtrArray *configurations_all(const struct config *config)
 {
-    GPtrArray *solvers = g_ptr_array_new();
-    for (size_t p = 0; p < config->profiles->len; p++) {
-        const struct profile *profile = config->profiles->pdata[p];
-        for (size_t s = 0; s < profile_solver_count(profile); s++)
-            g_ptr_array_add(solvers, (struct solver *)profile_solver(profile, s));
+    GPtrArray *configurations = g_ptr_array_new();
+    for (size_t p = 0; p < config->solvers->len; p++) {
+        const struct solver *solver = config->solvers->pdata[p];
+        for (size_t s = 0; s < solver_configuration_count(solver); s++)
+            g_ptr_array_add(configurations,
+                            (struct configuration *)solver_configuration(solver, s));
     }
-    return solvers;
+    return configurations;
 }
 
-const struct solver *config_find_solver(const struct config *config, const char *name)
+const struct configuration *configuration_find(const struct config *config, const char *name)
 {
-    g_autoptr(GPtrArray) solvers = config_solvers(config);
-    for (size_t i = 0; i < solvers->len; i++) {
-        const struct solver *solver = solvers->pdata[i];
-        if (g_ascii_strcasecmp(solver->name, name) == 0)
-            return solver;
+    g_autoptr(GPtrArray) configurations = configurations_all(config);
+    for (size_t i = 0; i < configurations->len; i++) {
+        const struct configuration *configuration = configurations->pdata[i];
+        if (g_ascii_strcasecmp(configuration->name, name) == 0)
+            return configuration;
     }
     return NULL;
 }
 
-bool config_allows(const struct config *config, const struct profile *profile)
+bool config_allows(const struct config *config, const struct solver *solver)
 {
-    return !patterns_match(&config->settings.solvers_off, profile->base.name, NULL) &&
-           (!profile->untried ||
-            patterns_match(&config->settings.solvers_on, profile->base.name, NULL));
+    return !patterns_match(&config->settings.solvers_off, solver->base.name, NULL) &&
+           (!solver->untried ||
+            patterns_match(&config->settings.solvers_on, solver->base.name, NULL));
 }
 
-static bool offers(const struct profile *profile, const char *word)
+static bool offers(const struct solver *solver, const char *word)
 {
-    g_auto(GStrv) words = g_strsplit_set(profile->offers ? profile->offers : "", " \t\r\n,", -1);
+    g_auto(GStrv) words = g_strsplit_set(solver->offers ? solver->offers : "", " \t\r\n,", -1);
     return g_strv_contains((const char *const *)words, word);
 }
 
-const char *config_left_out(const struct config *config, const struct solver *solver)
+const char *configuration_left_out(const struct config *config,
+                                   const struct configuration *configuration)
 {
     const struct texts *off = &config->settings.solvers_off;
-    if (patterns_match(off, solver->name, NULL) ||
-        patterns_match(off, solver->profile->base.name, NULL))
+    if (patterns_match(off, configuration->name, NULL) ||
+        patterns_match(off, configuration->solver->base.name, NULL))
         return "switched off by the setting solvers_off";
-    if (!config_allows(config, solver->profile))
+    if (!config_allows(config, configuration->solver))
         return "its profile is untried, and is off unless the setting solvers_on names it";
-    for (size_t i = 0; !solver->profile->left_out && i < solver->needs.count; i++)
-        if (!offers(solver->profile, solver->needs.items[i]))
+    for (size_t i = 0; !configuration->solver->left_out && i < configuration->needs.count; i++)
+        if (!offers(configuration->solver, configuration->needs.items[i]))
             return "the installed program does not offer what it needs";
-    return solver->profile->left_out;
+    return configuration->solver->left_out;
 }
 
-GPtrArray *config_usable(const struct config *config, enum kind kind, bool with_grids)
+GPtrArray *configurations_usable(const struct config *config, enum kind kind, bool with_grids)
 {
     GPtrArray *usable = g_ptr_array_new();
-    g_autoptr(GPtrArray) solvers = config_solvers(config);
-    for (size_t i = 0; i < solvers->len; i++) {
-        const struct solver *solver = solvers->pdata[i];
-        if ((kind == KIND_COUNT || solver->profile->kind == kind) &&
-            (with_grids || !solver->in_grid) && !config_left_out(config, solver))
-            g_ptr_array_add(usable, solvers->pdata[i]);
+    g_autoptr(GPtrArray) configurations = configurations_all(config);
+    for (size_t i = 0; i < configurations->len; i++) {
+        const struct configuration *configuration = configurations->pdata[i];
+        if ((kind == KIND_COUNT || configuration->solver->kind == kind) &&
+            (with_grids || !configuration->in_grid) &&
+            !configuration_left_out(config, configuration))
+            g_ptr_array_add(usable, configurations->pdata[i]);
     }
     return usable;
 }

@@ -2,7 +2,7 @@
  * thread may read it; a request keeps the one it started with across a reload. */
 #pragma once
 
-#include "config/profile.h"
+#include "config/solver.h"
 
 #define MIB ((uint64_t)1024 * 1024)
 
@@ -39,7 +39,7 @@ struct settings {
 
 struct config {
     struct settings settings;
-    GPtrArray *profiles; /* of struct profile, installed or not */
+    GPtrArray *solvers; /* of struct profile, installed or not */
     GPtrArray *memory;
     char **sandbox; /* the supervisor's options; set before probing */
 };
@@ -58,16 +58,17 @@ int config_load(const struct config_source *source, struct config **out, struct 
 struct config *config_ref(struct config *config);
 void config_unref(struct config *config);
 
-const struct solver *config_find_solver(const struct config *config, const char *name);
+const struct configuration *configuration_find(const struct config *config, const char *name);
 
 /* Whether the settings let the profile run at all. */
-bool config_allows(const struct config *config, const struct profile *profile);
+bool config_allows(const struct config *config, const struct solver *solver);
 
 /* Why `solver` is never run, or NULL if it is usable. */
-const char *config_left_out(const struct config *config, const struct solver *solver);
+const char *configuration_left_out(const struct config *config,
+                                   const struct configuration *configuration);
 
 /* Every solver of every profile, as const struct solver *. */
-GPtrArray *config_solvers(const struct config *config);
+GPtrArray *configurations_all(const struct config *config);
 
 /* Those that are not left out. KIND_COUNT stands for every kind. */
-GPtrArray *config_usable(const struct config *config, enum kind kind, bool with_grids);
+GPtrArray *configurations_usable(const struct config *config, enum kind kind, bool with_grids);

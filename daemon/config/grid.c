@@ -1,13 +1,13 @@
 #include "config/grid.h"
 
-#include "config/profile.h"
+#include "config/solver.h"
 
 #define IN_CHOICE(member) offsetof(struct grid_choice, member)
 #define IN_AXIS(member) offsetof(struct grid_axis, member)
-#define AT(member) offsetof(struct profile, grid.member)
+#define AT(member) offsetof(struct solver, grid.member)
 
 static const struct field choice_fields[] = {
-    {"name", FIELD_TEXT, IN_CHOICE(name), .required = true, .check = solver_check_name},
+    {"name", FIELD_TEXT, IN_CHOICE(name), .required = true, .check = configuration_check_name},
     {"flags", FIELD_TEXTS, .offset = IN_CHOICE(flags)},
     {"needs", FIELD_TEXT, .offset = IN_CHOICE(needs)},
     {0},
@@ -39,13 +39,13 @@ static struct texts keep_texts(GPtrArray *words, GPtrArray *memory)
 }
 
 /* The first axis changes slowest. */
-static struct solver solver_at(const struct profile *profile, size_t index, size_t total,
-                               GPtrArray *memory)
+static struct configuration solver_at(const struct solver *solver, size_t index, size_t total,
+                                      GPtrArray *memory)
 {
-    const struct grid_axis *axes = profile->grid.axes.items;
-    g_autoptr(GString) name = g_string_new(profile->base.name);
+    const struct grid_axis *axes = solver->grid.axes.items;
+    g_autoptr(GString) name = g_string_new(solver->base.name);
     GPtrArray *flags = g_ptr_array_new(), *needs = g_ptr_array_new();
-    for (size_t a = 0; a < profile->grid.axes.count; a++) {
+    for (size_t a = 0; a < solver->grid.axes.count; a++) {
         const struct grid_choice *choices = axes[a].choices.items;
         total /= axes[a].choices.count;
         const struct grid_choice *choice = &choices[index / total % axes[a].choices.count];
@@ -54,28 +54,29 @@ static struct solver solver_at(const struct profile *profile, size_t index, size
         if (choice->needs)
             g_ptr_array_add(needs, (char *)choice->needs);
     }
-    return (struct solver){.name = g_intern_string(name->str),
-                           .line = profile->grid.line,
-                           .flags = keep_texts(flags, memory),
-                           .needs = keep_texts(needs, memory),
-                           .logics = profile->grid.logics,
-                           .in_grid = true};
+    return (struct configuration){.name = g_intern_string(name->str),
+                                  .line = solver->grid.line,
+                                  .flags = keep_texts(flags, memory),
+                                  .needs = keep_texts(needs, memory),
+                                  .logics = solver->grid.logics,
+                                  .in_grid = true};
 }
 
-bool grid_expand(struct profile *profile, GPtrArray *memory)
+bool grid_expand(struct solver *solver, GPtrArray *memory)
 {
-    const struct grid_axis *axes = profile->grid.axes.items;
-    size_t total = profile->grid.axes.count > 0;
-    for (size_t a = 0; a < profile->grid.axes.count; a++)
+    const struct grid_axis *axes = solver->grid.axes.items;
+    size_t total = solver->grid.axes.count > 0;
+    for (size_t a = 0; a < solver->grid.axes.count; a++)
         if ((total *= axes[a].choices.count) > GRID_MAX_SOLVERS)
             return false;
 
-    struct solver *solvers = profile->grid_solvers.items = g_new(struct solver, total + 1);
-    g_ptr_array_add(memory, solvers);
+    struct configuration *configurations = solver->grid_configurations.items =
+        g_new(struct configuration, total + 1);
+    g_ptr_array_add(memory, configurations);
     for (size_t i = 0; i < total; i++) {
-        struct solver solver = solver_at(profile, i, total, memory);
-        if (!patterns_match(&profile->grid.except, solver.name, NULL))
-            solvers[profile->grid_solvers.count++] = solver;
+        struct configuration configuration = solver_at(solver, i, total, memory);
+        if (!patterns_match(&solver->grid.except, configuration.name, NULL))
+            configurations[solver->grid_configurations.count++] = configuration;
     }
     return true;
 }

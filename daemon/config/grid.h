@@ -27,8 +27,8 @@ struct grid {
 /* The keys of `grid`, whose target is a struct profile. */
 extern const struct field grid_fields[];
 
-struct profile;
+struct solver;
 
 /* Fills in the profile's grid_solvers; `memory` takes what they need. Returns false if there would
  * be more than GRID_MAX_SOLVERS. */
-bool grid_expand(struct profile *profile, GPtrArray *memory);
+bool grid_expand(struct solver *solver, GPtrArray *memory);

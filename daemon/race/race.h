@@ -8,25 +8,25 @@
  * A check whose solvers cannot be started ends as an error whose reason begins with "busy". */
 #pragma once
 
-#include "race/heat.h"
-#include "race/standby.h"
-#include "race/workers.h"
+#include "exec/warm_pool.h"
+#include "exec/workers.h"
+#include "race/round.h"
 
 struct race;
 
 struct race_setup {
-    struct budget *budget;
+    struct core_scheduler *scheduler;
     struct process_pool *processes;
-    struct standby *standby;
+    struct warm_pool *warm_pool;
     struct workers *workers;
-    struct claim_group *group;
-    struct party party;
+    struct core_request_group *group;
+    struct requester requester;
     unsigned cores;        /* at most */
     double limit_s;        /* for all heats together, or 0 */
     uint64_t memory_bytes; /* for each run */
     enum priority priority;
-    bool yields;          /* as in struct process_limits */
-    const GArray *doubts; /* of struct doubt; it may change at any time, and may be NULL */
+    bool yields;               /* as in struct process_limits */
+    const GArray *quarantines; /* of struct doubt; it may change at any time, and may be NULL */
     /* Every solver runs to its own end, and the limits hold for each by itself. */
     bool exhaustive;
     /* Optional, for those: from a solver's name to its own limit, a double. Only they run. */
@@ -35,21 +35,22 @@ struct race_setup {
 
 static inline uint32_t race_setup_user(const struct race_setup *setup)
 {
-    return setup->party.share ? setup->party.share->user : DAEMON_USER;
+    return setup->requester.usage ? setup->requester.usage->user : DAEMON_USER;
 }
 
-/* A claim for it, ready for budget_claim. */
-static inline struct claim race_setup_claim(const struct race_setup *setup,
-                                            void (*on_change)(struct claim *))
+/* A claim for it, ready for core_scheduler_add. */
+static inline struct core_request race_setup_core_request(const struct race_setup *setup,
+                                                          void (*on_change)(struct core_request *))
 {
-    return (struct claim){setup->group, setup->priority, on_change, .party = setup->party};
+    return (struct core_request){setup->group, setup->priority, on_change,
+                                 .requester = setup->requester};
 }
 
 struct race_events {
     /* The favourite is not enough. The owner answers with race_plan, at its leisure. */
     void (*needs_plan)(void *owner);
     /* The heat is over. The owner takes over what `result` holds, and may do anything here. */
-    void (*ended)(void *owner, struct result *result);
+    void (*ended)(void *owner, struct race_result *result);
 };
 
 /* `state` is NULL for a C task. */
@@ -58,7 +59,7 @@ struct race *race_new(const struct race_setup *setup, const struct config *confi
 
 /* The heat's lineup must have a candidate, and all that it points to must last until it ends. No
  * event comes from inside this call. */
-void race_begin(struct race *race, const struct heat *heat);
+void race_begin(struct race *race, const struct round *round);
 
 /* `plans` are over the heat's candidates and of rising width, the first with one lane; the race
  * follows the widest that fits its cores at each moment. It takes them over. */
@@ -68,12 +69,12 @@ void race_plan(struct race *race, GPtrArray *plans);
 void race_rest(struct race *race);
 
 /* Whether the solver's process is alive. */
-bool race_has_alive(const struct race *race, const struct solver *solver);
+bool race_has_alive(const struct race *race, const struct configuration *configuration);
 
 /* Ends a heat that has started as cancelled, into `result`. Returns false if there is none. */
-bool race_cancel(struct race *race, struct result *result);
+bool race_cancel(struct race *race, struct race_result *result);
 
 /* Kills its solvers and frees the race. */
 void race_close(struct race *race);
 
-void result_done(struct result *result);
+void race_result_done(struct race_result *result);

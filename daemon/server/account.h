@@ -2,12 +2,12 @@
 #pragma once
 
 #include "config/config.h"
-#include "race/share.h"
+#include "exec/user_usage.h"
 
 #include <glib.h>
 
 struct account {
-    struct share share;
+    struct user_usage usage;
     unsigned connections;
     unsigned requests;   /* of any kind, until their last step has run */
     unsigned queued;     /* those that take an input, until they are answered */
@@ -31,7 +31,7 @@ static inline struct account *account_of(GHashTable *accounts, uint32_t user)
     struct account *account = g_hash_table_lookup(accounts, GUINT_TO_POINTER(user));
     if (!account) {
         account = g_new0(struct account, 1);
-        account->share.user = user;
+        account->usage.user = user;
         g_hash_table_insert(accounts, GUINT_TO_POINTER(user), account);
     }
     return account;

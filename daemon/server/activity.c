@@ -2,7 +2,7 @@
 #include "server/activity.h"
 
 #include "base/clock.h"
-#include "server/handlers.h"
+#include "server/handlers/handlers.h"
 
 enum { SHOWN_BYTES = 1000 };
 
@@ -26,16 +26,16 @@ static char *shown(const char *text)
 static Vsel__Activity *describe(const struct request *request)
 {
     const Vsel__Request *asked = request->message;
-    bool has_claim = false, wants = false;
+    bool has_core_request = false, wants = false;
     Vsel__Activity *activity = g_new(Vsel__Activity, 1);
     vsel__activity__init(activity);
-    for (GList *link = request->server->budget.claims.head; link; link = link->next) {
-        const struct claim *claim = link->data;
-        if (claim->party.request != request->serial)
+    for (GList *link = request->server->scheduler.core_requests.head; link; link = link->next) {
+        const struct core_request *core_request = link->data;
+        if (core_request->requester.request != request->serial)
             continue;
-        activity->cores += claim->granted;
-        wants |= claim->wanted > 0;
-        has_claim = true;
+        activity->cores += core_request->granted;
+        wants |= core_request->wanted > 0;
+        has_core_request = true;
     }
     activity->request = request->serial;
     activity->user = request->owner;
@@ -45,10 +45,10 @@ static Vsel__Activity *describe(const struct request *request)
             ? "verify"
             : protobuf_c_message_descriptor_get_field(&vsel__request__descriptor, asked->body_case)
                   ->name);
-    activity->state = g_strdup(activity->cores                   ? "running"
-                               : wants                           ? "queued"
-                               : has_claim && request->uploading ? "idle"
-                                                                 : "reading");
+    activity->state = g_strdup(activity->cores                          ? "running"
+                               : wants                                  ? "queued"
+                               : has_core_request && request->uploading ? "idle"
+                                                                        : "reading");
     activity->age_s = clock_now_s() - request->opened_s;
     activity->file = shown(request_name(asked));
     activity->label = shown(request_label(asked));
@@ -58,9 +58,9 @@ static Vsel__Activity *describe(const struct request *request)
 GPtrArray *activity_list(const struct request *asking, size_t most)
 {
     g_autoptr(GHashTable) running = g_hash_table_new(g_int64_hash, g_int64_equal);
-    for (GList *link = asking->server->budget.claims.head; link; link = link->next)
-        if (((struct claim *)link->data)->granted)
-            g_hash_table_add(running, &((struct claim *)link->data)->party.request);
+    for (GList *link = asking->server->scheduler.core_requests.head; link; link = link->next)
+        if (((struct core_request *)link->data)->granted)
+            g_hash_table_add(running, &((struct core_request *)link->data)->requester.request);
 
     g_autoptr(GPtrArray) requests = visible_to(asking);
     GPtrArray *list = g_ptr_array_new_with_free_func(frame_free);
@@ -75,15 +75,15 @@ GPtrArray *activity_list(const struct request *asking, size_t most)
 struct load activity_load(const struct server *server)
 {
     struct load load = {0};
-    for (GList *link = server->budget.claims.head; link; link = link->next) {
-        const struct claim *claim = link->data;
-        if (claim->priority == PRIORITY_IDLE) {
-            load.background_cores += claim->granted;
+    for (GList *link = server->scheduler.core_requests.head; link; link = link->next) {
+        const struct core_request *core_request = link->data;
+        if (core_request->priority == PRIORITY_IDLE) {
+            load.background_cores += core_request->granted;
             continue;
         }
-        load.busy_cores += claim->granted;
-        load.running += claim->granted > 0;
-        load.waiting += !claim->granted && claim->wanted;
+        load.busy_cores += core_request->granted;
+        load.running += core_request->granted > 0;
+        load.waiting += !core_request->granted && core_request->wanted;
     }
     return load;
 }

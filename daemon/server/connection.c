@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "build_config.h"
-#include "run/descriptors.h"
+#include "exec/descriptors.h"
 #include "server/request.h"
 #include "store/record.h"
 

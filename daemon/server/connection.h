@@ -20,7 +20,7 @@ struct connection {
     unsigned batched; /* its unfinished requests that take an input, but for streams */
     GString *incoming;
     GHashTable *requests; /* by id */
-    struct claim_group group;
+    struct core_request_group group;
     GHashTable *winners; /* as a session takes them */
     size_t winners_bytes;
     GPtrArray *staged; /* of struct record: an import that awaits its commit */

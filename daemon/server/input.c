@@ -30,11 +30,11 @@ uint64_t input_memory_bytes(const struct config *config, unsigned memory_mib)
     return (memory_mib ? MIN(memory_mib, site_mib) : site_mib) * MIB;
 }
 
-struct race_setup input_own_setup(struct server *server, struct claim_group *group,
+struct race_setup input_own_setup(struct server *server, struct core_request_group *group,
                                   enum priority priority)
 {
     return (struct race_setup){
-        .budget = &server->budget,
+        .scheduler = &server->scheduler,
         .processes = &server->processes,
         .workers = &server->workers,
         .group = group,
@@ -50,21 +50,22 @@ struct race_setup input_race_setup(struct request *request, unsigned cores, unsi
     struct server *server = request->server;
     const struct settings *settings = &request->config->settings;
     return (struct race_setup){
-        .budget = &server->budget,
+        .scheduler = &server->scheduler,
         .processes = &server->processes,
-        .standby = &server->standby,
+        .warm_pool = &server->warm_pool,
         .workers = &server->workers,
         .group = &request->connection->group,
-        .party = request_party(request),
+        .requester = request_requester(request),
         .cores = cores ? MIN(cores, settings->cores) : settings->cores,
         .memory_bytes = input_memory_bytes(request->config, memory_mib),
-        .doubts = server->doubts,
+        .quarantines = server->quarantines,
     };
 }
 
 bool input_explores(const struct request *request)
 {
-    return server_may_learn(request->server) && !request->server->vetting && !request->roster.named;
+    return server_may_learn(request->server) && !request->server->selftest &&
+           !request->portfolio.named;
 }
 
 double input_limit_s(const struct request *request, double timeout_s)
@@ -72,15 +73,14 @@ double input_limit_s(const struct request *request, double timeout_s)
     return limit_least(timeout_s, request->config->settings.timeout_s);
 }
 
-const struct profile *input_persona(const struct config *config, const char *name)
+const struct solver *input_emulated_solver(const struct config *config, const char *name)
 {
-    for (size_t i = 0; i < config->profiles->len; i++) {
-        const struct profile *profile = config->profiles->pdata[i];
-        size_t length = strlen(profile->base.name);
-        if (profile->kind == KIND_SMT &&
-            g_ascii_strncasecmp(name, profile->base.name, length) == 0 &&
+    for (size_t i = 0; i < config->solvers->len; i++) {
+        const struct solver *solver = config->solvers->pdata[i];
+        size_t length = strlen(solver->base.name);
+        if (solver->kind == KIND_SMT && g_ascii_strncasecmp(name, solver->base.name, length) == 0 &&
             !g_ascii_isalnum(name[length]))
-            return profile;
+            return solver;
     }
     return NULL;
 }

@@ -12,7 +12,7 @@ struct race_setup input_race_setup(struct request *request, unsigned cores, unsi
 uint64_t input_memory_bytes(const struct config *config, unsigned memory_mib);
 
 /* For a rerun. */
-struct race_setup input_own_setup(struct server *server, struct claim_group *group,
+struct race_setup input_own_setup(struct server *server, struct core_request_group *group,
                                   enum priority priority);
 
 /* Whether its races may try out a solver at random. */
@@ -23,4 +23,4 @@ double input_limit_s(const struct request *request, double timeout_s);
 
 /* The solver that a program's name stands for, with or without a suffix, installed or not; or NULL.
  */
-const struct profile *input_persona(const struct config *config, const char *name);
+const struct solver *input_emulated_solver(const struct config *config, const char *name);

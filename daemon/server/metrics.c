@@ -1,9 +1,9 @@
 #include "server/metrics.h"
 
 #include "base/clock.h"
-#include "run/proc.h"
+#include "exec/proc.h"
 #include "server/activity.h"
-#include "server/handlers.h"
+#include "server/handlers/handlers.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -25,7 +25,7 @@ static size_t wins_of(const struct metrics *metrics, const char *solver)
     return GPOINTER_TO_SIZE(g_hash_table_lookup(metrics->wins, solver));
 }
 
-void metrics_count_check(struct metrics *metrics, const struct check *check)
+void metrics_count_check(struct metrics *metrics, const struct check_result *check)
 {
     metrics->checks[check->verdict]++;
     metrics->cached += check->cached;
@@ -74,7 +74,7 @@ static void send_plain(struct request *request)
     } all[] = {
         {"vsel_uptime_seconds", "Time since the daemon started.",
          clock_now_s() - server->started_s},
-        {"vsel_cores", "Cores that solvers may use.", server->budget.cores},
+        {"vsel_cores", "Cores that solvers may use.", server->scheduler.cores},
         {"vsel_busy_cores", "Cores that requests have.", load.busy_cores},
         {"vsel_background_cores", "Cores that audits and retraining have.", load.background_cores},
         {"vsel_running", "Races that have a core.", load.running},
@@ -88,7 +88,7 @@ static void send_plain(struct request *request)
          (double)server->processes.memory_bytes},
         {"vsel_daemon_memory_bytes", "Resident memory of the daemon.", (double)own.memory_bytes},
         {"vsel_problems", "Problems that status reports.", problems},
-        {"vsel_doubts", "Solvers in doubt after a conflict, by logic.", server->doubts->len},
+        {"vsel_doubts", "Solvers in doubt after a conflict, by logic.", server->quarantines->len},
         {"vsel_cached_checks_total", "Checks answered from the cache.",
          (double)server->metrics.cached},
         {"vsel_audits_total", "Audits that have finished.", (double)server->auditor.finished},

@@ -18,4 +18,4 @@ struct metrics {
 
 void metrics_init(struct metrics *metrics);
 void metrics_done(struct metrics *metrics);
-void metrics_count_check(struct metrics *metrics, const struct check *check);
+void metrics_count_check(struct metrics *metrics, const struct check_result *check);

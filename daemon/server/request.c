@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "server/handlers.h"
+#include "server/handlers/handlers.h"
 
 enum { MAX_NAME_BYTES = 4096, SPARE_REQUESTS = 256 };
 
@@ -23,8 +23,8 @@ static const struct handler *const handlers[] = {
     [VSEL__REQUEST__BODY_STATUS] = &status_handler,
     [VSEL__REQUEST__BODY_SOLVERS] = &solvers_handler,
     [VSEL__REQUEST__BODY_HISTORY] = &history_handler,
-    [VSEL__REQUEST__BODY_MODELS] = &models_handler,
-    [VSEL__REQUEST__BODY_IMPORT_MODEL] = &import_model_handler,
+    [VSEL__REQUEST__BODY_MODELS] = &selectors_handler,
+    [VSEL__REQUEST__BODY_IMPORT_MODEL] = &import_selector_handler,
     [VSEL__REQUEST__BODY_CONFLICTS] = &conflicts_handler,
     [VSEL__REQUEST__BODY_MERGE] = &merge_handler,
     [VSEL__REQUEST__BODY_DROP] = &drop_handler,
@@ -55,8 +55,8 @@ static void release(struct request *request)
     smt_script_free(request->script);
     g_clear_pointer(&request->program, text_free);
     c_task_unref(request->task);
-    g_clear_pointer(&request->roster.solvers, g_ptr_array_unref);
-    g_clear_pointer(&request->model, model_unref);
+    g_clear_pointer(&request->portfolio.configurations, g_ptr_array_unref);
+    g_clear_pointer(&request->selector, selector_unref);
     config_unref(request->config);
     frame_free(request->message);
     g_string_free(request->replies, TRUE);
@@ -84,9 +84,9 @@ const char *request_label(const Vsel__Request *message)
     return message->body_case == VSEL__REQUEST__BODY_SOLVE ? message->solve->label : "";
 }
 
-struct party request_party(const struct request *request)
+struct requester request_requester(const struct request *request)
 {
-    return (struct party){&request->account->share, request->serial};
+    return (struct requester){&request->account->usage, request->serial};
 }
 
 static char *describe_overfull(const struct settings *settings)
@@ -176,9 +176,9 @@ void request_open(struct connection *connection, Vsel__Request *taken)
     const struct settings *settings = &server->config->settings;
     const struct handler *handler =
         message->body_case < G_N_ELEMENTS(handlers) ? handlers[message->body_case] : NULL;
-    bool takes_bytes = handler == &merge_handler || handler == &import_model_handler;
+    bool takes_bytes = handler == &merge_handler || handler == &import_selector_handler;
     enum kind kind = message->task && !takes_bytes ? KIND_C : KIND_SMT;
-    const struct standing *standing = &server->standings[kind];
+    const struct active_selectors *active = &server->active[kind];
     if (kind == KIND_C && handler == &solve_handler)
         handler = &verify_handler;
     enum role role = access_role(&server->access, &connection->peer);
@@ -202,8 +202,8 @@ void request_open(struct connection *connection, Vsel__Request *taken)
         .account = connection->account,
         .config = config_ref(server->config),
         .kind = kind,
-        .model = standing->models[0] ? model_ref(standing->models[0]) : NULL,
-        .model_id = standing_model_id(standing),
+        .selector = active->selectors[0] ? selector_ref(active->selectors[0]) : NULL,
+        .selector_id = active_selector_id(active),
         .script =
             handler->takes_input && kind == KIND_SMT ? smt_script_new(settings->max_nesting) : NULL,
         .program = kind == KIND_C ? g_string_new(NULL) : NULL,
@@ -365,7 +365,7 @@ void request_work(struct request *request, int (*work)(struct request *, struct 
     struct step *step = g_new(struct step, 1);
     *step = (struct step){.request = request, .work = work, .then = then};
     request->holds++;
-    workers_queue(&request->server->workers, &request->account->share, &step->on_pool, run_on_pool,
+    workers_queue(&request->server->workers, &request->account->usage, &step->on_pool, run_on_pool,
                   end_on_pool);
 }
 

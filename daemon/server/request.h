@@ -2,9 +2,9 @@
  * on the loop, the worker pool and the store's thread, and it ends with one Done. */
 #pragma once
 
-#include "race/extraction.h"
 #include "server/connection.h"
 #include "smt/script.h"
+#include "solve/c_extraction.h"
 
 struct request;
 
@@ -38,9 +38,9 @@ struct request {
     uint64_t held_bytes;
     enum kind kind;
     struct config *config; /* as they were when it arrived */
-    struct model *model;
-    int64_t model_id;
-    struct roster roster;
+    struct selector *selector;
+    int64_t selector_id;
+    struct portfolio portfolio;
 
     /* Its input is one of these, until the handler takes it. */
     struct smt_script *script;
@@ -72,7 +72,7 @@ bool request_is_stream(const struct request *request);
 const char *request_name(const Vsel__Request *message);
 const char *request_label(const Vsel__Request *message);
 
-struct party request_party(const struct request *request);
+struct requester request_requester(const struct request *request);
 
 /* Says how much memory it takes from now on. If its user may not have so much, it is refused, and
  * the result is false. */

@@ -2,17 +2,17 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "race/doubts.h"
-#include "run/descriptors.h"
-#include "run/probe.h"
+#include "exec/descriptors.h"
+#include "exec/probe.h"
+#include "online/active_selectors.h"
+#include "online/conflicts.h"
+#include "online/journal.h"
+#include "online/recovery.h"
+#include "online/selftest.h"
 #include "server/activity.h"
-#include "server/conflicts.h"
-#include "server/journal.h"
-#include "server/models.h"
-#include "server/recovery.h"
-#include "server/vetting.h"
 #include "store/audits.h"
-#include "store/disputes.h"
+#include "store/conflicts.h"
+#include "trust/quarantine.h"
 
 #include <malloc.h>
 
@@ -63,12 +63,12 @@ static void exchange_setup(struct server *server, struct setup *setup)
 static void apply_settings(struct server *server)
 {
     const struct settings *settings = &server->config->settings;
-    budget_set_cores(&server->budget, settings->cores);
+    core_scheduler_set_cores(&server->scheduler, settings->cores);
     server->processes.memory_bytes = settings->memory_mib * MIB;
     server->processes.tenancy.first_turn_s = settings->horizon_s;
     server->processes.sandbox = server->config->sandbox;
     server->cache.bytes_per_user = settings->cache_mib * MIB;
-    standby_restart(&server->standby, settings->waiting_solvers);
+    warm_pool_restart(&server->warm_pool, settings->waiting_solvers);
 }
 
 bool server_may_learn(const struct server *server)
@@ -79,7 +79,7 @@ bool server_may_learn(const struct server *server)
 static void stop_background(struct server *server)
 {
     auditor_abandon(&server->auditor);
-    coach_abandon(&server->coach);
+    retrainer_abandon(&server->retrainer);
 }
 
 static void start_reload(struct server *server);
@@ -107,7 +107,7 @@ static void reload_done(uv_work_t *work, int status)
         listener_set_shared(&server->listener, access_is_shared(&server->access));
         conflicts_note_versions(server);
         stop_background(server);
-        vetting_start(server);
+        selftest_start(server);
         journal_trim(server);
         recovery_report(server);
         log_line("reloaded the configuration");
@@ -196,7 +196,7 @@ static void on_before_sleep(uv_prepare_t *handle)
     struct server *server = handle->data;
     struct pollfd anything = {uv_backend_fd(server->loop), .events = POLLIN};
     if (clock_now_s() < server->streamed_s + BRISK_S && uv_backend_timeout(server->loop) != 0)
-        vigil_keep(&server->vigil, &anything, 1);
+        busy_poll_wait(&server->busy_poll, &anything, 1);
 }
 
 static void on_rest(uv_timer_t *timer)
@@ -238,12 +238,12 @@ static void on_connection(uv_stream_t *socket, int status)
 static void start_handles(struct server *server)
 {
     const struct settings *settings = &server->config->settings;
-    budget_init(&server->budget, server->loop, settings->cores);
+    core_scheduler_init(&server->scheduler, server->loop, settings->cores);
     process_pool_init(&server->processes, server->loop, &server->connections);
     server->workers.loop = server->loop;
     server->accounts = accounts_new();
     metrics_init(&server->metrics);
-    standby_init(&server->standby, &server->budget, &server->processes);
+    warm_pool_init(&server->warm_pool, &server->scheduler, &server->processes);
     cache_init(&server->cache, 0);
     apply_settings(server);
     uv_timer_init(server->loop, &server->idle_timer);
@@ -266,20 +266,20 @@ static void start_handles(struct server *server)
 
 static void restore(struct server *server, struct database *db)
 {
-    models_turn_over(server, models_read(server, db));
-    server->doubts = g_array_new(FALSE, FALSE, sizeof(struct doubt));
-    conflicts_set_doubts(server, disputes_doubts(db));
-    for (char **given = server->options->doubts; given && *given; given++) {
+    selectors_apply_swap(server, selectors_read(server, db));
+    server->quarantines = g_array_new(FALSE, FALSE, sizeof(struct quarantine));
+    conflicts_set_quarantines(server, conflicts_quarantines(db));
+    for (char **given = server->options->quarantines; given && *given; given++) {
         g_auto(GStrv) words = g_strsplit(*given, " ", 3);
         if (g_strv_length(words) == 3)
-            g_array_append_vals(server->doubts,
-                                &(struct doubt){g_intern_string(words[1]),
-                                                g_intern_string(words[2]),
-                                                .logic = g_intern_string(words[0])},
+            g_array_append_vals(server->quarantines,
+                                &(struct quarantine){g_intern_string(words[1]),
+                                                     g_intern_string(words[2]),
+                                                     .logic = g_intern_string(words[0])},
                                 1);
     }
-    server->vetted = vettings_read(db);
-    server->coach = (struct coach){.server = server};
+    server->selftested = selftests_read(db);
+    server->retrainer = (struct retrainer){.server = server};
     auditor_init(&server->auditor, server, audits_since_change(db));
 }
 
@@ -320,7 +320,7 @@ int server_start(struct server *server, uv_loop_t *loop, const struct server_opt
     recovery_start(server);
     journal_trim(server);
     uv_update_time(loop); /* starting up is not idling */
-    vetting_start(server);
+    selftest_start(server);
     server_note_activity(server);
     service_start(&server->service, loop);
     return 0;
@@ -353,11 +353,11 @@ void server_stop(struct server *server)
     service_close(&server->service);
     while (server->connections.head)
         connection_close(server->connections.head->data, "the daemon is stopping");
-    vetting_abandon(server);
-    coach_abandon(&server->coach);
+    selftest_abandon(server);
+    retrainer_abandon(&server->retrainer);
     auditor_close(&server->auditor);
-    standby_close(&server->standby);
-    budget_close(&server->budget);
+    warm_pool_close(&server->warm_pool);
+    core_scheduler_close(&server->scheduler);
     process_pool_close(&server->processes);
     uv_timer_stop(&server->idle_timer);
     uv_close((uv_handle_t *)&server->rest_timer, NULL);
@@ -376,11 +376,11 @@ void server_done(struct server *server)
     cache_done(&server->cache);
     config_unref(server->config);
     for (size_t kind = 0; kind < KIND_COUNT; kind++)
-        standing_done(&server->standings[kind]);
-    g_hash_table_unref(server->vetted);
-    g_array_unref(server->doubts);
+        active_selectors_done(&server->active[kind]);
+    g_hash_table_unref(server->selftested);
+    g_array_unref(server->quarantines);
     g_free(server->footprint);
-    g_clear_pointer(&server->fetched, model_unref);
+    g_clear_pointer(&server->fetched, selector_unref);
     for (size_t i = 0; i < PROBLEM_COUNT; i++)
         g_free(server->problems[i]);
     listener_release(&server->listener);

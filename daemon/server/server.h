@@ -1,19 +1,19 @@
 /* The daemon as a whole: what it owns, and how it starts, reloads and stops. Loop thread only. */
 #pragma once
 
-#include "base/vigil.h"
+#include "base/busy_poll.h"
+#include "cache/cache.h"
 #include "config/config.h"
-#include "model/model.h"
-#include "race/cache.h"
-#include "race/standby.h"
-#include "race/workers.h"
-#include "server/auditor.h"
-#include "server/coach.h"
+#include "exec/warm_pool.h"
+#include "exec/workers.h"
+#include "online/auditor.h"
+#include "online/retrainer.h"
+#include "selector/selector.h"
 #include "server/listener.h"
 #include "server/metrics.h"
 #include "server/service.h"
 #include "server/setup.h"
-#include "store/course.h"
+#include "store/rollout.h"
 #include "store/store.h"
 
 struct server_options {
@@ -22,19 +22,19 @@ struct server_options {
     char *config;
     bool config_optional;
     bool system;
-    int activated;  /* the listening socket that systemd has passed, or -1 */
-    int cores;      /* overrides the setting, unless it is 0 */
-    bool on_demand; /* exit when idle */
-    bool as_job;    /* for one batch of another daemon's, so it does no work of its own */
-    char **doubts;  /* that daemon's, each as "LOGIC PROGRAM VERSION"; or NULL */
-    bool confined;  /* by limits of its starter that it cannot lift; later clients must not share
-                       them */
+    int activated;      /* the listening socket that systemd has passed, or -1 */
+    int cores;          /* overrides the setting, unless it is 0 */
+    bool on_demand;     /* exit when idle */
+    bool as_job;        /* for one batch of another daemon's, so it does no work of its own */
+    char **quarantines; /* that daemon's, each as "LOGIC PROGRAM VERSION"; or NULL */
+    bool confined; /* by limits of its starter that it cannot lift; later clients must not share
+                      them */
 };
 
 /* Things that have gone wrong and that `status` reports until they are mended. */
 enum problem {
     PROBLEM_CONFIG,
-    PROBLEM_MODEL,
+    PROBLEM_SELECTOR,
     PROBLEM_LOG,
     PROBLEM_SIZE,
     PROBLEM_DAMAGE,
@@ -43,15 +43,15 @@ enum problem {
 };
 
 /* For one kind of input. A model that is NULL is the fixed schedules. */
-struct standing {
-    struct course course;
-    struct model *models[3]; /* the one that serves, and then those on trial */
+struct active_selectors {
+    struct rollout rollout;
+    struct selector *selectors[3]; /* the one that serves, and then those on trial */
     size_t count;
 };
 
-static inline int64_t standing_model_id(const struct standing *standing)
+static inline int64_t active_selector_id(const struct active_selectors *active)
 {
-    return standing->models[0] ? standing->course.incumbent : 0;
+    return active->selectors[0] ? active->rollout.incumbent : 0;
 }
 
 struct server {
@@ -63,16 +63,16 @@ struct server {
     struct protections protections;
     struct config *config;
     struct access access;
-    struct standing standings[KIND_COUNT];
-    struct model *fetched; /* the last one asked for by id; the store's thread owns these two */
+    struct active_selectors active[KIND_COUNT];
+    struct selector *fetched; /* the last one asked for by id; the store's thread owns these two */
     int64_t fetched_id;
     char *problems[PROBLEM_COUNT];
 
     struct listener listener;
-    struct budget budget;
+    struct core_scheduler scheduler;
     struct process_pool processes;
     struct workers workers;
-    struct standby standby;
+    struct warm_pool warm_pool;
     struct cache cache;
     struct store *store;
     GQueue connections, requests; /* oldest first */
@@ -86,15 +86,15 @@ struct server {
     uint64_t logged; /* records */
 
     struct auditor auditor;
-    struct coach coach;
-    struct vetting *vetting; /* under way, or NULL */
-    GHashTable *vetted;      /* as vettings_read gives them */
-    GArray *doubts;          /* of struct doubt */
-    unsigned filings;        /* conflicts that are not stored yet */
-    bool resting;            /* it was started on demand, and its user has finished */
+    struct retrainer retrainer;
+    struct selftest *selftest; /* under way, or NULL */
+    GHashTable *selftested;    /* as selftests_read gives them */
+    GArray *quarantines;       /* of struct doubt */
+    unsigned filings;          /* conflicts that are not stored yet */
+    bool resting;              /* it was started on demand, and its user has finished */
 
     uv_prepare_t before_sleep;
-    struct vigil vigil;
+    struct busy_poll busy_poll;
     double streamed_s; /* when a session last had input */
 
     uv_signal_t signals[3];

@@ -1,9 +1,9 @@
 #include "server/setup.h"
 
 #include "base/paths.h"
-#include "model/kinds.h"
-#include "run/probe.h"
+#include "exec/probe.h"
 #include "server/server.h"
+#include "solve/kinds.h"
 
 static int admit(const struct server_options *options, const struct protections *protections,
                  struct setup *setup, struct error *error)
@@ -38,7 +38,7 @@ int setup_read(const struct server_options *options, const struct protections *p
     setup->footprint = probe_footprint(config);
     g_autoptr(GPtrArray) programs = probe_programs(config);
     config->sandbox = sandbox_options(protections, config, programs, options->state_dir);
-    probe_profiles(config);
+    probe_solvers(config);
     return 0;
 }
 

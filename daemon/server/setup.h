@@ -1,7 +1,7 @@
 /* All that the daemon reads at its start and again at a reload. */
 #pragma once
 
-#include "run/sandbox.h"
+#include "exec/sandbox.h"
 #include "server/access.h"
 
 struct server_options;

@@ -34,7 +34,7 @@ void wire_reply_bytes(struct request *request, Vsel__Reply__BodyCase kind, const
     }
 }
 
-void wire_reply_check(struct request *request, const struct check *check, Vsel__Check more)
+void wire_reply_check(struct request *request, const struct check_result *check, Vsel__Check more)
 {
     const char *why = check->reason ? check->reason : "";
     g_autofree char *reason = g_utf8_make_valid(why, (gssize)strnlen(why, MAX_REASON_BYTES));

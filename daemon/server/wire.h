@@ -12,7 +12,7 @@ void wire_reply_bytes(struct request *request, Vsel__Reply__BodyCase kind, const
                       size_t length);
 
 /* `more` has the fields that a struct check lacks. */
-void wire_reply_check(struct request *request, const struct check *check, Vsel__Check more);
+void wire_reply_check(struct request *request, const struct check_result *check, Vsel__Check more);
 
 /* A Unix time in ISO 8601, in UTC; the caller frees it. */
 char *wire_time(int64_t time);

@@ -3,15 +3,15 @@
 #pragma once
 
 #include "frame.h"
-#include "store/course.h"
+#include "store/rollout.h"
 
 /* "m7" for 7 and "" for 0; the caller frees it. Parsing gives 0 for what is not an id. */
-char *wire_model_id(int64_t id);
-int64_t wire_parse_model_id(const char *text);
+char *wire_selector_id(int64_t id);
+int64_t wire_parse_selector_id(const char *text);
 
 /* These two leave out ids and times. */
-Vsel__Model wire_model(const struct model_entry *entry);
+Vsel__Model wire_selector(const struct selector_entry *entry);
 Vsel__Decision wire_decision(const struct decision *decision);
 
-struct model_entry wire_parse_model(const Vsel__Model *model);
+struct selector_entry wire_parse_selector(const Vsel__Model *selector);
 struct decision wire_parse_decision(const Vsel__Decision *message);

@@ -11,7 +11,7 @@ struct totals {
     double all_sorts, literals, terms;
 };
 
-static struct totals add_up(const struct smt_tally *t)
+static struct totals add_up(const struct smt_feature_counts *t)
 {
     struct totals totals = {0};
     for (size_t i = 1; i < smt_word_count; i++) {
@@ -154,7 +154,7 @@ const char *const *smt_feature_names(void)
     return names;
 }
 
-float *smt_features(const struct smt_tally *t)
+float *smt_features(const struct smt_feature_counts *t)
 {
     struct totals s = add_up(t);
     const float shapes[] = {SHAPES(VALUE_OF)};
@@ -170,7 +170,7 @@ static bool has_theory(const struct totals *totals, enum smt_theory theory)
     return totals->operators[theory] + totals->sorts[theory] > 0;
 }
 
-static const char *arithmetic_name(const struct smt_tally *t, const struct totals *s)
+static const char *arithmetic_name(const struct smt_feature_counts *t, const struct totals *s)
 {
     bool counts = has_theory(s, SMT_ARITHMETIC);
     /* Floats are written with decimals, and a numeral among reals is a real. */
@@ -184,7 +184,7 @@ static const char *arithmetic_name(const struct smt_tally *t, const struct total
     return names[t->product_degree.count + t->nonlinear_quotients > 0][integers + 2 * reals];
 }
 
-void smt_infer_logic(const struct smt_tally *t, char logic[SMT_MAX_LOGIC])
+void smt_infer_logic(const struct smt_feature_counts *t, char logic[SMT_MAX_LOGIC])
 {
     struct totals s = add_up(t);
     if (t->undeclared || has_theory(&s, SMT_EXTENSION)) {
@@ -239,13 +239,13 @@ bool smt_construct_exists(const char *name)
            smt_command_find(name, strlen(name)) != SMT_OWN_COMMAND;
 }
 
-bool smt_has(const struct smt_tally *tally, const float *features, const char *name)
+bool smt_has(const struct smt_feature_counts *counts, const float *features, const char *name)
 {
     int feature = feature_index(name);
     if (feature >= 0)
         return features[feature] > 0;
     enum smt_command_kind command = smt_command_find(name, strlen(name));
     if (command != SMT_OWN_COMMAND)
-        return tally->commands[command] > 0;
-    return tally->traits & trait_named(name);
+        return counts->commands[command] > 0;
+    return counts->traits & trait_named(name);
 }

@@ -1,12 +1,12 @@
 /* The features of a script and its logic, from its tally. Any thread. */
 #pragma once
 
-#include "config/lineup.h"
-#include "smt/tally.h"
+#include "smt/feature_counts.h"
+#include "trust/eligibility.h"
 
 #include <stdbool.h>
 
-enum { SMT_MAX_LOGIC = LINEUP_MAX_LOGIC };
+enum { SMT_MAX_LOGIC = ELIGIBLE_MAX_LOGIC };
 
 /* Ended by NULL. Models and the log refer to features by these names, so a name keeps its meaning.
  */
@@ -14,11 +14,11 @@ const char *const *smt_feature_names(void);
 size_t smt_feature_count(void);
 
 /* One finite value for each name. The caller frees them. */
-float *smt_features(const struct smt_tally *tally);
+float *smt_features(const struct smt_feature_counts *counts);
 
 /* The narrowest logic that holds what the script uses; ALL if no standard one does. */
-void smt_infer_logic(const struct smt_tally *tally, char logic[SMT_MAX_LOGIC]);
+void smt_infer_logic(const struct smt_feature_counts *counts, char logic[SMT_MAX_LOGIC]);
 
 /* Constructs are what profiles can name: features, commands and a few traits of the text. */
 bool smt_construct_exists(const char *name);
-bool smt_has(const struct smt_tally *tally, const float *features, const char *name);
+bool smt_has(const struct smt_feature_counts *counts, const float *features, const char *name);

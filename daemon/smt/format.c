@@ -9,7 +9,7 @@ struct formatting {
     bool native; /* the reply is from the solver that the caller takes vsel for */
     struct smt_tokens reply, query;
     GPtrArray *items; /* of the list that is being made, as texts */
-    GString *pins;
+    GString *model_constraints;
     bool loose;   /* some value has no pin */
     bool unusual; /* a model has more than definitions */
 };
@@ -29,11 +29,11 @@ static char *spelled(const struct formatting *f, size_t at, bool real)
 }
 
 /* Values that name a solver's own elements or functions mean nothing to a fresh solver. */
-static void pin(struct formatting *f, const char *term, const char *value)
+static void constrain(struct formatting *f, const char *term, const char *value)
 {
     if (!strstr(value, "as-array") && !strstr(value, "lambda") && !strstr(value, "root-obj") &&
         (*value == '"' || !strpbrk(value, "!@")))
-        g_string_append_printf(f->pins, "(assert (= %s %s))", term, value);
+        g_string_append_printf(f->model_constraints, "(assert (= %s %s))", term, value);
     else
         f->loose = true;
 }
@@ -53,7 +53,7 @@ static bool list_values(struct formatting *f)
     for (size_t pair = 1; pair < reply->count - 1; pair = smt_tokens_after(reply, pair)) {
         g_autofree char *written = text_of(query, term);
         g_autofree char *value = spelled(f, smt_tokens_after(reply, pair + 1), false);
-        pin(f, written, value);
+        constrain(f, written, value);
         g_ptr_array_add(f->items, g_strconcat("(", written, " ", value, ")", NULL));
         term = smt_tokens_after(query, term);
     }
@@ -63,8 +63,8 @@ static bool list_values(struct formatting *f)
 /* A solver that names floats spells their sorts as the script does. */
 static const char *sort_as_written(const struct formatting *f, const char *sort)
 {
-    const struct smt_tally *tally = &f->state->script->walker.tally;
-    bool is_short = g_str_equal(f->format->floats, "named") && tally->float_width.count == 0;
+    const struct smt_feature_counts *counts = &f->state->script->walker.counts;
+    bool is_short = g_str_equal(f->format->floats, "named") && counts->float_width.count == 0;
     return is_short ? smt_literal_short_sort(sort) : sort;
 }
 
@@ -84,7 +84,7 @@ static void list_definition(struct formatting *f, size_t at)
     } else if (is_function || !smt_values_is_declared(f->state, reply, at)) {
         f->loose = true;
     } else {
-        pin(f, name, value);
+        constrain(f, name, value);
     }
     const char *template = is_function && !strstr(f->format->definition, "{2}")
                                ? standard_reply_format.definition
@@ -187,11 +187,12 @@ static void append_list(const char *template, const GPtrArray *items, GString *o
 }
 
 bool smt_format_reply(const struct smt_state *state, const struct smt_command *check,
-                      const struct profile *source, const char *reply, GString *out, GString *pins)
+                      const struct solver *source, const char *reply, GString *out,
+                      GString *model_constraints)
 {
     g_autoptr(GPtrArray) items = g_ptr_array_new_with_free_func(g_free);
-    struct formatting f = {state, &state->format, source && source == state->persona,
-                           .items = items, .pins = pins};
+    struct formatting f = {state, &state->format, source && source == state->emulated_solver,
+                           .items = items, .model_constraints = model_constraints};
     const char *template = smt_tokens_read(&f.reply, reply) && !smt_tokens_is(&f.reply, 1, "error")
                                ? list_reply(&f, check)
                                : NULL;

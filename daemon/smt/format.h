@@ -10,4 +10,5 @@
  * For each value in it that is a literal, an assertion that fixes it is added to `pins`. Returns
  * whether that covers all that it says about the model. */
 bool smt_format_reply(const struct smt_state *state, const struct smt_command *check,
-                      const struct profile *source, const char *reply, GString *out, GString *pins);
+                      const struct solver *source, const char *reply, GString *out,
+                      GString *model_constraints);

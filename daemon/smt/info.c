@@ -31,8 +31,9 @@ void smt_append_error(GString *out, const char *message)
 static bool reply_info(const struct smt_state *state, const struct smt_command *command,
                        const char *keyword, GString *out)
 {
-    const char *known =
-        state->persona && !state->persona->left_out ? NULL : identity_asked(command);
+    const char *known = state->emulated_solver && !state->emulated_solver->left_out
+                            ? NULL
+                            : identity_asked(command);
     if (g_str_equal(keyword, ":error-behavior"))
         known = "continued-execution";
     if (known)

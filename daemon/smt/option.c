@@ -24,11 +24,11 @@ static size_t match(const struct texts *patterns, const char *name)
     return MAX(with_dashes, with_scores);
 }
 
-static unsigned prints_of(const struct profile *profile, const char *name)
+static unsigned prints_of(const struct solver *solver, const char *name)
 {
     unsigned prints = 0;
     for (unsigned what = 0; what < PRINTS_COUNT; what++)
-        prints |= match(&profile->printing_options[what], name) ? 1U << what : 0;
+        prints |= match(&solver->printing_options[what], name) ? 1U << what : 0;
     return prints;
 }
 
@@ -54,36 +54,37 @@ static gboolean names_equal(const void *one, const void *other)
 }
 
 /* Either letter case matches, and - matches _. */
-static enum smt_option_class claim_of(const struct profile *profile, const char *name)
+static enum smt_option_class claim_of(const struct solver *solver, const char *name)
 {
-    if (match(&profile->ignored_options, name) || prints_of(profile, name))
+    if (match(&solver->ignored_options, name) || prints_of(solver, name))
         return SMT_OPTION_IGNORED;
-    if (match(&profile->limit_options, name))
+    if (match(&solver->limit_options, name))
         return SMT_OPTION_LIMIT;
-    size_t tuning = match(&profile->tuning_options, name);
-    size_t meaning = match(&profile->meaning_options, name);
+    size_t tuning = match(&solver->tuning_options, name);
+    size_t meaning = match(&solver->meaning_options, name);
     if (meaning && meaning >= tuning)
         return SMT_OPTION_MEANING;
     return tuning ? SMT_OPTION_TUNING : SMT_OPTION_UNCLAIMED;
 }
 
-static struct smt_option *classify(const struct config *config, const struct profile *persona,
-                                   const char *name)
+static struct smt_option *classify(const struct config *config,
+                                   const struct solver *emulated_solver, const char *name)
 {
     struct smt_option *option = g_new0(struct smt_option, 1);
     option->name = g_strdup(name);
-    option->stances = g_new0(struct smt_stance, config->profiles->len);
+    option->stances = g_new0(struct smt_stance, config->solvers->len);
     if (match(&(struct texts){own_patterns, G_N_ELEMENTS(own_patterns)}, name)) {
         option->class = SMT_OPTION_IGNORED;
         option->prints = names_equal(name, "print-success") ? 1U << PRINTS_SUCCESS : 0;
         return option;
     }
-    for (size_t i = 0; i < config->profiles->len; i++) {
-        const struct profile *profile = config->profiles->pdata[i];
-        enum smt_option_class claim = option->stances[i].claim = claim_of(profile, name);
+    for (size_t i = 0; i < config->solvers->len; i++) {
+        const struct solver *solver = config->solvers->pdata[i];
+        enum smt_option_class claim = option->stances[i].claim = claim_of(solver, name);
         option->class = MAX(option->class, claim);
-        option->prints |= !persona || profile == persona ? prints_of(profile, name) : 0;
-        option->outlives_reset |= claim && profile->options_outlive_reset;
+        option->prints |=
+            !emulated_solver || solver == emulated_solver ? prints_of(solver, name) : 0;
+        option->outlives_reset |= claim && solver->options_outlive_reset;
     }
     return option;
 }
@@ -137,7 +138,7 @@ int smt_options_set(struct smt_options *options, const struct smt_command *comma
     if (!option) {
         if (options->all->len == MAX_OPTIONS)
             return error_set(error, -EINVAL, "a script can set at most %d options", MAX_OPTIONS);
-        option = classify(options->config, options->persona, keyword + 1);
+        option = classify(options->config, options->emulated_solver, keyword + 1);
         g_ptr_array_add(options->all, option);
         g_hash_table_insert(options->by_name, option->name, option);
     }
@@ -145,9 +146,9 @@ int smt_options_set(struct smt_options *options, const struct smt_command *comma
         !(value && g_ascii_string_to_unsigned(value, 10, 0, G_MAXUINT64, NULL, NULL)))
         return error_set(error, -EINVAL, "%s takes a whole number of milliseconds", keyword);
 
-    options->roster += !option->command;
+    options->eligibility_serial += !option->command;
     bool changes = !value || g_strcmp0(value, option->value) != 0;
-    for (size_t i = 0; changes && i < options->config->profiles->len; i++)
+    for (size_t i = 0; changes && i < options->config->solvers->len; i++)
         option->stances[i].accepted = option->stances[i].refused = false;
     if (changes && (option->class == SMT_OPTION_MEANING || option->class == SMT_OPTION_UNCLAIMED))
         options->meaning_serial = options->serial + 1;
@@ -177,7 +178,7 @@ void smt_options_reset(struct smt_options *options, bool keeps_success)
         options->prints &= ~option->prints;
         unset(option);
     }
-    options->roster++;
+    options->eligibility_serial++;
 }
 
 const char *smt_options_value(const struct smt_options *options, const char *name)

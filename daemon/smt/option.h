@@ -33,13 +33,13 @@ struct smt_option {
 
 struct smt_options {
     const struct config *config;
-    const struct profile *persona; /* if there is one, only its options ask for output */
-    GPtrArray *all;                /* of struct smt_option, in the order of first setting */
+    const struct solver *emulated_solver; /* if there is one, only its options ask for output */
+    GPtrArray *all;                       /* of struct smt_option, in the order of first setting */
     GHashTable *by_name;
-    uint64_t serial;         /* of the latest setting */
-    uint64_t meaning_serial; /* of the latest that may have changed the meaning */
-    unsigned prints;         /* a bit for each enum prints that is on */
-    uint64_t roster;         /* changes when an option becomes set or unset */
+    uint64_t serial;             /* of the latest setting */
+    uint64_t meaning_serial;     /* of the latest that may have changed the meaning */
+    unsigned prints;             /* a bit for each enum prints that is on */
+    uint64_t eligibility_serial; /* changes when an option becomes set or unset */
 };
 
 void smt_options_init(struct smt_options *options, const struct config *config);

@@ -1,6 +1,6 @@
 #include "smt/printing.h"
 
-#include "config/profile.h"
+#include "config/solver.h"
 
 static const struct {
     const char *text;

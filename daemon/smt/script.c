@@ -45,7 +45,7 @@ static bool end_command(struct smt_script *script, struct smt_command *command)
     script->ended = command->kind == SMT_EXIT;
     if (smt_commands[command->kind].effect == SMT_LOCAL)
         return true;
-    script->walker.tally.traits |= script->lexer.traits;
+    script->walker.counts.traits |= script->lexer.traits;
     if (script->lexer.traits & SMT_TRAIT_ESCAPED_BAR)
         fail(script, command->line,
              "a quoted symbol in this command ends with a backslash, which solvers read in "

@@ -26,7 +26,7 @@ void smt_stack_done(struct smt_stack *stack)
     text_free(stack->text);
     g_array_unref(stack->entries);
     g_array_unref(stack->scopes);
-    g_free(stack->poison);
+    g_free(stack->scope_error);
 }
 
 void smt_stack_clear(struct smt_stack *stack)
@@ -78,11 +78,11 @@ void smt_stack_push(struct smt_stack *stack, uint32_t levels)
         .first_entry = stack->entries->len,
         .text_length = (uint32_t)stack->text->len,
         .symbols = stack->walker->symbols.count,
-        .tally = stack->walker->tally,
+        .counts = stack->walker->counts,
     };
     memcpy(scope.hash, stack->hash, sizeof scope.hash);
-    scope.tally.commands[SMT_PUSH] = stack->scopes->len;
-    stack->walker->tally.commands[SMT_PUSH] = stack->scopes->len + 1;
+    scope.counts.commands[SMT_PUSH] = stack->scopes->len;
+    stack->walker->counts.commands[SMT_PUSH] = stack->scopes->len + 1;
     g_array_append_val(stack->scopes, scope);
     stack->levels += levels;
 }
@@ -121,11 +121,11 @@ void smt_stack_pop(struct smt_stack *stack, uint64_t levels, bool global)
     cut_back(stack, outermost->first_entry, outermost->text_length, global);
     if (!global) {
         smt_symbols_truncate(&stack->walker->symbols, outermost->symbols);
-        stack->walker->tally = outermost->tally;
+        stack->walker->counts = outermost->counts;
     }
     g_array_set_size(stack->scopes, scopes);
     if (stack->poisoned_scopes > scopes)
-        g_clear_pointer(&stack->poison, g_free);
+        g_clear_pointer(&stack->scope_error, g_free);
     smt_stack_push(stack, (uint32_t)(target - stack->levels)); /* the rest of a (push n) */
 }
 
@@ -133,7 +133,7 @@ void smt_stack_drop_assertions(struct smt_stack *stack)
 {
     start_hash(stack);
     cut_back(stack, 0, 0, true);
-    g_clear_pointer(&stack->poison, g_free);
+    g_clear_pointer(&stack->scope_error, g_free);
     stack->generation++;
 }
 
@@ -142,10 +142,10 @@ void smt_stack_retract(struct smt_stack *stack)
     g_array_set_size(stack->entries, stack->entries->len - 1);
 }
 
-void smt_stack_poison(struct smt_stack *stack, const char *why)
+void smt_stack_set_scope_error(struct smt_stack *stack, const char *why)
 {
-    if (stack->poison)
+    if (stack->scope_error)
         return;
-    stack->poison = g_strdup(why);
+    stack->scope_error = g_strdup(why);
     stack->poisoned_scopes = stack->scopes->len;
 }

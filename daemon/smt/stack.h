@@ -20,12 +20,12 @@ struct smt_scope {
 
     /* As things were before it: */
     uint32_t text_length, symbols;
-    struct smt_tally tally;
+    struct smt_feature_counts counts;
     uint8_t hash[sizeof(crypto_generichash_state)];
 };
 
 /* What a use of the stack needs; each costs time. */
-enum smt_keeping { SMT_KEEP_TALLY, SMT_KEEP_HASH, SMT_KEEP_TEXT };
+enum smt_keeping { SMT_KEEP_COUNTS, SMT_KEEP_HASH, SMT_KEEP_TEXT };
 
 struct smt_stack {
     struct smt_walker *walker; /* borrowed */
@@ -39,7 +39,7 @@ struct smt_stack {
     uint8_t hash[sizeof(crypto_generichash_state)];
 
     /* Why no check can be answered: a command of this scope, or one around it, was refused. */
-    char *poison;
+    char *scope_error;
     size_t poisoned_scopes;
 };
 
@@ -62,7 +62,7 @@ void smt_stack_drop_assertions(struct smt_stack *stack);
 void smt_stack_retract(struct smt_stack *stack);
 
 /* The first poison of a scope stays. */
-void smt_stack_poison(struct smt_stack *stack, const char *why);
+void smt_stack_set_scope_error(struct smt_stack *stack, const char *why);
 
 /* A hash that has taken in the live entries, and nothing of how they came to be. */
 void smt_stack_hash(const struct smt_stack *stack, crypto_generichash_state *hash);

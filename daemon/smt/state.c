@@ -52,23 +52,23 @@ static bool is_set(const struct smt_state *state, const char *setting)
 
 static void choose_format(struct smt_state *state)
 {
-    const struct profile *persona = state->persona;
-    if (!persona)
+    const struct solver *emulated_solver = state->emulated_solver;
+    if (!emulated_solver)
         return;
     state->format = standard_reply_format;
-    if (persona->bare_echo)
+    if (emulated_solver->bare_echo)
         state->format.echo = "bare";
-    const struct format_rule *rules = persona->replies.items;
-    for (size_t i = 0; i < persona->replies.count; i++)
-        if (profile_is_within(persona, rules[i].versions) &&
+    const struct format_rule *rules = emulated_solver->replies.items;
+    for (size_t i = 0; i < emulated_solver->replies.count; i++)
+        if (solver_is_within(emulated_solver, rules[i].versions) &&
             (!rules[i].when || is_set(state, rules[i].when)) &&
             (!rules[i].unless || !is_set(state, rules[i].unless)))
             reply_format_apply(&state->format, &rules[i]);
 }
 
-void smt_state_impersonate(struct smt_state *state, const struct profile *persona)
+void smt_state_impersonate(struct smt_state *state, const struct solver *emulated_solver)
 {
-    state->persona = state->options.persona = persona;
+    state->emulated_solver = state->options.emulated_solver = emulated_solver;
     choose_format(state);
 }
 
@@ -92,13 +92,13 @@ bool smt_logic_is_open(const char *logic)
     return !*logic || g_str_equal(logic, "ALL") || g_str_equal(logic, "ALL_SUPPORTED");
 }
 
-int smt_own_command_effect(const struct profile *profile, const char *name)
+int smt_own_command_effect(const struct solver *solver, const char *name)
 {
-    if (patterns_match(&profile->state_commands, name, NULL))
+    if (patterns_match(&solver->state_commands, name, NULL))
         return SMT_STATE;
-    if (patterns_match(&profile->check_commands, name, NULL))
+    if (patterns_match(&solver->check_commands, name, NULL))
         return SMT_CHECK;
-    return patterns_match(&profile->query_commands, name, NULL) ? SMT_QUERY : -1;
+    return patterns_match(&solver->query_commands, name, NULL) ? SMT_QUERY : -1;
 }
 
 /* Notes a command that some profile knows, and returns its effect; or else -1. */
@@ -106,8 +106,8 @@ static int note_own_command(struct smt_state *state, const struct smt_command *c
 {
     g_autofree char *name = smt_command_atom(command, 0);
     int effect = -1;
-    for (size_t i = 0; effect < 0 && i < state->config->profiles->len; i++)
-        effect = smt_own_command_effect(state->config->profiles->pdata[i], name);
+    for (size_t i = 0; effect < 0 && i < state->config->solvers->len; i++)
+        effect = smt_own_command_effect(state->config->solvers->pdata[i], name);
     if (effect >= 0 && !g_hash_table_contains(state->own_commands, name))
         g_hash_table_insert(state->own_commands, g_steal_pointer(&name),
                             g_memdup2(&command->line, sizeof command->line));
@@ -180,7 +180,7 @@ static void prepare(struct smt_state *state, const struct smt_command *command)
                        (as_set && smt_options_is_on(&state->options, option))))
             state->prepared_for |= 1U << (kind == SMT_GET_VALUE ? SMT_GET_MODEL : kind);
     }
-    const uint32_t *counts = state->script->walker.tally.commands;
+    const uint32_t *counts = state->script->walker.counts.commands;
     state->incremental |= counts[SMT_PUSH] || counts[SMT_RESET_ASSERTIONS] ||
                           (state->prepared_for & 1U << SMT_GET_UNSAT_ASSUMPTIONS);
 }
@@ -277,7 +277,7 @@ static int change_state(struct smt_state *state, const struct smt_command *comma
     case SMT_RESET_ASSERTIONS:
         smt_stack_pop(&state->stack, state->stack.levels, declares_globally(state));
         smt_stack_drop_assertions(&state->stack);
-        state->script->walker.tally.commands[SMT_RESET_ASSERTIONS] = 1;
+        state->script->walker.counts.commands[SMT_RESET_ASSERTIONS] = 1;
         if (!declares_globally(
                 state)) /* solvers differ on whether declarations stay, so they decide */
             smt_stack_add(&state->stack, command, false);
@@ -297,7 +297,7 @@ static enum smt_need stop_at(struct smt_state *state, const struct smt_command *
         error_describe(&state->refusal, "line %u: %s", command->line, state->refusal.message);
         if (command->kind != SMT_SET_OPTION &&
             command->kind != SMT_SET_LOGIC) /* these lose nothing */
-            smt_stack_poison(&state->stack, state->refusal.message);
+            smt_stack_set_scope_error(&state->stack, state->refusal.message);
     } else {
         prepare(state, command);
     }
@@ -351,7 +351,7 @@ static enum smt_need carry_out(struct smt_state *state, const struct smt_command
     if (!(state->options.prints & 1U << PRINTS_SUCCESS))
         return CARRIED_OUT;
     if (r > 0 && !state->whole)
-        return stop_at(state, command, SMT_NEEDS_CONSENT);
+        return stop_at(state, command, SMT_NEEDS_ACK);
     g_string_append(replies, "success\n");
     return CARRIED_OUT;
 }
@@ -400,7 +400,7 @@ void smt_state_note_verdict(struct smt_state *state, enum verdict verdict)
 void smt_state_logic(const struct smt_state *state, char logic[SMT_MAX_LOGIC])
 {
     if (smt_logic_is_open(state->declared_logic))
-        smt_infer_logic(&state->script->walker.tally, logic);
+        smt_infer_logic(&state->script->walker.counts, logic);
     else
         g_strlcpy(logic, state->declared_logic, SMT_MAX_LOGIC);
 }

@@ -12,8 +12,8 @@ enum { SMT_KEY_BYTES = crypto_generichash_BYTES };
 enum smt_need {
     SMT_NEEDS_CHECK,
     SMT_NEEDS_QUERY,
-    SMT_NEEDS_CONSENT, /* to the stack's last entry, since the caller waits for its success */
-    SMT_REFUSED,       /* see `refusal`; unless it is a setting, the scope is poisoned */
+    SMT_NEEDS_ACK, /* to the stack's last entry, since the caller waits for its success */
+    SMT_REFUSED,   /* see `refusal`; unless it is a setting, the scope is poisoned */
     SMT_NEEDS_INPUT,
     SMT_NEEDS_ALLOWANCE,
     SMT_FINISHED, /* with the script's `fault`, if it has one */
@@ -24,8 +24,8 @@ struct smt_state {
     struct smt_script *script;
     bool whole;      /* all the text is there before the first command is carried out */
     bool wall_clock; /* the script's own time limit counts the time that it waits for a core */
-    const struct profile *persona; /* the solver that the caller takes vsel for, or NULL */
-    struct reply_format format;    /* the persona's, under the options that are set */
+    const struct solver *emulated_solver; /* the solver that the caller takes vsel for, or NULL */
+    struct reply_format format;           /* the persona's, under the options that are set */
 
     struct smt_stack stack;
     struct smt_options options;
@@ -54,7 +54,7 @@ struct smt_state *smt_state_new(struct smt_script *script, const struct config *
 void smt_state_free(struct smt_state *state);
 
 /* Makes the replies look like that solver's. Call before any option is set. */
-void smt_state_impersonate(struct smt_state *state, const struct profile *persona);
+void smt_state_impersonate(struct smt_state *state, const struct solver *emulated_solver);
 
 /* Sets an option from outside the script, as NAME=VALUE. Call before the first advance. */
 int smt_state_preset(struct smt_state *state, const char *setting, struct error *error);
@@ -80,7 +80,7 @@ void smt_state_print_options(const struct smt_state *state, GString *out);
 void smt_state_print(const struct smt_state *state, const struct smt_command *check, GString *out);
 
 /* The enum smt_effect of one of the solver's own commands, or -1 if it has none of that name. */
-int smt_own_command_effect(const struct profile *profile, const char *name);
+int smt_own_command_effect(const struct solver *solver, const char *name);
 
 /* Whether a declared logic says nothing about the script. */
 bool smt_logic_is_open(const char *logic);

@@ -84,7 +84,7 @@ static bool is_common_name(const struct judging *judging, size_t at)
 }
 
 /* The body of a function may well hold a quantifier. */
-static void judge_term(struct judging *judging, size_t term, bool is_function)
+static void rate_term(struct judging *judging, size_t term, bool is_function)
 {
     const struct smt_tokens *reply = &judging->reply;
     for (size_t at = term; at < smt_tokens_after(reply, term); at++) {
@@ -105,7 +105,7 @@ static void judge_term(struct judging *judging, size_t term, bool is_function)
     }
 }
 
-static void judge_definition(struct judging *judging, size_t at)
+static void rate_definition(struct judging *judging, size_t at)
 {
     const struct smt_tokens *reply = &judging->reply;
     if (smt_values_repeats_script(judging->state, reply, at))
@@ -120,27 +120,27 @@ static void judge_definition(struct judging *judging, size_t at)
         if (!smt_values_is_declared(judging->state, reply, at) || (is_function && !takes_functions))
             find(judging, SMT_FOREIGN);
     }
-    judge_term(judging, smt_tokens_after(reply, smt_tokens_after(reply, at + 3)), is_function);
+    rate_term(judging, smt_tokens_after(reply, smt_tokens_after(reply, at + 3)), is_function);
 }
 
-static void judge_entries(struct judging *judging, bool is_model)
+static void rate_entries(struct judging *judging, bool is_model)
 {
     const struct smt_tokens *reply = &judging->reply;
     size_t first = is_model && smt_tokens_is(reply, 1, "model") ? 2 : 1;
     for (size_t at = first; at < reply->count - 1; at = smt_tokens_after(reply, at)) {
         if (is_model && smt_values_is_definition(reply, at)) {
-            judge_definition(judging, at);
+            rate_definition(judging, at);
         } else if (!is_model && smt_tokens_is_list(reply, at) && smt_tokens_items(reply, at) == 2) {
-            judge_term(judging, smt_tokens_after(reply, at + 1), false);
+            rate_term(judging, smt_tokens_after(reply, at + 1), false);
         } else {
             find(judging, SMT_FOREIGN);
-            judge_term(judging, at, true);
+            rate_term(judging, at, true);
         }
     }
 }
 
 /* For a reply that is not one list, or is too long to take apart. */
-static void judge_text(struct judging *judging, const char *reply)
+static void rate_text(struct judging *judging, const char *reply)
 {
     g_autofree char *text = judging->rounds ? g_strdup(reply) : g_strdup("");
     struct smt_lexer lexer = smt_lexer_at(text, (uint32_t)strlen(text), 0, 1);
@@ -149,12 +149,13 @@ static void judge_text(struct judging *judging, const char *reply)
             find(judging, SMT_ROUNDED);
 }
 
-enum smt_fitness smt_values_fitness(const struct smt_state *state, const struct profile *source,
+enum smt_fitness smt_values_fitness(const struct smt_state *state, const struct solver *source,
                                     const char *reply)
 {
     enum smt_command_kind kind = state->command->kind;
-    struct judging judging = {state, .rounds = profile_notes(source, rounds_values),
-                              .minds_dialect = state->persona && state->persona != source};
+    struct judging judging = {state, .rounds = solver_notes(source, rounds_values),
+                              .minds_dialect =
+                                  state->emulated_solver && state->emulated_solver != source};
     if (kind == SMT_GET_PROOF)
         find(&judging, SMT_FOREIGN);
     if (kind != SMT_GET_VALUE && kind != SMT_GET_MODEL)
@@ -163,9 +164,9 @@ enum smt_fitness smt_values_fitness(const struct smt_state *state, const struct 
     g_autoptr(GHashTable) bound = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     judging.bound = bound;
     if (smt_tokens_read(&judging.reply, reply))
-        judge_entries(&judging, kind == SMT_GET_MODEL);
+        rate_entries(&judging, kind == SMT_GET_MODEL);
     else
-        judge_text(&judging, reply);
+        rate_text(&judging, reply);
     smt_tokens_done(&judging.reply);
     return judging.fitness;
 }

@@ -13,7 +13,7 @@ enum smt_fitness {
 };
 
 /* Of `source`'s reply to the state's command. Any other kind of reply is fit. */
-enum smt_fitness smt_values_fitness(const struct smt_state *state, const struct profile *source,
+enum smt_fitness smt_values_fitness(const struct smt_state *state, const struct solver *source,
                                     const char *reply);
 
 /* Whether the entry of a model at `at` is (define-fun NAME (PARAMETERS) SORT VALUE). */

@@ -143,7 +143,7 @@ static inline void push(struct smt_walker *walker, enum role role, const uint8_t
 void smt_walker_begin(struct smt_walker *walker, enum smt_command_kind command)
 {
     walker->command = command;
-    walker->tally.commands[command]++;
+    walker->counts.commands[command]++;
     push(walker, COMMAND, command_shapes[command]);
 }
 
@@ -152,7 +152,7 @@ void smt_walker_open(struct smt_walker *walker)
     enum role role = next_role(top(walker));
     push(walker, role, list_shapes[role]);
     if (role == TERM)
-        walker->tally.max_nesting = MAX(walker->tally.max_nesting, walker->depth - 1);
+        walker->counts.max_nesting = MAX(walker->counts.max_nesting, walker->depth - 1);
 }
 
 static inline void add_term(struct smt_frame *frame, struct smt_extent term)
@@ -167,39 +167,41 @@ static inline void add_term(struct smt_frame *frame, struct smt_extent term)
     frame->terms++;
 }
 
-static inline struct smt_extent symbol_term(struct smt_tally *tally, struct smt_symbol *symbol)
+static inline struct smt_extent symbol_term(struct smt_feature_counts *counts,
+                                            struct smt_symbol *symbol)
 {
     switch (symbol->binding) {
     case SMT_DEFINED:
-        tally->shared_uses++;
+        counts->shared_uses++;
         return symbol->extent;
     case SMT_DECLARED:
     case SMT_OPEN_SORT: /* a constant may have its sort's name */
-        tally->variable_uses++;
+        counts->variable_uses++;
         symbol->uses++;
-        tally->max_variable_uses = MAX(tally->max_variable_uses, symbol->uses);
+        counts->max_variable_uses = MAX(counts->max_variable_uses, symbol->uses);
         return variable_leaf;
     case SMT_PARAMETER:
-        tally->parameter_uses++;
+        counts->parameter_uses++;
         return variable_leaf;
     default:
-        tally->words[symbol->word]++;
-        tally->undeclared += !symbol->word;
+        counts->words[symbol->word]++;
+        counts->undeclared += !symbol->word;
         return symbol->word ? constant_leaf : variable_leaf;
     }
 }
 
-static inline void tally_literal(struct smt_tally *tally, const char *text, struct smt_token token)
+static inline void count_literal(struct smt_feature_counts *counts, const char *text,
+                                 struct smt_token token)
 {
     text += token.start;
     if (token.kind == SMT_NUMBER) {
         bool decimal = token.length > 2 && memchr(text, '.', token.length);
-        smt_spread_add(decimal ? &tally->decimal_digits : &tally->numeral_digits, token.length);
-        tally->zeros_and_ones += token.length == 1 && *text <= '1';
+        smt_spread_add(decimal ? &counts->decimal_digits : &counts->numeral_digits, token.length);
+        counts->zeros_and_ones += token.length == 1 && *text <= '1';
     } else if (token.kind == SMT_BITS) {
-        tally->bit_literals++;
+        counts->bit_literals++;
     } else if (token.kind == SMT_STRING) {
-        smt_spread_add(&tally->string_length, token.length - 2);
+        smt_spread_add(&counts->string_length, token.length - 2);
     }
 }
 
@@ -218,7 +220,7 @@ static void take_negative(struct smt_walker *walker, struct smt_frame *frame,
 {
     if (symbol->uses++ == 0)
         g_array_append_val(walker->negatives, token);
-    tally_literal(&walker->tally, text,
+    count_literal(&walker->counts, text,
                   (struct smt_token){SMT_NUMBER, token.start + 1, token.length - 1});
     add_term(frame, constant_leaf);
 }
@@ -228,22 +230,22 @@ static void take_negative(struct smt_walker *walker, struct smt_frame *frame,
 static inline void take_head(struct smt_walker *walker, struct smt_frame *frame, uint32_t name)
 {
     const struct smt_symbol *symbol = &walker->symbols.items[name];
-    struct smt_tally *tally = &walker->tally;
+    struct smt_feature_counts *counts = &walker->counts;
     frame->word = symbol->word;
     frame->name = name;
     if (!symbol->word) {
-        tally->shared_uses += symbol->binding == SMT_DEFINED;
-        tally->calls += symbol->binding == SMT_DECLARED;
-        tally->undeclared += symbol->binding == SMT_UNBOUND;
+        counts->shared_uses += symbol->binding == SMT_DEFINED;
+        counts->calls += symbol->binding == SMT_DECLARED;
+        counts->undeclared += symbol->binding == SMT_UNBOUND;
         return;
     }
-    tally->words[symbol->word]++;
+    counts->words[symbol->word]++;
     enum smt_form form = smt_words[symbol->word].form;
     frame->shape = form_shapes[form] ? form_shapes[form] : terms;
     if (form == SMT_FORM_BINDER) {
         walker->quantifier_nesting++;
-        tally->max_quantifier_nesting =
-            MAX(tally->max_quantifier_nesting, walker->quantifier_nesting);
+        counts->max_quantifier_nesting =
+            MAX(counts->max_quantifier_nesting, walker->quantifier_nesting);
     }
 }
 
@@ -263,11 +265,11 @@ static void take_sort(struct smt_walker *walker, struct smt_frame *frame, enum r
         return;
     }
     if (builtin)
-        walker->tally.words[symbol->word]++;
+        walker->counts.words[symbol->word]++;
     else if (symbol->binding == SMT_UNBOUND && role == DECLARATIONS)
         symbol->binding = SMT_DECLARED;
     else if (symbol->binding == SMT_UNBOUND)
-        walker->tally.undeclared++;
+        walker->counts.undeclared++;
     bool infinite = builtin && (word->theory == SMT_INTEGERS || word->theory == SMT_REALS ||
                                 word->theory == SMT_STRINGS);
     if (role == SORT && !(builtin && word->theory == SMT_ARRAYS))
@@ -279,13 +281,13 @@ static void take_indexed(struct smt_walker *walker, struct smt_frame *frame, con
 {
     const char *name = text + token.start;
     if (token.length > 2 && name[0] == 'b' && name[1] == 'v' && g_ascii_isdigit(name[2])) {
-        walker->tally.bit_literals++;
+        walker->counts.bit_literals++;
         return;
     }
     frame->name = smt_symbols_intern(&walker->symbols, text, token);
     uint16_t word = walker->symbols.items[frame->name].word;
-    walker->tally.words[word]++;
-    walker->tally.undeclared += !word;
+    walker->counts.words[word]++;
+    walker->counts.undeclared += !word;
 }
 
 static bool is_standard_float(uint32_t exponent, uint32_t significand)
@@ -299,15 +301,16 @@ static void take_index(struct smt_walker *walker, struct smt_frame *frame, const
     const struct smt_word *word = &smt_words[walker->symbols.items[frame->name].word];
     if (word->form == SMT_FORM_PLAIN && word->theory != SMT_FLOATS)
         return;
-    struct smt_tally *tally = &walker->tally;
+    struct smt_feature_counts *counts = &walker->counts;
     uint64_t given = g_ascii_strtoull(digits, NULL, 10);
     uint32_t index = (uint32_t)MIN(given, UINT32_MAX);
     if (word->form == SMT_FORM_SORT) {
-        smt_spread_add(word->theory == SMT_FLOATS ? &tally->float_width : &tally->bit_width, index);
+        smt_spread_add(word->theory == SMT_FLOATS ? &counts->float_width : &counts->bit_width,
+                       index);
         frame->size = index >= LARGE_BITS ? LARGE : SMALL;
     }
     if (word->theory == SMT_FLOATS && frame->index && !is_standard_float(frame->index, index))
-        tally->traits |= SMT_TRAIT_ODD_FLOAT;
+        counts->traits |= SMT_TRAIT_ODD_FLOAT;
     frame->index = index;
 }
 
@@ -315,26 +318,26 @@ static void take_index(struct smt_walker *walker, struct smt_frame *frame, const
 static void take_float_field(struct smt_walker *walker, struct smt_frame *frame, uint32_t width)
 {
     if (frame->terms == 2 && frame->index && !is_standard_float(frame->index, width + 1))
-        walker->tally.traits |= SMT_TRAIT_ODD_FLOAT;
+        walker->counts.traits |= SMT_TRAIT_ODD_FLOAT;
     frame->index = frame->terms == 1 ? width : 0;
 }
 
 static void take_bound(struct smt_walker *walker, const struct smt_frame *frame, const char *text,
                        struct smt_token token)
 {
-    char *first = walker->tally.first_range[frame->terms % 2];
-    if (!*first && token.length < sizeof walker->tally.first_range[0])
+    char *first = walker->counts.first_range[frame->terms % 2];
+    if (!*first && token.length < sizeof walker->counts.first_range[0])
         memcpy(first, text + token.start, token.length);
     if (strlen(first) != token.length || memcmp(first, text + token.start, token.length) != 0)
-        walker->tally.traits |= SMT_TRAIT_SEVERAL_RANGES;
+        walker->counts.traits |= SMT_TRAIT_SEVERAL_RANGES;
 }
 
 static void take_attribute(struct smt_walker *walker, const char *text, struct smt_token token)
 {
     static const char pattern[] = ":pattern";
     if (token.kind == SMT_KEYWORD) {
-        walker->tally.patterns += token.length == strlen(pattern) &&
-                                  memcmp(text + token.start, pattern, token.length) == 0;
+        walker->counts.patterns += token.length == strlen(pattern) &&
+                                   memcmp(text + token.start, pattern, token.length) == 0;
     } else if (token.kind == SMT_SYMBOL) { /* as after :named */
         uint32_t name = smt_symbols_intern(&walker->symbols, text, token);
         struct smt_symbol *symbol = &walker->symbols.items[name];
@@ -347,11 +350,11 @@ static void rename_sort(struct smt_walker *walker, enum role role, struct smt_sy
                         char *name)
 {
     const struct smt_word *word = &smt_words[symbol->word];
-    const uint32_t *counts = walker->tally.commands;
+    const uint32_t *counts = walker->counts.commands;
     bool declares = role == NAME && walker->command == SMT_DECLARE_SORT;
     symbol->renamed |= declares && word->form == SMT_FORM_SORT && word->theory != SMT_CORE &&
                        !counts[SMT_SET_LOGIC] && !counts[SMT_PUSH] &&
-                       !walker->tally.words[symbol->word];
+                       !walker->counts.words[symbol->word];
     if (symbol->renamed && (declares || role == SORT || role == DECLARATIONS))
         *name = RENAMED;
 }
@@ -377,7 +380,7 @@ void smt_walker_atom(struct smt_walker *walker, char *text, struct smt_token tok
         take_attribute(walker, text, token);
     } else if (token.kind != SMT_SYMBOL) {
         if (role == TERM) {
-            tally_literal(&walker->tally, text, token);
+            count_literal(&walker->counts, text, token);
             if (token.kind == SMT_STRING && smt_words[frame->word].form == SMT_FORM_RANGE) {
                 take_bound(walker, frame, text, token);
                 frame->items++;
@@ -399,7 +402,7 @@ void smt_walker_atom(struct smt_walker *walker, char *text, struct smt_token tok
             G_UNLIKELY(is_negative(&walker->symbols.items[name], text + token.start)))
             take_negative(walker, frame, &walker->symbols.items[name], text, token);
         else if (role == TERM)
-            add_term(frame, symbol_term(&walker->tally, &walker->symbols.items[name]));
+            add_term(frame, symbol_term(&walker->counts, &walker->symbols.items[name]));
         else if (role == HEAD)
             take_head(walker, frame, name);
         else if (role == NAME)
@@ -411,7 +414,7 @@ void smt_walker_atom(struct smt_walker *walker, char *text, struct smt_token tok
 
 static inline struct smt_extent close_term(struct smt_walker *walker, const struct smt_frame *frame)
 {
-    struct smt_tally *tally = &walker->tally;
+    struct smt_feature_counts *counts = &walker->counts;
     struct smt_extent extent = frame->extent;
     switch (smt_words[frame->word].form) {
     case SMT_FORM_LET:
@@ -422,27 +425,27 @@ static inline struct smt_extent close_term(struct smt_walker *walker, const stru
         return constant_leaf;
     case SMT_FORM_BINDER:
         walker->quantifier_nesting--;
-        smt_spread_add(&tally->quantified_variables, frame->items);
+        smt_spread_add(&counts->quantified_variables, frame->items);
         break;
     case SMT_FORM_CONNECTIVE:
-        smt_spread_add(&tally->connective_arity, frame->terms);
+        smt_spread_add(&counts->connective_arity, frame->terms);
         break;
     case SMT_FORM_SUM:
         if (frame->terms > 1)
-            smt_spread_add(&tally->sum_arity, frame->terms);
+            smt_spread_add(&counts->sum_arity, frame->terms);
         break;
     case SMT_FORM_PRODUCT:
         if (frame->factors > 1)
-            smt_spread_add(&tally->product_degree, MIN(extent.degree, MAX_EXTENT));
+            smt_spread_add(&counts->product_degree, MIN(extent.degree, MAX_EXTENT));
         break;
     case SMT_FORM_RANGE:
-        tally->traits |= frame->items == 2 ? 0 : SMT_TRAIT_SEVERAL_RANGES;
+        counts->traits |= frame->items == 2 ? 0 : SMT_TRAIT_SEVERAL_RANGES;
         break;
     case SMT_FORM_REPETITION: /* the old spelling, with the bounds as arguments */
-        tally->traits |= SMT_TRAIT_ZERO_REPETITION;
+        counts->traits |= SMT_TRAIT_ZERO_REPETITION;
         break;
     case SMT_FORM_QUOTIENT:
-        tally->nonlinear_quotients += frame->variable_divisor;
+        counts->nonlinear_quotients += frame->variable_divisor;
         break;
     default:
         break;
@@ -456,7 +459,7 @@ static inline struct smt_extent close_term(struct smt_walker *walker, const stru
         extent.size += body.size - 1;
         extent.degree = MAX(extent.degree, body.degree);
     }
-    smt_spread_add(&tally->arity, frame->terms);
+    smt_spread_add(&counts->arity, frame->terms);
     return (struct smt_extent){extent.depth + 1, MIN(extent.size + 1, MAX_EXTENT),
                                MIN(extent.degree, MAX_EXTENT)};
 }
@@ -478,12 +481,12 @@ static void bind_name(struct smt_walker *walker, const struct smt_frame *frame,
  * definition or a quantifier can stand for many arrays. */
 static void take_const_array(struct smt_walker *walker, const struct smt_frame *frame)
 {
-    const struct smt_tally *tally = &walker->tally;
+    const struct smt_feature_counts *counts = &walker->counts;
     uint64_t depth =
-        tally->commands[SMT_DEFINE_SORT] ? UINT64_MAX : UINT64_C(1) << MIN(frame->sort_depth, 63);
-    uint64_t *depths = &walker->tally.const_array_depths[frame->size];
+        counts->commands[SMT_DEFINE_SORT] ? UINT64_MAX : UINT64_C(1) << MIN(frame->sort_depth, 63);
+    uint64_t *depths = &walker->counts.const_array_depths[frame->size];
     if ((*depths & depth) || walker->frames[0].items > 1 || walker->quantifier_nesting)
-        walker->tally.traits |=
+        walker->counts.traits |=
             frame->size == OPEN ? SMT_TRAIT_OPEN_CONST_ARRAYS : SMT_TRAIT_SMALL_CONST_ARRAYS;
     *depths |= depth;
 }
@@ -494,7 +497,7 @@ static void close_head(struct smt_walker *walker, const struct smt_frame *frame)
     walker->quantifier_nesting -= form == SMT_FORM_BINDER;
     if (smt_words[walker->symbols.items[frame->name].word].form == SMT_FORM_REPETITION &&
         frame->index == 0)
-        walker->tally.traits |= SMT_TRAIT_ZERO_REPETITION;
+        walker->counts.traits |= SMT_TRAIT_ZERO_REPETITION;
     /* Of the things that `as` can make a function, only `const` is not a variable. */
     if (form == SMT_FORM_QUALIFIED && !frame->factors && frame->size != LARGE)
         take_const_array(walker, frame);
@@ -502,15 +505,15 @@ static void close_head(struct smt_walker *walker, const struct smt_frame *frame)
 
 static void close_command(struct smt_walker *walker, const struct smt_frame *frame)
 {
-    struct smt_tally *tally = &walker->tally;
+    struct smt_feature_counts *counts = &walker->counts;
     if (walker->command == SMT_ASSERT) {
-        smt_spread_add(&tally->assertion_depth, frame->extent.depth);
-        smt_spread_add(&tally->assertion_log_size, log2f(MAX(frame->extent.size, 1)));
-        tally->flat_assertions += frame->extent.depth <= 2;
+        smt_spread_add(&counts->assertion_depth, frame->extent.depth);
+        smt_spread_add(&counts->assertion_log_size, log2f(MAX(frame->extent.size, 1)));
+        counts->flat_assertions += frame->extent.depth <= 2;
     } else if (walker->command == SMT_DECLARE_FUN && frame->items > 1) { /* one is the result's */
-        smt_spread_add(&tally->function_arity, frame->items - 1);
+        smt_spread_add(&counts->function_arity, frame->items - 1);
     } else if (walker->command == SMT_DECLARE_FUN || walker->command == SMT_DECLARE_CONST) {
-        tally->constants++;
+        counts->constants++;
     }
     if (walker->command == SMT_DECLARE_FUN || walker->command == SMT_DECLARE_CONST)
         walker->symbols.items[frame->name].has_value = true;
@@ -536,7 +539,7 @@ void smt_walker_close(struct smt_walker *walker)
         close_head(walker, frame);
         break;
     case BINDING:
-        walker->tally.let_bindings++;
+        walker->counts.let_bindings++;
         bind_name(walker, frame, SMT_DEFINED);
         break;
     case VARIABLE:
@@ -554,7 +557,7 @@ void smt_walker_close(struct smt_walker *walker)
     case DECLARATIONS:
         top(walker)->items++;
         if (walker->depth == 1 && walker->command == SMT_DECLARE_DATATYPES && frame->items > 1)
-            walker->tally.traits |= SMT_TRAIT_MUTUAL_DATATYPES;
+            walker->counts.traits |= SMT_TRAIT_MUTUAL_DATATYPES;
         break;
     case SORTS:
     case VARIABLES:

@@ -2,13 +2,13 @@
  * tallies what it meets. It judges nothing: whether a term is well formed is the solvers' call. */
 #pragma once
 
+#include "smt/feature_counts.h"
 #include "smt/symbols.h"
-#include "smt/tally.h"
 
 #include <glib.h>
 
 struct smt_walker {
-    struct smt_tally tally;
+    struct smt_feature_counts counts;
     /* Of struct smt_token: symbols such as -3, which some solvers read as numbers, where
      * each is first used. The caller empties it. */
     GArray *negatives;

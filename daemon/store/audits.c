@@ -17,10 +17,10 @@ void audits_write(struct database *db, const struct audit *audit)
                      "UPDATE checks SET verdict = 'conflict' WHERE request = ? AND position = 1",
                      "i", request);
     g_autoptr(GString) eligible = g_string_new(NULL);
-    for (size_t i = 0; i < audit->occasion->count; i++)
-        if (!audit->occasion->entries[i].futile)
-            g_string_append_printf(eligible, "%s %s\n", audit->occasion->entries[i].name,
-                                   audit->occasion->entries[i].version);
+    for (size_t i = 0; i < audit->selector_input->count; i++)
+        if (!audit->selector_input->entries[i].futile)
+            g_string_append_printf(eligible, "%s %s\n", audit->selector_input->entries[i].name,
+                                   audit->selector_input->entries[i].version);
     database_run(db, "INSERT OR REPLACE INTO audits VALUES (?, ?, ?, ?, ?, ?, ?)", "isddisi",
                  request, audit_aim_name(audit->order.aim), audit->order.probability,
                  audit->order.uniform_probability, (int64_t)audit->lanes, eligible->str,

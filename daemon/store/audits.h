@@ -1,14 +1,14 @@
 /* Audits as the log keeps them. */
 #pragma once
 
-#include "model/auditing.h"
+#include "online/audit_budget.h"
 #include "store/record.h"
 
 struct audit {
     uint8_t uid[RECORD_UID_BYTES]; /* of its request */
     struct audit_order order;
     size_t lanes;
-    const struct occasion *occasion;
+    const struct selector_input *selector_input;
     int64_t trial;
     const GArray *runs; /* its own */
     bool conflict;

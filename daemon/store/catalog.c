@@ -2,8 +2,8 @@
 
 #include "store/record.h"
 
-void catalog_models(struct database *db, int64_t which,
-                    void (*visit)(const struct model_entry *entry, void *data), void *data)
+void catalog_selectors(struct database *db, int64_t which,
+                       void (*visit)(const struct selector_entry *entry, void *data), void *data)
 {
     sqlite3_stmt *rows = database_query(
         db,
@@ -11,7 +11,7 @@ void catalog_models(struct database *db, int64_t which,
         " FROM models WHERE ? IN (0, id) ORDER BY id",
         "i", which);
     while (database_next(db, rows)) {
-        struct model_entry entry = {
+        struct selector_entry entry = {
             .id = sqlite3_column_int64(rows, 0),
             .created = sqlite3_column_int64(rows, 1),
             .file = database_text(rows, 2),
@@ -27,7 +27,7 @@ void catalog_models(struct database *db, int64_t which,
     }
 }
 
-int64_t catalog_add_model(struct database *db, const struct model_entry *entry)
+int64_t catalog_add_selector(struct database *db, const struct selector_entry *entry)
 {
     return database_run(
         db,
@@ -37,7 +37,7 @@ int64_t catalog_add_model(struct database *db, const struct model_entry *entry)
         (int64_t)entry->imported, entry->kind, (int64_t)entry->automatic);
 }
 
-char *catalog_model_file(struct database *db, int64_t id)
+char *catalog_selector_file(struct database *db, int64_t id)
 {
     char *file = NULL;
     sqlite3_stmt *rows = database_query(db, "SELECT file FROM models WHERE id = ?", "i", id);
@@ -46,7 +46,7 @@ char *catalog_model_file(struct database *db, int64_t id)
     return file;
 }
 
-bool catalog_has_model_file(struct database *db, const char *file)
+bool catalog_has_selector_file(struct database *db, const char *file)
 {
     return database_run(db, "SELECT 1 FROM models WHERE file = ?", "s", file);
 }
@@ -69,21 +69,21 @@ void catalog_history(struct database *db, int64_t owner, uint32_t limit, bool co
             .position = (uint32_t)sqlite3_column_int64(rows, 1),
             .owner = (uint32_t)sqlite3_column_int64(rows, 12),
             .created = sqlite3_column_int64(rows, 2),
-            .model = sqlite3_column_int64(rows, 3),
+            .selector = sqlite3_column_int64(rows, 3),
             .purpose = database_text(rows, 4),
             .name = database_text(rows, 5),
             .logic = database_text(rows, 6),
             .label = database_text(rows, 10),
         };
         int verdict = verdict_parse(database_text(rows, 7));
-        check_init(&entry.check);
+        check_result_init(&entry.check);
         entry.check.verdict = verdict < 0 ? VERDICT_UNKNOWN : (enum verdict)verdict;
         entry.check.solver = g_intern_string(database_text(rows, 8));
         entry.check.wall_s = sqlite3_column_double(rows, 9);
         entry.check.cached = sqlite3_column_int(rows, 11);
         record_read_runs(db, entry.request, entry.position, entry.check.runs);
         visit(&entry, data);
-        check_done(&entry.check);
+        check_result_done(&entry.check);
     }
 }
 

@@ -5,7 +5,7 @@
 #include "base/outcome.h"
 #include "store/database.h"
 
-struct model_entry {
+struct selector_entry {
     int64_t id;
     int64_t created;
     const char *file, *kind, *method, *dataset;
@@ -15,10 +15,10 @@ struct model_entry {
 };
 
 struct history_entry {
-    int64_t request, created, model;
+    int64_t request, created, selector;
     uint32_t position, owner;
     const char *purpose, *name, *label, *logic;
-    struct check check;
+    struct check_result check;
 };
 
 struct winner_entry {
@@ -40,15 +40,15 @@ struct log_totals {
 enum { CATALOG_ALL = 0, CATALOG_ANYONE = -1 };
 
 /* `which` is an id or CATALOG_ALL. */
-void catalog_models(struct database *db, int64_t which,
-                    void (*visit)(const struct model_entry *entry, void *data), void *data);
+void catalog_selectors(struct database *db, int64_t which,
+                       void (*visit)(const struct selector_entry *entry, void *data), void *data);
 
 /* Returns the new model's id. It is not active. */
-int64_t catalog_add_model(struct database *db, const struct model_entry *entry);
+int64_t catalog_add_selector(struct database *db, const struct selector_entry *entry);
 
 /* The name of a model's file, to be freed; NULL if there is no such id. */
-char *catalog_model_file(struct database *db, int64_t id);
-bool catalog_has_model_file(struct database *db, const char *file);
+char *catalog_selector_file(struct database *db, int64_t id);
+bool catalog_has_selector_file(struct database *db, const char *file);
 
 /* The latest checks that ran here, oldest first. An empty label matches all. `owner` is a user or
  * CATALOG_ANYONE. */

@@ -9,7 +9,7 @@
 /* The requests that are asked for. ?1 and ?2 are data sets; without ?1, all that ran here. */
 #define CHOSEN "planned AND (iif(?1 = 0, purpose != 'import', dataset = ?1) OR dataset = ?2)"
 
-#define MOST_VOUCHES 20.0
+#define MOST_INVERSE_WEIGHT 20.0
 
 struct loader {
     struct database *db;
@@ -104,8 +104,8 @@ static void load_features(struct loader *l, int set, const char *blob, size_t si
             features[f] = NAN;
 }
 
-static void load_cells(struct loader *l, int64_t request, const char *expected,
-                       struct instance *instance)
+static void load_observations(struct loader *l, int64_t request, const char *expected,
+                              struct instance *instance)
 {
     enum verdict right = (enum verdict)MAX(verdict_parse(expected), VERDICT_UNKNOWN);
     instance->verdict = right ? right : instance->verdict;
@@ -130,12 +130,13 @@ static void load_cells(struct loader *l, int64_t request, const char *expected,
         };
         if (l->selection->audits == OF_TRIAL) /* the race's runs must be timed as the audit's are */
             run = run_unhindered(run);
-        struct cell cell = cell_of_run(&run, right);
-        if (cell.state == CELL_SOLVED && run_status_verdict(run.status))
+        struct observation observation = observation_of_run(&run, right);
+        if (observation.state == OBSERVATION_SOLVED && run_status_verdict(run.status))
             instance->verdict = run_status_verdict(run.status);
-        cell_merge(&instance->cells[s], cell);
+        observation_merge(&instance->observations[s], observation);
         if (instance->complete || run.audit || run.launch_probability < 1)
-            instance->vouches[s] = (float)fmin(1 / run.launch_probability, MOST_VOUCHES);
+            instance->inverse_weights[s] =
+                (float)fmin(1 / run.launch_probability, MOST_INVERSE_WEIGHT);
     }
 }
 
@@ -148,7 +149,8 @@ static bool mark_eligible(struct loader *l, const char *joined, struct instance 
         struct dataset_solver solver = dataset_solver_at(l->dataset, s);
         g_autofree char *line = g_strconcat(solver.name, " ", solver.version, NULL);
         if (g_strv_contains((const char *const *)lines, line)) {
-            cell_merge(&instance->cells[s], (struct cell){CELL_CENSORED, 0});
+            observation_merge(&instance->observations[s],
+                              (struct observation){OBSERVATION_CENSORED, 0});
             found++;
         }
     }
@@ -254,9 +256,9 @@ static void load_instances(struct loader *l)
         g_free(instance->name);
         instance->name = g_strdup(database_text(rows, NAME));
         if (sqlite3_column_type(rows, LIVE_S) != SQLITE_NULL)
-            instance->served =
-                (struct cell){sqlite3_column_int(rows, LIVE_SOLVED) ? CELL_SOLVED : CELL_CENSORED,
-                              (float)sqlite3_column_double(rows, LIVE_S)};
+            instance->served = (struct observation){
+                sqlite3_column_int(rows, LIVE_SOLVED) ? OBSERVATION_SOLVED : OBSERVATION_CENSORED,
+                (float)sqlite3_column_double(rows, LIVE_S)};
         instance->untimed = sqlite3_column_int(rows, UNTIMED);
         instance->limit_s = (float)sqlite3_column_double(rows, LIMIT);
         instance->family = g_intern_string(database_text(rows, FAMILY));
@@ -264,9 +266,11 @@ static void load_instances(struct loader *l)
         instance->request = MAX(instance->request, sqlite3_column_int64(rows, REQUEST));
         instance->probability = (float)sqlite3_column_double(rows, PROBABILITY);
         instance->lanes = (unsigned)sqlite3_column_int(rows, LANES);
-        load_cells(l, sqlite3_column_int64(rows, REQUEST), database_text(rows, EXPECTED), instance);
+        load_observations(l, sqlite3_column_int64(rows, REQUEST), database_text(rows, EXPECTED),
+                          instance);
         if (!mark_eligible(l, database_text(rows, ELIGIBLE), instance))
-            memset(instance->cells, 0, l->dataset->solvers->len * sizeof *instance->cells);
+            memset(instance->observations, 0,
+                   l->dataset->solvers->len * sizeof *instance->observations);
     }
 }
 

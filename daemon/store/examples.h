@@ -1,7 +1,7 @@
 /* Reads the log back as a data set to learn from. */
 #pragma once
 
-#include "model/dataset.h"
+#include "schedule/dataset.h"
 #include "store/database.h"
 
 enum audit_choice { NO_AUDITS, OF_TRIAL, UNIFORM_AUDITS };

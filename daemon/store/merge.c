@@ -126,7 +126,7 @@ static int add(struct merging *merging, struct database *db, const struct record
     }
     merging->added++;
     for (size_t i = 0; i < record->checks->len; i++)
-        merging->runs += g_array_index(record->checks, struct check, i).runs->len;
+        merging->runs += g_array_index(record->checks, struct check_result, i).runs->len;
     return record_write(db, record, error);
 }
 

@@ -27,7 +27,7 @@ struct record *record_new(enum purpose purpose, uint32_t owner, const char *name
         .family = g_utf8_make_valid(family, -1),
         .label = g_utf8_make_valid(label, -1),
         .planned = true,
-        .checks = checks_new(),
+        .checks = check_results_new(),
     };
     /* The time comes first, so that the index grows at its end. */
     int64_t now = g_get_real_time();
@@ -103,7 +103,7 @@ static int64_t write_request(struct database *db, const struct record *record, i
         " expected = iif(?7 = 'unknown', expected, ?7) RETURNING id",
         "siiskssdiksiiiiibb", purpose_names[record->purpose], (int64_t)record->owner, input,
         record->name, dataset, record->family, verdict_name(record->expected), record->limit_s,
-        (int64_t)record->cores, record->model, record->label, (int64_t)record->planned,
+        (int64_t)record->cores, record->selector, record->label, (int64_t)record->planned,
         (int64_t)record->untimed, (int64_t)record->fold, (int64_t)record->presolved,
         record->created, record->uid, sizeof record->uid, record->fingerprint,
         sizeof record->fingerprint);
@@ -166,8 +166,8 @@ void record_read_checks(struct database *db, int64_t request, GArray *checks)
                                         " FROM checks WHERE request = ? ORDER BY position",
                                         "i", request);
     while (database_next(db, rows)) {
-        struct check check;
-        check_init(&check);
+        struct check_result check;
+        check_result_init(&check);
         check.verdict = (enum verdict)MAX(verdict_parse(database_text(rows, 1)), 0);
         check.solver = *database_text(rows, 2) ? g_intern_string(database_text(rows, 2)) : NULL;
         check.cached = sqlite3_column_int(rows, 3);
@@ -181,7 +181,7 @@ void record_read_checks(struct database *db, int64_t request, GArray *checks)
 static void write_check(struct database *db, const struct record *record, int64_t request,
                         size_t index)
 {
-    const struct check *check = &g_array_index(record->checks, struct check, index);
+    const struct check_result *check = &g_array_index(record->checks, struct check_result, index);
     const struct run *runs = (const struct run *)check->runs->data;
     int64_t position = (int64_t)index + 1;
     bool imported = record->purpose == PURPOSE_IMPORT;

@@ -27,7 +27,7 @@ struct record {
     bool untimed, presolved;
     int fold;
     unsigned cores;
-    int64_t model; /* that made the plan, or 0 */
+    int64_t selector; /* that made the plan, or 0 */
 
     enum kind kind;
     uint8_t hash[RECORD_HASH_BYTES];
@@ -58,7 +58,7 @@ void record_write_run(struct database *db, int64_t request, int64_t position, co
 /* Appends to an array of struct run. */
 void record_read_runs(struct database *db, int64_t request, int64_t position, GArray *runs);
 
-/* The same for an array of checks_new. */
+/* The same for an array of check_results_new. */
 void record_read_checks(struct database *db, int64_t request, GArray *checks);
 
 /* -EINVAL for a word that names none. */

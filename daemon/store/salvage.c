@@ -3,8 +3,8 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/paths.h"
-#include "model/model_file.h"
-#include "store/disputes.h"
+#include "selector/selector_file.h"
+#include "store/conflicts.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
@@ -19,15 +19,15 @@ static const struct heirloom {
     const char *copy;
     const char *if_lost;
 } heirlooms[] = {
-    {MODEL_FOLDER, "models",
+    {SELECTOR_FOLDER, "models",
      "INSERT INTO main.models SELECT * FROM old.models;"
      " INSERT INTO main.courses SELECT kind, frozen, NULL, 0, 0, 0, 0 FROM old.courses",
-     "`vselctl model import` takes their files from " MODEL_FOLDER "/ there"},
-    {DISPUTE_FOLDER, "conflicts",
+     "`vselctl model import` takes their files from " SELECTOR_FOLDER "/ there"},
+    {CONFLICT_FOLDER, "conflicts",
      "INSERT INTO main.disputes SELECT * FROM old.disputes;"
      " INSERT INTO main.suspects SELECT * FROM old.suspects",
      "solvers that they had put in doubt may be trusted again; the reproducers are "
-     "in " DISPUTE_FOLDER "/ there"},
+     "in " CONFLICT_FOLDER "/ there"},
 };
 
 /* An empty list if there is no such folder. */

@@ -1,6 +1,6 @@
 #include "train/choose.h"
 
-#include "learn/work.h"
+#include "train/learners/work.h"
 #include "train/score.h"
 
 enum { FIRST_CANDIDATE = 1, USUAL_CANDIDATE = 2, LEAST_INSTANCES = 20, MOST_RUNS = 50000 };
@@ -20,7 +20,7 @@ static GPtrArray *draw_sample(const struct dataset *dataset, uint32_t seed)
     for (size_t runs = 0; sample->len < complete->len && runs < MOST_RUNS;) {
         struct instance *instance = complete->pdata[order[sample->len]];
         for (size_t s = 0; s < dataset->solvers->len; s++)
-            runs += instance->cells[s].state != CELL_MISSING;
+            runs += instance->observations[s].state != OBSERVATION_MISSING;
         g_ptr_array_add(sample, instance);
     }
     return sample;
@@ -37,7 +37,7 @@ void choose_method(const struct dataset *dataset, struct evaluation how, struct 
     out->compared = sample->len >= LEAST_INSTANCES &&
                     evaluate(dataset, sample, &how, &out->comparison, &(struct error){""}) == 0;
     if (!out->compared) {
-        work_advance(how.share);
+        work_advance(how.fraction);
         return;
     }
 

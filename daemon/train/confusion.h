@@ -1,7 +1,7 @@
 /* How a classifier's predictions compare with the truth. */
 #pragma once
 
-#include "model/encoding.h"
+#include "selector/encoding.h"
 
 struct confusion {
     uint32_t counts[MAX_CLASSES][MAX_CLASSES]; /* [true][predicted] */

@@ -7,7 +7,7 @@ struct draft {
     const struct dataset *dataset;
     const struct method *method;
     uint32_t seed;
-    const Stored__Model *model; /* its solvers and first features are the data set's */
+    const Stored__Selector *selector; /* its solvers and first features are the data set's */
     Stored__Part *part;
     const struct instance **rows; /* in random order */
     size_t row_count;
@@ -16,24 +16,26 @@ struct draft {
 
 static inline double draft_par2(const struct draft *draft, size_t row, size_t column)
 {
-    return cell_par2(draft->rows[row]->cells[draft->part->solvers[column]], draft->part->limit_s);
+    return observation_par2(draft->rows[row]->observations[draft->part->solvers[column]],
+                            draft->part->limit_s);
 }
 
 /* The part has its columns when these are called. */
-void draft_add_likeness(const struct draft *draft, double share);
-void draft_add_classifier(const struct draft *draft, double share);
-void draft_add_hardness(const struct draft *draft, double share);
-void draft_add_pairwise(const struct draft *draft, double share);
-void draft_add_medley(const struct draft *draft, double share);
-void draft_add_sibyl(const struct draft *draft, double share);
+void draft_add_likeness(const struct draft *draft, double fraction);
+void draft_add_classifier(const struct draft *draft, double fraction);
+void draft_add_hardness(const struct draft *draft, double fraction);
+void draft_add_pairwise(const struct draft *draft, double fraction);
+void draft_add_medley(const struct draft *draft, double fraction);
+void draft_add_sibyl(const struct draft *draft, double fraction);
 
 /* Names the network's pooled numbers, as further features of the model. */
-void model_add_pooled_features(Stored__Model *model, const struct method *method);
+void selector_add_pooled_features(Stored__Selector *selector, const struct method *method);
 
 /* The features that the method reads, and for a classifier the solvers' codes. */
-Stored__Encoding *draft_encoding(const struct draft *draft, const struct recipe *recipe);
+Stored__Encoding *draft_encoding(const struct draft *draft,
+                                 const struct hyperparameters *hyperparameters);
 
 /* Gives the part an encoding without codes, and `lesson` the rows under it. Returns their values,
  * to be freed. */
-float *draft_encode_rows(const struct draft *draft, const struct recipe *recipe,
-                         struct lesson *lesson);
+float *draft_encode_rows(const struct draft *draft, const struct hyperparameters *hyperparameters,
+                         struct training_set *training_set);

@@ -1,12 +1,12 @@
 #include "train/evaluate.h"
 
 #include "base/clock.h"
-#include "learn/work.h"
-#include "model/graph_bytes.h"
-#include "model/model.h"
-#include "model/ranking.h"
-#include "model/replay.h"
+#include "schedule/replay.h"
+#include "selector/graph_bytes.h"
+#include "selector/ranking.h"
+#include "selector/selector.h"
 #include "train/fit.h"
+#include "train/learners/work.h"
 
 #include <errno.h>
 #include <math.h>
@@ -25,41 +25,43 @@ struct evaluator {
 struct question {
     const struct instance *instance;
     struct plan_request request;
-    struct cell *cells;
+    struct observation *observations;
     size_t *solvers; /* in the data set */
-    struct cell best;
+    struct observation best;
 };
 
-static struct cell fastest(const struct instance *instance, const struct cell *cells, size_t count)
+static struct observation fastest(const struct instance *instance,
+                                  const struct observation *observations, size_t count)
 {
-    struct cell best = {0};
+    struct observation best = {0};
     for (size_t s = 0; s < count; s++)
-        if (cell_par2(cells[s], instance->limit_s) < cell_par2(best, instance->limit_s))
-            best = cells[s];
+        if (observation_par2(observations[s], instance->limit_s) <
+            observation_par2(best, instance->limit_s))
+            best = observations[s];
     return best;
 }
 
-static struct question question_new(const struct dataset *dataset, const struct model *model,
+static struct question question_new(const struct dataset *dataset, const struct selector *selector,
                                     const struct instance *instance, size_t lanes)
 {
-    const Stored__Part *part = model_part(model, instance->logic);
+    const Stored__Part *part = selector_part(selector, instance->logic);
     size_t count = dataset->solvers->len;
     int *columns = g_new0(int, count);
     struct question q = {instance,
-                         {part ? part : model_part(model, ""), instance->features, columns, 0,
+                         {part ? part : selector_part(selector, ""), instance->features, columns, 0,
                           lanes, instance->limit_s, .classes = g_new0(int, count)},
-                         g_new0(struct cell, count),
+                         g_new0(struct observation, count),
                          g_new0(size_t, count),
-                         fastest(instance, instance->cells, count)};
+                         fastest(instance, instance->observations, count)};
     for (size_t s = 0; s < count; s++) {
         struct dataset_solver solver = dataset_solver_at(dataset, s);
         size_t at = q.request.solvers;
-        if (instance->cells[s].state == CELL_MISSING)
+        if (instance->observations[s].state == OBSERVATION_MISSING)
             continue;
-        columns[at] = model_column(model, q.request.part, solver.name, solver.version);
+        columns[at] = selector_column(selector, q.request.part, solver.name, solver.version);
         if (columns[at] >= 0 ||
-            !model_distrusts(model, q.request.part, solver.name, solver.version))
-            q.cells[at] = instance->cells[s];
+            !selector_distrusts(selector, q.request.part, solver.name, solver.version))
+            q.observations[at] = instance->observations[s];
         q.request.classes[at] = -1;
         q.solvers[q.request.solvers++] = s;
     }
@@ -70,28 +72,29 @@ static void question_done(struct question *q)
 {
     g_free((int *)q->request.columns);
     g_free(q->request.classes);
-    g_free(q->cells);
+    g_free(q->observations);
     g_free(q->solvers);
 }
 
 static bool is_optimal(const struct question *q, size_t solver)
 {
     double limit_s = q->instance->limit_s;
-    return cell_par2(q->cells[solver], limit_s) <= cell_par2(q->best, limit_s);
+    return observation_par2(q->observations[solver], limit_s) <= observation_par2(q->best, limit_s);
 }
 
-static struct result result_of(struct cell cell, const struct instance *instance)
+static struct result result_of(struct observation observation, const struct instance *instance)
 {
-    bool in_time = cell.time_s <= instance->limit_s;
-    return (struct result){cell.time_s, cell.state == CELL_SOLVED && in_time ? 1 : 0.0F,
-                           .wrong = cell.state == CELL_WRONG && in_time ? 1 : 0.0F};
+    bool in_time = observation.time_s <= instance->limit_s;
+    return (struct result){observation.time_s,
+                           observation.state == OBSERVATION_SOLVED && in_time ? 1 : 0.0F,
+                           .wrong = observation.state == OBSERVATION_WRONG && in_time ? 1 : 0.0F};
 }
 
 static struct result mean_over_solvers(const struct question *q)
 {
     struct result sum = {0};
     for (size_t s = 0; s < q->request.solvers; s++) {
-        struct result one = result_of(q->cells[s], q->instance);
+        struct result one = result_of(q->observations[s], q->instance);
         sum.time_s += one.solved * one.time_s;
         sum.solved += one.solved;
         sum.wrong += one.wrong;
@@ -104,20 +107,22 @@ static struct result mean_over_solvers(const struct question *q)
 
 /* How a plan ends, and whether the solver that ends it is as good as any. */
 struct ending {
-    struct cell cell;
+    struct observation observation;
     bool optimal;
 };
 
 static struct ending delayed(const struct question *q, size_t solver, double delay_s)
 {
-    struct cell cell = q->cells[solver];
-    return (struct ending){{cell.state, cell.time_s + (float)delay_s}, is_optimal(q, solver)};
+    struct observation observation = q->observations[solver];
+    return (struct ending){{observation.state, observation.time_s + (float)delay_s},
+                           is_optimal(q, solver)};
 }
 
 static struct ending earlier_verdict(struct ending one, struct ending other)
 {
-    return other.cell.state >= CELL_SOLVED &&
-                   (one.cell.state < CELL_SOLVED || other.cell.time_s < one.cell.time_s)
+    return other.observation.state >= OBSERVATION_SOLVED &&
+                   (one.observation.state < OBSERVATION_SOLVED ||
+                    other.observation.time_s < one.observation.time_s)
                ? other
                : one;
 }
@@ -132,28 +137,30 @@ static struct ending carry_out(const struct question *q, const struct plan *plan
     if (q->instance->untimed || q->request.part->untimed)
         return ending;
     if (shape == STORED__SHAPE__BESIDE)
-        return earlier_verdict(ending, delayed(q, model_fallback(&q->request), 0));
+        return earlier_verdict(ending, delayed(q, selector_fallback(&q->request), 0));
     if (shape == STORED__SHAPE__SCHEDULE) {
         struct replay_details details = {0};
-        struct cell cell = replay_plan(plan, q->request.lanes, q->cells, q->request.solvers,
-                                       q->request.limit_s, &details);
-        return (struct ending){{cell.state, cell.time_s + (float)overhead_s},
-                               cell.state == CELL_SOLVED && is_optimal(q, details.winner)};
+        struct observation observation =
+            replay_plan(plan, q->request.lanes, q->observations, q->request.solvers,
+                        q->request.limit_s, &details);
+        return (struct ending){{observation.state, observation.time_s + (float)overhead_s},
+                               observation.state == OBSERVATION_SOLVED &&
+                                   is_optimal(q, details.winner)};
     }
     for (size_t i = 1; i < plan->slices->len; i++)
         ending = earlier_verdict(ending, delayed(q, slices[i].solver, overhead_s));
     return ending;
 }
 
-static struct result answer(const struct question *q, const struct model *model, bool charged)
+static struct result answer(const struct question *q, const struct selector *selector, bool charged)
 {
-    const Stored__Model *stored = model->stored;
+    const Stored__Selector *stored = selector->stored;
     struct plan_request request = q->request;
     g_autoptr(graph_t) graph = request.part->gnn ? graph_from_bytes(q->instance->graph) : NULL;
     double started_s = clock_read_s(CLOCK_THREAD_CPUTIME_ID);
-    g_autofree float *view = model_view(request.part, graph);
+    g_autofree float *view = selector_view(request.part, graph);
     request.view = view;
-    g_autoptr(plan_t) plan = model_plan(model, &request);
+    g_autoptr(plan_t) plan = selector_plan(selector, &request);
     double planning_s = clock_read_s(CLOCK_THREAD_CPUTIME_ID) - started_s;
     if (stored->rule == STORED__RULE__RANDOM && plan->slices->len == 1 &&
         (stored->shape == STORED__SHAPE__TOP || stored->shape == STORED__SHAPE__SELECT))
@@ -161,16 +168,17 @@ static struct result answer(const struct question *q, const struct model *model,
 
     charged &= rule_reads_features(stored->rule);
     planning_s += graph ? q->instance->graph_s : 0;
-    Stored__Shape shape = model_shape(model, &request);
+    Stored__Shape shape = selector_shape(selector, &request);
     double overhead_s = charged ? q->instance->features_s + planning_s : 0;
     struct ending ending = carry_out(q, plan, shape, overhead_s);
     if (charged && q->instance->presolved)
         ending = earlier_verdict(
-            ending, (struct ending){{CELL_SOLVED, q->instance->features_s}, ending.optimal});
-    struct result result = result_of(ending.cell, q->instance);
+            ending, (struct ending){{OBSERVATION_SOLVED, q->instance->features_s}, ending.optimal});
+    struct result result = result_of(ending.observation, q->instance);
     result.optimal = ending.optimal ? 1 : 0.0F;
-    result.bare_par2 = (float)cell_par2(
-        overhead_s > 0 ? carry_out(q, plan, shape, 0).cell : ending.cell, q->instance->limit_s);
+    result.bare_par2 = (float)observation_par2(
+        overhead_s > 0 ? carry_out(q, plan, shape, 0).observation : ending.observation,
+        q->instance->limit_s);
     result.overhead_s = (float)overhead_s;
     return result;
 }
@@ -188,14 +196,15 @@ static GPtrArray *training_set(const struct evaluator *e, int fold)
                 g_ptr_array_add(training, instance);
             continue;
         }
-        g_autofree struct instance *copy = g_malloc0(sizeof *copy + solvers * sizeof(struct cell));
+        g_autofree struct instance *copy =
+            g_malloc0(sizeof *copy + solvers * sizeof(struct observation));
         *copy = *instance;
-        copy->cells = (struct cell *)(copy + 1);
+        copy->observations = (struct observation *)(copy + 1);
         bool has_runs = false;
         for (size_t s = 0; s < solvers; s++) {
             if (e->fold_of[i * solvers + s] != fold)
-                copy->cells[s] = instance->cells[s];
-            has_runs |= copy->cells[s].state != CELL_MISSING;
+                copy->observations[s] = instance->observations[s];
+            has_runs |= copy->observations[s].state != OBSERVATION_MISSING;
         }
         if (has_runs)
             g_ptr_array_add(training, g_steal_pointer(&copy));
@@ -203,7 +212,7 @@ static GPtrArray *training_set(const struct evaluator *e, int fold)
     return training;
 }
 
-static void test(const struct evaluator *e, const struct model *model, int fold, size_t index,
+static void test(const struct evaluator *e, const struct selector *selector, int fold, size_t index,
                  struct trial *trial, struct confusion *confusion)
 {
     const struct evaluation *how = &e->out->how;
@@ -212,17 +221,17 @@ static void test(const struct evaluator *e, const struct model *model, int fold,
     if (!by_rows && e->fold_of[index] != fold)
         return;
     struct question q =
-        question_new(dataset, model, e->instances->pdata[index],
-                     model->stored->shape == STORED__SHAPE__BESIDE ? 2 : how->cores);
-    struct result result = answer(&q, model, how->overhead);
+        question_new(dataset, selector, e->instances->pdata[index],
+                     selector->stored->shape == STORED__SHAPE__BESIDE ? 2 : how->cores);
+    struct result result = answer(&q, selector, how->overhead);
     if (!by_rows)
         trial->results[e->places[index]] = result;
     for (size_t s = 0; s < q.request.solvers; s++) {
         bool held_out =
             !by_rows || e->fold_of[index * dataset->solvers->len + q.solvers[s]] == fold;
         if (held_out && q.request.classes[s] >= 0)
-            confusion->counts[class_of_cell(model->stored->rule, q.instance, q.cells[s])]
-                             [q.request.classes[s]]++;
+            confusion->counts[class_of_observation(selector->stored->rule, q.instance,
+                                                   q.observations[s])][q.request.classes[s]]++;
     }
     question_done(&q);
 }
@@ -233,24 +242,25 @@ static void run_fold(size_t job, void *data)
     const struct evaluation *how = &e->out->how;
     struct trial *trial = &e->out->trials[job / how->folds];
     int fold = (int)(job % how->folds);
-    double share = how->share / (double)(how->folds * how->method_count);
+    double fraction = how->fraction / (double)(how->folds * how->method_count);
     g_autoptr(GPtrArray) training = training_set(e, fold);
     if (!training->len || (how->split != SPLIT_ROWS && training->len == e->instances->len)) {
-        work_advance(share);
+        work_advance(fraction);
         return;
     }
     double started_s = clock_now_s();
     struct fitting fitting = {e->out->dataset, trial->method, how->seed,
-                              .share = share * FITTING_SHARE};
-    struct model *model = model_new(fit_model(&fitting, training), e->out->dataset->feature_names);
+                              .fraction = fraction * FITTING_SHARE};
+    struct selector *selector =
+        selector_new(fit_selector(&fitting, training), e->out->dataset->feature_names);
     double training_s = clock_now_s() - started_s;
 
     struct confusion confusion = {0};
     for (size_t i = 0; i < e->instances->len; i++) {
-        test(e, model, fold, i, trial, &confusion);
-        work_advance(share * (1 - FITTING_SHARE) / e->instances->len);
+        test(e, selector, fold, i, trial, &confusion);
+        work_advance(fraction * (1 - FITTING_SHARE) / e->instances->len);
     }
-    model_unref(model);
+    selector_unref(selector);
     g_mutex_lock(&e->lock);
     confusion_add(&trial->confusion, &confusion);
     trial->training_s += training_s;
@@ -313,7 +323,8 @@ int evaluate(const struct dataset *dataset, const GPtrArray *instances,
     for (size_t i = 0; i < out->tested->len; i++) {
         const struct instance *instance = out->tested->pdata[i];
         struct result *best = &out->trials[how->method_count].results[i];
-        *best = result_of(fastest(instance, instance->cells, dataset->solvers->len), instance);
+        *best =
+            result_of(fastest(instance, instance->observations, dataset->solvers->len), instance);
         best->optimal = 1;
     }
     g_mutex_init(&e.lock);

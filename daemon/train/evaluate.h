@@ -15,7 +15,7 @@ struct evaluation {
     unsigned cores;
     bool overhead; /* features and planning are charged to the methods that need them */
     uint32_t seed;
-    double share; /* of the progress bar */
+    double fraction; /* of the progress bar */
 };
 
 /* How a method does on one instance. For a random pick, these are means over the solvers. */

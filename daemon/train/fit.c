@@ -1,8 +1,8 @@
 #include "train/fit.h"
 
-#include "learn/work.h"
-#include "model/encoding.h"
+#include "selector/encoding.h"
 #include "train/draft.h"
+#include "train/learners/work.h"
 #include "train/prune.h"
 
 #include <math.h>
@@ -33,11 +33,11 @@ static void sample_rows(struct draft *f, const GPtrArray *instances)
     }
 }
 
-static float stored_time(struct cell cell)
+static float stored_time(struct observation observation)
 {
-    if (cell.state == CELL_WRONG)
+    if (observation.state == OBSERVATION_WRONG)
         return -1;
-    return cell.state == CELL_SOLVED ? cell.time_s : INFINITY;
+    return observation.state == OBSERVATION_SOLVED ? observation.time_s : INFINITY;
 }
 
 /* A verifier that is wrong at all has a blind spot, which the features may not show. */
@@ -45,7 +45,7 @@ static bool has_wrong_verifier(const struct draft *f)
 {
     for (size_t row = 0; f->dataset->kind == KIND_C && row < f->row_count; row++)
         for (size_t s = 0; s < f->dataset->solvers->len; s++)
-            if (f->rows[row]->cells[s].state == CELL_WRONG)
+            if (f->rows[row]->observations[s].state == OBSERVATION_WRONG)
                 return true;
     return false;
 }
@@ -84,7 +84,7 @@ static void store_times(struct draft *f)
     part->solvers = g_new0(uint32_t, f->dataset->solvers->len);
     for (uint32_t s = 0; s < f->dataset->solvers->len; s++) {
         size_t row = 0;
-        while (row < f->row_count && f->rows[row]->cells[s].state == CELL_MISSING)
+        while (row < f->row_count && f->rows[row]->observations[s].state == OBSERVATION_MISSING)
             row++;
         if (row < f->row_count)
             part->solvers[part->n_solvers++] = s;
@@ -96,7 +96,8 @@ static void store_times(struct draft *f)
     for (size_t row = 0; row < f->row_count; row++) {
         part->limit_s = MAX(part->limit_s, f->rows[row]->limit_s);
         for (size_t c = 0; c < part->n_solvers; c++)
-            part->times_s[part->n_times_s++] = stored_time(f->rows[row]->cells[part->solvers[c]]);
+            part->times_s[part->n_times_s++] =
+                stored_time(f->rows[row]->observations[part->solvers[c]]);
     }
 }
 
@@ -124,7 +125,8 @@ static void count_wins(const struct draft *f, const GPtrArray *instances)
         double least = instance->limit_s;
         float winners = 0;
         for (size_t c = 0; c < count; c++) {
-            totals[c] += costs[c] = cell_par2(instance->cells[part->solvers[c]], instance->limit_s);
+            totals[c] += costs[c] =
+                observation_par2(instance->observations[part->solvers[c]], instance->limit_s);
             winners = costs[c] < least ? 1 : winners + (costs[c] == least ? 1 : 0.0F);
             least = fmin(least, costs[c]);
         }
@@ -174,25 +176,25 @@ static void summarise(struct draft *f)
         part->even_weights[i] /= (float)sum;
 }
 
-static void add_predictors(const struct draft *f, double share)
+static void add_predictors(const struct draft *f, double fraction)
 {
     Stored__Rule rule = f->method->rule;
     if (rule == STORED__RULE__CAO || rule == STORED__RULE__LI)
-        draft_add_classifier(f, share);
+        draft_add_classifier(f, fraction);
     else if (rule == STORED__RULE__HARDNESS)
-        draft_add_hardness(f, share);
+        draft_add_hardness(f, fraction);
     else if (rule == STORED__RULE__PAIRWISE)
-        draft_add_pairwise(f, share);
+        draft_add_pairwise(f, fraction);
     else if (rule == STORED__RULE__NEAREST_WINNERS || rule == STORED__RULE__THOMPSON)
-        draft_add_medley(f, share);
+        draft_add_medley(f, fraction);
     else
-        work_advance(share);
+        work_advance(fraction);
 }
 
 struct parts {
     const struct fitting *how;
     const GPtrArray *all, *groups;
-    Stored__Model *model;
+    Stored__Selector *selector;
 };
 
 /* The first part is over all logics. Cao's classifier for C lies there, since the property is one
@@ -205,10 +207,10 @@ static void fit_part(size_t index, void *data)
     struct draft f = {how->dataset,
                       how->method,
                       how->seed,
-                      parts->model,
+                      parts->selector,
                       .part = STORED_NEW(Part, part),
                       .checkpoints = how->checkpoints};
-    parts->model->parts[index] = f.part;
+    parts->selector->parts[index] = f.part;
     f.part->logic = g_strdup(index ? ((struct instance *)instances->pdata[0])->logic : "");
     f.part->instances = instances->len;
     sample_rows(&f, instances);
@@ -217,43 +219,44 @@ static void fit_part(size_t index, void *data)
     count_wins(&f, instances);
     summarise(&f);
 
-    double share = how->share * instances->len / parts->all->len;
+    double fraction = how->fraction * instances->len / parts->all->len;
     bool similar = how->method->rule == STORED__RULE__SIMILAR;
     bool pooled = how->method->rule == STORED__RULE__CAO && how->dataset->kind == KIND_C;
     bool graphs = rule_reads_graphs(how->method->rule);
     if (index && graphs)
-        draft_add_sibyl(&f, share);
+        draft_add_sibyl(&f, fraction);
     else if (index && (similar || how->explains))
-        draft_add_likeness(&f, similar ? share : 0);
+        draft_add_likeness(&f, similar ? fraction : 0);
     if (!similar && !graphs && pooled == !index)
-        add_predictors(&f, share);
+        add_predictors(&f, fraction);
     g_free(f.rows);
 }
 
-Stored__Model *fit_model(const struct fitting *how, const GPtrArray *instances)
+Stored__Selector *fit_selector(const struct fitting *how, const GPtrArray *instances)
 {
     const struct dataset *dataset = how->dataset;
-    Stored__Model *model = STORED_NEW(Model, model);
-    model->method = g_strdup(how->method->name);
-    model->rule = how->method->rule;
-    model->shape = how->method->shape;
-    model->kind = g_strdup(kind_name(dataset->kind));
-    model->imported = dataset->imported;
-    model->n_features = dataset->feature_count;
-    model->features = g_strdupv((char **)dataset->feature_names);
-    if (model->rule == STORED__RULE__POOLED)
-        model_add_pooled_features(model, how->method);
+    Stored__Selector *selector = STORED_NEW(Selector, selector);
+    selector->method = g_strdup(how->method->name);
+    selector->rule = how->method->rule;
+    selector->shape = how->method->shape;
+    selector->kind = g_strdup(kind_name(dataset->kind));
+    selector->imported = dataset->imported;
+    selector->n_features = dataset->feature_count;
+    selector->features = g_strdupv((char **)dataset->feature_names);
+    if (selector->rule == STORED__RULE__POOLED)
+        selector_add_pooled_features(selector, how->method);
 
-    model->solvers = g_new(Stored__Solver *, dataset->solvers->len);
+    selector->solvers = g_new(Stored__Solver *, dataset->solvers->len);
     for (size_t s = 0; s < dataset->solvers->len; s++) {
-        Stored__Solver *solver = model->solvers[model->n_solvers++] = STORED_NEW(Solver, solver);
+        Stored__Solver *solver = selector->solvers[selector->n_solvers++] =
+            STORED_NEW(Solver, solver);
         solver->name = g_strdup(dataset_solver_at(dataset, s).name);
         solver->version = g_strdup(dataset_solver_at(dataset, s).version);
     }
 
     g_autoptr(GPtrArray) groups = instances_by_logic(instances);
-    model->n_parts = groups->len + 1;
-    model->parts = g_new0(Stored__Part *, model->n_parts);
-    work_each(model->n_parts, fit_part, &(struct parts){how, instances, groups, model});
-    return model;
+    selector->n_parts = groups->len + 1;
+    selector->parts = g_new0(Stored__Part *, selector->n_parts);
+    work_each(selector->n_parts, fit_part, &(struct parts){how, instances, groups, selector});
+    return selector;
 }

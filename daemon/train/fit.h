@@ -1,7 +1,7 @@
 /* Trains a model by any method. docs/learning.md and docs/methods.md describe them. */
 #pragma once
 
-#include "model/dataset.h"
+#include "schedule/dataset.h"
 #include "train/method.h"
 
 struct fitting {
@@ -10,13 +10,13 @@ struct fitting {
     uint32_t seed;
     bool explains; /* whatever its method, the model can tell which rows are like a query */
     const char *checkpoints; /* a folder for those of long training, or NULL */
-    double share;            /* of the progress bar */
+    double fraction;         /* of the progress bar */
 };
 
 /* Fits to `instances`, at least one, out of the data set. The same seed gives the same model. Free
  * the result as an unpacked message. */
-Stored__Model *fit_model(const struct fitting *how, const GPtrArray *instances);
+Stored__Selector *fit_selector(const struct fitting *how, const GPtrArray *instances);
 
 /* Adds to a model of Broad Learning the instances that it has not seen, as far as it knows their
  * logics and solvers. Returns how many, or fails if it is of another method or there are none. */
-int fit_more(Stored__Model *model, const struct dataset *dataset, struct error *error);
+int fit_more(Stored__Selector *selector, const struct dataset *dataset, struct error *error);

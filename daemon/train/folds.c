@@ -1,6 +1,6 @@
 #include "train/folds.h"
 
-#include "learn/lesson.h"
+#include "train/learners/training_set.h"
 
 const char *split_name(enum split split)
 {
@@ -94,12 +94,13 @@ static GHashTable *deal_instances(const GPtrArray *instances, unsigned folds, en
 static int *deal_cells(const GPtrArray *instances, size_t solvers, unsigned folds, GRand *random)
 {
     size_t count = instances->len * solvers;
-    unsigned dealt[CELL_WRONG + 1] = {0};
+    unsigned dealt[OBSERVATION_WRONG + 1] = {0};
     g_autofree uint32_t *order = indices_new(count, random);
     int *fold_of = g_new0(int, count);
     for (size_t i = 0; i < count; i++) {
         const struct instance *instance = instances->pdata[order[i] / solvers];
-        fold_of[order[i]] = (int)(dealt[instance->cells[order[i] % solvers].state]++ % folds);
+        fold_of[order[i]] =
+            (int)(dealt[instance->observations[order[i] % solvers].state]++ % folds);
     }
     return fold_of;
 }

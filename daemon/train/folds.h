@@ -2,7 +2,7 @@
  * theirs, since one classifier can learn from all of them. */
 #pragma once
 
-#include "model/dataset.h"
+#include "schedule/dataset.h"
 
 enum split {
     SPLIT_RANDOM,

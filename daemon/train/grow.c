@@ -1,8 +1,8 @@
 #include "train/grow.h"
 
-#include "learn/sapling.h"
-#include "learn/work.h"
-#include "model/forest.h"
+#include "selector/forest.h"
+#include "train/learners/tree_builder.h"
+#include "train/learners/work.h"
 
 #include <math.h>
 
@@ -13,7 +13,7 @@ enum { TREES = 100, MIN_LEAF_ROWS = 3 };
 struct grower {
     const struct samples *samples;
     GRand *random;
-    struct sapling *tree;
+    struct tree_builder *tree;
     uint32_t *varying; /* the features that differ between any two rows */
     size_t varying_count;
     double *total, *left; /* sums of targets */
@@ -122,10 +122,10 @@ static size_t partition(const struct grower *g, uint32_t *rows, size_t count, st
 struct forest {
     const struct samples *samples;
     uint32_t seed;
-    double share;
+    double fraction;
     uint32_t *varying;
     size_t varying_count;
-    struct sapling trees[TREES];
+    struct tree_builder trees[TREES];
 };
 
 static void grow_tree(size_t index, void *data)
@@ -144,21 +144,22 @@ static void grow_tree(size_t index, void *data)
                        sums,
                        sums + samples->outputs,
                        (size_t)ceil(TRIED_FEATURES * (double)forest->varying_count)};
-    sapling_init(g.tree);
-    g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(struct twig));
-    struct twig all = {.count = samples->rows, .parent = SIZE_MAX};
+    tree_builder_init(g.tree);
+    g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(struct pending_node));
+    struct pending_node all = {.count = samples->rows, .parent = SIZE_MAX};
     g_array_append_val(stack, all);
     while (stack->len) {
-        struct twig twig = sapling_next(g.tree, stack);
-        uint32_t *rows = all_rows + twig.from;
-        struct split split = choose_split(&g, rows, twig.count);
+        struct pending_node pending_node = tree_builder_next(g.tree, stack);
+        uint32_t *rows = all_rows + pending_node.from;
+        struct split split = choose_split(&g, rows, pending_node.count);
         if (split.feature == NODE_LEAF)
-            sapling_add_leaf(g.tree, add_leaf(&g, rows, twig.count));
+            tree_builder_add_leaf(g.tree, add_leaf(&g, rows, pending_node.count));
         else
-            sapling_add_fork(g.tree, stack, twig, partition(&g, rows, twig.count, split),
-                             split.feature, split.threshold);
+            tree_builder_add_fork(g.tree, stack, pending_node,
+                                  partition(&g, rows, pending_node.count, split), split.feature,
+                                  split.threshold);
     }
-    work_advance(forest->share / TREES);
+    work_advance(forest->fraction / TREES);
 }
 
 static bool varies(const float *values, size_t count)
@@ -169,10 +170,10 @@ static bool varies(const float *values, size_t count)
     return false;
 }
 
-void grow_forest(const struct samples *samples, uint32_t seed, double share, Stored__Part *part)
+void grow_forest(const struct samples *samples, uint32_t seed, double fraction, Stored__Part *part)
 {
     g_autofree uint32_t *varying = g_new0(uint32_t, samples->features);
-    struct forest forest = {samples, seed, share, .varying = varying};
+    struct forest forest = {samples, seed, fraction, .varying = varying};
     for (size_t f = 0; f < samples->features; f++)
         if (varies(samples->inputs + f * samples->rows, samples->rows))
             varying[forest.varying_count++] = (uint32_t)f;

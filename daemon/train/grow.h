@@ -2,7 +2,7 @@
  * Geurts, Ernst and Wehenkel, "Extremely Randomized Trees" (2006). */
 #pragma once
 
-#include "model/model.pb-c.h"
+#include "selector/selector.pb-c.h"
 
 #include <glib.h>
 
@@ -13,4 +13,4 @@ struct samples {
 };
 
 /* Sets the part's roots, nodes and leaves. */
-void grow_forest(const struct samples *samples, uint32_t seed, double share, Stored__Part *part);
+void grow_forest(const struct samples *samples, uint32_t seed, double fraction, Stored__Part *part);

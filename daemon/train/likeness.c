@@ -1,8 +1,8 @@
 /* What tells which of a part's rows are like a query: its trees, and where the rows lie. */
-#include "model/encoding.h"
-#include "model/forest.h"
-#include "model/novelty.h"
-#include "model/vector.h"
+#include "selector/encoding.h"
+#include "selector/forest.h"
+#include "selector/novelty.h"
+#include "selector/vector.h"
 #include "train/draft.h"
 #include "train/grow.h"
 
@@ -29,7 +29,7 @@ static void centre(float *values, size_t count)
         values[i] -= sum / (float)count;
 }
 
-static void grow(const struct draft *f, double share)
+static void grow(const struct draft *f, double fraction)
 {
     Stored__Part *part = f->part;
     size_t features = f->dataset->feature_count;
@@ -52,7 +52,7 @@ static void grow(const struct draft *f, double share)
             centre(targets + row * part->n_solvers, part->n_solvers);
     }
     struct samples samples = {f->row_count, features, part->n_solvers, inputs, targets};
-    grow_forest(&samples, f->seed, share, part);
+    grow_forest(&samples, f->seed, fraction, part);
 }
 
 /* Records where the rows lie, and how far nine in ten of them are from their nearest other. */
@@ -81,8 +81,8 @@ static void locate(const struct draft *f)
     part->usual_distance = MAX(distances[count * 9 / 10], LEAST_USUAL_DISTANCE);
 }
 
-void draft_add_likeness(const struct draft *draft, double share)
+void draft_add_likeness(const struct draft *draft, double fraction)
 {
-    grow(draft, share);
+    grow(draft, fraction);
     locate(draft);
 }

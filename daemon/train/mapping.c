@@ -27,13 +27,14 @@ static int add_mapping(const struct dataset *dataset, const char *mapping, GArra
     return error_set(error, -EINVAL, "the data set has no solver %.200s", from);
 }
 
-static void move_cells(struct instance *instance, const int *columns, size_t before, size_t after)
+static void move_observations(struct instance *instance, const int *columns, size_t before,
+                              size_t after)
 {
-    g_autofree struct cell *old = instance->cells;
-    instance->cells = g_new0(struct cell, after);
+    g_autofree struct observation *old = instance->observations;
+    instance->observations = g_new0(struct observation, after);
     for (size_t s = 0; s < before; s++)
-        if (columns[s] >= 0 && old[s].state > instance->cells[columns[s]].state)
-            instance->cells[columns[s]] = old[s];
+        if (columns[s] >= 0 && old[s].state > instance->observations[columns[s]].state)
+            instance->observations[columns[s]] = old[s];
 }
 
 int mapping_apply(struct dataset *dataset, char *const *mappings, size_t count, struct error *error)
@@ -52,7 +53,7 @@ int mapping_apply(struct dataset *dataset, char *const *mappings, size_t count, 
     }
 
     for (size_t i = 0; i < dataset->instances->len; i++)
-        move_cells(dataset->instances->pdata[i], columns, before, solvers->len);
+        move_observations(dataset->instances->pdata[i], columns, before, solvers->len);
     g_array_unref(dataset->solvers);
     dataset->solvers = g_steal_pointer(&solvers);
     dataset->imported = false;

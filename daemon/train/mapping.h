@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "model/dataset.h"
+#include "schedule/dataset.h"
 
 /* Each mapping is "IMPORTED=NAME VERSION". The solvers that none names are dropped, and so are the
  * instances that only those ran on. The data set is then no longer marked as imported. */

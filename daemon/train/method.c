@@ -1,7 +1,7 @@
 #include "train/method.h"
 
-#include "learn/gnn_training.h"
-#include "model/encoding.h"
+#include "selector/encoding.h"
+#include "train/learners/gnn_training.h"
 
 #include <errno.h>
 #include <math.h>
@@ -48,7 +48,7 @@ static const struct {
     [SETTING_BALANCED] = {"balanced", .words = answers},
     [SETTING_LOG] = {"log", .words = answers},
     [SETTING_FEATURES] = {"features", .words = feature_sets},
-    [SETTING_LAYERS] = {"layers", 0, FOLDING_MAX_LAYERS, .whole = true},
+    [SETTING_LAYERS] = {"layers", 0, WL_PARTITION_MAX_LAYERS, .whole = true},
     [SETTING_JUMPING] = {"jumping", .words = answers},
     [SETTING_LOSS] = {"loss", .words = losses},
     [SETTING_SIZE] = {"size", .words = answers},
@@ -238,29 +238,30 @@ size_t method_grid_size(const struct method *method)
     return size;
 }
 
-struct recipe method_recipe(const struct method *method, size_t point, uint32_t seed, double share)
+struct hyperparameters method_hyperparameters(const struct method *method, size_t point,
+                                              uint32_t seed, double fraction)
 {
-    struct recipe recipe = {.seed = seed, .share = share};
+    struct hyperparameters hyperparameters = {.seed = seed, .fraction = fraction};
     for (enum setting s = 0; s < SETTING_COUNT; s++) {
         size_t count = MAX(method->choices[s].count, 1);
-        recipe.values[s] = method->choices[s].values[point % count];
+        hyperparameters.values[s] = method->choices[s].values[point % count];
         point /= count;
     }
-    return recipe;
+    return hyperparameters;
 }
 
 char *method_describe_point(const struct method *method, size_t point)
 {
-    struct recipe recipe = method_recipe(method, point, 0, 0);
+    struct hyperparameters hyperparameters = method_hyperparameters(method, point, 0, 0);
     GString *text = g_string_new(NULL);
     for (enum setting s = 0; s < SETTING_COUNT; s++) {
         if (method->choices[s].count < 2)
             continue;
         g_string_append_printf(text, "%s%s=", text->len ? "," : "", settings[s].name);
         if (settings[s].words)
-            g_string_append(text, settings[s].words[recipe_count(&recipe, s)]);
+            g_string_append(text, settings[s].words[grid_size(&hyperparameters, s)]);
         else
-            g_string_append_printf(text, "%g", recipe.values[s]);
+            g_string_append_printf(text, "%g", hyperparameters.values[s]);
     }
     return g_string_free(text, FALSE);
 }

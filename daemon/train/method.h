@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "learn/learner.h"
+#include "train/learners/learner.h"
 
 #define METHOD_SCHEDULE "schedule"
 #define METHOD_FIXED_SCHEDULE "fixed-schedule"
@@ -34,7 +34,8 @@ const char *method_name_at(size_t index);
 const char *shape_name(Stored__Shape shape);
 
 size_t method_grid_size(const struct method *method);
-struct recipe method_recipe(const struct method *method, size_t point, uint32_t seed, double share);
+struct hyperparameters method_hyperparameters(const struct method *method, size_t point,
+                                              uint32_t seed, double fraction);
 
 /* The settings that vary in the grid, at one point. To be freed. */
 char *method_describe_point(const struct method *method, size_t point);

@@ -1,7 +1,7 @@
 /* Picks the few solvers that complement each other, out of a grid's many. */
 #pragma once
 
-#include "model/dataset.h"
+#include "schedule/dataset.h"
 
 enum fate {
     FATE_NEEDLESS, /* it adds nothing to those that are kept */

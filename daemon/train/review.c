@@ -1,11 +1,11 @@
 #include "train/review.h"
 
 #include "base/clock.h"
-#include "model/encoding.h"
-#include "model/kinds.h"
-#include "model/model_file.h"
-#include "model/policy.h"
-#include "model/replay.h"
+#include "schedule/replay.h"
+#include "selector/encoding.h"
+#include "selector/policy.h"
+#include "selector/selector_file.h"
+#include "solve/kinds.h"
 #include "store/examples.h"
 #include "train/fit.h"
 #include "train/traffic.h"
@@ -19,26 +19,26 @@ enum { LEAST_INSTANCES = 40, LEAST_GROUPS = 10, TRAINING_REQUESTS = 20000 };
 
 static const char UNPROVEN[] = "its gain may be chance";
 
-static const char *doubt(const struct duel *duel)
+static const char *quarantine(const struct ab_test *ab_test)
 {
-    if (duel->instances < LEAST_INSTANCES || duel->groups < LEAST_GROUPS)
+    if (ab_test->instances < LEAST_INSTANCES || ab_test->groups < LEAST_GROUPS)
         return "the audits that can judge it are too few, or too much alike";
-    if (duel_gain(duel) < LEAST_GAIN)
-        return duel_gain(duel) < 0 ? "it is slower" : "it gains less than 2%";
-    return duel->gain_low > 0 ? NULL : UNPROVEN;
+    if (ab_test_gain(ab_test) < LEAST_GAIN)
+        return ab_test_gain(ab_test) < 0 ? "it is slower" : "it gains less than 2%";
+    return ab_test->gain_low > 0 ? NULL : UNPROVEN;
 }
 
-const char *review_objection(const struct duel *duel)
+const char *review_objection(const struct ab_test *ab_test)
 {
-    if (duel->rival_wrong > duel->wrong)
+    if (ab_test->rival_wrong > ab_test->wrong)
         return "it gives more wrong answers";
-    if (duel->planning_s > MOST_PLANNING_S)
+    if (ab_test->planning_s > MOST_PLANNING_S)
         return "it takes too long to plan";
-    if (doubt(duel))
-        return doubt(duel);
-    if (duel->rival_unsolved > duel->unsolved)
+    if (quarantine(ab_test))
+        return quarantine(ab_test);
+    if (ab_test->rival_unsolved > ab_test->unsolved)
         return "it solves less";
-    return duel->rival_par2 < duel->fixed_par2 ? NULL : "the fixed schedules are better";
+    return ab_test->rival_par2 < ab_test->fixed_par2 ? NULL : "the fixed schedules are better";
 }
 
 /* Inputs are alike if they are of one logic, and each feature has about as many digits. */
@@ -64,110 +64,115 @@ static bool has_enough_labels(const GPtrArray *audits)
 struct contest {
     const struct review *review;
     const struct dataset *audits;
-    const struct model *incumbent, *rival;
+    const struct selector *incumbent, *rival;
 };
 
-static struct cell replay(const struct model *model, const struct occasion *occasion,
-                          const struct instance *audit, const struct cell *cells,
-                          double *planning_s)
+static struct observation replay(const struct selector *selector,
+                                 const struct selector_input *selector_input,
+                                 const struct instance *audit,
+                                 const struct observation *observations, double *planning_s)
 {
     double started_s = clock_read_s(CLOCK_THREAD_CPUTIME_ID);
-    g_autoptr(plan_t) plan = policy_plan(model, occasion, audit->lanes, audit->limit_s);
+    g_autoptr(plan_t) plan = policy_plan(selector, selector_input, audit->lanes, audit->limit_s);
     *planning_s = clock_read_s(CLOCK_THREAD_CPUTIME_ID) - started_s;
-    struct cell cell =
-        replay_plan(plan, audit->lanes, cells, occasion->count, audit->limit_s, NULL);
-    cell.time_s += (float)*planning_s;
-    return cell;
+    struct observation observation =
+        replay_plan(plan, audit->lanes, observations, selector_input->count, audit->limit_s, NULL);
+    observation.time_s += (float)*planning_s;
+    return observation;
 }
 
-static struct bout fight(const struct contest *c, const struct instance *audit)
+static struct paired_sample fight(const struct contest *c, const struct instance *audit)
 {
     size_t solvers = c->audits->solvers->len;
-    g_autofree struct entry *entries = g_new(struct entry, solvers);
-    g_autofree struct cell *cells = g_new(struct cell, solvers);
-    struct occasion occasion = {audit->logic, entries, .features = audit->features};
+    g_autofree struct selector_candidate *entries = g_new(struct selector_candidate, solvers);
+    g_autofree struct observation *observations = g_new(struct observation, solvers);
+    struct selector_input selector_input = {audit->logic, entries, .features = audit->features};
     for (size_t s = 0; s < solvers; s++) {
-        if (audit->cells[s].state == CELL_MISSING)
+        if (audit->observations[s].state == OBSERVATION_MISSING)
             continue;
         struct dataset_solver solver = dataset_solver_at(c->audits, s);
-        cells[occasion.count] = audit->cells[s];
-        entries[occasion.count++] =
-            (struct entry){solver.name, solver.version,
-                           .share = solver_share(&c->review->profiles[s], audit->logic)};
+        observations[selector_input.count] = audit->observations[s];
+        entries[selector_input.count++] = (struct selector_candidate){
+            solver.name, solver.version,
+            .share = configuration_share(&c->review->configurations[s], audit->logic)};
     }
-    struct bout bout = {.weight = 1 / audit->probability, .limit_s = audit->limit_s};
-    bout.fixed = replay(NULL, &occasion, audit, cells, &bout.planning_s);
-    bout.incumbent = replay(c->incumbent, &occasion, audit, cells, &bout.planning_s);
-    bout.rival = replay(c->rival, &occasion, audit, cells, &bout.planning_s);
-    return bout;
+    struct paired_sample sample = {.weight = 1 / audit->probability, .limit_s = audit->limit_s};
+    sample.fixed = replay(NULL, &selector_input, audit, observations, &sample.planning_s);
+    sample.incumbent =
+        replay(c->incumbent, &selector_input, audit, observations, &sample.planning_s);
+    sample.rival = replay(c->rival, &selector_input, audit, observations, &sample.planning_s);
+    return sample;
 }
 
 /* One that cannot be read serves as none does. */
-static struct model *load(const struct review *review, int64_t id)
+static struct selector *load(const struct review *review, int64_t id)
 {
-    g_autofree char *file = catalog_model_file(review->db, id);
-    struct model *model = NULL;
+    g_autofree char *file = catalog_selector_file(review->db, id);
+    struct selector *selector = NULL;
     if (file)
-        model_open(review->models_folder, file, &model, &(struct error){""});
-    return model;
+        selector_open(review->selectors_folder, file, &selector, &(struct error){""});
+    return selector;
 }
 
-static struct duel hold_duel(struct contest contest, int64_t rival, uint32_t seed)
+static struct ab_test run_ab_test(struct contest contest, int64_t rival, uint32_t seed)
 {
     const GPtrArray *audits = contest.audits->instances;
-    g_autoptr(model_t) model = load(contest.review, rival);
-    if (model && rule_reads_graphs(model->stored->rule)) /* no audit has one */
-        return (struct duel){0};
-    contest.rival = model;
+    g_autoptr(selector_t) selector = load(contest.review, rival);
+    if (selector && rule_reads_graphs(selector->stored->rule)) /* no audit has one */
+        return (struct ab_test){0};
+    contest.rival = selector;
     bool labelled = has_enough_labels(audits);
-    g_autofree struct bout *bouts = g_new(struct bout, audits->len + 1);
+    g_autofree struct paired_sample *samples = g_new(struct paired_sample, audits->len + 1);
     for (size_t i = 0; i < audits->len; i++) {
         const struct instance *audit = audits->pdata[i];
-        bouts[i] = fight(&contest, audit);
-        bouts[i].group = labelled && *audit->family
-                             ? g_str_hash(audit->family)
-                             : cluster_of(audit, contest.audits->feature_count);
+        samples[i] = fight(&contest, audit);
+        samples[i].group = labelled && *audit->family
+                               ? g_str_hash(audit->family)
+                               : cluster_of(audit, contest.audits->feature_count);
     }
-    return duel_judge(bouts, audits->len, seed);
+    return ab_test_evaluate(samples, audits->len, seed);
 }
 
-static void decide(struct review *review, enum action action, int64_t model, const char *reason)
+static void decide(struct review *review, enum action action, int64_t selector, const char *reason)
 {
     review->decision.action = action;
-    review->decision.model = model;
+    review->decision.selector = selector;
     g_strlcpy(review->decision.reason, reason, sizeof review->decision.reason);
 }
 
-static void judge(struct review *review, const struct course *course, const struct dataset *audits)
+static void judge(struct review *review, const struct rollout *rollout,
+                  const struct dataset *audits)
 {
-    g_autoptr(model_t) incumbent = load(review, course->incumbent);
+    g_autoptr(selector_t) incumbent = load(review, rollout->incumbent);
     struct contest contest = {review, audits, .incumbent = incumbent};
-    struct duel *duel = &review->decision.duel;
+    struct ab_test *ab_test = &review->decision.ab_test;
     /* A few audits may all be of easy requests, and those decide little. So an early look ends a
      * trial only if the loser also solves less. */
-    bool early = !course->looks;
-    if (course->watching) {
-        *duel = hold_duel(contest, course->previous, (uint32_t)course->trial);
-        bool loses = !doubt(duel) && (!early || duel->rival_unsolved < duel->unsolved);
-        if (loses || duel->rival_wrong < duel->wrong) {
-            decide(review, ACTION_ROLL_BACK, course->previous, "it is better than its successor");
+    bool early = !rollout->looks;
+    if (rollout->watching) {
+        *ab_test = run_ab_test(contest, rollout->previous, (uint32_t)rollout->trial);
+        bool loses =
+            !quarantine(ab_test) && (!early || ab_test->rival_unsolved < ab_test->unsolved);
+        if (loses || ab_test->rival_wrong < ab_test->wrong) {
+            decide(review, ACTION_ROLL_BACK, rollout->previous, "it is better than its successor");
             return;
         }
     }
-    if (!course->challenger) {
-        *duel = (struct duel){0};
-        decide(review, course->watching && early ? ACTION_WAIT : ACTION_START, 0, "enough is new");
+    if (!rollout->challenger) {
+        *ab_test = (struct ab_test){0};
+        decide(review, rollout->watching && early ? ACTION_WAIT : ACTION_START, 0, "enough is new");
         return;
     }
-    *duel = hold_duel(contest, course->challenger, (uint32_t)course->trial);
-    const char *objection = review_objection(duel);
-    bool hopeless = duel->gain_high < -LEAST_GAIN && duel->rival_unsolved > duel->unsolved;
-    bool waits = early ? !hopeless : objection == UNPROVEN && course->looks + 1 < COURSE_MOST_LOOKS;
+    *ab_test = run_ab_test(contest, rollout->challenger, (uint32_t)rollout->trial);
+    const char *objection = review_objection(ab_test);
+    bool hopeless = ab_test->gain_high < -LEAST_GAIN && ab_test->rival_unsolved > ab_test->unsolved;
+    bool waits =
+        early ? !hopeless : objection == UNPROVEN && rollout->looks + 1 < ROLLOUT_MOST_LOOKS;
     decide(review,
            waits       ? ACTION_WAIT
            : objection ? ACTION_REJECT
                        : ACTION_PROMOTE,
-           course->challenger, objection ? objection : "it is faster on newer requests");
+           rollout->challenger, objection ? objection : "it is faster on newer requests");
 }
 
 static int load_examples(const struct review *review, struct selection selection,
@@ -186,34 +191,34 @@ static int train(struct review *review, struct dataset *log, struct error *error
     uint32_t seed = (uint32_t)review->trial;
     struct method method = method_named(METHOD_SCHEDULE);
     traffic_prepare(log, seed);
-    Stored__Model *model =
-        fit_model(&(struct fitting){log, &method, .seed = seed, .explains = true}, log->instances);
-    int r = model_save(model, review->models_folder, &review->file, error);
-    stored__model__free_unpacked(model, NULL);
-    review->next = (struct model_entry){.file = review->file,
-                                        .kind = kind_name(review->kind),
-                                        .method = METHOD_SCHEDULE,
-                                        .dataset = "",
-                                        .instances = log->instances->len,
-                                        .automatic = true};
+    Stored__Selector *selector = fit_selector(
+        &(struct fitting){log, &method, .seed = seed, .explains = true}, log->instances);
+    int r = selector_save(selector, review->selectors_folder, &review->file, error);
+    stored__selector__free_unpacked(selector, NULL);
+    review->next = (struct selector_entry){.file = review->file,
+                                           .kind = kind_name(review->kind),
+                                           .method = METHOD_SCHEDULE,
+                                           .dataset = "",
+                                           .instances = log->instances->len,
+                                           .automatic = true};
     return r;
 }
 
 int review_run(struct review *review, struct error *error)
 {
-    struct course course = course_read(review->db, review->kind);
-    review->trial = course.trial;
+    struct rollout rollout = rollout_read(review->db, review->kind);
+    review->trial = rollout.trial;
     review->decision = (struct decision){
-        .kind = review->kind, .automatic = true, .until = course_front(review->db)};
+        .kind = review->kind, .automatic = true, .until = rollout_front(review->db)};
     struct dataset rows;
     int r = load_examples(review,
                           (struct selection){.audits = OF_TRIAL,
-                                             .trial = course.trial,
-                                             .since = course.since,
+                                             .trial = rollout.trial,
+                                             .since = rollout.since,
                                              .until = review->decision.until},
                           &rows, error);
     if (r == 0)
-        judge(review, &course, &rows);
+        judge(review, &rollout, &rows);
     dataset_done(&rows);
     if (r < 0 || review->decision.action == ACTION_WAIT)
         return r;

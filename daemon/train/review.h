@@ -2,24 +2,25 @@
  * decision, and trains the next challenger. It only reads the log. */
 #pragma once
 
-#include "config/profile.h"
-#include "store/course.h"
+#include "config/solver.h"
+#include "store/rollout.h"
 
 struct review {
     struct database *db;
-    const char *models_folder;
+    const char *selectors_folder;
     enum kind kind;
-    GArray *installed;             /* of struct dataset_solver: the others' runs are left out */
-    const struct solver *profiles; /* for each of them, its shares in the fixed schedule */
+    GArray *installed; /* of struct dataset_solver: the others' runs are left out */
+    const struct configuration
+        *configurations; /* for each of them, its shares in the fixed schedule */
 
-    /* The results, for course_decide: */
+    /* The results, for rollout_decide: */
     int64_t trial; /* that it was about */
     struct decision decision;
-    char *file;              /* of the next challenger, to be freed; or NULL */
-    struct model_entry next; /* if there is a file */
+    char *file;                 /* of the next challenger, to be freed; or NULL */
+    struct selector_entry next; /* if there is a file */
 };
 
 int review_run(struct review *review, struct error *error);
 
 /* Why the rival must not replace the incumbent, or NULL. */
-const char *review_objection(const struct duel *duel);
+const char *review_objection(const struct ab_test *ab_test);

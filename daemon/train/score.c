@@ -1,7 +1,7 @@
 #include "train/score.h"
 
-#include "model/resample.h"
-#include "model/vector.h"
+#include "schedule/resample.h"
+#include "selector/vector.h"
 
 #include <math.h>
 

@@ -4,9 +4,9 @@
  * winner, and that says something about them. */
 #include "train/traffic.h"
 
-#include "learn/lesson.h"
-#include "learn/work.h"
-#include "model/encoding.h"
+#include "selector/encoding.h"
+#include "train/learners/training_set.h"
+#include "train/learners/work.h"
 
 #include <math.h>
 
@@ -33,7 +33,7 @@ struct batch {
     float *places; /* for each, its scaled features and then its hardness */
     size_t width;
     GArray *donors; /* of size_t: rows */
-    struct cell *filled;
+    struct observation *filled;
     uint32_t seed;
 };
 
@@ -56,8 +56,9 @@ static float hardness(const struct batch *b, const struct instance *row)
 {
     double least_s = 2 * row->limit_s;
     for (size_t s = 0; s < b->dataset->solvers->len; s++)
-        least_s = fmin(least_s, cell_par2(row->cells[s], row->limit_s));
-    return (float)log(0.1 + (row->served.state ? cell_par2(row->served, row->limit_s) : least_s));
+        least_s = fmin(least_s, observation_par2(row->observations[s], row->limit_s));
+    return (float)log(0.1 +
+                      (row->served.state ? observation_par2(row->served, row->limit_s) : least_s));
 }
 
 /* Scaled so that two instances are 1 apart on average, before their hardness counts. */
@@ -84,25 +85,25 @@ static void place_rows(struct batch *b)
     b->width++;
 }
 
-static bool is_open(struct cell cell, double limit_s)
+static bool is_open(struct observation observation, double limit_s)
 {
-    return cell.state <= CELL_CENSORED && cell.time_s < 0.9 * limit_s;
+    return observation.state <= OBSERVATION_CENSORED && observation.time_s < 0.9 * limit_s;
 }
 
 /* One of the nearest that ran beyond `cell`, or else a missing one. */
-static struct cell draw_donor(const struct batch *b, const GArray *near, size_t solver,
-                              struct cell cell, GRand *random)
+static struct observation draw_donor(const struct batch *b, const GArray *near, size_t solver,
+                                     struct observation observation, GRand *random)
 {
-    struct cell drawn = {0};
+    struct observation drawn = {0};
     double total = 0;
     for (size_t i = 0, found = 0; i < near->len && found < NEAREST; i++) {
         const struct instance *donor = b->rows[g_array_index(near, struct neighbour, i).row];
-        double weight = donor->vouches[solver] * donor->weight;
-        if (weight <= 0 || donor->cells[solver].time_s <= cell.time_s)
+        double weight = donor->inverse_weights[solver] * donor->weight;
+        if (weight <= 0 || donor->observations[solver].time_s <= observation.time_s)
             continue;
         found++;
         total += weight;
-        drawn = g_rand_double(random) * total < weight ? donor->cells[solver] : drawn;
+        drawn = g_rand_double(random) * total < weight ? donor->observations[solver] : drawn;
     }
     return drawn;
 }
@@ -112,7 +113,8 @@ static void fill_row(size_t index, void *data)
     const struct batch *b = data;
     const struct instance *row = b->rows[index];
     size_t solvers = b->dataset->solvers->len, stride = b->dataset->feature_count + 1;
-    struct cell *cells = memcpy(b->filled + index * solvers, row->cells, solvers * sizeof *cells);
+    struct observation *observations =
+        memcpy(b->filled + index * solvers, row->observations, solvers * sizeof *observations);
     if (row->complete)
         return;
     g_autoptr(GArray) near = g_array_new(FALSE, FALSE, sizeof(struct neighbour));
@@ -130,19 +132,19 @@ static void fill_row(size_t index, void *data)
 
     g_autoptr(GRand) random = random_for(b->seed, index);
     for (size_t s = 0; s < solvers; s++) {
-        while (is_open(cells[s], row->limit_s)) {
-            struct cell drawn = draw_donor(b, near, s, cells[s], random);
-            if (drawn.state == CELL_MISSING || drawn.state == CELL_WRONG)
+        while (is_open(observations[s], row->limit_s)) {
+            struct observation drawn = draw_donor(b, near, s, observations[s], random);
+            if (drawn.state == OBSERVATION_MISSING || drawn.state == OBSERVATION_WRONG)
                 break;
-            cells[s] = drawn;
+            observations[s] = drawn;
         }
     }
 }
 
-static bool vouches_for_any(const struct batch *b, const struct instance *row)
+static bool has_weighted_run(const struct batch *b, const struct instance *row)
 {
     for (size_t s = 0; s < b->dataset->solvers->len; s++)
-        if (row->vouches[s] > 0)
+        if (row->inverse_weights[s] > 0)
             return true;
     return false;
 }
@@ -152,20 +154,20 @@ static void prepare_logic(const struct dataset *dataset, GPtrArray *rows, uint32
     size_t solvers = dataset->solvers->len;
     g_ptr_array_sort(rows, newest_first);
     g_autoptr(GArray) donors = g_array_new(FALSE, FALSE, sizeof(size_t));
-    g_autofree struct cell *filled = g_new(struct cell, rows->len * solvers);
+    g_autofree struct observation *filled = g_new(struct observation, rows->len * solvers);
     struct batch b = {dataset,          (struct instance **)rows->pdata,
                       rows->len,        .donors = donors,
                       .filled = filled, .seed = seed};
     double half_life = fmax(LEAST_HALF_LIFE, HALF_LIFE_PART * (double)b.count);
     for (size_t i = 0; i < b.count; i++) {
         b.rows[i]->weight = (float)exp2(-(double)i / half_life);
-        if (donors->len < MOST_DONORS && vouches_for_any(&b, b.rows[i]))
+        if (donors->len < MOST_DONORS && has_weighted_run(&b, b.rows[i]))
             g_array_append_val(donors, i);
     }
     place_rows(&b);
     work_each(b.count, fill_row, &b);
     for (size_t i = 0; i < b.count; i++)
-        memcpy(b.rows[i]->cells, filled + i * solvers, solvers * sizeof *filled);
+        memcpy(b.rows[i]->observations, filled + i * solvers, solvers * sizeof *filled);
     g_free(b.places);
 }
 

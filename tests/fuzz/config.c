@@ -1,7 +1,7 @@
 /* The same YAML as settings and as a profile. */
 #include "config/config.h"
 #include "fuzz.h"
-#include "model/kinds.h"
+#include "solve/kinds.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -11,11 +11,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     schema_parse(&(struct schema){settings_fields, .memory = memory}, "f", text,
                  &(struct settings){0}, &error);
 
-    struct profile profile = {.path = "f"};
-    if (profile_parse(&profile, text, &(struct profile_context)KINDS_PROFILE_CONTEXT, memory,
+    struct solver solver = {.path = "f"};
+    if (profile_parse(&solver, text, &(struct profile_context)KINDS_PROFILE_CONTEXT, memory,
                       &error) == 0)
-        for (size_t i = 0; i < profile_solver_count(&profile); i++)
-            g_ptr_array_unref(solver_command(profile_solver(&profile, i)));
-    profile_done(&profile);
+        for (size_t i = 0; i < solver_configuration_count(&solver); i++)
+            g_ptr_array_unref(configuration_command(solver_configuration(&solver, i)));
+    solver_done(&solver);
     return 0;
 }

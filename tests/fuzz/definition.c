@@ -1,7 +1,7 @@
 /* The same bytes as a property file, a task definition and compile commands. */
 #include "base/property.h"
-#include "ctl/compile_commands.h"
-#include "ctl/task_file.h"
+#include "client/ctl/c/compile_commands.h"
+#include "client/ctl/c/task_file.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,8 +1,8 @@
 /* The builder, and the stored form. Whatever graph comes out must be safe to fold. */
 #include "smt/graph.h"
 #include "fuzz.h"
-#include "model/folding.h"
-#include "model/graph_bytes.h"
+#include "selector/graph_bytes.h"
+#include "selector/wl_partition.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -12,6 +12,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(graph_t) stored = graph_from_bytes(bytes);
     g_assert(!built || stored);
     if (stored)
-        folding_free(folding_new(stored, 2));
+        wl_partition_free(wl_partition_new(stored, 2));
     return 0;
 }

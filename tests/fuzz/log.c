@@ -36,8 +36,8 @@ static void make_images(GString **empty, GString **filled)
     record->limit_s = 1;
     record->feature_names = names;
     record->features = g_new0(float, record->feature_count = 2);
-    struct check check;
-    check_init(&check);
+    struct check_result check;
+    check_result_init(&check);
     g_array_append_vals(check.runs, &(struct run){"s", "1", RUN_SAT, .launch_probability = 1}, 1);
     g_array_append_val(record->checks, check);
     record_write(&db, record, &error);

@@ -33,11 +33,11 @@ static void start(void)
     struct error error;
     if (server_start(&server, uv_default_loop(), &options, &error) < 0)
         g_error("%s", error.message);
-    for (size_t i = 0; i < server.config->profiles->len; i++) {
-        struct profile *profile = server.config->profiles->pdata[i];
-        profile->program = "/nonexistent";
-        profile->version = g_intern_static_string("1.0");
-        profile->left_out = NULL;
+    for (size_t i = 0; i < server.config->solvers->len; i++) {
+        struct solver *solver = server.config->solvers->pdata[i];
+        solver->program = "/nonexistent";
+        solver->version = g_intern_static_string("1.0");
+        solver->left_out = NULL;
     }
 }
 
@@ -88,6 +88,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     const struct account *account = account_of(server.accounts, geteuid());
     g_assert(!account->connections && !account->requests && !account->queued &&
-             !account->held_bytes && !account->share.granted && !server.budget.claims.length);
+             !account->held_bytes && !account->usage.granted &&
+             !server.scheduler.core_requests.length);
     return 0;
 }

@@ -1,7 +1,7 @@
-#include "ctl/results_csv.h"
-#include "ctl/results_machsmt.h"
-#include "ctl/results_sibyl.h"
-#include "ctl/results_xml.h"
+#include "client/ctl/import/results_csv.h"
+#include "client/ctl/import/results_machsmt.h"
+#include "client/ctl/import/results_sibyl.h"
+#include "client/ctl/import/results_xml.h"
 #include "fuzz.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 /* The two kinds of file in an ASlib scenario. */
-#include "ctl/scenario.h"
-#include "ctl/arff.h"
+#include "client/ctl/import/scenario.h"
+#include "client/ctl/import/arff.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

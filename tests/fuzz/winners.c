@@ -1,4 +1,4 @@
-#include "winners.h"
+#include "client/lib/winners.h"
 #include "fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

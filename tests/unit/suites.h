@@ -1,19 +1,19 @@
 /* One suite for each module, and what several of them need. */
 #pragma once
 
-#include "model/dataset.h"
-#include "model/model.pb-c.h"
-#include "model/plan.h"
+#include "schedule/dataset.h"
+#include "schedule/plan.h"
+#include "selector/selector.pb-c.h"
 #include "shipped.h"
-#include "smt/field.h"
 #include "smt/graph.h"
+#include "solve/smt_eligibility.h"
 
 #include <check.h>
 
 /* clang-format off */
 #define SUITES(X) \
-    X(script) X(features) X(state) X(dialogue) X(plan) X(schedule) X(model) X(evaluate) X(config) \
-    X(budget) X(store) X(results) X(frame) X(format) X(cache) X(flags) X(winners) \
+    X(script) X(features) X(state) X(solver_reader) X(plan) X(schedule) X(selector) X(evaluate) X(config) \
+    X(core_scheduler) X(store) X(results) X(frame) X(format) X(cache) X(flags) X(winners) \
     X(task) X(reading) X(program) X(learn) X(method) X(tables) X(graph) X(gnn) X(auditing)
 /* clang-format on */
 
@@ -28,12 +28,12 @@ enum { SEEDS = 200 };
 
 typedef struct smt_script script_t;
 typedef struct smt_state state_t;
-typedef struct smt_field field_t;
+typedef struct smt_eligibility eligibility_t;
 typedef struct c_task task_t;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(task_t, c_task_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(script_t, smt_script_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(state_t, smt_state_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(field_t, smt_field_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(eligibility_t, smt_eligibility_unref)
 
 /* A state over `text` under the shipped profiles, of which nothing has been carried out. */
 struct smt_state *new_state(const char *text, bool whole);
@@ -66,4 +66,4 @@ void assert_well_formed(const struct plan *plan, size_t solvers, size_t lanes, d
 void make_dataset(struct dataset *dataset, size_t instances);
 
 /* A model of the whole data set, by the method of that name. */
-Stored__Model *fit_by(const char *method, const struct dataset *dataset, uint32_t seed);
+Stored__Selector *fit_by(const char *method, const struct dataset *dataset, uint32_t seed);

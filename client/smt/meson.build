@@ -1,0 +1,2 @@
+smt_flags = files('flags.c')
+smt_main = files('main.c')

@@ -1,0 +1,10 @@
+# Only vsel-extract links this, and so libclang.
+sources = files(
+  'feature_counts.c', 'flow.c', 'loops.c', 'roles.c', 'shapes.c', 'tree.c', 'types.c', 'uses.c',
+)
+needs = [base, libclang, libm]
+extract = declare_dependency(
+  link_with: static_library('extract', sources, c_args: strict,
+    implicit_include_directories: false, dependencies: needs),
+  dependencies: needs,
+)

@@ -1,0 +1,352 @@
+#include "config/solver.h"
+
+#include "trust/eligibility.h"
+
+#include <fnmatch.h>
+
+#define UNKNOWN_LATENCY_MS 1000
+
+const char *configuration_check_name(const char *text, const void *context)
+{
+    (void)context;
+    bool good = g_regex_match_simple("^[A-Za-z0-9][A-Za-z0-9_.+-]{0,63}\\z", text, 0, 0);
+    return good ? NULL : "a name of letters, digits and _.+-";
+}
+
+static const char *check_pattern(const char *text, const void *context)
+{
+    (void)context;
+    g_autoptr(GRegex) regex = g_regex_new(text, G_REGEX_RAW, 0, NULL);
+    bool good = regex && g_regex_get_capture_count(regex) == 1;
+    return good ? NULL : "a regular expression with one group";
+}
+
+/* A profile is read twice, since what its texts may be depends on its kind. */
+struct reading {
+    const struct profile_context *known; /* NULL the first time */
+    enum kind kind;
+    struct solver first; /* as it was read the first time */
+};
+
+static const char *check_verdict(const char *text, const void *context)
+{
+    const struct reading *reading = context;
+    int verdict = verdict_parse(text);
+    if (!reading->known)
+        return NULL;
+    if (reading->kind == KIND_C)
+        return verdict == VERDICT_TRUE || verdict == VERDICT_FALSE ? NULL : "true or false";
+    return verdict == VERDICT_SAT || verdict == VERDICT_UNSAT ? NULL : "sat or unsat";
+}
+
+static const char *check_says(const char *text, const void *context)
+{
+    const struct reading *reading = context;
+    return reading->known && reading->kind != KIND_C ? "this key only in a verifier's profile"
+                                                     : pattern_check(text, NULL);
+}
+
+static const char *check_constructs(const char *text, const void *context)
+{
+    const struct reading *reading = context;
+    g_auto(GStrv) names = g_strsplit(text, " ", -1);
+    for (char **name = names; reading->known && *name; name++)
+        if (**name && !g_str_equal(*name, CONSTRUCT_CONJUNCTION) &&
+            !reading->known->construct_exists[reading->kind](*name) &&
+            !solver_has_command(&reading->first, *name))
+            return reading->kind == KIND_C
+                       ? "names of features (see `vselctl features --json`) or @words"
+                       : "names of features (see `vselctl features --json`), commands or traits";
+    return NULL;
+}
+
+#define IN_SOLVER(member) offsetof(struct configuration, member)
+#define IN_RULE(member) offsetof(struct known_fault, member)
+#define IN_NOTE(member) offsetof(struct version_note, member)
+#define IN_PROFILE(member) offsetof(struct solver, member)
+
+static const struct field variant_fields[] = {
+    {"name", FIELD_TEXT, IN_SOLVER(name), .required = true, .check = configuration_check_name,
+     .line_offset = IN_SOLVER(line)},
+    {"flags", FIELD_TEXTS, IN_SOLVER(flags), .required = true},
+    {"logics", FIELD_TEXTS, .offset = IN_SOLVER(logics)},
+    {"lacks", FIELD_TEXTS, IN_SOLVER(lacks), .check = check_constructs},
+    {"shares", FIELD_WEIGHTS, IN_SOLVER(shares), .max = 1000},
+    {0},
+};
+
+static const struct field unsound_fields[] = {
+    VERSION_RANGE_FIELDS(IN_RULE(versions)),
+    {"verdicts", FIELD_TEXTS, IN_RULE(verdicts), .required = true, .check = check_verdict},
+    {"solvers", FIELD_TEXTS, .offset = IN_RULE(solvers)},
+    {"says", FIELD_TEXT, IN_RULE(says.text), .check = check_says},
+    {"uses", FIELD_TEXTS, IN_RULE(uses), .check = check_constructs},
+    {"logics", FIELD_TEXTS, .offset = IN_RULE(logics)},
+    {"cure", FIELD_TEXTS, .offset = IN_RULE(cure)},
+    {"library", FIELD_TEXT, .offset = IN_RULE(library)},
+    {"why", FIELD_TEXT, IN_RULE(why), .required = true},
+    {0},
+};
+
+static const struct field note_fields[] = {
+    VERSION_RANGE_FIELDS(IN_NOTE(versions)),
+    {"flags", FIELD_TEXTS, .offset = IN_NOTE(flags)},
+    {"lacks", FIELD_TEXTS, IN_NOTE(lacks), .check = check_constructs},
+    {"lacks_for_others", FIELD_TEXTS, IN_NOTE(lacks_for_others), .check = check_constructs},
+    {"logics", FIELD_TEXTS, .offset = IN_NOTE(logics)},
+    {"negative_literals", FIELD_FLAG, .offset = IN_NOTE(negative_literals)},
+    {"lines_from_zero", FIELD_FLAG, .offset = IN_NOTE(lines_from_zero)},
+    {"rounds_values", FIELD_FLAG, .offset = IN_NOTE(rounds_values)},
+    {"why", FIELD_TEXT, .offset = IN_NOTE(why)},
+    {0},
+};
+
+static const struct field version_fields[] = {
+    {"flags", FIELD_TEXTS, IN_PROFILE(version_flags), .required = true},
+    {"pattern", FIELD_TEXT, IN_PROFILE(version_pattern), .required = true, .check = check_pattern},
+    {"at_least", FIELD_TEXT, IN_PROFILE(least_version), .check = version_check},
+    {"current", FIELD_TEXT, IN_PROFILE(current_version), .check = version_check},
+    {0},
+};
+
+static const struct field error_fields[] = {
+    {"line", FIELD_TEXT, IN_PROFILE(error_pattern), .required = true, .check = check_pattern},
+    {"first_line", FIELD_COUNT, IN_PROFILE(first_line), .max = 1},
+    {"warning", FIELD_TEXT, IN_PROFILE(warning.text), .check = pattern_check},
+    {0},
+};
+
+static const struct field latency_fields[] = {
+    {"start", FIELD_NUMBER, IN_PROFILE(start_ms), .max = 1e6},
+    {"check", FIELD_NUMBER, IN_PROFILE(check_ms), .max = 1e6},
+    {0},
+};
+
+static const struct field command_fields[] = {
+    {"state", FIELD_TEXTS, .offset = IN_PROFILE(state_commands)},
+    {"check", FIELD_TEXTS, .offset = IN_PROFILE(check_commands)},
+    {"query", FIELD_TEXTS, .offset = IN_PROFILE(query_commands)},
+    {0},
+};
+
+#define PRINTS(what) FIELD_TEXTS, .offset = IN_PROFILE(printing_options[PRINTS_##what])
+
+static const struct field printing_fields[] = {
+    {"success", PRINTS(SUCCESS)},
+    {"model", PRINTS(MODEL)},
+    {"core", PRINTS(CORE)},
+    {"proof", PRINTS(PROOF)},
+    {"statistics", PRINTS(STATISTICS)},
+    {"last_model", PRINTS(LAST_MODEL)},
+    {0},
+};
+
+static const struct field option_fields[] = {
+    {"tuning", FIELD_TEXTS, .offset = IN_PROFILE(tuning_options)},
+    {"meaning", FIELD_TEXTS, .offset = IN_PROFILE(meaning_options)},
+    {"limit_ms", FIELD_TEXTS, .offset = IN_PROFILE(limit_options)},
+    {"ignored", FIELD_TEXTS, .offset = IN_PROFILE(ignored_options)},
+    {"prints", FIELD_GROUP, .fields = printing_fields},
+    {"stops_itself", FIELD_FLAG, .offset = IN_PROFILE(stops_itself)},
+    {"accepts_any", FIELD_FLAG, .offset = IN_PROFILE(accepts_any_option)},
+    {"outlive_reset", FIELD_FLAG, .offset = IN_PROFILE(options_outlive_reset)},
+    {0},
+};
+
+static const struct field profile_fields[] = {
+    {"name", FIELD_TEXT, IN_PROFILE(base.name), .required = true, .check = configuration_check_name,
+     .line_offset = IN_PROFILE(base.line)},
+    {"command", FIELD_TEXTS, IN_PROFILE(command), .required = true},
+    {"untried", FIELD_FLAG, .offset = IN_PROFILE(untried)},
+    {"good_for", FIELD_TEXT, .offset = IN_PROFILE(good_for)},
+    {"get", FIELD_TEXT, .offset = IN_PROFILE(get)},
+    {"incremental_flags", FIELD_TEXTS, .offset = IN_PROFILE(incremental_flags)},
+    {"version", FIELD_GROUP, .required = true, .fields = version_fields},
+    {"errors", FIELD_GROUP, .fields = error_fields},
+    {"logics", FIELD_TEXTS, .offset = IN_PROFILE(base.logics)},
+    {"infer_logic", FIELD_FLAG, .offset = IN_PROFILE(infer_logic)},
+    {"keeps_model", FIELD_FLAG, .offset = IN_PROFILE(keeps_model)},
+    {"bare_echo", FIELD_FLAG, .offset = IN_PROFILE(bare_echo)},
+    {"negative_literals", FIELD_FLAG, .offset = IN_PROFILE(negative_literals)},
+    {"lacks", FIELD_TEXTS, IN_PROFILE(base.lacks), .check = check_constructs},
+    {"shares", FIELD_WEIGHTS, IN_PROFILE(base.shares), .max = 1000},
+    {"latency_ms", FIELD_GROUP, .fields = latency_fields},
+    {"commands", FIELD_GROUP, .fields = command_fields},
+    {"options", FIELD_GROUP, .fields = option_fields},
+    {"by_version", FIELD_LIST, IN_PROFILE(by_version), .fields = note_fields,
+     .item_size = sizeof(struct version_note)},
+    {"unsound", FIELD_LIST, IN_PROFILE(unsound), .fields = unsound_fields,
+     .item_size = sizeof(struct known_fault)},
+    {"variants", FIELD_LIST, IN_PROFILE(variants), .fields = variant_fields,
+     .item_size = sizeof(struct configuration)},
+    {"flags", FIELD_LIST, IN_PROFILE(flags), .fields = solver_flag_fields,
+     .item_size = sizeof(struct solver_flag)},
+    {"replies", FIELD_LIST, IN_PROFILE(replies), .fields = format_rule_fields,
+     .item_size = sizeof(struct format_rule)},
+    {"grid", FIELD_GROUP, .fields = grid_fields},
+    {"verifier", FIELD_GROUP, .fields = verifier_fields},
+    {0},
+};
+
+static void link_solver(struct configuration *configuration, const struct solver *solver)
+{
+    configuration->solver = solver;
+    configuration->name = g_intern_string(configuration->name);
+    if (!configuration->logics.count)
+        configuration->logics = solver->base.logics;
+}
+
+static void list_properties(struct solver *solver, GPtrArray *memory)
+{
+    struct texts *logics = &solver->base.logics;
+    *logics = (struct texts){.items = g_new0(const char *, PROPERTY_COUNT + 1)};
+    g_ptr_array_add(memory, logics->items);
+    for (enum property property = 0; property < PROPERTY_COUNT; property++)
+        if (verifier_setup(&solver->verifier, property))
+            logics->items[logics->count++] = property_name(property);
+}
+
+static void each_pattern(struct solver *solver, void (*visit)(struct pattern *))
+{
+    visit(&solver->warning);
+    struct known_fault *rules = solver->unsound.items;
+    for (size_t i = 0; i < solver->unsound.count; i++)
+        visit(&rules[i].says);
+}
+
+int profile_parse(struct solver *solver, const GString *text, const struct profile_context *context,
+                  GPtrArray *memory, struct error *error)
+{
+    solver->first_line = 1;
+    solver->start_ms = solver->check_ms = UNKNOWN_LATENCY_MS;
+    struct reading reading = {0};
+    struct schema schema = {profile_fields, &reading, .memory = memory};
+    int r = schema_parse(&schema, solver->path, text, solver, error);
+    solver->kind = solver->verifier.violation ? KIND_C : KIND_SMT;
+    reading = (struct reading){context, solver->kind, *solver};
+    if (r < 0 || (r = schema_parse(&schema, solver->path, text, solver, error)) < 0)
+        return r;
+
+    if (solver->kind == KIND_C)
+        list_properties(solver, memory);
+    if (!solver->base.logics.count)
+        return error_set(error, -EINVAL, "%s:%u: %s: this key is missing or empty", solver->path,
+                         solver->base.line,
+                         solver->kind == KIND_C ? "verifier.properties" : "logics");
+    if (!grid_expand(solver, memory))
+        return error_set(error, -EINVAL, "%s:%u: grid.axes: a grid can have at most %d solvers",
+                         solver->path, solver->grid.line, GRID_MAX_SOLVERS);
+    for (size_t i = 0; i < solver_configuration_count(solver); i++)
+        link_solver((struct configuration *)solver_configuration(solver, i), solver);
+    if (solver->error_pattern)
+        solver->error_regex = g_regex_new(solver->error_pattern, G_REGEX_RAW, 0, NULL);
+    verifier_link(&solver->verifier);
+    each_pattern(solver, pattern_link);
+    return 0;
+}
+
+void solver_done(struct solver *solver)
+{
+    g_clear_pointer(&solver->error_regex, g_regex_unref);
+    verifier_done(&solver->verifier);
+    each_pattern(solver, pattern_done);
+}
+
+size_t solver_configuration_count(const struct solver *solver)
+{
+    return 1 + solver->variants.count + solver->grid_configurations.count;
+}
+
+const struct configuration *solver_configuration(const struct solver *solver, size_t index)
+{
+    const struct configuration *variants = solver->variants.items,
+                               *grid = solver->grid_configurations.items;
+    if (index > solver->variants.count)
+        return &grid[index - 1 - solver->variants.count];
+    return index == 0 ? &solver->base : &variants[index - 1];
+}
+
+bool solver_is_within(const struct solver *solver, struct version_range range)
+{
+    const char *version = solver->version ? solver->version : solver->current_version;
+    return version ? version_is_within(version, range) : !range.up_to;
+}
+
+const struct version_note *solver_next_note(const struct solver *solver,
+                                            const struct version_note *previous)
+{
+    const struct version_note *notes = solver->by_version.items;
+    for (size_t i = previous ? (size_t)(previous - notes) + 1 : 0; i < solver->by_version.count;
+         i++)
+        if (solver_is_within(solver, notes[i].versions))
+            return &notes[i];
+    return NULL;
+}
+
+bool solver_notes_flag(const struct solver *solver, size_t offset)
+{
+    for (const struct version_note *note = NULL; (note = solver_next_note(solver, note));)
+        if (G_STRUCT_MEMBER(bool, note, offset))
+            return true;
+    return false;
+}
+
+bool solver_has_command(const struct solver *solver, const char *name)
+{
+    return patterns_match(&solver->state_commands, name, NULL) ||
+           patterns_match(&solver->check_commands, name, NULL) ||
+           patterns_match(&solver->query_commands, name, NULL);
+}
+
+bool known_fault_applies(const struct known_fault *rule, const struct configuration *configuration)
+{
+    return solver_is_within(configuration->solver, rule->versions) &&
+           (!rule->solvers.count || patterns_match(&rule->solvers, configuration->name, NULL));
+}
+
+size_t patterns_match(const struct texts *patterns, const char *name, size_t *which)
+{
+    size_t longest = 0;
+    for (size_t i = 0; i < patterns->count; i++) {
+        size_t length = strlen(patterns->items[i]);
+        if (length > longest &&
+            fnmatch(patterns->items[i], name, FNM_CASEFOLD | FNM_EXTMATCH) == 0) {
+            longest = length;
+            if (which)
+                *which = i;
+        }
+    }
+    return longest;
+}
+
+double configuration_share(const struct configuration *configuration, const char *logic)
+{
+    if (configuration->in_grid)
+        return 0;
+    /* A logic named in full beats any pattern, however long. */
+    const struct weights *shares = &configuration->shares;
+    for (size_t i = 0; i < shares->keys.count; i++)
+        if (g_ascii_strcasecmp(shares->keys.items[i], logic) == 0)
+            return shares->values[i];
+    size_t which = 0;
+    return patterns_match(&shares->keys, logic, &which) ? shares->values[which] : 1;
+}
+
+void texts_append(GPtrArray *words, const struct texts *texts)
+{
+    for (size_t i = 0; i < texts->count; i++)
+        g_ptr_array_add(words, (char *)texts->items[i]);
+}
+
+GPtrArray *configuration_command(const struct configuration *configuration)
+{
+    const struct solver *solver = configuration->solver;
+    GPtrArray *command = g_ptr_array_new_null_terminated(0, NULL, TRUE);
+    texts_append(command, &solver->command);
+    if (solver->program)
+        command->pdata[0] = (char *)solver->program;
+    for (const struct version_note *note = NULL; (note = solver_next_note(solver, note));)
+        texts_append(command, &note->flags);
+    texts_append(command, &configuration->flags);
+    return command;
+}

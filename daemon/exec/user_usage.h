@@ -1,0 +1,24 @@
+/* What one user is taking of the cores and of the worker pool. Loop thread only. */
+#pragma once
+
+#include <stdint.h>
+
+#define DAEMON_USER UINT32_MAX /* whom its own work is charged to */
+
+/* It starts as zeros but for `user`, and must outlive all that is charged to it. */
+struct user_usage {
+    uint32_t user;
+
+    /* For exec/core_scheduler.c: */
+    double recent_s, recent_at_s; /* its use of cores, which fades */
+    unsigned granted, due;
+
+    /* For exec/workers.c: */
+    unsigned jobs;
+};
+
+/* Whom some work is for. With zeros, it is the daemon's own. */
+struct requester {
+    struct user_usage *usage;
+    uint64_t request;
+};

@@ -1,8 +1,0 @@
-/* Why a model plans as it does for one query, in a few lines for a person. */
-#pragma once
-
-#include "model/model.h"
-
-/* Adds lines, which the array frees. `names` has one for each solver of the request. */
-void explain_plan(const struct model *model, const struct plan_request *request,
-                  const char *const *names, GPtrArray *lines);

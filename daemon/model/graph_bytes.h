@@ -1,8 +1,0 @@
-/* A graph as the log keeps it: the Graph of model.proto. */
-#pragma once
-
-#include "smt/graph.h"
-
-/* Both give NULL for NULL. Bytes that are no sound graph give NULL too. */
-GBytes *graph_to_bytes(const struct graph *graph);
-struct graph *graph_from_bytes(GBytes *bytes);

@@ -1,8 +1,0 @@
-/* Improves a plan by local search over its long slices. A greedy plan orders short slices well, but
- * shares out the bulk of the time badly, and that decides how much gets solved. */
-#pragma once
-
-#include "model/schedule.h"
-
-/* The lanes of `plan` must each add up to `limit_s`, and they still do afterwards. */
-void plan_polish(struct plan *plan, const struct scenarios *scenarios, double limit_s);

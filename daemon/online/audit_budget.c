@@ -1,0 +1,159 @@
+#include "online/audit_budget.h"
+
+#include "schedule/replay.h"
+
+#include <math.h>
+
+enum { NEW_SITE_AUDITS = 5000, MEAN_OF_REQUESTS = 200 };
+
+/* Parts of audit_cpu. The first is below 1 because one audit may overdraw the purse. */
+#define NEW_SITE_INCOME 0.9
+#define LATER_INCOME 0.4
+#define NEW_SITE_GRANT_S 60.0
+#define MOST_CREDIT_HORIZONS 500
+
+/* The parts of the credit that one request may be expected to spend on each aim. So dear audits
+ * are rare and cheap ones certain, and the spending follows the income by itself. */
+#define TRIAL_PART 0.04
+#define AIMED_PART 0.01
+#define UNIFORM_PART 0.01
+
+#define UNIFORM_INCOME 0.15 /* of all */
+
+#define NEW_SITE_UNIFORM_SHARE 0.2
+#define LATER_UNIFORM_SHARE 0.03
+
+#define GROWTH 3.0 /* an aimed limit grows by this, again and again, with a chance of 1 in this */
+#define SHORTEST_RUN_S 0.1
+#define NEAR_ENOUGH 0.9 /* of a limit, for a stopped run not to be repeated */
+
+const char *audit_aim_name(enum audit_aim aim)
+{
+    static const char *const names[] = {"none", "trial", "aimed", "uniform"};
+    return names[aim];
+}
+
+static bool is_new_site(const struct audit_budget *budget)
+{
+    return budget->audits < NEW_SITE_AUDITS;
+}
+
+void audit_budget_open(struct audit_budget *budget, double cpu_fraction, uint64_t audits)
+{
+    budget->audits = audits;
+    double grant_s = NEW_SITE_GRANT_S * fmax(1 - (double)audits / NEW_SITE_AUDITS, 0);
+    budget->credit_s = fmax(budget->credit_s, (1 - UNIFORM_INCOME) * cpu_fraction * grant_s);
+    budget->uniform_credit_s =
+        fmax(budget->uniform_credit_s, UNIFORM_INCOME * cpu_fraction * grant_s);
+}
+
+void audit_budget_earn(struct audit_budget *budget, double cpu_fraction, double cpu_s,
+                       double horizon_s)
+{
+    budget->requests++;
+    budget->mean_served_s +=
+        (cpu_s - budget->mean_served_s) / (double)MIN(budget->requests, MEAN_OF_REQUESTS);
+    double income_s = cpu_fraction * (is_new_site(budget) ? NEW_SITE_INCOME : LATER_INCOME) * cpu_s;
+    if (budget->credit_s < MOST_CREDIT_HORIZONS * horizon_s)
+        budget->credit_s += (1 - UNIFORM_INCOME) * income_s;
+    if (budget->uniform_credit_s < MOST_CREDIT_HORIZONS * horizon_s)
+        budget->uniform_credit_s += UNIFORM_INCOME * income_s;
+}
+
+struct served served_from(const struct check_result *check, size_t solvers, size_t cores,
+                          double limit_s)
+{
+    /* A short race tells nothing of how many cores were free. */
+    size_t lanes =
+        check->wall_s < SHORTEST_RUN_S ? cores : (size_t)lround(check->core_s / check->wall_s);
+    return (struct served){verdict_is_decided(check->verdict) && check->wall_s <= limit_s,
+                           check->wall_s, limit_s, solvers, CLAMP(lanes, 1, MIN(cores, solvers))};
+}
+
+static double *account_for(struct audit_budget *budget, const struct audit_order *order)
+{
+    return order->aim == AUDIT_UNIFORM ? &budget->uniform_credit_s : &budget->credit_s;
+}
+
+struct audit_order audit_draw(struct audit_budget *budget, const struct served *served,
+                              GRand *random)
+{
+    double credit_s = fmax(budget->credit_s, 0), solvers = (double)served->solvers;
+    double reach_s = served->solved ? GROWTH * served->wall_s : served->limit_s / GROWTH;
+    reach_s = fmin(fmax(reach_s, SHORTEST_RUN_S), served->limit_s);
+    double costs_s[] = {
+        [AUDIT_TRIAL] = (double)served->lanes * (served->solved ? reach_s : served->limit_s),
+        [AUDIT_AIMED] = solvers * fmin(2 * reach_s, served->limit_s),
+        /* This must not depend on how the request went. */
+        [AUDIT_UNIFORM] = solvers * (fmax(2 * budget->mean_served_s, SHORTEST_RUN_S) +
+                                     served->limit_s / (double)(budget->requests + 1)),
+    };
+    double chances[AUDIT_UNIFORM + 1] = {1};
+    chances[AUDIT_UNIFORM] =
+        fmin(UNIFORM_PART * fmax(budget->uniform_credit_s, 0) / costs_s[AUDIT_UNIFORM],
+             is_new_site(budget) ? NEW_SITE_UNIFORM_SHARE : LATER_UNIFORM_SHARE);
+    chances[AUDIT_AIMED] =
+        CLAMP(AIMED_PART * credit_s / costs_s[AUDIT_AIMED], chances[AUDIT_UNIFORM], 1);
+    chances[AUDIT_TRIAL] =
+        CLAMP(TRIAL_PART * credit_s / costs_s[AUDIT_TRIAL], chances[AUDIT_AIMED], 1);
+
+    struct audit_order order = {AUDIT_UNIFORM, chances[AUDIT_TRIAL],
+                                .uniform_probability = chances[AUDIT_UNIFORM]};
+    for (double drawn = g_rand_double(random); drawn >= chances[order.aim];)
+        order.aim--;
+    while (order.aim == AUDIT_AIMED && g_rand_double(random) * GROWTH < 1)
+        reach_s = fmin(reach_s * GROWTH, served->limit_s);
+    order.launch_probability = chances[order.aim];
+    order.least_s = order.aim == AUDIT_UNIFORM ? served->limit_s
+                    : order.aim == AUDIT_AIMED ? reach_s
+                                               : 0;
+    order.reserved_s = order.aim == AUDIT_UNIFORM ? solvers * served->limit_s : costs_s[order.aim];
+    *account_for(budget, &order) -= order.reserved_s;
+    budget->audits += order.aim != AUDIT_NONE;
+    return order;
+}
+
+void audit_budget_settle(struct audit_budget *budget, const struct audit_order *order, double cpu_s)
+{
+    *account_for(budget, order) += order->reserved_s - cpu_s;
+}
+
+static struct observation *known_observations(const struct selector_input *selector_input,
+                                              const GArray *runs)
+{
+    struct observation *observations = g_new(struct observation, selector_input->count);
+    for (size_t s = 0; s < selector_input->count; s++) {
+        observations[s] = (struct observation){
+            selector_input->entries[s].futile ? OBSERVATION_MISSING : OBSERVATION_CENSORED, 0};
+        for (size_t i = 0; i < runs->len; i++) {
+            struct run run = run_unhindered(g_array_index(runs, struct run, i));
+            if (run.solver == selector_input->entries[s].name)
+                observation_merge(&observations[s], observation_of_run(&run, VERDICT_UNKNOWN));
+        }
+    }
+    return observations;
+}
+
+double *audit_limits(const struct audit_order *order, const struct served *served,
+                     const struct selector_input *selector_input, const GArray *runs,
+                     struct selector *const *selectors, size_t selector_count)
+{
+    g_autofree struct observation *observations = known_observations(selector_input, runs);
+    g_autofree double *used_s = g_new(double, selector_input->count);
+    double *limits_s = g_new0(double, selector_input->count);
+    for (size_t m = 0; m < selector_count; m++) {
+        g_autoptr(plan_t) plan =
+            policy_plan(selectors[m], selector_input, served->lanes, served->limit_s);
+        replay_plan(plan, served->lanes, observations, selector_input->count, served->limit_s,
+                    &(struct replay_details){.used_s = used_s});
+        for (size_t s = 0; s < selector_input->count; s++)
+            limits_s[s] = fmax(limits_s[s], used_s[s]);
+    }
+    for (size_t s = 0; s < selector_input->count; s++) {
+        limits_s[s] = fmax(limits_s[s], order->least_s);
+        if (observations[s].state != OBSERVATION_CENSORED ||
+            observations[s].time_s >= NEAR_ENOUGH * limits_s[s])
+            limits_s[s] = 0;
+    }
+    return limits_s;
+}

@@ -1,0 +1,65 @@
+/* Which requests are run again, for how long, and what may be spent on it. docs/unattended.md gives
+ * the reasons. */
+#pragma once
+
+#include "schedule/dataset.h"
+#include "selector/policy.h"
+
+/* Each includes the runs of those before it. */
+enum audit_aim {
+    AUDIT_NONE,
+    AUDIT_TRIAL,   /* what the plans of the models on trial would have run */
+    AUDIT_AIMED,   /* every solver, for a few times as long as the race took */
+    AUDIT_UNIFORM, /* every solver to the limit, whatever the race showed */
+};
+
+/* The CPU time that background work may still use. */
+struct audit_budget {
+    double credit_s;
+    double
+        uniform_credit_s; /* apart, since one such audit can cost more than thousands of others */
+    double mean_served_s; /* of recent requests */
+    uint64_t requests;
+    uint64_t audits; /* since the solvers last changed */
+};
+
+/* How a race went. */
+struct served {
+    bool solved;
+    double wall_s, limit_s;
+    size_t solvers, lanes;
+};
+
+struct audit_order {
+    enum audit_aim aim;
+    double probability, uniform_probability; /* of any audit, and of a uniform one */
+    double launch_probability;               /* of one with this aim or a wider one */
+    double least_s;                          /* that every solver gets */
+    double reserved_s;
+};
+
+const char *audit_aim_name(enum audit_aim aim);
+
+/* `share` is the setting audit_cpu. */
+void audit_budget_open(struct audit_budget *budget, double cpu_fraction, uint64_t audits);
+void audit_budget_earn(struct audit_budget *budget, double cpu_fraction, double cpu_s,
+                       double horizon_s);
+
+/* `cores` is the most that the race could have had. */
+struct served served_from(const struct check_result *check, size_t solvers, size_t cores,
+                          double limit_s);
+
+/* Decides on one request, before it has earned anything, and reserves the likely cost. An order
+ * of AUDIT_TRIAL is to be dropped if no model is on trial when its turn comes. */
+struct audit_order audit_draw(struct audit_budget *budget, const struct served *served,
+                              GRand *random);
+
+/* Every order with an aim must be settled once. */
+void audit_budget_settle(struct audit_budget *budget, const struct audit_order *order,
+                         double cpu_s);
+
+/* For each entry, how long the audit runs it: 0 if the race's `runs` tell enough. A model that is
+ * NULL is the fixed schedule. The caller frees the result. */
+double *audit_limits(const struct audit_order *order, const struct served *served,
+                     const struct selector_input *selector_input, const GArray *runs,
+                     struct selector *const *selectors, size_t selector_count);

@@ -1,0 +1,169 @@
+#include "online/journal.h"
+
+#include "base/clock.h"
+#include "solve/kinds.h"
+#include "store/retention.h"
+
+enum {
+    MAX_CHECKS = 1000, /* in a record */
+    TRIM_EVERY = 32,   /* records */
+};
+
+#define FLUSH_EVERY_S 1.0
+
+G_STATIC_ASSERT((int)RECORD_HASH_BYTES == (int)SMT_KEY_BYTES);
+
+struct logging {
+    struct server *server;
+    struct record *record;
+};
+
+struct journal journal_for(const struct request *request, unsigned cores)
+{
+    const Vsel__Request *asked = request->message;
+    bool collects = asked->body_case == VSEL__REQUEST__BODY_COLLECT;
+    return (struct journal){.server = request->server,
+                            .purpose = collects ? PURPOSE_COLLECT : PURPOSE_SOLVE,
+                            .owner = request->owner,
+                            .name = collects ? asked->collect->name : asked->solve->name,
+                            .family = collects ? asked->collect->family : asked->solve->label,
+                            .label = collects ? "" : asked->solve->label,
+                            .cores = cores,
+                            .selector_id = request->selector_id,
+                            .fingerprint = request->fingerprint};
+}
+
+struct report journal_report_of(const struct c_goal *goal)
+{
+    const struct c_task *task = goal->task;
+    struct report report = {
+        .kind = KIND_C,
+        .logic = goal->eligible.logic,
+        .expected = goal->count == 1 ? task->question.expected[goal->property] : VERDICT_UNKNOWN,
+        .features = goal->features,
+        .features_s = task->features_s,
+        .bytes = task->source.text->len,
+        .planned = true,
+    };
+    memcpy(report.key, goal->key, sizeof report.key);
+    return report;
+}
+
+void journal_describe(struct record *record, const struct report *report)
+{
+    memcpy(record->hash, report->key, sizeof record->hash);
+    record->kind = report->kind;
+    record->logic = g_strdup(report->logic);
+    record->bytes = report->bytes;
+    record->feature_names = kind_feature_names(report->kind);
+    record->feature_count = g_strv_length((char **)record->feature_names);
+    record->features =
+        g_memdup2(report->features, record->feature_count * sizeof *report->features);
+    record->features_s = report->features_s;
+    record->graph = report->graph ? g_bytes_ref(report->graph) : NULL;
+    record->graph_s = report->graph_s;
+}
+
+struct trimming {
+    struct server *server;
+    unsigned max_mib;
+    bool fits;
+};
+
+static int trim(struct database *db, void *data, struct error *error)
+{
+    (void)error;
+    struct trimming *trimming = data;
+    trimming->fits = retention_trim(db, trimming->max_mib * MIB);
+    return 0;
+}
+
+static void on_trimmed(void *data, int result, const struct error *error)
+{
+    g_autofree struct trimming *trimming = data;
+    g_autofree char *full = g_strdup_printf(
+        "the data sets leave the log no room within max_log_mib (%u), so only the newest requests "
+        "are kept; raise it, or see `vselctl drop`",
+        trimming->max_mib);
+    server_set_problem(trimming->server, PROBLEM_SIZE,
+                       result < 0       ? error->message
+                       : trimming->fits ? NULL
+                                        : full);
+}
+
+void journal_trim(struct server *server)
+{
+    struct trimming trimming = {server, .max_mib = server->config->settings.max_log_mib};
+    store_submit(server->store, trim, on_trimmed, g_memdup2(&trimming, sizeof trimming));
+}
+
+void journal_finish(struct request *request)
+{
+    journal_trim(request->server);
+    request_succeed(request);
+}
+
+static int write_record(struct database *db, void *data, struct error *error)
+{
+    return record_write(db, ((struct logging *)data)->record, error);
+}
+
+static void on_written(void *data, int result, const struct error *error)
+{
+    g_autofree struct logging *logging = data;
+    server_set_problem(logging->server, PROBLEM_LOG, result < 0 ? error->message : NULL);
+    record_free(logging->record);
+}
+
+void journal_flush(struct journal *journal)
+{
+    if (!journal->record)
+        return;
+    struct logging *logging = g_new(struct logging, 1);
+    *logging = (struct logging){journal->server, g_steal_pointer(&journal->record)};
+    store_submit(journal->server->store, write_record, on_written, logging);
+    if (++journal->server->logged % TRIM_EVERY == 0)
+        journal_trim(journal->server);
+    journal->flushed_s = clock_now_s();
+}
+
+void journal_flush_now_and_then(struct journal *journal)
+{
+    if (clock_now_s() - journal->flushed_s > FLUSH_EVERY_S)
+        journal_flush(journal);
+}
+
+const struct record *journal_add(struct journal *journal, const struct report *report)
+{
+    struct record *record = journal->record;
+    if (journal->purpose == PURPOSE_SOLVE && !report->repeats)
+        metrics_count_check(&journal->server->metrics, report->check);
+    if (record && report->repeats) {
+        struct check_result *last =
+            &g_array_index(record->checks, struct check_result, record->checks->len - 1);
+        g_array_append_vals(last->runs, report->check->runs->data, report->check->runs->len);
+        last->verdict =
+            report->check->verdict == VERDICT_CONFLICT ? VERDICT_CONFLICT : last->verdict;
+        return NULL;
+    }
+    if (report->repeats && report->check->verdict != VERDICT_CONFLICT)
+        return NULL;
+    if (record && journal->purpose != PURPOSE_COLLECT &&
+        (report->planned || record->checks->len == MAX_CHECKS))
+        journal_flush(journal);
+
+    if (!journal->record) {
+        record = journal->record = record_new(journal->purpose, journal->owner, journal->name,
+                                              journal->family, journal->label);
+        journal_describe(record, report);
+        memcpy(record->fingerprint, journal->fingerprint, sizeof record->fingerprint);
+        record->expected = report->expected;
+        record->planned = report->planned;
+        record->limit_s = report->limit_s;
+        record->cores = journal->cores;
+        record->selector = report->by_selector ? journal->selector_id : 0;
+    }
+    struct check_result check = check_result_copy(report->check);
+    g_array_append_val(journal->record->checks, check);
+    return journal->record->checks->len == 1 ? journal->record : NULL;
+}

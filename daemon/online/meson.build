@@ -1,0 +1,10 @@
+sources = files(
+  'active_selectors.c', 'audit_budget.c', 'auditor.c', 'conflicts.c', 'journal.c',
+  'known_answers.c', 'recovery.c', 'retrainer.c', 'selftest.c',
+)
+needs = [solve, wire]
+online = declare_dependency(
+  link_with: static_library('online', sources, c_args: strict,
+    implicit_include_directories: false, dependencies: needs),
+  dependencies: needs,
+)

@@ -1,0 +1,9 @@
+sources = files(
+  'attempt.c', 'race.c',
+)
+needs = [schedule, trust, exec]
+race = declare_dependency(
+  link_with: static_library('race', sources, c_args: strict,
+    implicit_include_directories: false, dependencies: needs),
+  dependencies: needs,
+)

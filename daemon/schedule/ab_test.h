@@ -1,0 +1,51 @@
+/* Compares two ways of serving on audited requests, each standing for 1 / its probability. */
+#pragma once
+
+#include "schedule/dataset.h"
+
+/* Of a rival against the incumbent. Totals are estimates for all the requests of the window; the
+ * gain is a part of the incumbent's PAR-2, and planning_s is the rival's median. */
+#define AB_TEST_FIGURES(X)                                                                         \
+    X(instances)                                                                                   \
+    X(groups)                                                                                      \
+    X(par2)                                                                                        \
+    X(rival_par2)                                                                                  \
+    X(fixed_par2)                                                                                  \
+    X(gain_low)                                                                                    \
+    X(gain_high)                                                                                   \
+    X(unsolved)                                                                                    \
+    X(rival_unsolved)                                                                              \
+    X(wrong)                                                                                       \
+    X(rival_wrong)                                                                                 \
+    X(planning_s)
+
+struct ab_test {
+#define X(name) double name;
+    AB_TEST_FIGURES(X)
+#undef X
+};
+
+/* One request. */
+struct paired_sample {
+    uint64_t group;
+    double weight, limit_s, planning_s;
+    struct observation incumbent, rival, fixed;
+};
+
+/* Each bound on the gain holds with 95%, by a bootstrap over the groups. Reorders the bouts. */
+struct ab_test ab_test_evaluate(struct paired_sample *samples, size_t count, uint32_t seed);
+
+static inline double ab_test_gain(const struct ab_test *ab_test)
+{
+    return ab_test->par2 > 0 ? 1 - ab_test->rival_par2 / ab_test->par2 : 0;
+}
+
+/* What vsel saves against the best single solver. */
+struct savings {
+    uint32_t audits;
+    const char *solver;      /* NULL if there are too few audits to tell */
+    double saved, low, high; /* a part of that solver's PAR-2, with a 95% interval */
+};
+
+/* The instances are uniform audits. */
+struct savings savings_estimate(const struct dataset *audits);

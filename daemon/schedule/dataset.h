@@ -1,0 +1,108 @@
+/* What training and evaluation work on: inputs, their features, and how each solver did on them. */
+#pragma once
+
+#include "base/kind.h"
+#include "base/outcome.h"
+
+#define WRONG_COST 16 /* in unsolved inputs, as in SV-COMP's score */
+
+/* Where one input was run more than once, the later state here wins. */
+enum observation_state {
+    OBSERVATION_MISSING,  /* never started */
+    OBSERVATION_CENSORED, /* needs more than time_s */
+    OBSERVATION_BROKEN,   /* ended after time_s with an error, a crash or too much memory */
+    OBSERVATION_FAILED,   /* ended after time_s with no verdict that counts */
+    OBSERVATION_SOLVED,
+    OBSERVATION_WRONG,
+};
+
+struct observation {
+    enum observation_state state;
+    float time_s;
+};
+
+struct instance {
+    uint64_t id;
+    char *name;
+    const char *logic; /* this and `family` are interned */
+    const char *family;
+    float *features;                  /* NaN where a table has no value */
+    struct observation *observations; /* one for each of the data set's solvers */
+    float features_s;                 /* what reading it and taking its features cost */
+    GBytes *graph; /* as graph_bytes.h has it; NULL if there is none, or none is needed */
+    float graph_s; /* what building that cost on top */
+    float limit_s;
+    enum verdict verdict; /* the right one, if it is known */
+    bool untimed;         /* its cells tell only who solves it */
+    bool complete;        /* every eligible solver ran to its end, so it can be replayed */
+    bool held_out;        /* it belongs to the test set */
+    bool presolved;       /* taking its features solved it */
+    int fold;             /* that its source tests it in, from 1; -1 for none, 0 if not stated */
+    struct observation served; /* how vsel did on it live, if it was asked */
+
+    int64_t created, request; /* of its latest request */
+    float weight;             /* in training, up to 1 */
+    float *inverse_weights;   /* for each cell, how many like it it stands for; 0 if only a race ran
+                                 it */
+    float probability;        /* of an audit: that it had of being one */
+    unsigned lanes;           /* and that its race had */
+};
+
+struct dataset_solver {
+    const char *name; /* both interned */
+    const char *version;
+};
+
+struct dataset {
+    enum kind kind;
+    const char *const *feature_names; /* ended by NULL */
+    size_t feature_count;
+    GArray *solvers;      /* of struct dataset_solver */
+    GPtrArray *instances; /* of struct instance */
+    bool imported;
+};
+
+void dataset_init(struct dataset *dataset, const char *const *feature_names);
+
+/* Before any instance is added. A name that is there already does no harm. */
+void dataset_add_features(struct dataset *dataset, const char *const *names);
+void dataset_done(struct dataset *dataset);
+
+/* Adds an instance with every cell missing. All solvers must have been added before. */
+struct instance *dataset_add(struct dataset *dataset, const char *logic, const char *family);
+
+/* Removes the instances on which no solver ran, and those of the training set that are also in the
+ * test set. */
+void dataset_drop_unusable(struct dataset *dataset);
+
+/* As if no run had been given longer. Returns the highest limit that there was. */
+double dataset_lower_limit(struct dataset *dataset, double limit_s);
+
+static inline struct dataset_solver dataset_solver_at(const struct dataset *dataset, size_t index)
+{
+    return g_array_index(dataset->solvers, struct dataset_solver, index);
+}
+
+/* Each solver's name, with its version if another has that name too. */
+GPtrArray *dataset_solver_labels(const struct dataset *dataset);
+
+static inline bool observation_solves(struct observation observation, double limit_s)
+{
+    return observation.state == OBSERVATION_SOLVED && observation.time_s <= limit_s;
+}
+
+/* `expected` may be VERDICT_UNKNOWN. */
+struct observation observation_of_run(const struct run *run, enum verdict expected);
+
+/* Adds what a later run of the same solver on the same input has shown. */
+void observation_merge(struct observation *observation, struct observation later);
+
+/* The PAR-2 of one cell. */
+double observation_par2(struct observation observation, double limit_s);
+
+/* Splits instances by logic, in order of first appearance: arrays of borrowed instances. */
+GPtrArray *instances_by_logic(const GPtrArray *instances);
+
+/* For each of `count` wanted features, its index among `names`, which ends with NULL, or -1. The
+ * caller frees the result. */
+int *features_locate(const char *const *wanted, size_t count, const char *const *names);

@@ -1,0 +1,30 @@
+/* The plan that an input gets under a model, or under none. The daemon serves by this, and learning
+ * replays it. */
+#pragma once
+
+#include "selector/selector.h"
+
+/* An eligible solver. */
+struct selector_candidate {
+    const char *name, *version; /* interned */
+    double share;               /* in the fixed schedule */
+    bool futile;                /* nothing that it could say would count */
+};
+
+struct selector_input {
+    const char *logic;
+    struct selector_candidate *entries;
+    size_t count;
+    const float *features; /* NULL if they could not be taken */
+    const float *view;     /* of selector_view, or NULL */
+};
+
+/* Whether the model, which may be NULL, knows enough of the logic and its solvers to be asked. */
+bool policy_applies(const struct selector *selector, const struct selector_input *selector_input);
+
+/* Each entry's column in a model that applies. The caller frees them. */
+int *policy_columns(const struct selector *selector, const struct selector_input *selector_input);
+
+/* Over the entries. Unless the model applies, it is the fixed schedule. */
+struct plan *policy_plan(const struct selector *selector,
+                         const struct selector_input *selector_input, size_t lanes, double limit_s);

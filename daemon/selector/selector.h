@@ -1,0 +1,66 @@
+/* A trained selector, and the plans it makes. A model never changes, so any thread may use it. */
+#pragma once
+
+#include "base/kind.h"
+#include "schedule/plan.h"
+#include "selector/selector.pb-c.h"
+#include "smt/graph.h"
+
+struct selector {
+    Stored__Selector *stored;
+    enum kind kind;
+    int *sources; /* for each of its features, the index among the caller's, or -1 */
+};
+
+/* Takes over `stored`, which must be sound. Features will be given in the order of `names`, which
+ * ends with NULL; one that the model wants and `names` lacks counts as 0. */
+struct selector *selector_new(Stored__Selector *stored, const char *const *names);
+struct selector *selector_ref(struct selector *selector);
+void selector_unref(struct selector *selector);
+typedef struct selector selector_t;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(selector_t, selector_unref)
+
+/* NULL if the model has not seen the logic. "" finds the part over all logics. */
+const Stored__Part *selector_part(const struct selector *selector, const char *logic);
+
+/* A pruned solver gets no slice. */
+enum { SELECTOR_UNKNOWN = -1, SELECTOR_PRUNED = -2 };
+
+/* The part's column for a solver, or one of those. A new version of a solver is a new solver.
+ */
+int selector_column(const struct selector *selector, const Stored__Part *part, const char *name,
+                    const char *version);
+
+/* Whether training has seen the solver give wrong answers, so that it must not run at all. */
+bool selector_distrusts(const struct selector *selector, const Stored__Part *part, const char *name,
+                        const char *version);
+
+/* The caller's features in the model's order; NULL for NULL. To be freed. */
+float *selector_features(const struct selector *selector, const float *features);
+
+struct plan_request {
+    const Stored__Part *part;
+    const float *features; /* NULL if they could not be taken */
+    const int *columns;    /* of the solvers to plan over, as selector_column gives them */
+    size_t solvers;
+    size_t lanes;
+    double limit_s;
+    int *classes;      /* optional: gets what a classifier expects of each solver, or -1 */
+    const float *view; /* of selector_view, or NULL */
+};
+
+/* What the part's network makes of a graph, which may be NULL. To be freed. NULL if there is no
+ * network or the graph is past its cap; the default selector then serves. */
+float *selector_view(const Stored__Part *part, const struct graph *graph);
+
+/* feature_log of all that the part's trees read, or NULL. To be freed. */
+float *selector_log_features(const struct selector *selector, const struct plan_request *request);
+
+/* The model's rule and shape, or those that stand in for them on this request. */
+Stored__Rule selector_rule(const struct selector *selector, const struct plan_request *request);
+Stored__Shape selector_shape(const struct selector *selector, const struct plan_request *request);
+
+/* The request's solver that was most often fastest. */
+size_t selector_fallback(const struct plan_request *request);
+
+struct plan *selector_plan(const struct selector *selector, const struct plan_request *request);

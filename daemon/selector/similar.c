@@ -1,0 +1,151 @@
+#include "selector/similar.h"
+
+#include "schedule/dataset.h"
+#include "schedule/lane_cutoff.h"
+#include "selector/forest.h"
+#include "selector/novelty.h"
+
+#include <math.h>
+
+/* Weights, beside 1 for all the rows together. */
+#define EVEN_WEIGHT 0.1F /* for all rows alike, however familiar the query */
+#define PICK_EVEN_WEIGHT 0.02F
+#define HEDGE_WEIGHT 0.002F
+#define NOVEL_HEDGE_WEIGHT 0.1F
+#define HEDGE_INSTANCES 0.5F
+#define TOLERATED_WRONG_WEIGHT 0.01F
+
+/* A query is half unfamiliar at this many times the usual distance between rows. */
+#define NOVEL_DISTANCE 2
+
+/* A query is never just like a row, and is the same row made somewhat easier or harder. */
+struct guess {
+    float factor, weight;
+};
+
+static const struct guess guesses[] = {{0.8F, 0.5F}, {2, 0.42F}, {8, 0.08F}};
+static const struct guess one_guess = {1.5F, 1};
+
+static const float hedge_parts[] = {0.3F,   0.075F, 0.02F,
+                                    0.005F, 0.001F, 0.0003F}; /* of the limit */
+
+enum { GUESSES = G_N_ELEMENTS(guesses), HEDGES = G_N_ELEMENTS(hedge_parts) };
+
+/* The rows that a plan is made from, each perhaps several times. */
+struct sample {
+    size_t count;
+    uint32_t *rows;
+    float *factors;
+    float *weights; /* with room for the hedges */
+};
+
+static void favour_recent(const Stored__Part *part, float *weights)
+{
+    float sum = 0;
+    for (size_t row = 0; row < part->n_row_weights; row++)
+        sum += weights[row] *= part->row_weights[row];
+    for (size_t row = 0; sum > 0 && row < part->n_row_weights; row++)
+        weights[row] /= sum;
+}
+
+float similar_weigh(const Stored__Part *part, const float *logs, float *weights)
+{
+    float novelty = 1;
+    float likeness = 0;
+    memset(weights, 0, part_rows(part) * sizeof *weights);
+    if (logs && part->n_roots) {
+        forest_weigh(part, logs, weights);
+        favour_recent(part, weights);
+        float far = novelty_distance(part, logs, weights) / (NOVEL_DISTANCE * part->usual_distance);
+        novelty = 1 - 1 / (1 + far * far);
+        /* A single pick cannot hedge, and the trees already answer a strange query broadly. */
+        likeness = part->untimed ? 1 - PICK_EVEN_WEIGHT : (1 - EVEN_WEIGHT) * (1 - novelty);
+    }
+    for (size_t row = 0, rows = part_rows(part); row < rows; row++)
+        weights[row] *= likeness;
+    for (size_t i = 0; i < part->n_even_rows; i++)
+        weights[part->even_rows[i]] += (1 - likeness) * part->even_weights[i];
+    return novelty;
+}
+
+static void add_to_sample(struct sample *sample, size_t row, float weight, struct guess guess)
+{
+    sample->rows[sample->count] = (uint32_t)row;
+    sample->factors[sample->count] = guess.factor;
+    sample->weights[sample->count++] = weight * guess.weight;
+}
+
+/* The heavier rows are worth several guesses; one does for the many light ones. */
+static void draw_sample(const float *weights, size_t rows, size_t room, struct sample *sample)
+{
+    size_t weighted = 0;
+    for (size_t row = 0; row < rows; row++)
+        weighted += weights[row] > 0;
+    sample->rows = g_new(uint32_t, GUESSES * weighted + 1);
+    sample->factors = g_new(float, GUESSES *weighted + 1);
+    sample->weights = g_new(float, GUESSES *weighted + room);
+    for (size_t row = 0; row < rows; row++) {
+        if (weights[row] * (float)weighted >= 1)
+            for (size_t k = 0; k < GUESSES; k++)
+                add_to_sample(sample, row, weights[row], guesses[k]);
+        else if (weights[row] > 0)
+            add_to_sample(sample, row, weights[row], one_guess);
+    }
+}
+
+/* Fills in one solver's times on the sample. Returns the weight that it solves. */
+static float copy_column(const Stored__Part *part, size_t column, const struct sample *sample,
+                         float *times_s)
+{
+    float solved = 0, wrong = 0;
+    for (size_t i = 0; i < sample->count; i++) {
+        float time_s = part->times_s[sample->rows[i] * part->n_solvers + column];
+        wrong += time_s < 0 ? sample->weights[i] : 0;
+        solved += time_s >= 0 && isfinite(time_s) ? sample->weights[i] : 0;
+        times_s[i] = time_s < 0 ? INFINITY : time_s * sample->factors[i];
+    }
+    if (wrong <= TOLERATED_WRONG_WEIGHT)
+        return solved;
+    for (size_t i = 0; i < sample->count; i++)
+        times_s[i] = INFINITY;
+    return 0;
+}
+
+/* Beside the rows come hedges: scenarios in which one solver alone succeeds, after a time anywhere
+ * up to the limit. They buy every capable solver a slice, which is what saves a query that the
+ * training data did not foresee. They weigh more with fewer rows and with a stranger query. */
+struct plan *similar_schedule(const struct plan_request *request, const float *row_weights,
+                              float novelty, const float *favour)
+{
+    const Stored__Part *part = request->part;
+    size_t hedges = request->solvers * HEDGES;
+    float hedge_weight =
+        HEDGE_WEIGHT + NOVEL_HEDGE_WEIGHT * novelty + HEDGE_INSTANCES / (float)part->instances;
+    struct sample sample = {0};
+    draw_sample(row_weights, part_rows(part), hedges, &sample);
+
+    size_t count = sample.count + hedges;
+    g_autofree float *times_s = g_new(float, count * request->solvers);
+    for (size_t i = 0; i < count * request->solvers; i++)
+        times_s[i] = INFINITY;
+    for (size_t s = 0; s < request->solvers; s++) {
+        float *column_s = times_s + s * count;
+        int column = request->columns[s];
+        float capable = column == SELECTOR_UNKNOWN ? 1 : 0.0F;
+        if (column >= 0)
+            capable = copy_column(part, (size_t)column, &sample, column_s);
+        for (size_t k = 0; k < HEDGES; k++) {
+            size_t at = sample.count + s * HEDGES + k;
+            sample.weights[at] = hedge_weight * capable / (float)hedges;
+            sample.weights[at] += favour && capable > 0 ? favour[s] / HEDGES : 0;
+            column_s[at] = (float)request->limit_s * hedge_parts[k];
+        }
+    }
+    struct scenarios scenarios = {count, request->solvers, sample.weights, times_s};
+    struct plan *plan = schedule_build(&scenarios, request->lanes, request->limit_s);
+    plan_cut_lanes(plan, &scenarios, request->limit_s);
+    g_free(sample.rows);
+    g_free(sample.factors);
+    g_free(sample.weights);
+    return plan;
+}

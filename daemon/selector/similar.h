@@ -1,0 +1,14 @@
+/* The default selector: the training rows that resemble a query, and the schedule that suits them.
+ */
+#pragma once
+
+#include "selector/selector.h"
+
+/* Gives each of the part's rows a weight, 1 in all. `logs` holds feature_log of the model's
+ * features; with NULL all rows count alike. Returns how unfamiliar the query is, from 0 to 1. */
+float similar_weigh(const Stored__Part *part, const float *logs, float *weights);
+
+/* `favour`, unless it is NULL, gives each solver of the request a weight of further made-up rows
+ * that it alone solves. */
+struct plan *similar_schedule(const struct plan_request *request, const float *row_weights,
+                              float novelty, const float *favour);

@@ -1,0 +1,13 @@
+/* One handler for each kind of request. */
+#pragma once
+
+#include "server/request.h"
+
+extern const struct handler solve_handler, verify_handler;
+extern const struct handler select_handler, features_handler, graph_handler;
+extern const struct handler import_input_handler, import_row_handler, import_commit_handler;
+extern const struct handler trainer_handler;
+extern const struct handler selectors_handler, import_selector_handler;
+extern const struct handler conflicts_handler, merge_handler, drop_handler;
+extern const struct handler status_handler, solvers_handler, history_handler, stop_handler;
+extern const struct handler revoke_handler, metrics_handler;

@@ -1,0 +1,30 @@
+/* Tells a client what its session reports, in one of two ways. Talking, it sends the replies as a
+ * solver would print them. Otherwise it sends each check with its transcript, and so holds a check
+ * back until its follow-ups are over. */
+#pragma once
+
+#include "server/request.h"
+#include "solve/session.h"
+
+struct reply_writer {
+    struct request *request;
+    bool talks;
+
+    struct check_result held; /* it has no runs unless there is one */
+    char *key, *agreed;
+    GString *transcript, *reproducer;
+    size_t verdict_at;
+    GString *lead_up; /* to the next check */
+};
+
+void reply_writer_init(struct reply_writer *reply_writer, struct request *request, bool talks);
+void reply_writer_done(struct reply_writer *reply_writer);
+
+/* These add to the request's replies, for the caller to flush. */
+void reply_writer_text(struct reply_writer *reply_writer, const char *text, size_t length,
+                       bool follows);
+void reply_writer_check(struct reply_writer *reply_writer, const struct report *report);
+void reply_writer_end(struct reply_writer *reply_writer);
+
+/* The longest text that it is holding back for one check. */
+size_t reply_writer_size(const struct reply_writer *reply_writer);

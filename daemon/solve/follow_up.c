@@ -1,0 +1,261 @@
+/* Gets each query answered: from the cache, by the winner of the last check, or by a solver that
+ * repeats that check because the winner is gone or its reply is not fit to pass on. */
+#include "smt/format.h"
+#include "smt/info.h"
+#include "smt/solver_reader.h"
+#include "smt/values.h"
+#include "solve/session_internal.h"
+
+/* Repeating a check may take this long, and this many times what the winner took. */
+#define RESOLVE_S 2.0
+#define RESOLVE_FACTOR 10
+
+static void reply_error(struct session *session, const char *why)
+{
+    g_autofree char *message = g_strdup_printf("line %u: %s", session->state->command->line, why);
+    g_autoptr(GString) text = g_string_new(NULL);
+    smt_append_error(text, message);
+    session->events->text(session->owner, text->str, text->len, session->state->following_up);
+}
+
+static bool is_follow_up(const struct session *session)
+{
+    return session->state->following_up && session->last.command;
+}
+
+/* Whether the query is one that the last verdict entitles the caller to. */
+static bool is_owed(const struct session *session)
+{
+    int follows = smt_commands[session->state->command->kind].follows;
+    return is_follow_up(session) && follows &&
+           follows == (int)run_status_verdict(session->last.status);
+}
+
+static double time_to_repeat_s(const struct last_check *last)
+{
+    return RESOLVE_S + RESOLVE_FACTOR * last->solved_in_s;
+}
+
+/* A script in one solver's dialect may have set that solver's format too, so it keeps that.
+ * `source` is NULL for a reply from the cache or from vsel. */
+static void reply(struct session *session, const char *said, const struct configuration *source)
+{
+    struct last_check *last = &session->last;
+    g_autoptr(GString) text = g_string_new(NULL);
+    bool constrained =
+        smt_format_reply(session->state, last->command, source ? source->solver : NULL, said, text,
+                         last->model_constraints);
+    if (session->eligibility->has_history) /* pins would narrow what an objective ranges over */
+        g_string_truncate(last->model_constraints, 0);
+    if (session->eligibility->has_dialect && *said)
+        g_string_printf(text, "%s\n", said);
+    smt_walker_restore_names(&session->state->script->walker, text);
+
+    bool succeeded = is_owed(session) && !smt_reply_is_failure(said);
+    last->loose |= succeeded && !constrained;
+    if (succeeded && source)
+        session->last_winner = last->source = source;
+    if (is_owed(session) && last->cache) {
+        /* Only what a later solver can be held to may come from the cache. */
+        if (source && constrained && succeeded)
+            cache_put(last->cache, session->setup.user, last->chain,
+                      &(struct cached){.solver = source->name, .text = said});
+        cache_extend_key(last->chain, said, strlen(said));
+    }
+    session->events->text(session->owner, text->str, text->len, session->state->following_up);
+}
+
+/* A reply that was kept for one caller may not be fit for one who expects another solver. */
+static bool reply_from_cache(struct session *session)
+{
+    struct last_check *last = &session->last;
+    uint8_t key[SMT_KEY_BYTES]; /* the query, with any definitions since the check */
+    smt_state_key(session->state, key);
+    cache_extend_key(last->chain, key, sizeof key);
+    const struct cached *cached =
+        last->from_cache ? cache_get(last->cache, session->setup.user, last->chain) : NULL;
+    if (!cached ||
+        smt_values_fitness(session->state,
+                           configuration_find(session->setup.config, cached->solver)->solver,
+                           cached->text) != SMT_FIT)
+        return false;
+    reply(session, cached->text, NULL);
+    return true;
+}
+
+/* Each solver has words of its own for why it gave up. */
+static bool reply_with_reason(struct session *session, bool alive)
+{
+    const struct smt_state *state = session->state;
+    const struct last_check *last = &session->last;
+    bool foreign =
+        alive && state->emulated_solver && state->emulated_solver != last->source->solver;
+    if (alive && !last->timed_out && !foreign)
+        return false;
+    g_autofree char *said = g_strdup_printf(
+        "(:reason-unknown %s)", last->timed_out ? state->format.timeout : state->format.incomplete);
+    reply(session, said, NULL);
+    return true;
+}
+
+/* Tools know this error by these words. */
+static void reply_not_available(struct session *session)
+{
+    const struct smt_command_info *query = &smt_commands[session->state->command->kind];
+    g_autofree char *what = g_strdelimit(g_strdup(query->name + strlen("get-")), "-", ' ');
+    g_autofree char *why = g_strdup_printf("%s is not available after %s",
+                                           query->follows == VERDICT_SAT ? "model" : what,
+                                           run_status_name(session->last.status));
+    reply_error(session, why);
+}
+
+static bool is_about_solver(const struct smt_command *query)
+{
+    return query->kind == SMT_GET_INFO || query->kind == SMT_GET_OPTION;
+}
+
+static struct round round_for_query(const struct session *session, bool needs_check)
+{
+    const struct last_check *last = &session->last;
+    return (struct round){.step = {needs_check ? last->command : NULL, last->serial,
+                                   .query = session->state->command},
+                          .only = last->only,
+                          .expected = last->status,
+                          .must_succeed = is_owed(session)};
+}
+
+/* The caller's own solver is the one to ask about solvers, since each has keys of its own. */
+static bool ask_without_check(struct session *session)
+{
+    const struct smt_command *query = session->state->command;
+    const struct configuration *own = is_about_solver(query) || query->kind == SMT_GET_ASSERTIONS
+                                          ? session_callers_configuration(session)
+                                          : NULL;
+    struct round round = {.step.query = query, .only = own ? own->name : NULL};
+    return asking_begin_round(session, round, own ? own : session_living_winner(session));
+}
+
+static bool ask_after_check(struct session *session)
+{
+    const struct smt_command *query = session->state->command;
+    struct last_check *last = &session->last;
+    bool owed = is_owed(session);
+    bool decided = last->status != RUN_UNKNOWN;
+    bool alive = !last->from_cache && race_has_alive(session->race, last->source);
+    const struct configuration *own = session_callers_configuration(session);
+    if (owed && last->cache && reply_from_cache(session))
+        return false;
+    if (smt_info_asks_reason(query) && !(decided && own) && reply_with_reason(session, alive))
+        return false;
+    if (!owed && smt_commands[query->kind].follows && (decided || !alive)) {
+        reply_not_available(session);
+        return false;
+    }
+    if (own && (is_about_solver(query) || query->kind == SMT_GET_ASSERTIONS) &&
+        !(alive && last->source->solver == own->solver))
+        return ask_without_check(session);
+
+    if (last->loose && last->status == RUN_SAT && !is_about_solver(query) &&
+        !(alive && eligible_set_has(&session->eligibility->eligible, last->source))) {
+        reply_error(session, "the solver whose model has been shown cannot answer this, and "
+                             "another would have a different model; check again first");
+        return false;
+    }
+
+    /* Facts about the solver are not worth solving the query again for. */
+    bool needs_check = alive || (decided && !is_about_solver(query));
+    struct round round = round_for_query(session, needs_check);
+    /* A verdict from the cache must not leave its model out of reach under a shorter limit. */
+    round.least_s = last->from_cache && owed ? time_to_repeat_s(last) : 0;
+    last->from_cache &= !needs_check;
+    return asking_begin_round(session, round, last->source);
+}
+
+bool follow_up_ask(struct session *session)
+{
+    g_ptr_array_set_size(session->query.tried, 0);
+    g_clear_pointer(&session->query.spare, g_free);
+    if (!session->eligibility->eligible.candidates->len) {
+        g_autofree char *why = g_strconcat("no solver can answer this command",
+                                           session->eligibility->eligible.obstacles, NULL);
+        reply_error(session, why);
+        return false;
+    }
+    if (is_follow_up(session))
+        return ask_after_check(session);
+    if (!smt_commands[session->state->command->kind].follows)
+        return ask_without_check(session);
+    reply_error(session, "there has been no verdict since the last change");
+    return false;
+}
+
+/* The candidates whose programs have not replied yet, joined by commas; or NULL. With `profile`,
+ * only that one's. */
+static char *untried_solvers(const struct session *session, const struct solver *solver)
+{
+    const struct eligible_set *eligible = &session->eligibility->eligible;
+    GString *names = g_string_new(NULL);
+    for (size_t i = 0; i < eligible->candidates->len; i++) {
+        const struct configuration *configuration = eligible_set_at(eligible, i)->configuration;
+        if ((!solver || configuration->solver == solver) &&
+            !g_ptr_array_find(session->query.tried, configuration->solver, NULL))
+            g_string_append_printf(names, "%s%s", names->len ? "," : "", configuration->name);
+    }
+    return g_string_free(names, !names->len);
+}
+
+/* Another solver has another model, so it may take over only while pins hold it to all that the
+ * caller has seen. Returns true if one is trying. */
+static bool ask_another(struct session *session, const struct race_result *result,
+                        enum smt_fitness fitness)
+{
+    struct asked_query *query = &session->query;
+    const struct solver *emulated_solver = session->state->emulated_solver;
+    bool callers_own =
+        result->source->solver == emulated_solver || session->eligibility->has_dialect;
+    if (!query->spare && (fitness == SMT_FOREIGN || (fitness == SMT_UNEVALUATED && callers_own))) {
+        query->spare = g_strdup(result->reply);
+        query->spare_source = result->source;
+    }
+    g_ptr_array_add(query->tried, (void *)result->source->solver);
+    g_free(query->only);
+    query->only = untried_solvers(session, fitness == SMT_FOREIGN ? emulated_solver : NULL);
+    if (!query->only || session->last.loose)
+        return false;
+    struct round round = round_for_query(session, true);
+    round.only = query->only;
+    round.limit_s =
+        query->spare ? time_to_repeat_s(&session->last) : session->setup.config->settings.horizon_s;
+    return asking_begin_round(session, round, NULL);
+}
+
+bool follow_up_conclude(struct session *session, const struct race_result *result)
+{
+    struct last_check *last = &session->last;
+    const struct asked_query *query = &session->query;
+    if (result->check.runs->len && is_follow_up(session))
+        asking_report_repeats(session, &result->check);
+    bool conflict = result->check.verdict == VERDICT_CONFLICT;
+    if (conflict && last->cache)
+        cache_drop(last->cache, session->setup.user, last->cache_key);
+
+    bool succeeded = result->reply && !smt_reply_is_failure(result->reply);
+    enum smt_fitness fitness =
+        succeeded && is_owed(session)
+            ? smt_values_fitness(session->state, result->source->solver, result->reply)
+            : SMT_FIT;
+    if (fitness != SMT_FIT && ask_another(session, result, fitness))
+        return true;
+    if (fitness == SMT_FIT && result->reply && (succeeded || !query->tried->len)) {
+        reply(session, result->reply, result->source);
+    } else if (query->spare && !conflict) {
+        reply(session, query->spare, query->spare_source);
+    } else if (query->tried->len && !conflict) {
+        reply_error(session, "no solver gave an exact value");
+    } else {
+        g_autofree char *why =
+            g_strconcat("no solver answered this command: ", result->check.reason, NULL);
+        reply_error(session, why);
+    }
+    return false;
+}

@@ -1,0 +1,10 @@
+sources = files(
+  'c_driver.c', 'c_extraction.c', 'c_verification.c', 'follow_up.c', 'planner.c', 'rerun.c',
+  'session.c', 'session_commands.c', 'smt_analysis.c', 'smt_driver.c', 'smt_eligibility.c',
+)
+needs = [smt, c_tasks, selector, store, cache, race]
+solve = declare_dependency(
+  link_with: static_library('solve', sources, c_args: strict,
+    implicit_include_directories: false, dependencies: needs),
+  dependencies: needs,
+)

@@ -1,0 +1,160 @@
+#include "solve/smt_eligibility.h"
+
+#include "base/text.h"
+
+/* What the rules are applied to. */
+struct view {
+    const struct smt_state *state;
+    struct smt_feature_counts counts; /* with the commands that are still to come */
+    const float *features;
+    const char *logic;
+};
+
+static bool has(const void *input, const char *construct)
+{
+    const struct view *view = input;
+    return smt_has(&view->counts, view->features, construct) ||
+           g_hash_table_contains(view->state->own_commands, construct);
+}
+
+static bool changes_meaning(const struct smt_option *option)
+{
+    return option->command && option->class == SMT_OPTION_MEANING;
+}
+
+/* A variant's flags may bypass what its program's own commands and options ask for. */
+static char *dialect_obstacle(const struct smt_state *state,
+                              const struct configuration *configuration)
+{
+    bool variant = configuration != &configuration->solver->base;
+    GHashTableIter commands;
+    void *name, *line;
+    g_hash_table_iter_init(&commands, state->own_commands);
+    while (g_hash_table_iter_next(&commands, &name, &line))
+        if (variant || smt_own_command_effect(configuration->solver, name) < 0)
+            return g_strdup_printf("does not know %s (line %u)", (char *)name, *(uint32_t *)line);
+
+    for (size_t i = 0; i < state->options.all->len; i++) {
+        const struct smt_option *option = state->options.all->pdata[i];
+        if (changes_meaning(option) &&
+            (variant || !option->stances[configuration->solver->index].claim))
+            return g_strdup_printf("does not know the option :%s, which can change the meaning",
+                                   option->name);
+    }
+    return NULL;
+}
+
+static char *prepare(const void *input, struct candidate *candidate)
+{
+    const struct smt_state *state = ((const struct view *)input)->state;
+    guint at;
+    if (candidate->configuration->solver == state->emulated_solver && state->format.without_flag &&
+        g_ptr_array_find_with_equal_func(candidate->command, state->format.without_flag,
+                                         g_str_equal, &at))
+        g_ptr_array_remove_index(candidate->command, at);
+    if (state->incremental)
+        texts_append(candidate->command, &candidate->configuration->solver->incremental_flags);
+    return dialect_obstacle(state, candidate->configuration);
+}
+
+static const struct solver *find_native_solver(const struct smt_state *state)
+{
+    const struct solver *native_solver = NULL;
+    for (size_t i = 0; i < state->options.all->len; i++) {
+        const struct smt_option *option = state->options.all->pdata[i];
+        const struct solver *claimant = NULL;
+        size_t claims = 0;
+        for (size_t p = 0; p < state->config->solvers->len; p++) {
+            claims += option->stances[p].claim != SMT_OPTION_UNCLAIMED;
+            claimant = option->stances[p].claim ? state->config->solvers->pdata[p] : claimant;
+        }
+        if (!smt_option_matters(option) || claims != 1)
+            continue;
+        if (native_solver && claimant != native_solver)
+            return NULL;
+        native_solver = claimant;
+    }
+    return native_solver;
+}
+
+static bool has_own_state(const struct smt_state *state, const struct solver *solver)
+{
+    GHashTableIter commands;
+    void *name;
+    g_hash_table_iter_init(&commands, state->own_commands);
+    while (g_hash_table_iter_next(&commands, &name, NULL))
+        if (smt_own_command_effect(solver, name) != SMT_QUERY)
+            return true;
+    return false;
+}
+
+static void choose(struct smt_eligibility *eligibility, const struct view *view,
+                   const struct portfolio *portfolio)
+{
+    const struct smt_state *state = view->state;
+    eligible_set_choose(&eligibility->eligible, state->config, portfolio,
+                        &(struct subject){KIND_SMT, view->logic, view, has, prepare});
+    eligibility->native_solver = find_native_solver(state);
+    for (size_t i = 0; i < eligibility->eligible.candidates->len; i++)
+        eligibility->has_history |=
+            has_own_state(state, eligible_set_at(&eligibility->eligible, i)->configuration->solver);
+    eligibility->has_dialect = g_hash_table_size(state->own_commands) > 0;
+    for (size_t i = 0; i < state->options.all->len; i++)
+        eligibility->has_dialect |= changes_meaning(state->options.all->pdata[i]);
+}
+
+/* This runs for every check of a session, so it is plain bytes. */
+static GString *describe_basis(const struct view *view)
+{
+    const uint64_t counters[] = {view->counts.traits, g_hash_table_size(view->state->own_commands),
+                                 view->state->options.eligibility_serial};
+    size_t features = smt_feature_count();
+    GString *basis = g_string_set_size(g_string_sized_new(512), SMT_COMMAND_COUNT + features);
+    char *restrict present = basis->str;
+    for (size_t i = 0; i < SMT_COMMAND_COUNT; i++)
+        present[i] = (char)(view->counts.commands[i] > 0);
+    for (size_t i = 0; i < features; i++)
+        present[SMT_COMMAND_COUNT + i] = (char)(view->features[i] > 0);
+    g_string_append_len(basis, (const char *)counters, sizeof counters);
+    return g_string_append(basis, view->logic);
+}
+
+struct smt_eligibility *smt_eligibility_for(const struct smt_state *state, const float *features,
+                                            const struct portfolio *portfolio,
+                                            struct smt_eligibility *previous)
+{
+    char logic[SMT_MAX_LOGIC];
+    struct view view = {state, state->script->walker.counts, features, logic};
+    smt_state_logic(state, logic);
+    view.counts.traits |= state->incremental ? SMT_TRAIT_INCREMENTAL : 0;
+    view.counts.traits |= state->unsat_levels < UINT64_MAX ? SMT_TRAIT_AFTER_UNSAT : 0;
+    for (size_t kind = 0; kind < SMT_COMMAND_COUNT; kind++)
+        if (smt_commands[kind].effect == SMT_QUERY)
+            view.counts.commands[kind] =
+                state->coming[kind] || (state->command && state->command->kind == kind);
+
+    g_autoptr(GString) basis = describe_basis(&view);
+    if (previous && g_string_equal(previous->basis, basis))
+        return smt_eligibility_ref(previous);
+    struct smt_eligibility *eligibility = g_atomic_rc_box_new0(struct smt_eligibility);
+    eligibility->basis = g_steal_pointer(&basis);
+    choose(eligibility, &view, portfolio);
+    return eligibility;
+}
+
+struct smt_eligibility *smt_eligibility_ref(struct smt_eligibility *eligibility)
+{
+    return g_atomic_rc_box_acquire(eligibility);
+}
+
+static void clear_eligibility(void *data)
+{
+    struct smt_eligibility *eligibility = data;
+    eligible_set_done(&eligibility->eligible);
+    text_free(eligibility->basis);
+}
+
+void smt_eligibility_unref(struct smt_eligibility *eligibility)
+{
+    g_atomic_rc_box_release_full(eligibility, clear_eligibility);
+}

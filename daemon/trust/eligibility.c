@@ -1,0 +1,186 @@
+#include "trust/eligibility.h"
+
+#include <sodium.h>
+
+bool constructs_hold(const char *constructs, bool (*has)(const void *, const char *),
+                     const void *input)
+{
+    g_auto(GStrv) names = g_strsplit(constructs, " ", -1);
+    bool found = false;
+    for (char **name = names; *name; name++) {
+        if (!g_str_equal(*name, CONSTRUCT_CONJUNCTION))
+            found = found || (**name && has(input, *name));
+        else if (found)
+            found = false;
+        else
+            return false;
+    }
+    return found;
+}
+
+static const char *first_used(const struct subject *subject, const struct texts *constructs)
+{
+    for (size_t i = 0; i < constructs->count; i++)
+        if (constructs_hold(constructs->items[i], subject->has, subject->input))
+            return constructs->items[i];
+    return NULL;
+}
+
+static bool is_in_logics(const struct subject *subject, const struct texts *logics)
+{
+    return !logics->count || patterns_match(logics, subject->logic, NULL);
+}
+
+/* The first construct of the input that the solver lacks, or NULL. */
+static const char *first_lacking(const struct subject *subject, const struct portfolio *portfolio,
+                                 const struct configuration *configuration)
+{
+    const struct solver *solver = configuration->solver;
+    const char *lacking = first_used(subject, &solver->base.lacks);
+    for (const struct version_note *note = NULL;
+         !lacking && (note = solver_next_note(solver, note));) {
+        if (!is_in_logics(subject, &note->logics))
+            continue;
+        lacking = first_used(subject, &note->lacks);
+        if (!lacking && solver != portfolio->emulated_solver)
+            lacking = first_used(subject, &note->lacks_for_others);
+    }
+    return lacking ? lacking : first_used(subject, &configuration->lacks);
+}
+
+static char *obstacle(const struct config *config, const struct portfolio *portfolio,
+                      const struct subject *subject, const struct configuration *configuration,
+                      bool *lacks)
+{
+    const char *left_out = configuration_left_out(config, configuration);
+    if (left_out)
+        return g_strdup_printf("is left out: %s", left_out);
+    if (!patterns_match(&configuration->logics, subject->logic, NULL))
+        return g_strdup_printf("does not take the %s %s",
+                               subject->kind == KIND_C ? "property" : "logic", subject->logic);
+    const char *lacking = first_lacking(subject, portfolio, configuration);
+    *lacks = lacking;
+    return lacking ? g_strdup_printf("lacks %s", lacking) : NULL;
+}
+
+static bool rule_matches(const struct subject *subject, const struct configuration *configuration,
+                         const struct known_fault *rule)
+{
+    if (!known_fault_applies(rule, configuration) || !is_in_logics(subject, &rule->logics))
+        return false;
+    for (size_t i = 0; i < rule->uses.count; i++)
+        if (!constructs_hold(rule->uses.items[i], subject->has, subject->input))
+            return false;
+    return true;
+}
+
+static void distrust(struct candidate *candidate, const struct known_fault *rule)
+{
+    for (size_t i = 0; i < rule->verdicts.count; i++) {
+        int verdict = verdict_parse(rule->verdicts.items[i]);
+        candidate->distrust[verdict] = rule->why;
+        if (rule->library)
+            candidate->faulty_library[verdict] = g_intern_string(rule->library);
+    }
+}
+
+static struct candidate make_candidate(const struct subject *subject,
+                                       const struct configuration *configuration)
+{
+    struct candidate candidate = {configuration, .suspicions = g_ptr_array_new(),
+                                  .command = configuration_command(configuration)};
+    const struct known_fault *rules = configuration->solver->unsound.items;
+    for (size_t i = 0; i < configuration->solver->unsound.count; i++) {
+        const struct known_fault *rule = &rules[i];
+        if (!rule_matches(subject, configuration, rule))
+            continue;
+        if (rule->cure.count)
+            texts_append(candidate.command, &rule->cure);
+        else if (rule->says.text)
+            g_ptr_array_add(candidate.suspicions, (void *)rule);
+        else
+            distrust(&candidate, rule);
+    }
+    return candidate;
+}
+
+static void clear_candidate(void *data)
+{
+    struct candidate *candidate = data;
+    g_ptr_array_unref(candidate->command);
+    g_ptr_array_unref(candidate->suspicions);
+}
+
+static void digest(struct eligible_set *eligible)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < eligible->candidates->len; i++) {
+        const struct candidate *candidate = eligible_set_at(eligible, i);
+        g_autofree char *command = g_strjoinv("\n", (char **)candidate->command->pdata);
+        for (size_t v = 0; v < VERDICT_COUNT; v++)
+            g_string_append_c(text, candidate->distrust[v] ? '?' : '!');
+        g_string_append_printf(text, "%u %s %s %s\n\n", candidate->suspicions->len,
+                               candidate->configuration->name,
+                               candidate->configuration->solver->version, command);
+    }
+    crypto_generichash(eligible->digest, sizeof eligible->digest, (uint8_t *)text->str, text->len,
+                       NULL, 0);
+}
+
+static char *admit(struct eligible_set *eligible, const struct subject *subject,
+                   const struct configuration *configuration)
+{
+    struct candidate candidate = make_candidate(subject, configuration);
+    char *why = subject->prepare(subject->input, &candidate);
+    if (why)
+        clear_candidate(&candidate);
+    else
+        g_array_append_val(eligible->candidates, candidate);
+    return why;
+}
+
+void eligible_set_choose(struct eligible_set *eligible, const struct config *config,
+                         const struct portfolio *portfolio, const struct subject *subject)
+{
+    g_strlcpy(eligible->logic, subject->logic, sizeof eligible->logic);
+    eligible->candidates = g_array_new(FALSE, FALSE, sizeof(struct candidate));
+    g_array_set_clear_func(eligible->candidates, clear_candidate);
+    g_autoptr(GPtrArray) configurations = portfolio->configurations
+                                              ? g_ptr_array_ref(portfolio->configurations)
+                                              : configurations_all(config);
+    GString *obstacles = g_string_new(NULL), *lacking = g_string_new(NULL);
+    for (size_t i = 0; i < configurations->len; i++) {
+        const struct configuration *configuration = configurations->pdata[i];
+        if (configuration->solver->kind != subject->kind ||
+            (configuration->in_grid && !portfolio->configurations))
+            continue;
+        bool lacks = false;
+        g_autofree char *why = obstacle(config, portfolio, subject, configuration, &lacks);
+        if (!why)
+            why = admit(eligible, subject, configuration);
+        if (!why || (!portfolio->named && configuration != &configuration->solver->base))
+            continue;
+        g_string_append_printf(obstacles, "; %s %s", configuration->name, why);
+        if (lacks)
+            g_string_append_printf(lacking, "; %s %s", configuration->name, why);
+    }
+    eligible->obstacles = g_string_free(obstacles, FALSE);
+    eligible->lacking = g_string_free(lacking, FALSE);
+    digest(eligible);
+}
+
+bool eligible_set_has(const struct eligible_set *eligible,
+                      const struct configuration *configuration)
+{
+    for (size_t i = 0; i < eligible->candidates->len; i++)
+        if (eligible_set_at(eligible, i)->configuration == configuration)
+            return true;
+    return false;
+}
+
+void eligible_set_done(struct eligible_set *eligible)
+{
+    g_clear_pointer(&eligible->candidates, g_array_unref);
+    g_free(eligible->obstacles);
+    g_free(eligible->lacking);
+}
