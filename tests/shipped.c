@@ -1,6 +1,7 @@
 #include "shipped.h"
 
 #include "c/writer.h"
+#include "solve/c_eligibility.h"
 #include "solve/kinds.h"
 
 const struct config *shipped_config(void)
@@ -48,8 +49,7 @@ struct c_task *shipped_task(const char *text, size_t length, struct c_question q
         else
             task->features[c_feature_index(*name)] = 1;
     }
-    g_autoptr(GPtrArray) all = configurations_all(shipped_config());
-    c_task_split(task, shipped_config(), &(struct portfolio){.configurations = all});
+    c_task_split(task);
     return task;
 }
 
@@ -67,8 +67,12 @@ GString *shipped_files(const struct c_goal *goal, const char *solver, size_t pie
 
 const struct candidate *shipped_candidate(const struct c_goal *goal, const char *solver)
 {
-    for (size_t i = 0; i < goal->eligible.candidates->len; i++)
-        if (g_str_equal(eligible_set_at(&goal->eligible, i)->configuration->name, solver))
-            return eligible_set_at(&goal->eligible, i);
-    return NULL;
+    static struct eligible_set eligible;
+    g_autoptr(GPtrArray) all = configurations_all(shipped_config());
+    eligible_set_done(&eligible);
+    c_eligibility_choose(&eligible, goal, shipped_config(),
+                         &(struct portfolio){.configurations = all});
+    size_t index;
+    bool found = eligible_set_find(&eligible, configuration_find(shipped_config(), solver), &index);
+    return found ? eligible_set_at(&eligible, index) : NULL;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "c/task.h"
+#include "trust/eligibility.h"
 
 /* The profiles that come with vsel, as if Z3 4.8.12, cvc5 1.0.3, ESBMC 7.11 with Z3, CBMC 6.6 and
  * Frama-C 25 were installed. */
@@ -15,7 +16,7 @@ struct c_task *shipped_task(const char *text, size_t length, struct c_question q
 /* The files that a verifier gets for a part, written `piece` bytes at a time. */
 GString *shipped_files(const struct c_goal *goal, const char *solver, size_t piece);
 
-/* NULL if the solver is not in the part's lineup. */
+/* NULL if the configuration is not eligible for the goal. It lasts until the next call. */
 const struct candidate *shipped_candidate(const struct c_goal *goal, const char *solver);
 
 #define SHIPPED_MARK "MARK"

@@ -11,6 +11,8 @@
  *
  * It prints a line for each query and for each decision. */
 #include "base/clock.h"
+#include "base/paths.h"
+#include "online/audit_budget.h"
 #include "schedule/replay.h"
 #include "selector/selector_file.h"
 #include "solve/kinds.h"
@@ -61,7 +63,8 @@ static struct selector *open_selector(struct site *site, int64_t id)
 {
     g_autofree char *file = catalog_selector_file(&site->db, id);
     struct selector *selector = NULL;
-    must(file ? selector_open(site->selectors_folder, file, &selector, &error) : 0);
+    must(file ? selector_open(site->selectors_folder, file, kind_feature_names, &selector, &error)
+              : 0);
     return selector;
 }
 
@@ -99,8 +102,9 @@ static void review(struct site *site)
         g_new0(struct configuration, site->truth.solvers->len);
     for (size_t s = 0; s < site->truth.solvers->len; s++)
         configurations[s].shares = (struct weights){{&any, 1}, &one};
-    struct review review = {&site->db, site->selectors_folder, KIND_SMT, site->truth.solvers,
-                            .configurations = configurations};
+    struct review review = {
+        &site->db,          site->selectors_folder, KIND_SMT,
+        kind_feature_names, site->truth.solvers,    .configurations = configurations};
     double started_s = clock_read_s(CLOCK_PROCESS_CPUTIME_ID);
     must(review_run(&review, &error));
     double cpu_s = clock_read_s(CLOCK_PROCESS_CPUTIME_ID) - started_s;
@@ -118,8 +122,8 @@ static double reveal(const struct query *query, size_t solver, double limit_s, d
     bool ends = observation.state > OBSERVATION_CENSORED && observation.time_s <= limit_s;
     bool solves = ends && observation.state == OBSERVATION_SOLVED;
     double time_s = ends ? observation.time_s : limit_s;
-    struct run run = {query->selector_input.entries[solver].name,
-                      query->selector_input.entries[solver].version,
+    struct run run = {query->selector_input.entries[solver].id.name,
+                      query->selector_input.entries[solver].id.version,
                       solves ? RUN_SAT
                       : ends ? RUN_UNKNOWN
                              : RUN_CENSORED,
@@ -141,13 +145,12 @@ static void audit(struct site *site, const struct query *query, const struct rec
     double cpu_s = 0;
     for (size_t s = 0; s < query->selector_input.count; s++)
         cpu_s += limits_s[s] > 0 ? reveal(query, s, limits_s[s], 1, runs) : 0;
-    struct audit audit = {.order = order,
-                          .lanes = served->lanes,
-                          .selector_input = &query->selector_input,
-                          .trial = site->rollout.trial,
-                          .runs = runs};
+    struct audit audit = audit_describe(&order, served, &query->selector_input);
+    audit.trial = site->rollout.trial;
+    audit.runs = runs;
     memcpy(audit.uid, record->uid, sizeof audit.uid);
     audits_write(&site->db, &audit);
+    g_array_unref(audit.eligible);
     audit_budget_settle(&site->budget, &order, cpu_s);
     site->background_s += cpu_s;
     if (rollout_is_due(&site->db, KIND_SMT))
@@ -285,12 +288,11 @@ static void pose(struct site *site, const struct instance *instance,
         instance, {instance->logic, entries, .features = instance->features}, observations};
     double limit_s = instance->limit_s, least_s = INFINITY;
     for (size_t s = 0; s < solvers; s++) {
-        struct dataset_solver solver = dataset_solver_at(&site->truth, s);
+        struct configuration_id solver = dataset_solver_at(&site->truth, s);
         least_s = fmin(least_s, observation_par2(instance->observations[s], limit_s));
         observations[query.selector_input.count] = instance->observations[s];
         if (instance->observations[s].state != OBSERVATION_MISSING)
-            entries[query.selector_input.count++] =
-                (struct selector_candidate){solver.name, solver.version, .share = 1};
+            entries[query.selector_input.count++] = (struct selector_candidate){solver, .share = 1};
     }
     int64_t selector = site->rollout.incumbent;
     double par2 = serve(site, &query);

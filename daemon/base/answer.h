@@ -8,6 +8,7 @@ struct answer {
     enum run_status status;
     bool served;          /* it has replied to everything */
     char *reply;          /* to a query; of a verifier, its counterexample */
+    bool reply_failed;    /* the reply is an error, or `unsupported` */
     char *detail;         /* of an error, a crash or an unknown */
     const char *distrust; /* why this verdict does not count, by what the solver said of it */
 

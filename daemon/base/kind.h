@@ -7,6 +7,9 @@
 /* Of a table, such as an ASlib scenario, there are only imported features and runs. */
 enum kind { KIND_SMT, KIND_C, KIND_TABLE, KIND_COUNT };
 
+/* Gives the names of a kind's features, ended by NULL. */
+typedef const char *const *(*feature_names_of)(enum kind kind);
+
 static inline const char *kind_name(enum kind kind)
 {
     return kind == KIND_TABLE ? "table" : kind == KIND_C ? "c" : "smt";

@@ -1,6 +1,7 @@
 # The clients use this folder too.
 sources = files(
-  'busy_poll.c', 'error.c', 'file.c', 'log.c', 'outcome.c', 'paths.c', 'property.c',
+  'busy_poll.c', 'error.c', 'file.c', 'graph.c', 'log.c', 'outcome.c', 'paths.c', 'property.c',
+  'state_machine.c',
 )
 needs = [glib, declare_dependency(include_directories: includes)]
 base = declare_dependency(

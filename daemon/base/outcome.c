@@ -73,6 +73,13 @@ enum verdict verdict_opposite(enum verdict verdict)
     return opposites[verdict];
 }
 
+enum verdict verdict_join(enum verdict one, enum verdict other)
+{
+    if (one == VERDICT_UNKNOWN || other == VERDICT_UNKNOWN)
+        return one == VERDICT_UNKNOWN ? other : one;
+    return one == other ? one : VERDICT_CONFLICT;
+}
+
 int verdict_weight(enum verdict verdict)
 {
     static const int weights[VERDICT_COUNT] = {
@@ -128,15 +135,11 @@ void check_result_conclude(struct check_result *check)
         const struct run *run = &g_array_index(check->runs, struct run, i);
         if (!run->trusted || run->status == RUN_SOLVED)
             continue;
-        if (fastest && fastest->status != run->status) {
-            check->verdict = VERDICT_CONFLICT;
-            return;
-        }
+        check->verdict = verdict_join(check->verdict, run_status_verdict(run->status));
         if (!fastest || run->wall_s < fastest->wall_s)
             fastest = run;
     }
-    if (fastest) {
-        check->verdict = run_status_verdict(fastest->status);
+    if (fastest && check->verdict != VERDICT_CONFLICT) {
         check->solver = fastest->solver;
         check->wall_s = fastest->wall_s;
     }

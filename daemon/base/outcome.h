@@ -34,21 +34,22 @@ enum run_status {
 
 /* One solver's work on one check. Times leave out time spent suspended. */
 struct run {
-    const char *solver; /* this and `version` are interned */
-    const char *version;
+    const char *solver, *version; /* of its configuration; both interned */
     enum run_status status;
     bool trusted; /* its verdict counts on its own */
     double cpu_s;
     double wall_s;
     uint64_t peak_bytes;
     double launch_probability;
-    bool audit;       /* it was made afterwards, in the background */
-    const char *host; /* interned; NULL for this one */
+    bool audit;        /* it was made afterwards, in the background */
+    const char *host;  /* interned; NULL for this one */
+    const char *flags; /* as in struct configuration_id */
 };
 
 struct check_result {
     enum verdict verdict;
-    const char *solver; /* interned; whose verdict it is, or NULL */
+    const char *solver;    /* interned; whose verdict it is, or NULL */
+    const char *confirmer; /* interned; without whom the verdict would not count, or NULL */
     bool cached;
     double wall_s;
     double core_s; /* that a live race was granted, used or not */
@@ -67,6 +68,10 @@ int run_status_parse(const char *name);
 enum verdict run_status_verdict(enum run_status status);
 bool verdict_is_decided(enum verdict verdict);
 enum verdict verdict_opposite(enum verdict verdict); /* unknown, unless it is decided */
+
+/* What two verdicts on the same check come to: a conflict if both are decided and they differ. An
+ * unknown adds nothing, and a conflict stays one. */
+enum verdict verdict_join(enum verdict one, enum verdict other);
 
 /* Of a task's parts, the heaviest gives its verdict: one violation is enough, and a proof needs
  * all. */

@@ -1,6 +1,8 @@
 /* Where vsel's files are. The caller frees each path with g_free. */
 #pragma once
 
+#define SELECTOR_FOLDER "models" /* in the daemon's state folder */
+
 #define PATH_SYSTEM_SOCKET "/run/vsel/vsel.sock"
 #define PATH_SYSTEM_STATE "/var/lib/vsel"
 #define PATH_SYSTEM_CONFIG "/etc/vsel/vseld.yaml"

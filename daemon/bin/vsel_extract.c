@@ -1,6 +1,7 @@
 /* vsel-extract -m32|-m64 ENTRY FILE...: prints the features of a preprocessed program, as
  * c/features.h says. libclang is large and can crash, so it stays out of the daemon. */
 #include "c/extract/feature_counts.h"
+#include "c/extract/tree_reader.h"
 #include "c/extract/uses.h"
 
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #include "base/nesting.h"
 #include "base/paths.h"
 #include "build_config.h"
-#include "server/server.h"
+#include "server/lifecycle.h"
 
 #include <fcntl.h>
 #include <sodium.h>
@@ -57,6 +57,7 @@ static void settle_paths(struct server_options *options)
 static int parse_options(int argc, char **argv, struct server_options *options)
 {
     gboolean on_demand = FALSE, as_job = FALSE, system = FALSE, version = FALSE;
+    g_autofree char *log_level = NULL;
     options->cores = G_MININT;
     const GOptionEntry entries[] = {
         {"socket", 0, 0, G_OPTION_ARG_FILENAME, &options->socket,
@@ -72,6 +73,8 @@ static int parse_options(int argc, char **argv, struct server_options *options)
          NULL},
         {"on-demand", 0, 0, G_OPTION_ARG_NONE, &on_demand,
          "Go into the background, log to the state folder, and exit when idle", NULL},
+        {"log-level", 0, 0, G_OPTION_ARG_STRING, &log_level,
+         "info (the default), or debug to follow each request through its states", "LEVEL"},
         {"as-job", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &as_job, NULL, NULL},
         {"doubt", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_FILENAME_ARRAY, &options->quarantines, NULL,
          NULL},
@@ -91,6 +94,12 @@ static int parse_options(int argc, char **argv, struct server_options *options)
     if (version) {
         puts("vseld " VSEL_VERSION);
         exit(0);
+    }
+    if (log_level && g_ascii_strcasecmp(log_level, "debug") == 0) {
+        log_enable_debug();
+    } else if (log_level && g_ascii_strcasecmp(log_level, "info") != 0) {
+        log_line("--log-level must be info or debug");
+        return -EINVAL;
     }
     if (options->cores == G_MININT) {
         options->cores = 0;
@@ -151,20 +160,20 @@ static void prepare_process(struct server_options *options)
 
 static int serve(const struct server_options *options)
 {
-    static struct server server;
+    static struct daemon vseld;
     struct error error;
     int r = sodium_init() < 0 ? error_set(&error, -EIO, "cannot start libsodium")
-                              : server_start(&server, uv_default_loop(), options, &error);
+                              : daemon_start(&vseld, uv_default_loop(), options, &error);
     if (r < 0) {
         log_line("%s", error.message);
         return r == -EINVAL || r == -ENOENT ? EXIT_USAGE : EXIT_FAILED;
     }
     if (options->on_demand)
         leave_caller(options->state_dir);
-    log_line("listening on %s with %u cores", options->socket, server.scheduler.cores);
-    uv_run(server.loop, UV_RUN_DEFAULT);
-    server_done(&server);
-    uv_loop_close(server.loop);
+    log_line("listening on %s with %u cores", options->socket, vseld.server.scheduler.cores);
+    uv_run(vseld.server.loop, UV_RUN_DEFAULT);
+    daemon_done(&vseld);
+    uv_loop_close(vseld.server.loop);
     return 0;
 }
 

@@ -131,19 +131,6 @@ static void read_verdict(const struct reading *r, const char *verdict, struct an
         answer->status = RUN_TRUE;
 }
 
-static const char *find_distrust(const struct candidate *candidate, const char *text,
-                                 enum verdict verdict)
-{
-    for (size_t i = 0; i < candidate->suspicions->len; i++) {
-        const struct known_fault *rule = candidate->suspicions->pdata[i];
-        for (size_t v = 0; v < rule->verdicts.count; v++)
-            if (verdict_parse(rule->verdicts.items[v]) == (int)verdict &&
-                pattern_matches(&rule->says, text))
-                return rule->why;
-    }
-    return NULL;
-}
-
 static char *last_line(const char *text)
 {
     const char *end = text + strlen(text);
@@ -153,18 +140,17 @@ static char *last_line(const char *text)
     return end > text ? detail_of(start ? start : text) : NULL;
 }
 
-void c_read_output(const struct c_goal *goal, const struct candidate *candidate,
+void c_read_output(const struct c_goal *goal, const struct verifier *verifier,
                    const struct c_output *output, struct answer *answer)
 {
-    const struct verifier *verifier = &candidate->configuration->solver->verifier;
+
     struct reading r = {verifier, verifier_setup(verifier, goal->property), output};
     g_autoptr(GPtrArray) verdicts = find_all(&r, OUTPUT_VERDICT, output->text, 0);
     bool usual_exit = output->exit_status == (int)verifier->proof_exit ||
                       output->exit_status == (int)verifier->refutation_exit;
     if (usual_exit && verdicts->len) {
         read_verdict(&r, verdicts->pdata[verdicts->len - 1], answer);
-        answer->distrust =
-            find_distrust(candidate, output->text, run_status_verdict(answer->status));
+
     } else if ((answer->detail = first_detail(&r, OUTPUT_REJECTION))) {
         answer->status = RUN_ERROR;
     } else {

@@ -12,5 +12,5 @@ struct c_output {
 };
 
 /* Fills in an empty answer. Its status is RUN_CRASH if the output says nothing that is known. */
-void c_read_output(const struct c_goal *goal, const struct candidate *candidate,
+void c_read_output(const struct c_goal *goal, const struct verifier *verifier,
                    const struct c_output *output, struct answer *answer);

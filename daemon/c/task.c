@@ -1,7 +1,5 @@
 #include "c/task.h"
 
-#include "c/constructs.h"
-
 #include <errno.h>
 #include <sodium.h>
 
@@ -74,14 +72,14 @@ static void hash_units(crypto_generichash_state *hash, const struct c_source *so
 static void make_key(struct c_task *task)
 {
     crypto_generichash_state hash;
-    crypto_generichash_init(&hash, NULL, 0, C_KEY_BYTES);
+    crypto_generichash_init(&hash, NULL, 0, KEY_BYTES);
     hash_units(&hash, &task->source);
     hash_text(&hash, task->question.ilp32 ? "ILP32" : "LP64");
     hash_text(&hash, task->question.entry);
     for (size_t i = HARMLESS; i < task->watched->len; i++)
         hash_text(&hash, task->watched->pdata[i]);
     hash_text(&hash, "");
-    crypto_generichash_final(&hash, task->key, C_KEY_BYTES);
+    crypto_generichash_final(&hash, task->key, KEY_BYTES);
 }
 
 int c_task_new(GString *text, GArray *unit_ends, const struct c_question *question,
@@ -114,10 +112,6 @@ int c_task_new(GString *text, GArray *unit_ends, const struct c_question *questi
 static void clear_task(void *data)
 {
     struct c_task *task = data;
-    for (size_t i = 0; i < task->goal_count; i++)
-        eligible_set_done(&task->goals[i].eligible);
-    for (size_t i = 0; i < task->probe_count; i++)
-        eligible_set_done(&task->probes[i].eligible);
     g_free(task->goals);
     g_clear_pointer(&task->uses, g_hash_table_unref);
     g_free(task->unread);
@@ -232,8 +226,10 @@ enum c_rewrite c_goal_rewrite(const struct c_goal *goal, size_t index)
         return C_KEEP;
     /* With one thread it means nothing, and not every verifier can read it. */
     if (name == ATOMIC)
-        return mention->kind == C_MENTION_CLOSE || c_goal_has(goal, "thread_starts") ? C_KEEP
-                                                                                     : C_MAKE_PLAIN;
+        return mention->kind == C_MENTION_CLOSE || goal->features[C_thread_starts] > 0 ||
+                       task->unread
+                   ? C_KEEP
+                   : C_MAKE_PLAIN;
     if (name >= HARMLESS)
         return is_defined(task, name) || mention->kind == C_MENTION_CLOSE ||
                        mention->kind == C_MENTION_EMPTY
@@ -259,64 +255,19 @@ enum c_rewrite c_goal_rewrite(const struct c_goal *goal, size_t index)
     return target || !is_defined(task, name) ? C_STOP : C_KEEP;
 }
 
-/* A call through a pointer is not rewritten, so no verifier would see it as a violation. */
-static const char *escaping_target(const struct c_goal *goal)
+bool c_goal_target_escapes(const struct c_goal *goal)
 {
     const struct c_task *task = goal->task;
     for (size_t i = 0; i < task->source.mentions->len; i++) {
         const struct c_mention *mention = mention_at(task, i);
         if (mention->kind == C_MENTION_OTHER && !is_assertion(task, mention->name) &&
             is_target(task, goal->property, mention->name))
-            return task->watched->pdata[mention->name];
+            return true;
     }
-    return NULL;
+    return false;
 }
 
-struct choice {
-    const struct c_goal *goal;
-    const char *escaping;
-};
-
-static bool choice_has(const void *input, const char *construct)
-{
-    return c_goal_has(((const struct choice *)input)->goal, construct);
-}
-
-static char *prepare(const void *input, struct candidate *candidate)
-{
-    const struct choice *choice = input;
-    const struct c_task *task = choice->goal->task;
-    const struct verifier *verifier = &candidate->configuration->solver->verifier;
-    const struct property_setup *setup = verifier_setup(verifier, choice->goal->property);
-    if (!setup)
-        return g_strdup_printf("does not take the property %s", choice->goal->eligible.logic);
-    if (task->obstacle)
-        return g_strdup("cannot model it");
-    if (choice->escaping)
-        candidate->distrust[VERDICT_TRUE] =
-            "the program uses its error function other than by calling it";
-    candidate->futile =
-        candidate->distrust[VERDICT_TRUE] &&
-        (candidate->distrust[VERDICT_FALSE] || !verifier->patterns[OUTPUT_REFUTATION].text);
-
-    GPtrArray *command = candidate->command;
-    bool strict = c_goal_is_strict(choice->goal) && setup->strict_flags.count;
-    texts_append(command, strict ? &setup->strict_flags : &setup->flags);
-    texts_append(command, task->question.ilp32 ? &verifier->ilp32_flags : &verifier->lp64_flags);
-    if (verifier->entry_flags.count && !g_str_equal(task->question.entry, "main")) {
-        texts_append(command, &verifier->entry_flags);
-        g_ptr_array_add(command, (char *)task->question.entry);
-    }
-    if (task->question.wants_witness && !choice->goal->probe)
-        texts_append(command, &verifier->witness_flags);
-    texts_append(command, &verifier->file_flags);
-    for (size_t unit = 0; unit < task->source.unit_ends->len; unit++)
-        g_ptr_array_add(command, (char *)c_unit_name(unit));
-    return NULL;
-}
-
-static void complete_goal(struct c_goal *goal, size_t calls, const struct config *config,
-                          const struct portfolio *portfolio)
+static void complete_goal(struct c_goal *goal, size_t calls)
 {
     const struct c_task *task = goal->task;
     memcpy(goal->features, task->features, sizeof goal->features);
@@ -330,16 +281,10 @@ static void complete_goal(struct c_goal *goal, size_t calls, const struct config
     g_autofree char *which =
         g_strdup_printf("%s %u/%u %s%.*s", property_name(goal->property), goal->number, goal->count,
                         target, (int)goal->probe, "??");
-    crypto_generichash(goal->key, C_KEY_BYTES, (uint8_t *)which, strlen(which), task->key,
-                       C_KEY_BYTES);
-    struct choice choice = {goal, escaping_target(goal)};
-    eligible_set_choose(
-        &goal->eligible, config, portfolio,
-        &(struct subject){KIND_C, property_name(goal->property), &choice, choice_has, prepare});
+    crypto_generichash(goal->key, KEY_BYTES, (uint8_t *)which, strlen(which), task->key, KEY_BYTES);
 }
 
-static void add_goals(struct c_task *task, enum property property, const struct config *config,
-                      const struct portfolio *portfolio)
+static void add_goals(struct c_task *task, enum property property)
 {
     g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (uint32_t i = 0; i < task->source.mentions->len; i++)
@@ -358,7 +303,7 @@ static void add_goals(struct c_task *task, enum property property, const struct 
                                 end < calls->len ? g_array_index(calls, uint32_t, end) : UINT32_MAX,
                                 k + 1,
                                 .count = count};
-        complete_goal(goal, end - first, config, portfolio);
+        complete_goal(goal, end - first);
     }
 }
 
@@ -383,12 +328,11 @@ static bool is_error_call(const struct c_task *task, uint32_t name)
     return is_target(task, PROPERTY_ASSERTIONS, name) && !is_assertion(task, name);
 }
 
-static void add_probe(struct c_task *task, enum c_probe probe, const struct config *config,
-                      const struct portfolio *portfolio)
+static void add_probe(struct c_task *task, enum c_probe probe)
 {
     struct c_goal *goal = &task->probes[task->probe_count++];
     *goal = (struct c_goal){task, PROPERTY_ASSERTIONS, 0, UINT32_MAX, 1, 1, .probe = probe};
-    complete_goal(goal, 1, config, portfolio);
+    complete_goal(goal, 1);
 }
 
 /* Whether the probe would see every way in which the program is meant to end. */
@@ -404,20 +348,18 @@ static bool ends_plainly(const struct c_task *task)
 
 /* It is normal that no run reaches an error function, or the end of a program that loops forever.
  */
-static void add_probes(struct c_task *task, const struct config *config,
-                       const struct portfolio *portfolio)
+static void add_probes(struct c_task *task)
 {
     if (!calls_any(task, is_assumption))
         return;
     if (task->question.properties == 1U << PROPERTY_ASSERTIONS && calls_any(task, is_assertion) &&
         !calls_any(task, is_error_call))
-        add_probe(task, C_PROBE_ASSERTIONS, config, portfolio);
+        add_probe(task, C_PROBE_ASSERTIONS);
     if (ends_plainly(task))
-        add_probe(task, C_PROBE_END, config, portfolio);
+        add_probe(task, C_PROBE_END);
 }
 
-void c_task_split(struct c_task *task, const struct config *config,
-                  const struct portfolio *portfolio)
+void c_task_split(struct c_task *task)
 {
     const GArray *obstacles = task->source.obstacles;
     for (size_t i = 0; !task->obstacle && i < obstacles->len; i++) {
@@ -430,8 +372,8 @@ void c_task_split(struct c_task *task, const struct config *config,
         task->obstacle =
             "vsel cannot model this build's floating point, which keeps excess precision; "
             "build with -ffp-contract=off, and for 32 bits with -msse2 -mfpmath=sse";
-    add_probes(task, config, portfolio);
+    add_probes(task);
     for (enum property property = 0; property < PROPERTY_COUNT; property++)
         if (task->question.properties >> property & 1)
-            add_goals(task, property, config, portfolio);
+            add_goals(task, property);
 }

@@ -2,11 +2,12 @@
  * with a lineup of its own, and the task holds if every part does. Any thread. */
 #pragma once
 
+#include "base/key.h"
 #include "c/features.h"
 #include "c/source.h"
-#include "trust/eligibility.h"
+#include "config/config.h"
 
-enum { C_MAX_UNITS = 4096, C_MAX_GOALS = 256, C_MAX_HARMLESS = 1024, C_KEY_BYTES = 32 };
+enum { C_MAX_UNITS = 4096, C_MAX_GOALS = 256, C_MAX_HARMLESS = 1024 };
 
 struct c_question {
     unsigned properties; /* a bit for each */
@@ -31,8 +32,8 @@ struct c_goal {
     uint32_t first_call, end_call; /* the calls that it checks, as indices of mentions */
     uint32_t number, count;        /* among the parts of its property, from 1 */
     float features[C_FEATURE_COUNT];
-    uint8_t key[C_KEY_BYTES];
-    struct eligible_set eligible;
+    uint8_t key[KEY_BYTES];
+
     enum c_probe probe;
 };
 
@@ -41,7 +42,7 @@ struct c_task {
     GStringChunk *names; /* the question's texts */
     GPtrArray *watched;  /* the names that the source's mentions refer to */
     struct c_source source;
-    uint8_t key[C_KEY_BYTES];
+    uint8_t key[KEY_BYTES];
 
     float features[C_FEATURE_COUNT];
     GHashTable *uses; /* a set: what vsel-extract says that the reachable code uses; or NULL */
@@ -77,8 +78,17 @@ void c_task_unref(struct c_task *task); /* NULL does no harm */
 int c_task_take_features(struct c_task *task, const char *printed, struct error *error);
 
 /* Makes the parts, once the features are there or `unread` is set. */
-void c_task_split(struct c_task *task, const struct config *config,
-                  const struct portfolio *portfolio);
+void c_task_split(struct c_task *task);
+
+/* The task's goals, and after them its probes. */
+static inline const struct c_goal *c_task_goal(const struct c_task *task, size_t index)
+{
+    return index < task->goal_count ? &task->goals[index] : &task->probes[index - task->goal_count];
+}
+
+/* Whether the program uses its error function other than by calling it. A call through a pointer is
+ * not rewritten, so no verifier would see it as a violation. */
+bool c_goal_target_escapes(const struct c_goal *goal);
 
 enum c_rewrite c_goal_rewrite(const struct c_goal *goal, size_t index);
 

@@ -1,13 +1,15 @@
 #include "cache/cache.h"
 
+#include <sodium.h>
+
 enum { TABLE_BYTES_PER_ITEM = 48, LARGEST_PART = 8 };
 
 struct item {
-    uint8_t key[SMT_KEY_BYTES];
+    uint8_t key[KEY_BYTES];
     GList link;
     size_t bytes;
     struct cached value;
-    char text[];
+    char texts[]; /* the value's reply, and then its place */
 };
 
 struct shelf {
@@ -25,7 +27,7 @@ static guint hash_key(const void *key)
 
 static gboolean same_key(const void *one, const void *other)
 {
-    return memcmp(one, other, SMT_KEY_BYTES) == 0;
+    return memcmp(one, other, KEY_BYTES) == 0;
 }
 
 static void free_shelf(void *shelf)
@@ -70,7 +72,7 @@ static struct shelf *shelf_of(struct cache *cache, uint32_t user, size_t bytes)
     return shelf;
 }
 
-const struct cached *cache_get(struct cache *cache, uint32_t user, const uint8_t key[SMT_KEY_BYTES])
+const struct cached *cache_get(struct cache *cache, uint32_t user, const uint8_t key[KEY_BYTES])
 {
     struct shelf *shelf = shelf_of(cache, user, 0);
     struct item *item = g_hash_table_lookup(shelf->items, key);
@@ -81,7 +83,7 @@ const struct cached *cache_get(struct cache *cache, uint32_t user, const uint8_t
     return &item->value;
 }
 
-void cache_drop(struct cache *cache, uint32_t user, const uint8_t key[SMT_KEY_BYTES])
+void cache_drop(struct cache *cache, uint32_t user, const uint8_t key[KEY_BYTES])
 {
     struct shelf *shelf = shelf_of(cache, user, 0);
     struct item *item = g_hash_table_lookup(shelf->items, key);
@@ -89,16 +91,25 @@ void cache_drop(struct cache *cache, uint32_t user, const uint8_t key[SMT_KEY_BY
         remove_item(shelf, item);
 }
 
-void cache_put(struct cache *cache, uint32_t user, const uint8_t key[SMT_KEY_BYTES],
+static size_t size_of(const char *text)
+{
+    return text ? strlen(text) + 1 : 0;
+}
+
+void cache_put(struct cache *cache, uint32_t user, const uint8_t key[KEY_BYTES],
                const struct cached *value)
 {
-    size_t size = sizeof(struct item) + strlen(value->text) + 1;
+    size_t reply_bytes = size_of(value->reply), place_bytes = size_of(value->place);
+    size_t size = sizeof(struct item) + reply_bytes + place_bytes;
     if (size > cache->bytes_per_user / LARGEST_PART) /* one model must not push out all verdicts */
         return;
     struct item *item = g_malloc(size);
     *item = (struct item){.link.data = item, .bytes = size + TABLE_BYTES_PER_ITEM, .value = *value};
-    memcpy(item->key, key, SMT_KEY_BYTES);
-    item->value.text = memcpy(item->text, value->text, size - sizeof *item);
+    memcpy(item->key, key, KEY_BYTES);
+    if (value->reply)
+        item->value.reply = memcpy(item->texts, value->reply, reply_bytes);
+    if (value->place)
+        item->value.place = memcpy(item->texts + reply_bytes, value->place, place_bytes);
 
     cache_drop(cache, user, key);
     struct shelf *shelf = shelf_of(cache, user, item->bytes);
@@ -107,11 +118,11 @@ void cache_put(struct cache *cache, uint32_t user, const uint8_t key[SMT_KEY_BYT
     g_hash_table_insert(shelf->items, item->key, item);
 }
 
-void cache_extend_key(uint8_t key[SMT_KEY_BYTES], const void *bytes, size_t length)
+void cache_extend_key(uint8_t key[KEY_BYTES], const void *bytes, size_t length)
 {
     crypto_generichash_state hash;
-    crypto_generichash_init(&hash, NULL, 0, SMT_KEY_BYTES);
-    crypto_generichash_update(&hash, key, SMT_KEY_BYTES);
+    crypto_generichash_init(&hash, NULL, 0, KEY_BYTES);
+    crypto_generichash_update(&hash, key, KEY_BYTES);
     crypto_generichash_update(&hash, bytes, length);
-    crypto_generichash_final(&hash, key, SMT_KEY_BYTES);
+    crypto_generichash_final(&hash, key, KEY_BYTES);
 }

@@ -2,8 +2,8 @@
  * which the least recently used go first. Loop thread only. */
 #pragma once
 
+#include "base/key.h"
 #include "base/outcome.h"
-#include "smt/state.h"
 
 struct cache {
     GHashTable *users;
@@ -12,10 +12,11 @@ struct cache {
 
 struct cached {
     enum verdict verdict;
-    const char *solver; /* interned */
+    const char *solver, *confirmer; /* as in struct check_result */
     double wall_s;
-    uint8_t seed[SMT_KEY_BYTES]; /* of the keys of the replies that go with this verdict */
-    const char *text; /* of a check, the solvers that agreed; of a follow-up, its reply */
+    uint8_t seed[KEY_BYTES]; /* the keys of the replies that go with this verdict start from it */
+    const char *reply;       /* a counterexample, or the reply to a command; or NULL */
+    const char *place;       /* of a violation, or NULL */
 };
 
 void cache_init(struct cache *cache, uint64_t bytes_per_user);
@@ -24,11 +25,10 @@ void cache_done(struct cache *cache);
 void cache_clear(struct cache *cache);
 
 /* Valid until the cache next changes; or NULL. */
-const struct cached *cache_get(struct cache *cache, uint32_t user,
-                               const uint8_t key[SMT_KEY_BYTES]);
-void cache_put(struct cache *cache, uint32_t user, const uint8_t key[SMT_KEY_BYTES],
+const struct cached *cache_get(struct cache *cache, uint32_t user, const uint8_t key[KEY_BYTES]);
+void cache_put(struct cache *cache, uint32_t user, const uint8_t key[KEY_BYTES],
                const struct cached *value);
-void cache_drop(struct cache *cache, uint32_t user, const uint8_t key[SMT_KEY_BYTES]);
+void cache_drop(struct cache *cache, uint32_t user, const uint8_t key[KEY_BYTES]);
 
 /* Makes `key` the key of what it stood for followed by `bytes`. */
-void cache_extend_key(uint8_t key[SMT_KEY_BYTES], const void *bytes, size_t length);
+void cache_extend_key(uint8_t key[KEY_BYTES], const void *bytes, size_t length);

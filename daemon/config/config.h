@@ -6,7 +6,7 @@
 
 #define MIB ((uint64_t)1024 * 1024)
 
-enum { CONFIG_MAX_CORES = 4096 };
+enum { CONFIG_MAX_CORES = 4096, CONFIG_MAX_LOGIC = 64 /* bytes of a name, with its end */ };
 
 /* config/vseld.yaml explains each. */
 struct settings {
@@ -36,6 +36,14 @@ struct settings {
     struct texts sandbox_reads;
     const char *submit_group, *admin_group; /* or NULL */
 };
+
+/* The memory that one run may take. `asked_mib` can only lower it, and is 0 for no wish. */
+static inline uint64_t settings_run_memory_bytes(const struct settings *settings,
+                                                 unsigned asked_mib)
+{
+    unsigned site_mib = settings->run_memory_mib ? settings->run_memory_mib : settings->memory_mib;
+    return (asked_mib ? MIN(asked_mib, site_mib) : site_mib) * MIB;
+}
 
 struct config {
     struct settings settings;

@@ -25,10 +25,3 @@ struct grid {
 };
 
 /* The keys of `grid`, whose target is a struct profile. */
-extern const struct field grid_fields[];
-
-struct solver;
-
-/* Fills in the profile's grid_solvers; `memory` takes what they need. Returns false if there would
- * be more than GRID_MAX_SOLVERS. */
-bool grid_expand(struct solver *solver, GPtrArray *memory);

@@ -1,5 +1,5 @@
 sources = files(
-  'config.c', 'grid.c', 'schema.c', 'solver.c', 'stand_in.c', 'verifier.c',
+  'config.c', 'constructs.c', 'schema.c', 'solver.c', 'solver_grid.c', 'stand_in.c', 'verifier.c',
 )
 needs = [base, yaml]
 config = declare_dependency(

@@ -188,7 +188,7 @@ static int read_field(struct loader *loader, const yaml_node_t *node, const char
     case FIELD_WEIGHTS:
         return read_weights(loader, node, key, field, out);
     case FIELD_GROUP:
-        return read_mapping(loader, node, key, field->fields, target);
+        return read_mapping(loader, node, key, field->fields, out);
     case FIELD_LIST:
         return read_list(loader, node, key, field, out);
     case FIELD_NAMED:

@@ -17,7 +17,7 @@ enum field_type {
     FIELD_TEXT,    /* const char * */
     FIELD_TEXTS,   /* struct texts; a lone text is a list of one */
     FIELD_WEIGHTS, /* struct weights: a mapping of texts to numbers from min to max */
-    FIELD_GROUP,   /* a nested mapping, whose `fields` belong to the same struct */
+    FIELD_GROUP,   /* a nested mapping, whose `fields` count their offsets from `offset` */
     FIELD_LIST,    /* struct list: mappings of `fields`, each read into `item_size` bytes */
     FIELD_NAMED,   /* the same, from a mapping; an item starts with its key, a const char * */
 };

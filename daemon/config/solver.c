@@ -1,6 +1,6 @@
-#include "config/solver.h"
+#include "config/solver_internal.h"
 
-#include "trust/eligibility.h"
+#include "config/constructs.h"
 
 #include <fnmatch.h>
 
@@ -184,14 +184,25 @@ static const struct field profile_fields[] = {
     {"replies", FIELD_LIST, IN_PROFILE(replies), .fields = format_rule_fields,
      .item_size = sizeof(struct format_rule)},
     {"grid", FIELD_GROUP, .fields = grid_fields},
-    {"verifier", FIELD_GROUP, .fields = verifier_fields},
+    {"verifier", FIELD_GROUP, IN_PROFILE(verifier), .fields = verifier_fields},
     {0},
 };
 
-static void link_solver(struct configuration *configuration, const struct solver *solver)
+static const char *intern_flags(const struct configuration *configuration)
+{
+    g_autoptr(GPtrArray) words = g_ptr_array_new_null_terminated(0, NULL, TRUE);
+    texts_append(words, &configuration->solver->command);
+    texts_append(words, &configuration->flags);
+    g_autofree char *joined = g_strjoinv(" ", (char **)words->pdata + 1);
+    g_autofree char *bracketed = g_strconcat("[", joined, "]", NULL);
+    return g_intern_string(bracketed);
+}
+
+static void link_configuration(struct configuration *configuration, const struct solver *solver)
 {
     configuration->solver = solver;
     configuration->name = g_intern_string(configuration->name);
+    configuration->all_flags = intern_flags(configuration);
     if (!configuration->logics.count)
         configuration->logics = solver->base.logics;
 }
@@ -237,7 +248,7 @@ int profile_parse(struct solver *solver, const GString *text, const struct profi
         return error_set(error, -EINVAL, "%s:%u: grid.axes: a grid can have at most %d solvers",
                          solver->path, solver->grid.line, GRID_MAX_SOLVERS);
     for (size_t i = 0; i < solver_configuration_count(solver); i++)
-        link_solver((struct configuration *)solver_configuration(solver, i), solver);
+        link_configuration((struct configuration *)solver_configuration(solver, i), solver);
     if (solver->error_pattern)
         solver->error_regex = g_regex_new(solver->error_pattern, G_REGEX_RAW, 0, NULL);
     verifier_link(&solver->verifier);

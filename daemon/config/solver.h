@@ -19,6 +19,9 @@ struct configuration {
     bool in_grid;       /* it runs only when it is asked for, or when a model has chosen it */
     struct texts needs; /* words that the program must list among what it offers */
     const struct solver *solver;
+    /* Its flags and those of its solver's command, in brackets; interned. With its name and its
+     * solver's version, they identify it in the run log and in selectors. */
+    const char *all_flags;
 };
 
 /* What holds for only some versions of a program. */

@@ -1,7 +1,5 @@
 #include "config/verifier.h"
 
-#include "config/solver.h"
-
 #define REGEX_FLAGS (G_REGEX_RAW | G_REGEX_MULTILINE)
 
 const char *pattern_check(const char *text, const void *context)
@@ -52,7 +50,7 @@ static const char *check_two_groups(const char *text, const void *context)
 }
 
 #define IN_SETUP(member) offsetof(struct property_setup, member)
-#define AT(member) offsetof(struct solver, verifier.member)
+#define AT(member) offsetof(struct verifier, member)
 #define PATTERN(name) FIELD_TEXT, AT(patterns[OUTPUT_##name].text)
 
 static const struct field property_fields[] = {

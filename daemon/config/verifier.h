@@ -45,7 +45,7 @@ struct verifier {
 /* Stands for a run's secret in `violation`. */
 #define VERIFIER_MARK "{mark}"
 
-/* The keys of `verifier`, whose target is a struct profile. */
+/* The keys of `verifier`, whose target is a struct verifier. */
 extern const struct field verifier_fields[];
 
 void verifier_link(struct verifier *verifier);

@@ -1,5 +1,7 @@
+/* One supervised program of the process pool: its pipes, its limits and what it has used. */
+#include "base/state_machine.h"
 #include "exec/proc.h"
-#include "exec/process_internal.h"
+#include "exec/process_pool_internal.h"
 
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -22,15 +24,33 @@ static void on_watch_closed(uv_handle_t *handle)
     g_free(process);
 }
 
-static void release_if_unused(struct process *process)
+static void set_state(struct process *process, enum process_state state)
 {
-    if (process->closed && process->reaped && !uv_is_closing((uv_handle_t *)process->watches))
-        for (size_t i = 0; i < WATCH_COUNT; i++)
-            uv_close((uv_handle_t *)&process->watches[i], on_watch_closed);
+    static const struct state_info states[] = {
+        [PROCESS_STARTING] = {"starting", TO(PROCESS_RUNNING)},
+        [PROCESS_RUNNING] = {"running", TO(PROCESS_SUSPENDED) | TO(PROCESS_ENDING)},
+        [PROCESS_SUSPENDED] = {"suspended", TO(PROCESS_RUNNING) | TO(PROCESS_ENDING)},
+        [PROCESS_ENDING] = {"ending", TO(PROCESS_ENDED) | TO(PROCESS_ABANDONED)},
+        [PROCESS_ENDED] = {"ended", TO(PROCESS_GONE)},
+        [PROCESS_ABANDONED] = {"abandoned", TO(PROCESS_GONE)},
+        [PROCESS_GONE] = {"gone", 0},
+    };
+    static const struct state_machine machine = {"process", states};
+    state_move(&machine, process->state, state, process->limits.request, process->name);
+    process->state = state;
+    for (size_t i = 0; state == PROCESS_GONE && i < WATCH_COUNT; i++)
+        uv_close((uv_handle_t *)&process->watches[i], on_watch_closed);
+}
+
+static bool is_alive(const struct process *process)
+{
+    return process->state == PROCESS_RUNNING || process->state == PROCESS_SUSPENDED;
 }
 
 void process_stop(struct process *process, enum run_status cause)
 {
+    if (is_alive(process))
+        set_state(process, PROCESS_ENDING);
     if (process->cause == RUN_CRASH)
         process->cause = cause;
     shutdown(process->spawned.control_socket, SHUT_WR);
@@ -162,26 +182,28 @@ static void on_exit_watch(uv_poll_t *watch, int status, int events)
                                                                   exited ? WEXITSTATUS(how) : -1,
                                                                   process->report.collected_bytes});
     }
-    process->reaped = true;
-    release_if_unused(process);
+    set_state(process, process->state == PROCESS_ABANDONED ? PROCESS_GONE : PROCESS_ENDED);
 }
 
-int process_start(struct process_pool *pool, char *const *command, struct process_limits limits,
+int process_start(struct executor *executor, char *const *command, struct process_limits limits,
                   const struct process_events *events, void *owner, struct process **out,
                   struct error *error)
 {
+    struct process_pool *pool = (struct process_pool *)executor;
     struct spawned spawned;
     int r = process_pool_has_room(pool) ? spawn_supervised(pool->supervisor, pool->sandbox, command,
                                                            limits, &spawned, error)
                                         : -EMFILE;
     if (r < 0) {
         pool_note_refusal(pool, -r);
-        *error = pool->refusal;
+        *error = executor->refusal;
         return -EBUSY;
     }
 
     struct process *process = g_new(struct process, 1);
+    g_autofree char *name = g_path_get_basename(command[0]);
     *process = (struct process){
+        .name = g_intern_string(name),
         .pool = pool,
         .link.data = process,
         .events = events,
@@ -204,15 +226,17 @@ int process_start(struct process_pool *pool, char *const *command, struct proces
     uv_poll_start(&process->watches[WATCH_EXIT], UV_READABLE, on_exit_watch);
 
     g_queue_push_tail_link(&pool->processes, &process->link);
+    set_state(process, PROCESS_RUNNING);
     pool_watch_memory(pool);
     *out = process;
     return 0;
 }
 
 void process_adopt(struct process *process, const struct process_events *events, void *owner,
-                   uint32_t user)
+                   struct process_limits limits)
 {
-    process->limits.user = user;
+    process->limits.user = limits.user;
+    process->limits.request = limits.request;
     process->events = events;
     process->owner = owner;
 }
@@ -253,9 +277,9 @@ void process_set_heard(struct process *process, bool heard)
 
 void process_set_suspended(struct process *process, bool suspended)
 {
-    if (process->suspended == suspended)
+    if (process->state != (suspended ? PROCESS_RUNNING : PROCESS_SUSPENDED))
         return;
-    process->suspended = suspended;
+    set_state(process, suspended ? PROCESS_SUSPENDED : PROCESS_RUNNING);
     char order = suspended ? CONTROL_SUSPEND : CONTROL_RESUME;
     send(process->spawned.control_socket, &order, 1, MSG_NOSIGNAL);
     pool_watch_memory(process->pool);
@@ -282,7 +306,6 @@ void process_close(struct process *process)
 {
     process->events = NULL;
     process->tenant = NULL;
-    process->closed = true;
     process_stop(process, RUN_CENSORED);
-    release_if_unused(process);
+    set_state(process, process->state == PROCESS_ENDED ? PROCESS_GONE : PROCESS_ABANDONED);
 }

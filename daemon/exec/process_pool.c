@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "base/paths.h"
 #include "exec/descriptors.h"
-#include "exec/process_internal.h"
+#include "exec/process_pool_internal.h"
 
 enum { MEMORY_CHECK_MS = 100, CHECKS_TO_SLEEP = 5 };
 
@@ -33,7 +33,7 @@ uint64_t process_pool_bytes(const struct process_pool *pool)
 
 static void count_for_tenants(struct process_pool *pool)
 {
-    for (GList *link = pool->tenancy.working.head; link; link = link->next)
+    for (GList *link = pool->executor.tenancy.working.head; link; link = link->next)
         ((struct tenant *)link->data)->bytes = 0;
     for (GList *link = pool->processes.head; link; link = link->next) {
         struct tenant *tenant = ((struct process *)link->data)->tenant;
@@ -51,7 +51,7 @@ static void count_for_tenants(struct process_pool *pool)
 
 static bool is_at_work(const struct process *process)
 {
-    return !process->suspended && !process->resting_checks;
+    return process->state != PROCESS_SUSPENDED && !process->resting_checks;
 }
 
 static enum exposure exposure_of(const struct process *process)
@@ -61,9 +61,10 @@ static enum exposure exposure_of(const struct process *process)
         return EXPOSURE_YIELDING;
     if (!tenant)
         return process->resting_checks ? EXPOSURE_IDLE : EXPOSURE_ORDINARY;
-    if (tenant->state == TENANT_WAITING || (process->resting_checks && process->suspended))
+    if (tenant->state == TENANT_WAITING ||
+        (process->resting_checks && process->state == PROCESS_SUSPENDED))
         return EXPOSURE_IDLE;
-    if (tenant->bytes > process->pool->memory_bytes)
+    if (tenant->bytes > process->pool->executor.memory_bytes)
         return EXPOSURE_OVERFULL;
     return tenant_is_protected(tenant) ? EXPOSURE_PROTECTED : EXPOSURE_ORDINARY;
 }
@@ -123,11 +124,11 @@ static bool holds_memory(const struct process *process)
 
 static void divide_memory(struct process_pool *pool)
 {
-    while (process_pool_bytes(pool) > pool->memory_bytes) {
+    while (process_pool_bytes(pool) > pool->executor.memory_bytes) {
         struct process *victim = find_victim(pool, holds_memory);
         take(victim, exposure_of(victim) == EXPOSURE_OVERFULL ? LOSS_DISPLACED : LOSS_EVICTED);
     }
-    if (!pool->tenancy.waiting.length)
+    if (!pool->executor.tenancy.waiting.length)
         return;
     count_for_tenants(pool);
     uint64_t taken_bytes = 0;
@@ -136,7 +137,7 @@ static void divide_memory(struct process_pool *pool)
         if (!process->tenant && is_at_work(process) && !process->limits.yields)
             taken_bytes += counted_bytes(process);
     }
-    tenancy_admit(&pool->tenancy, pool->memory_bytes, taken_bytes);
+    tenancy_admit(&pool->executor.tenancy, pool->executor.memory_bytes, taken_bytes);
 }
 
 static void check_memory(uv_timer_t *timer)
@@ -146,14 +147,14 @@ static void check_memory(uv_timer_t *timer)
     for (GList *link = pool->processes.head; link; link = link->next) {
         struct process *process = link->data;
         process_read_reports(process);
-        if (counted_bytes(process) > pool->memory_bytes) /* no turn would help it */
+        if (counted_bytes(process) > pool->executor.memory_bytes) /* no turn would help it */
             process_stop(process, RUN_MEMOUT);
         if (process->resting_checks && process->resting_checks++ >= CHECKS_TO_SLEEP)
             process_set_suspended(process, true);
-        awake |= !process->suspended;
+        awake |= process->state != PROCESS_SUSPENDED;
     }
     divide_memory(pool);
-    if (!awake && !pool->tenancy.waiting.length)
+    if (!awake && !pool->executor.tenancy.waiting.length)
         uv_timer_stop(timer);
 }
 
@@ -180,12 +181,13 @@ static bool is_unneeded(const struct process *process)
 
 static bool is_spare(const struct process *process)
 {
-    return is_unneeded(process) ||
-           (process->tenant && process->tenant->processes > 1 && process->suspended);
+    return is_unneeded(process) || (process->tenant && process->tenant->processes > 1 &&
+                                    process->state == PROCESS_SUSPENDED);
 }
 
-void process_pool_make_room(struct process_pool *pool, const struct tenant *tenant)
+static void make_room(struct executor *executor, const struct tenant *tenant)
 {
+    struct process_pool *pool = (struct process_pool *)executor;
     unsigned staying = 0, own = 0;
     for (GList *link = pool->processes.head; link; link = link->next) {
         const struct process *process = link->data;
@@ -199,18 +201,20 @@ void process_pool_make_room(struct process_pool *pool, const struct tenant *tena
         take(victim, LOSS_DISPLACED);
 }
 
-bool process_pool_is_worth_waiting(const struct process_pool *pool, double since_s)
+/* Patience is short if there is no other process whose end could help. */
+static bool is_worth_waiting(const struct executor *executor, double since_s)
 {
+    const struct process_pool *pool = (const struct process_pool *)executor;
     double patience_s = LEAST_PATIENCE_S;
     for (GList *link = pool->processes.head; link; link = link->next)
         if (((struct process *)link->data)->report.pid)
-            patience_s = MAX(pool->tenancy.first_turn_s, LEAST_PATIENCE_S);
+            patience_s = MAX(pool->executor.tenancy.first_turn_s, LEAST_PATIENCE_S);
     return clock_now_s() < since_s + patience_s;
 }
 
 void pool_note_refusal(struct process_pool *pool, int code)
 {
-    struct error *refusal = &pool->refusal;
+    struct error *refusal = &pool->executor.refusal;
     if (code == EMFILE)
         error_describe(refusal, DESCRIPTORS_FULL, (uintmax_t)descriptors_limit());
     else if (code == EAGAIN)
@@ -224,7 +228,11 @@ void pool_note_refusal(struct process_pool *pool, int code)
 
 void process_pool_init(struct process_pool *pool, uv_loop_t *loop, const GQueue *clients)
 {
-    *pool = (struct process_pool){.supervisor = path_helper("vsel-supervise"), .clients = clients};
+    static const struct executor_ops ops = {process_start,         make_room,     is_worth_waiting,
+                                            process_set_tenant,    process_write, process_rest,
+                                            process_set_suspended, process_usage, process_close};
+    *pool = (struct process_pool){
+        .executor.ops = &ops, .supervisor = path_helper("vsel-supervise"), .clients = clients};
     uv_timer_init(loop, &pool->timer);
     pool->timer.data = pool;
 }

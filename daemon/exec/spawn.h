@@ -13,9 +13,10 @@ struct process_limits {
     /* Unless this is NULL, the program's input is files, as exec/stage.h says. Unless it is empty
      * too, it names a file that follows the program's output. */
     const char *stage;
-    bool yields;   /* it has the kernel's lowest priority */
-    bool is_own;   /* it is vsel's trainer, and runs outside the sandbox */
-    uint32_t user; /* whose share of the memory it takes */
+    bool yields;      /* it has the kernel's lowest priority */
+    bool is_own;      /* it is vsel's trainer, and runs outside the sandbox */
+    uint64_t request; /* that it works for, or 0; only for the debug log */
+    uint32_t user;    /* whose share of the memory it takes */
 };
 
 /* The daemon's ends, all non-blocking and the caller's to close. */

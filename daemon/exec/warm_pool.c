@@ -48,8 +48,8 @@ static void fill_place(uv_timer_t *timer)
     if (!place)
         return;
     if (!process_pool_has_room(warm_pool->processes) ||
-        process_start(warm_pool->processes, place->command, place->limits, &events, place,
-                      &place->process, &(struct error){0}) < 0)
+        process_start(&warm_pool->processes->executor, place->command, place->limits, &events,
+                      place, &place->process, &(struct error){0}) < 0)
         give_up(place);
     else
         process_rest(place->process);

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "exec/core_scheduler.h"
-#include "exec/process.h"
+#include "exec/process_pool.h"
 
 struct warm_pool {
     uv_timer_t timer;

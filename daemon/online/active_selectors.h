@@ -1,33 +1,55 @@
-/* The models that serve and those on trial, kept in step with the log. */
+/* The selectors that serve and those on trial, kept in step with the decisions in the run log. */
 #pragma once
 
-#include "server/request.h"
+#include "online/context.h"
 #include "store/rollout.h"
 
-/* What the log says after a decision, ready to be put into effect. */
+/* For one kind of goal. A selector that is NULL stands for the built-in schedule. */
+struct active_selectors {
+    struct rollout rollout;
+    struct selector *selectors[3]; /* the one that serves, and then those on trial */
+    size_t count;
+};
+
+/* It starts as zeros but for `context`. */
+struct selectors {
+    const struct online_context *context;
+    struct active_selectors active[KIND_COUNT]; /* the loop owns these */
+    struct selector *fetched; /* the last one asked for by id; the store's thread owns these two */
+    int64_t fetched_id;
+};
+
+/* The selectors that the log names, loaded on the store's thread and ready to replace the active
+ * ones on the loop. One that cannot be loaded is a problem, and the built-in schedule stands in. */
 struct selector_swap;
 
-/* At start-up: reads the courses, and loads the models that they name.
- * One that cannot be loaded is a problem for `status`, and the fixed schedules stand in. */
-struct selector_swap *selectors_read(struct server *server, struct database *db);
+struct selector_swap *selectors_read(struct selectors *selectors, struct database *db);
 
-/* The same from a database that has replaced another, where an id may name another model. */
-struct selector_swap *selectors_read_anew(struct server *server, struct database *db);
+/* The same from a database that has replaced another, where an id may name another selector. */
+struct selector_swap *selectors_read_anew(struct selectors *selectors, struct database *db);
 
-/* The same on the store's thread, after a decision. It also forgets the models that are of no use.
- */
-struct selector_swap *selectors_look(struct server *server, struct database *db);
+/* The same after a decision. This also forgets the selectors that are no longer of use. */
+struct selector_swap *selectors_read_decided(struct selectors *selectors, struct database *db);
 
-/* On the loop, once that has been committed. Either of these frees the turnover, which may be NULL.
- */
-void selectors_apply_swap(struct server *server, struct selector_swap *swap);
+/* On the loop, once the decision is committed. Both free the swap, which may be NULL. */
+void selectors_apply_swap(struct selectors *selectors, struct selector_swap *swap);
 void selector_swap_free(struct selector_swap *swap);
 
-/* Makes the model with that id the request's own, then goes on with `then`; or fails the request.
- */
-void selectors_fetch(struct request *request, const char *id, void (*then)(struct request *));
+/* On the store's thread: gives a reference to the selector with that id. */
+int selectors_fetch(struct selectors *selectors, struct database *db, int64_t id,
+                    struct selector **out, struct error *error);
 
-/* Any thread. To be freed. */
-char *selectors_folder(const struct server *server);
+/* Where their files are. To be freed. Any thread. */
+char *selectors_folder(const struct selectors *selectors);
 
+void selectors_done(struct selectors *selectors);
+
+/* A copy with references of its own. */
+struct active_selectors active_selectors_copy(const struct active_selectors *active);
 void active_selectors_done(struct active_selectors *active);
+
+/* Of the one that serves; 0 for the built-in schedule. */
+static inline int64_t active_selector_id(const struct active_selectors *active)
+{
+    return active->selectors[0] ? active->rollout.incumbent : 0;
+}

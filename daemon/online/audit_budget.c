@@ -27,10 +27,20 @@ enum { NEW_SITE_AUDITS = 5000, MEAN_OF_REQUESTS = 200 };
 #define SHORTEST_RUN_S 0.1
 #define NEAR_ENOUGH 0.9 /* of a limit, for a stopped run not to be repeated */
 
-const char *audit_aim_name(enum audit_aim aim)
+struct audit audit_describe(const struct audit_order *order, const struct served *served,
+                            const struct selector_input *input)
 {
-    static const char *const names[] = {"none", "trial", "aimed", "uniform"};
-    return names[aim];
+    static const char *const aims[] = {"none", "trial", "aimed", "uniform"};
+    GArray *eligible = g_array_new(FALSE, FALSE, sizeof(struct configuration_id));
+    for (size_t i = 0; i < input->count; i++)
+        if (!input->entries[i].futile)
+            g_array_append_val(eligible, input->entries[i].id);
+    return (struct audit){.aim = aims[order->aim],
+                          .probability = order->probability,
+                          .uniform_probability = order->uniform_probability,
+                          .launch_probability = order->launch_probability,
+                          .lanes = served->lanes,
+                          .eligible = eligible};
 }
 
 static bool is_new_site(const struct audit_budget *budget)
@@ -118,16 +128,16 @@ void audit_budget_settle(struct audit_budget *budget, const struct audit_order *
     *account_for(budget, order) += order->reserved_s - cpu_s;
 }
 
-static struct observation *known_observations(const struct selector_input *selector_input,
+static struct observation *known_observations(const struct selector_input *input,
                                               const GArray *runs)
 {
-    struct observation *observations = g_new(struct observation, selector_input->count);
-    for (size_t s = 0; s < selector_input->count; s++) {
+    struct observation *observations = g_new(struct observation, input->count);
+    for (size_t s = 0; s < input->count; s++) {
         observations[s] = (struct observation){
-            selector_input->entries[s].futile ? OBSERVATION_MISSING : OBSERVATION_CENSORED, 0};
+            input->entries[s].futile ? OBSERVATION_MISSING : OBSERVATION_CENSORED, 0};
         for (size_t i = 0; i < runs->len; i++) {
             struct run run = run_unhindered(g_array_index(runs, struct run, i));
-            if (run.solver == selector_input->entries[s].name)
+            if (run.solver == input->entries[s].id.name)
                 observation_merge(&observations[s], observation_of_run(&run, VERDICT_UNKNOWN));
         }
     }
@@ -135,21 +145,20 @@ static struct observation *known_observations(const struct selector_input *selec
 }
 
 double *audit_limits(const struct audit_order *order, const struct served *served,
-                     const struct selector_input *selector_input, const GArray *runs,
+                     const struct selector_input *input, const GArray *runs,
                      struct selector *const *selectors, size_t selector_count)
 {
-    g_autofree struct observation *observations = known_observations(selector_input, runs);
-    g_autofree double *used_s = g_new(double, selector_input->count);
-    double *limits_s = g_new0(double, selector_input->count);
+    g_autofree struct observation *observations = known_observations(input, runs);
+    g_autofree double *used_s = g_new(double, input->count);
+    double *limits_s = g_new0(double, input->count);
     for (size_t m = 0; m < selector_count; m++) {
-        g_autoptr(plan_t) plan =
-            policy_plan(selectors[m], selector_input, served->lanes, served->limit_s);
-        replay_plan(plan, served->lanes, observations, selector_input->count, served->limit_s,
+        g_autoptr(plan_t) plan = policy_plan(selectors[m], input, served->lanes, served->limit_s);
+        replay_plan(plan, served->lanes, observations, input->count, served->limit_s,
                     &(struct replay_details){.used_s = used_s});
-        for (size_t s = 0; s < selector_input->count; s++)
+        for (size_t s = 0; s < input->count; s++)
             limits_s[s] = fmax(limits_s[s], used_s[s]);
     }
-    for (size_t s = 0; s < selector_input->count; s++) {
+    for (size_t s = 0; s < input->count; s++) {
         limits_s[s] = fmax(limits_s[s], order->least_s);
         if (observations[s].state != OBSERVATION_CENSORED ||
             observations[s].time_s >= NEAR_ENOUGH * limits_s[s])

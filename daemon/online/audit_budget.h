@@ -4,6 +4,7 @@
 
 #include "schedule/dataset.h"
 #include "selector/policy.h"
+#include "store/audits.h"
 
 /* Each includes the runs of those before it. */
 enum audit_aim {
@@ -38,7 +39,9 @@ struct audit_order {
     double reserved_s;
 };
 
-const char *audit_aim_name(enum audit_aim aim);
+/* The audit as the log keeps it, without its request, trial and runs. Free its `eligible`. */
+struct audit audit_describe(const struct audit_order *order, const struct served *served,
+                            const struct selector_input *input);
 
 /* `share` is the setting audit_cpu. */
 void audit_budget_open(struct audit_budget *budget, double cpu_fraction, uint64_t audits);
@@ -61,5 +64,5 @@ void audit_budget_settle(struct audit_budget *budget, const struct audit_order *
 /* For each entry, how long the audit runs it: 0 if the race's `runs` tell enough. A model that is
  * NULL is the fixed schedule. The caller frees the result. */
 double *audit_limits(const struct audit_order *order, const struct served *served,
-                     const struct selector_input *selector_input, const GArray *runs,
+                     const struct selector_input *input, const GArray *runs,
                      struct selector *const *selectors, size_t selector_count);

@@ -2,15 +2,16 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "online/active_selectors.h"
-#include "online/conflicts.h"
-#include "online/retrainer.h"
-#include "server/input.h"
 #include "solve/planner.h"
 #include "solve/rerun.h"
-#include "store/audits.h"
+#include "solve/session.h"
 
-enum { MOST_WAITING = 5000, LARGEST_PART = 8, AUDIT_JOB_BYTES = 4096, RETRY_MS = 50 };
+enum {
+    MOST_WAITING = 5000,
+    LARGEST_PART = 8, /* one goal may take at most this fraction of the spool */
+    JOB_BYTES = 4096, /* that a job takes beside its goal's text */
+    RETRY_MS = 50,
+};
 
 /* A tool may cancel in place of a time limit, so such requests must be audited too. But a person
  * who cancels expects the solvers to stop. */
@@ -20,48 +21,55 @@ enum { MOST_WAITING = 5000, LARGEST_PART = 8, AUDIT_JOB_BYTES = 4096, RETRY_MS =
 struct audit_job {
     uv_work_t work; /* first, so that it leads back here */
     struct auditor *auditor;
-    struct config *config;
-    struct audit audit;
-    struct served served;
-    struct selector_input selector_input;
-    struct check_result check; /* as the race ended */
-    enum kind kind;
+    struct audit_order order;
+    double not_before_s;
+
+    /* The request: */
+    struct audited_request request;
+    uint8_t uid[RECORD_UID_BYTES];
     uint32_t owner;
     char *name;
-    uint64_t bytes, memory_bytes;
+    enum kind kind;
+    struct goal_input input;
+    uint64_t bytes;
+    struct selector_input selector_input;
+    struct check_result check; /* as the race ended */
+    struct served served;
 
-    GString *script;
-    const struct c_goal *goal;
-
+    /* From when it starts: */
     struct active_selectors active;
-    double *limits_s;
-    GHashTable *limits;
+    double *limits_s;   /* for each candidate */
+    GHashTable *limits; /* the same, as a race takes them */
     struct rerun *rerun;
-    double not_before_s;
-    bool abandoned, due;
+    bool abandoned;
+
+    /* From when it ends: */
+    struct audit audit;
+    bool review_due;
 };
 
-static void free_audit_job(struct audit_job *audit_job)
+static void wake(struct auditor *auditor);
+
+static void free_job(struct audit_job *job)
 {
-    config_unref(audit_job->config);
-    g_free(audit_job->selector_input.entries);
-    g_free((float *)audit_job->selector_input.features);
-    check_result_done(&audit_job->check);
-    g_free(audit_job->name);
-    active_selectors_done(&audit_job->active);
-    g_free(audit_job->limits_s);
-    g_clear_pointer(&audit_job->limits, g_hash_table_unref);
-    if (audit_job->audit.runs)
-        g_array_unref((GArray *)audit_job->audit.runs);
-    server_release(audit_job->auditor->server);
-    g_free(audit_job);
+    config_unref(job->request.config);
+    planner_input_done(&job->selector_input);
+    check_result_done(&job->check);
+    g_free(job->name);
+    active_selectors_done(&job->active);
+    g_free(job->limits_s);
+    g_clear_pointer(&job->limits, g_hash_table_unref);
+    g_clear_pointer(&job->audit.eligible, g_array_unref);
+    g_clear_pointer(&job->audit.runs, g_array_unref);
+    store_release(job->auditor->context->store);
+    g_free(job);
 }
 
-static void drop_text(struct audit_job *audit_job)
+static void drop_input(struct audit_job *job)
 {
-    audit_job->auditor->spooled_bytes -= audit_job->bytes;
-    g_clear_pointer(&audit_job->script, text_free);
-    c_task_unref(audit_job->goal ? (struct c_task *)audit_job->goal->task : NULL);
+    job->auditor->spooled_bytes -= job->bytes;
+    text_free(job->input.script);
+    c_task_unref(job->input.c_goal ? (struct c_task *)job->input.c_goal->task : NULL);
 }
 
 static double cpu_of(const GArray *runs)
@@ -75,224 +83,211 @@ static double cpu_of(const GArray *runs)
 static int write_audit(struct database *db, void *data, struct error *error)
 {
     (void)error;
-    struct audit_job *audit_job = data;
-    audits_write(db, &audit_job->audit);
-    audit_job->due = rollout_is_due(db, audit_job->kind);
+    struct audit_job *job = data;
+    audits_write(db, &job->audit);
+    job->review_due = rollout_is_due(db, job->kind);
     return 0;
 }
 
 static void on_written(void *data, int result, const struct error *error)
 {
-    struct audit_job *audit_job = data;
-    struct server *server = audit_job->auditor->server;
-    server_set_problem(server, PROBLEM_LOG, result < 0 ? error->message : NULL);
-    if (audit_job->due)
-        retrainer_review(&server->retrainer, audit_job->kind);
-    free_audit_job(audit_job);
+    struct audit_job *job = data;
+    problems_note_write(job->auditor->context->problems, result, error);
+    if (job->review_due)
+        job->auditor->on_review_due(job->auditor, job->kind);
+    free_job(job);
 }
 
-/* A verdict that two distrusted solvers gave together is a verdict too. */
-static void look_for_conflict(struct audit_job *audit_job)
+/* The race's verdict counts, even if two distrusted solvers gave it together. */
+static void look_for_conflict(struct audit_job *job)
 {
-    g_autoptr(GArray) runs = g_array_copy(audit_job->check.runs);
+    g_autoptr(GArray) runs = g_array_copy(job->check.runs);
     for (size_t i = 0; i < runs->len; i++) {
         struct run *run = &g_array_index(runs, struct run, i);
-        run->trusted |= run->solver == audit_job->check.solver &&
-                        run_status_verdict(run->status) == audit_job->check.verdict;
+        run->trusted |= run->solver == job->check.solver &&
+                        run_status_verdict(run->status) == job->check.verdict;
     }
-    g_array_append_vals(runs, audit_job->audit.runs->data, audit_job->audit.runs->len);
+    g_array_append_vals(runs, job->audit.runs->data, job->audit.runs->len);
     struct check_result all = {.runs = runs};
     check_result_conclude(&all);
-    audit_job->audit.conflict = all.verdict == VERDICT_CONFLICT;
-    if (audit_job->audit.conflict)
-        conflicts_raise(audit_job->auditor->server,
-                        &(struct accusation){audit_job->config, audit_job->owner, audit_job->name,
-                                             audit_job->selector_input.logic, runs,
-                                             .script = audit_job->script, .goal = audit_job->goal});
+    job->audit.conflict = all.verdict == VERDICT_CONFLICT;
+    if (job->audit.conflict)
+        conflicts_raise(job->auditor->conflicts,
+                        &(struct conflict){job->request.config, job->owner, job->name,
+                                           job->selector_input.logic, runs, .input = job->input});
 }
 
-static void conclude(struct audit_job *audit_job)
+static void conclude(void *data)
 {
-    struct auditor *auditor = audit_job->auditor;
-    audit_job->audit.runs = audit_job->rerun ? rerun_close(audit_job->rerun)
-                                             : g_array_new(FALSE, FALSE, sizeof(struct run));
-    double cpu_s = cpu_of(audit_job->audit.runs);
-    audit_budget_settle(&auditor->budget, &audit_job->audit.order, cpu_s);
-    auditor->background_cpu_s += cpu_s;
+    struct audit_job *job = data;
+    struct auditor *auditor = job->auditor;
+    GArray *runs =
+        job->rerun ? rerun_close(job->rerun) : g_array_new(FALSE, FALSE, sizeof(struct run));
+    audit_budget_settle(&auditor->budget, &job->order, cpu_of(runs));
+    auditor->background_cpu_s += cpu_of(runs);
     auditor->finished++;
-    /* One that was cut short still counts in its trial, or a rival's slow runs would never be seen.
-     */
-    if (audit_job->abandoned)
-        audit_job->audit.order.aim = AUDIT_TRIAL;
-    look_for_conflict(audit_job);
-    drop_text(audit_job);
-    g_queue_remove(&auditor->running, audit_job);
-    store_submit(auditor->server->store, write_audit, on_written, audit_job);
-    auditor_wake(auditor);
+    /* An audit that was cut short still counts in its trial, or a challenger's slow runs would
+     * never be seen. */
+    if (job->abandoned)
+        job->order.aim = AUDIT_TRIAL;
+    job->audit = audit_describe(&job->order, &job->served, &job->selector_input);
+    memcpy(job->audit.uid, job->uid, sizeof job->uid);
+    job->audit.trial = job->active.rollout.trial;
+    job->audit.runs = runs;
+    look_for_conflict(job);
+    drop_input(job);
+    g_queue_remove(&auditor->running, job);
+    store_submit(auditor->context->store, write_audit, on_written, job);
+    wake(auditor);
 }
 
-static void on_ended(void *audit_job)
+static void plan_on_worker(uv_work_t *work)
 {
-    conclude(audit_job);
+    struct audit_job *job = (struct audit_job *)work;
+    const struct active_selectors *active = &job->active;
+    job->limits_s = audit_limits(&job->order, &job->served, &job->selector_input, job->check.runs,
+                                 active->selectors, active->count > 1 ? active->count : 0);
 }
 
-static void plan_on_pool(uv_work_t *work)
-{
-    struct audit_job *audit_job = (struct audit_job *)work;
-    const struct active_selectors *active = &audit_job->active;
-    audit_job->limits_s = audit_limits(&audit_job->audit.order, &audit_job->served,
-                                       &audit_job->selector_input, audit_job->check.runs,
-                                       active->selectors, active->count > 1 ? active->count : 0);
-}
-
+/* A reload abandons every job, so the config here is still the request's. */
 static void on_planned(uv_work_t *work, int status)
 {
     (void)status;
-    struct audit_job *audit_job = (struct audit_job *)work;
+    struct audit_job *job = (struct audit_job *)work;
     g_autoptr(GPtrArray) configurations = g_ptr_array_new();
-    audit_job->limits = g_hash_table_new(NULL, NULL);
-    for (size_t s = 0; !audit_job->abandoned && s < audit_job->selector_input.count; s++) {
-        const char *name = audit_job->selector_input.entries[s].name;
-        if (audit_job->limits_s[s] <= 0)
+    job->limits = g_hash_table_new(NULL, NULL);
+    for (size_t s = 0; !job->abandoned && s < job->selector_input.count; s++) {
+        if (job->limits_s[s] <= 0)
             continue;
-        g_ptr_array_add(configurations, (void *)configuration_find(audit_job->config, name));
-        g_hash_table_insert(audit_job->limits, (char *)name, &audit_job->limits_s[s]);
+        void *configuration =
+            (void *)configuration_find(job->request.config, job->selector_input.entries[s].id.name);
+        g_ptr_array_add(configurations, configuration);
+        g_hash_table_insert(job->limits, configuration, &job->limits_s[s]);
     }
     if (!configurations->len) {
-        conclude(audit_job);
+        conclude(job);
         return;
     }
-    struct race_setup setup =
-        input_own_setup(audit_job->auditor->server, &audit_job->auditor->group, PRIORITY_IDLE);
-    setup.cores = 1;
-    setup.yields = true;
-    setup.memory_bytes = audit_job->memory_bytes;
-    setup.limits_s = audit_job->limits;
-    struct matter matter = {.goal = audit_job->goal};
-    if (audit_job->script)
-        matter.script = g_string_new_len(audit_job->script->str, (gssize)audit_job->script->len);
-    audit_job->rerun =
-        rerun_start(&setup, audit_job->config, (struct portfolio){.configurations = configurations},
-                    matter, on_ended, audit_job);
+    struct solve_setup setup = online_rerun_setup(job->auditor->context, configurations,
+                                                  &job->auditor->group, PRIORITY_IDLE);
+    setup.race.cores = 1;
+    setup.race.yields = true;
+    setup.race.memory_bytes = job->request.memory_bytes;
+    setup.race.limits_s = job->limits;
+    job->rerun = rerun_start(&setup, job->input, conclude, job);
 }
 
-static void discard(struct audit_job *audit_job)
+static void discard(struct audit_job *job)
 {
-    audit_budget_settle(&audit_job->auditor->budget, &audit_job->audit.order, 0);
-    drop_text(audit_job);
-    free_audit_job(audit_job);
+    audit_budget_settle(&job->auditor->budget, &job->order, 0);
+    drop_input(job);
+    free_job(job);
 }
 
-/* The models on trial may have changed since the draw, and it is those of now that are tried. */
-static void begin(struct audit_job *audit_job)
+/* The selectors on trial may have changed since the draw. The audit serves those of now. */
+static void begin(struct audit_job *job)
 {
-    struct server *server = audit_job->auditor->server;
-    audit_job->active = server->active[audit_job->kind];
-    for (size_t i = 0; i < audit_job->active.count; i++)
-        if (audit_job->active.selectors[i])
-            selector_ref(audit_job->active.selectors[i]);
-    audit_job->audit.trial = audit_job->active.rollout.trial;
-    g_queue_push_tail(&audit_job->auditor->running, audit_job);
-    uv_queue_work(server->loop, &audit_job->work, plan_on_pool, on_planned);
+    struct auditor *auditor = job->auditor;
+    const struct active_selectors *active = &auditor->selectors->active[job->kind];
+    if (job->request.config != auditor->context->config ||
+        (job->order.aim == AUDIT_TRIAL && active->count < 2)) {
+        discard(job);
+        return;
+    }
+    job->active = active_selectors_copy(active);
+    g_queue_push_tail(&auditor->running, job);
+    uv_queue_work(auditor->timer.loop, &job->work, plan_on_worker, on_planned);
 }
 
-/* Reading and planning take a core too, though no claim covers them. */
+/* Reading and planning take a core too, though they do not ask the scheduler for one. */
 static void on_timer(uv_timer_t *timer)
 {
     struct auditor *auditor = timer->data;
-    struct server *server = auditor->server;
-    /* A review may put another model on trial, and then the audits should be of that. */
-    while (auditor->waiting.head && !server->selftest && !server->retrainer.review) {
+    while (auditor->waiting.head && !auditor->pauses) {
         const struct audit_job *next = auditor->waiting.head->data;
-        if (auditor->running.length >= core_scheduler_spare_cores(&server->scheduler) ||
+        if (auditor->running.length >= core_scheduler_spare_cores(auditor->context->scheduler) ||
             next->not_before_s > clock_now_s()) {
             uv_timer_start(timer, on_timer, RETRY_MS, 0);
             return;
         }
-        struct audit_job *audit_job = g_queue_pop_head(&auditor->waiting);
-        bool stale =
-            audit_job->audit.order.aim == AUDIT_TRIAL && server->active[audit_job->kind].count < 2;
-        if (stale || audit_job->config != server->config)
-            discard(audit_job);
-        else
-            begin(audit_job);
+        begin(g_queue_pop_head(&auditor->waiting));
     }
 }
 
-void auditor_wake(struct auditor *auditor)
+static void wake(struct auditor *auditor)
 {
     if (auditor->waiting.head)
         uv_timer_start(&auditor->timer, on_timer, 0, 0);
 }
 
-static struct audit_job *new_audit_job(struct request *request, const struct report *report,
-                                       const struct record *record, struct origin origin)
+void auditor_pause(struct auditor *auditor)
 {
-    struct audit_job *audit_job = g_new(struct audit_job, 1);
-    *audit_job = (struct audit_job){
-        .auditor = &request->server->auditor,
-        .config = config_ref(request->config),
-        .audit.selector_input = &audit_job->selector_input,
-        .selector_input = planner_selector_input(report->eligible),
-        .check = check_result_copy(report->check),
-        .kind = report->kind,
-        .owner = request->owner,
-        .name = g_strdup(record->name),
-        .bytes = report->bytes + AUDIT_JOB_BYTES,
-        .memory_bytes = input_memory_bytes(request->config, request->message->solve->memory_mib),
-        .script = origin.session ? session_print_check(origin.session) : NULL,
-        .goal = origin.goal,
-        .not_before_s = request->connection ? 0 : clock_now_s() + CANCELLED_DELAY_S,
-    };
-    memcpy(audit_job->audit.uid, record->uid, sizeof record->uid);
-    audit_job->selector_input.logic = g_intern_string(report->logic);
-    audit_job->selector_input.features =
-        g_memdup2(record->features, record->feature_count * sizeof(float));
-    if (origin.goal)
-        c_task_ref(origin.goal->task);
-    server_hold(request->server);
-    return audit_job;
+    auditor->pauses++;
 }
 
-/* None of this depends on how the race went. */
-static bool may_audit(const struct auditor *auditor, const struct request *request,
+void auditor_resume(struct auditor *auditor)
+{
+    auditor->pauses--;
+    wake(auditor);
+}
+
+static bool draw(struct auditor *auditor, struct audited_request request,
+                 const struct report *report, const struct record *record)
+{
+    struct served served = served_from(report->check, report->eligible->candidates->len,
+                                       record->cores, report->limit_s);
+    struct audit_order order = audit_draw(&auditor->budget, &served, auditor->random);
+    if (order.aim == AUDIT_NONE)
+        return false;
+    struct audit_job *job = g_new(struct audit_job, 1);
+    *job = (struct audit_job){
+        .auditor = auditor,
+        .order = order,
+        .not_before_s = request.cancelled ? clock_now_s() + CANCELLED_DELAY_S : 0,
+        .request = request,
+        .owner = record->owner,
+        .name = g_strdup(record->name),
+        .kind = report->kind,
+        .input = {report->session ? session_print_check(report->session) : NULL, report->c_goal},
+        .bytes = report->bytes + JOB_BYTES,
+        .selector_input = planner_input(report->eligible, report->features),
+        .check = check_result_copy(report->check),
+        .served = served,
+    };
+    memcpy(job->uid, record->uid, sizeof record->uid);
+    config_ref(request.config);
+    if (report->c_goal)
+        c_task_ref(report->c_goal->task);
+    store_hold(auditor->context->store);
+    auditor->spooled_bytes += job->bytes;
+    g_queue_push_tail(&auditor->waiting, job);
+    wake(auditor);
+    return true;
+}
+
+/* None of this depends on how the race went, or the audits would be a biased sample. */
+static bool may_audit(const struct auditor *auditor, const struct settings *settings,
                       const struct report *report)
 {
-    uint64_t spool_bytes = request->config->settings.audit_spool_mib * MIB;
-    return request->config->settings.self_learning && !request->server->stopping &&
-           report->planned && report->eligible && report->eligible->candidates->len > 1 &&
-           !request->portfolio.named && auditor->waiting.length < MOST_WAITING &&
+    uint64_t spool_bytes = settings->audit_spool_mib * MIB;
+    return settings->self_learning && report->planned && report->eligible &&
+           report->eligible->candidates->len > 1 && auditor->waiting.length < MOST_WAITING &&
            report->bytes <= spool_bytes / LARGEST_PART &&
-           auditor->spooled_bytes + report->bytes + AUDIT_JOB_BYTES <= spool_bytes;
+           auditor->spooled_bytes + report->bytes + JOB_BYTES <= spool_bytes;
 }
 
-bool auditor_consider(struct auditor *auditor, struct request *request, const struct report *report,
-                      const struct record *record, struct origin origin)
+bool auditor_consider(struct auditor *auditor, struct audited_request request,
+                      const struct report *report, const struct record *record)
 {
-    const struct settings *settings = &request->config->settings;
+    const struct settings *settings = &request.config->settings;
     const struct check_result *check = report->check;
-    bool raced =
-        check->runs->len && check->verdict != VERDICT_CONFLICT && check->verdict != VERDICT_ERROR;
-    bool drawn = false;
-    if (record && raced && may_audit(auditor, request, report)) {
-        struct served served =
-            served_from(check, report->eligible->candidates->len, record->cores, report->limit_s);
-        struct audit_order order = audit_draw(&auditor->budget, &served, auditor->random);
-        drawn = order.aim != AUDIT_NONE;
-        if (drawn) {
-            struct audit_job *audit_job = new_audit_job(request, report, record, origin);
-            audit_job->served = served;
-            audit_job->audit.order = order;
-            audit_job->audit.lanes = served.lanes;
-            auditor->spooled_bytes += audit_job->bytes;
-            g_queue_push_tail(&auditor->waiting, audit_job);
-            auditor_wake(auditor);
-        }
-    }
+    if (!check->runs->len)
+        return false;
+    bool drawn = record && check->verdict != VERDICT_CONFLICT && check->verdict != VERDICT_ERROR &&
+                 may_audit(auditor, settings, report) && draw(auditor, request, report, record);
     auditor->served_cpu_s += cpu_of(check->runs);
-    if (check->runs->len)
-        audit_budget_earn(&auditor->budget, settings->audit_cpu, cpu_of(check->runs),
-                          settings->horizon_s);
+    audit_budget_earn(&auditor->budget, settings->audit_cpu, cpu_of(check->runs),
+                      settings->horizon_s);
     return drawn;
 }
 
@@ -308,18 +303,18 @@ void auditor_abandon(struct auditor *auditor)
         discard(g_queue_pop_head(&auditor->waiting));
     g_autoptr(GList) running = g_list_copy(auditor->running.head);
     for (GList *link = running; link; link = link->next) {
-        struct audit_job *audit_job = link->data;
-        audit_job->abandoned = true;
-        if (audit_job->rerun)
-            conclude(audit_job);
+        struct audit_job *job = link->data;
+        job->abandoned = true;
+        if (job->rerun)
+            conclude(job);
     }
 }
 
-void auditor_init(struct auditor *auditor, struct server *server, uint64_t audits)
+void auditor_start(struct auditor *auditor, uint64_t audits)
 {
-    *auditor = (struct auditor){server, .random = g_rand_new()};
-    audit_budget_open(&auditor->budget, server->config->settings.audit_cpu, audits);
-    uv_timer_init(server->loop, &auditor->timer);
+    auditor->random = g_rand_new();
+    audit_budget_open(&auditor->budget, auditor->context->config->settings.audit_cpu, audits);
+    uv_timer_init(auditor->context->scheduler->timer.loop, &auditor->timer);
     auditor->timer.data = auditor;
 }
 

@@ -1,45 +1,55 @@
-/* Runs some requests again, on idle cores and within a budget, and logs what that shows. Loop
- * thread only. */
+/* An audit runs a past request again with more solvers or more time, to learn what its race did not
+ * show, and to catch a wrong verdict. The auditor draws requests for that, runs them on idle cores
+ * within a budget, and logs the runs. Loop thread only. */
 #pragma once
 
+#include "online/active_selectors.h"
 #include "online/audit_budget.h"
-#include "solve/session.h"
-#include "store/record.h"
-
-struct request;
-struct server;
+#include "online/conflicts.h"
 
 struct auditor {
-    struct server *server;
+    const struct online_context *context;
+    const struct selectors *selectors;
+    struct conflicts *conflicts;
+    /* Enough audits are new for the selectors of that kind to be reviewed. */
+    void (*on_review_due)(struct auditor *auditor, enum kind kind);
+
     struct audit_budget budget;
     GRand *random;
-    GQueue waiting, running; /* of struct ticket, oldest first */
+    GQueue waiting, running; /* of struct audit_job, oldest first */
     uint64_t spooled_bytes;
+    unsigned pauses;
     struct core_request_group group;
     uv_timer_t timer;
-    uint64_t finished; /* since the daemon started, as these are: */
+
+    /* Since the daemon started: */
+    uint64_t finished;
     double served_cpu_s, background_cpu_s;
 };
 
-/* Where a check's text is to be had: one of the two. */
-struct origin {
-    const struct session *session;
-    const struct c_goal *goal;
+/* What an audit needs to know of the request that a goal came in. */
+struct audited_request {
+    struct config *config;
+    uint64_t memory_bytes; /* for each run */
+    bool cancelled;
 };
 
-void auditor_init(struct auditor *auditor, struct server *server, uint64_t audits);
+/* Set the first four members first, and the rest to zero. `audits` is as audits_since_change. */
+void auditor_start(struct auditor *auditor, uint64_t audits);
 void auditor_close(struct auditor *auditor);
 
-/* For every live check. `record` is the one that it has just begun, or NULL. Returns true if
- * that is to be audited, and so must be logged now. */
-bool auditor_consider(struct auditor *auditor, struct request *request, const struct report *report,
-                      const struct record *record, struct origin origin);
+/* Call for every live report, since the budget grows with the work served. `record` is the one that
+ * the report has just begun, or NULL if it must not be audited. Returns true if it will be, and so
+ * the record must be logged now. */
+bool auditor_consider(struct auditor *auditor, struct audited_request request,
+                      const struct report *report, const struct record *record);
 
 /* Counts other background work against the budget. */
 void auditor_charge(struct auditor *auditor, double cpu_s);
 
+/* No audit starts until every pause has been ended. */
+void auditor_pause(struct auditor *auditor);
+void auditor_resume(struct auditor *auditor);
+
 /* Ends all audits, and logs their runs as censored. */
 void auditor_abandon(struct auditor *auditor);
-
-/* Starts those that can start now. */
-void auditor_wake(struct auditor *auditor);

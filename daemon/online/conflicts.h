@@ -1,28 +1,40 @@
-/* What follows when the daemon finds that a solver may have been wrong. Loop thread only. */
+/* What follows when solvers contradict each other, or a known answer: the suspects are quarantined,
+ * the cache is emptied, and the conflict is stored with a reproducer. Loop thread only. */
 #pragma once
 
-#include "server/request.h"
+#include "online/context.h"
+#include "solve/report.h"
 
-struct accusation {
-    const struct config *config;
-    uint32_t owner;
-    const char *name;
-    const char *logic;     /* empty to doubt the suspects in all */
-    const GArray *runs;    /* those with a trusted verdict are the suspects */
-    enum verdict expected; /* if it is known, they are only those that differ */
-    const GString *script; /* or else: */
-    const struct c_goal *goal;
-    bool live; /* its client is told of it, and may send it again: only a new suspect is stored */
+struct conflicts {
+    const struct online_context *context;
+    GArray *quarantines; /* of struct quarantine */
+    unsigned unstored;   /* conflicts on their way to the store */
 };
 
-/* Doubts the suspects from now on, empties the cache, and stores all that with a reproducer. */
-void conflicts_raise(struct server *server, const struct accusation *accusation);
+struct conflict {
+    const struct config *config; /* that the runs were made under */
+    uint32_t owner;
+    const char *name;
+    const char *logic; /* empty to quarantine the suspects in all logics */
+    const GArray *runs;
+    enum verdict expected; /* the right verdict, if it is known */
+    struct goal_input input;
+    /* Its client is told of it, and may send it again. So it is stored only for a new suspect. */
+    bool live;
+};
 
-/* After a reload. */
-void conflicts_note_versions(struct server *server);
+void conflicts_init(struct conflicts *conflicts, const struct online_context *context);
+void conflicts_done(struct conflicts *conflicts);
+
+/* Does nothing unless the runs contradict each other or `expected`. The verdict of a replay file is
+ * only the caller's word, and quarantines no solver. */
+void conflicts_raise(struct conflicts *conflicts, const struct conflict *conflict);
+
+/* Call when the context has a new config. */
+void conflicts_note_versions(struct conflicts *conflicts);
 
 /* Takes over the result of conflicts_quarantines. */
-void conflicts_set_quarantines(struct server *server, GArray *quarantines);
+void conflicts_set_quarantines(struct conflicts *conflicts, GArray *quarantines);
 
-/* On the store's thread: an array of Vsel__Conflict, for those that still have a suspect. */
-GPtrArray *list_open_conflicts(const struct request *request, struct database *db);
+/* Of a stored conflict's `file`. To be freed. Any thread. */
+char *conflicts_reproducer_path(const struct conflicts *conflicts, const char *file);

@@ -11,43 +11,10 @@ enum {
 
 #define FLUSH_EVERY_S 1.0
 
-G_STATIC_ASSERT((int)RECORD_HASH_BYTES == (int)SMT_KEY_BYTES);
-
 struct logging {
-    struct server *server;
+    const struct online_context *context;
     struct record *record;
 };
-
-struct journal journal_for(const struct request *request, unsigned cores)
-{
-    const Vsel__Request *asked = request->message;
-    bool collects = asked->body_case == VSEL__REQUEST__BODY_COLLECT;
-    return (struct journal){.server = request->server,
-                            .purpose = collects ? PURPOSE_COLLECT : PURPOSE_SOLVE,
-                            .owner = request->owner,
-                            .name = collects ? asked->collect->name : asked->solve->name,
-                            .family = collects ? asked->collect->family : asked->solve->label,
-                            .label = collects ? "" : asked->solve->label,
-                            .cores = cores,
-                            .selector_id = request->selector_id,
-                            .fingerprint = request->fingerprint};
-}
-
-struct report journal_report_of(const struct c_goal *goal)
-{
-    const struct c_task *task = goal->task;
-    struct report report = {
-        .kind = KIND_C,
-        .logic = goal->eligible.logic,
-        .expected = goal->count == 1 ? task->question.expected[goal->property] : VERDICT_UNKNOWN,
-        .features = goal->features,
-        .features_s = task->features_s,
-        .bytes = task->source.text->len,
-        .planned = true,
-    };
-    memcpy(report.key, goal->key, sizeof report.key);
-    return report;
-}
 
 void journal_describe(struct record *record, const struct report *report)
 {
@@ -65,7 +32,7 @@ void journal_describe(struct record *record, const struct report *report)
 }
 
 struct trimming {
-    struct server *server;
+    const struct online_context *context;
     unsigned max_mib;
     bool fits;
 };
@@ -85,22 +52,17 @@ static void on_trimmed(void *data, int result, const struct error *error)
         "the data sets leave the log no room within max_log_mib (%u), so only the newest requests "
         "are kept; raise it, or see `vselctl drop`",
         trimming->max_mib);
-    server_set_problem(trimming->server, PROBLEM_SIZE,
-                       result < 0       ? error->message
-                       : trimming->fits ? NULL
-                                        : full);
+    problems_set(trimming->context->problems, PROBLEM_SIZE,
+                 result < 0       ? error->message
+                 : trimming->fits ? NULL
+                                  : full);
 }
 
-void journal_trim(struct server *server)
+void run_log_trim(const struct run_log *log)
 {
-    struct trimming trimming = {server, .max_mib = server->config->settings.max_log_mib};
-    store_submit(server->store, trim, on_trimmed, g_memdup2(&trimming, sizeof trimming));
-}
-
-void journal_finish(struct request *request)
-{
-    journal_trim(request->server);
-    request_succeed(request);
+    struct trimming trimming = {log->context,
+                                .max_mib = log->context->config->settings.max_log_mib};
+    store_submit(log->context->store, trim, on_trimmed, g_memdup2(&trimming, sizeof trimming));
 }
 
 static int write_record(struct database *db, void *data, struct error *error)
@@ -111,7 +73,7 @@ static int write_record(struct database *db, void *data, struct error *error)
 static void on_written(void *data, int result, const struct error *error)
 {
     g_autofree struct logging *logging = data;
-    server_set_problem(logging->server, PROBLEM_LOG, result < 0 ? error->message : NULL);
+    problems_note_write(logging->context->problems, result, error);
     record_free(logging->record);
 }
 
@@ -120,10 +82,10 @@ void journal_flush(struct journal *journal)
     if (!journal->record)
         return;
     struct logging *logging = g_new(struct logging, 1);
-    *logging = (struct logging){journal->server, g_steal_pointer(&journal->record)};
-    store_submit(journal->server->store, write_record, on_written, logging);
-    if (++journal->server->logged % TRIM_EVERY == 0)
-        journal_trim(journal->server);
+    *logging = (struct logging){journal->log->context, g_steal_pointer(&journal->record)};
+    store_submit(journal->log->context->store, write_record, on_written, logging);
+    if (++journal->log->records % TRIM_EVERY == 0)
+        run_log_trim(journal->log);
     journal->flushed_s = clock_now_s();
 }
 
@@ -136,8 +98,6 @@ void journal_flush_now_and_then(struct journal *journal)
 const struct record *journal_add(struct journal *journal, const struct report *report)
 {
     struct record *record = journal->record;
-    if (journal->purpose == PURPOSE_SOLVE && !report->repeats)
-        metrics_count_check(&journal->server->metrics, report->check);
     if (record && report->repeats) {
         struct check_result *last =
             &g_array_index(record->checks, struct check_result, record->checks->len - 1);

@@ -1,8 +1,8 @@
 sources = files(
   'active_selectors.c', 'audit_budget.c', 'auditor.c', 'conflicts.c', 'journal.c',
-  'known_answers.c', 'recovery.c', 'retrainer.c', 'selftest.c',
+  'known_answers.c', 'online.c', 'problems.c', 'recovery.c', 'retrainer.c', 'selftest.c',
 )
-needs = [solve, wire]
+needs = [solve]
 online = declare_dependency(
   link_with: static_library('online', sources, c_args: strict,
     implicit_include_directories: false, dependencies: needs),

@@ -1,6 +1,5 @@
 #include "online/recovery.h"
 
-#include "online/active_selectors.h"
 #include "store/audits.h"
 #include "store/conflicts.h"
 #include "store/retention.h"
@@ -11,15 +10,15 @@
 #define CHECKED_AT_START_BYTES (32 * MIB)
 
 struct resumption {
-    struct server *server;
+    struct recovery *recovery;
     GArray *quarantines; /* as they were in memory */
     struct selector_swap *swap;
 };
 
-void recovery_report(struct server *server)
+void recovery_report(const struct recovery *recovery)
 {
-    g_autofree char *notice = salvage_describe(server->options->state_dir);
-    server_set_problem(server, PROBLEM_DAMAGE, notice);
+    g_autofree char *notice = salvage_describe(recovery->context->state_dir);
+    problems_set(recovery->context->problems, PROBLEM_DAMAGE, notice);
 }
 
 /* Reads all that a start depends on. */
@@ -33,9 +32,9 @@ static int try_out(struct database *db, struct error *error)
     return database_result(db, error);
 }
 
-int recovery_open(struct server *server, struct database *db, struct error *error)
+int recovery_open(const char *state_dir, struct database *db, struct error *error)
 {
-    const char *state_dir = server->options->state_dir;
+
     int r = 0;
     if (salvage_finds_emptied(state_dir))
         *db = (struct database){.damage = g_strdup("the file is empty")};
@@ -55,7 +54,7 @@ static bool is_among(const GArray *quarantines, const struct quarantine *quarant
     return false;
 }
 
-/* A solver that has erred must stay in doubt, even if the record of why could not be read. */
+/* A solver that has erred must stay in quarantine, even if the record of why could not be read. */
 static int resume(struct database *db, void *data, struct error *error)
 {
     (void)error;
@@ -74,35 +73,36 @@ static int resume(struct database *db, void *data, struct error *error)
                                           .file = ""},
                 &(struct suspect){quarantine->program, quarantine->version, VERDICT_UNKNOWN}, 1);
     }
-    resumption->swap = selectors_read_anew(resumption->server, db);
+    resumption->swap = selectors_read_anew(resumption->recovery->selectors, db);
     return 0;
 }
 
 static void on_resumed(void *data, int result, const struct error *error)
 {
     g_autofree struct resumption *resumption = data;
-    struct server *server = resumption->server;
-    server_set_problem(server, PROBLEM_LOG, result < 0 ? error->message : NULL);
-    selectors_apply_swap(server, resumption->swap);
+    struct recovery *recovery = resumption->recovery;
+    problems_note_write(recovery->context->problems, result, error);
+    selectors_apply_swap(recovery->selectors, resumption->swap);
     g_array_unref(resumption->quarantines);
-    server_release(server);
+    store_release(recovery->context->store);
 }
 
 static void on_replaced(void *data, int result, const struct error *error)
 {
-    struct server *server = data;
+    struct recovery *recovery = data;
     if (result < 0) {
-        server_set_problem(server, PROBLEM_DAMAGE, error->message);
+        problems_set(recovery->context->problems, PROBLEM_DAMAGE, error->message);
         return;
     }
-    recovery_report(server);
-    if (!server->holds) /* the store is closing */
+    recovery_report(recovery);
+    if (store_is_closing(recovery->context->store))
         return;
-    if (!server->stopping)
-        retrainer_abandon(&server->retrainer); /* its review was of the old log */
-    struct resumption resumption = {server, .quarantines = g_array_copy(server->quarantines)};
-    server_hold(server);
-    store_submit(server->store, resume, on_resumed, g_memdup2(&resumption, sizeof resumption));
+    retrainer_abandon(recovery->retrainer); /* its review was of the old log */
+    struct resumption resumption = {recovery,
+                                    .quarantines = g_array_copy(recovery->conflicts->quarantines)};
+    store_hold(recovery->context->store);
+    store_submit(recovery->context->store, resume, on_resumed,
+                 g_memdup2(&resumption, sizeof resumption));
 }
 
 static int check(struct database *db, void *data, struct error *error)
@@ -123,14 +123,14 @@ static void on_checked(void *data, int result, const struct error *error)
     (void)data, (void)result, (void)error;
 }
 
-void recovery_check(struct server *server)
+void recovery_check(const struct recovery *recovery)
 {
-    store_submit(server->store, check, on_checked, NULL);
+    store_submit(recovery->context->store, check, on_checked, NULL);
 }
 
-void recovery_start(struct server *server)
+void recovery_start(struct recovery *recovery)
 {
-    recovery_report(server);
-    store_watch(server->store, server->options->state_dir, on_replaced, server);
-    store_submit(server->store, check_if_small, on_checked, NULL);
+    recovery_report(recovery);
+    store_watch(recovery->context->store, recovery->context->state_dir, on_replaced, recovery);
+    store_submit(recovery->context->store, check_if_small, on_checked, NULL);
 }

@@ -2,17 +2,25 @@
  * the operator. Loop thread only. */
 #pragma once
 
-#include "server/server.h"
+#include "online/retrainer.h"
+
+/* What must be brought in step with a database that has been replaced. */
+struct recovery {
+    const struct online_context *context;
+    struct selectors *selectors;
+    struct conflicts *conflicts;
+    struct retrainer *retrainer;
+};
 
 /* Opens the database, or a new one if it is damaged where a start reads it. Close it even if this
  * fails. */
-int recovery_open(struct server *server, struct database *db, struct error *error);
+int recovery_open(const char *state_dir, struct database *db, struct error *error);
 
 /* Call when the store has started. */
-void recovery_start(struct server *server);
+void recovery_start(struct recovery *recovery);
 
 /* Looks through the whole database for damage, without waiting. */
-void recovery_check(struct server *server);
+void recovery_check(const struct recovery *recovery);
 
 /* Makes a problem of a database that has been set aside, for as long as it is there. */
-void recovery_report(struct server *server);
+void recovery_report(const struct recovery *recovery);

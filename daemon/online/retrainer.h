@@ -1,20 +1,40 @@
-/* Has the trainer review the models when enough is new, and carries out what it decides. Loop
- * thread only. */
+/* When enough audits are new, has the selectors reviewed, and carries out what the review decides.
+ * train/review.h says what a review is. Loop thread only. */
 #pragma once
 
-#include "base/kind.h"
-#include "exec/core_scheduler.h"
+#include "online/auditor.h"
 
-struct server;
-
-struct retrainer {
-    struct server *server;
-    struct core_request_group group;
-    struct retrain_job *review; /* under way, or NULL */
-    double not_before_s;        /* after a failure */
+struct review_result {
+    struct decision decision;
+    int64_t trial;              /* that it was about */
+    struct selector_entry next; /* the next challenger; its file is NULL if there is none */
 };
 
-/* Does nothing if a review is under way; the next audit asks again. */
+/* Runs reviews. The daemon's reviewer starts vsel-train for each, on an idle core. */
+struct reviewer {
+    /* Returns the review, whose type is the reviewer's own. `ended` runs once, never from inside
+     * this call, with either a result or the reason why there is none. */
+    void *(*start)(void *self, enum kind kind, struct core_request_group *group,
+                   void (*ended)(void *owner, const struct review_result *, const char *failure),
+                   void *owner);
+    /* Ends the review and frees it with its result. Returns the CPU time that it has used. */
+    double (*close)(void *review);
+    void *self;
+};
+
+/* It starts as zeros but for the first four. */
+struct retrainer {
+    const struct online_context *context;
+    struct selectors *selectors;
+    struct auditor *auditor;
+    struct reviewer reviewer;
+
+    struct core_request_group group;
+    struct retrain_job *job; /* under way, or NULL */
+    double not_before_s;     /* after a failure */
+};
+
+/* Does nothing if a review is under way. The next audit asks again. */
 void retrainer_review(struct retrainer *retrainer, enum kind kind);
 
 void retrainer_abandon(struct retrainer *retrainer);

@@ -1,237 +1,239 @@
 #include "online/selftest.h"
 
 #include "base/log.h"
-#include "online/conflicts.h"
 #include "online/known_answers.h"
-#include "server/input.h"
 #include "solve/c_extraction.h"
 #include "solve/rerun.h"
 #include "store/conflicts.h"
 
 #define LIMIT_S 3.0
 
-struct examinee {
+struct tested {
     const struct configuration *configuration;
-    unsigned answered, wrong;
+    unsigned right, wrong;
     bool out; /* it has hung or been wrong, and is asked no more */
 };
 
 struct selftest {
-    struct server *server;
+    struct selftests *selftests;
     struct config *config;
-    GArray *examinees;
+    GArray *tested;
     struct core_request_group group;
     struct core_request hold; /* keeps requests waiting between two inputs */
+
+    /* The input that is being tried: */
     const struct known *known;
+    struct goal_input input;
     struct c_task *task;
     struct extraction *extraction;
     struct rerun *rerun;
 };
 
-static struct examinee *examinee_at(const struct selftest *selftest, size_t index)
+static struct tested *tested_at(const struct selftest *job, size_t index)
 {
-    return &g_array_index(selftest->examinees, struct examinee, index);
+    return &g_array_index(job->tested, struct tested, index);
 }
 
-static void free_selftest(struct selftest *selftest)
+static void forget_input(struct selftest *job)
 {
-    c_task_unref(selftest->task);
-    g_array_unref(selftest->examinees);
-    config_unref(selftest->config);
-    server_release(selftest->server);
-    g_free(selftest);
+    if (job->input.script)
+        g_string_free(job->input.script, TRUE);
+    job->input = (struct goal_input){0};
+    g_clear_pointer(&job->task, c_task_unref);
+}
+
+static void free_job(struct selftest *job)
+{
+    forget_input(job);
+    g_array_unref(job->tested);
+    config_unref(job->config);
+    store_release(job->selftests->context->store);
+    g_free(job);
+}
+
+static void let_others_run(struct selftest *job)
+{
+    core_request_release(&job->hold);
+    job->selftests->job = NULL;
+    auditor_resume(job->selftests->auditor);
 }
 
 static int store_results(struct database *db, void *data, struct error *error)
 {
     (void)error;
-    for (size_t i = 0; i < ((struct selftest *)data)->examinees->len; i++) {
-        const struct examinee *examinee = examinee_at(data, i);
-        selftests_add(db, examinee->configuration->name, examinee->configuration->solver->version,
-                      examinee->answered, examinee->wrong);
+    for (size_t i = 0; i < ((struct selftest *)data)->tested->len; i++) {
+        const struct tested *tested = tested_at(data, i);
+        selftests_add(db, tested->configuration->name, tested->configuration->solver->version,
+                      tested->right, tested->wrong);
     }
     return 0;
 }
 
 static void on_stored(void *data, int result, const struct error *error)
 {
-    server_set_problem(((struct selftest *)data)->server, PROBLEM_LOG,
-                       result < 0 ? error->message : NULL);
-    free_selftest(data);
+    problems_note_write(((struct selftest *)data)->selftests->context->problems, result, error);
+    free_job(data);
 }
 
-static void finish(struct selftest *selftest)
+static void finish(struct selftest *job)
 {
-    struct server *server = selftest->server;
-    for (size_t i = 0; i < selftest->examinees->len; i++) {
-        const struct examinee *examinee = examinee_at(selftest, i);
+    struct selftests *selftests = job->selftests;
+    for (size_t i = 0; i < job->tested->len; i++) {
+        const struct tested *tested = tested_at(job, i);
         g_hash_table_insert(
-            server->selftested,
-            selftests_key(examinee->configuration->name, examinee->configuration->solver->version),
-            selftests_summary(examinee->answered, examinee->wrong));
+            selftests->results,
+            selftests_key(tested->configuration->name, tested->configuration->solver->version),
+            selftests_summary(tested->right, tested->wrong));
     }
-    core_request_release(&selftest->hold);
-    server->selftest = NULL;
-    audit_budget_open(&server->auditor.budget, server->config->settings.audit_cpu, 0);
-    auditor_wake(&server->auditor);
-    store_submit(server->store, store_results, on_stored, selftest);
+    /* There is much to learn about new solvers, so the audits get a new site's budget. */
+    audit_budget_open(&selftests->auditor->budget, job->config->settings.audit_cpu, 0);
+    let_others_run(job);
+    store_submit(selftests->context->store, store_results, on_stored, job);
 }
 
-static GPtrArray *still_asked(const struct selftest *selftest)
+static GPtrArray *still_asked(const struct selftest *job)
 {
     GPtrArray *configurations = g_ptr_array_new();
-    for (size_t i = 0; i < selftest->examinees->len; i++) {
-        const struct examinee *examinee = examinee_at(selftest, i);
-        if (!examinee->out && examinee->configuration->solver->kind == selftest->known->kind)
-            g_ptr_array_add(configurations, (void *)examinee->configuration);
+    for (size_t i = 0; i < job->tested->len; i++) {
+        const struct tested *tested = tested_at(job, i);
+        if (!tested->out && tested->configuration->solver->kind == job->known->kind)
+            g_ptr_array_add(configurations, (void *)tested->configuration);
     }
     return configurations;
 }
 
-static struct race_setup setup_of(struct selftest *selftest)
+static struct solve_setup setup_of(struct selftest *job, GPtrArray *configurations)
 {
-    struct race_setup setup =
-        input_own_setup(selftest->server, &selftest->group, selftest->hold.priority);
-    setup.limit_s = LIMIT_S;
+    struct solve_setup setup = online_rerun_setup(job->selftests->context, configurations,
+                                                  &job->group, job->hold.priority);
+    setup.race.limit_s = LIMIT_S;
     return setup;
 }
 
-static bool mark(struct selftest *selftest, const struct run *run)
+static void count_run(struct selftest *job, const struct run *run)
 {
     enum verdict said = run->trusted ? run_status_verdict(run->status) : VERDICT_UNKNOWN;
-    bool wrong = said && said != selftest->known->verdict;
-    for (size_t i = 0; i < selftest->examinees->len; i++) {
-        struct examinee *examinee = examinee_at(selftest, i);
-        if (examinee->configuration->name != run->solver)
+    bool wrong = verdict_join(said, job->known->verdict) == VERDICT_CONFLICT;
+    for (size_t i = 0; i < job->tested->len; i++) {
+        struct tested *tested = tested_at(job, i);
+        if (tested->configuration->name != run->solver)
             continue;
-        examinee->answered += said && !wrong;
-        examinee->wrong += wrong;
-        examinee->out |= wrong || run->status == RUN_TIMEOUT;
+        tested->right += said == job->known->verdict;
+        tested->wrong += wrong;
+        tested->out |= wrong || run->status == RUN_TIMEOUT;
     }
-    return wrong;
 }
 
-static void ask_next(struct selftest *selftest);
+static void try_next(struct selftest *job);
 
 static void on_ended(void *owner)
 {
-    struct selftest *selftest = owner;
-    g_autoptr(GArray) runs = rerun_close(g_steal_pointer(&selftest->rerun));
-    g_autoptr(GString) script = selftest->task ? NULL : g_string_new(selftest->known->text);
-    bool wrong = false;
+    struct selftest *job = owner;
+    g_autoptr(GArray) runs = rerun_close(g_steal_pointer(&job->rerun));
     for (size_t i = 0; i < runs->len; i++)
-        wrong |= mark(selftest, &g_array_index(runs, struct run, i));
-    if (wrong)
-        conflicts_raise(
-            selftest->server,
-            &(struct accusation){selftest->config, getuid(), "an input of vsel's own", "", runs,
-                                 selftest->known->verdict, script,
-                                 .goal = selftest->task ? selftest->task->goals : NULL});
-    selftest->known++;
-    ask_next(selftest);
+        count_run(job, &g_array_index(runs, struct run, i));
+    struct check_result all = {job->known->verdict, .runs = runs};
+    check_result_conclude(&all);
+    if (all.verdict == VERDICT_CONFLICT)
+        conflicts_raise(job->selftests->conflicts,
+                        &(struct conflict){job->config, getuid(), "an input of vsel's own", "",
+                                           runs, job->known->verdict, .input = job->input});
+    job->known++;
+    try_next(job);
 }
 
-static void run_script(struct selftest *selftest)
+static void run_input(struct selftest *job)
 {
-    g_autoptr(GPtrArray) configurations = still_asked(selftest);
-    struct race_setup setup = setup_of(selftest);
-    selftest->rerun = rerun_start(
-        &setup, selftest->config, (struct portfolio){.configurations = configurations},
-        (struct matter){.script = g_string_new(selftest->known->text)}, on_ended, selftest);
+    g_autoptr(GPtrArray) configurations = still_asked(job);
+    struct solve_setup setup = setup_of(job, configurations);
+    job->rerun = rerun_start(&setup, job->input, on_ended, job);
 }
 
 static void on_extracted(void *owner, int result, const struct error *error)
 {
     (void)result, (void)error; /* it fails only on a program with no main */
-    struct selftest *selftest = owner;
-    g_clear_pointer(&selftest->extraction, extraction_close);
-    g_autoptr(GPtrArray) configurations = still_asked(selftest);
-    struct portfolio portfolio = {.configurations = configurations};
-    c_task_split(selftest->task, selftest->config, &portfolio);
-    if (!selftest->task->goals->eligible.candidates->len) {
-        selftest->known++;
-        ask_next(selftest);
-        return;
-    }
-    struct race_setup setup = setup_of(selftest);
-    selftest->rerun =
-        rerun_start(&setup, selftest->config, portfolio,
-                    (struct matter){.goal = selftest->task->goals}, on_ended, selftest);
+    struct selftest *job = owner;
+    g_clear_pointer(&job->extraction, extraction_close);
+    c_task_split(job->task);
+    job->input.c_goal = job->task->goals;
+    run_input(job);
 }
 
-static void extract(struct selftest *selftest)
+static void extract(struct selftest *job)
 {
     static const struct c_question question = {1U << PROPERTY_UNREACH_CALL, .entry = "main"};
-    GString *text = g_string_new(selftest->known->text);
+    GString *text = g_string_new(job->known->text);
     g_autoptr(GArray) ends = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_array_append_vals(ends, &(uint32_t){(uint32_t)text->len}, 1);
-    if (c_task_new(text, ends, &question, &selftest->task, &(struct error){""}) < 0)
+    if (c_task_new(text, ends, &question, &job->task, &(struct error){""}) < 0)
         g_assert_not_reached();
-    struct race_setup setup = setup_of(selftest);
-    selftest->extraction = extraction_start(&setup, selftest->task, on_extracted, selftest);
+    struct solve_setup setup = setup_of(job, NULL);
+    job->extraction = extraction_start(&setup.race, job->task, on_extracted, job);
 }
 
-static void ask_next(struct selftest *selftest)
+static void try_next(struct selftest *job)
 {
-    g_clear_pointer(&selftest->task, c_task_unref);
-    for (; selftest->known->text; selftest->known++) {
-        g_autoptr(GPtrArray) configurations = still_asked(selftest);
+    forget_input(job);
+    for (; job->known->text; job->known++) {
+        g_autoptr(GPtrArray) configurations = still_asked(job);
         if (configurations->len)
             break;
     }
-    if (!selftest->known->text)
-        finish(selftest);
-    else if (selftest->known->kind == KIND_C)
-        extract(selftest);
-    else
-        run_script(selftest);
-}
-
-static GArray *find_new(const struct server *server)
-{
-    GArray *examinees = g_array_new(FALSE, FALSE, sizeof(struct examinee));
-    g_autoptr(GPtrArray) configurations = configurations_usable(server->config, KIND_COUNT, false);
-    for (size_t i = 0; server->config->settings.vet_solvers && i < configurations->len; i++) {
-        const struct configuration *configuration = configurations->pdata[i];
-        g_autofree char *key = selftests_key(configuration->name, configuration->solver->version);
-        if (!g_hash_table_contains(server->selftested, key))
-            g_array_append_vals(examinees, &(struct examinee){.configuration = configuration}, 1);
+    if (!job->known->text) {
+        finish(job);
+    } else if (job->known->kind == KIND_C) {
+        extract(job);
+    } else {
+        job->input.script = g_string_new(job->known->text);
+        run_input(job);
     }
-    return examinees;
 }
 
-void selftest_start(struct server *server)
+static GArray *find_untested(const struct selftests *selftests)
 {
-    selftest_abandon(server);
-    g_autoptr(GArray) examinees = find_new(server);
-    if (!examinees->len)
+    const struct config *config = selftests->context->config;
+    GArray *untested = g_array_new(FALSE, FALSE, sizeof(struct tested));
+    g_autoptr(GPtrArray) usable = configurations_usable(config, KIND_COUNT, false);
+    for (size_t i = 0; config->settings.vet_solvers && i < usable->len; i++) {
+        const struct configuration *configuration = usable->pdata[i];
+        g_autofree char *key = selftests_key(configuration->name, configuration->solver->version);
+        if (!g_hash_table_contains(selftests->results, key))
+            g_array_append_vals(untested, &(struct tested){.configuration = configuration}, 1);
+    }
+    return untested;
+}
+
+void selftest_start(struct selftests *selftests)
+{
+    selftest_abandon(selftests);
+    g_autoptr(GArray) untested = find_untested(selftests);
+    if (!untested->len)
         return;
-    bool is_change = g_hash_table_size(server->selftested) > 0;
-    for (size_t i = 0; is_change && i < examinees->len; i++) {
-        const struct configuration *configuration =
-            g_array_index(examinees, struct examinee, i).configuration;
+    bool is_change = g_hash_table_size(selftests->results) > 0;
+    struct selftest *job = selftests->job = g_new(struct selftest, 1);
+    *job = (struct selftest){
+        selftests, config_ref(selftests->context->config), g_steal_pointer(&untested),
+        .hold = {&job->group, .priority = is_change ? PRIORITY_SOLE : PRIORITY_IDLE},
+        .known = known_inputs};
+    for (size_t i = 0; is_change && i < job->tested->len; i++) {
+        const struct configuration *configuration = tested_at(job, i)->configuration;
         log_line("%s %s is new; trying it on inputs with known answers", configuration->name,
                  configuration->solver->version);
     }
-    struct selftest *selftest = server->selftest = g_new(struct selftest, 1);
-    *selftest = (struct selftest){
-        server, config_ref(server->config), g_steal_pointer(&examinees),
-        .hold = {&selftest->group, .priority = is_change ? PRIORITY_SOLE : PRIORITY_IDLE},
-        .known = known_inputs};
-    server_hold(server);
-    core_scheduler_add(&server->scheduler, &selftest->hold, 0);
-    ask_next(selftest);
+    store_hold(selftests->context->store);
+    auditor_pause(selftests->auditor);
+    core_scheduler_add(selftests->context->scheduler, &job->hold, 0);
+    try_next(job);
 }
 
-void selftest_abandon(struct server *server)
+void selftest_abandon(struct selftests *selftests)
 {
-    struct selftest *selftest = g_steal_pointer(&server->selftest);
-    if (!selftest)
+    struct selftest *job = selftests->job;
+    if (!job)
         return;
-    if (selftest->rerun)
-        g_array_unref(rerun_close(selftest->rerun));
-    g_clear_pointer(&selftest->extraction, extraction_close);
-    core_request_release(&selftest->hold);
-    free_selftest(selftest);
-    auditor_wake(&server->auditor);
+    if (job->rerun)
+        g_array_unref(rerun_close(job->rerun));
+    g_clear_pointer(&job->extraction, extraction_close);
+    let_others_run(job);
+    free_job(job);
 }

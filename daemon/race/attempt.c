@@ -1,17 +1,43 @@
 #include "race/attempt.h"
 
 #include "base/clock.h"
-#include "race/driver.h"
+#include "base/state_machine.h"
+
+#define TO_NEXT_ROUND (TO(ATTEMPT_WAITING) | TO(ATTEMPT_EXCLUDED))
+#define TO_NO_PROCESS (TO(ATTEMPT_WAITING) | TO(ATTEMPT_POSTPONED) | TO(ATTEMPT_UNSTARTABLE))
+
+static const struct state_info states[] = {
+    [ATTEMPT_EXCLUDED] = {"excluded", TO_NEXT_ROUND},
+    [ATTEMPT_WAITING] = {"waiting", TO(ATTEMPT_RUNNING) | TO_NEXT_ROUND},
+    [ATTEMPT_POSTPONED] = {"postponed", TO(ATTEMPT_RUNNING) | TO_NEXT_ROUND},
+    [ATTEMPT_UNSTARTABLE] = {"unstartable", TO_NEXT_ROUND},
+    [ATTEMPT_RUNNING] = {"running", TO(ATTEMPT_SUSPENDED) | TO(ATTEMPT_FINISHED) | TO_NO_PROCESS},
+    [ATTEMPT_SUSPENDED] = {"suspended", TO(ATTEMPT_RUNNING) | TO(ATTEMPT_FINISHED) | TO_NO_PROCESS},
+    [ATTEMPT_FINISHED] = {"finished", TO_NEXT_ROUND},
+};
+
+static void set_state(struct attempt *attempt, enum attempt_state state)
+{
+    static const struct state_machine machine = {"attempt", states};
+    state_move(&machine, attempt->state, state, attempt->context->limits.request,
+               attempt->configuration->name);
+    attempt->state = state;
+}
+
+static const struct executor_ops *ops_of(const struct attempt *attempt)
+{
+    return attempt->context->executor->ops;
+}
 
 void attempt_init(struct attempt *attempt, struct race_context *context,
                   const struct configuration *configuration)
 {
-    *attempt = (struct attempt){.context = context, .configuration = configuration};
+    *attempt = (struct attempt){context, configuration, .state = ATTEMPT_WAITING};
 }
 
 void attempt_kill(struct attempt *attempt)
 {
-    g_clear_pointer(&attempt->process, process_close);
+    g_clear_pointer(&attempt->process, ops_of(attempt)->close);
     g_clear_pointer(&attempt->work, attempt->context->driver->forget);
     attempt->earlier_cpu_s = 0;
 }
@@ -22,59 +48,51 @@ void attempt_done(struct attempt *attempt)
     answer_clear(&attempt->answer);
 }
 
-static void start_over(struct attempt *attempt)
+static void start_over(struct attempt *attempt, enum attempt_state state)
 {
     answer_clear(&attempt->answer);
-    attempt->begun = attempt->running = false;
-    attempt->over = attempt->excluded;
     attempt->used_s = 0;
+    set_state(attempt, state);
 }
 
 void attempt_retry(struct attempt *attempt)
 {
     g_array_append_val(attempt->context->runs, attempt->run);
     attempt->retries++;
-    start_over(attempt);
-}
-
-const char *attempt_distrust(const struct attempt *attempt)
-{
-    const struct answer *answer = &attempt->answer;
-    return answer->distrust ? answer->distrust
-                            : attempt->candidate->distrust[run_status_verdict(answer->status)];
+    start_over(attempt, ATTEMPT_WAITING);
 }
 
 void attempt_enter(struct attempt *attempt, const struct candidate *candidate, bool excluded)
 {
     attempt->candidate = candidate;
-    attempt->excluded = excluded;
     attempt->retries = attempt->displacements = 0;
     attempt->displaced_s = attempt->back_at_s = attempt->refused_since_s = 0;
-    attempt->refused = false;
-    start_over(attempt);
+    start_over(attempt, excluded ? ATTEMPT_EXCLUDED : ATTEMPT_WAITING);
     if (attempt->process && !excluded && !attempt->context->driver->can_serve(attempt))
         attempt_kill(attempt);
 }
 
 double attempt_used_s(const struct attempt *attempt)
 {
-    return attempt->used_s + (attempt->running ? clock_now_s() - attempt->running_since_s : 0);
+    bool running = attempt->state == ATTEMPT_RUNNING;
+    return attempt->used_s + (running ? clock_now_s() - attempt->running_since_s : 0);
 }
 
-static void set_clock(struct attempt *attempt, bool running)
+/* Call before the attempt enters or leaves ATTEMPT_RUNNING. */
+static void read_clock(struct attempt *attempt)
 {
     attempt->used_s = attempt_used_s(attempt);
     attempt->running_since_s = clock_now_s();
-    attempt->running = running;
 }
 
 static void measure(struct attempt *attempt)
 {
     struct process_usage usage =
-        attempt->process ? process_usage(attempt->process) : (struct process_usage){0};
+        attempt->process ? ops_of(attempt)->usage(attempt->process) : (struct process_usage){0};
     attempt->run = (struct run){
         .solver = attempt->configuration->name,
         .version = attempt->configuration->solver->version,
+        .flags = attempt->configuration->all_flags,
         .status = attempt->answer.status,
         .cpu_s = MAX(usage.cpu_s - attempt->earlier_cpu_s, 0),
         .wall_s = attempt->used_s,
@@ -86,11 +104,10 @@ static void measure(struct attempt *attempt)
 
 void attempt_stop(struct attempt *attempt, enum run_status status)
 {
-    if (!attempt->begun || attempt->over)
+    if (!attempt_is_working(attempt))
         return;
-    set_clock(attempt, false);
-    attempt->over = true;
-    attempt->over_at_s = attempt->running_since_s;
+    read_clock(attempt);
+    set_state(attempt, ATTEMPT_FINISHED);
     attempt->total_s += attempt->used_s;
     if (attempt->answer.status == RUN_CENSORED)
         attempt->answer.status = status;
@@ -98,7 +115,7 @@ void attempt_stop(struct attempt *attempt, enum run_status status)
 
     const struct driver *driver = attempt->context->driver;
     if (attempt->process && driver->lives_on && driver->lives_on(attempt))
-        process_rest(attempt->process);
+        ops_of(attempt)->rest(attempt->process);
     else
         attempt_kill(attempt);
 }
@@ -108,51 +125,65 @@ void attempt_postpone(struct attempt *attempt)
     struct race_context *context = attempt->context;
     double now_s = clock_now_s();
     attempt_kill(attempt);
-    start_over(attempt);
-    attempt->refused = true;
     attempt->refused_since_s = attempt->refused_since_s > 0 ? attempt->refused_since_s : now_s;
     attempt->back_at_s = now_s + PROCESS_RETRY_MS / 1000.0;
-    attempt->over = !process_pool_is_worth_waiting(context->processes, attempt->refused_since_s);
-    if (!attempt->over && !context->limits.yields)
-        process_pool_make_room(context->processes, &context->tenant);
+    bool has_hope = ops_of(attempt)->is_worth_waiting(context->executor, attempt->refused_since_s);
+    start_over(attempt, has_hope ? ATTEMPT_POSTPONED : ATTEMPT_UNSTARTABLE);
+    if (has_hope && !context->limits.yields)
+        ops_of(attempt)->make_room(context->executor, &context->tenant);
 }
 
 double attempt_evict(struct attempt *attempt, bool logs_run)
 {
-    double lost_s = attempt->used_s = attempt_used_s(attempt);
+    read_clock(attempt);
+    double lost_s = attempt->used_s;
     attempt->answer.status = RUN_CENSORED;
     measure(attempt);
     if (logs_run)
         g_array_append_val(attempt->context->runs, attempt->run);
     attempt_kill(attempt);
-    start_over(attempt);
+    start_over(attempt, ATTEMPT_WAITING);
     return lost_s;
 }
 
-void attempt_set_running(struct attempt *attempt, bool running)
+static void start(struct attempt *attempt)
 {
-    if (attempt->over || attempt->running == running)
-        return;
-    set_clock(attempt, running);
-    if (attempt->begun) {
-        process_set_suspended(attempt->process, !running);
-        return;
-    }
-
-    attempt->begun = true;
+    read_clock(attempt);
+    set_state(attempt, ATTEMPT_RUNNING);
     attempt->fresh = !attempt->process;
-    attempt->refused = false;
     struct error error;
     int r = attempt->context->driver->begin(attempt, &error);
     if (r == -EBUSY) {
         attempt_postpone(attempt);
-        return;
-    }
-    if (r < 0) {
+    } else if (r < 0) {
         attempt->answer.detail = g_strdup(error.message);
         attempt_stop(attempt, RUN_CRASH);
-        return;
+    } else {
+        ops_of(attempt)->set_tenant(attempt->process, &attempt->context->tenant,
+                                    attempt->displacements);
+        ops_of(attempt)->write(attempt->process);
     }
-    process_set_tenant(attempt->process, &attempt->context->tenant, attempt->displacements);
-    process_write(attempt->process);
+}
+
+void attempt_set_running(struct attempt *attempt, bool running)
+{
+    if (running && (attempt->state == ATTEMPT_WAITING || attempt->state == ATTEMPT_POSTPONED)) {
+        start(attempt);
+    } else if (attempt->state == (running ? ATTEMPT_SUSPENDED : ATTEMPT_RUNNING)) {
+        read_clock(attempt);
+        set_state(attempt, running ? ATTEMPT_RUNNING : ATTEMPT_SUSPENDED);
+        ops_of(attempt)->set_suspended(attempt->process, !running);
+    }
+}
+
+struct opinion attempt_opinion(const struct attempt *attempt)
+{
+    static const enum opinion_stage stages[] = {
+        [ATTEMPT_EXCLUDED] = OPINION_EXCLUDED, [ATTEMPT_WAITING] = OPINION_AWAITED,
+        [ATTEMPT_POSTPONED] = OPINION_AWAITED, [ATTEMPT_UNSTARTABLE] = OPINION_UNAVAILABLE,
+        [ATTEMPT_RUNNING] = OPINION_FORMING,   [ATTEMPT_SUSPENDED] = OPINION_FORMING,
+        [ATTEMPT_FINISHED] = OPINION_FINAL,
+    };
+    return (struct opinion){attempt->candidate, &attempt->answer, stages[attempt->state],
+                            .final_at_s = attempt->running_since_s};
 }

@@ -1,26 +1,23 @@
-/* What an entrant does differently for each kind of solver. Loop thread only. */
+/* How a race talks to one kind of solver. solve/ has a driver for SMT solvers and one for C
+ * verifiers. Loop thread only. */
 #pragma once
 
-#include "race/attempt.h"
+#include "base/error.h"
+#include "race/round.h"
+
+struct attempt;
 
 struct driver {
-    /* Sets the solver to work on the heat, starting a process if it has none. */
+    /* Sets the solver to work on the round, and starts a process if the attempt has none. When the
+     * solver has answered, the driver calls attempt_stop and then attempt_announce. */
     int (*begin)(struct attempt *attempt, struct error *error);
-    /* Optional. Whether a solver that has been stopped is of use for later heats. */
-    bool (*lives_on)(struct attempt *attempt);
-    /* Whether such a solver can take the heat that starts now. */
-    bool (*can_serve)(struct attempt *attempt);
-    /* Frees the entrant's `work`, when its process goes. */
+    /* Frees the attempt's `work`, when its process goes. */
     void (*forget)(void *work);
+
+    /* For solvers that serve several rounds with one process. Both or neither are NULL. */
+    bool (*lives_on)(struct attempt *attempt);  /* is it of use, now that its round is over? */
+    bool (*can_serve)(struct attempt *attempt); /* can it take the round that starts now? */
+
+    /* Optional. Sets `options` and `refused_option` in the round's opinions. */
+    void (*rate_options)(const struct round *round, struct opinion *opinions);
 };
-
-/* An SMT solver, in a conversation over pipes. */
-extern const struct driver smt_driver;
-
-/* A C verifier, run once on files. */
-extern const struct driver c_driver;
-
-void attempt_kill(struct attempt *attempt);
-
-/* Notes the run of an entrant that is over as a failed try, and readies it for another. */
-void attempt_retry(struct attempt *attempt);

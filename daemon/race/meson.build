@@ -1,5 +1,5 @@
 sources = files(
-  'attempt.c', 'race.c',
+  'attempt.c', 'eviction.c', 'race.c', 'result.c',
 )
 needs = [schedule, trust, exec]
 race = declare_dependency(

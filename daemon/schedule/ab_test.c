@@ -1,7 +1,7 @@
 #include "schedule/ab_test.h"
 
+#include "base/compare.h"
 #include "schedule/resample.h"
-#include "selector/vector.h"
 
 #include <math.h>
 

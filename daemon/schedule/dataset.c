@@ -16,7 +16,7 @@ void dataset_init(struct dataset *dataset, const char *const *feature_names)
     *dataset = (struct dataset){
         .feature_names = (const char *const *)g_strdupv((char **)feature_names),
         .feature_count = g_strv_length((char **)feature_names),
-        .solvers = g_array_new(FALSE, FALSE, sizeof(struct dataset_solver)),
+        .solvers = g_array_new(FALSE, FALSE, sizeof(struct configuration_id)),
         .instances = g_ptr_array_new_with_free_func(free_instance),
     };
 }
@@ -94,11 +94,16 @@ double dataset_lower_limit(struct dataset *dataset, double limit_s)
 
 static char *solver_label(const struct dataset *dataset, size_t index)
 {
-    struct dataset_solver solver = dataset_solver_at(dataset, index);
-    for (size_t s = 0; s < dataset->solvers->len; s++)
-        if (s != index && dataset_solver_at(dataset, s).name == solver.name)
-            return g_strchomp(g_strconcat(solver.name, " ", solver.version, NULL));
-    return g_strdup(solver.name);
+    struct configuration_id solver = dataset_solver_at(dataset, index);
+    unsigned namesakes = 0, earlier_flags = 0;
+    for (size_t s = 0; s < dataset->solvers->len; s++) {
+        struct configuration_id other = dataset_solver_at(dataset, s);
+        namesakes += s != index && other.name == solver.name;
+        earlier_flags += s < index && other.name == solver.name && other.version == solver.version;
+    }
+    if (earlier_flags)
+        return g_strdup_printf("%s %s (flags %u)", solver.name, solver.version, earlier_flags + 1);
+    return g_strchomp(g_strconcat(solver.name, " ", namesakes ? solver.version : "", NULL));
 }
 
 GPtrArray *dataset_solver_labels(const struct dataset *dataset)

@@ -48,16 +48,17 @@ struct instance {
     unsigned lanes;           /* and that its race had */
 };
 
-struct dataset_solver {
-    const char *name; /* both interned */
-    const char *version;
+/* What makes a configuration the same one as before. All texts are interned. */
+struct configuration_id {
+    const char *name, *version;
+    const char *flags; /* NULL if they are not known, and then any match */
 };
 
 struct dataset {
     enum kind kind;
     const char *const *feature_names; /* ended by NULL */
     size_t feature_count;
-    GArray *solvers;      /* of struct dataset_solver */
+    GArray *solvers;      /* of struct configuration_id */
     GPtrArray *instances; /* of struct instance */
     bool imported;
 };
@@ -78,9 +79,9 @@ void dataset_drop_unusable(struct dataset *dataset);
 /* As if no run had been given longer. Returns the highest limit that there was. */
 double dataset_lower_limit(struct dataset *dataset, double limit_s);
 
-static inline struct dataset_solver dataset_solver_at(const struct dataset *dataset, size_t index)
+static inline struct configuration_id dataset_solver_at(const struct dataset *dataset, size_t index)
 {
-    return g_array_index(dataset->solvers, struct dataset_solver, index);
+    return g_array_index(dataset->solvers, struct configuration_id, index);
 }
 
 /* Each solver's name, with its version if another has that name too. */

@@ -2,7 +2,8 @@
  * its first moments, and little on a query that has resisted for long. */
 #pragma once
 
-#include "schedule/builder.h"
+#include "schedule/plan.h"
+#include "schedule/scenarios.h"
 
 /* The lanes of `plan` must each add up to `limit_s`. Afterwards the first still does, and it is the
  * one that does best alone. */

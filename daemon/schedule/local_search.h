@@ -2,7 +2,8 @@
  * shares out the bulk of the time badly, and that decides how much gets solved. */
 #pragma once
 
-#include "schedule/builder.h"
+#include "schedule/plan.h"
+#include "schedule/scenarios.h"
 
 /* The lanes of `plan` must each add up to `limit_s`, and they still do afterwards. */
 void plan_local_search(struct plan *plan, const struct scenarios *scenarios, double limit_s);

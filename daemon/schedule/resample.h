@@ -1,7 +1,7 @@
 /* The bootstrap. */
 #pragma once
 
-#include "selector/vector.h"
+#include "base/compare.h"
 
 #include <glib.h>
 

@@ -1,7 +1,7 @@
 /* A graph as the log keeps it: the Graph of selector.proto. */
 #pragma once
 
-#include "smt/graph.h"
+#include "base/graph.h"
 
 /* Both give NULL for NULL. Bytes that are no sound graph give NULL too. */
 GBytes *graph_to_bytes(const struct graph *graph);

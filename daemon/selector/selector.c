@@ -48,28 +48,29 @@ const Stored__Part *selector_part(const struct selector *selector, const char *l
 }
 
 static int find_solver(const struct selector *selector, const uint32_t *solvers, size_t count,
-                       const char *name, const char *version)
+                       struct configuration_id id)
 {
     for (size_t i = 0; i < count; i++) {
         const Stored__Solver *solver = selector->stored->solvers[solvers[i]];
-        if (g_str_equal(solver->name, name) && g_str_equal(solver->version, version))
+        if (g_str_equal(solver->name, id.name) && g_str_equal(solver->version, id.version) &&
+            (!*solver->flags || !id.flags || g_str_equal(solver->flags, id.flags)))
             return (int)i;
     }
     return SELECTOR_UNKNOWN;
 }
 
-int selector_column(const struct selector *selector, const Stored__Part *part, const char *name,
-                    const char *version)
+int selector_column(const struct selector *selector, const Stored__Part *part,
+                    struct configuration_id id)
 {
-    if (find_solver(selector, part->pruned, part->n_pruned, name, version) >= 0)
+    if (find_solver(selector, part->pruned, part->n_pruned, id) >= 0)
         return SELECTOR_PRUNED;
-    return find_solver(selector, part->solvers, part->n_solvers, name, version);
+    return find_solver(selector, part->solvers, part->n_solvers, id);
 }
 
-bool selector_distrusts(const struct selector *selector, const Stored__Part *part, const char *name,
-                        const char *version)
+bool selector_distrusts(const struct selector *selector, const Stored__Part *part,
+                        struct configuration_id id)
 {
-    return find_solver(selector, part->unsound, part->n_unsound, name, version) >= 0;
+    return find_solver(selector, part->unsound, part->n_unsound, id) >= 0;
 }
 
 float *selector_features(const struct selector *selector, const float *features)

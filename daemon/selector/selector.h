@@ -1,10 +1,12 @@
 /* A trained selector, and the plans it makes. A model never changes, so any thread may use it. */
 #pragma once
 
+#include "base/graph.h"
 #include "base/kind.h"
+#include "schedule/dataset.h"
 #include "schedule/plan.h"
+#include "selector/plan_request.h"
 #include "selector/selector.pb-c.h"
-#include "smt/graph.h"
 
 struct selector {
     Stored__Selector *stored;
@@ -23,31 +25,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(selector_t, selector_unref)
 /* NULL if the model has not seen the logic. "" finds the part over all logics. */
 const Stored__Part *selector_part(const struct selector *selector, const char *logic);
 
-/* A pruned solver gets no slice. */
-enum { SELECTOR_UNKNOWN = -1, SELECTOR_PRUNED = -2 };
-
-/* The part's column for a solver, or one of those. A new version of a solver is a new solver.
+/* The part's column for a solver, or one of those. A new version or new flags make a new solver.
  */
-int selector_column(const struct selector *selector, const Stored__Part *part, const char *name,
-                    const char *version);
+int selector_column(const struct selector *selector, const Stored__Part *part,
+                    struct configuration_id id);
 
 /* Whether training has seen the solver give wrong answers, so that it must not run at all. */
-bool selector_distrusts(const struct selector *selector, const Stored__Part *part, const char *name,
-                        const char *version);
+bool selector_distrusts(const struct selector *selector, const Stored__Part *part,
+                        struct configuration_id id);
 
 /* The caller's features in the model's order; NULL for NULL. To be freed. */
 float *selector_features(const struct selector *selector, const float *features);
-
-struct plan_request {
-    const Stored__Part *part;
-    const float *features; /* NULL if they could not be taken */
-    const int *columns;    /* of the solvers to plan over, as selector_column gives them */
-    size_t solvers;
-    size_t lanes;
-    double limit_s;
-    int *classes;      /* optional: gets what a classifier expects of each solver, or -1 */
-    const float *view; /* of selector_view, or NULL */
-};
 
 /* What the part's network makes of a graph, which may be NULL. To be freed. NULL if there is no
  * network or the graph is past its cap; the default selector then serves. */

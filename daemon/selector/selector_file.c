@@ -8,7 +8,6 @@
 #include "selector/novelty.h"
 #include "selector/predictor.h"
 #include "selector/vector.h"
-#include "solve/kinds.h"
 
 #include <errno.h>
 #include <math.h>
@@ -178,11 +177,12 @@ int selector_load(const char *folder, const char *name, Stored__Selector **out, 
     return r < 0 ? error_set(error, r, "cannot use the model %s: %s", path, error->message) : 0;
 }
 
-int selector_open(const char *folder, const char *name, struct selector **out, struct error *error)
+int selector_open(const char *folder, const char *name, feature_names_of names_of,
+                  struct selector **out, struct error *error)
 {
     Stored__Selector *stored;
     int r = selector_load(folder, name, &stored, error);
     if (r == 0)
-        *out = selector_new(stored, kind_feature_names((enum kind)kind_parse(stored->kind)));
+        *out = selector_new(stored, names_of((enum kind)kind_parse(stored->kind)));
     return r;
 }

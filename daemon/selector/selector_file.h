@@ -7,8 +7,6 @@
 
 #include <glib.h>
 
-#define SELECTOR_FOLDER "models" /* in the daemon's state */
-
 GString *selector_encode(const Stored__Selector *selector);
 
 /* The bytes are not trusted: a model that comes out of this is safe to plan with. */
@@ -21,4 +19,5 @@ int selector_load(const char *folder, const char *name, Stored__Selector **out,
                   struct error *error);
 
 /* The same, ready to plan for its kind of input. */
-int selector_open(const char *folder, const char *name, struct selector **out, struct error *error);
+int selector_open(const char *folder, const char *name, feature_names_of names_of,
+                  struct selector **out, struct error *error);

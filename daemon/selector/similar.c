@@ -1,5 +1,6 @@
 #include "selector/similar.h"
 
+#include "schedule/builder.h"
 #include "schedule/dataset.h"
 #include "schedule/lane_cutoff.h"
 #include "selector/forest.h"

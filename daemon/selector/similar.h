@@ -2,7 +2,8 @@
  */
 #pragma once
 
-#include "selector/selector.h"
+#include "schedule/plan.h"
+#include "selector/plan_request.h"
 
 /* Gives each of the part's rows a weight, 1 in all. `logs` holds feature_log of the model's
  * features; with NULL all rows count alike. Returns how unfamiliar the query is, from 0 to 1. */

@@ -86,15 +86,3 @@ bool indices_are_below(const uint32_t *indices, size_t count, size_t bound)
             return false;
     return true;
 }
-
-int compare_floats(const void *one, const void *other)
-{
-    float a = *(const float *)one, b = *(const float *)other;
-    return (a > b) - (a < b);
-}
-
-int compare_doubles(const void *one, const void *other)
-{
-    double a = *(const double *)one, b = *(const double *)other;
-    return (a > b) - (a < b);
-}

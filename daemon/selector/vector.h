@@ -24,7 +24,3 @@ size_t vector_argmax(const float *values, size_t count);
 
 bool vector_is_within(const float *values, size_t count, float low, float high);
 bool indices_are_below(const uint32_t *indices, size_t count, size_t bound);
-
-/* For qsort. */
-int compare_floats(const void *one, const void *other);
-int compare_doubles(const void *one, const void *other);

@@ -5,7 +5,7 @@
  * repeat themselves so much that thousands of nodes often come to a few dozen classes. */
 #pragma once
 
-#include "smt/graph.h"
+#include "base/graph.h"
 
 enum { WL_PARTITION_MAX_LAYERS = 6 };
 

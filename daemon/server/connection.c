@@ -1,9 +1,7 @@
 #include "server/connection.h"
 
 #include "base/text.h"
-#include "build_config.h"
 #include "exec/descriptors.h"
-#include "server/request.h"
 #include "store/record.h"
 
 enum { BEHIND_BYTES = 1024 * 1024 };
@@ -30,7 +28,7 @@ bool connection_is_behind(const struct connection *connection)
 /* A client that keeps within max_queued is always read, since it may not read until it has sent. */
 static bool must_catch_up(const struct connection *connection)
 {
-    return connection->unread_ends > connection->server->config->settings.max_queued;
+    return connection->unread_ends > connection->server->setup.config->settings.max_queued;
 }
 
 static void on_sent(uv_write_t *write, int status)
@@ -44,9 +42,7 @@ static void on_sent(uv_write_t *write, int status)
     g_string_free(sending->frames, TRUE);
     if (connection->unsent_bytes || connection->closing)
         return;
-    g_autoptr(GList) requests = g_hash_table_get_values(connection->requests);
-    for (GList *link = requests; link; link = link->next)
-        request_resume(link->data);
+    connection->events->drained(connection);
     if (connection->deaf && !must_catch_up(connection))
         listen_to(connection);
 }
@@ -80,7 +76,7 @@ void connection_send(struct connection *connection, GString *frames)
     send_frames(connection, frames, false);
 }
 
-static void send_reply(struct connection *connection, uint32_t id, Vsel__Reply *reply)
+void connection_send_reply(struct connection *connection, uint32_t id, Vsel__Reply *reply)
 {
     GString *frames = g_string_new(NULL);
     reply->id = id;
@@ -96,7 +92,7 @@ void connection_send_done(struct connection *connection, uint32_t id, Vsel__Done
     done.code = code;
     done.message = text;
     connection->server->metrics.requests[code]++;
-    send_reply(connection, id, FRAME_REPLY(DONE, done, &done));
+    connection_send_reply(connection, id, FRAME_REPLY(DONE, done, &done));
 }
 
 static void on_closed(uv_handle_t *pipe)
@@ -115,91 +111,20 @@ void connection_close(struct connection *connection, const char *why)
     if (connection->closing)
         return;
     connection->closing = true;
-    g_autoptr(GList) requests = g_hash_table_get_values(connection->requests);
-    for (GList *link = requests; link; link = link->next)
-        request_finish(link->data, VSEL__DONE__CODE__CANCELLED, why);
+    connection->events->closing(connection, why);
     if (connection->account) {
         connection->account->connections--;
         connection->account->held_bytes -= connection->winners_bytes;
     }
     g_queue_unlink(&connection->server->connections, &connection->link);
-    server_note_activity(connection->server);
+    connection->server->events->connections_changed(connection->server);
     uv_close((uv_handle_t *)&connection->pipe, on_closed);
 }
 
-/* After a broken frame or order of frames, nothing that follows can be understood. */
-static void hang_up(struct connection *connection, uint32_t id, const char *why)
+void connection_hang_up(struct connection *connection, uint32_t id, const char *why)
 {
     connection_send_done(connection, id, VSEL__DONE__CODE__BAD_REQUEST, why);
     connection_close(connection, why);
-}
-
-static void greet(struct connection *connection, const Vsel__Request *message)
-{
-    if (message->body_case != VSEL__REQUEST__BODY_HELLO) {
-        hang_up(connection, message->id, "the first request must be hello");
-        return;
-    }
-    if (message->hello->protocol != PROTOCOL_VERSION) {
-        g_autofree char *why =
-            g_strdup_printf("the client speaks protocol %u, and the daemon (vsel %s) speaks %d",
-                            message->hello->protocol, VSEL_VERSION, PROTOCOL_VERSION);
-        hang_up(connection, message->id, why);
-        return;
-    }
-    const struct settings *settings = &connection->server->config->settings;
-    Vsel__Welcome welcome = VSEL__WELCOME__INIT;
-    welcome.protocol = PROTOCOL_VERSION;
-    welcome.version = (char *)VSEL_VERSION;
-    welcome.cores = settings->cores;
-    welcome.max_input_bytes = settings->max_input_mib * MIB;
-    welcome.max_queued = settings->max_queued;
-    send_reply(connection, message->id, FRAME_REPLY(WELCOME, welcome, &welcome));
-    connection->greeted = true;
-}
-
-static void take_winners(struct connection *connection, const Vsel__Request *message)
-{
-    enum { BYTES_PER_BYTE = 3 }; /* in the table */
-    size_t bytes = BYTES_PER_BYTE * strlen(message->winners);
-    connection->winners_bytes += bytes;
-    connection->account->held_bytes += bytes;
-    if (account_is_overfull(connection->account, &connection->server->config->settings)) {
-        hang_up(connection, message->id, "the winners take more than the limit max_held_mib");
-        return;
-    }
-    g_auto(GStrv) lines = g_strsplit(message->winners, "\n", -1);
-    for (char **line = lines; *line; line++) {
-        size_t key_length = strcspn(*line, " ");
-        if (!(*line)[key_length])
-            continue;
-        char *key = g_strdup(*line);
-        key[key_length] = '\0';
-        g_hash_table_replace(connection->winners, key, key + key_length + 1);
-    }
-}
-
-/* A chunk or a cancel may cross the end of its request, so an unknown id is no mistake. */
-static void dispatch(struct connection *connection, Vsel__Request *taken)
-{
-    g_autoptr(Vsel__Request) message = taken;
-    struct request *request =
-        g_hash_table_lookup(connection->requests, GUINT_TO_POINTER(message->id));
-    if (!connection->greeted) {
-        greet(connection, message);
-    } else if (message->body_case == VSEL__REQUEST__BODY_CHUNK) {
-        if (request)
-            request_take_chunk(request, message->chunk);
-    } else if (message->body_case == VSEL__REQUEST__BODY_CANCEL) {
-        if (request)
-            request_finish(request, VSEL__DONE__CODE__CANCELLED, "cancelled");
-    } else if (message->body_case == VSEL__REQUEST__BODY_WINNERS) {
-        take_winners(connection, message);
-    } else if (request) {
-        hang_up(connection, message->id, "two unfinished requests have the same id");
-    } else {
-        request_open(connection, g_steal_pointer(&message));
-    }
 }
 
 static void lend_buffer(uv_handle_t *pipe, size_t suggested, uv_buf_t *buffer)
@@ -218,10 +143,11 @@ static void take_frames(struct connection *connection)
         if (r == 0)
             break;
         if (r > 0)
-            dispatch(connection, message);
+            connection->events->message(connection, message);
         else
-            hang_up(connection, 0,
-                    r == -EMSGSIZE ? "a frame is longer than 1 MiB" : "a frame is not a Request");
+            connection_hang_up(connection, 0,
+                               r == -EMSGSIZE ? "a frame is longer than 1 MiB"
+                                              : "a frame is not a Request");
     }
     g_string_erase(connection->incoming, 0, (gssize)at);
     text_shrink(&connection->incoming);
@@ -268,8 +194,8 @@ static bool find_descriptor(struct server *server)
 static bool admit(struct connection *connection)
 {
     struct server *server = connection->server;
-    const struct settings *settings = &server->config->settings;
-    if (access_role(&server->access, &connection->peer) == ROLE_NONE) {
+    const struct settings *settings = &server->setup.config->settings;
+    if (access_role(&server->setup.access, &connection->peer) == ROLE_NONE) {
         g_autofree char *why = access_refusal(settings, ROLE_USER);
         connection_send_done(connection, 0, VSEL__DONE__CODE__FORBIDDEN, why);
         return false;
@@ -290,11 +216,13 @@ static bool admit(struct connection *connection)
     return true;
 }
 
-void connection_accept(struct server *server, uv_stream_t *socket)
+void connection_accept(struct server *server, uv_stream_t *socket,
+                       const struct connection_events *events)
 {
     struct connection *connection = g_new(struct connection, 1);
     *connection = (struct connection){
         .server = server,
+        .events = events,
         .link.data = connection,
         .incoming = g_string_new(NULL),
         .requests = g_hash_table_new(NULL, NULL),
@@ -304,7 +232,7 @@ void connection_accept(struct server *server, uv_stream_t *socket)
     uv_pipe_init(server->loop, &connection->pipe, 0);
     connection->pipe.data = connection;
     g_queue_push_tail_link(&server->connections, &connection->link);
-    server_note_activity(server);
+    server->events->connections_changed(server);
 
     int fd;
     if (uv_accept(socket, (uv_stream_t *)&connection->pipe) == 0 &&

@@ -23,49 +23,21 @@ bool input_check_dataset(struct request *request, const char *name)
     return good;
 }
 
-uint64_t input_memory_bytes(const struct config *config, unsigned memory_mib)
-{
-    const struct settings *settings = &config->settings;
-    unsigned site_mib = settings->run_memory_mib ? settings->run_memory_mib : settings->memory_mib;
-    return (memory_mib ? MIN(memory_mib, site_mib) : site_mib) * MIB;
-}
-
-struct race_setup input_own_setup(struct server *server, struct core_request_group *group,
-                                  enum priority priority)
-{
-    return (struct race_setup){
-        .scheduler = &server->scheduler,
-        .processes = &server->processes,
-        .workers = &server->workers,
-        .group = group,
-        .cores = server->config->settings.cores,
-        .memory_bytes = input_memory_bytes(server->config, 0),
-        .priority = priority,
-        .exhaustive = true,
-    };
-}
-
 struct race_setup input_race_setup(struct request *request, unsigned cores, unsigned memory_mib)
 {
     struct server *server = request->server;
     const struct settings *settings = &request->config->settings;
     return (struct race_setup){
         .scheduler = &server->scheduler,
-        .processes = &server->processes,
+        .executor = &server->processes.executor,
         .warm_pool = &server->warm_pool,
-        .workers = &server->workers,
+
         .group = &request->connection->group,
         .requester = request_requester(request),
         .cores = cores ? MIN(cores, settings->cores) : settings->cores,
-        .memory_bytes = input_memory_bytes(request->config, memory_mib),
-        .quarantines = server->quarantines,
+        .memory_bytes = settings_run_memory_bytes(settings, memory_mib),
+        .quarantines = server->online.conflicts.quarantines,
     };
-}
-
-bool input_explores(const struct request *request)
-{
-    return server_may_learn(request->server) && !request->server->selftest &&
-           !request->portfolio.named;
 }
 
 double input_limit_s(const struct request *request, double timeout_s)

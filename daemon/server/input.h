@@ -9,14 +9,6 @@ bool input_check_dataset(struct request *request, const char *name);
 
 /* The caller's wishes under the site's settings; 0 is the default. */
 struct race_setup input_race_setup(struct request *request, unsigned cores, unsigned memory_mib);
-uint64_t input_memory_bytes(const struct config *config, unsigned memory_mib);
-
-/* For a rerun. */
-struct race_setup input_own_setup(struct server *server, struct core_request_group *group,
-                                  enum priority priority);
-
-/* Whether its races may try out a solver at random. */
-bool input_explores(const struct request *request);
 
 /* The caller's limit under the site's, or 0 for none. */
 double input_limit_s(const struct request *request, double timeout_s);

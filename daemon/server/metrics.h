@@ -7,6 +7,8 @@
 
 enum { METRICS_BUCKETS = 8 };
 
+extern const double metrics_bounds_s[METRICS_BUCKETS];
+
 struct metrics {
     uint64_t requests[VSEL__DONE__CODE__FORBIDDEN + 1];
     uint64_t checks[VERDICT_COUNT], cached;
@@ -18,4 +20,5 @@ struct metrics {
 
 void metrics_init(struct metrics *metrics);
 void metrics_done(struct metrics *metrics);
+size_t metrics_wins_of(const struct metrics *metrics, const char *solver);
 void metrics_count_check(struct metrics *metrics, const struct check_result *check);

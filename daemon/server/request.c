@@ -2,37 +2,9 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/state_machine.h"
 #include "base/text.h"
-#include "server/handlers/handlers.h"
-
-enum { MAX_NAME_BYTES = 4096, SPARE_REQUESTS = 256 };
-
-static const struct handler *const handlers[] = {
-    [VSEL__REQUEST__BODY_SOLVE] = &solve_handler,
-    [VSEL__REQUEST__BODY_SELECT] = &select_handler,
-    [VSEL__REQUEST__BODY_FEATURES] = &features_handler,
-    [VSEL__REQUEST__BODY_GRAPH] = &graph_handler,
-    [VSEL__REQUEST__BODY_COLLECT] = &solve_handler,
-    [VSEL__REQUEST__BODY_IMPORT_INPUT] = &import_input_handler,
-    [VSEL__REQUEST__BODY_IMPORT_ROW] = &import_row_handler,
-    [VSEL__REQUEST__BODY_IMPORT_COMMIT] = &import_commit_handler,
-    [VSEL__REQUEST__BODY_TRAIN] = &trainer_handler,
-    [VSEL__REQUEST__BODY_EVALUATE] = &trainer_handler,
-    [VSEL__REQUEST__BODY_EXPORT_DATA] = &trainer_handler,
-    [VSEL__REQUEST__BODY_REPORT] = &trainer_handler,
-    [VSEL__REQUEST__BODY_STATUS] = &status_handler,
-    [VSEL__REQUEST__BODY_SOLVERS] = &solvers_handler,
-    [VSEL__REQUEST__BODY_HISTORY] = &history_handler,
-    [VSEL__REQUEST__BODY_MODELS] = &selectors_handler,
-    [VSEL__REQUEST__BODY_IMPORT_MODEL] = &import_selector_handler,
-    [VSEL__REQUEST__BODY_CONFLICTS] = &conflicts_handler,
-    [VSEL__REQUEST__BODY_MERGE] = &merge_handler,
-    [VSEL__REQUEST__BODY_DROP] = &drop_handler,
-    [VSEL__REQUEST__BODY_REVOKE] = &revoke_handler,
-    [VSEL__REQUEST__BODY_BACKUP] = &trainer_handler,
-    [VSEL__REQUEST__BODY_METRICS] = &metrics_handler,
-    [VSEL__REQUEST__BODY_STOP] = &stop_handler,
-};
+#include "server/wire_values.h"
 
 struct step {
     uv_work_t on_pool;
@@ -44,6 +16,19 @@ struct step {
     struct error error;
 };
 
+static void set_phase(struct request *request, enum request_state phase)
+{
+    static const struct state_info states[] = {
+        [REQUEST_NEW] = {"new", TO(REQUEST_RECEIVING) | TO(REQUEST_WORKING)},
+        [REQUEST_RECEIVING] = {"receiving", TO(REQUEST_WORKING) | TO(REQUEST_DONE)},
+        [REQUEST_WORKING] = {"working", TO(REQUEST_DONE)},
+        [REQUEST_DONE] = {"done", 0},
+    };
+    static const struct state_machine machine = {"request", states};
+    state_move(&machine, request->phase, phase, request->serial, request_type(request));
+    request->phase = phase;
+}
+
 static void release(struct request *request)
 {
     if (--request->holds)
@@ -54,6 +39,7 @@ static void release(struct request *request)
     request->account->held_bytes -= request->held_bytes;
     smt_script_free(request->script);
     g_clear_pointer(&request->program, text_free);
+    g_clear_pointer(&request->eligible, g_array_unref);
     c_task_unref(request->task);
     g_clear_pointer(&request->portfolio.configurations, g_ptr_array_unref);
     g_clear_pointer(&request->selector, selector_unref);
@@ -61,7 +47,7 @@ static void release(struct request *request)
     frame_free(request->message);
     g_string_free(request->replies, TRUE);
     g_free(request->state);
-    server_release(request->server);
+    store_release(request->server->store);
     g_free(request);
 }
 
@@ -79,6 +65,16 @@ const char *request_name(const Vsel__Request *message)
     }
 }
 
+const char *request_type(const struct request *request)
+{
+    Vsel__Request__BodyCase body = request->message->body_case;
+    if (body == VSEL__REQUEST__BODY_SOLVE && request->kind == KIND_C)
+        return "verify";
+    return request_is_stream(request)
+               ? "session"
+               : protobuf_c_message_descriptor_get_field(&vsel__request__descriptor, body)->name;
+}
+
 const char *request_label(const Vsel__Request *message)
 {
     return message->body_case == VSEL__REQUEST__BODY_SOLVE ? message->solve->label : "";
@@ -89,7 +85,7 @@ struct requester request_requester(const struct request *request)
     return (struct requester){&request->account->usage, request->serial};
 }
 
-static char *describe_overfull(const struct settings *settings)
+char *request_overfull_message(const struct settings *settings)
 {
     return g_strdup_printf(
         "busy: your inputs and unread replies take more than %u MiB (the limit max_held_mib)",
@@ -108,111 +104,55 @@ bool request_is_stream(const struct request *request)
 }
 
 /* A stream has a seat of its own. A connection's other work shares one, since it queues. */
-static bool needs_own_seat(const struct connection *connection, const Vsel__Request *message)
+bool request_needs_seat(const struct connection *connection, const Vsel__Request *message)
 {
     return is_stream(message) || !connection->batched;
 }
 
 static void take_seat(struct request *request, struct connection *connection)
 {
-    request->server->seats += needs_own_seat(connection, request->message);
+    request->server->seats += request_needs_seat(connection, request->message);
     connection->batched += !request_is_stream(request);
 }
 
 static void leave_seat(struct request *request, struct connection *connection)
 {
     connection->batched -= !request_is_stream(request);
-    request->server->seats -= needs_own_seat(connection, request->message);
+    request->server->seats -= request_needs_seat(connection, request->message);
 }
 
-/* Why there is no room, to be freed; or NULL. Someone whose queue is full can still look and
- * cancel. */
-static char *find_crowding(struct connection *connection, const Vsel__Request *message,
-                           const struct handler *handler)
+void request_open(struct connection *connection, Vsel__Request *message,
+                  const struct handler *handler, enum kind kind, enum role role)
 {
-    const struct settings *settings = &connection->server->config->settings;
-    const struct account *account = connection->account;
-    bool is_work = handler->takes_input;
-    if (connection->server->draining && is_work)
-        return g_strdup("busy: the daemon is stopping");
-    if ((is_work && account->queued >= settings->max_queued) ||
-        account->requests >= settings->max_queued + SPARE_REQUESTS)
-        return g_strdup_printf("busy: you have %u unfinished requests (the limit max_queued)",
-                               account->requests);
-    connection->refused =
-        is_work && needs_own_seat(connection, message) && !server_has_seat(connection->server);
-    if (connection->refused)
-        return server_refuse_for_descriptors(connection->server);
-    bool is_remedy = handler == &revoke_handler || handler == &stop_handler ||
-                     (handler == &status_handler && !connection->unsent_bytes);
-    return account_is_overfull(account, settings) && !is_remedy ? describe_overfull(settings)
-                                                                : NULL;
-}
-
-static bool admit(struct connection *connection, const Vsel__Request *message,
-                  const struct handler *handler, enum role role)
-{
-    enum role needed = role == ROLE_NONE ? ROLE_USER : access_needed(message);
-    Vsel__Done__Code code = VSEL__DONE__CODE__BAD_REQUEST;
-    g_autofree char *why = NULL;
-    if (MAX(strlen(request_name(message)), strlen(request_label(message))) > MAX_NAME_BYTES) {
-        why = g_strdup_printf("a name or a label can have at most %d bytes", MAX_NAME_BYTES);
-    } else if (role < needed) {
-        code = VSEL__DONE__CODE__FORBIDDEN;
-        why = access_refusal(&connection->server->config->settings, needed);
-    } else {
-        code = VSEL__DONE__CODE__BUSY;
-        why = find_crowding(connection, message, handler);
-    }
-    if (why)
-        connection_send_done(connection, message->id, code, why);
-    return !why;
-}
-
-void request_open(struct connection *connection, Vsel__Request *taken)
-{
-    g_autoptr(Vsel__Request) message = taken;
     struct server *server = connection->server;
-    const struct settings *settings = &server->config->settings;
-    const struct handler *handler =
-        message->body_case < G_N_ELEMENTS(handlers) ? handlers[message->body_case] : NULL;
-    bool takes_bytes = handler == &merge_handler || handler == &import_selector_handler;
-    enum kind kind = message->task && !takes_bytes ? KIND_C : KIND_SMT;
-    const struct active_selectors *active = &server->active[kind];
-    if (kind == KIND_C && handler == &solve_handler)
-        handler = &verify_handler;
-    enum role role = access_role(&server->access, &connection->peer);
-    if (!handler)
-        connection_send_done(connection, message->id, VSEL__DONE__CODE__BAD_REQUEST,
-                             "this daemon does not know that request");
-    if (!handler || !admit(connection, message, handler, role))
-        return;
-
+    const struct settings *settings = &server->setup.config->settings;
+    const struct active_selectors *active = &server->online.selectors.active[kind];
     struct request *request = g_new(struct request, 1);
     *request = (struct request){
         .server = server,
         .connection = connection,
         .handler = handler,
-        .message = g_steal_pointer(&message),
+        .message = message,
         .link.data = request,
         .serial = ++server->serial,
         .opened_s = clock_now_s(),
         .owner = connection->peer.user,
         .privileged = role == ROLE_ADMINISTRATOR,
         .account = connection->account,
-        .config = config_ref(server->config),
+        .config = config_ref(server->setup.config),
         .kind = kind,
         .selector = active->selectors[0] ? selector_ref(active->selectors[0]) : NULL,
         .selector_id = active_selector_id(active),
         .script =
             handler->takes_input && kind == KIND_SMT ? smt_script_new(settings->max_nesting) : NULL,
         .program = kind == KIND_C ? g_string_new(NULL) : NULL,
-        .uploading = handler->takes_input,
+
         .state = g_malloc0(handler->state_size),
         .replies = g_string_new(NULL),
         .holds = 1,
     };
-    server_hold(server);
+    store_hold(server->store);
+    set_phase(request, handler->takes_input ? REQUEST_RECEIVING : REQUEST_WORKING);
     request->account->requests++;
     request->account->queued += handler->takes_input;
     if (handler->takes_input)
@@ -223,15 +163,9 @@ void request_open(struct connection *connection, Vsel__Request *taken)
         handler->start(request);
 }
 
-void request_resume(struct request *request)
-{
-    if (request->handler->resume)
-        request->handler->resume(request);
-}
-
 void request_refuse_overfull(struct request *request)
 {
-    g_autofree char *why = describe_overfull(&request->config->settings);
+    g_autofree char *why = request_overfull_message(&request->config->settings);
     request_finish(request, VSEL__DONE__CODE__BUSY, why);
 }
 
@@ -257,11 +191,12 @@ bool request_check_size(struct request *request, size_t bytes)
 
 void request_take_chunk(struct request *request, const Vsel__Chunk *chunk)
 {
-    if (!request->uploading) {
+    if (request->phase != REQUEST_RECEIVING) {
         request_refuse(request, "a chunk came for a request that expects none");
         return;
     }
-    request->uploading = !chunk->last;
+    if (chunk->last)
+        set_phase(request, REQUEST_WORKING);
     if (request_is_stream(request)) {
         request->server->streamed_s = clock_now_s();
         request->handler->feed(request, chunk);
@@ -298,6 +233,7 @@ void request_finish(struct request *request, Vsel__Done__Code code, const char *
         return;
     if (code == VSEL__DONE__CODE__OK) /* otherwise a step may still be writing replies */
         request_flush(request);
+    set_phase(request, REQUEST_DONE);
     request->connection = NULL;
     request->account->queued -= request->handler->takes_input;
     if (request->handler->takes_input)
@@ -316,10 +252,17 @@ void request_succeed(struct request *request)
     request_finish(request, VSEL__DONE__CODE__OK, "");
 }
 
+void request_trim_and_succeed(struct request *request)
+{
+    run_log_trim(&request->server->online.log);
+    request_succeed(request);
+}
+
 void request_fail(struct request *request, int code, const struct error *error)
 {
     if (frame_done_code(code) == VSEL__DONE__CODE__FAILED)
-        log_line("request %u of user %u: %s", request->message->id, request->owner, error->message);
+        log_line("request %" G_GUINT64_FORMAT " of user %u: %s", request->serial, request->owner,
+                 error->message);
     request_finish(request, code == -EBUSY ? VSEL__DONE__CODE__BUSY : frame_done_code(code),
                    error->message);
 }
@@ -338,7 +281,7 @@ static void end_step(void *data, int result, const struct error *error)
     g_autofree struct step *step = data;
     struct request *request = step->request;
     if (result < 0 && request->handler->outlives_log)
-        server_set_problem(request->server, PROBLEM_LOG, error->message);
+        problems_set(&request->server->problems, PROBLEM_LOG, error->message);
     if (result < 0 && !request->handler->outlives_log)
         request_fail(request, result, error);
     else if (request->connection || step->store_work)
@@ -383,4 +326,20 @@ void request_store(struct request *request,
     *step = (struct step){.request = request, .store_work = work, .then = then};
     request->holds++;
     store_submit(request->server->store, run_in_store, end_step, step);
+}
+
+static int fetch_selector(struct request *request, struct database *db, struct error *error)
+{
+    return selectors_fetch(&request->server->online.selectors, db, request->selector_id,
+                           &request->selector, error);
+}
+
+void request_fetch_selector(struct request *request, const char *id, void (*then)(struct request *))
+{
+    g_clear_pointer(&request->selector, selector_unref);
+    request->selector_id = wire_parse_selector_id(id);
+    if (request->selector_id)
+        request_store(request, fetch_selector, then);
+    else
+        request_refuse(request, "there is no model %.100s; `vselctl model` lists them", id);
 }

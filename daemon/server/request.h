@@ -24,7 +24,15 @@ struct handler {
     bool outlives_log; /* a step on the store's thread that fails is a problem, and it goes on */
 };
 
+enum request_state {
+    REQUEST_NEW,
+    REQUEST_RECEIVING, /* more input is to come; a session works on what it has meanwhile */
+    REQUEST_WORKING,
+    REQUEST_DONE, /* the client has been told; a step may still be under way */
+};
+
 struct request {
+    enum request_state phase;
     struct server *server;
     struct connection *connection; /* NULL once it has finished */
     const struct handler *handler;
@@ -46,14 +54,14 @@ struct request {
     struct smt_script *script;
     GString *program;
     struct c_task *task;
-    bool uploading;
+    GArray *eligible; /* with a task: as c_eligibility_of_task gives it */
 
     /* While a program becomes a task: */
     struct extraction *extraction;
     double extractor_limit_s;
 
-    void (*next)(struct request *request);  /* after that, or after a collection's checks */
-    uint8_t fingerprint[RECORD_HASH_BYTES]; /* of a collection */
+    void (*next)(struct request *request); /* after that, or after a collection's checks */
+    uint8_t fingerprint[KEY_BYTES];        /* of a collection */
 
     void *state;
     GString *replies; /* not sent yet */
@@ -61,10 +69,15 @@ struct request {
 };
 
 /* Takes over the message. */
-void request_open(struct connection *connection, Vsel__Request *taken);
+void request_open(struct connection *connection, Vsel__Request *message,
+                  const struct handler *handler, enum kind kind, enum role role);
 void request_take_chunk(struct request *request, const Vsel__Chunk *chunk);
 
-void request_resume(struct request *request);
+/* Whether the message needs descriptors kept for a solver of its own. */
+bool request_needs_seat(const struct connection *connection, const Vsel__Request *message);
+
+/* As `vselctl status` shows it, such as "solve" or "session". */
+const char *request_type(const struct request *request);
 
 bool request_is_stream(const struct request *request);
 
@@ -78,6 +91,8 @@ struct requester request_requester(const struct request *request);
  * the result is false. */
 bool request_hold(struct request *request, size_t bytes);
 
+/* For a user who is past the limit max_held_mib. The text is to be freed. */
+char *request_overfull_message(const struct settings *settings);
 void request_refuse_overfull(struct request *request);
 
 /* As request_hold, for its input, which has a limit of its own. */
@@ -91,6 +106,7 @@ void request_flush(struct request *request);
  * return. */
 void request_finish(struct request *request, Vsel__Done__Code code, const char *message);
 void request_succeed(struct request *request);
+void request_trim_and_succeed(struct request *request); /* if it has changed the log's size */
 void request_fail(struct request *request, int code, const struct error *error);
 void request_refuse(struct request *request, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
@@ -105,3 +121,9 @@ void request_work(struct request *request, int (*work)(struct request *, struct 
 void request_store(struct request *request,
                    int (*work)(struct request *, struct database *, struct error *),
                    void (*then)(struct request *));
+
+/* Makes the selector with that id the request's own, then goes on with `then`; or fails the
+ * request.
+ */
+void request_fetch_selector(struct request *request, const char *id,
+                            void (*then)(struct request *));

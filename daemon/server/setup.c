@@ -2,7 +2,6 @@
 
 #include "base/paths.h"
 #include "exec/probe.h"
-#include "server/server.h"
 #include "solve/kinds.h"
 
 static int admit(const struct server_options *options, const struct protections *protections,

@@ -3,8 +3,7 @@
 
 #include "exec/sandbox.h"
 #include "server/access.h"
-
-struct server_options;
+#include "server/options.h"
 
 struct setup {
     struct config *config; /* probed */

@@ -5,10 +5,10 @@
 #include "frame.h"
 #include "server/server.h"
 
-struct helper;
+struct trainer_process;
 
-/* The owner may close the helper only from inside `ended`. */
-struct helper_events {
+/* The owner may close the trainer only from inside `ended`. */
+struct trainer_events {
     /* The owner takes the reply over. */
     void (*reply)(void *owner, Vsel__Reply *reply);
     void (*ended)(void *owner, Vsel__Done__Code code, const char *message);
@@ -16,14 +16,14 @@ struct helper_events {
 
 /* `claim` has its group, its priority and the cores that it wants. No event comes from inside this
  * call. */
-struct helper *helper_start(struct server *server, const Vsel__Request *request,
-                            struct core_request core_request, const struct helper_events *events,
-                            void *owner);
+struct trainer_process *trainer_start(struct server *server, const Vsel__Request *request,
+                                      struct core_request core_request,
+                                      const struct trainer_events *events, void *owner);
 
 /* While it is not heard, its replies wait, and it holds no core. */
-void helper_set_heard(struct helper *helper, bool heard);
+void trainer_set_heard(struct trainer_process *trainer, bool heard);
 
-double helper_cpu_s(struct helper *helper);
+double trainer_cpu_s(struct trainer_process *trainer);
 
 /* Kills and frees it. */
-void helper_close(struct helper *helper);
+void trainer_close(struct trainer_process *trainer);

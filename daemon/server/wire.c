@@ -42,6 +42,8 @@ void wire_reply_check(struct request *request, const struct check_result *check,
     Vsel__Check message = more;
     message.verdict = (char *)verdict_name(check->verdict);
     message.solver = (char *)(check->solver ? check->solver : "");
+    g_autofree char *agreed = g_strjoin(",", check->solver, check->confirmer, NULL);
+    message.agreed = agreed;
     message.wall_s = check->wall_s;
     message.reason = reason;
     message.n_runs = check->runs->len;

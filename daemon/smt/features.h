@@ -1,12 +1,13 @@
 /* The features of a script and its logic, from its tally. Any thread. */
 #pragma once
 
+#include "config/config.h"
+#include "config/constructs.h"
 #include "smt/feature_counts.h"
-#include "trust/eligibility.h"
 
 #include <stdbool.h>
 
-enum { SMT_MAX_LOGIC = ELIGIBLE_MAX_LOGIC };
+enum { SMT_MAX_LOGIC = CONFIG_MAX_LOGIC };
 
 /* Ended by NULL. Models and the log refer to features by these names, so a name keeps its meaning.
  */

@@ -124,6 +124,7 @@ static void take_query_reply(struct solver_reader *reader, uint32_t line, const 
         g_string_append(text, reply);
     }
     reader->answer->reply = g_strchomp(g_string_free(text, FALSE));
+    reader->answer->reply_failed = smt_reply_is_failure(reader->answer->reply);
 }
 
 static void take_verdict(struct solver_reader *reader, struct smt_exchange exchange,

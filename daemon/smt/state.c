@@ -1,4 +1,4 @@
-#include "smt/state.h"
+#include "smt/state_internal.h"
 
 #include "smt/info.h"
 #include "smt/printing.h"
@@ -421,7 +421,7 @@ static void print_settings(const struct smt_state *state, GString *out)
         g_string_append_printf(out, "(set-logic %s)\n", state->declared_logic);
 }
 
-void smt_state_key(const struct smt_state *state, uint8_t key[SMT_KEY_BYTES])
+void smt_state_key(const struct smt_state *state, uint8_t key[KEY_BYTES])
 {
     g_autoptr(GString) rest = g_string_new("\n");
     print_settings(state, rest);
@@ -430,7 +430,7 @@ void smt_state_key(const struct smt_state *state, uint8_t key[SMT_KEY_BYTES])
     crypto_generichash_state hash;
     smt_stack_hash(&state->stack, &hash);
     crypto_generichash_update(&hash, (const uint8_t *)rest->str, rest->len);
-    crypto_generichash_final(&hash, key, SMT_KEY_BYTES);
+    crypto_generichash_final(&hash, key, KEY_BYTES);
 }
 
 void smt_state_print(const struct smt_state *state, const struct smt_command *check, GString *out)

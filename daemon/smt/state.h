@@ -2,11 +2,10 @@
  * itself it answers here. One thread at a time. */
 #pragma once
 
+#include "base/key.h"
 #include "smt/features.h"
 #include "smt/option.h"
 #include "smt/stack.h"
-
-enum { SMT_KEY_BYTES = crypto_generichash_BYTES };
 
 /* Why smt_state_advance has returned. For the first four, see the state's `command`. */
 enum smt_need {
@@ -71,7 +70,7 @@ void smt_state_logic(const struct smt_state *state, char logic[SMT_MAX_LOGIC]);
 
 /* Identifies the live state with the check in `command`: all in the script that bears on a reply.
  */
-void smt_state_key(const struct smt_state *state, uint8_t key[SMT_KEY_BYTES]);
+void smt_state_key(const struct smt_state *state, uint8_t key[KEY_BYTES]);
 
 /* Appends the commands that set the options that some solver may get. */
 void smt_state_print_options(const struct smt_state *state, GString *out);

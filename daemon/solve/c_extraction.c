@@ -27,6 +27,11 @@ struct extraction {
 #define EXTRACTION_OF(pointer)                                                                     \
     ((struct extraction *)((char *)(pointer)-offsetof(struct extraction, tenant)))
 
+static const struct executor_ops *ops_of(const struct extraction *extraction)
+{
+    return extraction->setup.executor->ops;
+}
+
 static double used_s(const struct extraction *extraction)
 {
     return core_request_served_s(&extraction->core_request) - extraction->lost_s;
@@ -81,9 +86,11 @@ static int start_process(struct extraction *extraction, struct error *error)
     for (size_t unit = 0; unit < task->source.unit_ends->len; unit++)
         g_ptr_array_add(command, (char *)c_unit_name(unit));
     struct process_limits limits = {extraction->setup.memory_bytes, MAX_OUTPUT_BYTES, .stage = "",
+                                    .request = extraction->setup.requester.request,
                                     .user = race_setup_user(&extraction->setup)};
-    return process_start(extraction->setup.processes, (char **)command->pdata, limits, &events,
-                         extraction, &extraction->process, error);
+    return ops_of(extraction)
+        ->start(extraction->setup.executor, (char **)command->pdata, limits, &events, extraction,
+                &extraction->process, error);
 }
 
 static void on_grant(struct core_request *core_request);
@@ -91,10 +98,10 @@ static void on_grant(struct core_request *core_request);
 static void on_retry(uv_timer_t *timer)
 {
     struct extraction *extraction = timer->data;
-    struct process_pool *pool = extraction->setup.processes;
+    struct executor *executor = extraction->setup.executor;
     if (extraction->refused_since_s > 0 &&
-        !process_pool_is_worth_waiting(pool, extraction->refused_since_s)) {
-        extraction->ended(extraction->owner, -EBUSY, &pool->refusal);
+        !executor->ops->is_worth_waiting(executor, extraction->refused_since_s)) {
+        extraction->ended(extraction->owner, -EBUSY, &executor->refusal);
         return;
     }
     core_request_set_blocked(&extraction->core_request, false);
@@ -111,17 +118,17 @@ static void on_resumed(struct tenant *tenant)
 static void on_lost(struct tenant *tenant, void *owner, enum loss loss)
 {
     struct extraction *extraction = owner;
-    g_clear_pointer(&extraction->process, process_close);
+    g_clear_pointer(&extraction->process, ops_of(extraction)->close);
     g_string_truncate(extraction->output, 0);
     core_request_set_blocked(&extraction->core_request, true);
     uv_timer_stop(&extraction->timer);
     if (loss == LOSS_EVICTED) {
-        tenant_wait(tenant, extraction->setup.processes->memory_bytes);
+        tenant_wait(tenant, extraction->setup.executor->memory_bytes);
         return;
     }
     if (extraction->refused_since_s <= 0)
         extraction->refused_since_s = clock_now_s();
-    process_pool_make_room(extraction->setup.processes, tenant);
+    ops_of(extraction)->make_room(extraction->setup.executor, tenant);
     uv_timer_start(&extraction->timer, on_retry, PROCESS_RETRY_MS, 0);
 }
 
@@ -129,14 +136,14 @@ static void on_grant(struct core_request *core_request)
 {
     struct extraction *extraction = (struct extraction *)core_request;
     if (extraction->process) {
-        process_set_suspended(extraction->process, !core_request->granted);
+        ops_of(extraction)->set_suspended(extraction->process, !core_request->granted);
     } else if (core_request->blocked || !core_request->granted) {
         return;
     } else if (start_process(extraction, &(struct error){""}) == 0) {
         extraction->lost_s = core_request_served_s(core_request);
         c_writer_init(&extraction->writer, extraction->task, NULL, NULL);
-        process_set_tenant(extraction->process, &extraction->tenant, 0);
-        process_write(extraction->process);
+        ops_of(extraction)->set_tenant(extraction->process, &extraction->tenant, 0);
+        ops_of(extraction)->write(extraction->process);
     } else {
         on_lost(&extraction->tenant, extraction, LOSS_UNSTARTED);
         return;
@@ -160,7 +167,7 @@ struct extraction *extraction_start(const struct race_setup *setup, struct c_tas
         .ended = ended,
         .owner = owner,
         .output = g_string_new(NULL),
-        .tenant = {&setup->processes->tenancy, &tenant_events, .user = race_setup_user(setup)},
+        .tenant = {&setup->executor->tenancy, &tenant_events, .user = race_setup_user(setup)},
     };
     tenant_enter(&extraction->tenant);
     uv_timer_init(setup->scheduler->timer.loop, &extraction->timer);
@@ -176,7 +183,7 @@ static void on_closed(uv_handle_t *timer)
 
 void extraction_close(struct extraction *extraction)
 {
-    g_clear_pointer(&extraction->process, process_close);
+    g_clear_pointer(&extraction->process, ops_of(extraction)->close);
     core_request_release(&extraction->core_request);
     tenant_leave(&extraction->tenant);
     text_free(extraction->output);

@@ -1,45 +1,33 @@
-/* Answers a C task: races each of its parts, side by side, and joins their verdicts. Loop thread
- * only; planning goes to the worker pool. */
+/* Answers a C task: puts each of its goals through a pipeline, side by side, and joins their
+ * verdicts. Loop thread only. */
 #pragma once
 
-#include "c/task.h"
-#include "cache/cache.h"
-#include "race/race.h"
-#include "selector/selector.h"
+#include "solve/pipeline.h"
+#include "solve/report.h"
 
 struct verification;
 
-/* How one part ended. */
-struct finding {
-    const struct c_goal *goal;
-    bool over;
-    struct race_result result; /* its reply is the counterexample */
-    double limit_s;            /* that held for it, or else the horizon */
-    bool by_selector;
-    bool vacuous; /* set in the decisive finding of a task that holds only because no run is left */
+/* How a whole task has ended. */
+struct task_result {
+    const struct c_task *task;
+    struct check_result check;       /* with the runs of all goals */
+    const struct goal_result *goals; /* one for each; a reply is a counterexample */
+    size_t decisive;                 /* the goal whose verdict is the task's */
+    bool vacuous;                    /* it holds only because the assumptions leave no run */
 };
 
 struct verification_events {
-    /* A part has been raced, or has been stopped in its race. */
-    void (*raced)(void *owner, const struct finding *finding);
-    /* The last event, and the only one in which the owner may close the verification. `decisive` is
-     * the finding that stands for the task, and `check` has the runs of all. */
-    void (*ended)(void *owner, const struct check_result *check, const struct finding *decisive,
-                  const struct finding *all);
+    /* A goal has been solved or, if `finished` is false, has been stopped in its race. */
+    void (*report)(void *owner, const struct report *report, bool finished);
+    /* The last event, and the only one in which the owner may close the verification. */
+    void (*ended)(void *owner, const struct task_result *result);
 };
 
-struct verification_setup {
-    struct race_setup race;
-    struct config *config;
-    struct selector *selector; /* or NULL */
-    bool cross_check, explores;
-    struct cache *cache; /* or NULL */
-    uint32_t user;
-};
+/* Takes over the task, and `eligible` from c_eligibility_of_task. No event comes from inside this
+ * call. */
+struct verification *verification_start(const struct solve_setup *setup, struct c_task *task,
+                                        GArray *eligible, const struct verification_events *events,
+                                        void *owner);
 
-/* Takes over the task, which has been split. No event comes from inside this call. */
-struct verification *verification_start(const struct verification_setup *setup, struct c_task *task,
-                                        const struct verification_events *events, void *owner);
-
-/* Kills its verifiers and frees it. Parts that have started are reported as cancelled first. */
+/* Kills its verifiers and frees it. Goals that have started are reported as stopped first. */
 void verification_close(struct verification *verification);

@@ -1,5 +1,6 @@
-/* Gets each query answered: from the cache, by the winner of the last check, or by a solver that
- * repeats that check because the winner is gone or its reply is not fit to pass on. */
+/* Answers the commands that ask about a check or a solver, such as get-model. The reply comes from
+ * the cache, from the winner of the last check, or from a solver that repeats that check because
+ * the winner is gone or its reply is not fit to pass on. */
 #include "smt/format.h"
 #include "smt/info.h"
 #include "smt/solver_reader.h"
@@ -45,21 +46,21 @@ static void reply(struct session *session, const char *said, const struct config
     bool constrained =
         smt_format_reply(session->state, last->command, source ? source->solver : NULL, said, text,
                          last->model_constraints);
-    if (session->eligibility->has_history) /* pins would narrow what an objective ranges over */
+    if (session->eligibility->has_history) /* they would narrow what an objective ranges over */
         g_string_truncate(last->model_constraints, 0);
     if (session->eligibility->has_dialect && *said)
         g_string_printf(text, "%s\n", said);
     smt_walker_restore_names(&session->state->script->walker, text);
 
     bool succeeded = is_owed(session) && !smt_reply_is_failure(said);
-    last->loose |= succeeded && !constrained;
+    last->unconstrained |= succeeded && !constrained;
     if (succeeded && source)
         session->last_winner = last->source = source;
     if (is_owed(session) && last->cache) {
         /* Only what a later solver can be held to may come from the cache. */
         if (source && constrained && succeeded)
-            cache_put(last->cache, session->setup.user, last->chain,
-                      &(struct cached){.solver = source->name, .text = said});
+            cache_put(last->cache, session_user(session), last->chain,
+                      &(struct cached){.solver = source->name, .reply = said});
         cache_extend_key(last->chain, said, strlen(said));
     }
     session->events->text(session->owner, text->str, text->len, session->state->following_up);
@@ -69,17 +70,17 @@ static void reply(struct session *session, const char *said, const struct config
 static bool reply_from_cache(struct session *session)
 {
     struct last_check *last = &session->last;
-    uint8_t key[SMT_KEY_BYTES]; /* the query, with any definitions since the check */
+    uint8_t key[KEY_BYTES]; /* the query, with any definitions since the check */
     smt_state_key(session->state, key);
     cache_extend_key(last->chain, key, sizeof key);
     const struct cached *cached =
-        last->from_cache ? cache_get(last->cache, session->setup.user, last->chain) : NULL;
+        last->from_cache ? cache_get(last->cache, session_user(session), last->chain) : NULL;
     if (!cached ||
         smt_values_fitness(session->state,
-                           configuration_find(session->setup.config, cached->solver)->solver,
-                           cached->text) != SMT_FIT)
+                           configuration_find(session->setup.solve.config, cached->solver)->solver,
+                           cached->reply) != SMT_FIT)
         return false;
-    reply(session, cached->text, NULL);
+    reply(session, cached->reply, NULL);
     return true;
 }
 
@@ -114,14 +115,17 @@ static bool is_about_solver(const struct smt_command *query)
     return query->kind == SMT_GET_INFO || query->kind == SMT_GET_OPTION;
 }
 
-static struct round round_for_query(const struct session *session, bool needs_check)
+/* Asks the solvers for a reply that belongs to the last check. If `needs_check`, a solver that has
+ * not made that check makes it first. */
+static bool ask_about_check(struct session *session, struct round round, bool needs_check,
+                            const struct configuration *last_winner)
 {
     const struct last_check *last = &session->last;
-    return (struct round){.step = {needs_check ? last->command : NULL, last->serial,
-                                   .query = session->state->command},
-                          .only = last->only,
-                          .expected = last->status,
-                          .must_succeed = is_owed(session)};
+    round.demands.expected = last->status;
+    round.demands.must_succeed = is_owed(session);
+    struct smt_step step = {needs_check ? last->command : NULL, last->serial,
+                            .query = session->state->command};
+    return session_solve(session, (struct goal){.round = round}, step, last_winner);
 }
 
 /* The caller's own solver is the one to ask about solvers, since each has keys of its own. */
@@ -131,8 +135,13 @@ static bool ask_without_check(struct session *session)
     const struct configuration *own = is_about_solver(query) || query->kind == SMT_GET_ASSERTIONS
                                           ? session_callers_configuration(session)
                                           : NULL;
-    struct round round = {.step.query = query, .only = own ? own->name : NULL};
-    return asking_begin_round(session, round, own ? own : session_living_winner(session));
+    GPtrArray *only = session->follow_up.only;
+    g_ptr_array_set_size(only, 0);
+    if (own)
+        g_ptr_array_add(only, (void *)own);
+    return session_solve(session, (struct goal){.round.only = own ? only : NULL},
+                         (struct smt_step){.query = query},
+                         own ? own : session_living_winner(session));
 }
 
 static bool ask_after_check(struct session *session)
@@ -141,7 +150,8 @@ static bool ask_after_check(struct session *session)
     struct last_check *last = &session->last;
     bool owed = is_owed(session);
     bool decided = last->status != RUN_UNKNOWN;
-    bool alive = !last->from_cache && race_has_alive(session->race, last->source);
+    bool alive =
+        !last->from_cache && race_has_alive(pipeline_race(session->pipeline), last->source);
     const struct configuration *own = session_callers_configuration(session);
     if (owed && last->cache && reply_from_cache(session))
         return false;
@@ -155,8 +165,8 @@ static bool ask_after_check(struct session *session)
         !(alive && last->source->solver == own->solver))
         return ask_without_check(session);
 
-    if (last->loose && last->status == RUN_SAT && !is_about_solver(query) &&
-        !(alive && eligible_set_has(&session->eligibility->eligible, last->source))) {
+    if (last->unconstrained && last->status == RUN_SAT && !is_about_solver(query) &&
+        !(alive && eligible_set_find(session_eligible(session), last->source, NULL))) {
         reply_error(session, "the solver whose model has been shown cannot answer this, and "
                              "another would have a different model; check again first");
         return false;
@@ -164,20 +174,20 @@ static bool ask_after_check(struct session *session)
 
     /* Facts about the solver are not worth solving the query again for. */
     bool needs_check = alive || (decided && !is_about_solver(query));
-    struct round round = round_for_query(session, needs_check);
+    struct round round = {.only = last->only};
     /* A verdict from the cache must not leave its model out of reach under a shorter limit. */
     round.least_s = last->from_cache && owed ? time_to_repeat_s(last) : 0;
     last->from_cache &= !needs_check;
-    return asking_begin_round(session, round, last->source);
+    return ask_about_check(session, round, needs_check, last->source);
 }
 
 bool follow_up_ask(struct session *session)
 {
-    g_ptr_array_set_size(session->query.tried, 0);
-    g_clear_pointer(&session->query.spare, g_free);
-    if (!session->eligibility->eligible.candidates->len) {
+    g_ptr_array_set_size(session->follow_up.tried, 0);
+    g_clear_pointer(&session->follow_up.spare, g_free);
+    if (!session_eligible(session)->candidates->len) {
         g_autofree char *why = g_strconcat("no solver can answer this command",
-                                           session->eligibility->eligible.obstacles, NULL);
+                                           session_eligible(session)->obstacles, NULL);
         reply_error(session, why);
         return false;
     }
@@ -189,55 +199,54 @@ bool follow_up_ask(struct session *session)
     return false;
 }
 
-/* The candidates whose programs have not replied yet, joined by commas; or NULL. With `profile`,
- * only that one's. */
-static char *untried_solvers(const struct session *session, const struct solver *solver)
+/* Lets the candidates whose solvers have not replied yet be asked next. With `solver`, only that
+ * one's. */
+static void choose_untried(struct session *session, const struct solver *solver)
 {
-    const struct eligible_set *eligible = &session->eligibility->eligible;
-    GString *names = g_string_new(NULL);
+    const struct eligible_set *eligible = session_eligible(session);
+    struct follow_up *follow_up = &session->follow_up;
+    g_ptr_array_set_size(follow_up->only, 0);
     for (size_t i = 0; i < eligible->candidates->len; i++) {
         const struct configuration *configuration = eligible_set_at(eligible, i)->configuration;
         if ((!solver || configuration->solver == solver) &&
-            !g_ptr_array_find(session->query.tried, configuration->solver, NULL))
-            g_string_append_printf(names, "%s%s", names->len ? "," : "", configuration->name);
+            !g_ptr_array_find(follow_up->tried, configuration->solver, NULL))
+            g_ptr_array_add(follow_up->only, (void *)configuration);
     }
-    return g_string_free(names, !names->len);
 }
 
-/* Another solver has another model, so it may take over only while pins hold it to all that the
- * caller has seen. Returns true if one is trying. */
-static bool ask_another(struct session *session, const struct race_result *result,
+/* Another solver has another model, so it may take over only while constraints hold it to all that
+ * the caller has seen. Returns true if one is trying. */
+static bool ask_another(struct session *session, const struct round_result *result,
                         enum smt_fitness fitness)
 {
-    struct asked_query *query = &session->query;
+    struct follow_up *follow_up = &session->follow_up;
     const struct solver *emulated_solver = session->state->emulated_solver;
     bool callers_own =
         result->source->solver == emulated_solver || session->eligibility->has_dialect;
-    if (!query->spare && (fitness == SMT_FOREIGN || (fitness == SMT_UNEVALUATED && callers_own))) {
-        query->spare = g_strdup(result->reply);
-        query->spare_source = result->source;
+    if (!follow_up->spare &&
+        (fitness == SMT_FOREIGN || (fitness == SMT_UNEVALUATED && callers_own))) {
+        follow_up->spare = g_strdup(result->reply);
+        follow_up->spare_source = result->source;
     }
-    g_ptr_array_add(query->tried, (void *)result->source->solver);
-    g_free(query->only);
-    query->only = untried_solvers(session, fitness == SMT_FOREIGN ? emulated_solver : NULL);
-    if (!query->only || session->last.loose)
+    g_ptr_array_add(follow_up->tried, (void *)result->source->solver);
+    choose_untried(session, fitness == SMT_FOREIGN ? emulated_solver : NULL);
+    if (!follow_up->only->len || session->last.unconstrained)
         return false;
-    struct round round = round_for_query(session, true);
-    round.only = query->only;
-    round.limit_s =
-        query->spare ? time_to_repeat_s(&session->last) : session->setup.config->settings.horizon_s;
-    return asking_begin_round(session, round, NULL);
+    double limit_s = follow_up->spare ? time_to_repeat_s(&session->last)
+                                      : session->setup.solve.config->settings.horizon_s;
+    return ask_about_check(session, (struct round){.only = follow_up->only, .limit_s = limit_s},
+                           true, NULL);
 }
 
-bool follow_up_conclude(struct session *session, const struct race_result *result)
+bool follow_up_conclude(struct session *session, const struct round_result *result)
 {
     struct last_check *last = &session->last;
-    const struct asked_query *query = &session->query;
+    const struct follow_up *follow_up = &session->follow_up;
     if (result->check.runs->len && is_follow_up(session))
-        asking_report_repeats(session, &result->check);
+        session_report_repeats(session, &result->check);
     bool conflict = result->check.verdict == VERDICT_CONFLICT;
     if (conflict && last->cache)
-        cache_drop(last->cache, session->setup.user, last->cache_key);
+        cache_drop(last->cache, session_user(session), last->cache_key);
 
     bool succeeded = result->reply && !smt_reply_is_failure(result->reply);
     enum smt_fitness fitness =
@@ -246,11 +255,11 @@ bool follow_up_conclude(struct session *session, const struct race_result *resul
             : SMT_FIT;
     if (fitness != SMT_FIT && ask_another(session, result, fitness))
         return true;
-    if (fitness == SMT_FIT && result->reply && (succeeded || !query->tried->len)) {
+    if (fitness == SMT_FIT && result->reply && (succeeded || !follow_up->tried->len)) {
         reply(session, result->reply, result->source);
-    } else if (query->spare && !conflict) {
-        reply(session, query->spare, query->spare_source);
-    } else if (query->tried->len && !conflict) {
+    } else if (follow_up->spare && !conflict) {
+        reply(session, follow_up->spare, follow_up->spare_source);
+    } else if (follow_up->tried->len && !conflict) {
         reply_error(session, "no solver gave an exact value");
     } else {
         g_autofree char *why =

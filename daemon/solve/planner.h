@@ -1,35 +1,39 @@
-/* Makes plans over a lineup's candidates, from a model or from the profiles. Any thread. */
+/* Works out the lanes of a goal's plan, from the selector or from the built-in schedule. */
 #pragma once
 
-#include "race/round.h"
+#include "exec/workers.h"
 #include "selector/policy.h"
-#include "solve/smt_eligibility.h"
+#include "trust/eligibility.h"
 
-/* The lineup as a policy sees it, with nothing known of the input yet. Free its entries. */
-struct selector_input planner_selector_input(const struct eligible_set *eligible);
+/* The goal as a selector sees it, with copies of all that it needs. `features` may be NULL. Free it
+ * with planner_input_done. Any thread. */
+struct selector_input planner_input(const struct eligible_set *eligible, const float *features);
+void planner_input_done(struct selector_input *input);
 
-/* policy_applies, for a lineup. */
-bool planner_selector_applies(const struct eligible_set *eligible, const struct selector *selector);
+/* Whether the selector, which may be NULL, applies and reads graphs for the goal's logic. */
+bool planner_wants_graph(const struct selector *selector, const struct selector_input *input);
 
-/* The candidates that the model has not seen to be unsound, as in a heat's `only`; NULL for all. */
-char *planner_sound_solvers(const struct eligible_set *eligible, const struct selector *selector);
+/* The candidates that gave no wrong answers in the selector's training data, as in a round's
+ * `only`. NULL if the selector rules out none, or is NULL itself. */
+GPtrArray *planner_cleared(const struct eligible_set *eligible, const struct selector *selector);
 
-/* What a model is shown of an input. */
-struct looks {
-    const float *features;
-    const float *view; /* of selector_view, or NULL */
+struct planning;
+
+struct planning_order {
+    struct selector_input input;
+    struct selector *selector; /* or NULL */
+    size_t most_lanes;
+    double horizon_s;
+    bool explores;
+    GString *graph_source; /* or NULL */
 };
 
-/* Whether the model applies, and has a network for the lineup's logic. */
-bool planner_wants_graph(const struct eligible_set *eligible, const struct selector *selector);
+/* Plans for 1, 2, 4 ... lanes on a worker thread, and takes over the order's input and graph
+ * source. `done` runs on the loop, takes over `by_width`, and ends the planning. */
+struct planning *planning_start(struct workers *workers, struct user_usage *usage,
+                                struct planning_order order,
+                                void (*done)(void *owner, GPtrArray *by_width, bool by_selector),
+                                void *owner);
 
-/* Plans for 1, 2, 4 ... up to `lanes` lanes, as a race takes them; with no model, of the fixed
- * schedule. If it `explores`, a few races try out a solver at random. */
-GPtrArray *planner_plans(const struct eligible_set *eligible, struct looks looks,
-                         const struct selector *selector, size_t lanes, double limit_s,
-                         bool explores);
-
-/* Sets who starts a heat before there is a plan. `incumbent` is the solver that won the last one
- * and is still alive, or NULL. */
-void planner_open(struct round *round, const struct smt_eligibility *eligibility,
-                  const struct smt_state *state, const struct configuration *last_winner);
+/* `done` will not run. Loop thread only. */
+void planning_abandon(struct planning *planning);

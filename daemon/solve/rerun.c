@@ -1,14 +1,23 @@
 #include "solve/rerun.h"
 
+#include "solve/c_driver.h"
+#include "solve/c_eligibility.h"
 #include "solve/session.h"
 
 struct rerun {
-    struct session *session; /* one of these two */
-    struct race *race;
     bool yields;
     GArray *runs;
     void (*ended)(void *owner);
     void *owner;
+
+    struct session *session; /* for a script */
+
+    /* For a goal of a C task: */
+    struct c_task *task;
+    struct eligible_set eligible;
+    struct pipeline *pipeline; /* NULL if no configuration is eligible */
+    struct goal_result result;
+    uv_timer_t timer; /* to end that case from the loop */
 };
 
 static void keep_runs(struct rerun *rerun, const struct check_result *check)
@@ -25,62 +34,82 @@ static void on_text(void *owner, const char *text, size_t length, bool follows)
     (void)owner, (void)text, (void)length, (void)follows;
 }
 
-static void on_check(void *owner, const struct report *report)
+static void on_report(void *owner, const struct report *report)
 {
     keep_runs(owner, report->check);
 }
 
-static void on_session_ended(void *owner)
+static void on_ended(void *owner)
 {
     struct rerun *rerun = owner;
     rerun->ended(rerun->owner);
 }
 
-static void on_race_ended(void *owner, struct race_result *result)
+static void on_timer(uv_timer_t *timer)
 {
-    struct rerun *rerun = owner;
-    keep_runs(rerun, &result->check);
-    race_result_done(result);
-    rerun->ended(rerun->owner);
+    on_ended(timer->data);
 }
 
-struct rerun *rerun_start(const struct race_setup *setup, struct config *config,
-                          struct portfolio portfolio, struct matter matter,
+static void start_script(struct rerun *rerun, const struct solve_setup *setup, const GString *text)
+{
+    static const struct session_events events = {on_text, on_report, .ended = on_ended};
+    struct smt_script *script = smt_script_new(setup->config->settings.max_nesting);
+    g_string_append_len(script->text, text->str, (gssize)text->len);
+    script->complete = true;
+    rerun->session =
+        session_new(&(struct session_setup){*setup, .stops_at_error = true},
+                    smt_state_new(script, setup->config, SMT_KEEP_TEXT), &events, rerun);
+    session_begin(rerun->session, false);
+}
+
+static void start_c_goal(struct rerun *rerun, const struct solve_setup *setup,
+                         const struct c_goal *goal)
+{
+    static const struct pipeline_events events = {.solved = on_ended};
+    rerun->task = c_task_ref(goal->task);
+    c_eligibility_choose(&rerun->eligible, goal, setup->config, &setup->portfolio);
+    if (!rerun->eligible.candidates->len) {
+        uv_timer_start(&rerun->timer, on_timer, 0, 0);
+        return;
+    }
+    rerun->pipeline = pipeline_new(setup, &c_driver, &events, rerun);
+    pipeline_solve(
+        rerun->pipeline,
+        &(struct goal){.round = {&rerun->eligible, .input = goal, .demands.is_check = true}},
+        &rerun->result);
+}
+
+struct rerun *rerun_start(const struct solve_setup *setup, struct goal_input input,
                           void (*ended)(void *owner), void *owner)
 {
-    static const struct session_events session_events = {on_text, on_check,
-                                                         .ended = on_session_ended};
-    static const struct race_events race_events = {.ended = on_race_ended};
     struct rerun *rerun = g_new(struct rerun, 1);
-    *rerun = (struct rerun){
-        .yields = setup->yields, g_array_new(FALSE, FALSE, sizeof(struct run)), ended, owner};
-    if (matter.goal) {
-        rerun->race = race_new(setup, config, NULL, &race_events, rerun);
-        race_begin(rerun->race,
-                   &(struct round){.eligible = &matter.goal->eligible, .goal = matter.goal});
-        return rerun;
-    }
-    struct smt_script *script = smt_script_new(config->settings.max_nesting);
-    g_string_free(script->text, TRUE);
-    script->text = matter.script;
-    script->complete = true;
-    struct session_setup session = {*setup, config, .portfolio = portfolio, .stops_at_error = true};
-    rerun->session =
-        session_new(&session, smt_state_new(script, config, SMT_KEEP_TEXT), &session_events, rerun);
-    session_begin(rerun->session, false);
+    *rerun = (struct rerun){setup->race.yields, g_array_new(FALSE, FALSE, sizeof(struct run)),
+                            ended, .owner = owner};
+    uv_timer_init(setup->race.scheduler->timer.loop, &rerun->timer);
+    rerun->timer.data = rerun;
+    if (input.script)
+        start_script(rerun, setup, input.script);
+    else
+        start_c_goal(rerun, setup, input.c_goal);
     return rerun;
+}
+
+static void on_closed(uv_handle_t *timer)
+{
+    g_free(timer->data);
 }
 
 GArray *rerun_close(struct rerun *rerun)
 {
-    struct race_result result;
-    if (rerun->race && race_cancel(rerun->race, &result)) {
-        keep_runs(rerun, &result.check);
-        race_result_done(&result);
-    }
-    g_clear_pointer(&rerun->race, race_close);
     g_clear_pointer(&rerun->session, session_close);
-    GArray *runs = rerun->runs;
-    g_free(rerun);
-    return runs;
+    if (rerun->pipeline)
+        pipeline_cancel(rerun->pipeline);
+    if (rerun->result.round.check.runs)
+        keep_runs(rerun, &rerun->result.round.check);
+    round_result_done(&rerun->result.round);
+    g_clear_pointer(&rerun->pipeline, pipeline_close);
+    eligible_set_done(&rerun->eligible);
+    c_task_unref(rerun->task);
+    uv_close((uv_handle_t *)&rerun->timer, on_closed);
+    return rerun->runs;
 }

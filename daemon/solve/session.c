@@ -1,77 +1,76 @@
 #include "solve/session_internal.h"
 
 #include "base/clock.h"
+#include "base/state_machine.h"
 #include "base/text.h"
 #include "selector/graph_bytes.h"
-#include "solve/planner.h"
+#include "smt/graph/builder.h"
 
-/* Reading this much takes about as long as a trip to the worker pool. */
+/* Reading this much takes about as long as a trip to a worker thread. */
 enum { LOOP_BYTES = 16 * 1024 };
 
-struct job {
-    uv_work_t work;
-    struct session *session;
-
-    /* For planning, which goes on while the session does: */
-    uint64_t round;
-    struct smt_eligibility *eligibility;
-    float *features;
-    GString *graph_source; /* or NULL */
-    double limit_s;
-    GPtrArray *plans;
-    bool by_selector;
-};
-
-static void release(struct session *session)
+static void set_phase(struct session *session, enum session_state phase)
 {
-    if (--session->holds)
-        return;
+    static const struct state_info states[] = {
+        [SESSION_WAITING] = {"waiting",
+                             TO(SESSION_RUNNING) | TO(SESSION_READING) | TO(SESSION_CLOSED)},
+        [SESSION_RUNNING] = {"running", TO(SESSION_WAITING) | TO(SESSION_READING) |
+                                            TO(SESSION_SOLVING) | TO(SESSION_ENDED)},
+        [SESSION_READING] = {"reading", TO(SESSION_RUNNING) | TO(SESSION_CLOSED)},
+        [SESSION_SOLVING] = {"solving", TO(SESSION_RUNNING) | TO(SESSION_CLOSED)},
+        [SESSION_ENDED] = {"ended", TO(SESSION_CLOSED)},
+        [SESSION_CLOSED] = {"closed", 0},
+    };
+    static const struct state_machine machine = {"session", states};
+    state_move(&machine, session->phase, phase, session->setup.solve.race.requester.request, NULL);
+    session->phase = phase;
+}
+
+static void free_session(struct session *session)
+{
     smt_state_free(session->state);
     g_clear_pointer(&session->eligibility, smt_eligibility_unref);
-    g_clear_pointer(&session->setup.selector, selector_unref);
-    g_clear_pointer(&session->setup.portfolio.configurations, g_ptr_array_unref);
-    config_unref(session->setup.config);
+    solve_setup_done(&session->setup.solve);
     g_free((float *)session->report.features);
     g_clear_pointer(&session->report.graph, g_bytes_unref);
     g_free(session->last.command);
-    g_free(session->last.only);
+    g_clear_pointer(&session->last.only, g_ptr_array_unref);
     text_free(session->last.model_constraints);
-    g_ptr_array_unref(session->query.tried);
-    g_free(session->query.spare);
-    g_free(session->query.only);
+    g_ptr_array_unref(session->follow_up.tried);
+    g_ptr_array_unref(session->follow_up.only);
+    g_free(session->follow_up.spare);
     smt_transcripts_free(session->transcripts);
     text_free(session->pending);
     text_free(session->replies);
     g_free(session);
 }
 
-static void queue(struct session *session, struct job job, uv_work_cb work, uv_after_work_cb done)
+/* Takes the features of the state, and chooses its candidates. */
+static void describe_state(struct session *session)
 {
-    job.session = session;
-    session->holds++;
-    workers_queue(session->setup.race.workers, session->setup.race.requester.usage,
-                  g_memdup2(&job, sizeof job), work, done);
+    const struct smt_state *state = session->state;
+    struct report *report = &session->report;
+    g_free((float *)report->features);
+    report->features = smt_features(&state->script->walker.counts);
+    struct smt_eligibility *old = session->eligibility;
+    session->eligibility =
+        smt_eligibility_for(state, report->features, &session->setup.solve.portfolio, old);
+    g_clear_pointer(&old, smt_eligibility_unref);
+    report->logic = session_eligible(session)->logic;
+    report->bytes = state->stack.text->len;
+    if (session->need != SMT_NEEDS_QUERY && session->need != SMT_NEEDS_ACK)
+        smt_state_key(state, report->key);
 }
 
-/* Carries out commands, and looks at the state where they stop. Any thread. */
-static void advance(struct session *session, size_t *allowance)
+/* Carries out commands up to the next one that needs something. Any thread. */
+static void read_commands(struct session *session, size_t *allowance)
 {
     struct smt_state *state = session->state;
     struct report *report = &session->report;
     double started_s = clock_now_s();
     session->need = smt_state_advance(state, allowance, session->replies);
-    if (session->need <= SMT_REFUSED || (session->need == SMT_FINISHED && state->script->fault)) {
-        g_free((float *)report->features);
-        report->features = smt_features(&state->script->walker.counts);
-        struct smt_eligibility *old = session->eligibility;
-        session->eligibility =
-            smt_eligibility_for(state, report->features, &session->setup.portfolio, old);
-        g_clear_pointer(&old, smt_eligibility_unref);
-        report->logic = session->eligibility->eligible.logic;
-        report->bytes = state->stack.text->len;
-        if (session->need != SMT_NEEDS_QUERY && session->need != SMT_NEEDS_ACK)
-            smt_state_key(state, report->key);
-    }
+    if (session->need <= SMT_REFUSED || (session->need == SMT_FINISHED && state->script->fault))
+        describe_state(session);
     report->features_s += clock_now_s() - started_s;
     if (session->setup.takes_graph && session->need == SMT_NEEDS_CHECK && report->graph_s == 0) {
         g_autoptr(graph_t) graph = graph_of_state(state, &report->graph_s);
@@ -93,51 +92,62 @@ static void send_replies(struct session *session)
     g_string_truncate(replies, 0);
 }
 
-static bool has_failed(const struct session *session)
+/* The session may be gone when this returns. */
+static void end(struct session *session)
 {
-    return session->halted || (session->setup.stops_at_error && session->failed);
+    set_phase(session, SESSION_ENDED);
+    session->events->ended(session->owner);
 }
 
-/* Acts on what the last advance found. Returns true if the session can go straight on. */
-static bool act(struct session *session)
+static void wait_without_cores(struct session *session)
+{
+    set_phase(session, SESSION_WAITING);
+    race_rest(pipeline_race(session->pipeline));
+}
+
+/* Gives the state what it has stopped for. Returns true if the session can go straight on. */
+static bool meet_need(struct session *session)
 {
     const struct smt_state *state = session->state;
     session->state_size = state->stack.text->len + state->script->text->len;
     send_replies(session);
+    bool solving = false;
     switch (session->need) {
     case SMT_NEEDS_CHECK:
-        session->busy = asking_check(session);
+        solving = session_check(session);
         break;
-    case SMT_NEEDS_QUERY:
-        session->busy = !session->setup.race.exhaustive && follow_up_ask(session);
+    case SMT_NEEDS_QUERY: /* a data set has only checks */
+        solving = session->setup.solve.race.plan_kind != PLAN_EXHAUSTIVE && follow_up_ask(session);
         break;
     case SMT_NEEDS_ACK:
-        session->busy = asking_ack(session);
+        solving = session_ack(session);
         break;
     case SMT_REFUSED:
-        asking_refuse(session, state->refusal.message);
+        session_refuse(session, state->refusal.message);
         break;
     case SMT_FINISHED:
         if (state->script->fault)
-            asking_refuse(session, state->script->fault);
-        session->events->ended(session->owner);
+            session_refuse(session, state->script->fault);
+        end(session);
         return false;
     case SMT_NEEDS_INPUT:
         if (session->pending->len || session->pending_last)
             break;
-        race_rest(session->race);
+        wait_without_cores(session);
         session->events->idle(session->owner);
         return false;
     case SMT_NEEDS_ALLOWANCE:
         break;
     }
-    return !session->busy;
+    if (solving)
+        set_phase(session, SESSION_SOLVING);
+    return !solving;
 }
 
+/* Only once the state has used up what it has, so that a long backlog is not copied twice. */
 static void take_pending(struct session *session)
 {
     struct smt_script *script = session->state->script;
-    /* Only once the state has used up what it has, so that a long backlog is not copied twice. */
     if (session->need != SMT_NEEDS_INPUT)
         return;
     g_string_append_len(script->text, session->pending->str, (gssize)session->pending->len);
@@ -146,168 +156,125 @@ static void take_pending(struct session *session)
     script->complete |= session->pending_last;
 }
 
-static void read_on_pool(uv_work_t *work)
+static void read_on_worker(uv_work_t *work)
 {
-    advance(((struct job *)work)->session, &(size_t){SIZE_MAX});
+    read_commands(work->data, &(size_t){SIZE_MAX});
 }
 
 static void on_read(uv_work_t *work, int status);
 
-static void read_later(struct session *session)
+static void start_reading(struct session *session)
 {
-    session->busy = true;
-    queue(session, (struct job){0}, read_on_pool, on_read);
+    const struct solve_setup *setup = &session->setup.solve;
+    set_phase(session, SESSION_READING);
+    workers_queue(setup->workers, setup->race.requester.usage, &session->reading, read_on_worker,
+                  on_read);
 }
 
-static void go_on(struct session *session)
+/* Carries out commands until the session has to wait. It may be gone when this returns. */
+static void run(struct session *session)
 {
     size_t allowance = session->setup.takes_graph ? 0 : LOOP_BYTES; /* a graph is slow work */
+    set_phase(session, SESSION_RUNNING);
     do {
-        if (has_failed(session)) {
-            session->events->ended(session->owner);
+        if (session->flow == FLOW_HALT) {
+            end(session);
             return;
         }
-        if (session->paused) {
-            race_rest(session->race);
+        if (session->flow == FLOW_PAUSE) {
+            wait_without_cores(session);
             return;
         }
         take_pending(session);
         if (!allowance) {
-            read_later(session);
+            start_reading(session);
             return;
         }
-        advance(session, &allowance);
-    } while (act(session));
+        read_commands(session, &allowance);
+    } while (meet_need(session));
 }
 
 static void on_read(uv_work_t *work, int status)
 {
     (void)status;
-    struct session *session = ((struct job *)work)->session;
-    g_free(work);
-    session->busy = false;
-    if (!session->closed && act(session))
-        go_on(session);
-    release(session);
-}
-
-static void plan_on_pool(uv_work_t *work)
-{
-    struct job *job = (struct job *)work;
-    const struct session_setup *setup = &job->session->setup;
-    job->by_selector = planner_selector_applies(&job->eligibility->eligible, setup->selector);
-    g_autoptr(graph_t) graph = graph_build(job->graph_source);
-    g_autofree float *view =
-        graph
-            ? selector_view(selector_part(setup->selector, job->eligibility->eligible.logic), graph)
-            : NULL;
-    job->plans = planner_plans(&job->eligibility->eligible, (struct looks){job->features, view},
-                               job->by_selector ? setup->selector : NULL, setup->race.cores,
-                               job->limit_s, setup->explores);
-}
-
-static void on_planned(uv_work_t *work, int status)
-{
-    (void)status;
-    g_autofree struct job *job = (struct job *)work;
-    struct session *session = job->session;
-    if (!session->closed && job->round == session->rounds) {
-        session->report.by_selector = job->by_selector;
-        race_plan(session->race, job->plans);
-    } else {
-        g_ptr_array_unref(job->plans);
+    struct session *session = work->data;
+    if (session->phase == SESSION_CLOSED) {
+        free_session(session);
+        return;
     }
-    smt_eligibility_unref(job->eligibility);
-    g_free(job->features);
-    text_free(job->graph_source);
-    release(session);
+    set_phase(session, SESSION_RUNNING);
+    if (meet_need(session))
+        run(session);
 }
 
-static void on_needs_plan(void *owner)
+static void on_solved(void *owner)
 {
-    struct session *session = owner;
-    struct job job = {
-        .round = session->rounds,
-        .eligibility = smt_eligibility_ref(session->eligibility),
-        .features = g_memdup2(session->report.features, smt_feature_count() * sizeof(float)),
-        .limit_s = session->report.limit_s,
-    };
-    if (!session->setup.race.exhaustive &&
-        planner_wants_graph(&job.eligibility->eligible, session->setup.selector))
-        job.graph_source = graph_source(session->state);
-    session->report.planned = true;
-    queue(session, job, plan_on_pool, on_planned);
+    if (!session_conclude(owner))
+        run(owner);
 }
 
-static void on_round_ended(void *owner, struct race_result *result)
+static GString *on_graph_source(void *owner)
 {
-    struct session *session = owner;
-    session->rounds++;
-    session->busy = asking_conclude(session, result);
-    race_result_done(result);
-    if (!session->busy)
-        go_on(session);
+    return graph_source(((struct session *)owner)->state);
 }
 
 struct session *session_new(const struct session_setup *setup, struct smt_state *state,
                             const struct session_events *events, void *owner)
 {
-    static const struct race_events race_events = {on_needs_plan, on_round_ended};
+    static const struct pipeline_events pipeline_events = {on_solved, session_review,
+                                                           on_graph_source};
     struct session *session = g_new(struct session, 1);
     *session = (struct session){
         .setup = *setup,
         .events = events,
         .owner = owner,
+        .reading.data = session,
         .state = state,
-        .race = race_new(&setup->race, setup->config, state, &race_events, session),
-        .holds = 1,
         .pending = g_string_new(NULL),
         .replies = g_string_new(NULL),
+        .report = {.session = session, .limit_s = setup->solve.config->settings.horizon_s},
+        .pipeline = pipeline_new(&setup->solve, &smt_driver, &pipeline_events, session),
         .last.model_constraints = g_string_new(NULL),
-        .query.tried = g_ptr_array_new(),
+        .follow_up = {g_ptr_array_new(), .only = g_ptr_array_new()},
         .transcripts = smt_transcripts_new(),
-        .report.limit_s = setup->config->settings.horizon_s,
     };
-    config_ref(setup->config);
-    if (setup->portfolio.configurations)
-        g_ptr_array_ref(setup->portfolio.configurations);
-    if (setup->selector)
-        selector_ref(setup->selector);
+    session->setup.solve = solve_setup_copy(&setup->solve);
     return session;
 }
 
 void session_begin(struct session *session, bool at_once)
 {
     if (at_once && session->state->script->text->len <= LOOP_BYTES)
-        go_on(session);
+        run(session);
     else
-        read_later(session);
+        start_reading(session);
 }
 
 void session_feed(struct session *session, const char *bytes, size_t length, bool last)
 {
     g_string_append_len(session->pending, bytes, (gssize)length);
     session->pending_last |= last;
-    if (!session->busy)
-        go_on(session);
+    if (session->phase == SESSION_WAITING)
+        run(session);
 }
 
 void session_pause(struct session *session)
 {
-    session->paused = true;
-}
-
-void session_resume(struct session *session)
-{
-    bool stands = session->paused && !session->busy;
-    session->paused = false;
-    if (stands)
-        go_on(session);
+    session->flow = MAX(session->flow, FLOW_PAUSE);
 }
 
 void session_halt(struct session *session)
 {
-    session->halted = true;
+    session->flow = FLOW_HALT;
+}
+
+void session_resume(struct session *session)
+{
+    if (session->flow != FLOW_PAUSE)
+        return;
+    session->flow = FLOW_GO;
+    if (session->phase == SESSION_WAITING)
+        run(session);
 }
 
 GString *session_print_check(const struct session *session)
@@ -324,13 +291,12 @@ size_t session_size(const struct session *session)
 
 void session_close(struct session *session)
 {
-    struct race_result result;
-    if (race_cancel(session->race, &result)) {
-        if (session->need == SMT_NEEDS_CHECK)
-            asking_conclude(session, &result);
-        race_result_done(&result);
-    }
-    race_close(session->race);
-    session->closed = true;
-    release(session);
+    if (pipeline_cancel(session->pipeline) && session->need == SMT_NEEDS_CHECK)
+        session_conclude(session);
+    round_result_done(&session->result.round);
+    pipeline_close(session->pipeline);
+    bool is_on_worker = session->phase == SESSION_READING;
+    set_phase(session, SESSION_CLOSED);
+    if (!is_on_worker)
+        free_session(session);
 }

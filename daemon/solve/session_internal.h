@@ -1,8 +1,9 @@
-/* The inside of a session, for session.c, which moves through the script, and asking.c, which gets
- * each check answered, and follow_up.c, which does so for each query. */
+/* The inside of a session. session.c moves through the script, session_commands.c gets checks and
+ * acknowledgements answered, and follow_up.c does so for commands such as get-model. */
 #pragma once
 
 #include "solve/session.h"
+#include "solve/smt_driver.h"
 
 /* The latest check, while follow-ups may refer to it. */
 struct last_check {
@@ -10,78 +11,105 @@ struct last_check {
     uint64_t serial;
     enum run_status status;
     bool timed_out;
-    const struct configuration *source; /* that gave it, or its last follow-up; NULL if none did */
-    GString *model_constraints;
-    bool loose;          /* the caller has seen a part of the model that no pin holds */
-    struct cache *cache; /* NULL unless it may be cached */
+    const struct configuration *source; /* that answered it, or its last follow-up; or NULL */
     double solved_in_s;
-    bool from_cache; /* and so have all its follow-ups so far */
-    uint8_t cache_key[SMT_KEY_BYTES];
-    uint8_t chain[SMT_KEY_BYTES]; /* the key of all that has been asked and said about it */
-    char *only;
-    enum verdict recorded;
+    GPtrArray *only; /* the configurations that a replay file names for it, or NULL */
+
+    /* Assertions that hold another solver to the values that the caller has seen. */
+    GString *model_constraints;
+    bool unconstrained; /* the caller has also seen values that no assertion can state */
+
+    struct cache *cache; /* NULL unless it may be cached */
+    bool from_cache;     /* and so have all its follow-ups so far */
+    uint8_t cache_key[KEY_BYTES];
+    uint8_t chain[KEY_BYTES]; /* the key of all that has been asked and said about it */
 };
 
-/* The current query, while better replies are looked for. */
-struct asked_query {
-    GPtrArray *tried; /* the profiles whose reply was not fit */
+/* The current follow-up, while a better reply is looked for. */
+struct follow_up {
+    GPtrArray *tried; /* the solvers whose reply was not fit to pass on */
     char *spare;      /* the first of those replies that is better than none; or NULL */
     const struct configuration *spare_source;
-    char *only;
+    GPtrArray *only; /* the configurations that are asked now */
 };
+
+enum session_state {
+    SESSION_WAITING, /* for input, or for a pause to end */
+    SESSION_RUNNING, /* it carries out commands on the loop */
+    SESSION_READING, /* the same on a worker thread, which has the script to itself meanwhile */
+    SESSION_SOLVING, /* a command is in the pipeline */
+    SESSION_ENDED,
+    SESSION_CLOSED,
+};
+
+/* What happens before the next command. */
+enum session_flow { FLOW_GO, FLOW_PAUSE, FLOW_HALT };
 
 struct session {
     struct session_setup setup;
     const struct session_events *events;
     void *owner;
+    enum session_state phase;
+    enum session_flow flow;
+    uv_work_t reading;
+
     struct smt_state *state;
-    struct race *race;
-    unsigned holds; /* the owner's, and one for each job on the worker pool */
-    bool closed, paused, halted;
-    bool failed; /* an error has been reported */
-
-    GString *pending; /* input that the state has not been given yet */
-    bool pending_last;
     size_t state_size;
-    bool busy; /* with a heat, or with reading on the worker pool */
+    GString *pending;  /* input that the state has not been given yet */
+    bool pending_last; /* no more will come */
 
-    /* From the last advance: */
+    /* Where the state last stopped: */
     enum smt_need need;
     GString *replies;
     struct smt_eligibility *eligibility;
     struct report report;
 
-    uint64_t rounds; /* that have ended; a plan is for one of them */
+    struct pipeline *pipeline;
+    struct smt_round round_input;
+    struct goal_result result;
     const struct configuration *last_winner;
     struct last_check last;
-    struct asked_query query;
+    struct follow_up follow_up;
     struct smt_transcripts *transcripts;
 };
 
-/* Each deals with the state's command. It returns true if that needs a heat, which it has begun. */
-bool asking_check(struct session *session);
-bool asking_ack(struct session *session);
+/* Each deals with the state's command. It returns true if that has gone into the pipeline. */
+bool session_check(struct session *session);
+bool session_ack(struct session *session);
 bool follow_up_ask(struct session *session);
 
-/* Deals with the end of that heat. Returns true if it has begun another for the same command. */
-bool asking_conclude(struct session *session, struct race_result *result);
-bool follow_up_conclude(struct session *session, const struct race_result *result);
+/* Each deals with the pipeline's result. It returns true if the command has gone in again. */
+bool session_conclude(struct session *session);
+bool follow_up_conclude(struct session *session, const struct round_result *result);
+
+/* The pipeline's `review`. */
+void session_review(void *owner, struct round_result *result);
 
 /* Reports an error in the script. */
-void asking_refuse(struct session *session, const char *reason);
+void session_refuse(struct session *session, const char *reason);
 
-/* For follow_up.c: */
-
-/* Adds the session's lineup and limits to `heat`, and begins it. Returns true. */
-bool asking_begin_round(struct session *session, struct round round,
-                        const struct configuration *last_winner);
+/* Completes the goal with the step, the session's candidates and limits, and an opening that
+ * favours `last_winner`. Returns true if it has gone into the pipeline, and false if the result was
+ * there at once. */
+bool session_solve(struct session *session, struct goal goal, struct smt_step step,
+                   const struct configuration *last_winner);
 
 /* Reports the runs that repeated the last check for a follow-up. */
-void asking_report_repeats(struct session *session, const struct check_result *repeated);
+void session_report_repeats(struct session *session, const struct check_result *repeated);
 
-/* NULL unless its process is alive. */
+/* The last winner if its process is alive, or else NULL. */
 const struct configuration *session_living_winner(const struct session *session);
 
-/* The solver that the caller takes vsel for, or else that the script is tuned for. NULL unless it
- * is among the candidates. */
+/* The solver that the caller takes vsel for, or else the one that the script is tuned for. NULL
+ * unless it is among the candidates. */
 const struct configuration *session_callers_configuration(const struct session *session);
+
+static inline const struct eligible_set *session_eligible(const struct session *session)
+{
+    return &session->eligibility->eligible;
+}
+
+static inline uint32_t session_user(const struct session *session)
+{
+    return race_setup_user(&session->setup.solve.race);
+}

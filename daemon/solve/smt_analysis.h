@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "smt/graph.h"
+#include "smt/graph/builder.h"
 #include "solve/smt_eligibility.h"
 
 /* Any of these together. */
@@ -20,7 +20,7 @@ struct smt_analysis {
     struct smt_eligibility *eligibility; /* NULL unless it is asked for */
     struct graph *graph;                 /* the same, and NULL past its limits */
     double graph_s;
-    uint8_t key[SMT_KEY_BYTES]; /* meaningless unless it is asked for */
+    uint8_t key[KEY_BYTES]; /* meaningless unless it is asked for */
     uint64_t bytes;
     double limit_s; /* the script's own, or 0 */
     char *refusal;  /* of a command before that check, or NULL */

@@ -9,7 +9,7 @@ void audits_write(struct database *db, const struct audit *audit)
     for (size_t i = 0; i < audit->runs->len; i++) {
         struct run run = g_array_index(audit->runs, struct run, i);
         run.audit = true;
-        run.launch_probability = audit->order.launch_probability;
+        run.launch_probability = audit->launch_probability;
         record_write_run(db, request, 1, &run, false);
     }
     if (audit->conflict)
@@ -17,14 +17,13 @@ void audits_write(struct database *db, const struct audit *audit)
                      "UPDATE checks SET verdict = 'conflict' WHERE request = ? AND position = 1",
                      "i", request);
     g_autoptr(GString) eligible = g_string_new(NULL);
-    for (size_t i = 0; i < audit->selector_input->count; i++)
-        if (!audit->selector_input->entries[i].futile)
-            g_string_append_printf(eligible, "%s %s\n", audit->selector_input->entries[i].name,
-                                   audit->selector_input->entries[i].version);
+    for (size_t i = 0; i < audit->eligible->len; i++) {
+        struct configuration_id id = g_array_index(audit->eligible, struct configuration_id, i);
+        g_string_append_printf(eligible, "%s %s\n", id.name, id.version);
+    }
     database_run(db, "INSERT OR REPLACE INTO audits VALUES (?, ?, ?, ?, ?, ?, ?)", "isddisi",
-                 request, audit_aim_name(audit->order.aim), audit->order.probability,
-                 audit->order.uniform_probability, (int64_t)audit->lanes, eligible->str,
-                 audit->trial);
+                 request, audit->aim, audit->probability, audit->uniform_probability,
+                 (int64_t)audit->lanes, eligible->str, audit->trial);
 }
 
 #define SINCE_CHANGE "(SELECT ifnull(max(request), 0) FROM vettings)"

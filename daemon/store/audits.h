@@ -1,16 +1,18 @@
 /* Audits as the log keeps them. */
 #pragma once
 
-#include "online/audit_budget.h"
 #include "store/record.h"
 
 struct audit {
     uint8_t uid[RECORD_UID_BYTES]; /* of its request */
-    struct audit_order order;
+    const char *aim;               /* trial, aimed or uniform */
+    double probability,
+        uniform_probability;   /* that the request had of any audit, and of a uniform one */
+    double launch_probability; /* of one with this aim or a wider one */
     size_t lanes;
-    const struct selector_input *selector_input;
+    GArray *eligible; /* of struct configuration_id: those whose verdict could have counted */
     int64_t trial;
-    const GArray *runs; /* its own */
+    GArray *runs; /* its own */
     bool conflict;
 };
 

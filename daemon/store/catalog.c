@@ -127,7 +127,7 @@ GPtrArray *catalog_collected(struct database *db, const char *dataset, const cha
         db,
         "SELECT requests.id, logic FROM requests JOIN inputs ON inputs.id = input WHERE dataset ="
         " (SELECT id FROM datasets WHERE name = ?) AND name = ? AND fingerprint = ? ORDER BY 1",
-        "ssb", dataset, name, fingerprint, (size_t)RECORD_HASH_BYTES);
+        "ssb", dataset, name, fingerprint, (size_t)KEY_BYTES);
     while (database_next(db, rows)) {
         record_read_checks(db, sqlite3_column_int64(rows, 0), checks);
         while (logics->len < checks->len)

@@ -38,29 +38,27 @@ static void take_installed(struct loader *l)
     const GArray *installed = l->selection->installed;
     g_array_append_vals(l->dataset->solvers, installed->data, installed->len);
     for (guint s = 0; s < installed->len; s++) {
-        struct dataset_solver solver = dataset_solver_at(l->dataset, s);
-        int64_t id = database_run(
-            l->db, "SELECT id FROM solvers WHERE name = ? AND version = ? AND NOT imported", "ss",
-            solver.name, solver.version);
+        int64_t id = record_find_solver(l->db, dataset_solver_at(l->dataset, s), false);
         g_hash_table_insert(l->columns, GINT_TO_POINTER(id), GUINT_TO_POINTER(s + 1));
     }
 }
 
 static void load_solvers(struct loader *l)
 {
-    sqlite3_stmt *rows =
-        database_query(l->db,
-                       "SELECT id, name, version FROM solvers WHERE id IN (SELECT solver FROM runs"
-                       " JOIN requests ON requests.id = request JOIN inputs ON inputs.id = input"
-                       " WHERE kind = ?3 AND " CHOSEN ") ORDER BY name, version",
-                       "iis", l->training, l->held_out, kind_name(l->dataset->kind));
+    sqlite3_stmt *rows = database_query(
+        l->db,
+        "SELECT id, name, version, flags FROM solvers WHERE id IN (SELECT solver FROM runs"
+        " JOIN requests ON requests.id = request JOIN inputs ON inputs.id = input"
+        " WHERE kind = ?3 AND " CHOSEN ") ORDER BY name, version, id",
+        "iis", l->training, l->held_out, kind_name(l->dataset->kind));
     const char *pattern = l->selection->solvers;
     while (database_next(l->db, rows)) {
         if (pattern && *pattern &&
             fnmatch(pattern, database_text(rows, 1), FNM_CASEFOLD | FNM_EXTMATCH) != 0)
             continue;
-        struct dataset_solver solver = {g_intern_string(database_text(rows, 1)),
-                                        g_intern_string(database_text(rows, 2))};
+        struct configuration_id solver = {
+            g_intern_string(database_text(rows, 1)), g_intern_string(database_text(rows, 2)),
+            g_intern_string((const char *)sqlite3_column_text(rows, 3))};
         g_array_append_val(l->dataset->solvers, solver);
         g_hash_table_insert(l->columns, GINT_TO_POINTER(sqlite3_column_int(rows, 0)),
                             GUINT_TO_POINTER(l->dataset->solvers->len));
@@ -146,7 +144,7 @@ static bool mark_eligible(struct loader *l, const char *joined, struct instance 
     g_auto(GStrv) lines = g_strsplit(joined, "\n", -1);
     size_t found = 0;
     for (size_t s = 0; *lines && s < l->dataset->solvers->len; s++) {
-        struct dataset_solver solver = dataset_solver_at(l->dataset, s);
+        struct configuration_id solver = dataset_solver_at(l->dataset, s);
         g_autofree char *line = g_strconcat(solver.name, " ", solver.version, NULL);
         if (g_strv_contains((const char *const *)lines, line)) {
             observation_merge(&instance->observations[s],
@@ -240,7 +238,7 @@ static void load_instances(struct loader *l)
             key = sqlite3_column_int64(rows, KEY);
             instance = dataset_add(l->dataset, database_text(rows, LOGIC), "");
             instance->held_out = held_out;
-            if (sqlite3_column_bytes(rows, HASH) == RECORD_HASH_BYTES)
+            if (sqlite3_column_bytes(rows, HASH) == KEY_BYTES)
                 memcpy(&instance->id, sqlite3_column_blob(rows, HASH), sizeof instance->id);
             instance->features_s = (float)sqlite3_column_double(rows, COST);
             const char *blob = sqlite3_column_blob(rows, FEATURES);

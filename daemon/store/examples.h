@@ -16,7 +16,7 @@ struct selection {
 
     int64_t since;           /* only the requests after this one */
     int64_t until;           /* and up to this one, unless it is 0 */
-    const GArray *installed; /* of struct dataset_solver: the columns; NULL for all that ran */
+    const GArray *installed; /* of struct configuration_id: the columns; NULL for all that ran */
     /* Only such audits, each an instance of its own, in which no eligible solver is missing. */
     enum audit_choice audits;
     int64_t trial;

@@ -109,16 +109,25 @@ static int64_t write_request(struct database *db, const struct record *record, i
         sizeof record->fingerprint);
 }
 
+int64_t record_find_solver(struct database *db, struct configuration_id id, bool imported)
+{
+    return database_run(db,
+                        "SELECT id FROM solvers WHERE name = ? AND version = ? AND imported = ?"
+                        " AND ifnull(flags = ?, 1) ORDER BY id LIMIT 1",
+                        "ssis", id.name, id.version, (int64_t)imported, id.flags);
+}
+
 static int64_t solver_id(struct database *db, const struct run *run, int64_t imported)
 {
-    int64_t id =
-        database_run(db, "SELECT id FROM solvers WHERE name = ? AND version = ? AND imported = ?",
-                     "ssi", run->solver, run->version, imported);
-    if (id)
-        return id;
-    return database_run(
-        db, "INSERT INTO solvers (name, version, imported) VALUES (?, ?, ?) RETURNING id", "ssi",
-        run->solver, run->version, imported);
+    int64_t id = record_find_solver(
+        db, (struct configuration_id){run->solver, run->version, run->flags}, imported);
+    if (!id)
+        return database_run(db, "INSERT INTO solvers VALUES (NULL, ?, ?, ?, ?) RETURNING id",
+                            "ssis", run->solver, run->version, imported, run->flags);
+    if (run->flags)
+        database_run(db, "UPDATE solvers SET flags = ? WHERE id = ? AND flags ISNULL", "si",
+                     run->flags, id);
+    return id;
 }
 
 void record_write_run(struct database *db, int64_t request, int64_t position, const struct run *run,
@@ -139,7 +148,7 @@ void record_read_runs(struct database *db, int64_t request, int64_t position, GA
     sqlite3_stmt *rows = database_query(
         db,
         "SELECT name, version, status, trusted, cpu_s, wall_s, peak_bytes, launch_probability,"
-        " audit, host FROM runs JOIN solvers ON solvers.id = solver"
+        " audit, host, flags FROM runs JOIN solvers ON solvers.id = solver"
         " WHERE request = ? AND position = ? ORDER BY runs.id",
         "ii", request, position);
     while (database_next(db, rows)) {
@@ -154,6 +163,7 @@ void record_read_runs(struct database *db, int64_t request, int64_t position, GA
             .launch_probability = sqlite3_column_double(rows, 7),
             .audit = sqlite3_column_int(rows, 8),
             .host = g_intern_string(database_text(rows, 9)),
+            .flags = g_intern_string((const char *)sqlite3_column_text(rows, 10)),
         };
         g_array_append_val(runs, run);
     }

@@ -2,13 +2,15 @@
  */
 #pragma once
 
+#include "base/key.h"
 #include "base/kind.h"
 #include "base/outcome.h"
+#include "schedule/dataset.h"
 #include "store/database.h"
 
 enum purpose { PURPOSE_SOLVE, PURPOSE_COLLECT, PURPOSE_IMPORT };
 
-enum { RECORD_HASH_BYTES = 32, RECORD_UID_BYTES = 16 };
+enum { RECORD_UID_BYTES = 16 };
 
 /* It owns its texts and arrays, except those marked const. */
 struct record {
@@ -19,9 +21,9 @@ struct record {
     char *name;
     char *family;
     char *label;
-    bool planned;  /* only then is its first check something to learn from */
-    char *dataset; /* NULL unless every eligible solver ran to its end */
-    uint8_t fingerprint[RECORD_HASH_BYTES]; /* of a collection; otherwise zeros */
+    bool planned;                   /* only then is its first check something to learn from */
+    char *dataset;                  /* NULL unless every eligible solver ran to its end */
+    uint8_t fingerprint[KEY_BYTES]; /* of a collection; otherwise zeros */
     enum verdict expected;
     double limit_s;
     bool untimed, presolved;
@@ -30,7 +32,7 @@ struct record {
     int64_t selector; /* that made the plan, or 0 */
 
     enum kind kind;
-    uint8_t hash[RECORD_HASH_BYTES];
+    uint8_t hash[KEY_BYTES];
     char *logic;
     uint64_t bytes;
     const char *const *feature_names; /* ended by NULL */
@@ -51,6 +53,9 @@ void record_free(struct record *record);
 /* In a data set, the runs replace those of the same solvers on the same named input, so a repeated
  * import or collection adds no duplicates. */
 int record_write(struct database *db, const struct record *record, struct error *error);
+
+/* The row of a configuration in the table of solvers, or 0. */
+int64_t record_find_solver(struct database *db, struct configuration_id id, bool imported);
 
 void record_write_run(struct database *db, int64_t request, int64_t position, const struct run *run,
                       bool imported);

@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/paths.h"
-#include "selector/selector_file.h"
 #include "store/conflicts.h"
 
 #include <stdio.h>

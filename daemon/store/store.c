@@ -18,6 +18,8 @@ struct store {
     GAsyncQueue *waiting, *finished;
     uv_async_t wake;
     gint locked;
+    unsigned holds;
+    uv_idle_t closer; /* never started; closing it leads back here from the loop */
 
     const char *state_dir; /* NULL unless it is watched */
     struct job replaced;   /* a pattern for the notice */
@@ -114,7 +116,10 @@ static void on_wake(uv_async_t *wake)
 struct store *store_start(uv_loop_t *loop, struct database db)
 {
     struct store *store = g_new(struct store, 1);
-    *store = (struct store){db, .waiting = g_async_queue_new(), .finished = g_async_queue_new()};
+    *store = (struct store){db, .waiting = g_async_queue_new(), .finished = g_async_queue_new(),
+                            .holds = 1};
+    uv_idle_init(loop, &store->closer);
+    store->closer.data = store;
     uv_async_init(loop, &store->wake, on_wake);
     store->wake.data = store;
     store->thread = g_thread_new("store", run_thread, store);
@@ -147,11 +152,29 @@ static void on_closed(uv_handle_t *wake)
     g_free(store);
 }
 
-void store_close(struct store *store)
+static void finish(uv_handle_t *closer)
 {
+    struct store *store = closer->data;
     store_submit(store, NULL, NULL, NULL);
     g_thread_join(store->thread);
     on_wake(&store->wake);
     database_close(&store->db);
     uv_close((uv_handle_t *)&store->wake, on_closed);
+}
+
+void store_hold(struct store *store)
+{
+    store->holds++;
+}
+
+/* The last hold may be released inside a job's `done`, where the thread cannot be waited for. */
+void store_release(struct store *store)
+{
+    if (--store->holds == 0)
+        uv_close((uv_handle_t *)&store->closer, finish);
+}
+
+bool store_is_closing(const struct store *store)
+{
+    return store->holds == 0;
 }

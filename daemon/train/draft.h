@@ -1,7 +1,8 @@
 /* A model's part while it is being fitted, for the files that each add their piece to it. */
 #pragma once
 
-#include "train/fit.h"
+#include "schedule/dataset.h"
+#include "train/method.h"
 
 struct draft {
     const struct dataset *dataset;

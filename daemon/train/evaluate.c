@@ -54,13 +54,12 @@ static struct question question_new(const struct dataset *dataset, const struct 
                          g_new0(size_t, count),
                          fastest(instance, instance->observations, count)};
     for (size_t s = 0; s < count; s++) {
-        struct dataset_solver solver = dataset_solver_at(dataset, s);
+        struct configuration_id solver = dataset_solver_at(dataset, s);
         size_t at = q.request.solvers;
         if (instance->observations[s].state == OBSERVATION_MISSING)
             continue;
-        columns[at] = selector_column(selector, q.request.part, solver.name, solver.version);
-        if (columns[at] >= 0 ||
-            !selector_distrusts(selector, q.request.part, solver.name, solver.version))
+        columns[at] = selector_column(selector, q.request.part, solver);
+        if (columns[at] >= 0 || !selector_distrusts(selector, q.request.part, solver))
             q.observations[at] = instance->observations[s];
         q.request.classes[at] = -1;
         q.solvers[q.request.solvers++] = s;

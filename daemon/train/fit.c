@@ -252,6 +252,8 @@ Stored__Selector *fit_selector(const struct fitting *how, const GPtrArray *insta
             STORED_NEW(Solver, solver);
         solver->name = g_strdup(dataset_solver_at(dataset, s).name);
         solver->version = g_strdup(dataset_solver_at(dataset, s).version);
+        if (dataset_solver_at(dataset, s).flags)
+            solver->flags = g_strdup(dataset_solver_at(dataset, s).flags);
     }
 
     g_autoptr(GPtrArray) groups = instances_by_logic(instances);

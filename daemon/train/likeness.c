@@ -1,4 +1,5 @@
 /* What tells which of a part's rows are like a query: its trees, and where the rows lie. */
+#include "base/compare.h"
 #include "selector/encoding.h"
 #include "selector/forest.h"
 #include "selector/novelty.h"

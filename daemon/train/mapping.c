@@ -10,16 +10,16 @@ static int add_mapping(const struct dataset *dataset, const char *mapping, GArra
     const char *equals = strrchr(mapping, '=');
     g_autofree char *from = g_strndup(mapping, (size_t)(equals - mapping));
     g_auto(GStrv) to = g_strsplit(equals + 1, " ", 2);
-    struct dataset_solver installed = {g_intern_string(to[0]), g_intern_string(to[1])};
+    struct configuration_id installed = {g_intern_string(to[0]), .version = g_intern_string(to[1])};
     unsigned column = 0;
     while (column < solvers->len &&
-           g_array_index(solvers, struct dataset_solver, column).name != installed.name)
+           g_array_index(solvers, struct configuration_id, column).name != installed.name)
         column++;
     if (column == solvers->len)
         g_array_append_val(solvers, installed);
 
     for (size_t s = 0; s < dataset->solvers->len; s++) {
-        if (g_str_equal(g_array_index(dataset->solvers, struct dataset_solver, s).name, from)) {
+        if (g_str_equal(g_array_index(dataset->solvers, struct configuration_id, s).name, from)) {
             columns[s] = (int)column;
             return 0;
         }
@@ -43,7 +43,7 @@ int mapping_apply(struct dataset *dataset, char *const *mappings, size_t count, 
         return error_set(error, -EINVAL, "--map is only for imported runs on scripts or C tasks");
     size_t before = dataset->solvers->len;
     g_autofree int *columns = g_new(int, before);
-    g_autoptr(GArray) solvers = g_array_new(FALSE, FALSE, sizeof(struct dataset_solver));
+    g_autoptr(GArray) solvers = g_array_new(FALSE, FALSE, sizeof(struct configuration_id));
     for (size_t s = 0; s < before; s++)
         columns[s] = -1;
     for (size_t i = 0; i < count; i++) {

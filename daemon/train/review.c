@@ -5,7 +5,6 @@
 #include "selector/encoding.h"
 #include "selector/policy.h"
 #include "selector/selector_file.h"
-#include "solve/kinds.h"
 #include "store/examples.h"
 #include "train/fit.h"
 #include "train/traffic.h"
@@ -19,7 +18,7 @@ enum { LEAST_INSTANCES = 40, LEAST_GROUPS = 10, TRAINING_REQUESTS = 20000 };
 
 static const char UNPROVEN[] = "its gain may be chance";
 
-static const char *quarantine(const struct ab_test *ab_test)
+static const char *weakness_of(const struct ab_test *ab_test)
 {
     if (ab_test->instances < LEAST_INSTANCES || ab_test->groups < LEAST_GROUPS)
         return "the audits that can judge it are too few, or too much alike";
@@ -34,8 +33,8 @@ const char *review_objection(const struct ab_test *ab_test)
         return "it gives more wrong answers";
     if (ab_test->planning_s > MOST_PLANNING_S)
         return "it takes too long to plan";
-    if (quarantine(ab_test))
-        return quarantine(ab_test);
+    if (weakness_of(ab_test))
+        return weakness_of(ab_test);
     if (ab_test->rival_unsolved > ab_test->unsolved)
         return "it solves less";
     return ab_test->rival_par2 < ab_test->fixed_par2 ? NULL : "the fixed schedules are better";
@@ -90,11 +89,10 @@ static struct paired_sample fight(const struct contest *c, const struct instance
     for (size_t s = 0; s < solvers; s++) {
         if (audit->observations[s].state == OBSERVATION_MISSING)
             continue;
-        struct dataset_solver solver = dataset_solver_at(c->audits, s);
+        struct configuration_id solver = dataset_solver_at(c->audits, s);
         observations[selector_input.count] = audit->observations[s];
         entries[selector_input.count++] = (struct selector_candidate){
-            solver.name, solver.version,
-            .share = configuration_share(&c->review->configurations[s], audit->logic)};
+            solver, .share = configuration_share(&c->review->configurations[s], audit->logic)};
     }
     struct paired_sample sample = {.weight = 1 / audit->probability, .limit_s = audit->limit_s};
     sample.fixed = replay(NULL, &selector_input, audit, observations, &sample.planning_s);
@@ -110,7 +108,8 @@ static struct selector *load(const struct review *review, int64_t id)
     g_autofree char *file = catalog_selector_file(review->db, id);
     struct selector *selector = NULL;
     if (file)
-        selector_open(review->selectors_folder, file, &selector, &(struct error){""});
+        selector_open(review->selectors_folder, file, review->feature_names, &selector,
+                      &(struct error){""});
     return selector;
 }
 
@@ -152,7 +151,7 @@ static void judge(struct review *review, const struct rollout *rollout,
     if (rollout->watching) {
         *ab_test = run_ab_test(contest, rollout->previous, (uint32_t)rollout->trial);
         bool loses =
-            !quarantine(ab_test) && (!early || ab_test->rival_unsolved < ab_test->unsolved);
+            !weakness_of(ab_test) && (!early || ab_test->rival_unsolved < ab_test->unsolved);
         if (loses || ab_test->rival_wrong < ab_test->wrong) {
             decide(review, ACTION_ROLL_BACK, rollout->previous, "it is better than its successor");
             return;
@@ -178,7 +177,7 @@ static void judge(struct review *review, const struct rollout *rollout,
 static int load_examples(const struct review *review, struct selection selection,
                          struct dataset *dataset, struct error *error)
 {
-    dataset_init(dataset, kind_feature_names(review->kind));
+    dataset_init(dataset, review->feature_names(review->kind));
     dataset->kind = review->kind;
     selection.dataset = selection.held_out = "";
     selection.installed = review->installed;

@@ -9,7 +9,8 @@ struct review {
     struct database *db;
     const char *selectors_folder;
     enum kind kind;
-    GArray *installed; /* of struct dataset_solver: the others' runs are left out */
+    feature_names_of feature_names;
+    GArray *installed; /* of struct configuration_id: the others' runs are left out */
     const struct configuration
         *configurations; /* for each of them, its shares in the fixed schedule */
 

@@ -1,5 +1,6 @@
 #include "train/score.h"
 
+#include "base/compare.h"
 #include "schedule/resample.h"
 #include "selector/vector.h"
 

@@ -1,252 +1,244 @@
 #include "trust/decide.h"
 
-#include "smt/solver_reader.h"
 #include "trust/quarantine.h"
+#include "trust/rules.h"
 
-/* How a solver stands with the unclaimed options that it has refused. One that no solver accepts
- * means nothing; one that another accepts may change the meaning. */
-enum standing { CLEAR, WAITING, OUTVOTED };
-
-static const struct attempt *at(const GPtrArray *attempts, size_t index)
+static const struct opinion *end_of(const struct trust_question *question)
 {
-    return attempts->pdata[index];
+    return question->opinions + question->eligible->candidates->len;
 }
 
-static enum verdict verdict_of(const struct attempt *attempt)
+static const struct trust_rules *rules_of(const struct trust_question *question)
 {
-    return run_status_verdict(attempt->answer.status);
+    return &trust_rules[question->eligible->kind];
 }
 
-static const struct solver *program_of(const struct attempt *attempt)
+static enum verdict verdict_of(const struct opinion *opinion)
 {
-    return attempt->configuration->solver;
+    return run_status_verdict(opinion->answer->status);
 }
 
-static enum standing standing_of(const struct attempt *attempt, const GPtrArray *attempts,
-                                 const char **name)
+static const struct solver *solver_of(const struct opinion *opinion)
 {
-    if (!attempt->context->state)
-        return CLEAR;
-    const GPtrArray *options = attempt->context->state->options.all;
-    enum standing standing = CLEAR;
-    for (size_t k = 0; k < options->len; k++) {
-        const struct smt_option *option = options->pdata[k];
-        for (size_t i = 0; option->command && option->stances[program_of(attempt)->index].refused &&
-                           i < attempts->len;
-             i++) {
-            struct smt_stance other = option->stances[program_of(at(attempts, i))->index];
-            enum standing now = other.accepted                           ? OUTVOTED
-                                : other.refused || at(attempts, i)->over ? CLEAR
-                                                                         : WAITING;
-            if (now > standing && name)
-                *name = option->name;
-            standing = MAX(standing, now);
-        }
-    }
-    return standing;
+    return opinion->candidate->configuration->solver;
 }
 
-static bool has_verdict(const struct attempt *attempt, const GPtrArray *attempts)
+/* The known fault that keeps its verdict from counting alone, or NULL. */
+static const char *distrust_of(const struct opinion *opinion)
 {
-    return verdict_is_decided(verdict_of(attempt)) && standing_of(attempt, attempts, NULL) == CLEAR;
+    return opinion->answer->distrust ? opinion->answer->distrust
+                                     : opinion->candidate->distrust[verdict_of(opinion)];
 }
 
-bool judge_trusts(const struct attempt *attempt, const GPtrArray *attempts)
+static bool has_verdict(const struct opinion *opinion)
 {
-    return has_verdict(attempt, attempts) && !attempt_distrust(attempt);
+    return verdict_is_decided(verdict_of(opinion)) && opinion->options == OPTIONS_SUPPORTED;
 }
 
-/* Two SMT solvers are unlikely to share a bug. Two verifiers may well share a blind spot. */
-static bool can_second(const struct attempt *attempt, const GPtrArray *attempts)
+bool trust_is_trusted(const struct opinion *opinion)
 {
-    return attempt->context->round.goal ? judge_trusts(attempt, attempts)
-                                        : has_verdict(attempt, attempts);
+    return has_verdict(opinion) && !distrust_of(opinion);
 }
 
-/* Two programs that may have the verdict from the same faulty library are one opinion. */
-static bool are_independent(const struct attempt *one, const struct attempt *other)
+static bool can_confirm(const struct trust_question *question, const struct opinion *opinion)
+{
+    return rules_of(question)->pairs_count ? has_verdict(opinion) : trust_is_trusted(opinion);
+}
+
+/* Two solvers that may have their verdict from the same faulty library are not independent. */
+static bool are_independent(const struct opinion *one, const struct opinion *other)
 {
     const char *library = one->candidate->faulty_library[verdict_of(one)];
-    return program_of(one) != program_of(other) &&
+    return solver_of(one) != solver_of(other) &&
            !(library && library == other->candidate->faulty_library[verdict_of(other)]);
 }
 
-static const struct attempt *seconder(const struct attempt *attempt, const GPtrArray *attempts)
+static const struct opinion *find_confirmer(const struct trust_question *question,
+                                            const struct opinion *opinion)
 {
-    for (size_t i = 0; can_second(attempt, attempts) && i < attempts->len; i++) {
-        const struct attempt *other = at(attempts, i);
-        if (verdict_of(other) == verdict_of(attempt) && are_independent(attempt, other) &&
-            can_second(other, attempts))
+    if (!can_confirm(question, opinion))
+        return NULL;
+    for (const struct opinion *other = question->opinions; other < end_of(question); other++) {
+        if (verdict_of(other) == verdict_of(opinion) && are_independent(opinion, other) &&
+            can_confirm(question, other))
             return other;
     }
     return NULL;
 }
 
-static bool is_quarantined(const struct attempt *attempt)
+static bool is_quarantined(const struct trust_question *question, const struct opinion *opinion)
 {
-    const struct race_context *context = attempt->context;
-    return quarantine_applies(context->quarantines, program_of(attempt),
-                              context->round.eligible->logic);
+    return quarantine_applies(question->quarantines, solver_of(opinion), question->eligible->logic);
 }
 
-static bool counts_alone(const struct attempt *attempt, const GPtrArray *attempts)
+static bool counts_alone(const struct trust_question *question, const struct opinion *opinion)
 {
-    return judge_trusts(attempt, attempts) && !attempt->context->round.cross_check &&
-           !is_quarantined(attempt);
+    return trust_is_trusted(opinion) && !question->demands.cross_check &&
+           !is_quarantined(question, opinion);
 }
 
-static const struct attempt *earlier(const struct attempt *one, const struct attempt *other)
+static const struct opinion *earlier(const struct opinion *one, const struct opinion *other)
 {
-    return !other || one->over_at_s < other->over_at_s ? one : other;
+    return !other || one->final_at_s < other->final_at_s ? one : other;
 }
 
 /* A solver that may have the verdict wrong may have the model wrong too. */
-static const struct attempt *better_source(const struct attempt *one, const struct attempt *other)
+static const struct opinion *better_source(const struct opinion *one, const struct opinion *other)
 {
-    if (other && !attempt_distrust(one) != !attempt_distrust(other))
-        return attempt_distrust(one) ? other : one;
+    if (other && !distrust_of(one) != !distrust_of(other))
+        return distrust_of(one) ? other : one;
     return earlier(one, other);
 }
 
-static struct ruling rule_on_check(const GPtrArray *attempts)
+static struct trust_decision decide_verdict(const struct trust_question *question)
 {
-    const struct attempt *winner = NULL, *gave_up = NULL;
+    const struct opinion *winner = NULL, *gave_up = NULL;
     enum verdict credible = VERDICT_UNKNOWN;
-    for (size_t i = 0; i < attempts->len; i++) {
-        const struct attempt *attempt = at(attempts, i);
-        if (attempt->over && attempt->answer.status == RUN_UNKNOWN)
-            gave_up = earlier(attempt, gave_up);
-        bool seconded = attempt->over && seconder(attempt, attempts);
-        if (!attempt->over || (!seconded && !judge_trusts(attempt, attempts)))
+    for (const struct opinion *opinion = question->opinions; opinion < end_of(question);
+         opinion++) {
+        if (opinion->stage != OPINION_FINAL)
             continue;
-        if (credible && verdict_of(attempt) != credible)
-            return (struct ruling){.verdict = VERDICT_CONFLICT, .final = true};
-        credible = verdict_of(attempt);
-        if (seconded || counts_alone(attempt, attempts))
-            winner = better_source(attempt, winner);
+        if (opinion->answer->status == RUN_UNKNOWN)
+            gave_up = earlier(opinion, gave_up);
+        bool confirmed = find_confirmer(question, opinion);
+        if (confirmed || trust_is_trusted(opinion))
+            credible = verdict_join(credible, verdict_of(opinion));
+        if (confirmed || counts_alone(question, opinion))
+            winner = better_source(opinion, winner);
     }
-    /* One that gave up can say why, and may have a candidate model. */
-    return winner ? (struct ruling){credible, winner, true} : (struct ruling){.source = gave_up};
+    if (credible == VERDICT_CONFLICT)
+        return (struct trust_decision){VERDICT_CONFLICT, .final = true};
+    if (!winner) /* a solver that gave up can say why, and may have a candidate model */
+        return (struct trust_decision){.source = gave_up};
+    return (struct trust_decision){
+        credible, winner, counts_alone(question, winner) ? NULL : find_confirmer(question, winner),
+        .final = true};
 }
 
-static struct ruling rule_on_reply(const GPtrArray *attempts)
+/* The first good reply is final. */
+static struct trust_decision decide_reply(const struct trust_question *question)
 {
-    struct ruling ruling = {0};
-    for (size_t i = 0; i < attempts->len; i++) {
-        const struct attempt *attempt = at(attempts, i);
-        const struct round *round = &attempt->context->round;
-        const struct answer *answer = &attempt->answer;
-        if (!answer->served || standing_of(attempt, attempts, NULL) == OUTVOTED)
+    const struct trust_demands *demands = &question->demands;
+    struct trust_decision decision = {0};
+    for (const struct opinion *opinion = question->opinions; opinion < end_of(question);
+         opinion++) {
+        const struct answer *answer = opinion->answer;
+        if (!answer->served || opinion->options == OPTIONS_MISSED)
             continue;
-        if (answer->status != RUN_CENSORED && answer->status != round->expected) {
-            if (!round->step.model_constraints->len && judge_trusts(attempt, attempts) &&
-                verdict_is_decided(run_status_verdict(round->expected)))
-                return (struct ruling){.verdict = VERDICT_CONFLICT, .final = true};
-        } else if (round->must_succeed && smt_reply_is_failure(answer->reply)) {
-            ruling.source = ruling.source ? ruling.source : attempt;
-        } else if (round->must_succeed && attempt_distrust(attempt)) {
-            ruling.source = attempt; /* unless a trusted solver replies in time */
+        if (answer->status != RUN_CENSORED && answer->status != demands->expected) {
+            enum verdict both =
+                verdict_join(verdict_of(opinion), run_status_verdict(demands->expected));
+            if (both == VERDICT_CONFLICT && !demands->constrained && trust_is_trusted(opinion))
+                return (struct trust_decision){VERDICT_CONFLICT, .final = true};
+        } else if (demands->must_succeed && answer->reply_failed) {
+            decision.source = decision.source ? decision.source : opinion;
+        } else if (demands->must_succeed && distrust_of(opinion)) {
+            decision.source = opinion; /* unless a trusted solver replies in time */
         } else {
-            return (struct ruling){.source = attempt, .final = true};
+            return (struct trust_decision){.source = opinion, .final = true};
         }
     }
-    return ruling;
+    return decision;
 }
 
-struct ruling judge_rule(const GPtrArray *attempts)
+struct trust_decision trust_decide(const struct trust_question *question)
 {
-    return round_is_check(&at(attempts, 0)->context->round) ? rule_on_check(attempts)
-                                                            : rule_on_reply(attempts);
+    return question->demands.is_check ? decide_verdict(question) : decide_reply(question);
 }
 
-/* Once a program has answered, its other configurations could neither second that nor give a reply
- * that it could not. A verifier's may be trusted where that one is not. */
-static bool speaks_for_program(const struct attempt *attempt, const GPtrArray *attempts)
+/* Once a solver has answered, its other configurations can neither confirm that answer nor give a
+ * reply that it could not. But where a distrusted verdict is worth nothing, another configuration
+ * may give one that is trusted. */
+static bool speaks_for_solver(const struct trust_question *question, const struct opinion *opinion)
 {
-    if (attempt->context->round.goal)
-        return attempt->answer.status == RUN_ERROR || judge_trusts(attempt, attempts);
-    return attempt->answer.served && attempt->answer.status != RUN_UNKNOWN;
+    const struct answer *answer = opinion->answer;
+    if (rules_of(question)->pairs_count)
+        return answer->served && answer->status != RUN_UNKNOWN;
+    return answer->status == RUN_ERROR || trust_is_trusted(opinion);
 }
 
-bool judge_needs(const struct attempt *attempt, const GPtrArray *attempts)
+void trust_mark_needed(const struct trust_question *question, bool *needed)
 {
-    if (attempt->over || standing_of(attempt, attempts, NULL) == OUTVOTED ||
-        attempt->candidate->futile)
-        return false;
-    for (size_t i = 0; i < attempts->len; i++) {
-        const struct attempt *other = at(attempts, i);
-        if (program_of(other) == program_of(attempt) && speaks_for_program(other, attempts))
-            return false;
+    g_autoptr(GPtrArray) have_spoken = g_ptr_array_new();
+    for (const struct opinion *opinion = question->opinions; opinion < end_of(question);
+         opinion++) {
+        if (speaks_for_solver(question, opinion))
+            g_ptr_array_add(have_spoken, (void *)solver_of(opinion));
     }
-    return true;
+    for (const struct opinion *opinion = question->opinions; opinion < end_of(question);
+         opinion++) {
+        *needed++ = !opinion_is_closed(opinion) && opinion->options != OPTIONS_MISSED &&
+                    !opinion->candidate->futile &&
+                    !g_ptr_array_find(have_spoken, solver_of(opinion), NULL);
+    }
 }
 
-char *judge_witnesses(const struct attempt *source, const GPtrArray *attempts)
+const char *trust_rejection(const struct trust_question *question)
 {
-    const struct attempt *second =
-        counts_alone(source, attempts) ? NULL : seconder(source, attempts);
-    return g_strjoin(",", source->configuration->name, second ? second->configuration->name : NULL,
-                     NULL);
-}
-
-const char *judge_rejection(const GPtrArray *attempts)
-{
-    /* The solver that read furthest stumbled on the script's fault, not on a gap of its own. */
+    /* The solver that read furthest stumbled on the input's fault, not on a gap of its own. */
     const struct answer *furthest = NULL;
-    for (size_t i = 0; i < attempts->len; i++) {
-        const struct attempt *attempt = at(attempts, i);
-        if (attempt->excluded || standing_of(attempt, attempts, NULL) == OUTVOTED)
+    for (const struct opinion *opinion = question->opinions; opinion < end_of(question);
+         opinion++) {
+        if (opinion->stage == OPINION_EXCLUDED || opinion->options == OPTIONS_MISSED)
             continue;
-        if (attempt->answer.status != RUN_ERROR)
+        if (opinion->answer->status != RUN_ERROR || !rules_of(question)->rejection_is_error)
             return NULL;
-        if (!furthest || attempt->answer.rejected_line > furthest->rejected_line)
-            furthest = &attempt->answer;
+        if (!furthest || opinion->answer->rejected_line > furthest->rejected_line)
+            furthest = opinion->answer;
     }
     return furthest ? furthest->detail : NULL;
 }
 
-/* A verifier's variants mostly end for the same reason. */
-static bool repeats_earlier(const GPtrArray *attempts, size_t index)
+/* A solver's configurations often end for the same reason, which is then given once. */
+static bool repeats_earlier(const struct trust_question *question, const struct opinion *opinion)
 {
-    const struct attempt *attempt = at(attempts, index);
-    for (size_t i = 0; attempt->context->round.goal && i < index; i++) {
-        const struct attempt *other = at(attempts, i);
-        if (other->begun && program_of(other) == program_of(attempt) &&
-            other->answer.status == attempt->answer.status &&
-            g_strcmp0(other->answer.detail, attempt->answer.detail) == 0 &&
-            g_strcmp0(attempt_distrust(other), attempt_distrust(attempt)) == 0)
-            return attempt->answer.detail || attempt_distrust(attempt);
-    }
+    const struct answer *answer = opinion->answer;
+    if (!answer->detail && !distrust_of(opinion))
+        return false;
+    for (const struct opinion *other = question->opinions; other < opinion; other++)
+        if (opinion_is_started(other) && solver_of(other) == solver_of(opinion) &&
+            other->answer->status == answer->status &&
+            g_strcmp0(other->answer->detail, answer->detail) == 0 &&
+            g_strcmp0(distrust_of(other), distrust_of(opinion)) == 0)
+            return true;
     return false;
 }
 
-void judge_explain(const GPtrArray *attempts, GString *out)
+static void explain_run(const struct trust_question *question, const struct opinion *opinion,
+                        GString *out)
 {
-    for (size_t i = 0; i < attempts->len; i++) {
-        const struct attempt *attempt = at(attempts, i);
-        if (!attempt->begun && attempt->candidate->futile &&
-            (i == 0 || program_of(at(attempts, i - 1)) != program_of(attempt)))
-            g_string_append_printf(out, "%s%s: not run (%s)", out->len ? "; " : "",
-                                   attempt->configuration->name,
-                                   attempt->candidate->distrust[VERDICT_TRUE]);
-        if (!attempt->begun || repeats_earlier(attempts, i))
+    bool unconfirmed =
+        verdict_is_decided(verdict_of(opinion)) && !find_confirmer(question, opinion);
+    g_string_append(out, run_status_name(opinion->answer->status));
+    if (opinion->options != OPTIONS_SUPPORTED)
+        g_string_append_printf(out, " (without the option :%s)", opinion->refused_option);
+    else if (distrust_of(opinion))
+        g_string_append_printf(out, " (not trusted%s: %s)",
+                               rules_of(question)->pairs_count ? " alone" : "",
+                               distrust_of(opinion));
+    else if (opinion->answer->detail)
+        g_string_append_printf(out, " (%s)", opinion->answer->detail);
+    else if (unconfirmed && question->demands.cross_check)
+        g_string_append(out, " (no other solver agrees)");
+    else if (unconfirmed && is_quarantined(question, opinion))
+        g_string_append(out,
+                        " (in quarantine, so another solver must agree; see `vselctl conflicts`)");
+}
+
+void trust_explain(const struct trust_question *question, GString *out)
+{
+    for (const struct opinion *opinion = question->opinions; opinion < end_of(question);
+         opinion++) {
+        const struct candidate *candidate = opinion->candidate;
+        bool started = opinion_is_started(opinion);
+        bool first_of_solver =
+            opinion == question->opinions || solver_of(opinion - 1) != solver_of(opinion);
+        if (started ? repeats_earlier(question, opinion) : !candidate->futile || !first_of_solver)
             continue;
-        g_string_append_printf(out, "%s%s: %s", out->len ? "; " : "", attempt->configuration->name,
-                               run_status_name(attempt->answer.status));
-        const char *option = NULL;
-        const char *distrust = attempt_distrust(attempt);
-        if (standing_of(attempt, attempts, &option) != CLEAR)
-            g_string_append_printf(out, " (without the option :%s)", option);
-        else if (distrust)
-            g_string_append_printf(out, " (not trusted%s: %s)",
-                                   attempt->context->round.goal ? "" : " alone", distrust);
-        else if (attempt->answer.detail)
-            g_string_append_printf(out, " (%s)", attempt->answer.detail);
-        else if (attempt->context->round.cross_check && verdict_is_decided(verdict_of(attempt)) &&
-                 !seconder(attempt, attempts))
-            g_string_append(out, " (no other program agrees)");
-        else if (is_quarantined(attempt) && verdict_is_decided(verdict_of(attempt)) &&
-                 !seconder(attempt, attempts))
-            g_string_append(out, " (it needs a second opinion; see `vselctl conflicts`)");
+        g_string_append_printf(out, "%s%s: ", out->len ? "; " : "", candidate->configuration->name);
+        if (started)
+            explain_run(question, opinion, out);
+        else
+            g_string_append_printf(out, "not run (%s)", candidate->distrust[VERDICT_TRUE]);
     }
 }

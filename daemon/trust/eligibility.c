@@ -1,22 +1,8 @@
 #include "trust/eligibility.h"
 
-#include <sodium.h>
+#include "config/constructs.h"
 
-bool constructs_hold(const char *constructs, bool (*has)(const void *, const char *),
-                     const void *input)
-{
-    g_auto(GStrv) names = g_strsplit(constructs, " ", -1);
-    bool found = false;
-    for (char **name = names; *name; name++) {
-        if (!g_str_equal(*name, CONSTRUCT_CONJUNCTION))
-            found = found || (**name && has(input, *name));
-        else if (found)
-            found = false;
-        else
-            return false;
-    }
-    return found;
-}
+#include <sodium.h>
 
 static const char *first_used(const struct subject *subject, const struct texts *constructs)
 {
@@ -142,6 +128,7 @@ static char *admit(struct eligible_set *eligible, const struct subject *subject,
 void eligible_set_choose(struct eligible_set *eligible, const struct config *config,
                          const struct portfolio *portfolio, const struct subject *subject)
 {
+    eligible->kind = subject->kind;
     g_strlcpy(eligible->logic, subject->logic, sizeof eligible->logic);
     eligible->candidates = g_array_new(FALSE, FALSE, sizeof(struct candidate));
     g_array_set_clear_func(eligible->candidates, clear_candidate);
@@ -169,13 +156,30 @@ void eligible_set_choose(struct eligible_set *eligible, const struct config *con
     digest(eligible);
 }
 
-bool eligible_set_has(const struct eligible_set *eligible,
-                      const struct configuration *configuration)
+bool eligible_set_find(const struct eligible_set *eligible,
+                       const struct configuration *configuration, size_t *index)
 {
-    for (size_t i = 0; i < eligible->candidates->len; i++)
-        if (eligible_set_at(eligible, i)->configuration == configuration)
-            return true;
+    for (size_t i = 0; i < eligible->candidates->len; i++) {
+        if (eligible_set_at(eligible, i)->configuration != configuration)
+            continue;
+        if (index)
+            *index = i;
+        return true;
+    }
     return false;
+}
+
+const char *candidate_distrust_by_output(const struct candidate *candidate, const char *output,
+                                         enum verdict verdict)
+{
+    for (size_t i = 0; i < candidate->suspicions->len; i++) {
+        const struct known_fault *rule = candidate->suspicions->pdata[i];
+        for (size_t v = 0; v < rule->verdicts.count; v++)
+            if (verdict_parse(rule->verdicts.items[v]) == (int)verdict &&
+                pattern_matches(&rule->says, output))
+                return rule->why;
+    }
+    return NULL;
 }
 
 void eligible_set_done(struct eligible_set *eligible)

@@ -1,45 +1,45 @@
-/* The solvers that may answer an input, and which of their verdicts count alone. The profiles'
- * rules decide this, never the model. A lineup never changes, so any thread may read it. */
+/* Which configurations may answer a goal, and which of their verdicts count alone. The solvers'
+ * profiles decide this, never the selector. An eligible set does not change once it is chosen, so
+ * any thread may read it. */
 #pragma once
 
 #include "config/config.h"
 
-enum { ELIGIBLE_MAX_LOGIC = 64, ELIGIBLE_DIGEST_BYTES = 32 };
+enum { ELIGIBLE_DIGEST_BYTES = 32 };
 
-/* In a list of constructs, "a b & c" means a or b, and also c. */
-#define CONSTRUCT_CONJUNCTION "&"
-
-/* The solvers that a request considers at all. */
+/* The configurations that a request considers at all. */
 struct portfolio {
-    GPtrArray *configurations; /* of const struct solver; NULL for all that are in no grid */
-    bool named;                /* by the caller, who is owed a reason for each that is out */
+    GPtrArray *configurations; /* of const struct configuration; NULL for all outside of grids */
+    bool named;                /* the caller chose them, and is told why any of them is left out */
     const struct solver *emulated_solver; /* the solver that the caller takes vsel for, or NULL */
 };
 
+/* An eligible configuration, with its known faults on this goal. */
 struct candidate {
     const struct configuration *configuration;
     const char *distrust[VERDICT_COUNT];       /* why that verdict does not count alone, or NULL */
     const char *faulty_library[VERDICT_COUNT]; /* behind that distrust, interned; or NULL */
     bool futile;           /* nothing that it could say would count, so only a collection runs it */
-    GPtrArray *suspicions; /* of struct unsoundness: those that depend on what the solver says */
-    GPtrArray *command;    /* with the flags that cure its faults on this input */
+    GPtrArray *suspicions; /* of struct known_fault: those that show only in the solver's output */
+    GPtrArray *command;    /* with the flags that cure its faults on this goal */
 };
 
 struct eligible_set {
-    char logic[ELIGIBLE_MAX_LOGIC]; /* for C, the property */
-    GArray *candidates;             /* of struct candidate */
-    char *obstacles;                /* why each other program is out */
+    enum kind kind;
+    char logic[CONFIG_MAX_LOGIC]; /* for C, the property */
+    GArray *candidates;           /* of struct candidate */
+    char *obstacles;              /* why each other solver is out, each after "; " */
     char *lacking; /* the same, for only those that are installed and take the logic */
     uint8_t digest[ELIGIBLE_DIGEST_BYTES]; /* of the candidates' versions, commands and trust */
 };
 
-/* An input, as the rules see it. Each function gets `input`. */
+/* A goal, as the profiles' rules see it. Each function gets `input`. */
 struct subject {
     enum kind kind;
     const char *logic;
     const void *input;
     bool (*has)(const void *input, const char *construct);
-    /* Adds the flags that the input needs. Returns why the solver is out after all, or NULL. */
+    /* Adds the flags that the goal needs. Returns why the candidate is out after all, or NULL. */
     char *(*prepare)(const void *input, struct candidate *candidate);
 };
 
@@ -47,15 +47,16 @@ void eligible_set_choose(struct eligible_set *eligible, const struct config *con
                          const struct portfolio *portfolio, const struct subject *subject);
 void eligible_set_done(struct eligible_set *eligible);
 
-bool eligible_set_has(const struct eligible_set *eligible,
-                      const struct configuration *configuration);
-
-/* Whether `has` holds for a list of constructs. */
-bool constructs_hold(const char *constructs, bool (*has)(const void *, const char *),
-                     const void *input);
+/* Finds a configuration among the candidates. `index` may be NULL. */
+bool eligible_set_find(const struct eligible_set *eligible,
+                       const struct configuration *configuration, size_t *index);
 
 static inline const struct candidate *eligible_set_at(const struct eligible_set *eligible,
                                                       size_t index)
 {
     return &g_array_index(eligible->candidates, struct candidate, index);
 }
+
+/* The known fault that the solver's output betrays, if that taints its verdict; or NULL. */
+const char *candidate_distrust_by_output(const struct candidate *candidate, const char *output,
+                                         enum verdict verdict);

@@ -1,5 +1,5 @@
 sources = files(
-  'decide.c', 'eligibility.c',
+  'decide.c', 'eligibility.c', 'quarantine.c',
 )
 needs = [config, sodium]
 trust = declare_dependency(

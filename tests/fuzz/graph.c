@@ -1,8 +1,8 @@
 /* The builder, and the stored form. Whatever graph comes out must be safe to fold. */
-#include "smt/graph.h"
 #include "fuzz.h"
 #include "selector/graph_bytes.h"
 #include "selector/wl_partition.h"
+#include "smt/graph/builder.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

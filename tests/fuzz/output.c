@@ -14,9 +14,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(GString) text = fuzz_text(data, size);
     for (size_t i = 0; i < G_N_ELEMENTS(solvers) * G_N_ELEMENTS(exits); i++) {
         struct answer answer = {0};
-        c_read_output(
-            task->goals, shipped_candidate(task->goals, solvers[i % G_N_ELEMENTS(solvers)]),
-            &(struct c_output){text->str, exits[i / G_N_ELEMENTS(solvers)], SHIPPED_MARK}, &answer);
+        c_read_output(task->goals,
+                      &configuration_find(shipped_config(), solvers[i % G_N_ELEMENTS(solvers)])
+                           ->solver->verifier,
+                      &(struct c_output){text->str, exits[i / G_N_ELEMENTS(solvers)], SHIPPED_MARK},
+                      &answer);
         g_assert(answer.status != RUN_FALSE || strstr(text->str, SHIPPED_MARK));
         answer_clear(&answer);
     }

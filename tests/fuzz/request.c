@@ -3,13 +3,15 @@
 #include "server/request.h"
 #include "base/file.h"
 #include "fuzz.h"
+#include "server/lifecycle.h"
 #include "socket_address.h"
 
 #include <sodium.h>
 #include <stdio.h>
 #include <unistd.h>
 
-static struct server server;
+static struct daemon vseld;
+static struct server *const server = &vseld.server;
 static struct server_options options = {.activated = -1, .cores = 2};
 
 static void clean_up(void)
@@ -31,10 +33,10 @@ static void start(void)
                         -1, NULL);
     atexit(clean_up);
     struct error error;
-    if (server_start(&server, uv_default_loop(), &options, &error) < 0)
+    if (daemon_start(&vseld, uv_default_loop(), &options, &error) < 0)
         g_error("%s", error.message);
-    for (size_t i = 0; i < server.config->solvers->len; i++) {
-        struct solver *solver = server.config->solvers->pdata[i];
+    for (size_t i = 0; i < server->setup.config->solvers->len; i++) {
+        struct solver *solver = server->setup.config->solvers->pdata[i];
         solver->program = "/nonexistent";
         solver->version = g_intern_static_string("1.0");
         solver->left_out = NULL;
@@ -59,15 +61,15 @@ static GString *make_frames(const uint8_t *data, size_t size)
 
 static bool has_work(void)
 {
-    for (GList *link = server.requests.head; link; link = link->next)
-        if (!((struct request *)link->data)->uploading)
+    for (GList *link = server->requests.head; link; link = link->next)
+        if (((struct request *)link->data)->phase != REQUEST_RECEIVING)
             return true;
-    return server.workers.running;
+    return server->workers.running;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    if (!server.loop)
+    if (!server->loop)
         start();
     g_autoptr(GString) frames = make_frames(data, size);
     struct sockaddr_un address;
@@ -75,20 +77,20 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_assert(socket_address(options.socket, &address, &(struct error){""}) == 0 &&
              connect(fd, (struct sockaddr *)&address, sizeof address) == 0 &&
              write(fd, frames->str, frames->len) > 0);
-    uv_run(server.loop, UV_RUN_NOWAIT); /* accepts */
-    uv_run(server.loop, UV_RUN_NOWAIT); /* reads */
+    uv_run(server->loop, UV_RUN_NOWAIT); /* accepts */
+    uv_run(server->loop, UV_RUN_NOWAIT); /* reads */
     /* Some clients leave in the middle. */
-    for (char replies[64 * 1024]; size % 4 && has_work(); uv_run(server.loop, UV_RUN_NOWAIT))
+    for (char replies[64 * 1024]; size % 4 && has_work(); uv_run(server->loop, UV_RUN_NOWAIT))
         if (read(fd, replies, sizeof replies) < 0)
             sched_yield();
     close(fd);
-    while (server.connections.length || server.holds > 1)
-        uv_run(server.loop, UV_RUN_NOWAIT);
-    uv_run(server.loop, UV_RUN_NOWAIT);
+    const struct account *account = account_of(server->accounts, geteuid());
+    while (server->connections.length || account->requests)
+        uv_run(server->loop, UV_RUN_NOWAIT);
+    uv_run(server->loop, UV_RUN_NOWAIT);
 
-    const struct account *account = account_of(server.accounts, geteuid());
     g_assert(!account->connections && !account->requests && !account->queued &&
              !account->held_bytes && !account->usage.granted &&
-             !server.scheduler.core_requests.length);
+             !server->scheduler.core_requests.length);
     return 0;
 }

@@ -23,7 +23,8 @@ static GString *trained(const char *name)
 {
     struct dataset dataset;
     dataset_init(&dataset, names);
-    g_array_append_vals(dataset.solvers, (struct dataset_solver[]){{"x", "1"}, {"y", "1"}}, 2);
+    g_array_append_vals(dataset.solvers,
+                        (struct configuration_id[]){{"x", "1", NULL}, {"y", "1", NULL}}, 2);
     for (size_t i = 0; i < 8; i++) {
         struct instance *instance = dataset_add(&dataset, "L", "");
         instance->features[0] = (float)i;

@@ -5,7 +5,7 @@
 #include "schedule/plan.h"
 #include "selector/selector.pb-c.h"
 #include "shipped.h"
-#include "smt/graph.h"
+#include "smt/graph/builder.h"
 #include "solve/smt_eligibility.h"
 
 #include <check.h>
@@ -14,7 +14,8 @@
 #define SUITES(X) \
     X(script) X(features) X(state) X(solver_reader) X(plan) X(schedule) X(selector) X(evaluate) X(config) \
     X(core_scheduler) X(store) X(results) X(frame) X(format) X(cache) X(flags) X(winners) \
-    X(task) X(reading) X(program) X(learn) X(method) X(tables) X(graph) X(gnn) X(auditing)
+    X(task) X(reading) X(program) X(learn) X(method) X(tables) X(graph) X(gnn) X(auditing) \
+    X(decide) X(race) X(session)
 /* clang-format on */
 
 #define DECLARE_SUITE(name) void name##_tests(TCase *tests);

@@ -1,5 +1,6 @@
 /* The job of train. */
 #include "base/file.h"
+#include "base/paths.h"
 #include "bin/train/jobs.h"
 #include "bin/train/replies.h"
 #include "selector/selector_file.h"

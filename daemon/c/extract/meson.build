@@ -1,6 +1,7 @@
 # Only vsel-extract links this, and so libclang.
 sources = files(
-  'feature_counts.c', 'flow.c', 'loops.c', 'roles.c', 'shapes.c', 'tree.c', 'types.c', 'uses.c',
+  'feature_counts.c', 'flow.c', 'loops.c', 'roles.c', 'shapes.c', 'tree.c', 'tree_reader.c',
+  'types.c', 'uses.c',
 )
 needs = [base, libclang, libm]
 extract = declare_dependency(

@@ -46,9 +46,6 @@ struct tree {
 
 void tree_init(struct tree *tree);
 
-/* Also counts Li's kinds of node. */
-void tree_add_unit(struct tree *tree, CXTranslationUnit unit);
-
 static inline struct node *node_at(const struct tree *tree, int index)
 {
     return &g_array_index(tree->nodes, struct node, index);

@@ -51,7 +51,7 @@ static void reply_solver(struct request *request, const struct configuration *co
     g_autofree char *key = selftests_key(configuration->name, solver->version);
 
     Vsel__Solver message = VSEL__SOLVER__INIT;
-    message.vetting = g_hash_table_lookup(request->server->selftested, key);
+    message.vetting = g_hash_table_lookup(request->server->online.selftests.results, key);
     message.solver = (char *)configuration->name;
     message.kind = (char *)kind_name(solver->kind);
     message.in_grid = configuration->in_grid;
@@ -157,7 +157,7 @@ static void start_stop(struct request *request)
         fcntl(fd, F_DUPFD_CLOEXEC, 0);
     struct server *server = request->server;
     request_succeed(request);
-    server_stop(server);
+    server->events->stop_requested(server);
 }
 
 const struct handler stop_handler = {.start = start_stop};

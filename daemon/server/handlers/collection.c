@@ -78,7 +78,7 @@ static void reply_stored(struct request *request, struct check_result *check, ch
     check->cached = true;
     check->reason = check->solver ? NULL : g_strdup("when it was collected before");
     Vsel__Check more = VSEL__CHECK__INIT;
-    more.agreed = (char *)check->solver;
+
     more.property = property;
     g_autofree char *line = g_strconcat(verdict_name(check->verdict), "\n", NULL);
     wire_reply_bytes(request, VSEL__REPLY__BODY_OUTPUT, line, strlen(line));
@@ -144,7 +144,7 @@ struct race_setup collection_setup(struct request *request)
 {
     struct race_setup setup = input_race_setup(request, 0, request->message->collect->memory_mib);
     setup.priority = PRIORITY_COLLECT;
-    setup.exhaustive = true;
+    setup.plan_kind = PLAN_EXHAUSTIVE;
     setup.limit_s = limit_of(request);
     return setup;
 }

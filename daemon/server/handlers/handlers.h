@@ -3,7 +3,7 @@
 
 #include "server/request.h"
 
-extern const struct handler solve_handler, verify_handler;
+extern const struct handler solve_smt_handler, solve_c_handler;
 extern const struct handler select_handler, features_handler, graph_handler;
 extern const struct handler import_input_handler, import_row_handler, import_commit_handler;
 extern const struct handler trainer_handler;

@@ -1,6 +1,5 @@
 /* import: results from elsewhere. Each input's features are taken as it arrives, and the records
  * wait on the connection until one commit stores them all. */
-#include "online/journal.h"
 #include "selector/graph_bytes.h"
 #include "server/handlers/handlers.h"
 #include "server/handlers/task.h"
@@ -76,7 +75,7 @@ static int describe_input(struct request *request, struct record *record, struct
     if (request->task && request->task->goal_count != 1)
         return error_set(error, -EINVAL, "an imported task has one property and one part");
     if (request->task) {
-        struct report report = journal_report_of(request->task->goals);
+        struct report report = report_of_c_goal(request->task->goals);
         journal_describe(record, &report);
         return 0;
     }
@@ -190,7 +189,7 @@ static void start_commit(struct request *request)
     GPtrArray *records = g_ptr_array_new_with_free_func((GDestroyNotify)record_free);
     *(GPtrArray **)request->state = request->connection->staged;
     request->connection->staged = records;
-    request_store(request, write_all, journal_finish);
+    request_store(request, write_all, request_trim_and_succeed);
 }
 
 static void release_commit(struct request *request)

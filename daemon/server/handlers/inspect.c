@@ -1,6 +1,5 @@
 /* features and select: what vsel sees in an input, and what it would run. */
 #include "base/clock.h"
-#include "online/active_selectors.h"
 #include "selector/encoding.h"
 #include "selector/explain.h"
 #include "server/handlers/handlers.h"
@@ -13,7 +12,7 @@
 #include "solve/smt_analysis.h"
 
 /* A script, or one part of a task. */
-struct sight {
+struct goal_view {
     const char *logic;
     const float *features; /* NULL if they could not be taken */
     double features_s;
@@ -22,23 +21,26 @@ struct sight {
     const struct graph *graph; /* or NULL */
 };
 
-static int analyse_script(struct request *request, unsigned extra, struct sight *sight,
+static int analyse_script(struct request *request, unsigned extra, struct goal_view *view,
                           struct error *error)
 {
     struct smt_analysis *analysis = request->state;
     int r = smt_analysis(g_steal_pointer(&request->script), request->config, &request->portfolio,
                          extra, analysis, error);
-    *sight = (struct sight){
+    *view = (struct goal_view){
         analysis->logic,      analysis->features,
         analysis->features_s, analysis->eligibility ? &analysis->eligibility->eligible : NULL,
         analysis->limit_s,    analysis->graph};
     return r;
 }
 
-static struct sight sight_of(const struct c_goal *goal)
+static struct goal_view view_of(const struct request *request, size_t index)
 {
-    return (struct sight){goal->eligible.logic, goal->task->unread ? NULL : goal->features,
-                          goal->task->features_s, .eligible = &goal->eligible};
+    const struct c_task *task = request->task;
+    const struct eligible_set *eligible =
+        &g_array_index(request->eligible, struct eligible_set, index);
+    return (struct goal_view){eligible->logic, task->unread ? NULL : task->goals[index].features,
+                              task->features_s, .eligible = eligible};
 }
 
 static void release(struct request *request)
@@ -48,19 +50,19 @@ static void release(struct request *request)
 
 static int reply_features(struct request *request, struct error *error)
 {
-    struct sight sight;
+    struct goal_view view;
     if (request->task && request->task->unread)
         return error_set(error, -EINVAL, "no features: %s", request->task->unread);
     if (request->task)
-        sight = sight_of(request->task->goals);
-    else if (analyse_script(request, 0, &sight, error) < 0)
+        view = view_of(request, 0);
+    else if (analyse_script(request, 0, &view, error) < 0)
         return -EINVAL;
     Vsel__Features features = VSEL__FEATURES__INIT;
-    features.logic = (char *)sight.logic;
+    features.logic = (char *)view.logic;
     features.names = (char **)kind_feature_names(request->kind);
     features.n_names = features.n_values = g_strv_length(features.names);
-    features.values = (float *)sight.features;
-    features.features_s = sight.features_s;
+    features.values = (float *)view.features;
+    features.features_s = view.features_s;
     request_reply(request, FRAME_REPLY(FEATURES, features, &features));
     return 0;
 }
@@ -83,12 +85,12 @@ const struct handler features_handler = {true, sizeof(struct smt_analysis), star
 
 static int reply_graph(struct request *request, struct error *error)
 {
-    struct sight sight;
+    struct goal_view view;
     if (request->kind != KIND_SMT)
         return error_set(error, -EINVAL, "only an SMT script has a graph");
-    if (analyse_script(request, SMT_ANALYSIS_GRAPH, &sight, error) < 0)
+    if (analyse_script(request, SMT_ANALYSIS_GRAPH, &view, error) < 0)
         return -EINVAL;
-    if (!sight.graph)
+    if (!view.graph)
         return error_set(error, -EINVAL,
                          "no graph: a term is malformed, or it is past the limits of %d nodes, %d "
                          "links, %d MiB of text and the work of expanding definitions",
@@ -96,11 +98,11 @@ static int reply_graph(struct request *request, struct error *error)
     Vsel__Graph graph = VSEL__GRAPH__INIT;
     graph.names = (char **)graph_token_names();
     graph.n_names = TOKEN_COUNT;
-    graph.tokens = (ProtobufCBinaryData){sight.graph->nodes, sight.graph->tokens};
-    graph.degrees = sight.graph->degrees;
-    graph.n_degrees = sight.graph->nodes;
-    graph.links = sight.graph->links;
-    graph.n_links = sight.graph->link_count;
+    graph.tokens = (ProtobufCBinaryData){view.graph->nodes, view.graph->tokens};
+    graph.degrees = view.graph->degrees;
+    graph.n_degrees = view.graph->nodes;
+    graph.links = view.graph->links;
+    graph.n_links = view.graph->link_count;
     request_reply(request, FRAME_REPLY(GRAPH, graph, &graph));
     return 0;
 }
@@ -113,23 +115,12 @@ static void start_graph(struct request *request)
 const struct handler graph_handler = {true, sizeof(struct smt_analysis), start_graph,
                                       .release = release};
 
-/* Over the model's own solvers, installed or not. Adds their names to `names`. */
-static int *own_columns(const struct selector *selector, const Stored__Part *part, GPtrArray *names)
-{
-    int *columns = g_new(int, part->n_solvers);
-    for (size_t c = 0; c < part->n_solvers; c++) {
-        columns[c] = (int)c;
-        g_ptr_array_add(names, selector->stored->solvers[part->solvers[c]]->name);
-    }
-    return columns;
-}
-
-static void explain_fixed_schedule(const struct request *request, const struct sight *sight,
+static void explain_fixed_schedule(const struct request *request, const struct goal_view *view,
                                    GPtrArray *lines)
 {
     g_ptr_array_add(lines, g_strdup_printf("The profiles' shares of time for %s decide, since %s.",
-                                           sight->logic,
-                                           !sight->features ? "no features could be taken"
+                                           view->logic,
+                                           !view->features ? "no features could be taken"
                                            : !request->selector
                                                ? "no model serves; `vselctl train` makes one"
                                                : "the model knows too few such inputs or solvers"));
@@ -169,53 +160,71 @@ static void reply_slices(struct request *request, const struct plan *plan, const
     request_reply(request, FRAME_REPLY(PLAN, plan, &message));
 }
 
-static int reply_plan(struct request *request, const struct sight *sight, double started_s,
+/* With --model, the plan is over that selector's own solvers, installed or not. */
+static struct selector_input input_of_named(const struct selector *selector,
+                                            const struct goal_view *view)
+{
+    const Stored__Part *part = selector_part(selector, view->logic);
+    part = part ? part : selector_part(selector, "");
+    struct selector_input input = {view->logic, g_new0(struct selector_candidate, part->n_solvers),
+                                   .count = part->n_solvers};
+    for (size_t c = 0; c < part->n_solvers; c++)
+        input.entries[c].id.name = selector->stored->solvers[part->solvers[c]]->name;
+    return input;
+}
+
+/* `input` has only the candidates. Adds the explanation to `lines`, unless that is NULL. */
+static struct plan *plan_by_selector(const struct request *request, const struct goal_view *view,
+                                     struct selector_input input, const GPtrArray *names,
+                                     size_t lanes, double limit_s, GPtrArray *lines)
+{
+    bool named = *request->message->select->model;
+    g_autofree int *columns =
+        named ? g_new(int, input.count) : policy_columns(request->selector, &input);
+    for (size_t c = 0; named && c < input.count; c++)
+        columns[c] = (int)c;
+    input.features = view->features;
+    struct plan_request wanted = policy_request(request->selector, &input, columns, lanes, limit_s);
+    g_autofree float *graph_view = selector_view(wanted.part, view->graph);
+    wanted.view = graph_view;
+    if (lines)
+        explain_plan(request->selector, &wanted, (const char *const *)names->pdata, lines);
+    return selector_plan(request->selector, &wanted);
+}
+
+static int reply_plan(struct request *request, const struct goal_view *view, double started_s,
                       struct error *error)
 {
     const Vsel__Select *asked = request->message->select;
-    const struct eligible_set *eligible = sight->eligible;
-    size_t lanes = asked->cores ? asked->cores : request->config->settings.cores;
-    double limit_s = limit_least(input_limit_s(request, asked->timeout_s), sight->limit_s);
-    limit_s = limit_s > 0 ? limit_s : request->config->settings.horizon_s;
-    bool learned =
-        *asked->model || (sight->features && planner_selector_applies(eligible, request->selector));
-    if (!*asked->model && !eligible->candidates->len)
+    bool named = *asked->model;
+    if (!named && !view->eligible->candidates->len)
         return error_set(error, -EINVAL, "no %s%s",
                          request->task ? "verifier can take this task"
                                        : "solver can take this script",
-                         eligible->obstacles);
+                         view->eligible->obstacles);
+    size_t lanes = asked->cores ? asked->cores : request->config->settings.cores;
+    double limit_s = limit_least(input_limit_s(request, asked->timeout_s), view->limit_s);
+    limit_s = limit_s > 0 ? limit_s : request->config->settings.horizon_s;
+    struct selector_input input =
+        named ? input_of_named(request->selector, view) : planner_input(view->eligible, NULL);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    for (size_t i = 0; !*asked->model && i < eligible->candidates->len; i++)
-        g_ptr_array_add(names, (char *)eligible_set_at(eligible, i)->configuration->name);
+    for (size_t i = 0; i < input.count; i++)
+        g_ptr_array_add(names, (char *)input.entries[i].id.name);
 
+    bool learned = named || (view->features && policy_applies(request->selector, &input));
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(plan_t) plan = NULL;
-    struct selector_input selector_input =
-        *asked->model ? (struct selector_input){0} : planner_selector_input(eligible);
-    if (learned) {
-        const Stored__Part *part = selector_part(request->selector, sight->logic);
-        part = part ? part : selector_part(request->selector, "");
-        g_autofree int *columns = *asked->model
-                                      ? own_columns(request->selector, part, names)
-                                      : policy_columns(request->selector, &selector_input);
-        g_autofree float *view = selector_view(part, sight->graph);
-        struct plan_request wanted = {part,  sight->features,    columns,     names->len,
-                                      lanes, .limit_s = limit_s, .view = view};
-        plan = selector_plan(request->selector, &wanted);
-        if (asked->explain)
-            explain_plan(request->selector, &wanted, (const char *const *)names->pdata, lines);
-    } else {
-        plan = policy_plan(NULL, &selector_input, lanes, limit_s);
-        if (asked->explain)
-            explain_fixed_schedule(request, sight, lines);
-    }
-    g_free(selector_input.entries);
-    if (asked->explain && !*asked->model)
-        explain_rules(eligible, lines);
+    g_autoptr(plan_t) plan = learned ? plan_by_selector(request, view, input, names, lanes, limit_s,
+                                                        asked->explain ? lines : NULL)
+                                     : policy_plan(NULL, &input, lanes, limit_s);
+    planner_input_done(&input);
+    if (asked->explain && !learned)
+        explain_fixed_schedule(request, view, lines);
+    if (asked->explain && !named)
+        explain_rules(view->eligible, lines);
 
     g_autofree char *selector = wire_selector_id(learned ? request->selector_id : 0);
     Vsel__Plan message = VSEL__PLAN__INIT;
-    message.logic = (char *)sight->logic;
+    message.logic = (char *)view->logic;
     message.model = selector;
     message.n_explanation = lines->len;
     message.explanation = (char **)lines->pdata;
@@ -233,19 +242,19 @@ static int plan_script(struct request *request, struct error *error)
     extra |= request->selector && rule_reads_graphs(request->selector->stored->rule)
                  ? SMT_ANALYSIS_GRAPH
                  : 0;
-    struct sight sight;
-    int r = analyse_script(request, extra, &sight, error);
+    struct goal_view view;
+    int r = analyse_script(request, extra, &view, error);
     if (r == 0 && !named && analysis->refusal)
         return error_set(error, -EINVAL, "%s", analysis->refusal);
-    return r < 0 ? r : reply_plan(request, &sight, started_s, error);
+    return r < 0 ? r : reply_plan(request, &view, started_s, error);
 }
 
 static int plan_goals(struct request *request, struct error *error)
 {
     int r = 0;
     for (size_t i = 0; r == 0 && i < request->task->goal_count; i++) {
-        struct sight sight = sight_of(&request->task->goals[i]);
-        r = reply_plan(request, &sight, clock_now_s() - sight.features_s, error);
+        struct goal_view view = view_of(request, i);
+        r = reply_plan(request, &view, clock_now_s() - view.features_s, error);
     }
     return r;
 }
@@ -275,7 +284,7 @@ static void start_select(struct request *request)
     if (!input_check_timeout(request, asked->timeout_s))
         return;
     if (*asked->model)
-        selectors_fetch(request, asked->model, select_with_selector);
+        request_fetch_selector(request, asked->model, select_with_selector);
     else
         select_with_selector(request);
 }

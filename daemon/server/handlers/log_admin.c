@@ -1,5 +1,4 @@
 /* merge and drop: whole logs and data sets in and out. */
-#include "online/journal.h"
 #include "server/handlers/handlers.h"
 #include "store/merge.h"
 #include "store/retention.h"
@@ -36,7 +35,7 @@ static void go_on(struct request *request)
     merged.runs = merging->runs;
     merged.known = merging->known;
     request_reply(request, FRAME_REPLY(MERGED, merged, &merged));
-    journal_finish(request);
+    request_trim_and_succeed(request);
 }
 
 static void on_opened(struct request *request)
@@ -71,7 +70,7 @@ static int drop(struct request *request, struct database *db, struct error *erro
 
 static void start_drop(struct request *request)
 {
-    request_store(request, drop, journal_finish);
+    request_store(request, drop, request_trim_and_succeed);
 }
 
 const struct handler drop_handler = {.start = start_drop};

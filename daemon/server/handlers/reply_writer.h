@@ -11,20 +11,19 @@ struct reply_writer {
     bool talks;
 
     struct check_result held; /* it has no runs unless there is one */
-    char *key, *agreed;
+    char *key;
     GString *transcript, *reproducer;
     size_t verdict_at;
     GString *lead_up; /* to the next check */
 };
 
-void reply_writer_init(struct reply_writer *reply_writer, struct request *request, bool talks);
-void reply_writer_done(struct reply_writer *reply_writer);
+void reply_writer_init(struct reply_writer *writer, struct request *request, bool talks);
+void reply_writer_done(struct reply_writer *writer);
 
 /* These add to the request's replies, for the caller to flush. */
-void reply_writer_text(struct reply_writer *reply_writer, const char *text, size_t length,
-                       bool follows);
-void reply_writer_check(struct reply_writer *reply_writer, const struct report *report);
-void reply_writer_end(struct reply_writer *reply_writer);
+void reply_writer_text(struct reply_writer *writer, const char *text, size_t length, bool follows);
+void reply_writer_check(struct reply_writer *writer, const struct report *report);
+void reply_writer_end(struct reply_writer *writer);
 
 /* The longest text that it is holding back for one check. */
-size_t reply_writer_size(const struct reply_writer *reply_writer);
+size_t reply_writer_size(const struct reply_writer *writer);

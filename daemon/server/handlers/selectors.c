@@ -1,5 +1,4 @@
 /* What an operator does with models: list, show, promote, roll back, freeze, export and import. */
-#include "online/active_selectors.h"
 #include "selector/selector_file.h"
 #include "server/handlers/handlers.h"
 #include "server/wire.h"
@@ -105,13 +104,14 @@ static int decide(struct request *request, struct database *db, struct error *er
         return error_set(error, -EINVAL, "%s",
                          made ? "SMT and C both have a model; name one, as in `model rollback smt`"
                               : "there is no model to roll back; the fixed schedules serve");
-    ((struct listing *)request->state)->swap = selectors_look(request->server, db);
+    ((struct listing *)request->state)->swap =
+        selectors_read_decided(&request->server->online.selectors, db);
     return list_all(request, db, error);
 }
 
 static void on_decided(struct request *request)
 {
-    selectors_apply_swap(request->server,
+    selectors_apply_swap(&request->server->online.selectors,
                          g_steal_pointer(&((struct listing *)request->state)->swap));
     request_succeed(request);
 }
@@ -144,7 +144,7 @@ static void start(struct request *request)
         request_refuse(request, "the kind of input must be smt or c, not %.100s", asked->kind);
     else if (promotes ? g_ascii_strcasecmp(asked->model, "none") != 0
                       : *asked->model || g_str_equal(asked->action, "export"))
-        selectors_fetch(request, asked->model, go_on);
+        request_fetch_selector(request, asked->model, go_on);
     else
         go_on(request);
 }
@@ -165,7 +165,7 @@ static int save(struct request *request, struct error *error)
         return error_set(error, r, "cannot import the model: %s", error->message);
     g_clear_pointer(&request->selector, selector_unref);
     request->selector = selector_new(stored, (const char *const[]){NULL});
-    g_autofree char *folder = selectors_folder(request->server);
+    g_autofree char *folder = selectors_folder(&request->server->online.selectors);
     return selector_save(stored, folder, &((struct listing *)request->state)->file, error) < 0
                ? -EIO
                : 0;
@@ -188,7 +188,7 @@ static int register_import(struct request *request, struct database *db, struct 
     struct decision decision = {.kind = selector->kind, .action = ACTION_IMPORT, .reason = BY_HAND};
     list(request, db,
          entry.imported ? catalog_add_selector(db, &entry) : rollout_decide(db, &decision, &entry));
-    listing->swap = selectors_look(request->server, db);
+    listing->swap = selectors_read_decided(&request->server->online.selectors, db);
     return 0;
 }
 

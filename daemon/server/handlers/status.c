@@ -2,8 +2,8 @@
 #include "base/clock.h"
 #include "build_config.h"
 #include "exec/descriptors.h"
-#include "online/conflicts.h"
-#include "server/activity.h"
+#include "server/handlers/activity.h"
+#include "server/handlers/conflicts.h"
 #include "server/handlers/handlers.h"
 #include "server/wire.h"
 #include "store/audits.h"
@@ -36,13 +36,15 @@ static void note_dataset(const struct dataset_entry *entry, void *datasets)
 /* Only against the solvers that are installed now. */
 static struct savings estimate(const struct config *config, struct database *db, enum kind kind)
 {
-    g_autoptr(GArray) installed = g_array_new(FALSE, FALSE, sizeof(struct dataset_solver));
+    g_autoptr(GArray) installed = g_array_new(FALSE, FALSE, sizeof(struct configuration_id));
     g_autoptr(GPtrArray) configurations = configurations_usable(config, kind, true);
     for (size_t i = 0; i < configurations->len; i++) {
         const struct configuration *configuration = configurations->pdata[i];
-        g_array_append_vals(
-            installed,
-            &(struct dataset_solver){configuration->name, configuration->solver->version}, 1);
+        g_array_append_vals(installed,
+                            &(struct configuration_id){configuration->name,
+                                                       configuration->solver->version,
+                                                       configuration->all_flags},
+                            1);
     }
     struct dataset audits;
     dataset_init(&audits, (const char *const[]){NULL});
@@ -78,16 +80,17 @@ static int read_totals(struct request *request, struct database *db, struct erro
 
 static void count_work(const struct server *server, Vsel__Status *status)
 {
-    struct load load = activity_load(server);
+    struct load load = server_load(server);
     status->busy_cores = load.busy_cores;
     status->background_cores = load.background_cores;
     status->running = load.running;
     status->waiting = load.waiting;
-    g_autoptr(GPtrArray) configurations = configurations_usable(server->config, KIND_COUNT, false);
+    g_autoptr(GPtrArray) configurations =
+        configurations_usable(server->setup.config, KIND_COUNT, false);
     status->solvers = configurations->len;
-    const struct auditor *auditor = &server->auditor;
-    status->self_learning = server->config->settings.self_learning;
-    status->vetting = server->selftest != NULL;
+    const struct auditor *auditor = &server->online.auditor;
+    status->self_learning = server->setup.config->settings.self_learning;
+    status->vetting = server->online.selftests.job != NULL;
     status->audits = auditor->finished;
     status->pending_audits = auditor->waiting.length + auditor->running.length;
     status->served_cpu_s = auditor->served_cpu_s;
@@ -116,7 +119,7 @@ static Vsel__Sandbox describe_sandbox(const struct server *server)
     sandbox.landlock = (uint32_t)server->protections.landlock;
     sandbox.seccomp = server->protections.seccomp;
     sandbox.cgroup = server->protections.cgroup != NULL;
-    sandbox.gap = (char *)sandbox_gap(&server->protections, &server->config->settings);
+    sandbox.gap = (char *)sandbox_gap(&server->protections, &server->setup.config->settings);
     return sandbox;
 }
 
@@ -124,8 +127,8 @@ static Vsel__Sandbox describe_sandbox(const struct server *server)
 static void list_problems(const struct server *server, Vsel__Status *status)
 {
     for (size_t i = 0; i < PROBLEM_COUNT; i++)
-        if (server->problems[i])
-            status->problems[status->n_problems++] = server->problems[i];
+        if (server->problems.messages[i])
+            status->problems[status->n_problems++] = server->problems.messages[i];
     if (store_is_locked(server->store))
         status->problems[status->n_problems++] =
             (char *)"another program has locked vsel.db; nothing is logged until it lets go";
@@ -138,15 +141,17 @@ static void reply_status(struct request *request)
 {
     const struct server *server = request->server;
     const struct status *known = request->state;
-    g_autofree char *selector = wire_selector_id(active_selector_id(&server->active[KIND_SMT]));
-    g_autofree char *c_selector = wire_selector_id(active_selector_id(&server->active[KIND_C]));
+    g_autofree char *selector =
+        wire_selector_id(active_selector_id(&server->online.selectors.active[KIND_SMT]));
+    g_autofree char *c_selector =
+        wire_selector_id(active_selector_id(&server->online.selectors.active[KIND_C]));
     g_autofree char *socket = g_utf8_make_valid(server->options->socket, -1);
     g_autofree char *state_dir = g_utf8_make_valid(server->options->state_dir, -1);
     g_autofree char *config = g_utf8_make_valid(server->options->config, -1);
     g_autoptr(GPtrArray) learning = g_ptr_array_new_with_free_func(frame_free);
     for (enum kind kind = KIND_SMT; kind <= KIND_C; kind++)
-        g_ptr_array_add(learning,
-                        describe_learning(kind, &server->active[kind], &known->savings[kind]));
+        g_ptr_array_add(learning, describe_learning(kind, &server->online.selectors.active[kind],
+                                                    &known->savings[kind]));
     g_autoptr(GPtrArray) requests = activity_list(request, MOST_REQUESTS);
     Vsel__Sandbox sandbox = describe_sandbox(server);
 
@@ -174,7 +179,7 @@ static void reply_status(struct request *request)
     status.requests = (Vsel__Activity **)requests->pdata;
     status.administrator = request->privileged;
     status.sandbox = &sandbox;
-    status.memory_bytes = server->processes.memory_bytes;
+    status.memory_bytes = server->processes.executor.memory_bytes;
     status.free_bytes = known->free_bytes;
     status.free_scratch_bytes = known->free_scratch_bytes;
     status.problems = (char * [PROBLEM_COUNT + 3]){0};

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "server/input.h"
+#include "solve/c_eligibility.h"
 
 /* Of a request's limit. The rest is left for the fixed schedule. */
 #define EXTRACTOR_SHARE 0.75
@@ -85,7 +86,8 @@ static int scan(struct request *request, struct error *error)
 static int split(struct request *request, struct error *error)
 {
     (void)error;
-    c_task_split(request->task, request->config, &request->portfolio);
+    c_task_split(request->task);
+    request->eligible = c_eligibility_of_task(request->task, request->config, &request->portfolio);
     return 0;
 }
 

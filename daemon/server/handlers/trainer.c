@@ -1,18 +1,18 @@
-/* train, evaluate, export, report and backup all run in the helper, whose replies are passed on. */
-#include "online/active_selectors.h"
+/* train, evaluate, export, report and backup all run in the trainer, whose replies are passed on.
+ */
 #include "server/handlers/handlers.h"
 #include "server/trainer_process.h"
 #include "server/wire.h"
 
 struct training {
-    struct helper *helper;
+    struct trainer_process *trainer;
     GPtrArray *saved; /* of Vsel__Reply: the models that it has saved */
     struct selector_swap *swap;
 };
 
 static void stop(struct request *request)
 {
-    g_clear_pointer(&((struct training *)request->state)->helper, helper_close);
+    g_clear_pointer(&((struct training *)request->state)->trainer, trainer_close);
 }
 
 static void register_selector(struct request *request, struct database *db,
@@ -42,13 +42,13 @@ static int register_selectors(struct request *request, struct database *db, stru
     struct training *training = request->state;
     for (size_t i = 0; i < training->saved->len; i++)
         register_selector(request, db, ((Vsel__Reply *)training->saved->pdata[i])->model);
-    training->swap = selectors_look(request->server, db);
+    training->swap = selectors_read_decided(&request->server->online.selectors, db);
     return 0;
 }
 
 static void on_registered(struct request *request)
 {
-    selectors_apply_swap(request->server,
+    selectors_apply_swap(&request->server->online.selectors,
                          g_steal_pointer(&((struct training *)request->state)->swap));
     request_succeed(request);
 }
@@ -64,14 +64,14 @@ static void on_reply(void *owner, Vsel__Reply *reply)
     request_flush(request);
     frame_free(reply);
     if (connection_is_behind(request->connection))
-        helper_set_heard(((struct training *)request->state)->helper, false);
+        trainer_set_heard(((struct training *)request->state)->trainer, false);
 }
 
 static void resume(struct request *request)
 {
-    struct helper *helper = ((struct training *)request->state)->helper;
-    if (helper)
-        helper_set_heard(helper, true);
+    struct trainer_process *trainer = ((struct training *)request->state)->trainer;
+    if (trainer)
+        trainer_set_heard(trainer, true);
 }
 
 static void on_ended(void *owner, Vsel__Done__Code code, const char *message)
@@ -124,7 +124,7 @@ static int prepare(struct request *request, struct database *db, struct error *e
 
 static void request_cores(struct request *request)
 {
-    static const struct helper_events events = {on_reply, on_ended};
+    static const struct trainer_events events = {on_reply, on_ended};
     struct training *training = request->state;
     if (!request->connection)
         return;
@@ -133,11 +133,11 @@ static void request_cores(struct request *request)
         asked->body_case == VSEL__REQUEST__BODY_BACKUP ? 1 : request->config->settings.cores;
     if (asked->body_case == VSEL__REQUEST__BODY_TRAIN && asked->train->cores)
         cores = MIN(cores, asked->train->cores);
-    training->helper = helper_start(request->server, asked,
-                                    (struct core_request){&request->connection->group,
-                                                          .requester = request_requester(request),
-                                                          .wanted = cores},
-                                    &events, request);
+    training->trainer = trainer_start(request->server, asked,
+                                      (struct core_request){&request->connection->group,
+                                                            .requester = request_requester(request),
+                                                            .wanted = cores},
+                                      &events, request);
 }
 
 static void start(struct request *request)

@@ -2,6 +2,7 @@
 #include "selector/predictor.h"
 #include "train/confusion.h"
 #include "train/draft.h"
+#include "train/fit.h"
 #include "train/learners/work.h"
 
 #include <errno.h>

@@ -48,7 +48,7 @@ static void choose_features(const struct draft *draft,
 static char **words_of(const struct draft *draft, size_t column)
 {
     const Stored__Part *part = draft->part;
-    struct dataset_solver solver = dataset_solver_at(draft->dataset, part->solvers[column]);
+    struct configuration_id solver = dataset_solver_at(draft->dataset, part->solvers[column]);
     char **words = g_strsplit(solver.name, ".", MAX_AXES + 1);
     size_t count = g_strv_length(words);
     for (size_t c = 0; draft->method->rule == STORED__RULE__LI && count > 2 && c < part->n_solvers;

@@ -1,5 +1,6 @@
 #include "train/report/plot.h"
 
+#include "base/compare.h"
 #include "selector/vector.h"
 #include "train/report/html.h"
 

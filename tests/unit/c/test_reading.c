@@ -54,8 +54,11 @@ static struct answer read_as(const char *solver, enum property property, const c
     g_autoptr(task_t) task =
         shipped_task("", 0, (struct c_question){.properties = 1U << property}, features, NULL);
     struct answer answer = {0};
-    c_read_output(task->goals, shipped_candidate(task->goals, solver),
+    const struct candidate *candidate = shipped_candidate(task->goals, solver);
+    c_read_output(task->goals, &candidate->configuration->solver->verifier,
                   &(struct c_output){text, exit_status, SHIPPED_MARK}, &answer);
+    answer.distrust =
+        candidate_distrust_by_output(candidate, text, run_status_verdict(answer.status));
     return answer;
 }
 

@@ -164,7 +164,7 @@ START_TEST(all_that_can_change_the_verdict_is_in_the_key)
     static const char program[] = "f(){assert(1);assert(0);}";
     g_autoptr(task_t) plain = make(program, ASK(ASSERTIONS), "");
     g_autoptr(task_t) other = make(program, others[_i], "");
-    ck_assert_mem_ne(plain->goals->key, other->goals->key, C_KEY_BYTES);
+    ck_assert_mem_ne(plain->goals->key, other->goals->key, KEY_BYTES);
 }
 
 void task_tests(TCase *tests)

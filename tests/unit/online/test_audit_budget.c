@@ -51,15 +51,16 @@ END_TEST
 
 START_TEST(an_audit_repeats_nothing_that_the_race_has_shown)
 {
-    struct selector_candidate entries[] = {{"won", "1", 1, false},  {"gave up", "1", 1, false},
-                                           {"long", "1", 1, false}, {"short", "1", 1, false},
-                                           {"idle", "1", 0, false}, {"futile", "1", 0, true}};
+    struct selector_candidate entries[] = {
+        {{"won", .version = "1"}, 1, false},  {{"gave up", .version = "1"}, 1, false},
+        {{"long", .version = "1"}, 1, false}, {{"short", .version = "1"}, 1, false},
+        {{"idle", .version = "1"}, 0, false}, {{"futile", .version = "1"}, 0, true}};
     g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(struct run));
     static const double times_s[] = {1, 0.5, 9, 1};
     static const enum run_status statuses[] = {RUN_SAT, RUN_UNKNOWN, RUN_CENSORED, RUN_CENSORED};
     for (size_t i = 0; i < 4; i++)
         g_array_append_vals(runs,
-                            &(struct run){entries[i].name, "1", statuses[i], !i,
+                            &(struct run){entries[i].id.name, "1", statuses[i], !i,
                                           .cpu_s = times_s[i], .wall_s = times_s[i]},
                             1);
     g_autofree double *limits_s =

@@ -1,3 +1,4 @@
+#include "schedule/builder.h"
 #include "schedule/lane_cutoff.h"
 #include "schedule/replay.h"
 #include "suites.h"

@@ -11,8 +11,8 @@ enum { SMALL, LARGE };
 void make_dataset(struct dataset *dataset, size_t instances)
 {
     dataset_init(dataset, names);
-    const struct dataset_solver solvers[] = {{g_intern_string("small"), "1"},
-                                             {g_intern_string("large"), "1"}};
+    const struct configuration_id solvers[] = {{g_intern_string("small"), .version = "1"},
+                                               {g_intern_string("large"), .version = "1"}};
     g_array_append_vals(dataset->solvers, solvers, 2);
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (size_t i = 0; i < instances; i++) {
@@ -70,8 +70,8 @@ START_TEST(a_grid_is_pruned_to_the_solvers_that_complement_each_other)
     dataset.kind = KIND_C;
     for (size_t s = 0; s < SOLVERS; s++) {
         char name[] = {(char)('a' + s), '\0'};
-        g_array_append_vals(dataset.solvers, &(struct dataset_solver){g_intern_string(name), "1"},
-                            1);
+        g_array_append_vals(dataset.solvers,
+                            &(struct configuration_id){g_intern_string(name), .version = "1"}, 1);
     }
     for (size_t i = 0; i < 30; i++) {
         struct instance *instance = dataset_add(&dataset, "L", "f");
@@ -86,8 +86,10 @@ START_TEST(a_grid_is_pruned_to_the_solvers_that_complement_each_other)
     ck_assert_uint_eq(part->n_solvers, 2);
     ck_assert_uint_eq(part->solvers[0], SPECIAL);
     ck_assert_uint_eq(part->solvers[1], QUICK);
-    ck_assert_int_eq(selector_column(selector, part, "a", "1"), SELECTOR_PRUNED);
-    ck_assert_int_eq(selector_column(selector, part, "a", "2"), SELECTOR_UNKNOWN);
+    ck_assert_int_eq(selector_column(selector, part, (struct configuration_id){"a", "1", NULL}),
+                     SELECTOR_PRUNED);
+    ck_assert_int_eq(selector_column(selector, part, (struct configuration_id){"a", "2", NULL}),
+                     SELECTOR_UNKNOWN);
     selector_unref(selector);
     dataset_done(&dataset);
 }
@@ -119,8 +121,12 @@ START_TEST(features_are_matched_by_name)
     struct selector *selector =
         selector_new(fit(0, false), (const char *const[]){"new", "noise", "size", NULL});
     ck_assert_double_ge(lead_s(selector, (float[]){30, 30, 600}, LARGE), 20);
-    ck_assert_int_eq(selector_column(selector, selector_part(selector, "L"), "large", "1"), LARGE);
-    ck_assert_int_eq(selector_column(selector, selector_part(selector, "L"), "large", "2"), -1);
+    ck_assert_int_eq(selector_column(selector, selector_part(selector, "L"),
+                                     (struct configuration_id){"large", "1", "[any]"}),
+                     LARGE);
+    ck_assert_int_eq(selector_column(selector, selector_part(selector, "L"),
+                                     (struct configuration_id){"large", "2", NULL}),
+                     -1);
     selector_unref(selector);
 }
 

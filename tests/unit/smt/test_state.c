@@ -139,7 +139,7 @@ START_TEST(a_key_has_all_that_bears_on_the_reply_and_no_more)
 {
     g_autoptr(state_t) one = first_check(keys[_i].one);
     g_autoptr(state_t) other = first_check(keys[_i].other);
-    uint8_t first[SMT_KEY_BYTES], second[SMT_KEY_BYTES];
+    uint8_t first[KEY_BYTES], second[KEY_BYTES];
     smt_state_key(one, first);
     smt_state_key(other, second);
     ck_assert_int_eq(memcmp(first, second, sizeof first) == 0, keys[_i].same);

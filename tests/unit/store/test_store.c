@@ -81,6 +81,23 @@ START_TEST(runs_of_one_input_merge_into_what_is_best_known)
     ck_assert(instance->complete);
 }
 
+START_TEST(runs_under_other_flags_are_kept_apart_and_old_rows_take_on_the_first_flags)
+{
+    struct run runs[] = {RUN("a", RUN_CENSORED, 3), RUN("a", RUN_CENSORED, 2),
+                         RUN("a", RUN_SAT, 1)};
+    runs[1].flags = "[-x]";
+    runs[2].flags = "[-y]";
+    log_runs(NULL, 1, runs[0], runs[1]);
+    log_runs(NULL, 1, runs[1], runs[2]);
+    const struct instance *instance = load_only_instance("");
+    ck_assert_uint_eq(dataset.solvers->len, 2);
+    ck_assert_str_eq(dataset_solver_at(&dataset, 0).flags, "[-x]");
+    ck_assert_float_eq(instance->observations[0].time_s, 3);
+    ck_assert_int_eq(instance->observations[1].state, OBSERVATION_SOLVED);
+    g_autoptr(GPtrArray) labels = dataset_solver_labels(&dataset);
+    ck_assert_str_ne(labels->pdata[0], labels->pdata[1]);
+}
+
 START_TEST(collecting_again_replaces_the_runs)
 {
     log_runs("set", 1, RUN("a", RUN_SAT, 1), RUN("b", RUN_SAT, 1));
@@ -132,7 +149,7 @@ START_TEST(a_failed_job_leaves_nothing_and_spares_its_neighbours)
     static char names[][6] = {"one", "bad", "other"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         store_submit(store, add_dataset, expect_result, names[i]);
-    store_close(store);
+    store_release(store);
     uv_run(&loop, UV_RUN_DEFAULT);
     uv_loop_close(&loop);
     ck_assert_int_eq(database_run(&db, "SELECT count(*) FROM datasets", ""), 2);
@@ -143,6 +160,8 @@ void store_tests(TCase *tests)
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, old_rows_keep_their_features_by_name);
     tcase_add_test(tests, runs_of_one_input_merge_into_what_is_best_known);
+    tcase_add_test(tests,
+                   runs_under_other_flags_are_kept_apart_and_old_rows_take_on_the_first_flags);
     tcase_add_test(tests, collecting_again_replaces_the_runs);
     tcase_add_test(tests, nothing_is_learned_from_a_conflict_or_a_distrusted_verdict);
     tcase_add_loop_test(tests, a_newer_or_foreign_database_is_left_alone, 0, 2);

@@ -158,8 +158,8 @@ static Stored__Selector *fit_tasks(const char *method, const char *const *solver
     dataset_init(&tasks, kind_feature_names(KIND_C));
     tasks.kind = KIND_C;
     for (; *solvers; solvers++)
-        g_array_append_vals(tasks.solvers, &(struct dataset_solver){g_intern_string(*solvers), ""},
-                            1);
+        g_array_append_vals(
+            tasks.solvers, &(struct configuration_id){g_intern_string(*solvers), .version = ""}, 1);
     struct instance *instance = dataset_add(&tasks, "termination", "");
     instance->limit_s = 10;
     for (size_t s = 0; s < tasks.solvers->len; s++)

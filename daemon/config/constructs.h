@@ -1,0 +1,11 @@
+/* A profile names the constructs that a solver lacks or gets wrong, such as quantifiers. In a list
+ * of constructs, "a b & c" means a or b, and also c. */
+#pragma once
+
+#include <stdbool.h>
+
+#define CONSTRUCT_CONJUNCTION "&"
+
+/* Whether the input matches such a list. `has` tells whether it uses one construct. */
+bool constructs_hold(const char *constructs, bool (*has)(const void *, const char *),
+                     const void *input);

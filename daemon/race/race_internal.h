@@ -1,0 +1,66 @@
+/* What race.c, which carries out the plan, shares with eviction.c, which deals with processes that
+ * the server takes away, and result.c, which sums up a round. */
+#pragma once
+
+#include "race/attempt.h"
+#include "race/race.h"
+
+enum round_state {
+    ROUND_IDLE,     /* between rounds */
+    ROUND_OPENING,  /* only the presolver runs */
+    ROUND_PLANNING, /* the lanes have been asked for */
+    ROUND_RACING,   /* the whole plan is there */
+};
+
+struct race {
+    struct race_setup setup;
+    const struct settings *settings;
+    const struct race_events *events;
+    void *owner;
+    struct race_context context;
+    struct core_request cores;
+    uv_timer_t timer;
+    GHashTable *by_configuration; /* of struct attempt: all that have ever taken part */
+    double grace_s;               /* for the next check that the native solver gives up on */
+    double refunded_s;            /* of its time, which went into runs that the server took */
+
+    /* Of the current round. Times are by race_now_s. */
+    enum round_state state;
+    GPtrArray *attempts; /* one for each candidate */
+    GArray *opinions;    /* the same, as of the last race_question */
+    struct race_plan plan;
+    bool in_grace; /* the native solver has given up */
+    double started_s, earlier_core_s, deadline_s;
+    double patience_s;            /* when to stop waiting for the others, after one has answered */
+    double ends_at_s, wakes_at_s; /* these two are by the wall clock */
+};
+
+#define RACE_OF(pointer, member) ((struct race *)((char *)(pointer)-offsetof(struct race, member)))
+
+static inline double race_now_s(const struct race *race)
+{
+    return core_request_served_s(&race->cores) - race->refunded_s;
+}
+
+static inline struct attempt *race_attempt(const struct race *race, size_t index)
+{
+    return race->attempts->pdata[index];
+}
+
+static inline bool race_is_exhaustive(const struct race *race)
+{
+    return race->plan.kind == PLAN_EXHAUSTIVE;
+}
+
+/* What the attempts have said by now. It is valid until one of them changes. */
+struct trust_question race_question(struct race *race);
+
+/* Looks at the round again, on the loop's next turn. */
+void race_wake(struct race *race);
+
+extern const struct tenant_events race_tenant_events;
+
+enum ending { ENDING_SETTLED, ENDING_TIMEOUT, ENDING_CANCELLED };
+
+/* Stops every attempt, and says how the round went. */
+struct round_result race_sum_up(struct race *race, enum ending ending);

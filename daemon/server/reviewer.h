@@ -1,0 +1,6 @@
+/* Has vsel-train review the selectors, for online/retrainer.h. Loop thread only. */
+#pragma once
+
+#include "server/server.h"
+
+struct reviewer reviewer_of(struct server *server);
