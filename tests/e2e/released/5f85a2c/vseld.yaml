@@ -1,0 +1,32 @@
+# Every setting of this release. /FOLDER stands for the folder that the test unpacks into.
+cores: 3
+memory_mib: 2000
+run_memory_mib: 500
+timeout_s: 90
+horizon_s: 20
+grace_s: 2
+idle_exit_s: 300
+drain_s: 0.5
+submit_group: 61001
+admin_group: 61002
+sandbox: true
+sandbox_reads: [/FOLDER/scripts]
+max_input_mib: 1
+max_nesting: 40
+max_output_mib: 8
+max_processes: 64
+max_scratch_mib: 16
+max_queued: 100
+max_connections: 50
+max_held_mib: 32
+cache_mib: 2
+waiting_solvers: 0
+self_learning: false
+audit_cpu: 1000
+audit_spool_mib: 4
+vet_solvers: true
+max_log_mib: 10
+cross_check: false
+builtin_solvers: true
+solvers_off: ["!(z3*|prover*|guesser|checker*)", z3-simplex]
+solvers_on: [prover]
