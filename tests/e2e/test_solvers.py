@@ -97,8 +97,12 @@ def test_a_known_fault_never_gives_a_wrong_verdict(real, path):
             assert b"error" in itself.stdout + itself.stderr, check
         elif check["verdict"] != right:
             assert check["verdict"] == "unknown", check
-            reasons = "not trusted alone|: unknown|^timeout|an invalid model"
-            assert re.search(reasons, check["reason"]), check
+            run = check["runs"][-1]
+            if run["status"] == "crash":  # a cure has made Z3 check its own model
+                assert "an invalid model" in check["reason"], check
+            else:
+                assert run["status"] in ("sat", "unsat", "unknown", "timeout"), check
+                assert not run["trusted"], check
 
 
 def version_of(daemon, solver):

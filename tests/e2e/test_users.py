@@ -162,10 +162,18 @@ def test_a_flood_does_not_keep_a_solver_from_waiting_for_another_user(site, team
     (folder / "slow.smt2").write_bytes(SLOW)
     ann.begin("solve", "slow.smt2", "slow.smt2")
     wait_until(lambda: len(ann.requests("running")) == 2)
-    anns = set(children(daemon.process.pid))
-    said = ben.run("solve", "-", stdin=attempt("outcome = os.getppid()")).lines[0]["output"]
-    answered = int(re.search(r"\d+", said)[0])  # the supervisor of Ben's solver
-    wait_until(lambda: set(children(daemon.process.pid)) - anns - {answered})
+
+    def supervisors():
+        return set(children(daemon.process.pid))
+
+    def supervisor_that_answers_ben():
+        said = ben.run("solve", "-", stdin=attempt("outcome = os.getppid()")).lines[0]["output"]
+        return int(re.search(r"\d+", said)[0])
+
+    wait_until(lambda: len(supervisors()) >= 2)
+    used = supervisors() | {supervisor_that_answers_ben()}
+    waiting = wait_until(lambda: supervisors() - used)
+    assert supervisor_that_answers_ben() in waiting
 
 
 def test_the_user_who_takes_most_memory_waits_for_a_turn(site, team):
