@@ -19,14 +19,74 @@ CHECK = b"(set-logic QF_UF)(assert true)(check-sat)"
 # A background job has Ctrl-C ignored, which the programs under test would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# `./dev test` runs the tests twice: with --solvers=system on the plain build, and with
+# --solvers=current under the sanitizers. The second run has every test. The first leaves out the
+# modules below, because their results do not depend on the installed solvers. It keeps the tests
+# that are listed with a module, and any that use the fixture `real`.
+LEFT_TO_THE_CURRENT_RUN = {
+    "test_c_features": [],
+    "test_cli": [],
+    "test_daemon": ["test_it_works_installed_and_moved_with_the_checkout_out_of_reach"],
+    "test_damage": [],
+    "test_faults": [],
+    "test_get_solvers": [],
+    "test_inputs": [  # skipped under the sanitizers
+        "test_an_input_that_does_not_fit_in_memory_spoils_no_other",
+        "test_a_program_that_does_not_fit_in_memory_spoils_no_other",
+        "test_results_whose_rows_do_not_fit_in_memory_are_refused",
+    ],
+    "test_learners": [],
+    "test_learning": [],
+    "test_limits": ["test_memory_is_limited_over_the_whole_tree"],  # the sanitizers take memory too
+    "test_logs": [],
+    "test_memory": [],
+    "test_methods": [],
+    "test_operating": ["test_doctor_passes_a_good_set_up_and_names_each_mistake"],
+    "test_race": [],
+    "test_report": [],
+    "test_sandbox": [
+        "test_only_the_sandbox_stands_in_the_way",  # only the plain build has a static supervisor
+        "test_a_wrapped_solver_finds_its_installation_and_nothing_beside_it",
+    ],
+    "test_session": [],
+    "test_shortage": [],
+    "test_sibyl": [],
+    "test_slurm": [],
+    "test_stream": [],
+    "test_unattended": ["test_the_real_solvers_pass_the_known_answers"],
+    "test_upgrade": [],
+    "test_users": ["test_a_task_cannot_include_what_its_sender_cannot_read"],
+    "test_verify": [],
+}
+
 
 def pytest_addoption(parser):
     parser.addoption(
         "--solvers",
         choices=["current", "system"],
         help="Which solvers are on PATH. With 'current', a test fails if it lacks one that"
-        " vsel-get-solvers installs. With 'system', such a test is left to the other run.",
+        " vsel-get-solvers installs. With 'system', such a test is left to the other run, and so"
+        " are the tests that no installed solver can affect.",
     )
+
+
+def pytest_configure():
+    """A test that is renamed must not drop out of the system run unnoticed."""
+    for module, names in LEFT_TO_THE_CURRENT_RUN.items():
+        for name in names:
+            if f"def {name}(" not in SCRIPTED.with_name(f"{module}.py").read_text():
+                raise pytest.UsageError(f"conftest.py lists {name}, which is not in {module}.py")
+
+
+def is_in_the_system_run(item):
+    kept = LEFT_TO_THE_CURRENT_RUN.get(item.path.stem)
+    return kept is None or item.originalname in kept or "real" in item.fixturenames
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("solvers", None) == "system":
+        config.hook.pytest_deselected(items=[i for i in items if not is_in_the_system_run(i)])
+        items[:] = filter(is_in_the_system_run, items)
 
 
 def lacks_a_current_solver(report):
