@@ -68,17 +68,18 @@ void activity_watch(struct cli *cli)
 
 void command_cancel(struct cli *cli)
 {
+    const struct cancel_options *options = &cli->options.cancel;
     Vsel__Revoke revoke = VSEL__REVOKE__INIT;
     revoke.n_requests = cli_count(cli->arguments);
     g_autofree uint64_t *numbers = revoke.requests = g_new(uint64_t, revoke.n_requests + 1);
-    revoke.all = cli->all;
-    revoke.label = cli->label;
+    revoke.all = options->all;
+    revoke.label = options->label;
     for (size_t i = 0; i < revoke.n_requests; i++)
         if (!g_ascii_string_to_unsigned(cli->arguments[i], 10, 1, G_MAXUINT64, &numbers[i], NULL))
             cli_fail(cli, EXIT_BAD_INPUT,
                      "%s is not the number of a request; `vselctl status` lists them",
                      cli->arguments[i]);
-    if ((revoke.n_requests > 0) + (cli->all != 0) + (cli->label != NULL) != 1)
+    if ((revoke.n_requests > 0) + (options->all != 0) + (options->label != NULL) != 1)
         cli_fail(cli, EXIT_BAD_INPUT, "cancel takes the numbers of requests, or --label, or --all");
 
     g_autoptr(GPtrArray) replies = NULL;

@@ -42,7 +42,7 @@ void command_solvers(struct cli *cli)
     size_t usable_in_grids = 0;
     for (size_t i = 0; i < replies->len; i++) {
         const Vsel__Solver *solver = ((Vsel__Reply *)replies->pdata[i])->solver;
-        if (cli->all || !solver->in_grid)
+        if (cli->options.solvers.all || !solver->in_grid)
             g_ptr_array_add(shown, replies->pdata[i]);
         else
             usable_in_grids += solver->usable != 0;
@@ -73,17 +73,19 @@ void command_history(struct cli *cli)
     static const struct column winner_columns[] = {
         {"label", "label", 0},   {"winner", "solver", 0},  {"checks", "checks", 0},
         {"cached", "cached", 0}, {"seconds", "wall_s", 2}, {0}};
+    const struct history_options *options = &cli->options.history;
     Vsel__History history = VSEL__HISTORY__INIT;
-    history.limit = (uint32_t)cli->limit;
-    history.conflicts_only = cli->conflicts;
-    history.label = cli->label;
-    history.winners = cli->winners;
+    history.limit = (uint32_t)options->limit;
+    history.conflicts_only = options->conflicts;
+    history.label = options->label;
+    history.winners = options->winners;
     g_autoptr(GPtrArray) replies = NULL;
     if (!cli_ask(cli, FRAME_REQUEST(HISTORY, history, &history), NULL, &replies))
         return;
-    print_replies(replies, cli->json, cli->winners ? winner_columns : columns);
+    print_replies(replies, cli->json, options->winners ? winner_columns : columns);
     if (!cli->json && !replies->len)
-        puts(cli->conflicts || cli->label ? "No check matches." : "Nothing has been solved yet.");
+        puts(options->conflicts || options->label ? "No check matches."
+                                                  : "Nothing has been solved yet.");
 }
 
 void command_stop(struct cli *cli)

@@ -1,67 +1,56 @@
-/* What vselctl's commands share: their options, the connection and the exit status. */
+/* One run of vselctl: its command line, its connection to the daemon and its exit status. Every
+ * command gets a struct cli. */
 #pragma once
 
+#include "client/ctl/options.h"
 #include "client/lib/channel.h"
 #include "client/lib/exit_status.h"
 
+/* The kinds of input file that a command reads: SMT-LIB scripts, C tasks, or both. */
 enum takes { TAKES_SCRIPTS, TAKES_TASKS, TAKES_BOTH };
 
-/* A text that was not given is NULL, and a number 0. */
 struct cli {
-    char **arguments;
+    char **arguments; /* the words that are not options; NULL if there are none */
     char *socket;
     gboolean json;
-
-    double timeout_s;
-    int cores, memory_mib, seed, folds, limit, grid, settle;
-    char *solver, *model, *dataset, *inputs, *split, *test, *verdict, *label, *record, *replay;
-    char *plan, *extend, *solvers, *output, *format;
-    char **methods, **logics, **mappings;
-    gboolean no_cache, cross_check, conflicts, winners, all, explain, graph, no_overhead, again,
-        no_summary, watch;
-
-    /* For Slurm: */
-    char *slurm, **sbatch;
-    int per_job;
-    GPtrArray *words; /* the command and those of its options that a job needs */
-
-    /* For C: */
-    char **properties, **includes, **defines, **harmless;
-    char *data_model, *function, *compile_commands, *witness;
-    int parts;
-    gboolean link;
-    GPtrArray *linked;    /* the files of --link */
-    GHashTable *commands; /* from --compile-commands, once that has been read */
-
+    struct options options;
     enum takes takes;
-    struct channel channel;
-    int status;
+
+    GPtrArray *linked_files;      /* with --link, all the files of the program */
+    GHashTable *compile_commands; /* read from --compile-commands when first needed */
+    struct channel channel;       /* opened by cli_connect */
+    int status;                   /* the exit status so far */
 };
 
+/* Sets the exit status, unless it is more serious already. */
 void cli_raise(struct cli *cli, int status);
 
-/* Tells the user on standard error, and raises the exit status. */
+/* Prints a message on standard error, and raises the exit status. A status of 0 makes it a notice.
+ */
 void cli_fail(struct cli *cli, int status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+/* The exit status for the daemon's last reply to a request. */
 int cli_status_of(const Vsel__Done *done);
 
-/* These report a failure themselves, and then return false. */
+/* Connects to the daemon, unless that has been tried. On failure, this and the three functions
+ * below print a message, raise the exit status and return false. */
 bool cli_connect(struct cli *cli);
 
-/* Makes a request without an input. Its replies, other than progress, are added to `replies` as
- * Vsel__Reply; `doing` labels the progress bar. */
+/* Sends a request and waits for its end. `*replies` gets a new array of its Vsel__Reply. Replies
+ * about progress go to the progress bar instead, which is labelled `doing`. */
 bool cli_ask(struct cli *cli, Vsel__Request *request, const char *doing, GPtrArray **replies);
 
+/* Asks for the daemon's status, which is the only reply. */
 static inline bool cli_ask_status(struct cli *cli, GPtrArray **replies)
 {
     Vsel__StatusQuery query = VSEL__STATUS_QUERY__INIT;
     return cli_ask(cli, FRAME_REQUEST(STATUS, status, &query), NULL, replies);
 }
 
-/* The same for one with an input, which `name` stands for in a message. */
+/* As cli_ask, for a request that comes with an input. Error messages call the input `name`. */
 bool cli_send(struct cli *cli, Vsel__Request *request, const char *name, const GString *input,
               GPtrArray **replies);
 
-/* The length of an option's list, which may be NULL. */
+/* The length of a list of options or arguments, which may be NULL. */
 size_t cli_count(char **list);

@@ -124,7 +124,7 @@ static bool take_definition(struct walk *walk, const char *path, bool hidden)
 static bool is_input(struct walk *walk, const FTSENT *entry, bool hidden)
 {
     const char *path = entry->fts_path;
-    if (walk->tasks && !walk->cli->link && program_is_definition(path))
+    if (walk->tasks && !walk->cli->options.c.link && program_is_definition(path))
         return entry->fts_info == FTS_DEFAULT || take_definition(walk, path, hidden);
     return (walk->scripts && folder_is_script(path)) ||
            (walk->tasks && program_is_source(path) && !is_cplusplus(path));
@@ -220,8 +220,8 @@ void folder_add_inputs(struct cli *cli, char *folder, GPtrArray *paths)
     g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) stems = g_hash_table_new_similar(named);
-    bool scripts =
-        cli->takes == TAKES_SCRIPTS || (cli->takes == TAKES_BOTH && !cli->properties && !cli->link);
+    bool scripts = cli->takes == TAKES_SCRIPTS ||
+                   (cli->takes == TAKES_BOTH && !cli->options.c.properties && !cli->options.c.link);
     struct walk walk = {cli,   scripts, cli->takes != TAKES_SCRIPTS,
                         found, named,   .named_stems = stems};
     visit_all(&walk, folder);

@@ -59,10 +59,10 @@ static void show_plan(struct batch *batch, const char *path, const Vsel__Reply *
 void command_select(struct cli *cli)
 {
     Vsel__Select select = VSEL__SELECT__INIT;
-    select.model = cli->model;
-    select.explain = cli->explain;
-    select.cores = (uint32_t)cli->cores;
-    select.timeout_s = cli->timeout_s;
+    select.model = cli->options.select.selector;
+    select.explain = cli->options.select.explain;
+    select.cores = (uint32_t)cli->options.run.cores;
+    select.timeout_s = cli->options.run.timeout_s;
     g_autoptr(GPtrArray) paths = paths_of_inputs(cli);
     batch_run(&(struct batch){cli, paths, "planning", FRAME_REQUEST(SELECT, select, &select),
                               ask_same, .show = show_plan});
@@ -110,9 +110,10 @@ static void show_graph(struct batch *batch, const char *path, const Vsel__Reply 
 void command_features(struct cli *cli)
 {
     Vsel__Empty empty = VSEL__EMPTY__INIT;
+    bool graph = cli->options.features.graph;
     g_autoptr(GPtrArray) paths = paths_of_inputs(cli);
     batch_run(&(struct batch){cli, paths, "reading",
-                              cli->graph ? FRAME_REQUEST(GRAPH, graph, &empty)
-                                         : FRAME_REQUEST(FEATURES, features, &empty),
-                              ask_same, .show = cli->graph ? show_graph : show_features});
+                              graph ? FRAME_REQUEST(GRAPH, graph, &empty)
+                                    : FRAME_REQUEST(FEATURES, features, &empty),
+                              ask_same, .show = graph ? show_graph : show_features});
 }

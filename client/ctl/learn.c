@@ -31,23 +31,24 @@ static void show_trained(const struct cli *cli, const Vsel__Trained *trained,
 
 void command_train(struct cli *cli)
 {
-    if (cli_count(cli->methods) > 1) {
+    const struct options *options = &cli->options;
+    if (cli_count(options->learn.methods) > 1) {
         cli_fail(cli, EXIT_BAD_INPUT, "train takes one --method");
         return;
     }
     Vsel__Train train = VSEL__TRAIN__INIT;
-    train.dataset = cli->dataset;
-    train.method = cli->methods ? cli->methods[0] : NULL;
-    train.plan = cli->plan;
-    train.extend = cli->extend;
-    train.split = cli->split;
-    train.cores = (uint32_t)cli->cores;
-    train.n_logics = cli_count(cli->logics);
-    train.logics = cli->logics;
-    train.solver = cli->solver;
-    train.seed = (uint32_t)cli->seed;
-    train.n_mappings = cli_count(cli->mappings);
-    train.mappings = cli->mappings;
+    train.dataset = options->data.dataset;
+    train.method = options->learn.methods ? options->learn.methods[0] : NULL;
+    train.plan = options->learn.plan;
+    train.extend = options->train.extend;
+    train.split = options->learn.split;
+    train.cores = (uint32_t)options->learn.cores;
+    train.n_logics = cli_count(options->data.logics);
+    train.logics = options->data.logics;
+    train.solver = options->data.solver;
+    train.seed = (uint32_t)options->learn.seed;
+    train.n_mappings = cli_count(options->train.mappings);
+    train.mappings = options->train.mappings;
     g_autoptr(GPtrArray) replies = NULL;
     if (!cli_ask(cli, FRAME_REQUEST(TRAIN, train, &train), "training", &replies))
         return;
@@ -62,22 +63,23 @@ void command_train(struct cli *cli)
 
 static Vsel__Evaluate evaluation_of(const struct cli *cli)
 {
+    const struct options *options = &cli->options;
     Vsel__Evaluate evaluate = VSEL__EVALUATE__INIT;
-    evaluate.dataset = cli->dataset;
-    evaluate.n_methods = cli_count(cli->methods);
-    evaluate.methods = cli->methods;
-    evaluate.plan = cli->plan;
-    evaluate.no_overhead = cli->no_overhead;
-    evaluate.n_logics = cli_count(cli->logics);
-    evaluate.logics = cli->logics;
-    evaluate.seed = (uint32_t)cli->seed;
-    evaluate.solver = cli->solver;
-    evaluate.split = cli->split;
-    evaluate.test = cli->test;
-    evaluate.folds = (uint32_t)cli->folds;
-    bool beside = cli->plan && g_ascii_strcasecmp(cli->plan, "beside") == 0;
-    evaluate.cores = (uint32_t)MAX(cli->cores, beside ? 2 : 1);
-    evaluate.timeout_s = cli->timeout_s;
+    evaluate.dataset = options->data.dataset;
+    evaluate.n_methods = cli_count(options->learn.methods);
+    evaluate.methods = options->learn.methods;
+    evaluate.plan = options->learn.plan;
+    evaluate.no_overhead = options->evaluate.no_overhead;
+    evaluate.n_logics = cli_count(options->data.logics);
+    evaluate.logics = options->data.logics;
+    evaluate.seed = (uint32_t)options->learn.seed;
+    evaluate.solver = options->data.solver;
+    evaluate.split = options->learn.split;
+    evaluate.test = options->evaluate.test;
+    evaluate.folds = (uint32_t)options->evaluate.folds;
+    bool beside = options->learn.plan && g_ascii_strcasecmp(options->learn.plan, "beside") == 0;
+    evaluate.cores = (uint32_t)MAX(options->learn.cores, beside ? 2 : 1);
+    evaluate.timeout_s = options->data.timeout_s;
     return evaluate;
 }
 
@@ -100,22 +102,24 @@ void command_evaluate(struct cli *cli)
 
 void command_report(struct cli *cli)
 {
+    const char *path = cli->options.output.path;
     Vsel__Evaluate evaluate = evaluation_of(cli);
     g_autoptr(GPtrArray) replies = NULL;
     if (cli_ask(cli, FRAME_REQUEST(REPORT, report, &evaluate), "evaluating", &replies))
-        output_file(cli, replies, cli->output ? cli->output : "vsel-report.html");
+        output_file(cli, replies, path ? path : "vsel-report.html");
 }
 
 void command_export(struct cli *cli)
 {
+    const struct options *options = &cli->options;
     Vsel__Export export = VSEL__EXPORT__INIT;
-    export.dataset = cli->dataset;
-    export.format = cli->format;
-    export.n_logics = cli_count(cli->logics);
-    export.logics = cli->logics;
-    export.solver = cli->solver;
-    export.timeout_s = cli->timeout_s;
+    export.dataset = options->data.dataset;
+    export.format = options->output.format;
+    export.n_logics = cli_count(options->data.logics);
+    export.logics = options->data.logics;
+    export.solver = options->data.solver;
+    export.timeout_s = options->data.timeout_s;
     g_autoptr(GPtrArray) replies = NULL;
     if (cli_ask(cli, FRAME_REQUEST(EXPORT_DATA, export_data, &export), "exporting", &replies))
-        output_folder(cli, replies, cli->output);
+        output_folder(cli, replies, options->output.path);
 }

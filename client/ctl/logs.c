@@ -67,11 +67,11 @@ void command_merge(struct cli *cli)
 void command_drop(struct cli *cli)
 {
     g_autoptr(GPtrArray) replies = NULL;
-    if (!cli_ask(cli, FRAME_REQUEST(DROP, drop, cli->dataset), NULL, &replies))
+    if (!cli_ask(cli, FRAME_REQUEST(DROP, drop, cli->options.data.dataset), NULL, &replies))
         return;
     if (cli->json)
         print_replies(replies, true, NULL);
     else
-        print_text("Dropped %s, with %u inputs.\n", cli->dataset,
+        print_text("Dropped %s, with %u inputs.\n", cli->options.data.dataset,
                    ((Vsel__Reply *)replies->pdata[0])->dataset->inputs);
 }

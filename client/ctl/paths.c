@@ -8,7 +8,7 @@ bool paths_is_task(const struct cli *cli, const char *path)
     if (cli->takes != TAKES_BOTH)
         return cli->takes == TAKES_TASKS;
     return program_is_source(path) || program_is_definition(path) ||
-           (!folder_is_script(path) && (cli->properties || cli->data_model));
+           (!folder_is_script(path) && (cli->options.c.properties || cli->options.c.data_model));
 }
 
 GPtrArray *paths_of_inputs(struct cli *cli)
@@ -20,12 +20,12 @@ GPtrArray *paths_of_inputs(struct cli *cli)
         else
             g_ptr_array_add(paths, g_strdup(*argument));
     }
-    if (!cli->link)
+    if (!cli->options.c.link)
         return paths;
     for (size_t i = 0; i < paths->len; i++)
         if (program_is_definition(paths->pdata[i]) || folder_is_script(paths->pdata[i]))
             cli_fail(cli, EXIT_BAD_INPUT, "--link takes C files, not %s", (char *)paths->pdata[i]);
-    cli->linked = paths;
+    cli->linked_files = paths;
     GPtrArray *first = g_ptr_array_new();
     if (!cli->status)
         g_ptr_array_add(first, paths->pdata[0]);

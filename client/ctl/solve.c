@@ -88,8 +88,8 @@ static void save_witness(struct batch *batch, const Vsel__Check *check)
                  check->n_parts > 1 && g_str_equal(check->verdict, "true")
                      ? "the task was proved in parts"
                      : "the verifier gave none");
-    if (cli->channel.witness->len &&
-        witness_save(cli->witness, cli->channel.witness->str, &batch->program, check, &error) < 0)
+    if (cli->channel.witness->len && witness_save(cli->options.c.witness, cli->channel.witness->str,
+                                                  &batch->program, check, &error) < 0)
         cli_fail(cli, EXIT_BAD_INPUT, "%s", error.message);
 }
 
@@ -114,7 +114,7 @@ static void show(struct batch *batch, const char *path, const Vsel__Reply *reply
         cli_fail(cli, EXIT_BAD_INPUT, "%s", error.message);
     if (reproducer)
         cli_fail(cli, EXIT_CONFLICT, "%s: the query of the conflict is in %s", path, reproducer);
-    if (cli->witness)
+    if (cli->options.c.witness)
         save_witness(batch, reply->check);
     if (solving->collecting && *reply->check->property) /* a counterexample is of no use there */
         g_string_truncate(
@@ -167,28 +167,30 @@ static void run(struct cli *cli, struct solving *solving)
                           show,
                           .show_failure = show_failure};
     struct error error;
-    if (cli->witness && witness_check_path(cli->witness, &error) < 0)
+    if (cli->options.c.witness && witness_check_path(cli->options.c.witness, &error) < 0)
         cli_fail(cli, EXIT_BAD_INPUT, "%s", error.message);
-    else if (cli->witness &&
+    else if (cli->options.c.witness &&
              (paths->len > 1 || g_strv_contains((const char *const *)cli->arguments, "-")))
         cli_fail(cli, EXIT_BAD_INPUT, "--witness is for one task, in a file");
-    else if (batch_run(&batch) && !cli->json && !cli->no_summary && paths->len > 1)
+    else if (batch_run(&batch) && !cli->json && !cli->options.run.no_summary && paths->len > 1)
         print_summary(solving, paths->len, clock_now_s() - started_s);
     g_free(solving->family);
 }
 
 void command_solve(struct cli *cli)
 {
-    struct solving solving = {
-        .caller = {.solve = VSEL__SOLVE__INIT, .record = cli->record, .replay = cli->replay}};
+    const struct run_options *options = &cli->options.run;
+    struct solving solving = {.caller = {.solve = VSEL__SOLVE__INIT,
+                                         .record = options->record,
+                                         .replay = options->replay}};
     Vsel__Solve *solve = &solving.caller.solve;
-    solve->timeout_s = cli->timeout_s;
-    solve->solver = cli->solver;
-    solve->cores = (uint32_t)cli->cores;
-    solve->memory_mib = (uint32_t)cli->memory_mib;
-    solve->label = cli->label;
-    solve->cross_check = cli->cross_check;
-    solve->no_cache = cli->no_cache;
+    solve->timeout_s = options->timeout_s;
+    solve->solver = options->solver;
+    solve->cores = (uint32_t)options->cores;
+    solve->memory_mib = (uint32_t)options->memory_mib;
+    solve->label = options->label;
+    solve->cross_check = options->cross_check;
+    solve->no_cache = options->no_cache;
     solving.request = *FRAME_REQUEST(SOLVE, solve, solve);
     struct error error;
     solving.caller.without_winners = cli->takes == TAKES_TASKS;
@@ -205,14 +207,15 @@ void command_solve(struct cli *cli)
 
 void command_collect(struct cli *cli)
 {
+    const struct options *options = &cli->options;
     struct solving solving = {.collecting = true, .collect = VSEL__COLLECT__INIT};
-    solving.collect.dataset = cli->dataset;
-    solving.collect.timeout_s = cli->timeout_s;
-    solving.collect.memory_mib = (uint32_t)cli->memory_mib;
-    solving.collect.solver = cli->solver;
-    solving.collect.grid = (uint32_t)cli->grid;
-    solving.collect.again = cli->again;
-    solving.collect.seed = (uint32_t)cli->seed;
+    solving.collect.dataset = options->collect.dataset;
+    solving.collect.timeout_s = options->run.timeout_s;
+    solving.collect.memory_mib = (uint32_t)options->run.memory_mib;
+    solving.collect.solver = options->run.solver;
+    solving.collect.grid = (uint32_t)options->collect.grid;
+    solving.collect.again = options->collect.again;
+    solving.collect.seed = (uint32_t)options->collect.seed;
     solving.request = *FRAME_REQUEST(COLLECT, collect, &solving.collect);
     run(cli, &solving);
 }

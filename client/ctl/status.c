@@ -91,7 +91,7 @@ static void describe_status(const Vsel__Status *status, GString *out)
 
 void command_status(struct cli *cli)
 {
-    if (cli->watch) {
+    if (cli->options.status.watch) {
         activity_watch(cli);
         return;
     }
@@ -108,11 +108,12 @@ void command_status(struct cli *cli)
 
 void command_conflicts(struct cli *cli)
 {
+    const struct conflicts_options *options = &cli->options.conflicts;
     Vsel__Conflicts conflicts = VSEL__CONFLICTS__INIT;
-    conflicts.settle = (uint64_t)cli->settle;
-    conflicts.verdict = cli->verdict;
+    conflicts.settle = (uint64_t)options->settle;
+    conflicts.verdict = options->verdict;
     g_autoptr(GPtrArray) replies = NULL;
-    if (cli->verdict && !cli->settle)
+    if (options->verdict && !options->settle)
         cli_fail(cli, EXIT_BAD_INPUT, "--verdict goes with --settle");
     if (cli->status ||
         !cli_ask(cli, FRAME_REQUEST(CONFLICTS, conflicts, &conflicts), NULL, &replies))

@@ -158,26 +158,25 @@ static void set_goals(struct loader *l)
 static int find_command(struct cli *cli, const char *file, struct compile_command *command,
                         struct error *error)
 {
-    if (!cli->commands) {
+    if (!cli->compile_commands) {
+        const char *given = cli->options.c.compile_commands;
         g_autofree char *path = g_build_filename(
-            cli->compile_commands,
-            g_file_test(cli->compile_commands, G_FILE_TEST_IS_DIR) ? "compile_commands.json" : NULL,
-            NULL);
+            given, g_file_test(given, G_FILE_TEST_IS_DIR) ? "compile_commands.json" : NULL, NULL);
         g_autoptr(GString) text = g_string_new(NULL);
         int r = file_read(path, MAX_COMMANDS_BYTES, text, error);
-        if (r < 0 || (r = compile_commands_parse(path, text, &cli->commands, error)) < 0)
+        if (r < 0 || (r = compile_commands_parse(path, text, &cli->compile_commands, error)) < 0)
             return r;
     }
-    return compile_commands_find(cli->commands, file, command, error);
+    return compile_commands_find(cli->compile_commands, file, command, error);
 }
 
 static void add_options(const struct loader *l, GPtrArray *flags, bool moves)
 {
-    for (char **folder = l->cli->includes; folder && *folder; folder++) {
+    for (char **folder = l->cli->options.c.includes; folder && *folder; folder++) {
         g_ptr_array_add(flags, g_strdup("-I"));
         g_ptr_array_add(flags, moves ? g_canonicalize_filename(*folder, NULL) : g_strdup(*folder));
     }
-    for (char **macro = l->cli->defines; macro && *macro; macro++) {
+    for (char **macro = l->cli->options.c.defines; macro && *macro; macro++) {
         g_ptr_array_add(flags, g_strdup("-D"));
         g_ptr_array_add(flags, g_strdup(*macro));
     }
@@ -192,7 +191,7 @@ static int add_unit(struct loader *l, const char *file, GString *text, struct er
 {
     Vsel__Task *task = &l->program->task;
     struct compile_command command = {0};
-    int r = l->cli->compile_commands ? find_command(l->cli, file, &command, error) : 0;
+    int r = l->cli->options.c.compile_commands ? find_command(l->cli, file, &command, error) : 0;
     if (r < 0)
         return r;
     if (!command.flags)
@@ -219,12 +218,12 @@ static int find_sources(struct loader *l, const char *path, struct error *error)
 {
     if (program_is_definition(path))
         return read_definition(l, path, error);
-    if (!l->cli->linked) {
+    if (!l->cli->linked_files) {
         g_ptr_array_add(l->program->files, g_strdup(path));
         return 0;
     }
-    for (size_t i = 0; i < l->cli->linked->len; i++)
-        g_ptr_array_add(l->program->files, g_strdup(l->cli->linked->pdata[i]));
+    for (size_t i = 0; i < l->cli->linked_files->len; i++)
+        g_ptr_array_add(l->program->files, g_strdup(l->cli->linked_files->pdata[i]));
     return 0;
 }
 
@@ -233,18 +232,19 @@ int program_load(struct cli *cli, const char *path, const char *property, struct
 {
     *program = (struct program){VSEL__TASK__INIT, g_ptr_array_new_with_free_func(g_free),
                                 g_ptr_array_new_with_free_func(g_free)};
+    const struct c_options *options = &cli->options.c;
     Vsel__Task *task = &program->task;
-    task->function = cli->function ? cli->function : task->function;
-    task->data_model = cli->data_model ? cli->data_model : task->data_model;
-    task->harmless = cli->harmless;
-    task->n_harmless = cli_count(cli->harmless);
-    task->parts = (uint32_t)cli->parts;
-    task->witness = cli->witness != NULL;
+    task->function = options->function ? options->function : task->function;
+    task->data_model = options->data_model ? options->data_model : task->data_model;
+    task->harmless = options->harmless;
+    task->n_harmless = cli_count(options->harmless);
+    task->parts = (uint32_t)options->parts;
+    task->witness = options->witness != NULL;
 
     struct loader l = {cli, .program = program};
     int r = property ? take_property(&l, property, error) : 0;
-    for (size_t i = 0; r == 0 && !property && i < cli_count(cli->properties); i++)
-        r = take_property(&l, cli->properties[i], error);
+    for (size_t i = 0; r == 0 && !property && i < cli_count(options->properties); i++)
+        r = take_property(&l, options->properties[i], error);
     if (r < 0 || (r = find_sources(&l, path, error)) < 0)
         return r;
     l.wanted = l.wanted ? l.wanted : l.offered;

@@ -41,8 +41,8 @@ static const char *property_of(const struct batch *batch, size_t index)
 
 static char *inputs_folder(const struct cli *cli)
 {
-    if (cli->inputs)
-        return g_strdup(cli->inputs);
+    if (cli->options.import.inputs)
+        return g_strdup(cli->options.import.inputs);
     g_autofree char *beside = g_path_get_dirname(cli->arguments[0]);
     g_autofree char *queries = g_build_filename(beside, "queries", NULL);
     return g_strdup(g_file_test(queries, G_FILE_TEST_IS_DIR) ? queries : beside);
@@ -95,7 +95,7 @@ static void commit(struct cli *cli)
                                             {"conflicts", "conflicts", 0},
                                             {0}};
     Vsel__ImportCommit message = VSEL__IMPORT_COMMIT__INIT;
-    message.dataset = cli->dataset;
+    message.dataset = cli->options.import.dataset;
     g_autoptr(GPtrArray) replies = NULL;
     if (cli_ask(cli, FRAME_REQUEST(IMPORT_COMMIT, import_commit, &message), NULL, &replies))
         print_replies(replies, cli->json, columns);
@@ -108,12 +108,12 @@ static int read_csv(const struct cli *cli, const char *path, const GString *text
     if (r != -ENOMSG)
         return r;
     struct error first = *error;
-    double limit_s = cli->timeout_s;
+    double limit_s = cli->options.import.timeout_s;
     r = results_parse_machsmt(path, text, &limit_s, results, error);
     if (r == -ENOMSG)
         error_describe(error, "%s (nor has it MachSMT's benchmark, solver and score)",
                        first.message);
-    if (r == 0 && cli->timeout_s == 0)
+    if (r == 0 && cli->options.import.timeout_s == 0)
         log_line("%s: its scores show a time limit of %g s; --timeout overrides that", path,
                  limit_s);
     return r;
@@ -132,8 +132,8 @@ static int read_results(const struct cli *cli, const char *path, struct importin
     if (results_are_xml(bytes))
         return results_parse_xml(path, bytes, &importing->results, error);
     if (results_are_json(bytes))
-        return results_parse_sibyl(path, bytes, cli->solvers, cli->timeout_s, &importing->results,
-                                   error);
+        return results_parse_sibyl(path, bytes, cli->options.import.solvers,
+                                   cli->options.import.timeout_s, &importing->results, error);
     return read_csv(cli, path, bytes, &importing->results, error);
 }
 
@@ -144,7 +144,7 @@ static void send_rows(struct cli *cli, const GPtrArray *rows)
     for (uint32_t sent = 0, done = 0; r == 0 && done < (cli->status ? sent : rows->len);) {
         if (!cli->status && sent < rows->len && sent - done < ROWS_AT_ONCE) {
             Vsel__ImportInput *message = ((struct result_input *)rows->pdata[sent++])->message;
-            message->row->dataset = cli->dataset;
+            message->row->dataset = cli->options.import.dataset;
             r = channel_send(&cli->channel, sent, FRAME_REQUEST(IMPORT_ROW, import_row, message),
                              &error);
             continue;

@@ -66,24 +66,25 @@ static void describe_input(struct cli *cli, const char *path, GString *out)
     g_string_append(out, hash);
 }
 
-void job_array_init(struct job_array *array, struct cli *cli, const GPtrArray *paths,
-                    size_t most_tasks)
+void job_array_init(struct job_array *array, struct cli *cli, const GPtrArray *words,
+                    const GPtrArray *paths, size_t most_tasks)
 {
-    size_t per_task = cli->per_job ? (size_t)cli->per_job : USUAL_PER_TASK;
-    most_tasks = MIN(most_tasks, cli->per_job ? paths->len : USUAL_MOST_TASKS);
+    const struct slurm_options *options = &cli->options.slurm;
+    size_t per_task = options->per_job ? (size_t)options->per_job : USUAL_PER_TASK;
+    most_tasks = MIN(most_tasks, options->per_job ? paths->len : USUAL_MOST_TASKS);
     per_task = MAX(per_task, (paths->len + most_tasks - 1) / most_tasks);
     g_autofree char *here = g_get_current_dir();
-    g_autofree char *parent = g_canonicalize_filename(cli->slurm, NULL);
+    g_autofree char *parent = g_canonicalize_filename(options->folder, NULL);
     g_autoptr(GString) identity = g_string_new(NULL);
     g_string_printf(identity, "%zu %s %s", per_task, here, parent);
-    for (size_t i = 0; i < cli->words->len; i++)
-        append_word(identity, cli->words->pdata[i]);
+    for (size_t i = 0; i < words->len; i++)
+        append_word(identity, words->pdata[i]);
     for (size_t i = 0; i < paths->len; i++)
         describe_input(cli, paths->pdata[i], identity);
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity->str, -1);
     char *name = g_strdup_printf("vsel-%.16s", hash);
-    *array = (struct job_array){name, g_build_filename(parent, name, NULL), paths, per_task,
-                                (paths->len + per_task - 1) / per_task};
+    *array = (struct job_array){name,     g_build_filename(parent, name, NULL),  words, paths,
+                                per_task, (paths->len + per_task - 1) / per_task};
 }
 
 void job_array_done(struct job_array *array)
@@ -149,8 +150,7 @@ static void append_daemon(GString *script, const Vsel__Status *status)
     g_string_append(script, " \"$@\"; }\n");
 }
 
-static GString *make_script(const struct job_array *array, const struct cli *cli,
-                            const Vsel__Status *status)
+static GString *make_script(const struct job_array *array, const Vsel__Status *status)
 {
     g_autofree char *here = g_get_current_dir();
     g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
@@ -161,8 +161,8 @@ static GString *make_script(const struct job_array *array, const struct cli *cli
     g_string_append(script, "\ncd \"$1\"\nbatch=$2\nvselctl=$3\n");
     append_daemon(script, status);
     g_string_append(script, "ask() { \"$vselctl\"");
-    for (size_t i = 0; i < cli->words->len; i++)
-        append_word(script, cli->words->pdata[i]);
+    for (size_t i = 0; i < array->words->len; i++)
+        append_word(script, array->words->pdata[i]);
     g_string_append(script, " --no-summary -- \"$@\"; }\n");
     return g_string_append(script, SCRIPT);
 }
@@ -181,10 +181,11 @@ bool job_array_write(const struct job_array *array, struct cli *cli)
                  "name a daemon of your own with --socket");
         return false;
     }
-    for (size_t i = 0; cli->dataset && i < status->n_datasets; i++) {
-        if (status->datasets[i]->imported && g_str_equal(status->datasets[i]->name, cli->dataset)) {
+    const char *dataset = cli->options.collect.dataset;
+    for (size_t i = 0; dataset && i < status->n_datasets; i++) {
+        if (status->datasets[i]->imported && g_str_equal(status->datasets[i]->name, dataset)) {
             cli_fail(cli, EXIT_BAD_INPUT,
-                     "the data set %s holds imported runs; choose another name", cli->dataset);
+                     "the data set %s holds imported runs; choose another name", dataset);
             return false;
         }
     }
@@ -194,7 +195,7 @@ bool job_array_write(const struct job_array *array, struct cli *cli)
                    write_model(array, cli, status->c_model, "c.model");
     for (size_t task = 0; written && task < array->tasks; task++)
         written = write_inputs(array, cli, task);
-    g_autoptr(GString) script = make_script(array, cli, status);
+    g_autoptr(GString) script = make_script(array, status);
     return written && write_file(cli, path, script);
 }
 

@@ -13,13 +13,14 @@
 struct job_array {
     char *name; /* the same for the same command on the same unchanged files */
     char *folder;
-    const GPtrArray *paths;
+    const GPtrArray *words; /* the vselctl command that each task runs; borrowed */
+    const GPtrArray *paths; /* all the inputs; borrowed */
     size_t per_task, tasks;
 };
 
 /* Each task takes more inputs if there would be more than `most_tasks`. */
-void job_array_init(struct job_array *array, struct cli *cli, const GPtrArray *paths,
-                    size_t most_tasks);
+void job_array_init(struct job_array *array, struct cli *cli, const GPtrArray *words,
+                    const GPtrArray *paths, size_t most_tasks);
 void job_array_done(struct job_array *array);
 
 /* A file of task N, such as ".log". To be freed. */

@@ -167,10 +167,11 @@ static void run_array(struct submission *s)
         close(lock);
 }
 
-void slurm_run(struct cli *cli)
+void slurm_run(struct cli *cli, const GPtrArray *words)
 {
-    bool records = cli->record || (cli->takes == TAKES_SCRIPTS && g_getenv("VSEL_RECORD"));
-    if (cli->link || cli->witness || records ||
+    const struct options *options = &cli->options;
+    bool records = options->run.record || (cli->takes == TAKES_SCRIPTS && g_getenv("VSEL_RECORD"));
+    if (options->c.link || options->c.witness || records ||
         g_strv_contains((const char *const *)cli->arguments, "-")) {
         cli_fail(cli, EXIT_BAD_INPUT,
                  "--slurm does not go with standard input, --link, --witness or recording");
@@ -183,8 +184,8 @@ void slurm_run(struct cli *cli)
     if (!most_tasks)
         return;
     struct submission s = {.cli = cli};
-    job_array_init(&s.array, cli, paths, most_tasks);
-    if (cli->per_job && s.array.per_task > (size_t)cli->per_job)
+    job_array_init(&s.array, cli, words, paths, most_tasks);
+    if (options->slurm.per_job && s.array.per_task > (size_t)options->slurm.per_job)
         cli_fail(cli, 0, "the cluster allows %zu jobs in an array, so each takes %zu inputs",
                  most_tasks, s.array.per_task);
     s.tasks = g_new0(struct task, s.array.tasks);

@@ -4,4 +4,4 @@
 #include "client/ctl/cli.h"
 
 /* The same command goes on where an interrupted one has stopped. */
-void slurm_run(struct cli *cli);
+void slurm_run(struct cli *cli, const GPtrArray *words);

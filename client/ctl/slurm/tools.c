@@ -47,15 +47,16 @@ static bool is_long_option(const char *word, const char *name)
 /* Those that sbatch will choose from, in its order of precedence, or NULL. */
 static const char *clusters_of(const struct cli *cli)
 {
+    char **sbatch = cli->options.slurm.sbatch;
     const char *clusters = g_getenv("SLURM_CLUSTERS");
     if (!clusters)
         clusters = g_getenv("SBATCH_CLUSTERS");
-    for (size_t i = 0; i < cli_count(cli->sbatch); i++) {
-        const char *word = cli->sbatch[i], *equals = strchr(word, '=');
+    for (size_t i = 0; i < cli_count(sbatch); i++) {
+        const char *word = sbatch[i], *equals = strchr(word, '=');
         if (is_long_option(word, "--clusters") || is_long_option(word, "--cluster"))
-            clusters = equals ? equals + 1 : cli->sbatch[i + 1];
+            clusters = equals ? equals + 1 : sbatch[i + 1];
         else if (g_str_has_prefix(word, "-M"))
-            clusters = word[2] ? word + 2 : cli->sbatch[i + 1];
+            clusters = word[2] ? word + 2 : sbatch[i + 1];
     }
     return clusters && *clusters ? clusters : NULL;
 }
@@ -117,26 +118,27 @@ char **slurm_queued(struct cli *cli, const char *name)
 /* sbatch refuses two ways of asking for memory. The environment's way gives way to an option. */
 static bool asks_for_memory(const struct cli *cli)
 {
-    for (size_t i = 0; i < cli_count(cli->sbatch); i++)
-        if (is_long_option(cli->sbatch[i], "--mem") ||
-            g_str_has_prefix(cli->sbatch[i], "--mem-per-"))
+    char **sbatch = cli->options.slurm.sbatch;
+    for (size_t i = 0; i < cli_count(sbatch); i++)
+        if (is_long_option(sbatch[i], "--mem") || g_str_has_prefix(sbatch[i], "--mem-per-"))
             return true;
     return false;
 }
 
 bool slurm_submit(struct cli *cli, const char *name, const char *folder, const char *indices)
 {
+    char **sbatch = cli->options.slurm.sbatch;
+    int cores = MAX(cli->options.run.cores, 1), memory_mib = cli->options.run.memory_mib;
     g_autoptr(GString) logs = g_string_new(folder);
     g_string_replace(logs, "%", "%%", 0);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add(words, "sbatch");
-    add_option(words, g_strdup_printf("--cpus-per-task=%d", MAX(cli->cores, 1)));
-    if (cli->memory_mib && !asks_for_memory(cli))
-        add_option(words,
-                   g_strdup_printf("--mem=%" G_GINT64_FORMAT "M",
-                                   (gint64)cli->memory_mib * MAX(cli->cores, 1) + DAEMON_MIB));
-    for (size_t i = 0; i < cli_count(cli->sbatch); i++)
-        g_strv_builder_add(words, cli->sbatch[i]);
+    add_option(words, g_strdup_printf("--cpus-per-task=%d", cores));
+    if (memory_mib && !asks_for_memory(cli))
+        add_option(words, g_strdup_printf("--mem=%" G_GINT64_FORMAT "M",
+                                          (gint64)memory_mib * cores + DAEMON_MIB));
+    for (size_t i = 0; i < cli_count(sbatch); i++)
+        g_strv_builder_add(words, sbatch[i]);
     g_strv_builder_add_many(words, "--job-name", name, "--array", indices, "--open-mode=append",
                             NULL);
     add_option(words, g_strdup_printf("--output=%s/%%a.log", logs->str));
