@@ -44,9 +44,9 @@ static void show(const Vsel__Status *status)
     bool is_screen = ioctl(STDOUT_FILENO, TIOCGWINSZ, &screen) == 0;
     size_t room = screen.ws_row > OTHER_LINES ? (size_t)screen.ws_row - OTHER_LINES : SIZE_MAX;
     g_autoptr(GString) out = g_string_new(is_screen ? CLEAR_SCREEN : "");
-    g_string_append_printf(out, "%u of %u cores busy; %u running, %u waiting%s\n\n",
+    g_string_append_printf(out, "%u of %u cores busy; requests: %u running, %u waiting%s\n\n",
                            status->busy_cores, status->cores, status->running, status->waiting,
-                           status->n_problems ? "; `vselctl status` has a problem to tell" : "");
+                           status->n_problems ? "; there is a problem, see `vselctl status`" : "");
     describe(status->requests, MIN(status->n_requests, room), out);
     print_flush(out);
 }
@@ -80,7 +80,8 @@ void command_cancel(struct cli *cli)
                      "%s is not the number of a request; `vselctl status` lists them",
                      cli->arguments[i]);
     if ((revoke.n_requests > 0) + (options->all != 0) + (options->label != NULL) != 1)
-        cli_fail(cli, EXIT_BAD_INPUT, "cancel takes the numbers of requests, or --label, or --all");
+        cli_fail(cli, EXIT_BAD_INPUT,
+                 "cancel takes exactly one of: request numbers, --label, --all");
 
     g_autoptr(GPtrArray) replies = NULL;
     if (cli->status || !cli_ask(cli, FRAME_REQUEST(REVOKE, revoke, &revoke), NULL, &replies))

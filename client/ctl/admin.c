@@ -9,7 +9,7 @@
 static Vsel__Empty empty = VSEL__EMPTY__INIT;
 
 /* A variant has the rules of the solver before it. */
-static void print_distrust(const GPtrArray *replies)
+static void print_known_faults(const GPtrArray *replies)
 {
     const char *profile = "";
     for (size_t i = 0; i < replies->len; i++) {
@@ -17,9 +17,10 @@ static void print_distrust(const GPtrArray *replies)
         if (!solver->usable || !solver->n_distrusted || g_str_equal(solver->profile, profile))
             continue;
         profile = solver->profile;
-        printf("\nThese verdicts of %s %s %s:\n", solver->solver, solver->version,
+        printf("\nKnown faults of %s %s. On affected inputs, these verdicts %s:\n", solver->solver,
+               solver->version,
                kind_parse(solver->kind) == KIND_C ? "do not count"
-                                                  : "count only if another solver agrees");
+                                                  : "need another solver to agree");
         for (size_t k = 0; k < solver->n_distrusted; k++)
             printf("  %s\n", solver->distrusted[k]);
     }
@@ -31,8 +32,8 @@ void command_solvers(struct cli *cli)
                                             {"input", "kind", 0},
                                             {"version", "version", 0},
                                             {"usable", "usable", 0},
-                                            {"known answers", "vetting", 0},
-                                            {"why not", "reason", 0},
+                                            {"self-test", "vetting", 0},
+                                            {"why not usable", "reason", 0},
                                             {0}};
     g_autoptr(GPtrArray) replies = NULL;
     if (!cli_ask(cli, FRAME_REQUEST(SOLVERS, solvers, &(Vsel__Solvers)VSEL__SOLVERS__INIT), NULL,
@@ -49,10 +50,11 @@ void command_solvers(struct cli *cli)
     }
     print_replies(shown, cli->json, columns);
     if (!cli->json && usable_in_grids)
-        printf("\nGrids of flags have %zu more that are usable; --all lists them.\n",
+        printf("\n%zu more configurations, from grids of flag combinations, are usable; --all "
+               "lists them.\n",
                usable_in_grids);
     if (!cli->json)
-        print_distrust(shown);
+        print_known_faults(shown);
 }
 
 void command_history(struct cli *cli)
@@ -64,7 +66,7 @@ void command_history(struct cli *cli)
         {"winner", "solver", 0},
         {"cached", "cached", 0},
         {"runs", "runs", 0},
-        {"model", "model", 0},
+        {"selector", "model", 0},
         {"logic", "logic", 0},
         {"label", "label", 0},
         {"file", "file", 0},

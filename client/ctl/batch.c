@@ -65,8 +65,8 @@ static int receive_next(struct batch_state *state, struct error *error)
     size_t index = reply->id - 1;
     bool done = reply->body_case == VSEL__REPLY__BODY_DONE;
     if (index >= state->sent || state->items[index].finished)
-        return error_set(error, -EPROTO, "the daemon broke off: %s",
-                         done ? reply->done->message : "it replied to no request");
+        return error_set(error, -EPROTO, "the daemon ended the conversation: %s",
+                         done ? reply->done->message : "it replied to a request that was not made");
 
     const char *path = batch->paths->pdata[index];
     if (done) {

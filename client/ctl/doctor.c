@@ -3,6 +3,7 @@
 #include "build_config.h"
 #include "client/ctl/commands.h"
 #include "client/ctl/print.h"
+#include "client/ctl/reason.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -35,13 +36,14 @@ __attribute__((format(printf, 5, 6))) static void say(struct cli *cli, enum leve
         print_text("%-16s %s\n", "", remedy);
 }
 
-static const char *remedy_for_silence(const struct cli *cli, int failure)
+static const char *remedy_for_connection(const struct cli *cli, int failure)
 {
     const char *named = g_getenv("VSEL_SOCKET");
     if (failure == -EPROTO)
         return "Install the same version of the clients and the daemon, and restart it.";
     if (failure == -EBUSY)
-        return "Close some of your clients, or ask for a higher limit.";
+        return "Close some of your other vsel clients, or ask the daemon's administrator for a "
+               "higher limit.";
     if (failure == -EACCES)
         return "You need to be in the daemon's submit_group, and able to enter the socket's "
                "folder.";
@@ -49,7 +51,7 @@ static const char *remedy_for_silence(const struct cli *cli, int failure)
         return "Start vseld with the same --socket, or leave the option out.";
     if (named && *named)
         return "VSEL_SOCKET names that socket. Start vseld there, or unset it.";
-    return "Mend what it names; `vseld` in a terminal shows the same.";
+    return "Fix the problem above. To see it again, run `vseld` in a terminal.";
 }
 
 static bool examine_connection(struct cli *cli)
@@ -57,7 +59,7 @@ static bool examine_connection(struct cli *cli)
     struct error error;
     int r = channel_open(&cli->channel, cli->socket, true, &error);
     if (r < 0) {
-        say(cli, FAULT, "daemon", remedy_for_silence(cli, r), "%s", error.message);
+        say(cli, FAULT, "daemon", remedy_for_connection(cli, r), "%s", error.message);
         cli_raise(cli, EXIT_DAEMON);
     }
     return r == 0;
@@ -74,9 +76,10 @@ static void examine_system_daemon(struct cli *cli)
     channel_close(&channel);
     if (r < 0)
         say(cli, NOTE, "daemon",
-            r == -EACCES ? "Ask its administrator to add you."
+            r == -EACCES ? "Ask the system daemon's administrator to add you to its submit_group."
                          : "See `systemctl status vsel.socket vsel.service`.",
-            "this one is your own, not the system's: %s", error.message);
+            "you are using your own daemon, since the system's is not available: %s",
+            error.message);
 }
 
 static void examine_daemon(struct cli *cli, const Vsel__Status *status)
@@ -84,24 +87,28 @@ static void examine_daemon(struct cli *cli, const Vsel__Status *status)
     say(cli, g_str_equal(status->version, VSEL_VERSION) ? FINE : NOTE, "daemon",
         "This client is " VSEL_VERSION ". Restart the daemon after an upgrade.",
         "vseld %s at %s; you %s", status->version, status->socket,
-        status->administrator ? "administer it" : "may submit");
+        status->administrator ? "are its administrator" : "may send it requests");
     g_autofree char *own = path_user_socket();
     if (g_str_equal(status->socket, own))
         examine_system_daemon(cli);
     for (size_t i = 0; i < status->n_problems; i++)
         say(cli, FAULT, "daemon",
-            "Mend that; after a change to the settings, send SIGHUP or `systemctl reload vsel`.",
+            "Fix that. After changing the settings, send vseld SIGHUP or run `systemctl reload "
+            "vsel`.",
             "%s", status->problems[i]);
     if (status->n_open_conflicts)
-        say(cli, NOTE, "verdicts", "See `vselctl conflicts`, and settle them.",
-            "conflicts have put solvers in doubt, so their verdicts need a second opinion");
+        say(cli, NOTE, "verdicts",
+            "`vselctl conflicts` lists the disagreements, and says how to settle them.",
+            "some solvers are in quarantine after disagreeing, so their verdicts count only if "
+            "another solver agrees");
 
     const Vsel__Sandbox *sandbox = status->sandbox;
     say(cli, *sandbox->gap ? FAULT : FINE, "sandbox",
-        sandbox->landlock && sandbox->seccomp
-            ? "Switch it on; sandbox_reads lets a solver read more."
-            : "Boot such a kernel. A container must allow these system calls too.",
-        "runs are %sisolated%s%s", *sandbox->gap ? "not " : "", *sandbox->gap ? ": " : "",
+        sandbox->landlock && sandbox->seccomp ? "Turn on the setting sandbox. If a solver needs "
+                                                "more files, list them in sandbox_reads."
+                                              : "Use a kernel with Landlock and seccomp. A "
+                                                "container must also allow their system calls.",
+        "solvers are %sisolated%s%s", *sandbox->gap ? "not " : "", *sandbox->gap ? ": " : "",
         sandbox->gap);
 }
 
@@ -110,10 +117,10 @@ static void examine_machine(struct cli *cli, const Vsel__Status *status)
     long cores = sysconf(_SC_NPROCESSORS_ONLN);
     double memory_gib = (double)sysconf(_SC_PHYS_PAGES) * getpagesize() / GIB;
     say(cli, status->cores > cores ? FAULT : FINE, "cores",
-        "Lower the setting cores. Solvers that share a core give runtimes that mislead.",
-        "it uses %u of the machine's %ld", status->cores, cores);
+        "Lower the setting cores. When solvers share a core, vsel learns from wrong runtimes.",
+        "vsel uses %u of the machine's %ld cores", status->cores, cores);
     say(cli, (double)status->memory_bytes / GIB > memory_gib ? FAULT : FINE, "memory",
-        "Lower the setting memory_mib, or the kernel will kill processes of its own choice.",
+        "Lower the setting memory_mib, or the kernel may kill any process when memory runs out.",
         "solvers may take %.1f of the machine's %.1f GiB", (double)status->memory_bytes / GIB,
         memory_gib);
     say(cli, (double)status->free_bytes / GIB < LEAST_FREE_GIB ? FAULT : FINE, "disk",
@@ -121,7 +128,7 @@ static void examine_machine(struct cli *cli, const Vsel__Status *status)
         "%.2f GiB free for %s", (double)status->free_bytes / GIB, status->state_dir);
     say(cli, (double)status->free_scratch_bytes / GIB < LEAST_FREE_GIB ? FAULT : FINE, "disk",
         "Make room there, or give the daemon another TMPDIR. Verifiers need it.",
-        "%.2f GiB free for its temporary files", (double)status->free_scratch_bytes / GIB);
+        "%.2f GiB free for the daemon's temporary files", (double)status->free_scratch_bytes / GIB);
 }
 
 /* What the solver is good for and how to get it, as far as its profile says. */
@@ -151,8 +158,8 @@ static bool examine_solver(struct cli *cli, const char *topic, const Vsel__Solve
     }
     if (!*solver->version || strstr(solver->reason, "older than")) {
         say(cli, FAULT, topic,
-            *solver->version ? advice : "Mend it, or name it in the setting solvers_off.",
-            "%s is installed but left out: %s", solver->solver, solver->reason);
+            *solver->version ? advice : "Repair it, or turn it off with the setting solvers_off.",
+            "%s is installed but not usable: %s", solver->solver, solver->reason);
         return false;
     }
     if (strverscmp(solver->version, solver->current_version) < 0)
@@ -199,15 +206,21 @@ static void examine_answers(struct cli *cli)
     if (!cli_send(cli, FRAME_REQUEST(SOLVE, solve, &solve), solve.name, script, &replies))
         return;
     g_autoptr(GString) said = g_string_new(NULL);
+    g_autoptr(GString) details = g_string_new(NULL);
     for (size_t i = 0; i < replies->len; i++) {
         const Vsel__Check *check = ((Vsel__Reply *)replies->pdata[i])->check;
-        g_string_append_printf(said, "%s%s%s%s", i ? ", then " : "", check->verdict,
-                               *check->reason ? ": " : "", check->reason);
+        g_string_append_printf(said, "%s%s", i ? ", then " : "", check->verdict);
+        if (!*check->reason)
+            continue;
+        g_autofree char *headline = reason_lay_out(check, g_string_truncate(details, 0));
+        g_string_append_printf(said, ": %s", cli->json ? check->reason : headline);
     }
     say(cli, g_str_equal(said->str, "sat, then unsat") ? FINE : FAULT, "answers",
-        "That should be sat, then unsat. `vselctl solvers --json` has each command, to try by "
-        "hand.",
-        "a small script gives %s", said->str);
+        "It should give sat, then unsat. `vselctl solvers --json` shows each solver's command "
+        "line, to try by hand.",
+        "a small test script gives %s", said->str);
+    if (!cli->json)
+        print_text("%s", details->str);
 }
 
 void command_doctor(struct cli *cli)

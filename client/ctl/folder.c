@@ -22,12 +22,12 @@ enum omission {
 };
 
 static const char *const omission_reasons[OMISSION_COUNT] = {
-    [HIDDEN] = "hidden files are taken only when they are named",
+    [HIDDEN] = "hidden files are read only if you name them",
     [NOT_A_FILE] = "broken links, pipes and devices are not read",
     [ARCHIVE] = "archives must be unpacked first",
-    [ODD_PACKING] = "only gzip, bzip2, xz and zstd are unpacked",
+    [ODD_PACKING] = "vsel unpacks only gzip, bzip2, xz and zstd",
     [PACKED_C] = "C files and task definitions must be unpacked first",
-    [CPLUSPLUS] = "C++ is not verified",
+    [CPLUSPLUS] = "vsel does not verify C++",
     [SCRIPT] = "--property and --link are for C",
     [TWIN] = "a task definition names the .i or .c file of the same name",
 };

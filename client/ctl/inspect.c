@@ -29,6 +29,28 @@ static json_t *json_of_plan(const char *path, const Vsel__Plan *plan)
                      "explanation", lines);
 }
 
+/* Lists the slices of each core. A line is broken only between slices. */
+static void describe_lanes(const Vsel__Plan *plan, GString *out)
+{
+    size_t line_start = out->len;
+    for (size_t i = 0; i < plan->n_slices; i++) {
+        const Vsel__Slice *slice = plan->slices[i];
+        bool first = i == 0 || slice->lane != plan->slices[i - 1]->lane;
+        bool last = i + 1 == plan->n_slices || slice->lane != plan->slices[i + 1]->lane;
+        g_autofree char *text =
+            g_strdup_printf(" %s %.*f s%s", slice->solver, slice->limit_s < 10 ? 2 : 0,
+                            slice->limit_s, last ? "\n" : ",");
+        if (first) {
+            line_start = out->len;
+            g_string_append_printf(out, "  core %u:", slice->lane + 1);
+        } else if (out->len - line_start + strlen(text) > PRINT_WIDTH) {
+            line_start = out->len + 1;
+            g_string_append(out, "\n         ");
+        }
+        g_string_append(out, text);
+    }
+}
+
 static void show_plan(struct batch *batch, const char *path, const Vsel__Reply *reply, GString *out)
 {
     if (reply->body_case != VSEL__REPLY__BODY_PLAN)
@@ -39,20 +61,11 @@ static void show_plan(struct batch *batch, const char *path, const Vsel__Reply *
         return;
     }
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "%s: %s, by %s%s", path, plan->logic,
-                    *plan->model ? "model " : "the fixed schedule", plan->model);
-    for (size_t i = 0; i < plan->n_slices; i++) {
-        const Vsel__Slice *slice = plan->slices[i];
-        if (i == 0 || slice->lane != plan->slices[i - 1]->lane)
-            g_string_append_printf(text, "\n  core %u: ", slice->lane + 1);
-        else
-            g_string_append(text, ", ");
-        g_string_append_printf(text, "%s %.*f s", slice->solver, slice->limit_s < 10 ? 2 : 0,
-                               slice->limit_s);
-    }
+    g_string_printf(text, "%s: %s, planned by %s%s\n", path, plan->logic,
+                    *plan->model ? "the selector " : "the built-in schedule", plan->model);
+    describe_lanes(plan, text);
     for (size_t i = 0; i < plan->n_explanation; i++)
-        g_string_append_printf(text, "\n  %s", plan->explanation[i]);
-    g_string_append_c(text, '\n');
+        print_wrapped(text, 2, 4, plan->explanation[i]);
     print_plain(out, text->str, text->len);
 }
 

@@ -17,16 +17,18 @@ static void show_trained(const struct cli *cli, const Vsel__Trained *trained,
     }
     if (scores->len) {
         scores_print_choice(out, scores);
-        g_string_append_printf(out, "%s is the simplest within one standard error of the best.\n",
-                               trained->method);
+        g_string_append_printf(
+            out, "Chose %s: the simplest method within one standard error of the best.\n",
+            trained->method);
     }
     g_string_append_printf(
-        out, "Trained model %s (%s) on %u %s. %s\n", trained->model, trained->method,
+        out, "Trained the selector %s (method %s) on %u %s. %s\n", trained->model, trained->method,
         trained->instances, kind_parse(trained->kind) == KIND_C ? "C tasks" : "inputs",
-        trained->promoted ? "It serves from now on."
+        trained->promoted ? "vsel uses it from now on."
         : kind_parse(trained->kind) == KIND_TABLE
-            ? "It cannot serve, since vsel cannot take those features."
-            : "It does not serve, since its solvers ran elsewhere; see --map and select --model.");
+            ? "vsel cannot use it, since it cannot compute this data set's features."
+            : "vsel does not use it, since its runs were imported.\nTo use it, train again with "
+              "--map. To see its plans, run `vselctl select --model`.");
 }
 
 void command_train(struct cli *cli)

@@ -57,7 +57,7 @@ static void print_usage(FILE *out)
         fprintf(out, "  %-9s %s\n", commands[i].name, commands[i].summary);
     fputs("\nEach command has --help, --json and --socket.\n"
           "Exit status: 0 success, 1 an unknown verdict, 2 bad input or usage,\n"
-          "3 the daemon failed or cannot be reached, 4 a conflict,\n"
+          "3 the daemon failed or cannot be reached, 4 solvers disagree,\n"
           "10 verify found a property to be false.\n",
           out);
 }

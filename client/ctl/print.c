@@ -2,6 +2,7 @@
 
 #include "client/ctl/meter.h"
 
+#include <math.h>
 #include <stdio.h>
 
 enum { JSON_DIGITS = 9 };
@@ -76,6 +77,33 @@ void print_plain(GString *out, const char *text, size_t length)
         bool harmless = !g_ascii_iscntrl(text[i]) || text[i] == '\n' || text[i] == '\t';
         g_string_append_c(out, harmless ? text[i] : '?');
     }
+}
+
+void print_wrapped(GString *out, int indent, int later_indent, const char *text)
+{
+    g_auto(GStrv) words = g_strsplit_set(text, " \t\r\n", -1);
+    size_t width = 0; /* of the current line */
+    for (char **word = words; *word; word++) {
+        size_t length = strlen(*word);
+        if (!length)
+            continue;
+        if (width && width + 1 + length > PRINT_WIDTH) {
+            g_string_append_c(out, '\n');
+            width = 0;
+            indent = later_indent;
+        }
+        int gap = width ? 1 : indent;
+        g_string_append_printf(out, "%*s%s", gap, "", *word);
+        width += (size_t)gap + length;
+    }
+    if (width)
+        g_string_append_c(out, '\n');
+}
+
+void print_saving(GString *out, double saving)
+{
+    double percent = fabs(100 * saving);
+    g_string_append_printf(out, "%.*f%% %s", percent < 10, percent, saving < 0 ? "more" : "less");
 }
 
 void print_flush(GString *out)

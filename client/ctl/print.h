@@ -18,6 +18,15 @@ void print_json(GString *out, json_t *value);
 /* Appends text for a terminal, with control characters other than line ends made harmless. */
 void print_plain(GString *out, const char *text, size_t length);
 
+enum { PRINT_WIDTH = 80 };
+
+/* Appends `text` as lines of at most PRINT_WIDTH bytes, broken at white space. The first line is
+ * indented by `indent` spaces, and the others by `later_indent`. A longer word stays whole. */
+void print_wrapped(GString *out, int indent, int later_indent, const char *text);
+
+/* Appends a relative saving in words: "35% less" for 0.35, and "146% more" for -1.46. */
+void print_saving(GString *out, double saving);
+
 struct column {
     const char *heading;
     const char *field; /* NULL ends a list of columns */

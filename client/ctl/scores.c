@@ -2,6 +2,10 @@
 
 #include "base/kind.h"
 
+#define PAR2_LEGEND "PAR-2 sum: total seconds, with twice the time limit for each unsolved input.\n"
+#define GAP_LEGEND                                                                                 \
+    "gap closed: 0 is the best single solver, and 1 the fastest solver on each input.\n"
+
 GPtrArray *scores_of_kind(const GPtrArray *replies, const char *kind)
 {
     GPtrArray *scores = g_ptr_array_new();
@@ -52,14 +56,15 @@ json_t *scores_json(const GPtrArray *scores)
 
 static const char *describe_split(const char *split)
 {
-    static const char *const phrases[][2] = {{"grouped", "with whole families left out"},
-                                             {"own", "with the data's own folds"},
-                                             {"test", "on the test set"},
-                                             {"rows", "with random folds of single runs"}};
+    static const char *const phrases[][2] = {
+        {"grouped", "cross-validated on whole families of inputs"},
+        {"own", "cross-validated on the data's own folds"},
+        {"test", "on the test data set"},
+        {"rows", "cross-validated on random folds of single runs"}};
     for (size_t i = 0; i < G_N_ELEMENTS(phrases); i++)
         if (g_str_equal(split, phrases[i][0]))
             return phrases[i][1];
-    return "with random folds";
+    return "cross-validated on random folds";
 }
 
 static void print_plans(GString *out, const GPtrArray *scores, enum kind kind)
@@ -75,15 +80,18 @@ static void print_plans(GString *out, const GPtrArray *scores, enum kind kind)
         {"95% from", "gap_low", 2},
         {"to", "gap_high", 2},
         kind == KIND_C       ? (struct column){"SV-COMP score", "score", 0}
-        : kind == KIND_TABLE ? (struct column){"of the PAR10 gap", "par10_gap_closed", 3}
+        : kind == KIND_TABLE ? (struct column){"PAR-10 gap closed", "par10_gap_closed", 3}
                              : (struct column){0},
         {0},
     };
     json_t *rows = scores_json(scores);
     print_table(out, rows, columns);
     json_decref(rows);
+    g_string_append(
+        out, PAR2_LEGEND
+        "optimal: the share of solvable inputs that the fastest solver answered.\n" GAP_LEGEND);
     if (kind == KIND_C)
-        g_string_append(out, "The score counts every answer, with no witness checked.\n");
+        g_string_append(out, "SV-COMP score: counts every answer, with no witness checked.\n");
 }
 
 static void print_confusion(GString *out, const Vsel__Score *score)
@@ -112,10 +120,11 @@ void scores_print(GString *out, const GPtrArray *scores, const Vsel__Evaluate *a
     enum kind kind = (enum kind)kind_parse(first->kind);
     g_string_append(out, out->len ? "\n" : "");
     if (first->instances) {
-        g_string_append_printf(out, "%u %s replayed on %u core%s, %s%s.\n", first->instances,
+        g_string_append_printf(out, "%u %s, simulated on %u core%s, %s%s.\n", first->instances,
                                kind == KIND_C ? "C tasks" : "inputs", asked->cores,
                                asked->cores == 1 ? "" : "s", describe_split(first->split),
-                               asked->no_overhead ? ", overhead left out" : "");
+                               asked->no_overhead ? ", without the time for features and planning"
+                                                  : "");
         print_plans(out, scores, kind);
     } else {
         g_string_append_printf(out, "%u runs classified, %s.\n", first->pairs,
@@ -137,12 +146,14 @@ void scores_print_choice(GString *out, const GPtrArray *scores)
         {0},
     };
     const Vsel__Score *first = scores->pdata[0];
-    g_string_append_printf(out, "Compared on %u inputs, %s%s.\n", first->instances,
-                           describe_split(first->split),
-                           g_str_equal(first->split, "random")
-                               ? ""
-                               : "; for more inputs of the same families, give --split random");
+    g_string_append_printf(
+        out, "Methods compared on %u inputs, %s.\n%s", first->instances,
+        describe_split(first->split),
+        g_str_equal(first->split, "random")
+            ? ""
+            : "If your future inputs will be of these same families, use --split random.\n");
     json_t *rows = scores_json(scores);
     print_table(out, rows, columns);
     json_decref(rows);
+    g_string_append(out, PAR2_LEGEND GAP_LEGEND);
 }

@@ -5,6 +5,7 @@
 #include "client/ctl/c/witness.h"
 #include "client/ctl/commands.h"
 #include "client/ctl/print.h"
+#include "client/ctl/reason.h"
 #include "client/lib/caller.h"
 
 struct solving {
@@ -63,13 +64,17 @@ static void show_text(const char *path, const Vsel__Check *check, const GString 
     g_autoptr(GString) line = g_string_new(NULL);
     g_string_printf(line, "%s: %s (%s%s", path, check->verdict, check->property,
                     *check->property ? "; " : "");
-    if (*check->solver)
+    if (*check->solver) {
         g_string_append_printf(line, "%s, %s)\n", check->agreed, time);
-    else
-        g_string_append_printf(line, "%s)\n", check->reason);
+    } else {
+        g_autoptr(GString) details = g_string_new(NULL);
+        g_autofree char *headline = reason_lay_out(check, details);
+        g_string_append_printf(line, "%s)\n%s", headline, details->str);
+    }
     if (check->vacuous)
         g_string_append_printf(
-            line, "%s: the proof is vacuous: the assumptions cut off every run\n", path);
+            line, "%s: the proof is vacuous: no execution satisfies the program's assumptions\n",
+            path);
     if (check->violated_line)
         g_string_append_printf(
             line, "%s:%u: %s is violated here\n", check->violated_file, check->violated_line,
@@ -86,7 +91,7 @@ static void save_witness(struct batch *batch, const Vsel__Check *check)
     if (!cli->channel.witness->len && *check->solver)
         cli_fail(cli, 0, "no witness was written: %s",
                  check->n_parts > 1 && g_str_equal(check->verdict, "true")
-                     ? "the task was proved in parts"
+                     ? "the proof was split into several parts"
                      : "the verifier gave none");
     if (cli->channel.witness->len && witness_save(cli->options.c.witness, cli->channel.witness->str,
                                                   &batch->program, check, &error) < 0)
@@ -113,7 +118,8 @@ static void show(struct batch *batch, const char *path, const Vsel__Reply *reply
     if (caller_note(&solving->caller, &cli->channel, reply->check, &reproducer, &error) < 0)
         cli_fail(cli, EXIT_BAD_INPUT, "%s", error.message);
     if (reproducer)
-        cli_fail(cli, EXIT_CONFLICT, "%s: the query of the conflict is in %s", path, reproducer);
+        cli_fail(cli, EXIT_CONFLICT, "%s: a query that reproduces the conflict is in %s", path,
+                 reproducer);
     if (cli->options.c.witness)
         save_witness(batch, reply->check);
     if (solving->collecting && *reply->check->property) /* a counterexample is of no use there */

@@ -6,45 +6,78 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+/* The daemon estimates the time saved once it has this many sample runs: requests, drawn at random,
+ * that it has run again with every solver. */
+enum { SAMPLES_NEEDED = 30 };
+
+#define INDENT "          "
+
 static void describe_conflict(const Vsel__Conflict *conflict, GString *out)
 {
+    g_autoptr(GString) suspects = g_string_new(conflict->suspects);
+    g_string_replace(suspects, ",", ", ", 0);
     g_string_append_printf(out, "conflict  %" PRIu64 "%s: %s, on %s\n", conflict->conflict,
                            conflict->settled ? " (settled)" : "", conflict->reason, conflict->file);
-    g_string_append_printf(out, "          a second opinion is needed %s%s for %s\n",
-                           *conflict->logic ? "in " : "everywhere", conflict->logic,
-                           conflict->suspects);
+    if (suspects->len)
+        g_string_append_printf(out,
+                               INDENT
+                               "In quarantine for %s: %s\n" INDENT
+                               "A verdict from quarantine counts only if another solver agrees.\n",
+                               *conflict->logic ? conflict->logic : "all inputs", suspects->str);
     if (*conflict->reproducer)
-        g_string_append_printf(out, "          reproducer: %s\n", conflict->reproducer);
+        g_string_append_printf(out, INDENT "To reproduce it: %s\n", conflict->reproducer);
 }
 
-static void describe_learning(const Vsel__Learning *learning, const char *model, GString *out)
+static void describe_savings(const Vsel__Learning *learning, bool self_learning, GString *out)
 {
-    bool is_smt = g_str_equal(learning->kind, "smt");
-    g_string_append_printf(out, "%-9s %s", is_smt ? "SMT model" : "C model",
-                           *model ? model : "none; the fixed schedules serve");
-    if (learning->frozen)
-        g_string_append(out, "; frozen");
-    else if (*learning->challenger)
-        g_string_append_printf(out, "; %s is on trial", learning->challenger);
-    g_string_append(out, "\n  saves   ");
+    g_string_append(out, INDENT "Time saved: ");
     if (!*learning->best_solver) {
-        g_string_append_printf(out, "cannot tell yet, from %u uniform audits\n",
-                               learning->uniform_audits);
+        if (!self_learning)
+            g_string_append(out, "not measured, since audits are off\n");
+        else if (learning->uniform_audits < SAMPLES_NEEDED)
+            g_string_append_printf(out, "not measured yet (%u of the %d sample runs needed)\n",
+                                   learning->uniform_audits, SAMPLES_NEEDED);
+        else
+            g_string_append(out, "not measured yet\n");
         return;
     }
-    g_string_append_printf(
-        out,
-        "%s%.0f%% of the PAR-2 of %s, the best single solver (%.0f%% to %.0f%%; %u uniform "
-        "audits)\n",
-        learning->saved_low < 0 && learning->saved_high > 0 ? "cannot tell yet; so far " : "",
-        100 * learning->saved, learning->best_solver, 100 * learning->saved_low,
-        100 * learning->saved_high, learning->uniform_audits);
+    if (learning->saved_low < 0 && learning->saved_high > 0)
+        g_string_append(out, "not clear yet; so far ");
+    else if (learning->saved < 0)
+        g_string_append(out, "none; ");
+    print_saving(out, learning->saved);
+    g_string_append_printf(out,
+                           " time than %s, the best single solver\n" INDENT
+                           "(PAR-2 on %u sample runs; 95%% interval: ",
+                           learning->best_solver, learning->uniform_audits);
+    print_saving(out, learning->saved_low);
+    g_string_append(out, " to ");
+    print_saving(out, learning->saved_high);
+    g_string_append(out, ")\n");
+}
+
+static void describe_learning(const Vsel__Status *status, const Vsel__Learning *learning,
+                              GString *out)
+{
+    bool is_smt = g_str_equal(learning->kind, "smt");
+    const char *selector = is_smt ? status->model : status->c_model;
+    g_string_append_printf(out, "%-9s ", is_smt ? "SMT" : "C");
+    if (*selector)
+        g_string_append_printf(out, "uses the selector %s", selector);
+    else
+        g_string_append(out, "uses the built-in schedule, not a trained selector");
+    if (learning->frozen)
+        g_string_append(out, "; frozen until `vselctl model thaw`");
+    else if (*learning->challenger)
+        g_string_append_printf(out, "; %s is on trial to replace it", learning->challenger);
+    g_string_append_c(out, '\n');
+    describe_savings(learning, status->self_learning, out);
 }
 
 static void describe_sandbox(const Vsel__Sandbox *sandbox, GString *out)
 {
     g_string_append_printf(out, "sandbox   %s%s\n",
-                           *sandbox->gap ? "runs are not isolated: " : "runs are isolated",
+                           *sandbox->gap ? "solvers are not isolated: " : "solvers are isolated",
                            sandbox->gap);
     g_autofree char *landlock = sandbox->landlock
                                     ? g_strdup_printf("Landlock %u", sandbox->landlock)
@@ -60,21 +93,25 @@ static void describe_status(const Vsel__Status *status, GString *out)
     g_string_printf(out,
                     "vseld %s, process %u, up for %.0f s\n"
                     "socket    %s\nstate     %s\nsettings  %s\n"
-                    "cores     %u of %u busy; %u running, %u waiting\n"
-                    "solvers   %u usable%s\n",
+                    "cores     %u of %u busy\n"
+                    "requests  %u running, %u waiting\n"
+                    "solvers   %u configurations usable%s\n",
                     status->version, status->pid, status->uptime_s, status->socket,
                     status->state_dir, status->config, status->busy_cores, status->cores,
                     status->running, status->waiting, status->solvers,
-                    status->vetting ? "; new ones are being tried" : "");
+                    status->vetting ? "; new ones are taking their self-test" : "");
     describe_sandbox(status->sandbox, out);
     for (size_t i = 0; i < status->n_learning; i++)
-        describe_learning(status->learning[i], i ? status->c_model : status->model, out);
+        describe_learning(status, status->learning[i], out);
     if (status->self_learning)
         g_string_append_printf(
-            out, "audits    %" PRIu64 " made, %u to come; %.0f s of CPU, to %.0f s for serving\n",
-            status->audits, status->pending_audits, status->background_cpu_s, status->served_cpu_s);
+            out,
+            "audits    %" PRIu64 " requests run again on idle cores to learn from, %u waiting\n"
+            "CPU time  %.0f s for requests, %.0f s for audits and retraining\n",
+            status->audits, status->pending_audits, status->served_cpu_s, status->background_cpu_s);
     else
-        g_string_append(out, "audits    off, by the setting self_learning\n");
+        g_string_append(
+            out, "audits    off (the setting self_learning), so vsel does not learn by itself\n");
     g_string_append_printf(out, "log       %" PRIu64 " requests, %" PRIu64 " conflicts, %.1f MiB\n",
                            status->logged_requests, status->conflicts,
                            (double)status->log_bytes / (1 << 20));
@@ -114,7 +151,7 @@ void command_conflicts(struct cli *cli)
     conflicts.verdict = options->verdict;
     g_autoptr(GPtrArray) replies = NULL;
     if (options->verdict && !options->settle)
-        cli_fail(cli, EXIT_BAD_INPUT, "--verdict goes with --settle");
+        cli_fail(cli, EXIT_BAD_INPUT, "--verdict needs --settle");
     if (cli->status ||
         !cli_ask(cli, FRAME_REQUEST(CONFLICTS, conflicts, &conflicts), NULL, &replies))
         return;
@@ -122,8 +159,11 @@ void command_conflicts(struct cli *cli)
         print_replies(replies, true, NULL);
         return;
     }
-    g_autoptr(GString) text = g_string_new(replies->len ? "" : "No solver is in doubt.\n");
+    g_autoptr(GString) text = g_string_new(replies->len ? "" : "No solver is in quarantine.\n");
     for (size_t i = 0; i < replies->len; i++)
         describe_conflict(((Vsel__Reply *)replies->pdata[i])->conflict, text);
+    if (replies->len && !options->settle)
+        g_string_append(
+            text, "\nTo end a quarantine: vselctl conflicts --settle N [--verdict CORRECT]\n");
     print_text("%s", text->str);
 }

@@ -108,7 +108,8 @@ static int save_reproducer(const GString *script, const char *key, char **path, 
     g_mkdir_with_parents(folder, 0700);
     if (!g_file_set_contents_full(file, script->str, (gssize)script->len,
                                   G_FILE_SET_CONTENTS_CONSISTENT, 0600, &failure))
-        return error_set(error, -EIO, "cannot save the query of a conflict: %s", failure->message);
+        return error_set(error, -EIO, "cannot save the query on which solvers disagree: %s",
+                         failure->message);
     *path = g_steal_pointer(&file);
     return 0;
 }

@@ -4,7 +4,8 @@
 
 #include "client/lib/channel.h"
 
-#define CALLER_UNRECORDED "%zu queries are not in %s, and were raced; record again to add them"
+#define CALLER_UNRECORDED                                                                          \
+    "%zu queries are not in %s, so vsel chose their solvers; use --record to add them"
 
 /* Set the first four, then prepare. Texts are borrowed. */
 struct caller {

@@ -33,22 +33,24 @@ struct flag {
 
 static const struct flag own_flags[] = {
     {"--timeout", SECONDS, SOLVE(check_timeout_s), "S",
-     .help = "The time limit for each check (or $VSEL_TIMEOUT)"},
+     .help = "The time limit for each check, in seconds (or $VSEL_TIMEOUT)"},
     {"--solver", TEXT, SOLVE(solver), "NAME", .help = "Run only this solver"},
     {"--cores", COUNT, SOLVE(cores), "N", .help = "The most cores that a check may use"},
-    {"--memory", COUNT, SOLVE(memory_mib), "MIB", .help = "The memory limit for each solver"},
+    {"--memory", COUNT, SOLVE(memory_mib), "MIB",
+     .help = "The memory limit for each solver, in MiB"},
     {"--cross-check", FLAG, SOLVE(cross_check), "",
-     .help = "Two solver programs must agree (or $VSEL_CROSS_CHECK=1)"},
+     .help = "Two different solvers must agree (or $VSEL_CROSS_CHECK=1)"},
     {"--no-cache", FLAG, SOLVE(no_cache), "",
-     .help = "Use no earlier result (or $VSEL_NO_CACHE=1)"},
-    {"--label", TEXT, SOLVE(label), "TEXT", .help = "For `vselctl history` (or $VSEL_LABEL)"},
+     .help = "Never answer from an earlier result (or $VSEL_NO_CACHE=1)"},
+    {"--label", TEXT, SOLVE(label), "TEXT",
+     .help = "Tag the checks, for `vselctl history` (or $VSEL_LABEL)"},
     {"--record", TEXT, AT(caller.record), "FILE",
-     .help = "Add which solver answered each query (or $VSEL_RECORD)"},
+     .help = "Note which solver answered each query (or $VSEL_RECORD)"},
     {"--replay", TEXT, AT(caller.replay), "FILE",
-     .help = "Give each query to that solver alone (or $VSEL_REPLAY)"},
+     .help = "Give each query only to the solver noted there (or $VSEL_REPLAY)"},
     {"--socket", TEXT, AT(socket), "PATH", .help = "The daemon's socket (or $VSEL_SOCKET)"},
     {"--version", SWITCH, AT(version), "", .help = "Print the version"},
-    {"--help", SWITCH, AT(help), "", .help = "Print this"},
+    {"--help", SWITCH, AT(help), "", .help = "Print this help"},
 };
 
 /* A solver's limits are by the wall clock, as they are for that solver. */
@@ -124,7 +126,7 @@ static bool find_common(const char *name, struct flag *flag)
     return false;
 }
 
-static bool find_personas(const Vsel__Solver *emulated_solver, const char *name, struct flag *flag)
+static bool find_emulated(const Vsel__Solver *emulated_solver, const char *name, struct flag *flag)
 {
     for (size_t i = 0; emulated_solver && i < emulated_solver->n_flags; i++) {
         const Vsel__Flag *listed = emulated_solver->flags[i];
@@ -190,7 +192,8 @@ static int turn_on(struct flags *flags, const struct flag *flag, struct error *e
 {
     if (flag->kind == REFUSED)
         return error_set(error, -EINVAL,
-                         "%s asks for more than answers to SMT-LIB commands; run the solver itself",
+                         "%s is not supported, since vsel-smt only answers SMT-LIB commands; run "
+                         "the solver itself",
                          flag->name);
     if (flag->kind == SWITCH)
         *(bool *)((char *)flags + flag->offset) = true;
@@ -225,7 +228,7 @@ static int take_letters(struct flags *flags, char *const **words,
     for (const char *letter = word + 1; r == 0 && *letter; letter++) {
         const char name[] = {'-', *letter, '\0'};
         struct flag flag;
-        if (!find_personas(emulated_solver, name, &flag))
+        if (!find_emulated(emulated_solver, name, &flag))
             return error_set(error, -EINVAL, "unknown flag %s; see --help", word);
         if (flag.kind >= TEXT)
             return apply(flags, &flag, letter[1] ? letter + 1 : NULL, words, error);
@@ -241,7 +244,7 @@ static int take_flag(struct flags *flags, char *const **words, const Vsel__Solve
     size_t length = strcspn(word, ":=");
     g_autofree char *name = g_strndup(word, length);
     struct flag flag;
-    if (find_personas(emulated_solver, name, &flag) || find_own(name, &flag) ||
+    if (find_emulated(emulated_solver, name, &flag) || find_own(name, &flag) ||
         find_common(name, &flag))
         return apply(flags, &flag, word[length] ? word + length + 1 : NULL, words, error);
     if (word[1] != '-')
@@ -283,7 +286,7 @@ int flags_parse(struct flags *flags, char *const *words, const Vsel__Solver *emu
         else if (!only_files && is_setting(*words))
             g_ptr_array_add(flags->options, g_strdup(*words));
         else if (flags->file)
-            r = error_set(error, -EINVAL, "it takes one file, not both %s and %s", flags->file,
+            r = error_set(error, -EINVAL, "expected one file, not both %s and %s", flags->file,
                           *words);
         else
             flags->file = *words;
@@ -303,19 +306,19 @@ void flags_done(struct flags *flags)
 
 void flags_print_help(FILE *out)
 {
-    fputs(
-        "Usage: vsel-smt [FLAG...] [FILE]\n\n"
-        "Answers SMT-LIB commands from FILE or standard input as a solver does, through vseld.\n\n",
-        out);
+    fputs("Usage: vsel-smt [FLAG...] [FILE]\n\n"
+          "Acts as an SMT solver: it answers the SMT-LIB commands in FILE or on standard input.\n"
+          "The daemon vseld chooses and runs the real solvers.\n\n",
+          out);
     for (const struct flag *flag = own_flags; flag < own_flags + G_N_ELEMENTS(own_flags); flag++) {
         g_autofree char *usage = g_strconcat(flag->name, " ", flag->value, NULL);
         fprintf(out, "  %-15s %s\n", usage, flag->help);
     }
     fputs(
         "\nIt also takes the usual flags of Z3 (-in, -smt2, -T:S, -t:MS, NAME=VALUE) and of cvc5\n"
-        "(--lang, --tlimit, --tlimit-per, --NAME=VALUE). Through a link named after a solver, it\n"
-        "reads flags and formats replies as that solver does.\n"
+        "(--lang, --tlimit, --tlimit-per, --NAME=VALUE). Run through a link named after a\n"
+        "solver, such as z3, it reads flags and formats replies as that solver does.\n"
         "Exit status: 0 success, 1 the script had an error, 2 bad usage, 3 the daemon failed or\n"
-        "cannot be reached, 4 a conflict.\n",
+        "cannot be reached, 4 solvers disagree.\n",
         out);
 }

@@ -64,6 +64,21 @@ def test_a_script_with_no_check_says_so(site):
     assert (result.status, result.stdout) == (0, "") and "no check-sat" in result.stderr
 
 
+def test_the_reason_for_an_unknown_is_laid_out_for_people_and_stays_one_line_in_json(site):
+    daemon = site({"a": "unknown", "b": "crash", "c": "unknown"})
+    script = b'(echo "before")' + CHECK + b'(echo "after")'
+    assert daemon.run("solve", "-", stdin=script).stdout.splitlines() == [
+        '"before"',
+        "-: unknown (no solver gave a verdict)",
+        "  a, c: unknown",
+        "  b: crash (ended by signal 9)",
+        '"after"',
+    ]
+    assert daemon.check()["reason"] == "a: unknown; b: crash (ended by signal 9); c: unknown"
+    assert "\n  a, c: unknown\n" in daemon.run("doctor").stdout
+    assert "a: unknown; b: crash" in daemon.run("doctor", "--json").stdout
+
+
 def test_odd_bytes_stay_text(site):
     daemon = site({"a": "sat"})
     path = daemon.write(os.fsdecode(b"caf\xe9 \x1b[2J'.smt2"), b'(echo "\xff\x1b")' + CHECK)

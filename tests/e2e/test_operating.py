@@ -153,7 +153,7 @@ def test_doctor_says_what_a_missing_or_old_solver_is_good_for_and_how_to_get_it(
         if line["topic"] == "solvers"
     }
     advice = "It is good for {0} things. To get it, fetch {0}.".format
-    left_out = "ancient is installed but left out: version 3 is older than 10"
+    left_out = "ancient is installed but not usable: version 3 is older than 10"
     assert said == {
         "absent is missing": ("note", advice("absent")),
         "old 3 is old; 10 or later is better": ("note", advice("old")),

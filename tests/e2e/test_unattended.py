@@ -226,7 +226,8 @@ def test_after_a_busy_spell_a_model_is_trained_and_promoted_on_the_later_request
     assert 0 < decision["gain_low"] <= decision["gain"] <= decision["gain_high"]
     newest = daemon.ask("model")[-1]
     assert newest["automatic"] and newest["challenger"] and newest["instances"] >= 350
-    assert "a gain of" in daemon.run("model", "show").stdout
+    shown = daemon.run("model", "show").stdout
+    assert "promoted m1: " in shown and "% less time than the built-in schedule" in shown
     assert status(daemon)["learning"][0]["best_solver"] == "quick"
 
 
@@ -279,6 +280,8 @@ def test_mistakes_with_models_change_nothing(trained):
     assert [model["active"] for model in trained.ask("model")] == [False, False, True]
 
 
-def test_status_does_not_guess_at_savings(trained):
-    assert "cannot tell yet, from 0 uniform audits" in trained.run("status").stdout
+def test_status_does_not_guess_at_savings(trained, site):
+    learning = site({"one": "sat"}, settings="self_learning: true")
+    assert "not measured yet (0 of the 30 sample runs needed)" in learning.run("status").stdout
+    assert "Time saved: not measured, since audits are off" in trained.run("status").stdout
     assert not status(trained)["learning"][0]["best_solver"]

@@ -29,6 +29,7 @@ def write_queries(folder: Path, each: int, chance: Random) -> dict[Path, str]:
 
 
 def show(daemon: Daemon, *words: Word, last_line_only: bool = False) -> None:
+    """Prints a vselctl command and its output. An unknown verdict is no failure here."""
     print("\n$ vselctl", *words, flush=True)
     done = subprocess.run(
         daemon.command(*words), cwd=daemon.folder, stdout=subprocess.PIPE, text=True, check=False
@@ -43,7 +44,7 @@ def demonstrate(daemon: Daemon) -> bool:
     write_queries(daemon.folder / "old", TRAINING_EACH, chance)
     test = write_queries(daemon.folder / "new", TEST_EACH, chance)
     samples = [path.relative_to(daemon.folder) for path in list(test)[: len(FAMILIES)]]
-    print(f"\nThe {len(FAMILIES)} kinds of query were chosen because solvers differ on them.")
+    print(f"\nThe queries are of {len(FAMILIES)} kinds, chosen because solvers differ on them.")
 
     show(daemon, "solve", *samples, "--timeout", LIMIT_S)
     show(daemon, "collect", "old", "--dataset", "demo", "--timeout", LIMIT_S, last_line_only=True)
@@ -51,7 +52,10 @@ def demonstrate(daemon: Daemon) -> bool:
     show(daemon, "train", "--dataset", "demo")
     show(daemon, "select", *samples[2:4], "--cores", 1, "--timeout", LIMIT_S)
 
-    print(f"\nNow {len(test)} new queries, live, with {LIMIT_S} s each ...", flush=True)
+    print(
+        f"\nTiming vsel and each solver on {len(test)} new queries, {LIMIT_S} s each ...",
+        flush=True,
+    )
     alone = [compare.alone(name, lambda _: compare.PLAIN_SOLVERS) for name in compare.PLAIN_SOLVERS]
     ours = [
         compare.through("vsel, one core", daemon, 1),

@@ -82,8 +82,8 @@ static GPtrArray *find_inputs(struct cli *cli, const GPtrArray *inputs)
     if (!missing)
         return g_steal_pointer(&paths);
     cli_fail(cli, EXIT_BAD_INPUT,
-             "%zu of the %u inputs are missing, such as %s; --inputs names their folder", missing,
-             inputs->len, first_missing);
+             "%zu of the %u inputs are missing, such as %s; name their folder with --inputs",
+             missing, inputs->len, first_missing);
     return NULL;
 }
 
@@ -111,7 +111,7 @@ static int read_csv(const struct cli *cli, const char *path, const GString *text
     double limit_s = cli->options.import.timeout_s;
     r = results_parse_machsmt(path, text, &limit_s, results, error);
     if (r == -ENOMSG)
-        error_describe(error, "%s (nor has it MachSMT's benchmark, solver and score)",
+        error_describe(error, "%s (it also lacks MachSMT's columns: benchmark, solver and score)",
                        first.message);
     if (r == 0 && cli->options.import.timeout_s == 0)
         log_line("%s: its scores show a time limit of %g s; --timeout overrides that", path,

@@ -130,8 +130,8 @@ int results_add(struct results *results, const struct result_row *row, struct er
         return error_set(error, -EINVAL, "solver: the name is not UTF-8; save the file as UTF-8");
     if (row->status == RUN_CENSORED)
         return error_set(error, -EINVAL,
-                         "answer: a censored run is from a race, and cannot be replayed; import "
-                         "only inputs on which every solver ran to its end");
+                         "answer: a censored run is from a race that stopped it early, so its time "
+                         "is unknown; import only inputs on which every solver ran to its end");
     int r = check_verdicts(row, error);
     if (r < 0 || (r = check_memory(results, row, error)) < 0)
         return r;

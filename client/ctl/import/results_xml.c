@@ -155,7 +155,8 @@ static void XMLCALL on_end(void *data, const char *element)
     reader->runs++;
     int r = *row.input && *row.solver
                 ? results_add(reader->results, &row, reader->error)
-                : error_set(reader->error, -EINVAL, "a run needs a name, and its file a tool");
+                : error_set(reader->error, -EINVAL,
+                            "each run needs a name, and the file must name a tool");
     if (r < 0)
         fail(reader, r);
 }

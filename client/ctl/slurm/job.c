@@ -116,7 +116,8 @@ static bool write_inputs(const struct job_array *array, struct cli *cli, size_t 
     return write_file(cli, path, g_string_append_c(text, '\n'));
 }
 
-static bool write_model(const struct job_array *array, struct cli *cli, char *id, const char *name)
+static bool write_selector(const struct job_array *array, struct cli *cli, char *id,
+                           const char *name)
 {
     Vsel__Models models = VSEL__MODELS__INIT;
     models.action = (char *)"export";
@@ -176,9 +177,8 @@ bool job_array_write(const struct job_array *array, struct cli *cli)
     const Vsel__Status *status = ((Vsel__Reply *)replies->pdata[0])->status;
     if (!status->administrator) {
         cli_fail(cli, EXIT_BAD_INPUT,
-                 "--slurm adds the jobs' runs to the log, which on this daemon only an "
-                 "administrator may; "
-                 "name a daemon of your own with --socket");
+                 "--slurm adds the jobs' runs to the log, and only an administrator of this daemon "
+                 "may do that; name a daemon of your own with --socket");
         return false;
     }
     const char *dataset = cli->options.collect.dataset;
@@ -191,8 +191,8 @@ bool job_array_write(const struct job_array *array, struct cli *cli)
     }
     if (g_file_test(path, G_FILE_TEST_EXISTS))
         return true;
-    bool written = write_model(array, cli, status->model, "smt.model") &&
-                   write_model(array, cli, status->c_model, "c.model");
+    bool written = write_selector(array, cli, status->model, "smt.model") &&
+                   write_selector(array, cli, status->c_model, "c.model");
     for (size_t task = 0; written && task < array->tasks; task++)
         written = write_inputs(array, cli, task);
     g_autoptr(GString) script = make_script(array, status);

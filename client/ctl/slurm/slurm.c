@@ -155,8 +155,8 @@ static void run_array(struct submission *s)
     if (lock >= 0 && job_array_write(&s->array, cli)) {
         g_autofree char *cancel = slurm_cancel_command(cli, s->array.name);
         cli_fail(cli, 0,
-                 "%zu jobs named %s. They outlive this command; run it again to go on, or end them "
-                 "with `%s`",
+                 "%zu jobs named %s. They keep running if you interrupt this command. Run it again "
+                 "to resume, or cancel them with `%s`",
                  s->array.tasks, s->array.name, cancel);
         follow(s);
         meter_hide();
@@ -174,7 +174,7 @@ void slurm_run(struct cli *cli, const GPtrArray *words)
     if (options->c.link || options->c.witness || records ||
         g_strv_contains((const char *const *)cli->arguments, "-")) {
         cli_fail(cli, EXIT_BAD_INPUT,
-                 "--slurm does not go with standard input, --link, --witness or recording");
+                 "--slurm cannot be used with standard input, --link, --witness or --record");
         return;
     }
     g_autoptr(GPtrArray) paths = paths_of_inputs(cli);

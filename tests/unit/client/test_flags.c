@@ -16,7 +16,7 @@ static const char *const lines[][2] = {
     {"--tlimit", "--tlimit needs a value"},
     {"--lang=sygus2", "vsel-smt reads only SMT-LIB, not sygus2"},
     {"-dimacs", "unknown flag -dimacs; see --help"},
-    {"a b", "it takes one file, not both a and b"},
+    {"a b", "expected one file, not both a and b"},
 };
 
 /* The same under a solver's name, which is the first word. */
@@ -29,7 +29,8 @@ static const char *const named_lines[][2] = {
     {"cvc5 --decision justification -is5 --timeout 3", "- 0 3 0 decision=justification seed=5"},
     {"cvc5 -ix", "unknown flag -ix; see --help"},
     {"z3 -T:20 -t:5 -model", "- 20 0 0 timeout=5 last_model=true"},
-    {"z3 -tptp", "-tptp asks for more than answers to SMT-LIB commands; run the solver itself"},
+    {"z3 -tptp",
+     "-tptp is not supported, since vsel-smt only answers SMT-LIB commands; run the solver itself"},
 };
 
 static void check_line(char *const *words, const Vsel__Solver *emulated_solver,

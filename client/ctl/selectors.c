@@ -5,51 +5,74 @@
 
 #include <stdio.h>
 
-static const char *or_fixed(const char *model)
+static const char *selector_name(const char *id)
 {
-    return *model ? model : "the fixed schedules";
+    return *id ? id : "the built-in schedule";
+}
+
+static const char *action_phrase(const char *action)
+{
+    static const char *const phrases[][2] = {
+        {"start", "started a trial of"},
+        {"promote", "promoted"},
+        {"reject", "rejected"},
+        {"rollback", "rolled back to"},
+        {"import", "imported"},
+        {"freeze", "stopped automatic changes to"},
+        {"thaw", "resumed automatic changes to"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(phrases); i++)
+        if (g_str_equal(action, phrases[i][0]))
+            return phrases[i][1];
+    return action;
 }
 
 static void describe_decision(const Vsel__Decision *d, GString *out)
 {
-    g_string_append_printf(out, "%s  %s  %s %s: %s\n", d->time, d->kind, d->action,
-                           or_fixed(d->model), d->reason);
+    g_string_append_printf(out, "%s  %s  %s %s: %s\n", d->time, d->kind, action_phrase(d->action),
+                           selector_name(d->model), d->reason);
     if (d->instances <= 0)
         return;
+    /* Each bound holds with 95%, so the two together make a 90% interval. */
+    g_string_append(out, "    It took ");
+    print_saving(out, d->gain);
+    g_string_append_printf(out, " time than %s (90%% interval: ", selector_name(d->incumbent));
+    print_saving(out, d->gain_low);
+    g_string_append(out, " to ");
+    print_saving(out, d->gain_high);
     g_string_append_printf(
         out,
-        "    against %s, on %.0f audits in %.0f groups: PAR-2 %.4g to %.4g, a gain of %.1f%% "
-        "(%.1f%% to %.1f%%); unsolved %.0f to %.0f\n",
-        or_fixed(d->incumbent), d->instances, d->groups, d->rival_par2, d->par2, 100 * d->gain,
-        100 * d->gain_low, 100 * d->gain_high, d->rival_unsolved, d->unsolved);
+        ").\n    PAR-2 %.4g s against %.4g s; %.0f unsolved against %.0f.\n"
+        "    Estimated from %.0f audited requests, in %.0f groups of similar inputs.\n",
+        d->rival_par2, d->par2, d->rival_unsolved, d->unsolved, d->instances, d->groups);
 }
 
-static void print_models(const struct cli *cli, const GPtrArray *replies, const char *if_none)
+static void print_selectors(const struct cli *cli, const GPtrArray *replies, const char *if_none)
 {
     static const struct column columns[] = {
-        {"model", "model", 0},
+        {"selector", "model", 0},
         {"input", "kind", 0},
         {"method", "method", 0},
-        {"active", "active", 0},
+        {"in use", "active", 0},
         {"on trial", "challenger", 0},
-        {"automatic", "automatic", 0},
+        {"self-trained", "automatic", 0},
         {"inputs", "instances", 0},
         {"imported", "imported", 0},
         {"trained", "time", 0},
         {"data set", "dataset", 0},
         {0},
     };
-    g_autoptr(GPtrArray) models = g_ptr_array_new();
+    g_autoptr(GPtrArray) selectors = g_ptr_array_new();
     g_autoptr(GString) decisions = g_string_new(NULL);
     for (size_t i = 0; i < replies->len; i++) {
         Vsel__Reply *reply = replies->pdata[i];
         if (cli->json || reply->body_case == VSEL__REPLY__BODY_MODEL)
-            g_ptr_array_add(models, reply);
+            g_ptr_array_add(selectors, reply);
         else
             describe_decision(reply->decision, decisions);
     }
-    print_replies(models, cli->json, columns);
-    if (models->len && decisions->len)
+    print_replies(selectors, cli->json, columns);
+    if (selectors->len && decisions->len)
         putchar('\n');
     print_flush(decisions);
     if (!cli->json && !replies->len)
@@ -70,22 +93,23 @@ static void import(struct cli *cli, const char *path)
     if (!cli_send(cli, FRAME_REQUEST(IMPORT_MODEL, import_model, &(Vsel__Empty)VSEL__EMPTY__INIT),
                   path, file, &replies))
         return;
-    const Vsel__Model *model = ((Vsel__Reply *)replies->pdata[0])->model;
+    const Vsel__Model *selector = ((Vsel__Reply *)replies->pdata[0])->model;
     if (cli->json)
         print_replies(replies, true, NULL);
-    else if (model->imported)
-        printf("Imported model %s. It cannot serve, since its solvers ran elsewhere.\n",
-               model->model);
+    else if (selector->imported)
+        printf("Imported the selector %s. vsel cannot use it, since it was trained on imported "
+               "runs without --map.\n",
+               selector->model);
     else
-        printf("Imported model %s. It serves if it proves better here, or after `vselctl model "
-               "promote %s`.\n",
-               model->model, model->model);
+        printf("Imported the selector %s. vsel will use it if it proves faster here, or after "
+               "`vselctl model promote %s`.\n",
+               selector->model, selector->model);
 }
 
 struct form {
     const char *action;
-    size_t least, most; /* of the further words */
-    bool takes_model;   /* first; then comes the kind of input, or for export the file */
+    size_t least, most;  /* of the further words */
+    bool takes_selector; /* first; then comes the kind of input, or for export the file */
 };
 
 static const struct form *form_of(char **words)
@@ -117,7 +141,7 @@ void command_model(struct cli *cli)
     bool exports = g_str_equal(form->action, "export");
     Vsel__Models models = VSEL__MODELS__INIT;
     models.action = form->most ? (char *)form->action : NULL;
-    models.model = form->takes_model && *rest ? *rest++ : NULL;
+    models.model = form->takes_selector && *rest ? *rest++ : NULL;
     models.kind = exports ? NULL : *rest;
     g_autoptr(GPtrArray) replies = NULL;
     if (!cli_ask(cli, FRAME_REQUEST(MODELS, models, &models), NULL, &replies))
@@ -125,12 +149,13 @@ void command_model(struct cli *cli)
     if (exports)
         output_file(cli, replies, *rest);
     else if (!cli->json && g_str_equal(form->action, "freeze"))
-        puts("The model changes only by hand, until `vselctl model thaw`.");
+        puts("vsel will not change the selector by itself until you run `vselctl model thaw`.");
     else if (!cli->json && g_str_equal(form->action, "thaw"))
-        puts("The daemon retrains and promotes models by itself.");
+        puts("vsel may again retrain and change the selector by itself.");
     else
-        print_models(cli, replies,
-                     g_str_equal(form->action, "show")
-                         ? "Nothing has been decided yet."
-                         : "No model has been trained. The fixed schedules serve.");
+        print_selectors(
+            cli, replies,
+            g_str_equal(form->action, "show")
+                ? "No selector has been put on trial, promoted or rejected yet."
+                : "No selector has been trained yet, so vsel uses the built-in schedule.");
 }
