@@ -1,4 +1,4 @@
-/* Also the command `cancel`. */
+/* This file also has the command `cancel`. */
 #include "client/ctl/activity.h"
 
 #include "client/ctl/commands.h"

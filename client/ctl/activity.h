@@ -1,4 +1,4 @@
-/* What is running and queued. */
+/* Shows the requests that are running or queued. */
 #pragma once
 
 #include "client/ctl/cli.h"
@@ -6,5 +6,5 @@
 /* Appends a table of the requests, if there are any. */
 void activity_describe(const Vsel__Status *status, GString *out);
 
-/* Shows that every second, until the daemon or the output is gone. */
+/* For status --watch: prints that table every second, until the daemon or the output is gone. */
 void activity_watch(struct cli *cli);

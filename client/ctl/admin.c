@@ -1,4 +1,4 @@
-/* solvers, history and stop. */
+/* The commands solvers, history and stop. */
 #include "base/kind.h"
 #include "client/ctl/commands.h"
 #include "client/ctl/print.h"
@@ -8,7 +8,7 @@
 
 static Vsel__Empty empty = VSEL__EMPTY__INIT;
 
-/* A variant has the rules of the solver before it. */
+/* All configurations of a solver share its known faults, so only the first prints them. */
 static void print_known_faults(const GPtrArray *replies)
 {
     const char *profile = "";
@@ -103,7 +103,7 @@ void command_stop(struct cli *cli)
         g_autoptr(Vsel__Reply) none = NULL;
         if (!cli_ask(cli, FRAME_REQUEST(STOP, stop, &empty), NULL, &replies))
             return;
-        channel_receive(&cli->channel, &none, &error); /* until the daemon is gone */
+        channel_receive(&cli->channel, &none, &error); /* returns when the daemon has exited */
     }
     if (cli->json)
         printf("{\"stopped\": %s}\n", r == 0 ? "true" : "false");

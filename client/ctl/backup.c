@@ -1,4 +1,5 @@
-/* backup. The files go to the disk as they come, and the folder gets its name once it is whole. */
+/* The command backup. Files are written into a temporary folder as they arrive, and that is renamed
+ * once the backup is complete. */
 #include "base/file.h"
 #include "client/ctl/commands.h"
 #include "client/ctl/print.h"
@@ -50,7 +51,7 @@ static int write_piece(struct copy *copy, const Vsel__File *piece, struct error 
     return 0;
 }
 
-/* Returns an exit status. */
+/* Receives all the files. Returns an exit status, not an errno value. */
 static int fetch(struct channel *channel, struct copy *copy, struct error *error)
 {
     int r = channel_send(channel, 1, FRAME_REQUEST(BACKUP, backup, &(Vsel__Empty)VSEL__EMPTY__INIT),
@@ -79,7 +80,7 @@ void command_backup(struct cli *cli)
         cli_fail(cli, EXIT_BAD_INPUT, "%s exists already; name a new folder", folder);
     if (cli->status || !cli_connect(cli))
         return;
-    umask(0077); /* it tells of every user's requests */
+    umask(0077); /* the log holds every user's requests */
     if (g_mkdir_with_parents(parent, 0700) < 0 || !g_mkdtemp(partial)) {
         cli_fail(cli, EXIT_BAD_INPUT, "cannot make a folder in %s: %s", parent, g_strerror(errno));
         return;

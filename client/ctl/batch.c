@@ -15,7 +15,7 @@ struct batch_state {
     struct batch *batch;
     struct item *items;
     size_t sent, finished, printed;
-    uint64_t held_bytes; /* of the inputs that the daemon has */
+    uint64_t held_bytes; /* of the inputs whose requests are unfinished */
     GString *input;
 };
 
@@ -95,7 +95,8 @@ bool batch_run(struct batch *batch)
     size_t count = batch->paths->len;
     if (!count || !cli_connect(batch->cli))
         return !count;
-    /* Enough that the next input has been read and planned when a core comes free. */
+    /* Keep enough requests in flight that the next input has been read and planned when a core
+     * comes free. */
     const Vsel__Welcome *daemon = batch->cli->channel.welcome->welcome;
     size_t window = MIN(2 * daemon->cores + 2, MAX(daemon->max_queued, 1));
 

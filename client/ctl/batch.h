@@ -8,20 +8,22 @@
 struct batch {
     struct cli *cli;
     const GPtrArray *paths;
-    const char *doing; /* for the progress bar */
-    void *data;
+    const char *doing; /* the label of the progress bar */
+    void *data;        /* for the functions below */
 
-    /* The request for an input. It must last until the next call. */
+    /* Returns the request for an input. It must stay valid until the next call. */
     Vsel__Request *(*ask)(struct batch *batch, size_t index);
-    /* Optional. Appends what to print for a reply other than Done. */
+    /* Optional. Appends to `out` what to print for a reply other than Done. */
     void (*show)(struct batch *batch, const char *path, const Vsel__Reply *reply, GString *out);
-    /* Optional. The same for an input that was unreadable or refused; the user has been told. */
+    /* Optional. Appends what to print for an input that was unreadable or refused. The error
+     * message has been printed already. */
     void (*show_failure)(struct batch *batch, size_t index, const char *why, GString *out);
-    /* Optional. An input's property, or NULL if it is a script. Otherwise its name tells. */
+    /* Optional. Returns the property to check in a C input, or NULL for an SMT-LIB script. Without
+     * this function, the command and the file's name decide. */
     const char *(*property_of)(const struct batch *batch, size_t index);
 
-    struct program program; /* the task that was sent last */
+    struct program program; /* the C task that was sent last */
 };
 
-/* Returns false if the connection failed. */
+/* Runs the whole batch. Returns false if the connection failed. */
 bool batch_run(struct batch *batch);

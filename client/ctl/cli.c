@@ -3,7 +3,8 @@
 #include "base/log.h"
 #include "client/ctl/meter.h"
 
-/* A violation ranks above an unknown verdict, and below every failure. */
+/* Orders exit statuses by seriousness. A violation ranks above an unknown verdict, and below every
+ * failure. */
 static int rank_of(int status)
 {
     return status == EXIT_VIOLATED ? 2 * EXIT_UNKNOWN + 1 : 2 * status;

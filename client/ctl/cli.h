@@ -25,8 +25,7 @@ struct cli {
 /* Sets the exit status, unless it is more serious already. */
 void cli_raise(struct cli *cli, int status);
 
-/* Prints a message on standard error, and raises the exit status. A status of 0 makes it a notice.
- */
+/* Prints a message on standard error, and raises the exit status. Pass 0 for a mere notice. */
 void cli_fail(struct cli *cli, int status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 

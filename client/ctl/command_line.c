@@ -116,7 +116,10 @@ static const struct option options[] = {
     {"plan", LEARNING, TEXT, AT(learn.plan), "select|beside|top|schedule",
      .help = "Run the one solver that the method picks, that one beside a fallback, its top pick "
              "for each core, or several solvers in time slices"},
-    {"split", LEARNING, TEXT, AT(learn.split), "random|grouped|own|rows",
+    {"split", "train", TEXT, AT(learn.split), "random|grouped",
+     .help = "With no --method, compare methods on folds of random inputs, or of whole families "
+             "(the default)"},
+    {"split", EVALUATING, TEXT, AT(learn.split), "random|grouped|own|rows",
      .help = "How to form the folds for cross-validation: from random inputs, from whole families "
              "of inputs, as the imported data says, or from single runs"},
     {"cores", "train", INTEGER, AT(learn.cores), "N", "The most cores to train on", .least = 1},

@@ -1,4 +1,5 @@
-/* vselctl's commands. Each leaves its result in cli->status. */
+/* vselctl's commands. Each prints its own results and errors, and leaves its exit status in
+ * cli->status. */
 #pragma once
 
 #include "client/ctl/cli.h"

@@ -1,4 +1,5 @@
-/* doctor: each finding says what is so, and if that is not well, how to mend it. */
+/* The command doctor. Each finding states a fact about the set-up. A note or a fault also says how
+ * to fix it. */
 #include "base/paths.h"
 #include "build_config.h"
 #include "client/ctl/commands.h"
@@ -168,7 +169,8 @@ static bool examine_solver(struct cli *cli, const char *topic, const Vsel__Solve
     return true;
 }
 
-/* A profile's first solver stands for its program. */
+/* Reports on the SMT solvers or the C verifiers. Only each solver's first configuration is
+ * examined. */
 static void examine_solvers(struct cli *cli, const GPtrArray *replies, const char *kind,
                             const Vsel__Status *status)
 {

@@ -8,13 +8,13 @@
 #include <glob.h>
 #include <stdlib.h>
 
-/* Why a file that might be an input is not taken. */
+/* Why a file that looks like an input is skipped. */
 enum omission {
     HIDDEN,
     NOT_A_FILE,
     ARCHIVE,
-    ODD_PACKING,
-    PACKED_C,
+    UNKNOWN_COMPRESSION,
+    COMPRESSED_C,
     CPLUSPLUS,
     SCRIPT,
     TWIN,
@@ -25,8 +25,8 @@ static const char *const omission_reasons[OMISSION_COUNT] = {
     [HIDDEN] = "hidden files are read only if you name them",
     [NOT_A_FILE] = "broken links, pipes and devices are not read",
     [ARCHIVE] = "archives must be unpacked first",
-    [ODD_PACKING] = "vsel unpacks only gzip, bzip2, xz and zstd",
-    [PACKED_C] = "C files and task definitions must be unpacked first",
+    [UNKNOWN_COMPRESSION] = "vsel unpacks only gzip, bzip2, xz and zstd",
+    [COMPRESSED_C] = "C files and task definitions must be unpacked first",
     [CPLUSPLUS] = "vsel does not verify C++",
     [SCRIPT] = "--property and --link are for C",
     [TWIN] = "a task definition names the .i or .c file of the same name",
@@ -34,16 +34,16 @@ static const char *const omission_reasons[OMISSION_COUNT] = {
 
 struct walk {
     struct cli *cli;
-    bool scripts, tasks; /* are wanted */
+    bool scripts, tasks; /* which kinds of input are wanted */
     GPtrArray *found;
-    GHashTable *named, *named_stems; /* the real paths of the definitions' C files */
+    GHashTable *named, *named_stems; /* the real paths of the C files that definitions name */
     struct {
         size_t count;
         char *first;
     } omitted[OMISSION_COUNT];
 };
 
-/* Looks past a compressor's ending. */
+/* Ignores letter case and a compressor's ending, such as .gz. */
 static bool has_ending(const char *path, const char *const *endings)
 {
     g_autofree char *lower = g_ascii_strdown(path, (gssize)input_plain_length(path));
@@ -70,7 +70,7 @@ static void omit(struct walk *walk, enum omission why, const char *path)
         walk->omitted[why].first = g_strdup(path);
 }
 
-/* The same for x.c and for the x.i that was made from it. */
+/* The path without its ending, which x.c shares with the x.i that was made from it. */
 static char *stem_of(const char *source)
 {
     return g_strndup(source, strlen(source) - (program_is_source(source) ? strlen(".c") : 0));
@@ -85,7 +85,8 @@ static void note_named(struct walk *walk, const char *path)
     g_hash_table_add(walk->named, g_steal_pointer(&real));
 }
 
-/* A mistake in the definition is reported when its turn comes. */
+/* Notes the C files that a task definition names. A mistake in it is ignored here, and reported
+ * when the task is loaded. */
 static void note_sources(struct walk *walk, const char *definition, const GString *text)
 {
     g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func(g_free);
@@ -106,8 +107,8 @@ static void note_sources(struct walk *walk, const char *definition, const GStrin
     }
 }
 
-/* Other YAML files lie in many a folder of sources. One that cannot be read as text may be a
- * definition, so it is taken, and gets its error. */
+/* Whether a YAML file is a task definition; source folders often hold other YAML. A file that
+ * cannot be read as text might be one, so it is taken, and its error is reported later. */
 static bool take_definition(struct walk *walk, const char *path, bool hidden)
 {
     g_autofree char *bytes = NULL;
@@ -140,15 +141,15 @@ static void visit_file(struct walk *walk, const FTSENT *entry, bool hidden)
             g_ptr_array_add(walk->found, g_strdup(path));
     } else if (hidden) {
         return;
-    } else if (entry->fts_info == FTS_SLNONE) { /* it may have led to a folder */
+    } else if (entry->fts_info == FTS_SLNONE) { /* a broken link, perhaps to a folder of inputs */
         omit(walk, NOT_A_FILE, path);
     } else if (HAS_ENDING(path, ".tar", ".tgz", ".tbz2", ".txz", ".zip", ".7z")) {
         omit(walk, ARCHIVE, path);
     } else if (HAS_ENDING(path, ".lz4", ".lz", ".lzma", ".lzo", ".br", ".z")) {
-        omit(walk, ODD_PACKING, path);
+        omit(walk, UNKNOWN_COMPRESSION, path);
     } else if (walk->tasks && path[input_plain_length(path)] &&
                HAS_ENDING(path, ".c", ".i", ".yml")) {
-        omit(walk, PACKED_C, path);
+        omit(walk, COMPRESSED_C, path);
     } else if (walk->tasks && is_cplusplus(path)) {
         omit(walk, CPLUSPLUS, path);
     } else if (walk->cli->takes == TAKES_BOTH && folder_is_script(path)) {

@@ -1,12 +1,12 @@
-/* The inputs below a folder. */
+/* Finds the input files in a folder and its subfolders. */
 #pragma once
 
 #include "client/ctl/cli.h"
 
-/* By its name's ending: .smt2 or .smt, perhaps compressed. */
+/* Whether the name is that of an SMT-LIB script, such as a.smt2 or a.smt2.gz. */
 bool folder_is_script(const char *path);
 
-/* Adds the scripts, task definitions and C files that the command takes, in the order of their
- * names. A C file that a definition names is left to that definition. The user is told of whatever
- * else might have been meant as an input. */
+/* Adds to `paths` the scripts, task definitions and C files that the command takes, sorted by name.
+ * A C file that a task definition names is not added by itself. Prints a notice about skipped files
+ * that look like inputs. */
 void folder_add_inputs(struct cli *cli, char *folder, GPtrArray *paths);

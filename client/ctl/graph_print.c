@@ -9,7 +9,7 @@ static const char *token_of(const Vsel__Graph *graph, size_t node)
                : "";
 }
 
-/* The node that each link starts from. To be freed. */
+/* Returns the node that each link starts from, in an array that the caller frees. */
 static uint32_t *origins_of(const Vsel__Graph *graph)
 {
     uint32_t *origins = g_new0(uint32_t, graph->n_links + 1);

@@ -1,4 +1,4 @@
-/* select and features: the commands that look at inputs without running anything. */
+/* The commands select and features, which look at inputs without running a solver. */
 #include "client/ctl/batch.h"
 #include "client/ctl/commands.h"
 #include "client/ctl/graph_print.h"

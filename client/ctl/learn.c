@@ -1,4 +1,4 @@
-/* train, evaluate, report and export. */
+/* The commands train, evaluate, report and export. */
 #include "base/kind.h"
 #include "client/ctl/commands.h"
 #include "client/ctl/output.h"

@@ -1,4 +1,4 @@
-/* merge and drop. */
+/* The commands merge and drop. */
 #include "client/ctl/logs.h"
 
 #include "base/paths.h"
@@ -10,7 +10,8 @@
 
 enum { BUSY_MS = 5000 };
 
-/* Through SQLite, so that it is one snapshot with all that has been committed. */
+/* Reads the database through SQLite, not as a file, to get one snapshot with everything that has
+ * been committed. */
 static int read_image(sqlite3 *db, uint64_t max_bytes, GString *image, struct error *error)
 {
     sqlite3_int64 bytes = -1;

@@ -62,7 +62,7 @@ static void print_usage(FILE *out)
           out);
 }
 
-/* --socket and --json may come before the command's name. */
+/* Returns the index of the command's name. --socket and --json may come before it. */
 static int find_name(int argc, char **argv)
 {
     int at = 1;

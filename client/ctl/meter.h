@@ -1,4 +1,5 @@
-/* A progress bar on standard error, when that is a terminal and the work has taken a while. */
+/* A progress bar on standard error. It appears only on a terminal, and only once the work has taken
+ * a while. */
 #pragma once
 
 #include <stdint.h>

@@ -1,4 +1,5 @@
-/* metrics, in Prometheus's text format. Solvers' names have nothing in them to escape. */
+/* The command metrics, which prints Prometheus's text format. Label values are not escaped, since
+ * solvers' names have no special characters. */
 #include "client/ctl/commands.h"
 #include "client/ctl/print.h"
 

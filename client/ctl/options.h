@@ -55,8 +55,7 @@ struct import_options {
     double timeout_s;
 };
 
-/* Which logged runs to work on: train, evaluate, report and export. drop takes only the data set.
- */
+/* Which logged runs to work on: train, evaluate, report, export and drop. */
 struct data_options {
     char *dataset, *solver;
     char **logics;

@@ -1,13 +1,14 @@
-/* Writes the files that the daemon sends, each whole or not at all, and says where they are. */
+/* Saves files that the daemon has sent, and prints their paths. Each file is written whole or not
+ * at all. */
 #pragma once
 
 #include "client/ctl/cli.h"
 
-/* Of the one file that the replies hold. */
+/* Returns the contents of the one file that the replies hold. The caller frees it. */
 GString *output_bytes(const GPtrArray *replies);
 
-/* The replies hold one file. It replaces what is at `path`; "-" is standard output. */
+/* Saves the one file in the replies, replacing any at `path`. "-" is standard output. */
 void output_file(struct cli *cli, const GPtrArray *replies, const char *path);
 
-/* Writes nothing if one of the files is there already. */
+/* Saves all the files in `folder`. If one of them exists already, none is written. */
 void output_folder(struct cli *cli, const GPtrArray *replies, const char *folder);

@@ -13,7 +13,7 @@ json_t *json_of_text(const char *text)
     return json_string(valid);
 }
 
-/* The schema has no message that contains itself, so the depth here is fixed. */
+/* No message in vsel.proto contains itself, so this recursion is bounded. */
 /* NOLINTBEGIN(misc-no-recursion) */
 static json_t *json_of_item(ProtobufCType type, const void *items, size_t i)
 {
@@ -139,7 +139,7 @@ static char *cell_text(const json_t *value, int decimals)
     return g_strdelimit(g_strdup(text), "\n\t", '?');
 }
 
-/* Numbers are set flush right. The last column is not padded, so it may be long. */
+/* Numbers are aligned to the right. The last column is not padded, so it may hold long text. */
 void print_table(GString *out, const json_t *rows, const struct column *columns)
 {
     size_t count = 0;
@@ -176,7 +176,7 @@ void print_replies(const GPtrArray *replies, bool json, const struct column *col
     g_autoptr(GString) out = g_string_new(NULL);
     json_t *rows = json_array();
     for (size_t i = 0; i < replies->len; i++) {
-        /* Whichever message the body is, it lies in the same place. */
+        /* The possible bodies share a union, so `done` points to whichever this reply has. */
         json_t *row = json_of_message(((const Vsel__Reply *)replies->pdata[i])->done);
         if (json)
             print_json(out, row);

@@ -1,4 +1,5 @@
-/* model: list, show, promote, roll back, freeze, export and import. */
+/* The command model, which lists, promotes, rolls back, freezes, exports and imports selectors. The
+ * command line and the protocol call a selector a "model". */
 #include "client/ctl/commands.h"
 #include "client/ctl/output.h"
 #include "client/ctl/print.h"
@@ -108,8 +109,8 @@ static void import(struct cli *cli, const char *path)
 
 struct form {
     const char *action;
-    size_t least, most;  /* of the further words */
-    bool takes_selector; /* first; then comes the kind of input, or for export the file */
+    size_t least, most;  /* how many words may follow the action */
+    bool takes_selector; /* the first is a selector's id; the next is smt or c, or export's file */
 };
 
 static const struct form *form_of(char **words)

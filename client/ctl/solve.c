@@ -1,4 +1,4 @@
-/* solve, verify and collect: the commands that run solvers and print checks. */
+/* The commands solve, verify and collect, which run solvers and print a result for each check. */
 #include "base/clock.h"
 #include "base/outcome.h"
 #include "client/ctl/batch.h"
@@ -24,7 +24,7 @@ static Vsel__Request *ask_solve(struct batch *batch, size_t index)
     return &solving->request;
 }
 
-/* The files of one folder are taken to be of one family. */
+/* The files of one folder count as one family of inputs. */
 static Vsel__Request *ask_collect(struct batch *batch, size_t index)
 {
     struct solving *solving = batch->data;
@@ -53,7 +53,8 @@ static void show_json(const char *path, const Vsel__Check *check, const char *ou
     print_json(out, line);
 }
 
-/* The transcript, with the verdict's line saying more. */
+/* Prints the solver's output, with the bare verdict replaced by a line such as "a.smt2: sat (z3,
+ * 0.03 s)". */
 static void show_text(const char *path, const Vsel__Check *check, const GString *transcript,
                       GString *out)
 {
@@ -110,7 +111,7 @@ static void show(struct batch *batch, const char *path, const Vsel__Reply *reply
         return;
     int verdict = MAX(verdict_parse(reply->check->verdict), VERDICT_UNKNOWN);
     solving->counts[verdict]++;
-    /* To a collection, a violation or a lack of a verdict is a result like any other. */
+    /* For collect, unknown and false are ordinary results, and leave the exit status alone. */
     if (!solving->collecting || (verdict != VERDICT_UNKNOWN && verdict != VERDICT_FALSE))
         cli_raise(cli, statuses[verdict]);
     g_autofree char *reproducer = NULL;
@@ -122,7 +123,7 @@ static void show(struct batch *batch, const char *path, const Vsel__Reply *reply
                  reproducer);
     if (cli->options.c.witness)
         save_witness(batch, reply->check);
-    if (solving->collecting && *reply->check->property) /* a counterexample is of no use there */
+    if (solving->collecting && *reply->check->property) /* collect prints no counterexample */
         g_string_truncate(
             cli->channel.transcript,
             MIN(strcspn(cli->channel.transcript->str, "\n") + 1, cli->channel.transcript->len));

@@ -1,10 +1,9 @@
-/* status and conflicts. */
+/* The commands status and conflicts. */
 #include "client/ctl/activity.h"
 #include "client/ctl/commands.h"
 #include "client/ctl/print.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 /* The daemon estimates the time saved once it has this many sample runs: requests, drawn at random,
  * that it has run again with every solver. */
@@ -20,9 +19,8 @@ static void describe_conflict(const Vsel__Conflict *conflict, GString *out)
                            conflict->settled ? " (settled)" : "", conflict->reason, conflict->file);
     if (suspects->len)
         g_string_append_printf(out,
-                               INDENT
-                               "In quarantine for %s: %s\n" INDENT
-                               "A verdict from quarantine counts only if another solver agrees.\n",
+                               INDENT "In quarantine for %s: %s\n" INDENT
+                                      "Their verdicts count only if another solver agrees.\n",
                                *conflict->logic ? conflict->logic : "all inputs", suspects->str);
     if (*conflict->reproducer)
         g_string_append_printf(out, INDENT "To reproduce it: %s\n", conflict->reproducer);

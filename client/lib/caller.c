@@ -96,8 +96,8 @@ void caller_queue_winners(const struct caller *caller, struct channel *channel)
     }
 }
 
-/* Tools often run their solver in a folder that is gone afterwards, so it goes with the user's
- * state. */
+/* The query is saved in the user's state folder, because tools often run their solver in a
+ * temporary folder. */
 static int save_reproducer(const GString *script, const char *key, char **path, struct error *error)
 {
     g_autofree char *name = g_strdup_printf("%.*s.smt2", (int)strspn(key, "0123456789abcdef"), key);
@@ -125,7 +125,7 @@ int caller_note(struct caller *caller, const struct channel *channel, const Vsel
     caller->unrecorded +=
         caller->replayed && !adding && !g_hash_table_contains(caller->replayed, check->key);
 
-    /* A query keeps its first winner, so that the file changes only with the queries. */
+    /* A query keeps its first winner, so that the file changes only when the queries do. */
     const char *known = caller->recorded ? g_hash_table_lookup(caller->recorded, check->key) : "";
     if (!caller->recorded || (known && g_str_has_prefix(known, check->verdict)))
         return 0;

@@ -1,30 +1,33 @@
-/* What every client does around solving: it heeds the environment, records and replays winners, and
- * saves the query of a conflict. */
+/* The work that every client does around a solve request: it applies the VSEL_* variables of the
+ * environment, handles --record and --replay, and saves the query when solvers disagree. */
 #pragma once
 
 #include "client/lib/channel.h"
 
+/* A notice for the user. Its arguments are `unrecorded` and `replay`. */
 #define CALLER_UNRECORDED                                                                          \
     "%zu queries are not in %s, so vsel chose their solvers; use --record to add them"
 
-/* Set the first four, then prepare. Texts are borrowed. */
+/* Fill in the first four members, and then call caller_prepare. All strings are borrowed. */
 struct caller {
     Vsel__Solve solve;
-    const char *record, *replay; /* files, or NULL */
-    bool without_winners;        /* there is nothing to record, whatever the environment says */
+    const char *record, *replay; /* paths of winners files (see winners.h), or NULL */
+    bool without_winners;        /* ignore $VSEL_RECORD and $VSEL_REPLAY, as for C */
 
-    GHashTable *recorded, *replayed;
-    size_t unrecorded; /* checks that `replay` lacks */
+    GHashTable *recorded, *replayed; /* the contents of those files */
+    size_t unrecorded;               /* how many checks were missing from the replay file */
 };
 
-/* Fills in from the environment what has been left unset, and reads the files. */
+/* Takes each unset option from the environment, and reads the record and replay files. */
 int caller_prepare(struct caller *caller, struct error *error);
 void caller_done(struct caller *caller);
 
-/* Once for each connection, before its first solve. */
+/* Queues the replay file's entries for the daemon. Call it once for each connection, before the
+ * first solve request. */
 void caller_queue_winners(const struct caller *caller, struct channel *channel);
 
-/* Call for each check as it is received. For a conflict, `reproducer` gets the path of a new file.
- */
+/* Call this for each check as it is received. It adds the winner to the record file. If solvers
+ * disagreed, it saves the query instead, and sets `*reproducer` to the path, which the caller
+ * frees. */
 int caller_note(struct caller *caller, const struct channel *channel, const Vsel__Check *check,
                 char **reproducer, struct error *error);

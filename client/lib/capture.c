@@ -42,11 +42,12 @@ static int run(const struct capture *capture, int said_fd, GString *into, struct
 
 int capture_output(const struct capture *capture, GString *into, GString *said, struct error *error)
 {
-    /* A file, since a second pipe could fill up while the first is being read. */
+    /* Standard error goes to a file, since a second pipe could fill up while the first is being
+     * read. */
     int said_fd = memfd_create("said", MFD_CLOEXEC);
     if (said_fd < 0)
         return error_from_errno(error, "cannot start %s", *capture->command);
-    signal(SIGCHLD, SIG_DFL); /* if our starter ignores it, the exit status would be lost */
+    signal(SIGCHLD, SIG_DFL); /* if our parent left it ignored, the exit status would be lost */
     int r = run(capture, said_fd, into, error);
     g_string_set_size(said, MAX_SAID_BYTES);
     ssize_t length = pread(said_fd, said->str, said->len, 0);

@@ -14,7 +14,8 @@ static int greet(struct channel *channel, struct error *error)
     Vsel__Hello hello = VSEL__HELLO__INIT;
     hello.protocol = PROTOCOL_VERSION;
     g_autoptr(Vsel__Reply) reply = NULL;
-    /* A daemon that refuses may have hung up already, and has said why. */
+    /* A failure to send is ignored: a daemon that refuses us may have hung up already, and its
+     * reason is still there to read. */
     channel_send(channel, 0, FRAME_REQUEST(HELLO, hello, &hello), error);
     int r = channel_receive(channel, &reply, error);
     if (r < 0)
@@ -65,7 +66,7 @@ static int connect_to_own(struct channel *channel, bool may_start, struct error 
     if (turn < 0)
         return turn;
     r = connect_to(channel, path, error); /* another client may have started one meanwhile */
-    /* A daemon may serve a quicker client and exit before its starter has connected. */
+    /* A new daemon may serve a quicker client and exit before we have connected, so retry. */
     for (int tries = 0; nobody_listens(r) && tries < MAX_LAUNCHES; tries++)
         if ((r = launch_daemon(path, error)) == 0)
             r = connect_to(channel, path, error);

@@ -1,5 +1,5 @@
-/* How vselctl and vsel-smt end. Over several inputs, the highest counts, except that
- * EXIT_VIOLATED gives way to 2, 3 and 4. */
+/* The exit statuses of vselctl and vsel-smt. With several inputs, the highest status counts, except
+ * that 2, 3 and 4 take precedence over EXIT_VIOLATED. */
 #pragma once
 
 enum exit_status {

@@ -48,7 +48,7 @@ static const struct compressor *compressor_of(const char *bytes, size_t length)
     return NULL;
 }
 
-/* A tar header has a field with this word, and a zero byte after it. */
+/* A tar header has the field "ustar" at a fixed offset, followed by a zero byte. */
 static bool is_tar(const char *bytes, size_t length)
 {
     enum { MAGIC_AT = 257, HEADER_BYTES = 512 };
@@ -64,8 +64,8 @@ static int write_all(int fd, const char *bytes, size_t length)
     return 0;
 }
 
-/* Replaces what `into` holds from `start` on. The work is a helper program's, since loading
- * libarchive takes longer than all else that a client does for a trivial query. */
+/* Unpacks in place what `into` holds from `start` on. A separate program does the work, since
+ * loading libarchive takes longer than everything else that a client does for a trivial query. */
 static int unpack(const struct compressor *compressor, size_t max_bytes, GString *into,
                   size_t start, struct error *error)
 {

@@ -3,10 +3,10 @@
 
 #include "base/error.h"
 
-/* Waits until no other client is starting the daemon of `socket`. Returns a descriptor to close
- * when done. */
+/* Takes a lock, so that only one client at a time starts the daemon of `socket`. Returns a
+ * descriptor; closing it releases the lock. */
 int launch_wait_turn(const char *socket, struct error *error);
 
-/* Returns once the daemon listens, or with what it said if it could not start. It keeps none of the
- * caller's descriptors and is not the caller's child. */
+/* Starts the daemon and waits until it listens. If it cannot start, the error holds its message.
+ * The daemon is not the caller's child, and keeps none of the caller's descriptors. */
 int launch_daemon(const char *socket, struct error *error);

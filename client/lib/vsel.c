@@ -80,7 +80,7 @@ static int take_check(struct vsel *vsel, const Vsel__Check *check)
     return r < 0 ? -EIO : 0;
 }
 
-/* Sends input, and takes replies until they have caught up with it. */
+/* Sends input, and handles replies until the daemon has answered all of it. */
 static int exchange(struct vsel *vsel, const char *input, size_t length, enum chunk_end end)
 {
     g_string_truncate(vsel->replies, 0);

@@ -1,12 +1,14 @@
-/* The file that records which solver answered each query: lines of "KEY VERDICT SOLVERS", with #
- * for comments. For one key, the last line counts. */
+/* The winners file, which --record writes and --replay reads. It says which solver answered each
+ * query, in lines of "KEY VERDICT SOLVERS". A # starts a comment. If a key appears twice, the last
+ * line counts. */
 #pragma once
 
 #include "base/error.h"
 
 #include <glib.h>
 
-/* Adds to a table from keys to "VERDICT SOLVERS" that frees both. `path` is for messages. */
+/* Adds the lines of `text` to `winners`, a table from KEY to "VERDICT SOLVERS" that owns both
+ * strings. `path` is only for messages. */
 int winners_parse(const char *path, const GString *text, GHashTable *winners, struct error *error);
 
 /* Appends one line. Any number of processes may do that at once. */

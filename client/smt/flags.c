@@ -11,7 +11,7 @@ enum kind {
     IGNORED,
     REFUSED,
     OPTION,
-    TEXT, /* this and the rest take a value, after =, after : or as the next word */
+    TEXT, /* TEXT and the kinds below take a value: after =, after :, or as the next word */
     COUNT,
     SECONDS,
     MILLISECONDS,
@@ -24,8 +24,8 @@ struct flag {
     const char *name;
     enum kind kind;
     size_t offset;
-    const char *value, *help; /* only vsel's own have these */
-    const char *option;       /* that it sets */
+    const char *value, *help; /* for --help; only vsel's own flags have these */
+    const char *option;       /* the solver option that the flag sets */
 };
 
 #define AT(member) offsetof(struct flags, member)
@@ -53,7 +53,8 @@ static const struct flag own_flags[] = {
     {"--help", SWITCH, AT(help), "", .help = "Print this help"},
 };
 
-/* A solver's limits are by the wall clock, as they are for that solver. */
+/* How each effect of a solver's flag is carried out. Time limits count wall-clock time, as they do
+ * for the real solver. */
 static const struct flag effects[] = {
     [FLAG_IGNORED] = {.kind = IGNORED},
     [FLAG_REFUSED] = {.kind = REFUSED},
@@ -71,7 +72,7 @@ static const struct flag effects[] = {
     [FLAG_MEMORY_MIB] = {.kind = COUNT, .offset = SOLVE(memory_mib)},
 };
 
-/* What tools pass most, for where no solver's name says how to read it. */
+/* The solver flags that tools pass most often. They work whatever name vsel-smt is run under. */
 static const struct {
     const char *names; /* joined by | */
     enum flag_effect effect;
@@ -87,8 +88,8 @@ static const struct {
     {"-in|-smt2|-st|-nw|-i|-m|-q|--smt2-model-format|--bvconst-in-decimal", FLAG_IGNORED},
 };
 
-/* A misspelt --cross-check must not pass for some solver's option, so dashes and letter case do not
- * count in vsel's own flags. */
+/* Compares with one of vsel's own flags, ignoring dashes and letter case. Otherwise a misspelt
+ * --cross-check would silently be taken for a solver's option. */
 static bool is_named(const char *name, const char *word)
 {
     for (;; name++, word++) {
@@ -101,7 +102,7 @@ static bool is_named(const char *name, const char *word)
     }
 }
 
-/* Each of these three returns whether `name` is one of its flags. */
+/* Each find_ function looks `name` up in one list of flags, and sets `*flag` if it is there. */
 static bool find_own(const char *name, struct flag *flag)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(own_flags); i++) {
@@ -204,13 +205,14 @@ static int turn_on(struct flags *flags, const struct flag *flag, struct error *e
     return 0;
 }
 
-/* `attached` is the value within the flag's word, or NULL. Moves `*words` past any other value. */
+/* `attached` is the value in the flag's own word, as in -T:5, or NULL. If the value is the next
+ * word instead, `*words` moves on to it. */
 static int apply(struct flags *flags, const struct flag *flag, const char *attached,
                  char *const **words, struct error *error)
 {
     if (flag->kind < TEXT && flag->kind != REFUSED && attached)
         return error_set(error, -EINVAL, "%s takes no value", flag->name);
-    if (flag->kind == IGNORED && is_number((*words)[1])) /* as in -v 2, where -v will do too */
+    if (flag->kind == IGNORED && is_number((*words)[1])) /* an optional number, as in -v 2 */
         ++*words;
     if (flag->kind < TEXT)
         return turn_on(flags, flag, error);
@@ -219,7 +221,7 @@ static int apply(struct flags *flags, const struct flag *flag, const char *attac
     return set_value(flags, flag, attached ? attached : *++*words, error);
 }
 
-/* As getopt reads -iq and -s5. */
+/* Reads short flags that are joined as getopt allows, such as -iq and -s5. */
 static int take_letters(struct flags *flags, char *const **words,
                         const Vsel__Solver *emulated_solver, struct error *error)
 {
@@ -253,7 +255,7 @@ static int take_flag(struct flags *flags, char *const **words, const Vsel__Solve
     return 0;
 }
 
-/* Z3 takes NAME=VALUE. A file's name can have a = too. */
+/* Whether the word is one of Z3's NAME=VALUE settings, and not a file with = in its name. */
 static bool is_setting(const char *word)
 {
     size_t length = strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._-");

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-/* Texts are those of the command line. */
+/* The strings are borrowed from the command line. */
 struct flags {
     struct caller caller;
     GPtrArray *options; /* NAME=VALUE, for the solvers */
@@ -14,11 +14,13 @@ struct flags {
     bool help, version;
 };
 
-/* The value of --socket, or NULL. The daemon there knows how the other words are to be read. */
+/* Returns the value of --socket, or NULL. It is needed before the other flags can be parsed,
+ * because the daemon supplies the emulated solver's flags. */
 const char *flags_find_socket(char *const *words);
 
-/* `persona` is the solver that vsel-smt is named after, whose flags come first; or NULL. Call
- * flags_done even after a failure. */
+/* Parses the command line. `emulated_solver` is the solver that vsel-smt was run as, through a link
+ * such as z3, or NULL. That solver's flags take precedence over vsel's own. Call flags_done even
+ * after a failure. */
 int flags_parse(struct flags *flags, char *const *words, const Vsel__Solver *emulated_solver,
                 struct error *error);
 void flags_done(struct flags *flags);

@@ -1,5 +1,5 @@
-/* vsel-smt: looks like an SMT solver to any tool, and passes the conversation to the daemon. When
- * it ends, for Ctrl-C or any other reason, its connection closes and that stops the work. */
+/* vsel-smt: looks like an SMT solver to any tool, and passes the conversation on to the daemon.
+ * When it exits for any reason, its connection closes, and the daemon stops the solvers. */
 #include "base/busy_poll.h"
 #include "base/log.h"
 #include "base/nesting.h"
@@ -13,12 +13,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { EXIT_SCRIPT = 1 }; /* as solvers do; an unknown is no failure here */
+enum { EXIT_SCRIPT = 1 }; /* the script had an error; as with solvers, unknown exits with 0 */
 
 enum {
     REQUEST_ID = 1,
-    /* A tool may write far ahead of its replies. The daemon is asked for an ack after this much,
-     * and gets no more while two are owed, so the backlog stays in the tool's pipe. */
+    /* A tool may write far ahead of the replies. vsel-smt asks the daemon for an ack after every
+     * ACK_BYTES, and stops reading while MAX_ACKS_OWED are outstanding. So the backlog stays in the
+     * tool's pipe. */
     ACK_BYTES = 256 * 1024,
     MAX_ACKS_OWED = 2,
 };
@@ -27,7 +28,7 @@ struct talk {
     struct flags flags;
     struct channel channel;
     struct error error;
-    bool reading; /* from standard input */
+    bool reading; /* standard input is still being read */
     size_t unacked_bytes;
     unsigned acks_owed;
     bool printed, finished;
@@ -106,8 +107,9 @@ static int pass_input(struct talk *talk)
     return channel_send_input(&talk->channel, REQUEST_ID, bytes, length, end, &talk->error);
 }
 
-/* Replies are flushed once those that came together have all been taken: a tool may kill its solver
- * as soon as it has a verdict, and by then that must have been recorded. */
+/* Passes input and replies along until the request ends. Standard output is flushed only after all
+ * the replies that arrived together have been handled: a tool may kill its solver as soon as it
+ * sees a verdict, so --record must have noted it by then. */
 static int converse(struct talk *talk)
 {
     struct busy_poll busy_poll = {0};
@@ -118,7 +120,7 @@ static int converse(struct talk *talk)
             continue;
         }
         if (fflush(stdout) != 0 || ferror(stdout))
-            break; /* main says so */
+            break; /* main reports this */
         bool room = talk->reading && talk->acks_owed < MAX_ACKS_OWED;
         struct pollfd events[] = {{talk->channel.fd, POLLIN, 0},
                                   {room ? STDIN_FILENO : -1, POLLIN, 0}};
@@ -132,7 +134,8 @@ static int converse(struct talk *talk)
     return r;
 }
 
-/* A script that is all there already can be solved with foresight, which is faster. */
+/* Whether all of standard input is there already. The daemon solves a whole script faster than a
+ * stream, since it can see which commands follow a check. */
 static bool input_is_whole(void)
 {
     struct stat status;
@@ -168,7 +171,8 @@ static int solve(struct talk *talk, const char *name)
     return r;
 }
 
-/* Sets `*persona` to the daemon's description of the solver of that name, if it has a profile. */
+/* If `name` is that of a solver that the daemon knows, sets `*emulated_solver` to the daemon's
+ * description of it. */
 static int ask_about_emulated_solver(struct talk *talk, const char *name,
                                      Vsel__Reply **emulated_solver)
 {
@@ -195,7 +199,7 @@ static int connect_once(struct talk *talk, const char *socket)
     return talk->channel.incoming ? 0 : channel_open(&talk->channel, socket, true, &talk->error);
 }
 
-/* Fails only for the daemon's sake. */
+/* Fails only if the daemon does, or cannot be reached. Other failures set talk->status. */
 static int run(struct talk *talk, const char *name, char *const *words)
 {
     g_autoptr(Vsel__Reply) described = NULL;
@@ -211,7 +215,7 @@ static int run(struct talk *talk, const char *name, char *const *words)
         complain(talk, EXIT_BAD_INPUT, talk->error.message);
     else if (talk->flags.help)
         flags_print_help(stdout);
-    else if (talk->flags.version) /* tools check that of the solver that they think they run */
+    else if (talk->flags.version) /* tools check the version of the solver that they expect */
         puts(emulated_solver && emulated_solver->usable ? emulated_solver->banner
                                                         : "vsel-smt " VSEL_VERSION);
     else if ((r = connect_once(talk, talk->flags.socket)) == 0)

@@ -5,17 +5,18 @@
 #include <errno.h>
 #include <jansson.h>
 
-/* Each list is a regular expression for a whole word. A flag that is in none is refused. */
+/* Each list below is a regular expression for a whole word. A flag is passed on to the
+ * preprocessor, dropped, or refused if no list has it. */
 
-/* Programs that only start the compiler, and compilers whose flags are those below. */
+/* Wrappers that only start the compiler, and the compilers whose flags vsel knows. */
 #define LAUNCHERS "(.*/)?(ccache|sccache|distcc|icecc)"
 #define COMPILERS "(.*[/-])?(gcc|cc|clang)(-[0-9.]+)?"
 
-/* Their value is the next word, unless it is attached. */
+/* Flags with a value, which is attached or is the next word. */
 #define PASSED_WITH_VALUE "-[IDU]|-i(system|quote|nclude|dirafter|macros|sysroot)|--sysroot|-target"
 #define DROPPED_WITH_VALUE "-[oLlz]|-M[FTQJ]|-X(linker|assembler)|--param"
 
-/* They steer the preprocessor or set macros, and leave the meaning of C alone. */
+/* Flags that affect the preprocessor or set macros, and leave the meaning of C alone. */
 #define PASSED                                                                                     \
     "-std=(c|gnu|iso9899:)[0-9][0-9xy]*|-ansi|-pthread|-nostdinc|--target=.*|-O[0-3sgz]?|"         \
     "-Wp,-[DU][^,]*(,-[DU][^,]*)*|-m(32|64|arch=.*|tune=.*|fpmath=sse)|"                           \
@@ -23,7 +24,7 @@
     "-f(no-)?(pic|PIC|pie|PIE|stack-protector.*|cf-protection.*|sanitize.*|exceptions|openmp.*)|"  \
     "-f(freestanding|hosted|signed-char|no-unsigned-char|no-math-errno|fp-contract=off)"
 
-/* They are about messages, output files, linking or optimisations that keep the meaning. */
+/* Flags for messages, output files, linking, or optimisations that keep the meaning. */
 #define DROPPED                                                                                    \
     "-[cSwvs]|-pipe|-pedantic.*|-W(?!p,).*|-Wp,-MM?D,[^,]*|-g.*|-pg|-M[DP]?|-MMD?|-xc|"            \
     "-Qunused-arguments|--coverage|-save-temps.*|-static.*|-shared|-rdynamic|-(no-)?pie|"          \
@@ -43,7 +44,7 @@ static bool is_among(const char *word, const char *list, const char *ending)
     return g_regex_match_simple(pattern, word, G_REGEX_RAW | G_REGEX_DOTALL, 0);
 }
 
-/* Through links, if it exists. */
+/* The absolute path, with symbolic links resolved if the file exists. */
 static char *full_path(const char *file, const char *folder)
 {
     g_autofree char *base = g_canonicalize_filename(folder ? folder : ".", NULL);
@@ -104,7 +105,7 @@ static char **words_of(const json_t *entry)
     return words;
 }
 
-/* Returns the first word that is refused, or NULL. */
+/* Adds the flags that are passed on to `flags`. Returns the first flag that is refused, or NULL. */
 static const char *take_flags(char **word, GPtrArray *flags)
 {
     for (; *word; word++) {

@@ -9,9 +9,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-/* Without the C library's macros and inline versions, its functions are called, and the verifiers
- * have models of those. Not all of them can parse the attribute malloc with arguments, or
- * know the built-in isfinite. */
+/* The first three flags turn off the C library's macros and inline functions, so that the program
+ * calls the real functions, which the verifiers model. The last two remove what some verifiers
+ * cannot read: the attribute malloc with arguments, and __builtin_isfinite. */
 static const char *const always[] = {"-fno-inline",
                                      "-U_FORTIFY_SOURCE",
                                      "-D__NO_CTYPE",
@@ -19,10 +19,10 @@ static const char *const always[] = {"-fno-inline",
                                      "-D__builtin_isfinite=__finite",
                                      NULL};
 
-/* Verifiers disagree on whether these are keywords. Headers that define them, as they do for Clang,
- * get other names. Text for gcc, which takes them for granted, gets the types that they stand for;
- * no verifier is trusted on long double, so that will do for _Float128.
- */
+/* Verifiers disagree on whether _Float32 and the like are keywords. Where the headers define these
+ * types, as they do for Clang, they are renamed. For gcc, which has them built in, they become the
+ * matching standard types. long double will do for _Float128, since no verifier is trusted on
+ * either. */
 static const char *const floats_renamed[] = {
     "-D_Float32=__vsel_Float32",   "-D_Float64=__vsel_Float64",   "-D_Float32x=__vsel_Float32x",
     "-D_Float64x=__vsel_Float64x", "-D_Float128=__vsel_Float128", NULL};
@@ -30,11 +30,11 @@ static const char *const floats_defined[] = {"-D_Float32=float",        "-D_Floa
                                              "-D_Float32x=double",      "-D_Float64x=long double",
                                              "-D_Float128=long double", NULL};
 
-/* Text that has been preprocessed once may use these as names. */
+/* A .i file may use these predefined macros as ordinary names. */
 static const char *const second_time[] = {"-Ulinux", "-Uunix", "-Ui386", NULL};
 
-/* A comment that starts with one of ACSL's keywords, and so is not Doxygen's or Splint's. Literals
- * and other comments are skipped. */
+/* Matches an ACSL annotation: a comment that starts with @ and one of ACSL's keywords, unlike those
+ * of Doxygen or Splint. Literals and other comments are skipped. */
 #define ANNOTATION                                                                                 \
     "/[*/]@(?:[\\s@]|//.*\\n)*+(?:assert|check|admit|requires|ensures|assigns|allocates|frees|"    \
     "exits|behavior|terminates|decreases|loop|invariant|ghost|for|lemma|predicate|logic|"          \
@@ -136,7 +136,7 @@ static int add_dialect(GPtrArray *command, const char *path, const struct prepro
     return r;
 }
 
-/* Names the place of `at` by the line marker before it. */
+/* Fails with the file and line of `at`, as the line marker before it gives them. */
 static int refuse_annotation(const char *text, const char *at, struct error *error)
 {
     g_autoptr(GRegex) marker = g_regex_new("^# (\\d+) \"(.*)\"", G_REGEX_RAW, 0, NULL);
@@ -153,7 +153,8 @@ static int refuse_annotation(const char *text, const char *at, struct error *err
         file, place ? (size_t)g_ascii_strtoull(place[1], NULL, 10) + below - 2 : below);
 }
 
-/* Keeping comments changes what the preprocessor does with them, so that takes a run of its own. */
+/* Refuses ACSL annotations. That takes a second run of the preprocessor, because keeping comments
+ * (-C) can change its other output. */
 static int check_comments(GPtrArray *command, const struct preprocessing *how, int input,
                           struct error *error)
 {
@@ -161,7 +162,7 @@ static int check_comments(GPtrArray *command, const struct preprocessing *how, i
     g_ptr_array_add(command, (char *)"-C");
     int r = run(command, how, input, output, error);
     const char *text = output->str;
-    if (r < 0 && r != -EINVAL) /* else a comment has spoiled a macro, and the rest is there */
+    if (r < 0 && r != -EINVAL) /* with -EINVAL a comment broke a macro; the rest is usable */
         return r;
     g_autoptr(GRegex) annotation = g_regex_new(ANNOTATION, G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
@@ -172,7 +173,7 @@ static int check_comments(GPtrArray *command, const struct preprocessing *how, i
     return refuse_annotation(text, text + at, error);
 }
 
-/* Returns a file that can be read more than once. */
+/* Copies standard input to a file that can be read more than once, and returns its descriptor. */
 static int copy_standard_input(size_t max_bytes, struct error *error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -199,7 +200,7 @@ int preprocess(const char *path, const struct preprocessing *how, GString *into,
     g_autofree char *named = !from_input && (how->folder || strchr("-@", *path))
                                  ? g_canonicalize_filename(path, NULL)
                                  : g_strdup(path);
-    /* __FILE__ leaves the folder out, so that a program is the same wherever it lies. */
+    /* Leave the folder out of __FILE__, so that moving a program does not change its text. */
     g_autofree char *folder = g_path_get_dirname(named);
     g_autofree char *unplaced = g_strconcat("-fmacro-prefix-map=", folder, "/=", NULL);
     g_autofree char *headers = path_builtin_headers();

@@ -1,5 +1,5 @@
-/* Runs the compiler's preprocessor, with the caller's rights, since the daemon opens none of their
- * files. */
+/* Runs the C preprocessor. This happens in the client, with the user's rights, because the daemon
+ * never opens a user's files. */
 #pragma once
 
 #include "base/error.h"
@@ -9,18 +9,18 @@
 
 struct preprocessing {
     const char *compiler;
-    const char *folder;     /* to run in, or NULL */
+    const char *folder;     /* the working folder, or NULL */
     const GPtrArray *flags; /* of char * */
     bool ilp32, is_clang;
     bool excess_precision;   /* the build does not round each floating-point result */
-    bool refuse_annotations; /* a specification in a comment is an error */
-    size_t max_bytes;        /* of all the text together */
+    bool refuse_annotations; /* fail if a comment holds an ACSL annotation */
+    size_t max_bytes;        /* the limit for all the files of a program together */
 };
 
-/* Asks the compiler, with these flags, for `ilp32`, `is_clang` and `excess_precision`. Fails for a
- * target other than Linux on x86. */
+/* Sets `ilp32`, `is_clang` and `excess_precision`, by asking the compiler with the given flags.
+ * Fails for a target other than Linux on x86. */
 int preprocess_find_target(struct preprocessing *how, struct error *error);
 
-/* Appends the result to `into`. "-" is standard input. */
+/* Appends the preprocessed file to `into`. "-" is standard input. */
 int preprocess(const char *path, const struct preprocessing *how, GString *into,
                struct error *error);

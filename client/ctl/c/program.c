@@ -14,8 +14,8 @@
 struct loader {
     struct cli *cli;
     struct program *program;
-    unsigned wanted;  /* a bit for each property */
-    unsigned offered; /* by the task definition */
+    unsigned wanted;  /* a bit for each property to check */
+    unsigned offered; /* a bit for each that the task definition lists */
     const char *expected[PROPERTY_COUNT];
 };
 
@@ -42,7 +42,7 @@ static void *keep(struct program *program, void *memory)
     return memory;
 }
 
-/* What an earlier file or option has set stays. */
+/* Reads a .prp file. It does not override an entry or error function that is set already. */
 static int read_specification(struct loader *l, const char *path, unsigned *properties,
                               struct error *error)
 {
@@ -102,8 +102,8 @@ static int add_inputs(struct loader *l, const char *folder, const char *pattern,
     return 0;
 }
 
-/* Test coverage and the like are passed over. So is a file that the caller's own choice makes
- * needless. */
+/* Reads a property file that a task definition lists. A goal such as test coverage is skipped.
+ * Errors are ignored if the user has chosen the properties with --property. */
 static int offer_property(struct loader *l, const char *folder, const struct task_property *listed,
                           struct error *error)
 {
@@ -136,7 +136,7 @@ static int read_definition(struct loader *l, const char *path, struct error *err
     if (!l->wanted && !l->offered)
         return error_set(error, -EINVAL,
                          "%s lists no property that vsel checks; --property names one", path);
-    if (!*l->program->task.data_model) /* definitions from before that key meant 32 bits */
+    if (!*l->program->task.data_model) /* definitions older than the key data_model meant 32 bits */
         l->program->task.data_model = (char *)(file.data_model ? file.data_model : "ILP32");
     return 0;
 }
@@ -170,17 +170,19 @@ static int find_command(struct cli *cli, const char *file, struct compile_comman
     return compile_commands_find(cli->compile_commands, file, command, error);
 }
 
-static void add_options(const struct loader *l, GPtrArray *flags, bool moves)
+static void add_options(const struct loader *l, GPtrArray *flags, bool runs_elsewhere)
 {
     for (char **folder = l->cli->options.c.includes; folder && *folder; folder++) {
         g_ptr_array_add(flags, g_strdup("-I"));
-        g_ptr_array_add(flags, moves ? g_canonicalize_filename(*folder, NULL) : g_strdup(*folder));
+        g_ptr_array_add(flags, runs_elsewhere ? g_canonicalize_filename(*folder, NULL)
+                                              : g_strdup(*folder));
     }
     for (char **macro = l->cli->options.c.defines; macro && *macro; macro++) {
         g_ptr_array_add(flags, g_strdup("-D"));
         g_ptr_array_add(flags, g_strdup(*macro));
     }
-    /* A release build's flags would leave none to check. What -Wp passes on is read last. */
+    /* A release build's -DNDEBUG would remove the assertions. Flags given through -Wp are read
+     * last, so it is undefined in both ways. */
     if (l->wanted >> PROPERTY_ASSERTIONS & 1) {
         g_ptr_array_add(flags, g_strdup("-UNDEBUG"));
         g_ptr_array_add(flags, g_strdup("-Wp,-UNDEBUG"));

@@ -5,16 +5,16 @@
 
 struct program {
     Vsel__Task task;
-    GPtrArray *files;  /* of char *: its sources */
-    GPtrArray *memory; /* all that `task` points to */
+    GPtrArray *files;  /* of char *: the paths of its source files */
+    GPtrArray *memory; /* owns the memory that `task` points to */
 };
 
-/* By its name's ending. */
+/* These go by the name's ending: .yml or .yaml for a task definition, .c or .i for a source. */
 bool program_is_definition(const char *path);
 bool program_is_source(const char *path);
 
-/* Appends the preprocessed text to `text`. `property`, unless it is NULL, stands in for the option.
- * Either way, call program_done. */
+/* Fills in `program`, and appends its preprocessed text to `text`. Unless `property` is NULL, it
+ * overrides --property. `cli` must be connected. Call program_done even after a failure. */
 int program_load(struct cli *cli, const char *path, const char *property, struct program *program,
                  GString *text, struct error *error);
 void program_done(struct program *program);

@@ -1,4 +1,4 @@
-/* Reads one of SV-COMP's task definitions. */
+/* Reads an SV-COMP task definition: a .yml file that names C files and their properties. */
 #pragma once
 
 #include "base/outcome.h"
@@ -6,7 +6,7 @@
 
 struct task_property {
     const char *file;
-    const char *expected; /* or NULL */
+    const char *expected; /* the expected verdict, or NULL */
 };
 
 /* Paths are as written, and relative to the task file. */
@@ -16,6 +16,7 @@ struct task_file {
     const char *language, *data_model; /* each may be NULL */
 };
 
-/* `memory` takes what the result needs, to free with g_free. `path` is for messages. */
+/* The result's allocations are added to `memory`, which must free them with g_free. `path` is only
+ * for messages. */
 int task_file_parse(const char *path, const GString *text, struct task_file *out, GPtrArray *memory,
                     struct error *error);

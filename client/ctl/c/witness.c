@@ -5,6 +5,7 @@
 
 #include <errno.h>
 
+/* Inserts `with` before or after the first match. An empty `with` deletes the match. */
 static void replace(GString *text, const char *pattern, const char *with, bool before)
 {
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);

@@ -8,8 +8,9 @@
 
 #define BLANKS " \t"
 
-/* Reads a quoted text, or a bare one up to any of `ends`, and moves past the blanks after it.
- * Returns the byte that follows, which the text's terminator may have replaced, or -1. */
+/* Reads a value, which is quoted or else ends at any byte in `ends`, and moves `*at` past it. The
+ * value is terminated in place, which may overwrite the byte after it. So that byte is returned, or
+ * -1 for an unclosed quote. */
 static int take_text(char **at, const char *ends, char **text, bool *quoted)
 {
     char *from = *at + strspn(*at, BLANKS), *to = *text = from;

@@ -1,5 +1,5 @@
-/* A failed small allocation ends the process. So a reader that makes one for each row or cell of a
- * file first asks whether there is memory for them. */
+/* Checks that memory is available. A failed small allocation ends the process, so a reader that
+ * allocates for each row or cell of a file checks first, and can then fail with a message. */
 #pragma once
 
 #include "base/error.h"

@@ -1,4 +1,5 @@
-/* import: results from elsewhere, with the inputs that they are about. */
+/* The command import. It reads results that were measured elsewhere, and sends them to the daemon
+ * with the inputs that they are about. */
 #include "base/log.h"
 #include "client/ctl/batch.h"
 #include "client/ctl/commands.h"
@@ -17,7 +18,7 @@
 enum { ROWS_AT_ONCE = 256 };
 
 struct importing {
-    struct results results, rows; /* of inputs that are files, and of tables */
+    struct results results, rows; /* for inputs that are files, and for those of ASlib */
     Vsel__Request request;
 };
 
@@ -48,8 +49,9 @@ static char *inputs_folder(const struct cli *cli)
     return g_strdup(g_file_test(queries, G_FILE_TEST_IS_DIR) ? queries : beside);
 }
 
-/* BenchExec names a task from where it ran, as in ../sv-benchmarks/c/loops/a.yml. So a task is also
- * looked for without the first folders of its name, though never without the last, its family. */
+/* BenchExec names a task relative to where it ran, as in ../sv-benchmarks/c/loops/a.yml. So leading
+ * folders are dropped one by one until the task is found. The last folder always stays, since it
+ * names the family. */
 static char *find_input(const char *folder, const struct result_input *input)
 {
     const char *name = input->message->name;
@@ -66,7 +68,8 @@ static char *find_input(const char *folder, const struct result_input *input)
     return found ? found : g_steal_pointer(&path);
 }
 
-/* A wrong folder is one mistake, and gets one message. */
+/* Returns the path of each input, or NULL if any is missing. That gets a single message, since the
+ * cause is usually one wrong folder. */
 static GPtrArray *find_inputs(struct cli *cli, const GPtrArray *inputs)
 {
     g_autofree char *folder = inputs_folder(cli);

@@ -6,7 +6,7 @@
 
 #include <errno.h>
 
-enum { MAX_RUNS = 2000 }; /* of one input: they travel in one frame */
+enum { MAX_RUNS = 2000 }; /* for one input, since its runs are sent in one frame */
 
 static void free_input(void *data)
 {
@@ -42,7 +42,8 @@ Vsel__ImportInput *results_find(const struct results *results, const char *scena
     return input ? input->message : NULL;
 }
 
-/* Runs of a task under different limits are of different experiments, and do not compare. */
+/* Finds or adds the row's input. A C task under two time limits counts as two inputs, since runs
+ * from different experiments cannot be compared. */
 static Vsel__ImportInput *input_for(struct results *results, const struct result_row *row,
                                     const char *property)
 {
@@ -107,7 +108,8 @@ static int add_run(Vsel__ImportInput *input, const struct result_row *row, struc
     return 0;
 }
 
-/* There must be room for the rows up to the next check, and for the tables of inputs to double. */
+/* Checks now and then that there is memory for the rows up to the next check, and for the tables of
+ * inputs to double. */
 static int check_memory(struct results *results, const struct result_row *row, struct error *error)
 {
     enum { ROW_BYTES = 1024, TABLE_BYTES_PER_INPUT = 128, CHECK_BYTES = 4 << 20 };

@@ -1,4 +1,4 @@
-/* Runs from elsewhere, gathered by input, whichever kind of file they come from. */
+/* Imported runs, grouped by input. The reader of each file format adds to these. */
 #pragma once
 
 #include "base/error.h"
@@ -8,29 +8,29 @@
 struct results {
     GPtrArray *inputs; /* of struct result_input, in the order in which they were met */
     GHashTable *by_key;
-    size_t unchecked_bytes; /* about what the rows have taken since the last look at free memory */
+    size_t unchecked_bytes; /* a rough count since the last check of free memory */
 };
 
 struct result_input {
-    Vsel__ImportInput *message; /* the texts of its row are borrowed */
+    Vsel__ImportInput *message; /* the strings in message->row are borrowed */
     const char *property;       /* NULL for a script */
 };
 
-/* One run. Its texts are borrowed. */
+/* One run of one solver on one input. Its strings are borrowed. */
 struct result_row {
     const char *input, *family; /* the family may be empty */
     const char *property;       /* empty for a script */
     const char *solver, *version;
     enum run_status status;
     enum verdict expected;
-    double wall_s, cpu_s; /* negative where there is none */
+    double wall_s, cpu_s; /* negative if the source does not give it */
     double limit_s;
     bool limit_stated;
     int fold;             /* as in vsel.proto */
-    const char *scenario; /* NULL unless the input is a row of a table */
+    const char *scenario; /* the ASlib scenario, or NULL if the input is a file */
 };
 
-/* SV-COMP's, for a task whose limit is not stated. */
+/* SV-COMP's time limit, which is assumed for a C task that states none. */
 #define RESULTS_TASK_LIMIT_S 900
 #define RESULTS_LEAST_LIMIT_S 0.001
 #define RESULTS_MAX_BYTES ((size_t)1 << 30) /* of a file */
@@ -38,13 +38,13 @@ struct result_row {
 void results_init(struct results *results);
 void results_done(struct results *results);
 
-/* A row that is there already does no harm. One that contradicts another is a mistake. */
+/* Adds a run. An exact repeat is ignored, and a run that contradicts an earlier one is an error. */
 int results_add(struct results *results, const struct result_row *row, struct error *error);
 
-/* For sources that give only a PAR-2 score: past the limit, the run did not solve the script. */
+/* Adds a run of which only the PAR-2 score is known. A score at or above the limit is a timeout. */
 int results_add_score(struct results *results, struct result_row row, double score_s,
                       struct error *error);
 
-/* A row of a table, or NULL. */
+/* Finds an instance of an ASlib scenario, or returns NULL. */
 Vsel__ImportInput *results_find(const struct results *results, const char *scenario,
                                 const char *name);

@@ -17,7 +17,7 @@ struct reader {
 
     /* Of the current file: */
     struct arff table;
-    GArray *columns; /* of int: those that it is read for */
+    GArray *columns; /* of int: the indices of the columns that are used */
     const char *feature_names;
 };
 
@@ -25,7 +25,7 @@ struct file {
     const char *name;
     bool required;
     int (*find_columns)(struct reader *reader, struct error *error);
-    /* `input` is NULL in the file of runs, which makes them. */
+    /* Reads one row. The file of runs creates the inputs, so there `input` may be NULL. */
     int (*take)(struct reader *reader, size_t row, const char *name, Vsel__ImportInput *input,
                 struct error *error);
 };
@@ -42,7 +42,7 @@ static const char *cell_at(const struct reader *reader, size_t row, size_t index
     return arff_cell(&reader->table, row, g_array_index(reader->columns, int, index));
 }
 
-/* NaN for a missing value. */
+/* Reads a number between `least` and `most`. A missing value gives NaN. */
 static int number_at(const struct reader *reader, size_t row, size_t index, double least,
                      double most, double *number, struct error *error)
 {
@@ -195,7 +195,7 @@ static const struct file files[] = {
     {"cv.arff", false, find_folds, take_fold},
 };
 
-/* Only the first repetition counts. An instance that nothing ran on is passed over. */
+/* Only the first repetition counts. An instance without runs is skipped. */
 static int take_rows(struct reader *reader, const struct file *file, const char *path,
                      struct error *error)
 {

@@ -3,8 +3,9 @@
 
 #include "client/ctl/import/results.h"
 
-/* The scenario's folder if `path` is a folder or a description.txt, or else NULL. To be freed. */
+/* Returns the scenario's folder if `path` is a folder or a description.txt, and otherwise NULL. The
+ * caller frees it. */
 char *results_aslib_folder(const char *path);
 
-/* On success, every input of `rows` has a row. */
+/* Adds the scenario's instances to `rows`. On success, each has its features in message->row. */
 int results_read_aslib(const char *folder, struct results *rows, struct error *error);

@@ -50,7 +50,7 @@ static int read_verdicts(const char *const *cells, struct result_row *row, struc
     return 0;
 }
 
-/* Results on tasks are often published without times. */
+/* A C task may lack times and a limit, since results for C are often published without them. */
 static int read_times(struct table *table, const char *const *cells, struct result_row *row,
                       struct error *error)
 {

@@ -18,7 +18,7 @@ struct table {
     struct results *results; /* NULL on the first pass, which only looks at the scores */
     double limit_s;
     char decimal_mark;
-    double highest[3]; /* of the different scores, falling */
+    double highest[3]; /* the highest distinct scores, in falling order */
     size_t highest_rows;
 };
 
@@ -45,8 +45,8 @@ static int take_row(const char *const *cells, char separator, void *data, struct
     return r;
 }
 
-/* What is not solved scores twice the limit, and a wrong answer ten times. A score that stands
- * alone may as well be a time. Gives 0 where the limit does not show. */
+/* Infers the time limit, or returns 0. An unsolved run scores twice the limit, and a wrong answer
+ * ten times. A high score in only one row is not enough, since it may be a real runtime. */
 static double limit_shown(const struct table *table)
 {
     const double *highest = table->highest;

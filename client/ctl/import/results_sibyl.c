@@ -14,11 +14,11 @@ struct labels {
     size_t queries;
 };
 
-/* An object that is still to be read. */
+/* A JSON object that is still to be read. */
 struct group {
     json_t *object;
     int fold;
-    size_t width; /* of its lists, once one has been seen */
+    size_t width; /* the length of its lists, once one has been seen */
 };
 
 bool results_are_json(const GString *bytes)
@@ -53,7 +53,8 @@ static int take_query(struct labels *labels, struct group *group, const char *na
     return r;
 }
 
-/* The queries may lie under "train" and "test", and those under the names of tracks or logics. */
+/* Walks nested objects: queries may be grouped under "train" and "test", and those under the names
+ * of tracks or logics. */
 static int take_groups(struct labels *labels, json_t *root, const char *path, struct error *error)
 {
     g_autoptr(GArray) groups = g_array_new(FALSE, FALSE, sizeof(struct group));

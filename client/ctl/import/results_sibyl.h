@@ -5,7 +5,7 @@
 
 bool results_are_json(const GString *bytes);
 
-/* `solvers` names them in the lists' order, with commas between, or is NULL. A limit of 0 is
- * Sibyl's own. */
+/* `solvers` has the solvers' names in the order of each list, joined by commas, or is NULL. If
+ * `limit_s` is 0, Sibyl's own limit of 1200 s is used. */
 int results_parse_sibyl(const char *path, const GString *text, const char *solvers, double limit_s,
                         struct results *results, struct error *error);

@@ -18,8 +18,8 @@ struct reader {
     size_t runs;
 
     GStringChunk *texts;
-    struct result_row tool; /* what all its runs share */
-    struct result_row row;  /* of the run that is open, if that has an input */
+    struct result_row tool; /* what all the file's runs share */
+    struct result_row row;  /* the open <run>; `input` is NULL outside one */
     bool has_status;
     const char *category;
 };
@@ -43,7 +43,7 @@ static void fail(struct reader *reader, int result)
     XML_StopParser(reader->parser, XML_FALSE);
 }
 
-/* Such as "1.5s", "900 s" or "15 min"; negative if it is no time. */
+/* Parses a time such as "1.5s", "900 s" or "15 min". Returns -1 for anything else. */
 static double seconds_in(const char *text)
 {
     char *unit;
@@ -54,8 +54,8 @@ static double seconds_in(const char *text)
     return value * (g_str_has_prefix(unit, "min") ? 60 : *unit == 'h' ? 3600 : 1);
 }
 
-/* A competition has a benchmark for each tool, and a run definition for each property. Elsewhere
- * the run definitions are the configurations. */
+/* Names the solver after BenchExec's benchmark and run definition. In SV-COMP a run definition is a
+ * property, so it is left out of the name. Elsewhere it is a configuration of the tool. */
 static void take_tool(struct reader *reader, const char **attributes)
 {
     const char *benchmark = attribute(attributes, "benchmarkname");
@@ -96,7 +96,7 @@ static enum verdict verdict_in(const char *text)
                                                                     : VERDICT_UNKNOWN;
 }
 
-/* An answer counts as the tool gave it, whatever a validator made of its witness. */
+/* An answer counts as the tool gave it, even if a validator rejected its witness. */
 static enum run_status status_in(const char *text)
 {
     const char *inner = strchr(text, '(');

@@ -5,6 +5,6 @@
 
 bool results_are_xml(const GString *bytes);
 
-/* Runs without a result are passed over. `path` is for messages. */
+/* Runs without a result are skipped. `path` is only for messages. */
 int results_parse_xml(const char *path, const GString *bytes, struct results *results,
                       struct error *error);

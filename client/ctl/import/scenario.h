@@ -1,4 +1,4 @@
-/* An ASlib scenario's description.txt. */
+/* Reads the description.txt of an ASlib scenario. */
 #pragma once
 
 #include "config/schema.h"
@@ -8,7 +8,7 @@ struct scenario {
     double limit_s;
     const char *measure; /* the column that holds the times */
     GPtrArray *steps;    /* the names of the default feature steps, and of all that they require */
-    GHashTable *barred;  /* the features, in lower case, that need some other step */
+    GHashTable *barred;  /* features to leave out, in lower case: other steps provide them */
     GPtrArray *memory;
 };
 

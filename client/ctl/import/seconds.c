@@ -31,22 +31,24 @@ static struct spelling spelling_of(const char *text)
     return (struct spelling){.decimal_mark = (char)(other_mark(mark) ? mark : 0)};
 }
 
-struct survey {
+/* What the file's times show about its decimal mark. */
+struct evidence {
     const struct sheet_column *columns;
     size_t count;
     char separator;
-    bool point, comma; /* is shown to be decimal */
+    bool point, comma; /* some time shows that this mark is decimal */
     bool has_comma;
 };
 
-static void note_decimal(struct survey *survey, char mark)
+static void note_decimal(struct evidence *evidence, char mark)
 {
-    survey->point |= mark == '.';
-    survey->comma |= mark == ',';
+    evidence->point |= mark == '.';
+    evidence->comma |= mark == ',';
 }
 
-/* No run takes many times its limit. Under a limit of 60, 1.200 is 1.2; over a run of 35, 1200. */
-static void compare_with_limit(struct survey *survey, const char *time, const char *limit)
+/* Settles an ambiguous number by the rule that no run takes many times its limit. With a limit of
+ * 60, a time of 1.200 means 1.2. With a time of 35, a limit of 1.200 means 1200. */
+static void compare_with_limit(struct evidence *evidence, const char *time, const char *limit)
 {
     struct spelling of_time = spelling_of(time), of_limit = spelling_of(limit);
     if (of_time.ambiguous == of_limit.ambiguous)
@@ -57,37 +59,38 @@ static void compare_with_limit(struct survey *survey, const char *time, const ch
     if (seconds_read(other_mark(mark), "", time, 0, &longest_s, &ignored) == 0 &&
         seconds_read(mark, "", limit, 0, &least_limit_s, &ignored) == 0 &&
         longest_s > MOST_OVERRUN * least_limit_s)
-        note_decimal(survey, (char)(of_time.ambiguous ? mark : other_mark(mark)));
+        note_decimal(evidence, (char)(of_time.ambiguous ? mark : other_mark(mark)));
 }
 
-static int survey_row(const char *const *cells, char separator, void *data, struct error *error)
+static int gather_evidence(const char *const *cells, char separator, void *data,
+                           struct error *error)
 {
     (void)error;
-    struct survey *survey = data;
+    struct evidence *evidence = data;
     const char *first[] = {[SHEET_TIME] = "", [SHEET_TIME_LIMIT] = ""};
-    survey->separator = separator;
-    for (size_t c = 0; c < survey->count; c++) {
-        enum sheet_content content = survey->columns[c].content;
+    evidence->separator = separator;
+    for (size_t c = 0; c < evidence->count; c++) {
+        enum sheet_content content = evidence->columns[c].content;
         if (content == SHEET_TEXT)
             continue;
         first[content] = *first[content] ? first[content] : cells[c];
         struct spelling spelling = spelling_of(cells[c]);
-        survey->has_comma |= spelling.group_mark == ',';
-        note_decimal(survey, spelling.decimal_mark);
+        evidence->has_comma |= spelling.group_mark == ',';
+        note_decimal(evidence, spelling.decimal_mark);
         if (!spelling.ambiguous)
-            note_decimal(survey, other_mark(spelling.group_mark));
+            note_decimal(evidence, other_mark(spelling.group_mark));
     }
-    compare_with_limit(survey, first[SHEET_TIME], first[SHEET_TIME_LIMIT]);
+    compare_with_limit(evidence, first[SHEET_TIME], first[SHEET_TIME_LIMIT]);
     return 0;
 }
 
 int seconds_find_mark(const char *path, const GString *text, const struct sheet_column *columns,
                       size_t count, char *decimal_mark, struct error *error)
 {
-    struct survey survey = {columns, .count = count};
-    int r = sheet_read(path, text, columns, count, survey_row, &survey, error);
-    survey.point |= survey.separator == ',' && !survey.comma && !survey.has_comma;
-    *decimal_mark = (char)(survey.point == survey.comma ? 0 : survey.point ? '.' : ',');
+    struct evidence evidence = {columns, .count = count};
+    int r = sheet_read(path, text, columns, count, gather_evidence, &evidence, error);
+    evidence.point |= evidence.separator == ',' && !evidence.comma && !evidence.has_comma;
+    *decimal_mark = (char)(evidence.point == evidence.comma ? 0 : evidence.point ? '.' : ',');
     return r;
 }
 

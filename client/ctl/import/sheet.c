@@ -19,9 +19,9 @@ struct reader {
 
     char separator;
     size_t line, row_line;
-    size_t row_bytes; /* read so far of the row that is open */
+    size_t row_bytes; /* bytes read so far of the current row */
     GPtrArray *row;
-    int *places;        /* of each column in a row, or -1 */
+    int *places;        /* each column's index in a row, or -1 */
     const char **names; /* its name or its alias, as the header has it */
     size_t width;       /* of the header; 0 until it is found */
     size_t rows;
@@ -36,7 +36,7 @@ static void on_cell(void *bytes, size_t length, void *data)
 {
     struct reader *reader = data;
     GString *cell = g_string_new_len(bytes, (gssize)length);
-    g_string_replace(cell, BYTE_ORDER_MARK, "", 0); /* of files joined by cat */
+    g_string_replace(cell, BYTE_ORDER_MARK, "", 0); /* left by joining files with cat */
     g_string_replace(cell, NO_BREAK_SPACE, " ", 0);
     if (*cell->str == '\'' && looks_like_formula(cell->str))
         g_string_erase(cell, 0, 1);

@@ -1,4 +1,5 @@
-/* The rows of a CSV file under its header, whichever separator it has and whatever stands above. */
+/* Reads a CSV file as a spreadsheet or a person may have saved it. The separator may be a comma, a
+ * semicolon, a tab or |, and title lines may come before the header. */
 #pragma once
 
 #include "base/error.h"
@@ -9,19 +10,19 @@
 enum sheet_content { SHEET_TEXT, SHEET_TIME, SHEET_TIME_LIMIT };
 
 struct sheet_column {
-    const char *name; /* matches a heading in either letter case, with spaces or - for _ */
+    const char *name; /* a heading may differ in case, and have a space or - for _ */
     bool required;
     const char *alias; /* another name for it, or NULL */
-    bool filled;       /* in every row */
+    bool filled;       /* no row may leave it empty */
     enum sheet_content content;
 };
 
-/* `cells` has one trimmed text for each column, empty where the file lacks it. */
+/* `cells` has one trimmed string for each column, which is empty if the file lacks that column. */
 typedef int (*sheet_visit)(const char *const *cells, char separator, void *data,
                            struct error *error);
 
-/* Visits the rows that are neither blank nor a repeat of the header, until one fails. Messages get
- * `path` and the line in front. There must be a row; without even a header, it fails with -ENOMSG.
- */
+/* Calls `visit` for each row until it fails, skipping blank rows and repeats of the header. Error
+ * messages get `path` and the line number in front. Fails with -ENOMSG if there is no header, and
+ * with -EINVAL if there are no rows. */
 int sheet_read(const char *path, const GString *text, const struct sheet_column *columns,
                size_t count, sheet_visit visit, void *data, struct error *error);

@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-/* Without --per-job. */
+/* The defaults, without --per-job. */
 enum { USUAL_MOST_TASKS = 1000, USUAL_PER_TASK = 10 };
 
 static const char SCRIPT[] =
@@ -46,7 +46,8 @@ static void append_word(GString *out, const char *word)
     g_string_append_printf(out, " %s", quoted);
 }
 
-/* A C task is also made of files that its path does not name. */
+/* Appends what identifies an input: its path, size and time. A C task also depends on other files,
+ * such as headers, so it adds a hash of the preprocessed text. */
 static void describe_input(struct cli *cli, const char *path, GString *out)
 {
     struct stat file = {0};
@@ -199,7 +200,7 @@ bool job_array_write(const struct job_array *array, struct cli *cli)
     return written && write_file(cli, path, script);
 }
 
-/* Renamed first, so that an interruption cannot leave half of it to be resumed. */
+/* The folder is renamed first, so that an interruption cannot leave half of it to be resumed. */
 void job_array_remove(const struct job_array *array)
 {
     g_autofree char *old = g_strdup_printf("%s.%u", array->folder, g_random_int());

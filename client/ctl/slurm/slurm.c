@@ -28,7 +28,8 @@ struct submission {
     size_t printed, merged;
 };
 
-/* By the jobs' name and not their ids, which an interrupted client may never have heard. */
+/* Marks the tasks that Slurm has queued. Jobs are found by name, since an interrupted client may
+ * never have learned their ids. */
 static bool look_at_queue(struct submission *s)
 {
     g_auto(GStrv) lines = slurm_queued(s->cli, s->array.name);
@@ -94,7 +95,8 @@ static void give_up(struct submission *s, size_t task)
     s->tasks[task].progress = GIVEN_UP;
 }
 
-/* As sbatch takes them, such as 0-7,9. */
+/* Lists the tasks to submit, as ranges for sbatch such as 0-7,9-9. Gives up on a task that has
+ * failed too often. */
 static GString *take_unqueued(struct submission *s)
 {
     GString *list = g_string_new(NULL);
@@ -116,7 +118,8 @@ static bool submit_missing(struct submission *s)
     return !list->len || slurm_submit(s->cli, s->array.name, s->array.folder, list->str);
 }
 
-/* The queue comes first: a job that has left it has either finished or failed. */
+/* Polls until every task is done. The queue is read before the results, so a job that is in neither
+ * has failed. */
 static void follow(struct submission *s)
 {
     for (gulong pause_ms = 200; look_at_queue(s) && merge_finished(s) && submit_missing(s);) {

@@ -3,5 +3,6 @@
 
 #include "client/ctl/cli.h"
 
-/* The same command goes on where an interrupted one has stopped. */
+/* Submits the jobs, waits for them and prints their output. `words` is the vselctl command for each
+ * job, without the inputs. Running an interrupted command again resumes it. */
 void slurm_run(struct cli *cli, const GPtrArray *words);

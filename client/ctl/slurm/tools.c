@@ -2,8 +2,8 @@
 
 enum { DAEMON_MIB = 512 };
 
-/* SQUEUE_PARTITION and its like would hide our jobs, and SBATCH_WAIT would hold up the results. The
- * clusters are given as an option. */
+/* The environment without SQUEUE_PARTITION and the like, which would hide our jobs, and without
+ * SBATCH_WAIT, which would hold up the results. */
 static char **tool_environment(void)
 {
     char **environment = g_get_environ();
@@ -14,7 +14,7 @@ static char **tool_environment(void)
     return environment;
 }
 
-/* Returns what it printed, or NULL after a failure. */
+/* Runs a command. Returns its output, or NULL after a failure. */
 static char *run_tool(struct cli *cli, GStrvBuilder *words)
 {
     g_auto(GStrv) command = g_strv_builder_end(words);
@@ -44,7 +44,8 @@ static bool is_long_option(const char *word, const char *name)
     return g_str_has_prefix(word, name) && strcspn(word, "=") == strlen(name);
 }
 
-/* Those that sbatch will choose from, in its order of precedence, or NULL. */
+/* The clusters that sbatch will choose from, or NULL. An option overrides the environment, as it
+ * does for sbatch. */
 static const char *clusters_of(const struct cli *cli)
 {
     char **sbatch = cli->options.slurm.sbatch;
@@ -71,7 +72,7 @@ static size_t setting_in(const char *config, const char *pattern)
     return g_ascii_strtoull(digits, NULL, 10);
 }
 
-/* scontrol takes one cluster at a time, so for "all" the local one must stand. */
+/* scontrol can ask only one cluster at a time, so for "all" it asks the local one. */
 static size_t most_tasks_on(struct cli *cli, const char *cluster)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
@@ -115,7 +116,8 @@ char **slurm_queued(struct cli *cli, const char *name)
     return listed ? g_strsplit(listed, "\n", -1) : NULL;
 }
 
-/* sbatch refuses two ways of asking for memory. The environment's way gives way to an option. */
+/* Whether the user's --sbatch options set the memory; sbatch refuses a second such option. The
+ * environment does not matter, since an option overrides it. */
 static bool asks_for_memory(const struct cli *cli)
 {
     char **sbatch = cli->options.slurm.sbatch;
