@@ -1,4 +1,4 @@
-/* Also the command `cancel`. */
+/* This file also has the command `cancel`. */
 #include "client/ctl/activity.h"
 
 #include "client/ctl/commands.h"
@@ -44,9 +44,9 @@ static void show(const Vsel__Status *status)
     bool is_screen = ioctl(STDOUT_FILENO, TIOCGWINSZ, &screen) == 0;
     size_t room = screen.ws_row > OTHER_LINES ? (size_t)screen.ws_row - OTHER_LINES : SIZE_MAX;
     g_autoptr(GString) out = g_string_new(is_screen ? CLEAR_SCREEN : "");
-    g_string_append_printf(out, "%u of %u cores busy; %u running, %u waiting%s\n\n",
+    g_string_append_printf(out, "%u of %u cores busy; requests: %u running, %u waiting%s\n\n",
                            status->busy_cores, status->cores, status->running, status->waiting,
-                           status->n_problems ? "; `vselctl status` has a problem to tell" : "");
+                           status->n_problems ? "; there is a problem, see `vselctl status`" : "");
     describe(status->requests, MIN(status->n_requests, room), out);
     print_flush(out);
 }
@@ -68,18 +68,20 @@ void activity_watch(struct cli *cli)
 
 void command_cancel(struct cli *cli)
 {
+    const struct cancel_options *options = &cli->options.cancel;
     Vsel__Revoke revoke = VSEL__REVOKE__INIT;
     revoke.n_requests = cli_count(cli->arguments);
     g_autofree uint64_t *numbers = revoke.requests = g_new(uint64_t, revoke.n_requests + 1);
-    revoke.all = cli->all;
-    revoke.label = cli->label;
+    revoke.all = options->all;
+    revoke.label = options->label;
     for (size_t i = 0; i < revoke.n_requests; i++)
         if (!g_ascii_string_to_unsigned(cli->arguments[i], 10, 1, G_MAXUINT64, &numbers[i], NULL))
             cli_fail(cli, EXIT_BAD_INPUT,
                      "%s is not the number of a request; `vselctl status` lists them",
                      cli->arguments[i]);
-    if ((revoke.n_requests > 0) + (cli->all != 0) + (cli->label != NULL) != 1)
-        cli_fail(cli, EXIT_BAD_INPUT, "cancel takes the numbers of requests, or --label, or --all");
+    if ((revoke.n_requests > 0) + (options->all != 0) + (options->label != NULL) != 1)
+        cli_fail(cli, EXIT_BAD_INPUT,
+                 "cancel takes exactly one of: request numbers, --label, --all");
 
     g_autoptr(GPtrArray) replies = NULL;
     if (cli->status || !cli_ask(cli, FRAME_REQUEST(REVOKE, revoke, &revoke), NULL, &replies))

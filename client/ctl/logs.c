@@ -1,4 +1,4 @@
-/* merge and drop. */
+/* The commands merge and drop. */
 #include "client/ctl/logs.h"
 
 #include "base/paths.h"
@@ -10,7 +10,8 @@
 
 enum { BUSY_MS = 5000 };
 
-/* Through SQLite, so that it is one snapshot with all that has been committed. */
+/* Reads the database through SQLite, not as a file, to get one snapshot with everything that has
+ * been committed. */
 static int read_image(sqlite3 *db, uint64_t max_bytes, GString *image, struct error *error)
 {
     sqlite3_int64 bytes = -1;
@@ -67,11 +68,11 @@ void command_merge(struct cli *cli)
 void command_drop(struct cli *cli)
 {
     g_autoptr(GPtrArray) replies = NULL;
-    if (!cli_ask(cli, FRAME_REQUEST(DROP, drop, cli->dataset), NULL, &replies))
+    if (!cli_ask(cli, FRAME_REQUEST(DROP, drop, cli->options.data.dataset), NULL, &replies))
         return;
     if (cli->json)
         print_replies(replies, true, NULL);
     else
-        print_text("Dropped %s, with %u inputs.\n", cli->dataset,
+        print_text("Dropped %s, with %u inputs.\n", cli->options.data.dataset,
                    ((Vsel__Reply *)replies->pdata[0])->dataset->inputs);
 }

@@ -2,6 +2,7 @@
 
 #include "client/ctl/meter.h"
 
+#include <math.h>
 #include <stdio.h>
 
 enum { JSON_DIGITS = 9 };
@@ -12,7 +13,7 @@ json_t *json_of_text(const char *text)
     return json_string(valid);
 }
 
-/* The schema has no message that contains itself, so the depth here is fixed. */
+/* No message in vsel.proto contains itself, so this recursion is bounded. */
 /* NOLINTBEGIN(misc-no-recursion) */
 static json_t *json_of_item(ProtobufCType type, const void *items, size_t i)
 {
@@ -78,6 +79,33 @@ void print_plain(GString *out, const char *text, size_t length)
     }
 }
 
+void print_wrapped(GString *out, int indent, int later_indent, const char *text)
+{
+    g_auto(GStrv) words = g_strsplit_set(text, " \t\r\n", -1);
+    size_t width = 0; /* of the current line */
+    for (char **word = words; *word; word++) {
+        size_t length = strlen(*word);
+        if (!length)
+            continue;
+        if (width && width + 1 + length > PRINT_WIDTH) {
+            g_string_append_c(out, '\n');
+            width = 0;
+            indent = later_indent;
+        }
+        int gap = width ? 1 : indent;
+        g_string_append_printf(out, "%*s%s", gap, "", *word);
+        width += (size_t)gap + length;
+    }
+    if (width)
+        g_string_append_c(out, '\n');
+}
+
+void print_saving(GString *out, double saving)
+{
+    double percent = fabs(100 * saving);
+    g_string_append_printf(out, "%.*f%% %s", percent < 10, percent, saving < 0 ? "more" : "less");
+}
+
 void print_flush(GString *out)
 {
     if (!out->len)
@@ -111,7 +139,7 @@ static char *cell_text(const json_t *value, int decimals)
     return g_strdelimit(g_strdup(text), "\n\t", '?');
 }
 
-/* Numbers are set flush right. The last column is not padded, so it may be long. */
+/* Numbers are aligned to the right. The last column is not padded, so it may hold long text. */
 void print_table(GString *out, const json_t *rows, const struct column *columns)
 {
     size_t count = 0;
@@ -148,7 +176,7 @@ void print_replies(const GPtrArray *replies, bool json, const struct column *col
     g_autoptr(GString) out = g_string_new(NULL);
     json_t *rows = json_array();
     for (size_t i = 0; i < replies->len; i++) {
-        /* Whichever message the body is, it lies in the same place. */
+        /* The possible bodies share a union, so `done` points to whichever this reply has. */
         json_t *row = json_of_message(((const Vsel__Reply *)replies->pdata[i])->done);
         if (json)
             print_json(out, row);

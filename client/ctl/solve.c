@@ -1,10 +1,11 @@
-/* solve, verify and collect: the commands that run solvers and print checks. */
+/* The commands solve, verify and collect, which run solvers and print a result for each check. */
 #include "base/clock.h"
 #include "base/outcome.h"
 #include "client/ctl/batch.h"
 #include "client/ctl/c/witness.h"
 #include "client/ctl/commands.h"
 #include "client/ctl/print.h"
+#include "client/ctl/reason.h"
 #include "client/lib/caller.h"
 
 struct solving {
@@ -23,7 +24,7 @@ static Vsel__Request *ask_solve(struct batch *batch, size_t index)
     return &solving->request;
 }
 
-/* The files of one folder are taken to be of one family. */
+/* The files of one folder count as one family of inputs. */
 static Vsel__Request *ask_collect(struct batch *batch, size_t index)
 {
     struct solving *solving = batch->data;
@@ -52,7 +53,8 @@ static void show_json(const char *path, const Vsel__Check *check, const char *ou
     print_json(out, line);
 }
 
-/* The transcript, with the verdict's line saying more. */
+/* Prints the solver's output, with the bare verdict replaced by a line such as "a.smt2: sat (z3,
+ * 0.03 s)". */
 static void show_text(const char *path, const Vsel__Check *check, const GString *transcript,
                       GString *out)
 {
@@ -63,13 +65,17 @@ static void show_text(const char *path, const Vsel__Check *check, const GString 
     g_autoptr(GString) line = g_string_new(NULL);
     g_string_printf(line, "%s: %s (%s%s", path, check->verdict, check->property,
                     *check->property ? "; " : "");
-    if (*check->solver)
+    if (*check->solver) {
         g_string_append_printf(line, "%s, %s)\n", check->agreed, time);
-    else
-        g_string_append_printf(line, "%s)\n", check->reason);
+    } else {
+        g_autoptr(GString) details = g_string_new(NULL);
+        g_autofree char *headline = reason_lay_out(check, details);
+        g_string_append_printf(line, "%s)\n%s", headline, details->str);
+    }
     if (check->vacuous)
         g_string_append_printf(
-            line, "%s: the proof is vacuous: the assumptions cut off every run\n", path);
+            line, "%s: the proof is vacuous: no execution satisfies the program's assumptions\n",
+            path);
     if (check->violated_line)
         g_string_append_printf(
             line, "%s:%u: %s is violated here\n", check->violated_file, check->violated_line,
@@ -86,10 +92,10 @@ static void save_witness(struct batch *batch, const Vsel__Check *check)
     if (!cli->channel.witness->len && *check->solver)
         cli_fail(cli, 0, "no witness was written: %s",
                  check->n_parts > 1 && g_str_equal(check->verdict, "true")
-                     ? "the task was proved in parts"
+                     ? "the proof was split into several parts"
                      : "the verifier gave none");
-    if (cli->channel.witness->len &&
-        witness_save(cli->witness, cli->channel.witness->str, &batch->program, check, &error) < 0)
+    if (cli->channel.witness->len && witness_save(cli->options.c.witness, cli->channel.witness->str,
+                                                  &batch->program, check, &error) < 0)
         cli_fail(cli, EXIT_BAD_INPUT, "%s", error.message);
 }
 
@@ -105,7 +111,7 @@ static void show(struct batch *batch, const char *path, const Vsel__Reply *reply
         return;
     int verdict = MAX(verdict_parse(reply->check->verdict), VERDICT_UNKNOWN);
     solving->counts[verdict]++;
-    /* To a collection, a violation or a lack of a verdict is a result like any other. */
+    /* For collect, unknown and false are ordinary results, and leave the exit status alone. */
     if (!solving->collecting || (verdict != VERDICT_UNKNOWN && verdict != VERDICT_FALSE))
         cli_raise(cli, statuses[verdict]);
     g_autofree char *reproducer = NULL;
@@ -113,10 +119,11 @@ static void show(struct batch *batch, const char *path, const Vsel__Reply *reply
     if (caller_note(&solving->caller, &cli->channel, reply->check, &reproducer, &error) < 0)
         cli_fail(cli, EXIT_BAD_INPUT, "%s", error.message);
     if (reproducer)
-        cli_fail(cli, EXIT_CONFLICT, "%s: the query of the conflict is in %s", path, reproducer);
-    if (cli->witness)
+        cli_fail(cli, EXIT_CONFLICT, "%s: a query that reproduces the conflict is in %s", path,
+                 reproducer);
+    if (cli->options.c.witness)
         save_witness(batch, reply->check);
-    if (solving->collecting && *reply->check->property) /* a counterexample is of no use there */
+    if (solving->collecting && *reply->check->property) /* collect prints no counterexample */
         g_string_truncate(
             cli->channel.transcript,
             MIN(strcspn(cli->channel.transcript->str, "\n") + 1, cli->channel.transcript->len));
@@ -167,28 +174,30 @@ static void run(struct cli *cli, struct solving *solving)
                           show,
                           .show_failure = show_failure};
     struct error error;
-    if (cli->witness && witness_check_path(cli->witness, &error) < 0)
+    if (cli->options.c.witness && witness_check_path(cli->options.c.witness, &error) < 0)
         cli_fail(cli, EXIT_BAD_INPUT, "%s", error.message);
-    else if (cli->witness &&
+    else if (cli->options.c.witness &&
              (paths->len > 1 || g_strv_contains((const char *const *)cli->arguments, "-")))
         cli_fail(cli, EXIT_BAD_INPUT, "--witness is for one task, in a file");
-    else if (batch_run(&batch) && !cli->json && !cli->no_summary && paths->len > 1)
+    else if (batch_run(&batch) && !cli->json && !cli->options.run.no_summary && paths->len > 1)
         print_summary(solving, paths->len, clock_now_s() - started_s);
     g_free(solving->family);
 }
 
 void command_solve(struct cli *cli)
 {
-    struct solving solving = {
-        .caller = {.solve = VSEL__SOLVE__INIT, .record = cli->record, .replay = cli->replay}};
+    const struct run_options *options = &cli->options.run;
+    struct solving solving = {.caller = {.solve = VSEL__SOLVE__INIT,
+                                         .record = options->record,
+                                         .replay = options->replay}};
     Vsel__Solve *solve = &solving.caller.solve;
-    solve->timeout_s = cli->timeout_s;
-    solve->solver = cli->solver;
-    solve->cores = (uint32_t)cli->cores;
-    solve->memory_mib = (uint32_t)cli->memory_mib;
-    solve->label = cli->label;
-    solve->cross_check = cli->cross_check;
-    solve->no_cache = cli->no_cache;
+    solve->timeout_s = options->timeout_s;
+    solve->solver = options->solver;
+    solve->cores = (uint32_t)options->cores;
+    solve->memory_mib = (uint32_t)options->memory_mib;
+    solve->label = options->label;
+    solve->cross_check = options->cross_check;
+    solve->no_cache = options->no_cache;
     solving.request = *FRAME_REQUEST(SOLVE, solve, solve);
     struct error error;
     solving.caller.without_winners = cli->takes == TAKES_TASKS;
@@ -205,14 +214,15 @@ void command_solve(struct cli *cli)
 
 void command_collect(struct cli *cli)
 {
+    const struct options *options = &cli->options;
     struct solving solving = {.collecting = true, .collect = VSEL__COLLECT__INIT};
-    solving.collect.dataset = cli->dataset;
-    solving.collect.timeout_s = cli->timeout_s;
-    solving.collect.memory_mib = (uint32_t)cli->memory_mib;
-    solving.collect.solver = cli->solver;
-    solving.collect.grid = (uint32_t)cli->grid;
-    solving.collect.again = cli->again;
-    solving.collect.seed = (uint32_t)cli->seed;
+    solving.collect.dataset = options->collect.dataset;
+    solving.collect.timeout_s = options->run.timeout_s;
+    solving.collect.memory_mib = (uint32_t)options->run.memory_mib;
+    solving.collect.solver = options->run.solver;
+    solving.collect.grid = (uint32_t)options->collect.grid;
+    solving.collect.again = options->collect.again;
+    solving.collect.seed = (uint32_t)options->collect.seed;
     solving.request = *FRAME_REQUEST(COLLECT, collect, &solving.collect);
     run(cli, &solving);
 }

@@ -1,4 +1,5 @@
-/* import: results from elsewhere, with the inputs that they are about. */
+/* The command import. It reads results that were measured elsewhere, and sends them to the daemon
+ * with the inputs that they are about. */
 #include "base/log.h"
 #include "client/ctl/batch.h"
 #include "client/ctl/commands.h"
@@ -17,7 +18,7 @@
 enum { ROWS_AT_ONCE = 256 };
 
 struct importing {
-    struct results results, rows; /* of inputs that are files, and of tables */
+    struct results results, rows; /* for inputs that are files, and for those of ASlib */
     Vsel__Request request;
 };
 
@@ -41,15 +42,16 @@ static const char *property_of(const struct batch *batch, size_t index)
 
 static char *inputs_folder(const struct cli *cli)
 {
-    if (cli->inputs)
-        return g_strdup(cli->inputs);
+    if (cli->options.import.inputs)
+        return g_strdup(cli->options.import.inputs);
     g_autofree char *beside = g_path_get_dirname(cli->arguments[0]);
     g_autofree char *queries = g_build_filename(beside, "queries", NULL);
     return g_strdup(g_file_test(queries, G_FILE_TEST_IS_DIR) ? queries : beside);
 }
 
-/* BenchExec names a task from where it ran, as in ../sv-benchmarks/c/loops/a.yml. So a task is also
- * looked for without the first folders of its name, though never without the last, its family. */
+/* BenchExec names a task relative to where it ran, as in ../sv-benchmarks/c/loops/a.yml. So leading
+ * folders are dropped one by one until the task is found. The last folder always stays, since it
+ * names the family. */
 static char *find_input(const char *folder, const struct result_input *input)
 {
     const char *name = input->message->name;
@@ -66,7 +68,8 @@ static char *find_input(const char *folder, const struct result_input *input)
     return found ? found : g_steal_pointer(&path);
 }
 
-/* A wrong folder is one mistake, and gets one message. */
+/* Returns the path of each input, or NULL if any is missing. That gets a single message, since the
+ * cause is usually one wrong folder. */
 static GPtrArray *find_inputs(struct cli *cli, const GPtrArray *inputs)
 {
     g_autofree char *folder = inputs_folder(cli);
@@ -82,8 +85,8 @@ static GPtrArray *find_inputs(struct cli *cli, const GPtrArray *inputs)
     if (!missing)
         return g_steal_pointer(&paths);
     cli_fail(cli, EXIT_BAD_INPUT,
-             "%zu of the %u inputs are missing, such as %s; --inputs names their folder", missing,
-             inputs->len, first_missing);
+             "%zu of the %u inputs are missing, such as %s; name their folder with --inputs",
+             missing, inputs->len, first_missing);
     return NULL;
 }
 
@@ -95,7 +98,7 @@ static void commit(struct cli *cli)
                                             {"conflicts", "conflicts", 0},
                                             {0}};
     Vsel__ImportCommit message = VSEL__IMPORT_COMMIT__INIT;
-    message.dataset = cli->dataset;
+    message.dataset = cli->options.import.dataset;
     g_autoptr(GPtrArray) replies = NULL;
     if (cli_ask(cli, FRAME_REQUEST(IMPORT_COMMIT, import_commit, &message), NULL, &replies))
         print_replies(replies, cli->json, columns);
@@ -108,12 +111,12 @@ static int read_csv(const struct cli *cli, const char *path, const GString *text
     if (r != -ENOMSG)
         return r;
     struct error first = *error;
-    double limit_s = cli->timeout_s;
+    double limit_s = cli->options.import.timeout_s;
     r = results_parse_machsmt(path, text, &limit_s, results, error);
     if (r == -ENOMSG)
-        error_describe(error, "%s (nor has it MachSMT's benchmark, solver and score)",
+        error_describe(error, "%s (it also lacks MachSMT's columns: benchmark, solver and score)",
                        first.message);
-    if (r == 0 && cli->timeout_s == 0)
+    if (r == 0 && cli->options.import.timeout_s == 0)
         log_line("%s: its scores show a time limit of %g s; --timeout overrides that", path,
                  limit_s);
     return r;
@@ -132,8 +135,8 @@ static int read_results(const struct cli *cli, const char *path, struct importin
     if (results_are_xml(bytes))
         return results_parse_xml(path, bytes, &importing->results, error);
     if (results_are_json(bytes))
-        return results_parse_sibyl(path, bytes, cli->solvers, cli->timeout_s, &importing->results,
-                                   error);
+        return results_parse_sibyl(path, bytes, cli->options.import.solvers,
+                                   cli->options.import.timeout_s, &importing->results, error);
     return read_csv(cli, path, bytes, &importing->results, error);
 }
 
@@ -144,7 +147,7 @@ static void send_rows(struct cli *cli, const GPtrArray *rows)
     for (uint32_t sent = 0, done = 0; r == 0 && done < (cli->status ? sent : rows->len);) {
         if (!cli->status && sent < rows->len && sent - done < ROWS_AT_ONCE) {
             Vsel__ImportInput *message = ((struct result_input *)rows->pdata[sent++])->message;
-            message->row->dataset = cli->dataset;
+            message->row->dataset = cli->options.import.dataset;
             r = channel_send(&cli->channel, sent, FRAME_REQUEST(IMPORT_ROW, import_row, message),
                              &error);
             continue;

@@ -28,7 +28,8 @@ struct submission {
     size_t printed, merged;
 };
 
-/* By the jobs' name and not their ids, which an interrupted client may never have heard. */
+/* Marks the tasks that Slurm has queued. Jobs are found by name, since an interrupted client may
+ * never have learned their ids. */
 static bool look_at_queue(struct submission *s)
 {
     g_auto(GStrv) lines = slurm_queued(s->cli, s->array.name);
@@ -94,7 +95,8 @@ static void give_up(struct submission *s, size_t task)
     s->tasks[task].progress = GIVEN_UP;
 }
 
-/* As sbatch takes them, such as 0-7,9. */
+/* Lists the tasks to submit, as ranges for sbatch such as 0-7,9-9. Gives up on a task that has
+ * failed too often. */
 static GString *take_unqueued(struct submission *s)
 {
     GString *list = g_string_new(NULL);
@@ -116,7 +118,8 @@ static bool submit_missing(struct submission *s)
     return !list->len || slurm_submit(s->cli, s->array.name, s->array.folder, list->str);
 }
 
-/* The queue comes first: a job that has left it has either finished or failed. */
+/* Polls until every task is done. The queue is read before the results, so a job that is in neither
+ * has failed. */
 static void follow(struct submission *s)
 {
     for (gulong pause_ms = 200; look_at_queue(s) && merge_finished(s) && submit_missing(s);) {
@@ -155,8 +158,8 @@ static void run_array(struct submission *s)
     if (lock >= 0 && job_array_write(&s->array, cli)) {
         g_autofree char *cancel = slurm_cancel_command(cli, s->array.name);
         cli_fail(cli, 0,
-                 "%zu jobs named %s. They outlive this command; run it again to go on, or end them "
-                 "with `%s`",
+                 "%zu jobs named %s. They keep running if you interrupt this command. Run it again "
+                 "to resume, or cancel them with `%s`",
                  s->array.tasks, s->array.name, cancel);
         follow(s);
         meter_hide();
@@ -167,13 +170,14 @@ static void run_array(struct submission *s)
         close(lock);
 }
 
-void slurm_run(struct cli *cli)
+void slurm_run(struct cli *cli, const GPtrArray *words)
 {
-    bool records = cli->record || (cli->takes == TAKES_SCRIPTS && g_getenv("VSEL_RECORD"));
-    if (cli->link || cli->witness || records ||
+    const struct options *options = &cli->options;
+    bool records = options->run.record || (cli->takes == TAKES_SCRIPTS && g_getenv("VSEL_RECORD"));
+    if (options->c.link || options->c.witness || records ||
         g_strv_contains((const char *const *)cli->arguments, "-")) {
         cli_fail(cli, EXIT_BAD_INPUT,
-                 "--slurm does not go with standard input, --link, --witness or recording");
+                 "--slurm cannot be used with standard input, --link, --witness or --record");
         return;
     }
     g_autoptr(GPtrArray) paths = paths_of_inputs(cli);
@@ -183,8 +187,8 @@ void slurm_run(struct cli *cli)
     if (!most_tasks)
         return;
     struct submission s = {.cli = cli};
-    job_array_init(&s.array, cli, paths, most_tasks);
-    if (cli->per_job && s.array.per_task > (size_t)cli->per_job)
+    job_array_init(&s.array, cli, words, paths, most_tasks);
+    if (options->slurm.per_job && s.array.per_task > (size_t)options->slurm.per_job)
         cli_fail(cli, 0, "the cluster allows %zu jobs in an array, so each takes %zu inputs",
                  most_tasks, s.array.per_task);
     s.tasks = g_new0(struct task, s.array.tasks);

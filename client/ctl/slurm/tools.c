@@ -2,8 +2,8 @@
 
 enum { DAEMON_MIB = 512 };
 
-/* SQUEUE_PARTITION and its like would hide our jobs, and SBATCH_WAIT would hold up the results. The
- * clusters are given as an option. */
+/* The environment without SQUEUE_PARTITION and the like, which would hide our jobs, and without
+ * SBATCH_WAIT, which would hold up the results. */
 static char **tool_environment(void)
 {
     char **environment = g_get_environ();
@@ -14,7 +14,7 @@ static char **tool_environment(void)
     return environment;
 }
 
-/* Returns what it printed, or NULL after a failure. */
+/* Runs a command. Returns its output, or NULL after a failure. */
 static char *run_tool(struct cli *cli, GStrvBuilder *words)
 {
     g_auto(GStrv) command = g_strv_builder_end(words);
@@ -44,18 +44,20 @@ static bool is_long_option(const char *word, const char *name)
     return g_str_has_prefix(word, name) && strcspn(word, "=") == strlen(name);
 }
 
-/* Those that sbatch will choose from, in its order of precedence, or NULL. */
+/* The clusters that sbatch will choose from, or NULL. An option overrides the environment, as it
+ * does for sbatch. */
 static const char *clusters_of(const struct cli *cli)
 {
+    char **sbatch = cli->options.slurm.sbatch;
     const char *clusters = g_getenv("SLURM_CLUSTERS");
     if (!clusters)
         clusters = g_getenv("SBATCH_CLUSTERS");
-    for (size_t i = 0; i < cli_count(cli->sbatch); i++) {
-        const char *word = cli->sbatch[i], *equals = strchr(word, '=');
+    for (size_t i = 0; i < cli_count(sbatch); i++) {
+        const char *word = sbatch[i], *equals = strchr(word, '=');
         if (is_long_option(word, "--clusters") || is_long_option(word, "--cluster"))
-            clusters = equals ? equals + 1 : cli->sbatch[i + 1];
+            clusters = equals ? equals + 1 : sbatch[i + 1];
         else if (g_str_has_prefix(word, "-M"))
-            clusters = word[2] ? word + 2 : cli->sbatch[i + 1];
+            clusters = word[2] ? word + 2 : sbatch[i + 1];
     }
     return clusters && *clusters ? clusters : NULL;
 }
@@ -70,7 +72,7 @@ static size_t setting_in(const char *config, const char *pattern)
     return g_ascii_strtoull(digits, NULL, 10);
 }
 
-/* scontrol takes one cluster at a time, so for "all" the local one must stand. */
+/* scontrol can ask only one cluster at a time, so for "all" it asks the local one. */
 static size_t most_tasks_on(struct cli *cli, const char *cluster)
 {
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
@@ -114,29 +116,31 @@ char **slurm_queued(struct cli *cli, const char *name)
     return listed ? g_strsplit(listed, "\n", -1) : NULL;
 }
 
-/* sbatch refuses two ways of asking for memory. The environment's way gives way to an option. */
+/* Whether the user's --sbatch options set the memory; sbatch refuses a second such option. The
+ * environment does not matter, since an option overrides it. */
 static bool asks_for_memory(const struct cli *cli)
 {
-    for (size_t i = 0; i < cli_count(cli->sbatch); i++)
-        if (is_long_option(cli->sbatch[i], "--mem") ||
-            g_str_has_prefix(cli->sbatch[i], "--mem-per-"))
+    char **sbatch = cli->options.slurm.sbatch;
+    for (size_t i = 0; i < cli_count(sbatch); i++)
+        if (is_long_option(sbatch[i], "--mem") || g_str_has_prefix(sbatch[i], "--mem-per-"))
             return true;
     return false;
 }
 
 bool slurm_submit(struct cli *cli, const char *name, const char *folder, const char *indices)
 {
+    char **sbatch = cli->options.slurm.sbatch;
+    int cores = MAX(cli->options.run.cores, 1), memory_mib = cli->options.run.memory_mib;
     g_autoptr(GString) logs = g_string_new(folder);
     g_string_replace(logs, "%", "%%", 0);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add(words, "sbatch");
-    add_option(words, g_strdup_printf("--cpus-per-task=%d", MAX(cli->cores, 1)));
-    if (cli->memory_mib && !asks_for_memory(cli))
-        add_option(words,
-                   g_strdup_printf("--mem=%" G_GINT64_FORMAT "M",
-                                   (gint64)cli->memory_mib * MAX(cli->cores, 1) + DAEMON_MIB));
-    for (size_t i = 0; i < cli_count(cli->sbatch); i++)
-        g_strv_builder_add(words, cli->sbatch[i]);
+    add_option(words, g_strdup_printf("--cpus-per-task=%d", cores));
+    if (memory_mib && !asks_for_memory(cli))
+        add_option(words, g_strdup_printf("--mem=%" G_GINT64_FORMAT "M",
+                                          (gint64)memory_mib * cores + DAEMON_MIB));
+    for (size_t i = 0; i < cli_count(sbatch); i++)
+        g_strv_builder_add(words, sbatch[i]);
     g_strv_builder_add_many(words, "--job-name", name, "--array", indices, "--open-mode=append",
                             NULL);
     add_option(words, g_strdup_printf("--output=%s/%%a.log", logs->str));
