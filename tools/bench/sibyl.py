@@ -18,7 +18,7 @@ from tools.bench.pages import publish
 from tools.compare import DECIDED, are_opposed, seconds
 from tools.daemon import PROGRAMS, ROOT, Daemon, Json, Word
 
-PAGE = ROOT / "docs" / "sibyl.md"
+PAGE = ROOT / "docs" / "comparison.md"
 SAMPLE, MOST_NODES = 60, 20_000
 PEER_LOGICS = ("QF_LIA", "QF_BV", "QF_LRA", "QF_NRA", "QF_UF", "QF_IDL")
 FAITHFUL = "sibyl:loss=rank,size=no"

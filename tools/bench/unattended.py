@@ -10,10 +10,9 @@ from pathlib import Path
 from tools import compare, stream
 from tools.bench import competition, curve, selection
 from tools.bench.corpus import Corpus, read_rows
-from tools.bench.pages import publish
-from tools.daemon import ROOT, Daemon
+from tools.bench.pages import RESULTS, publish
+from tools.daemon import Daemon
 
-PAGE = ROOT / "docs" / "unattended.md"
 LEAST_RATIO = 0.7
 
 LIMIT_S = 1.0
@@ -63,8 +62,8 @@ def run_replay(corpus: Corpus, scratch: Path) -> bool:
         for scenario, runs in results.items()
     ]
     headings = "Stream | Never learning | Learning for a third | vsel | Informed | vsel to informed"
-    publish(PAGE, "replay", f"{headings} | Background CPU to serving", rows)
-    (PAGE.parent / "learning-curve.svg").write_text(curve.draw(results))
+    publish(RESULTS, "replay", f"{headings} | Background CPU to serving", rows)
+    (RESULTS.parent / "learning-curve.svg").write_text(curve.draw(results))
 
     bad = replay("bad")
     print(f"The bad model, forced in, served {[run.rollback_delay() for run in bad]} queries")
