@@ -1,86 +1,93 @@
-# The settings of vseld, with their defaults. Copy this file to ~/.config/vsel/vseld.yaml, or for the
-# system's daemon to /etc/vsel/vseld.yaml, and change what you need. Profiles in a folder solvers/
-# beside it are read too. SIGHUP reloads all of them.
+# The settings of vseld, with their defaults. To change them, copy this file to
+# ~/.config/vsel/vseld.yaml, or for the shared daemon to /etc/vsel/vseld.yaml. The daemon also reads
+# the solver profiles in the folder solvers/ beside that file. SIGHUP makes it read both again.
 
-# The most solvers that run at once. Default: the cores that the daemon may use.
+# The most solvers that run at once. The default is the number of cores that the daemon may use.
 #cores: 8
 
-# The memory of all solvers together. Default: three quarters of the machine's.
+# The memory of all solvers together. The default is three quarters of the machine's memory.
 #memory_mib: 12000
 
-# The memory of one run, with all its processes. Default: memory_mib.
+# The memory of one run of a solver, with all its processes. The default is memory_mib.
 #run_memory_mib: 4000
 
-# The longest that any request may take. 0 is no limit.
+# The longest that any request may take. 0 means no limit.
 timeout_s: 0
 
-# Stands in for the limit where a request has none: plans are made for this long, collect stops
-# here, and once one solver has given up, the others get this long at most. It is also a
-# request's first turn, when requests take turns at the memory.
+# The horizon stands in for the time limit of a request that has none. Plans are made for this long,
+# `vselctl collect` stops a run after this long, and once one solver has given up, the others get
+# at most this much longer. When requests must take turns because memory is short, this is also the
+# length of a request's first turn.
 horizon_s: 60
 
-# The most that the others get once the solver that a script was written for has given up, or once the
-# winner has failed to give the model or core that the script asks for.
+# The grace is the most time that the other solvers get in two cases: when the solver that a script
+# was written for has given up, and when the winner cannot give a model or core that was asked for.
 grace_s: 1
 
-# A daemon that was started on demand exits after this long without a client.
+# A daemon that a client has started exits after this long without a client.
 idle_exit_s: 600
 
-# How long SIGTERM lets unfinished requests go on. Default: 0, and 20 for the system's daemon.
+# How long unfinished requests may go on after SIGTERM. The default is 0 for your own daemon, and 20
+# for the shared one.
 #drain_s: 20
 
-# Who may submit, and who may also change models and data sets, and stop the daemon. Root and the
-# daemon's own user always may. Default: nobody else, and these for the system's daemon.
+# Members of submit_group may submit work. Members of admin_group may also change selectors and data
+# sets, and stop the daemon. Root and the daemon's own user may always do both. By default, your own
+# daemon has no groups, and the shared one has these.
 #submit_group: vsel
 #admin_group: vsel-admin
 
-# Whether solvers run in the sandbox. A daemon with one of those groups does not start without it.
+# Whether solvers run in the sandbox. A daemon that serves a group does not start without it.
 sandbox: true
 
-# What they may read beside the system's programs and their own installations, such as [/srv/cbmc].
+# Further paths that solvers may read in the sandbox, such as [/srv/cbmc]. They can always read the
+# system's programs and their own installations.
 sandbox_reads: []
 
-# Limits, each named in the message that refuses what is past it.
-max_input_mib: 1024
-max_nesting: 1000000
-max_output_mib: 256  # of one run
-max_processes: 256  # of one run, with their threads
-max_scratch_mib: 4096  # in the folder of one run
-max_queued: 1024  # unanswered inputs of one user
-max_connections: 1024  # of one user
+# Limits. When one is exceeded, the message names it.
+max_input_mib: 1024  # the size of one input
+max_nesting: 1000000  # the depth of a term
+max_output_mib: 256  # the output of one run
+max_processes: 256  # the processes and threads of one run
+max_scratch_mib: 4096  # the files in one run's folder
+max_queued: 1024  # the unanswered inputs of one user
+max_connections: 1024  # the connections of one user
 
-# The inputs and unread replies of one user. Default: three times max_input_mib, and max_output_mib.
+# The memory for one user's inputs and unread replies. The default is three times max_input_mib,
+# plus max_output_mib.
 #max_held_mib: 3328
 
-# The size of each user's cache of results. 0 turns it off.
+# The size of each user's cache of results. 0 turns the cache off.
 cache_mib: 64
 
-# How many solvers may be started beforehand, to wait for the next query. 0 turns that off.
+# How many solvers may be started in advance, to wait for the next query. 0 starts none.
 waiting_solvers: 8
 
-# Whether the daemon audits requests, explores and retrains by itself.
+# Whether the daemon learns by itself. If so, it audits some requests by running their other solvers
+# on idle cores, now and then tries a random solver in a race, and retrains its selectors.
 self_learning: true
 
-# The most CPU time that this may take, for each second that serving takes.
+# The most CPU time that self-learning may take for each second that serving requests takes.
 audit_cpu: 1
 
-# The text of the requests that wait for an audit. It is kept in memory only.
+# The memory for the text of requests that are waiting for an audit. That text is never put on disk.
 audit_spool_mib: 256
 
-# Whether a new solver or version is tried on queries with known answers.
+# Whether a new solver or version gets a self-test on queries with known answers.
 vet_solvers: true
 
-# The size of the log. Past it the least useful requests go, but never a data set.
+# The size of the log, which is the database of requests and runs. Near this size, the daemon
+# deletes the least useful requests, but never a data set.
 max_log_mib: 1000
 
-# Whether every verdict needs two solver programs that agree, as with --cross-check.
+# Whether every verdict needs two different solvers to agree, as with --cross-check.
 cross_check: false
 
-# Whether to read the profiles that come with vsel.
+# Whether to read the solver profiles that come with vsel.
 builtin_solvers: true
 
-# Solvers never to run, as shell patterns, such as [yices, "cvc5-*"].
+# Solvers or configurations that must never run, as shell patterns, such as [yices, "cvc5-*"].
 solvers_off: []
 
-# Untried profiles to switch on, such as [cpachecker, automizer].
+# Solvers to switch on although their profiles are untried, such as [cpachecker, automizer].
 solvers_on: []
