@@ -99,8 +99,13 @@ executable('vsel-supervise', supervise_sources, c_args: strict, include_director
 install_data('client/vsel-get-solvers', install_dir: get_option('bindir'), install_mode: 'rwxr-xr-x')
 configure_file(input: 'client/vsel-get-solvers', output: 'vsel-get-solvers', copy: true)
 
-install_data('CHANGELOG.md', install_dir: get_option('datadir') / 'doc/vsel')
-install_subdir('docs', install_dir: get_option('datadir') / 'doc/vsel', strip_directory: true)
+# The manual keeps the layout that it has here, so that its relative links work.
+docdir = get_option('datadir') / 'doc/vsel'
+install_data('README.md', 'CHANGELOG.md', install_dir: docdir, install_tag: 'doc')
+foreach folder : ['docs', 'examples']
+  install_subdir(folder, install_dir: docdir, exclude_directories: '__pycache__', install_tag: 'doc')
+endforeach
+
 install_data('integration/vsel_benchexec/vsel.py', install_dir: datadir / 'vsel_benchexec')
 
 if get_option('tests')
