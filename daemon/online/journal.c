@@ -65,6 +65,25 @@ void run_log_trim(const struct run_log *log)
     store_submit(log->context->store, trim, on_trimmed, g_memdup2(&trimming, sizeof trimming));
 }
 
+static int adopt_flags(struct database *db, void *config, struct error *error)
+{
+    (void)error;
+    record_adopt_flags(db, config);
+    return 0;
+}
+
+/* After a failure, the next start or reload tries again. */
+static void on_adopted(void *config, int result, const struct error *error)
+{
+    (void)result, (void)error;
+    config_unref(config);
+}
+
+void run_log_adopt_flags(const struct run_log *log)
+{
+    store_submit(log->context->store, adopt_flags, on_adopted, config_ref(log->context->config));
+}
+
 static int write_record(struct database *db, void *data, struct error *error)
 {
     return record_write(db, ((struct logging *)data)->record, error);

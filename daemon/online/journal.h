@@ -39,5 +39,8 @@ void journal_flush_now_and_then(struct journal *journal);
 /* Fills in what a record says about its input. Any thread. */
 void journal_describe(struct record *record, const struct report *report);
 
+/* As record_adopt_flags for the config in force, without waiting. */
+void run_log_adopt_flags(const struct run_log *log);
+
 /* Brings the log back within the setting max_log_mib, without waiting. */
 void run_log_trim(const struct run_log *log);

@@ -37,6 +37,7 @@ void online_start(struct online *online, struct store *store)
 {
     online->context.store = store;
     recovery_start(&online->recovery);
+    run_log_adopt_flags(&online->log);
     run_log_trim(&online->log);
     selftest_start(&online->selftests);
 }
@@ -53,6 +54,7 @@ void online_reload(struct online *online, struct config *config)
     conflicts_note_versions(&online->conflicts);
     abandon_learning(online);
     selftest_start(&online->selftests);
+    run_log_adopt_flags(&online->log);
     run_log_trim(&online->log);
     recovery_report(&online->recovery);
 }

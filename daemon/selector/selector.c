@@ -70,6 +70,7 @@ int selector_column(const struct selector *selector, const Stored__Part *part,
 bool selector_distrusts(const struct selector *selector, const Stored__Part *part,
                         struct configuration_id id)
 {
+    id.flags = NULL; /* other flags are no reason to trust it again */
     return find_solver(selector, part->unsound, part->n_unsound, id) >= 0;
 }
 

@@ -270,9 +270,9 @@ void session_halt(struct session *session)
 
 void session_resume(struct session *session)
 {
-    if (session->flow != FLOW_PAUSE)
+    if (session->flow == FLOW_GO)
         return;
-    session->flow = FLOW_GO;
+    session->flow = session->flow == FLOW_PAUSE ? FLOW_GO : FLOW_HALT;
     if (session->phase == SESSION_WAITING)
         run(session);
 }

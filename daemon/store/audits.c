@@ -19,7 +19,8 @@ void audits_write(struct database *db, const struct audit *audit)
     g_autoptr(GString) eligible = g_string_new(NULL);
     for (size_t i = 0; i < audit->eligible->len; i++) {
         struct configuration_id id = g_array_index(audit->eligible, struct configuration_id, i);
-        g_string_append_printf(eligible, "%s %s\n", id.name, id.version);
+        g_string_append_printf(eligible, "%s %s%s\n", id.name, id.version,
+                               id.flags ? id.flags : "");
     }
     database_run(db, "INSERT OR REPLACE INTO audits VALUES (?, ?, ?, ?, ?, ?, ?)", "isddisi",
                  request, audit->aim, audit->probability, audit->uniform_probability,

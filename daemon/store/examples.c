@@ -146,7 +146,9 @@ static bool mark_eligible(struct loader *l, const char *joined, struct instance 
     for (size_t s = 0; *lines && s < l->dataset->solvers->len; s++) {
         struct configuration_id solver = dataset_solver_at(l->dataset, s);
         g_autofree char *line = g_strconcat(solver.name, " ", solver.version, NULL);
-        if (g_strv_contains((const char *const *)lines, line)) {
+        g_autofree char *with_flags = g_strconcat(line, solver.flags, NULL);
+        if (g_strv_contains((const char *const *)lines, line) ||
+            g_strv_contains((const char *const *)lines, with_flags)) {
             observation_merge(&instance->observations[s],
                               (struct observation){OBSERVATION_CENSORED, 0});
             found++;

@@ -113,21 +113,29 @@ int64_t record_find_solver(struct database *db, struct configuration_id id, bool
 {
     return database_run(db,
                         "SELECT id FROM solvers WHERE name = ? AND version = ? AND imported = ?"
-                        " AND ifnull(flags = ?, 1) ORDER BY id LIMIT 1",
+                        " AND ifnull(flags = ?, 1) ORDER BY flags ISNULL, id DESC LIMIT 1",
                         "ssis", id.name, id.version, (int64_t)imported, id.flags);
+}
+
+void record_adopt_flags(struct database *db, const struct config *config)
+{
+    sqlite3_stmt *rows = database_query(
+        db, "SELECT id, name, version FROM solvers WHERE flags ISNULL AND NOT imported", "");
+    while (database_next(db, rows)) {
+        const struct configuration *installed = configuration_find(config, database_text(rows, 1));
+        if (installed && g_strcmp0(installed->solver->version, database_text(rows, 2)) == 0)
+            database_run(db, "UPDATE OR IGNORE solvers SET flags = ? WHERE id = ?", "si",
+                         installed->all_flags, (int64_t)sqlite3_column_int64(rows, 0));
+    }
 }
 
 static int64_t solver_id(struct database *db, const struct run *run, int64_t imported)
 {
     int64_t id = record_find_solver(
         db, (struct configuration_id){run->solver, run->version, run->flags}, imported);
-    if (!id)
-        return database_run(db, "INSERT INTO solvers VALUES (NULL, ?, ?, ?, ?) RETURNING id",
-                            "ssis", run->solver, run->version, imported, run->flags);
-    if (run->flags)
-        database_run(db, "UPDATE solvers SET flags = ? WHERE id = ? AND flags ISNULL", "si",
-                     run->flags, id);
-    return id;
+    return id ? id
+              : database_run(db, "INSERT INTO solvers VALUES (NULL, ?, ?, ?, ?) RETURNING id",
+                             "ssis", run->solver, run->version, imported, run->flags);
 }
 
 void record_write_run(struct database *db, int64_t request, int64_t position, const struct run *run,

@@ -5,6 +5,7 @@
 #include "base/key.h"
 #include "base/kind.h"
 #include "base/outcome.h"
+#include "config/config.h"
 #include "schedule/dataset.h"
 #include "store/database.h"
 
@@ -56,6 +57,9 @@ int record_write(struct database *db, const struct record *record, struct error 
 
 /* The row of a configuration in the table of solvers, or 0. */
 int64_t record_find_solver(struct database *db, struct configuration_id id, bool imported);
+
+/* Runs that were logged without flags count for the flags that their configuration has now. */
+void record_adopt_flags(struct database *db, const struct config *config);
 
 void record_write_run(struct database *db, int64_t request, int64_t position, const struct run *run,
                       bool imported);

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import shutil
 import signal
@@ -14,7 +15,7 @@ import sys
 import pytest
 from conftest import CHECK, state_of, wait_until
 
-from tools.daemon import PROGRAMS, ROOT
+from tools.daemon import PROGRAMS, ROOT, Daemon
 
 HELLO = b"\x00\x00\x00\x04\x12\x02\x08\x01"
 
@@ -217,3 +218,31 @@ def test_the_python_example_needs_only_the_proto_file(site, folder):
         daemon.write("q", CHECK + b"(get-model)"),
     ]
     assert run(*example, env={"PYTHONPATH": str(folder)}).stdout == "sat\n(a x)\n; by a\n"
+
+
+def test_the_debug_log_follows_a_request_under_the_id_that_status_shows(site):
+    quiet = site({"a": "hang"})
+    assert quiet.check(CHECK, "--timeout", 0.1)["verdict"] == "unknown"
+    assert quiet.stop() == 0
+    assert "->" not in quiet.log.read_text()
+
+    with Daemon(quiet.folder, ["--log-level", "debug"]) as daemon:
+        daemon.ask("solvers")  # so that the next request's id is not 1
+        client = quiet.begin("solve", quiet.write("query.smt2"))
+        quiet.hanging(2)
+        (request,) = daemon.ask("status")[0]["requests"]
+        daemon.ask("cancel", request["request"])
+        client.wait()
+    moves = re.findall(f"request {request['request']}: (.*)", daemon.log.read_text())
+    expected = [
+        "request solve: new -> receiving",
+        "session: waiting -> running",
+        "goal: select -> race",
+        "attempt a: waiting -> running",
+        "request solve: working -> done",
+        "attempt a: running -> finished",
+        "round: opening -> idle",
+        "session: solving -> closed",
+    ]
+    assert [move for move in moves if move in expected] == expected
+    assert any(re.fullmatch("process .*: abandoned -> gone", move) for move in moves)

@@ -176,7 +176,7 @@ def test_a_live_conflict_puts_both_solvers_in_doubt_once(site):
         assert daemon.check(CHECK, "--cross-check")["verdict"] == "conflict"
     (conflict,) = daemon.ask("conflicts")
     assert sorted(name.split()[0] for name in conflict["suspects"].split(",")) == ["no", "yes"]
-    assert "second opinion" in daemon.check(CHECK, "--solver", "yes")["reason"]
+    assert "in quarantine" in daemon.check(CHECK, "--solver", "yes")["reason"]
     assert daemon.check(CHECK.replace(b"UF", b"LIA"), "--solver", "yes")["verdict"] == "sat"
 
 

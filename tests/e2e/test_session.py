@@ -207,7 +207,7 @@ def test_cross_checking_needs_two_programs_whatever_the_cache_holds(site):
     hard = b"(assert hard)(check-sat)"
     assert daemon.check(hard)["verdict"] == "sat"
     assert (
-        "no other program agrees" in daemon.check(hard, "--cross-check", "--timeout", 1)["reason"]
+        "no other solver agrees" in daemon.check(hard, "--cross-check", "--timeout", 1)["reason"]
     )
 
 

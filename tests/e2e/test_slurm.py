@@ -84,7 +84,7 @@ def test_jobs_solve_with_the_daemons_model_limits_and_doubts(site, cluster):
     first, second = map(json.loads, client.communicate()[0].splitlines())
     assert client.returncode == 2
     assert (first["verdict"], second["verdict"]) == ("unknown", "error")
-    assert statuses(first)["liar"] == "sat" and "second opinion" in first["reason"]
+    assert statuses(first)["liar"] == "sat" and "in quarantine" in first["reason"]
     logged = daemon.ask("history", "--label", "far")
     assert {run["host"] for entry in logged for run in entry["runs"]} == {NODE}
 

@@ -126,7 +126,7 @@ def test_a_conflict_in_an_audit_calls_for_second_opinions_until_it_is_settled(si
     daemon.stop()
     daemon.start()
     assert daemon.check(script)["verdict"] == "conflict"
-    assert "second opinion" in daemon.check(CHECK, "--solver", "honest")["reason"]
+    assert "in quarantine" in daemon.check(CHECK, "--solver", "honest")["reason"]
     never_planned(daemon, "bystander", "sat")
     assert daemon.check(CHECK.replace(b"UF", b"LIA"), "--solver", "liar")["verdict"] == "sat"
 
@@ -186,7 +186,7 @@ def test_an_upgrade_is_noticed_and_must_pass_the_known_answers(site):
         earlier.send("(check-sat)")  # it waits for the vetting
         assert earlier.line().strip() == "unknown"
     check = daemon.check()
-    assert check["verdict"] == "unknown" and "second opinion" in check["reason"]
+    assert check["verdict"] == "unknown" and "in quarantine" in check["reason"]
     (conflict,) = daemon.ask("conflicts")
     assert (conflict["suspects"], conflict["logic"]) == ("own 2", "")
     assert conflict["reason"] == "own: unsat; the known answer: sat"

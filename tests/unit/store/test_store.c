@@ -81,17 +81,18 @@ START_TEST(runs_of_one_input_merge_into_what_is_best_known)
     ck_assert(instance->complete);
 }
 
-START_TEST(runs_under_other_flags_are_kept_apart_and_old_rows_take_on_the_first_flags)
+START_TEST(runs_under_other_flags_are_kept_apart_and_old_rows_take_on_the_installed_flags)
 {
-    struct run runs[] = {RUN("a", RUN_CENSORED, 3), RUN("a", RUN_CENSORED, 2),
-                         RUN("a", RUN_SAT, 1)};
-    runs[1].flags = "[-x]";
-    runs[2].flags = "[-y]";
-    log_runs(NULL, 1, runs[0], runs[1]);
-    log_runs(NULL, 1, runs[1], runs[2]);
+    const struct configuration *z3 = configuration_find(shipped_config(), "z3");
+    struct run old = {"z3", z3->solver->version, RUN_CENSORED, .wall_s = 3};
+    struct run same = {"z3", old.version, RUN_CENSORED, .wall_s = 2, .flags = z3->all_flags};
+    struct run other = {"z3", old.version, RUN_SAT, true, .flags = "[-y]"};
+    log_runs(NULL, 1, old, old);
+    record_adopt_flags(&db, shipped_config());
+    log_runs(NULL, 1, other, same);
     const struct instance *instance = load_only_instance("");
     ck_assert_uint_eq(dataset.solvers->len, 2);
-    ck_assert_str_eq(dataset_solver_at(&dataset, 0).flags, "[-x]");
+    ck_assert_str_eq(dataset_solver_at(&dataset, 0).flags, z3->all_flags);
     ck_assert_float_eq(instance->observations[0].time_s, 3);
     ck_assert_int_eq(instance->observations[1].state, OBSERVATION_SOLVED);
     g_autoptr(GPtrArray) labels = dataset_solver_labels(&dataset);
@@ -161,7 +162,7 @@ void store_tests(TCase *tests)
     tcase_add_test(tests, old_rows_keep_their_features_by_name);
     tcase_add_test(tests, runs_of_one_input_merge_into_what_is_best_known);
     tcase_add_test(tests,
-                   runs_under_other_flags_are_kept_apart_and_old_rows_take_on_the_first_flags);
+                   runs_under_other_flags_are_kept_apart_and_old_rows_take_on_the_installed_flags);
     tcase_add_test(tests, collecting_again_replaces_the_runs);
     tcase_add_test(tests, nothing_is_learned_from_a_conflict_or_a_distrusted_verdict);
     tcase_add_loop_test(tests, a_newer_or_foreign_database_is_left_alone, 0, 2);
