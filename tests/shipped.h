@@ -13,7 +13,7 @@ const struct config *shipped_config(void);
 struct c_task *shipped_task(const char *text, size_t length, struct c_question question,
                             const char *features, struct error *error);
 
-/* The files that a verifier gets for a part, written `piece` bytes at a time. */
+/* The files that a verifier gets for a goal, written `piece` bytes at a time. */
 GString *shipped_files(const struct c_goal *goal, const char *solver, size_t piece);
 
 /* NULL if the configuration is not eligible for the goal. It lasts until the next call. */

@@ -7,7 +7,7 @@
  *   steady   nothing
  *   shift    the families change to others
  *   slow     the best solver of each logic becomes 30 times as slow
- *   bad      a model that picks the worst solver is imported; at two thirds it is forced in
+ *   bad      a selector that picks the worst solver is imported; at two thirds it is forced in
  *
  * It prints a line for each query and for each decision. */
 #include "base/clock.h"
@@ -93,7 +93,7 @@ static int64_t decide(struct site *site, struct decision *decision,
     return added;
 }
 
-/* No profile describes these solvers, so the fixed schedule gives all the same share. */
+/* No profile describes these solvers, so the built-in schedule gives all the same share. */
 static void review(struct site *site)
 {
     static const char *any = "*";
@@ -323,7 +323,8 @@ static void load_truth(struct site *site, const char *folder, struct selection s
     }
 }
 
-/* The informed model has the full results of the first two thirds, as they are after the change. */
+/* The informed selector has the full results of the first two thirds, as they are after the
+ * change. */
 static void run(struct site *site, const char *scenario)
 {
     size_t count = site->truth.instances->len, third = count / 3;

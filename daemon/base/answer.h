@@ -1,12 +1,13 @@
-/* What one solver said in one step. */
+/* What one solver said in one round of a race. */
 #pragma once
 
 #include "base/outcome.h"
 
 struct answer {
-    /* RUN_CENSORED until it has replied to a check or failed. A step without a check leaves it. */
+    /* RUN_CENSORED until the solver has replied to a check or failed. A round without a check does
+     * not change it. */
     enum run_status status;
-    bool served;          /* it has replied to everything */
+    bool served;          /* the solver has replied to every command */
     char *reply;          /* to a query; of a verifier, its counterexample */
     bool reply_failed;    /* the reply is an error, or `unsupported` */
     char *detail;         /* of an error, a crash or an unknown */
@@ -21,7 +22,7 @@ struct answer {
     char *witness;
 };
 
-/* Frees what the answer holds, and leaves it ready for a step. */
+/* Frees what the answer holds, and resets it for the next round. */
 static inline void answer_clear(struct answer *answer)
 {
     g_free(answer->reply);

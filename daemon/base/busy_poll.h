@@ -1,5 +1,6 @@
-/* Waking a process on a sleeping core can take longer than an easy check. So the relays of a
- * session stay awake for a moment after each message, and give way to whatever else can run. */
+/* A short busy wait. Waking a process on a sleeping core can take longer than an easy check. So the
+ * processes that relay a session poll for a moment after each message, and yield to anything else
+ * that can run. */
 #pragma once
 
 #include <poll.h>
@@ -10,5 +11,5 @@ struct busy_poll {
     double not_before_s;
 };
 
-/* Returns whether one of them has become ready in that moment. */
+/* Returns whether a descriptor became ready during the wait. */
 bool busy_poll_wait(struct busy_poll *busy_poll, struct pollfd *events, nfds_t count);

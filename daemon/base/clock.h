@@ -3,7 +3,7 @@
 
 #include <time.h>
 
-/* A limit of 0 is none. */
+/* The tighter of two limits. A limit of 0 means no limit. */
 static inline double limit_least(double one_s, double other_s)
 {
     return other_s <= 0 || (one_s > 0 && one_s < other_s) ? one_s : other_s;

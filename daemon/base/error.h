@@ -1,11 +1,13 @@
-/* Errors are negative errno values. One that a person must fix also carries a message. */
+/* Functions return errors as negative errno values. An error that a person must fix also carries a
+ * message. */
 #pragma once
 
 struct error {
     char message[1024];
 };
 
-/* Sets the message, cut to fit; an argument may be the old message. error_set also gives `code`. */
+/* Sets the message, truncated to fit. An argument may be the old message. error_set also evaluates
+ * to `code`. */
 #define error_set(error, code, ...) (error_describe(error, __VA_ARGS__), (code))
 void error_describe(struct error *error, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

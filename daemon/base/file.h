@@ -1,4 +1,4 @@
-/* Whole files of bounded size, and folders. */
+/* Reading whole files up to a size limit, and listing and removing folders. */
 #pragma once
 
 #include "base/error.h"

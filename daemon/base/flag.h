@@ -1,4 +1,5 @@
-/* What a flag on a solver's command line does. Profiles state it, and vsel-smt acts on it. */
+/* What a flag on a solver's command line does. A solver's profile lists its flags, and vsel-smt
+ * acts on them when it stands in for that solver. */
 #pragma once
 
 #include <errno.h>

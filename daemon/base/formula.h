@@ -1,10 +1,11 @@
-/* A spreadsheet runs a cell that looks like a formula, unless an apostrophe stands before it. */
+/* Guards CSV output. A spreadsheet evaluates a cell that looks like a formula, unless the cell
+ * starts with an apostrophe. */
 #pragma once
 
 #include <stdbool.h>
 #include <string.h>
 
-/* Apostrophes are looked through, so that one can be added and later taken off without loss. */
+/* Ignores leading apostrophes, so that one can be added and later removed without loss. */
 static inline bool looks_like_formula(const char *cell)
 {
     cell += strspn(cell, "' ");

@@ -1,13 +1,13 @@
 /* A query as the graph of Leeson, Dwyer and Filieri's Sibyl (2023). It has no names, values or
- * sorts. docs/sibyl.md has the rules. */
+ * sorts. docs/reference/sibyl.md has the rules. */
 #pragma once
 
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Sibyl's 67 in its order, then those for the theories that it lacks. Stored graphs and models hold
- * these numbers. */
+/* Sibyl's 67 in its order, then those for the theories that it lacks. Stored graphs and selectors
+ * hold these numbers. */
 /* clang-format off */
 #define GRAPH_TOKENS(X) \
     X(forall) X(exists) X(and) X(or) X(not) X(implies) X(iff) X(symbol) X(function) \
@@ -29,7 +29,7 @@ enum graph_token { GRAPH_TOKENS(GRAPH_TOKEN) TOKEN_COUNT };
 
 enum graph_edge { EDGE_TO_CHILD, EDGE_TO_PARENT, EDGE_TO_CONTEXT, EDGE_TYPES };
 
-/* They bound the network's time and memory, and let a graph travel in one frame. */
+/* These limits bound the network's time and memory, and let a graph fit in one frame. */
 enum { GRAPH_MAX_NODES = 100000, GRAPH_MAX_LINKS = 250000, GRAPH_MAX_TEXT_BYTES = 16 << 20 };
 
 /* An operator links to its operands, which is an edge each way. A symbol may link to its context.

@@ -1,10 +1,10 @@
-/* The kinds of input. Each has its own solvers, features and model. */
+/* The kinds of input. Each has its own solvers, features and selector. */
 #pragma once
 
 #include <errno.h>
 #include <glib.h>
 
-/* Of a table, such as an ASlib scenario, there are only imported features and runs. */
+/* KIND_TABLE is data that has only imported features and runs, such as an ASlib scenario. */
 enum kind { KIND_SMT, KIND_C, KIND_TABLE, KIND_COUNT };
 
 /* Gives the names of a kind's features, ended by NULL. */

@@ -1,4 +1,5 @@
-/* One event per line on standard error, after the program's name. Any thread. */
+/* The debug and error log: one event per line on standard error, after the program's name. Any
+ * thread. */
 #pragma once
 
 #include <stdint.h>
@@ -11,5 +12,5 @@ void log_enable_debug(void);
 /* `request` is the id that `vselctl status` shows, or 0 for the daemon's own work. */
 void log_debug(uint64_t request, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* For an event that can come in floods. `quiet_until_s` starts as 0. */
+/* Logs at a limited rate, for an event that can come in floods. `quiet_until_s` starts as 0. */
 void log_now_and_then(double *quiet_until_s, const char *message);

@@ -1,4 +1,4 @@
-/* How runs and checks end: the words that the race, the log and the trainer share. */
+/* How runs and checks end. The race, the run log and the trainer all use these types. */
 #pragma once
 
 #include <glib.h>
@@ -27,7 +27,7 @@ enum run_status {
     RUN_TIMEOUT,
     RUN_MEMOUT,
     RUN_OUTPUT_LIMIT,
-    RUN_CENSORED, /* stopped by vsel before any limit: it needs more than it had */
+    RUN_CENSORED, /* vsel stopped it early, so its time is only a lower bound */
     RUN_SOLVED,   /* in imported results that do not say with which verdict */
     RUN_STATUS_COUNT,
 };
@@ -49,7 +49,7 @@ struct run {
 struct check_result {
     enum verdict verdict;
     const char *solver;    /* interned; whose verdict it is, or NULL */
-    const char *confirmer; /* interned; without whom the verdict would not count, or NULL */
+    const char *confirmer; /* interned; the second solver that made the verdict count, or NULL */
     bool cached;
     double wall_s;
     double core_s; /* that a live race was granted, used or not */
@@ -69,12 +69,12 @@ enum verdict run_status_verdict(enum run_status status);
 bool verdict_is_decided(enum verdict verdict);
 enum verdict verdict_opposite(enum verdict verdict); /* unknown, unless it is decided */
 
-/* What two verdicts on the same check come to: a conflict if both are decided and they differ. An
- * unknown adds nothing, and a conflict stays one. */
+/* Combines two verdicts on the same check. Two decided verdicts that differ give a conflict. An
+ * unknown adds nothing, and a conflict stays a conflict. */
 enum verdict verdict_join(enum verdict one, enum verdict other);
 
-/* Of a task's parts, the heaviest gives its verdict: one violation is enough, and a proof needs
- * all. */
+/* Orders the verdicts of a C task's goals. The task gets the heaviest: one violation refutes it,
+ * and a proof needs every goal. */
 int verdict_weight(enum verdict verdict);
 
 bool run_status_solves(enum run_status status);
@@ -86,12 +86,12 @@ struct run run_unhindered(struct run run);
 void check_result_init(struct check_result *check);
 void check_result_done(struct check_result *check);
 
-/* A check with a reason and runs of its own. */
+/* A deep copy, with its own reason and runs. */
 struct check_result check_result_copy(const struct check_result *check);
 
-/* An array of struct check that owns them. */
+/* An array that owns its items, of struct check_result. */
 GArray *check_results_new(void);
 
-/* Sets the verdict, solver and time of a check whose runs went to their ends independently: the
- * fastest trusted verdict, or a conflict if there are two. */
+/* Sets the verdict, solver and time of a check whose runs all ran to their ends. The fastest
+ * trusted verdict wins. Opposite trusted verdicts give a conflict. */
 void check_result_conclude(struct check_result *check);

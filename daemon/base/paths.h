@@ -19,8 +19,8 @@ char *path_user_config(void);
  */
 char **path_solver_folders(void);
 
-/* Parts of the product, found from the running program: they work in the build folder, under any
- * prefix, and after the prefix has been moved. */
+/* vsel's own programs and files, found relative to the running program. So they are found in the
+ * build folder, under any prefix, and after the prefix has been moved. */
 char *path_daemon(void);
 char *path_helper(const char *name);
 char *path_builtin_profiles(void);

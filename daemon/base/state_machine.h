@@ -1,5 +1,5 @@
-/* The states of something that lives on the loop, and the moves between them. Every move is
- * asserted, and `vseld --log-level debug` prints it. */
+/* Checked state machines for objects on the event loop. Every transition is asserted, and `vseld
+ * --log-level debug` prints it. */
 #pragma once
 
 #include <stdint.h>

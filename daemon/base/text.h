@@ -1,4 +1,4 @@
-/* What GString lacks. */
+/* Helpers for GString. */
 #pragma once
 
 #include <glib.h>
@@ -10,7 +10,7 @@ static inline const char *text_after_mark(const char *text)
     return text + (g_str_has_prefix(text, BYTE_ORDER_MARK) ? sizeof BYTE_ORDER_MARK - 1 : 0);
 }
 
-/* Gives memory back if the text has become much shorter than its room. */
+/* Frees spare memory if the text is much shorter than its allocation. */
 static inline void text_shrink(GString **text)
 {
     if ((*text)->allocated_len < (gsize)1024 * 1024 || (*text)->len > (*text)->allocated_len / 8)

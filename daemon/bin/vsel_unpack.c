@@ -1,5 +1,5 @@
 /* vsel-unpack FORMAT <FILE: writes what a compressed file holds to standard output. It succeeds
- * only if the whole file was sound; otherwise it says why on standard error. */
+ * only if the whole file was valid; otherwise it says why on standard error. */
 #include <archive.h>
 #include <errno.h>
 #include <stdbool.h>

@@ -1,6 +1,6 @@
-/* The features of a C task. vsel-extract computes those of the program, and docs/verifiers.md
- * defines them. Models and the log refer to features by these names, so a name keeps its meaning.
- */
+/* The features of a C task. vsel-extract computes those of the program, and docs/reference/verifiers.md
+ * defines them. Selectors and the log refer to features by these names, so a name keeps its
+ * meaning. */
 #pragma once
 
 #include "base/error.h"
@@ -100,5 +100,5 @@ int c_feature_index(const char *name);
 /* Reads what vsel-extract printed. On failure `features` is left alone. */
 bool c_features_parse(const char *text, float features[C_FEATURE_COUNT]);
 
-/* Whether a profile may name it; docs/verifiers.md lists the kinds. In c/constructs.c. */
+/* Whether a profile may name it; docs/reference/verifiers.md lists the kinds. In c/constructs.c. */
 bool c_construct_exists(const char *name);

@@ -1,5 +1,6 @@
-/* The tokens of preprocessed C. Verifiers preprocess their input again, so whatever could make them
- * read a file, or see other tokens than vsel does, is refused or blanked here. Any thread. */
+/* Splits preprocessed C into tokens. Verifiers preprocess their input again. So the lexer refuses
+ * or blanks anything that could make a verifier read a file, or see other tokens than vsel does.
+ * Any thread. */
 #pragma once
 
 #include "base/error.h"

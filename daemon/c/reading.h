@@ -1,5 +1,6 @@
-/* Reads what a verifier printed. Verifiers echo the program's text, so a verdict needs the exit
- * status, the last verdict line and the failed check to agree. Any thread. */
+/* Turns a verifier's output into an answer. Verifiers echo the program's text, which could imitate
+ * a verdict. So the exit status, the last verdict line and the failed check must all agree. Any
+ * thread. */
 #pragma once
 
 #include "base/answer.h"

@@ -213,8 +213,8 @@ static bool is_target(const struct c_task *task, enum property property, uint32_
     return task->question.error_function ? name == ERROR_FUNCTION : is_error;
 }
 
-/* A failed assertion that the part does not check ends the program, as it does in C. The first
- * violation on any path is some part's, so the parts together miss none. */
+/* A failed assertion that the goal does not check ends the program, as it does in C. The first
+ * violation on any path belongs to some goal, so the goals together miss none. */
 enum c_rewrite c_goal_rewrite(const struct c_goal *goal, size_t index)
 {
     const struct c_task *task = goal->task;

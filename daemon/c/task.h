@@ -1,5 +1,6 @@
-/* A C program and what is asked of it. Each property, or each group of its assertions, is a part
- * with a lineup of its own, and the task holds if every part does. Any thread. */
+/* A C program and the properties to check. The task is split into goals: one for each property, or
+ * for each group of assertions. Each goal has its own eligible verifiers. The task holds if every
+ * goal does. Any thread. */
 #pragma once
 
 #include "base/key.h"
@@ -22,7 +23,8 @@ struct c_question {
     bool wants_witness;
 };
 
-/* A probe is a part that asks whether any run gets somewhere. If none does, a proof is vacuous. */
+/* A probe is a goal that asks whether any execution reaches some point. If none does, a proof is
+ * vacuous. */
 enum c_probe { C_NO_PROBE, C_PROBE_ASSERTIONS, C_PROBE_END };
 enum { C_MAX_PROBES = 2 };
 
@@ -30,7 +32,7 @@ struct c_goal {
     const struct c_task *task;
     enum property property;
     uint32_t first_call, end_call; /* the calls that it checks, as indices of mentions */
-    uint32_t number, count;        /* among the parts of its property, from 1 */
+    uint32_t number, count;        /* among the goals of its property, from 1 */
     float features[C_FEATURE_COUNT];
     uint8_t key[KEY_BYTES];
 
@@ -77,7 +79,7 @@ void c_task_unref(struct c_task *task); /* NULL does no harm */
 /* Takes what vsel-extract printed. Fails only if the entry function is missing. */
 int c_task_take_features(struct c_task *task, const char *printed, struct error *error);
 
-/* Makes the parts, once the features are there or `unread` is set. */
+/* Splits the task into goals. Call once the features are there or `unread` is set. */
 void c_task_split(struct c_task *task);
 
 /* The task's goals, and after them its probes. */

@@ -1,5 +1,5 @@
-/* Results that need not be worked out again. Each user has a cache of their own, in memory, from
- * which the least recently used go first. Loop thread only. */
+/* The cache of verdicts and replies. Each user has a separate cache in memory, which evicts the
+ * least recently used entries first. Loop thread only. */
 #pragma once
 
 #include "base/key.h"
@@ -24,11 +24,11 @@ void cache_done(struct cache *cache);
 
 void cache_clear(struct cache *cache);
 
-/* Valid until the cache next changes; or NULL. */
+/* NULL on a miss. The entry is valid until the cache next changes. */
 const struct cached *cache_get(struct cache *cache, uint32_t user, const uint8_t key[KEY_BYTES]);
 void cache_put(struct cache *cache, uint32_t user, const uint8_t key[KEY_BYTES],
                const struct cached *value);
 void cache_drop(struct cache *cache, uint32_t user, const uint8_t key[KEY_BYTES]);
 
-/* Makes `key` the key of what it stood for followed by `bytes`. */
+/* Hashes `bytes` into `key`, which then identifies the old content followed by those bytes. */
 void cache_extend_key(uint8_t key[KEY_BYTES], const void *bytes, size_t length);

@@ -1,5 +1,5 @@
-/* The daemon's settings and solver profiles. Once loaded and probed a config never changes, so any
- * thread may read it; a request keeps the one it started with across a reload. */
+/* The daemon's settings and its solvers. A config never changes once it is loaded and probed, so
+ * any thread may read it. A request keeps the config that it started with across a reload. */
 #pragma once
 
 #include "config/solver.h"
@@ -37,7 +37,7 @@ struct settings {
     const char *submit_group, *admin_group; /* or NULL */
 };
 
-/* The memory that one run may take. `asked_mib` can only lower it, and is 0 for no wish. */
+/* The memory that one run may use. `asked_mib` can only lower it, and 0 means the default. */
 static inline uint64_t settings_run_memory_bytes(const struct settings *settings,
                                                  unsigned asked_mib)
 {
@@ -47,7 +47,7 @@ static inline uint64_t settings_run_memory_bytes(const struct settings *settings
 
 struct config {
     struct settings settings;
-    GPtrArray *solvers; /* of struct profile, installed or not */
+    GPtrArray *solvers; /* of struct solver, installed or not */
     GPtrArray *memory;
     char **sandbox; /* the supervisor's options; set before probing */
 };
@@ -68,15 +68,15 @@ void config_unref(struct config *config);
 
 const struct configuration *configuration_find(const struct config *config, const char *name);
 
-/* Whether the settings let the profile run at all. */
+/* Whether the settings let the solver run at all. */
 bool config_allows(const struct config *config, const struct solver *solver);
 
-/* Why `solver` is never run, or NULL if it is usable. */
+/* Why the configuration is never run, or NULL if it is usable. */
 const char *configuration_left_out(const struct config *config,
                                    const struct configuration *configuration);
 
-/* Every solver of every profile, as const struct solver *. */
+/* Every configuration of every solver, as const struct configuration *. */
 GPtrArray *configurations_all(const struct config *config);
 
-/* Those that are not left out. KIND_COUNT stands for every kind. */
+/* The configurations that are not left out. KIND_COUNT stands for every kind. */
 GPtrArray *configurations_usable(const struct config *config, enum kind kind, bool with_grids);

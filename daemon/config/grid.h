@@ -1,4 +1,5 @@
-/* A grid of flags: every way of taking one choice from each axis is a solver. */
+/* A grid of flags in a solver's profile. Every way of taking one choice from each axis is a
+ * configuration. */
 #pragma once
 
 #include "config/schema.h"
@@ -24,4 +25,4 @@ struct grid {
     struct texts offers_flags; /* make the program list what it offers */
 };
 
-/* The keys of `grid`, whose target is a struct profile. */
+/* The keys of `grid`, whose target is a struct solver. */

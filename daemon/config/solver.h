@@ -1,5 +1,5 @@
-/* A profile describes one solver program: how to run it, what it understands and what it gets
- * wrong. docs/solvers.md explains each key. */
+/* A solver is one program, as its profile (a YAML file) describes it: how to run it, what it
+ * understands and what it gets wrong. docs/reference/solvers.md explains each key. */
 #pragma once
 
 #include "base/kind.h"
@@ -8,7 +8,8 @@
 #include "config/stand_in.h"
 #include "config/verifier.h"
 
-/* A program with flags. A profile's first one has no flags of its own and bears its name. */
+/* A solver with a set of flags. A solver's first configuration adds no flags, and has the solver's
+ * name. */
 struct configuration {
     const char *name;
     unsigned line; /* of its entry in the profile */
@@ -16,7 +17,7 @@ struct configuration {
     struct texts logics;
     struct texts lacks;
     struct weights shares;
-    bool in_grid;       /* it runs only when it is asked for, or when a model has chosen it */
+    bool in_grid;       /* it runs only when it is asked for, or when a selector has chosen it */
     struct texts needs; /* words that the program must list among what it offers */
     const struct solver *solver;
     /* Its flags and those of its solver's command, in brackets; interned. With its name and its
@@ -49,11 +50,11 @@ enum prints {
 struct known_fault {
     struct version_range versions;
     struct texts verdicts;
-    struct texts solvers; /* patterns of names; with none, all of the profile's */
+    struct texts solvers; /* patterns of configuration names; empty means all */
     struct pattern says;  /* if it is given, only where a verifier's output matches */
     struct texts uses;    /* each item lists constructs, of which the input has at least one */
     struct texts logics;  /* with none, all */
-    struct texts cure;    /* flags that make the verdicts sound, if any do */
+    struct texts cure;    /* flags that avoid the fault, if any do */
     const char *library;  /* that has the fault, if other solvers use it too; or NULL */
     const char *why;
 };
@@ -83,15 +84,15 @@ struct solver {
     bool options_outlive_reset;
     double start_ms, check_ms;
     struct list by_version; /* of struct version_note */
-    struct list unsound;    /* of struct unsoundness */
-    struct list variants;   /* of struct solver */
+    struct list unsound;    /* of struct known_fault */
+    struct list variants;   /* of struct configuration */
     struct list flags;      /* of struct solver_flag */
     struct list replies;    /* of struct format_rule */
     struct grid grid;
     struct verifier verifier;
 
     enum kind kind;
-    struct list grid_configurations; /* of struct solver */
+    struct list grid_configurations; /* of struct configuration */
     const char *path;
     size_t index;         /* in its config */
     GRegex *error_regex;  /* from error_pattern, or NULL */
@@ -132,7 +133,7 @@ bool solver_notes_flag(const struct solver *solver, size_t offset);
 /* Whether one of the profile's own commands has that name. */
 bool solver_has_command(const struct solver *solver, const char *name);
 
-/* Whether the rule is about this solver in its installed version. */
+/* Whether the fault concerns this configuration in its installed version. */
 bool known_fault_applies(const struct known_fault *rule, const struct configuration *configuration);
 
 const char *configuration_check_name(const char *text, const void *context);
@@ -140,10 +141,10 @@ const char *configuration_check_name(const char *text, const void *context);
 /* The length of the longest shell pattern that matches `name`, or 0. `which` may be NULL. */
 size_t patterns_match(const struct texts *patterns, const char *name, size_t *which);
 
-/* The solver's part of the time in the fixed schedule for `logic`. */
+/* The configuration's share of the time in the built-in schedule for `logic`. */
 double configuration_share(const struct configuration *configuration, const char *logic);
 
-/* Its command line, ended by NULL. The strings stay the profile's. */
+/* The configuration's command line, ended by NULL. The strings belong to its solver. */
 GPtrArray *configuration_command(const struct configuration *configuration);
 
 void texts_append(GPtrArray *words, const struct texts *texts);

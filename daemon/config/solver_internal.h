@@ -5,6 +5,6 @@
 
 extern const struct field grid_fields[];
 
-/* Fills in the profile's grid_solvers; `memory` takes what they need. Returns false if there would
- * be more than GRID_MAX_SOLVERS. */
+/* Fills in the solver's grid_configurations, allocating into `memory`. Returns false if the grid is
+ * too large. */
 bool grid_expand(struct solver *solver, GPtrArray *memory);

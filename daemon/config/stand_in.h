@@ -1,5 +1,5 @@
-/* The part of a profile that lets vsel-smt pass for its solver: the flags that the solver takes,
- * and the format of its replies. docs/solvers.md explains each key. */
+/* The section of a profile that lets vsel-smt stand in for the solver: the flags that the solver
+ * takes, and the format of its replies. docs/reference/solvers.md explains each key. */
 #pragma once
 
 #include "config/schema.h"
@@ -26,7 +26,7 @@ struct reply_format {
     const char *without_flag;         /* that vsel otherwise gives the solver; or NULL */
 };
 
-/* The keys that it sets replace those of earlier ones, where its conditions hold. */
+/* Where a rule's conditions hold, the keys that it sets override those of earlier rules. */
 struct format_rule {
     struct reply_format format;
     struct version_range versions;

@@ -7,8 +7,8 @@
 #include <stdint.h>
 #include <sys/types.h>
 
-/* For the daemon, before it has children: moves it into a leaf, to make room for its runs' groups.
- * Returns the folder for those, or NULL if there is none to be had. */
+/* Moves the daemon into a leaf group, to make room for the groups of its runs. Call before the
+ * daemon has children. Returns the folder for those groups, or NULL if none is available. */
 const char *cgroup_claim(void);
 
 struct cgroup {
@@ -19,8 +19,8 @@ struct cgroup {
 /* Without a `parent`, or if this fails, the calls below do without a group. */
 struct cgroup cgroup_make(const char *parent, uint64_t memory_bytes, uint64_t tasks);
 
-/* As fork, into the group. Moving a process there afterwards takes milliseconds, so that comes
- * second. */
+/* Forks directly into the group if the kernel can. The fallback moves the child there afterwards,
+ * which takes milliseconds. */
 pid_t cgroup_fork(const struct cgroup *group);
 
 bool cgroup_ran_out_of_memory(const struct cgroup *group);

@@ -1,6 +1,6 @@
-/* Shuts the calling process, and all that it starts, into the sandbox for good. It needs only the C
- * library. The rules are the same on every kernel that has Landlock and seccomp: they use nothing
- * that Landlock has gained since its second version. */
+/* Puts the calling process, and all that it starts, into the sandbox for good. Needs only the C
+ * library. The rules use nothing newer than Landlock version 2, so they are the same on every
+ * kernel that has Landlock and seccomp. */
 #pragma once
 
 #include <stdbool.h>
@@ -10,9 +10,9 @@
 int confine_landlock_version(void);
 bool confine_has_seccomp(void);
 
-/* It may read and run what is below `reads`, and change what is below `scratch`, which may be NULL.
- * These two return false with errno. */
+/* Lets the process read and run what is below `reads`, and change what is below `scratch`, which
+ * may be NULL. This and confine_calls return false with errno set. */
 bool confine_files(char *const *reads, size_t count, const char *scratch);
 
-/* It must lead its process group, which nothing can leave afterwards. */
+/* The caller must lead its process group. No process can leave that group afterwards. */
 bool confine_calls(void);

@@ -30,7 +30,7 @@ double core_request_core_s(const struct core_request *core_request)
            core_request->granted * (clock_now_s() - core_request->served_since_s);
 }
 
-/* Lower goes first. Only live claims take turns. */
+/* Lower goes first. Only live requests take turns. */
 static unsigned rank(const struct core_request *core_request)
 {
     if (core_request->priority != PRIORITY_LIVE)

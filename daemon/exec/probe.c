@@ -12,7 +12,7 @@
 
 enum { PATIENCE_S = 5, MAX_SAID_BYTES = 16384 };
 
-/* Each profile is probed on a thread of its own, since some programs take long to start. */
+/* Each solver is probed on a thread of its own, since some programs take long to start. */
 struct probing {
     const struct config *config;
     struct solver *solver;
@@ -127,7 +127,7 @@ static const char *version_in(const struct solver *solver, const GString *said)
     return g_intern_string(version);
 }
 
-/* Makes this the profile's program, unless the one that it has is newer. */
+/* Makes this the solver's program, unless the one that it has is newer. */
 static void consider(struct probing *probing, const char *path, const GString *said)
 {
     struct solver *solver = probing->solver;
@@ -163,7 +163,7 @@ static int choose_program(struct probing *probing, struct error *error)
     return 0;
 }
 
-/* Returns why the profile is left out, or NULL. */
+/* Returns why the solver is left out, or NULL. */
 static char *probe(struct probing *probing)
 {
     struct solver *solver = probing->solver;

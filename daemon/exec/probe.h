@@ -6,11 +6,10 @@
 /* The paths of all the programs that may be run for it, the extractor included. */
 GPtrArray *probe_programs(const struct config *config);
 
-/* The config must have its sandbox. Sets `program` and `version`, or `left_out`, in every profile.
- * Blocks while the programs answer, for a few seconds at most each; call it before the config is
- * shared. */
+/* Sets `program` and `version`, or `left_out`, in every solver. The config must have its sandbox.
+ * Blocks for up to a few seconds for each program. Call before other threads see the config. */
 void probe_solvers(struct config *config);
 
-/* A text, to be freed, that changes when one of those programs is installed, replaced or removed.
- */
+/* A fingerprint that changes when one of those programs is installed, replaced or removed. The
+ * caller frees it. */
 char *probe_footprint(const struct config *config);

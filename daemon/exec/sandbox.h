@@ -1,4 +1,5 @@
-/* Decides what the sandbox is to be, from the kernel, the settings and the installed solvers. */
+/* Chooses the sandbox's options, from the kernel's features, the settings and the installed
+ * solvers. */
 #pragma once
 
 #include "config/config.h"
@@ -13,7 +14,7 @@ struct protections {
 /* Call once, before the daemon has children. */
 struct protections protections_find(void);
 
-/* Why runs are not kept from each other and from the daemon, or NULL if they are. */
+/* Why runs are not isolated from each other and from the daemon, or NULL if they are. */
 const char *sandbox_gap(const struct protections *protections, const struct settings *settings);
 
 /* The supervisor's options for every solver and extractor. `programs` are the paths of those, and

@@ -16,7 +16,7 @@ struct process_limits {
     bool yields;      /* it has the kernel's lowest priority */
     bool is_own;      /* it is vsel's trainer, and runs outside the sandbox */
     uint64_t request; /* that it works for, or 0; only for the debug log */
-    uint32_t user;    /* whose share of the memory it takes */
+    uint32_t user;    /* who is charged for its memory */
 };
 
 /* The daemon's ends, all non-blocking and the caller's to close. */

@@ -16,8 +16,8 @@ const char *stage_enter(void);
  * is standard output. */
 bool stage_unpack(void);
 
-/* Once nothing runs there: copies a file, if it is inside the folder, to standard output, and
- * returns the number of bytes. It stops when `lifeline` closes. */
+/* Copies a file from inside the folder to standard output, and returns the number of bytes. Call
+ * once nothing runs in the folder. Stops when the control socket closes. */
 uint64_t stage_collect(const char *name, int control_socket);
 
 /* Whether it takes at most so much space, and is not nested very deep. */

@@ -1,10 +1,10 @@
-/* Takes turns at the daemon's memory. A tenant is one request's processes. When it loses one
- * because the memory is full, it waits for a turn, in which memory is reserved for it. Loop thread
- * only.
+/* Lets requests take turns when the daemon's memory is full. A tenant is one request's processes. A
+ * tenant that loses a process for lack of memory waits for a turn, during which memory is reserved
+ * for it. Loop thread only.
  *
  * During its turn, a tenant that stays within its reservation loses no working process for memory.
- * Each wait makes the reservation larger or the turn longer, so every run that fits into the memory
- * gets to its end. Every turn ends, so a run that never ends keeps nobody out for good. */
+ * Each wait makes the reservation larger or the turn longer, so every run that fits into memory
+ * finishes. Every turn ends, so an endless run cannot block the others for good. */
 #pragma once
 
 #include <glib.h>
@@ -36,7 +36,7 @@ struct tenancy {
 
 enum tenant_state { TENANT_ABSENT, TENANT_WORKING, TENANT_WAITING };
 
-/* It starts as zeros but for the first three. */
+/* Set the first three members, and the rest to zero. */
 struct tenant {
     struct tenancy *tenancy;
     const struct tenant_events *events;

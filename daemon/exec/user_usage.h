@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#define DAEMON_USER UINT32_MAX /* whom its own work is charged to */
+#define DAEMON_USER UINT32_MAX /* the user that the daemon's own work is charged to */
 
 /* It starts as zeros but for `user`, and must outlive all that is charged to it. */
 struct user_usage {
@@ -17,7 +17,7 @@ struct user_usage {
     unsigned jobs;
 };
 
-/* Whom some work is for. With zeros, it is the daemon's own. */
+/* Whom some work is for. All zeros means the daemon itself. */
 struct requester {
     struct user_usage *usage;
     uint64_t request;

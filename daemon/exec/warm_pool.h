@@ -1,9 +1,9 @@
-/* Solvers started beforehand, on idle cores, since start-up is most of what a trivial query costs.
- * Each command line that is asked for is started again for the next time. A process that has been
- * taken never comes back.
+/* Starts solvers ahead of time on idle cores, since start-up is most of what a trivial query costs.
+ * Whenever a command line is asked for, another process is started for the next time. A process
+ * that has been taken never returns to the pool.
  *
- * One user must not keep them from the others. So while no core is idle, a place is its asker's
- * alone, and is filled only if that user has no core. Loop thread only. */
+ * When all cores are busy, a pre-started solver is reserved for the user whose request created it.
+ * It is restarted only while that user has nothing running. Loop thread only. */
 #pragma once
 
 #include "exec/core_scheduler.h"
@@ -14,14 +14,14 @@ struct warm_pool {
     struct core_scheduler *scheduler;
     struct process_pool *processes;
     unsigned capacity;
-    GQueue places; /* the one asked for longest ago first */
+    GQueue places; /* least recently requested first */
 };
 
 void warm_pool_init(struct warm_pool *warm_pool, struct core_scheduler *scheduler,
                     struct process_pool *processes);
 void warm_pool_close(struct warm_pool *warm_pool);
 
-/* Ends those that wait, and keeps up to `capacity` from now on. */
+/* Kills the waiting processes, and keeps up to `capacity` from now on. */
 void warm_pool_restart(struct warm_pool *warm_pool, unsigned capacity);
 
 /* A waiting process for the caller to adopt, or NULL. */

@@ -1,5 +1,6 @@
-/* Shares libuv's worker pool between users. A job starts only while its user has fewer threads than
- * are free, so a user alone has half of them, and a newcomer finds one. Loop thread only. */
+/* Divides libuv's worker pool between users. A job starts only while its user has fewer threads
+ * than are free. So one user gets at most half of the threads, and the next user finds a free one.
+ * Loop thread only. */
 #pragma once
 
 #include "exec/user_usage.h"
@@ -17,6 +18,6 @@ struct workers {
 /* Call before anything uses the pool, and before there are other threads. */
 void workers_size_pool(void);
 
-/* As uv_queue_work. `share` may be NULL. */
+/* As uv_queue_work. Work that is charged to no user is the daemon's own. */
 void workers_queue(struct workers *workers, struct user_usage *usage, uv_work_t *work,
                    uv_work_cb run, uv_after_work_cb done);

@@ -18,7 +18,7 @@ char *selectors_folder(const struct selectors *selectors)
     return g_build_filename(selectors->context->state_dir, SELECTOR_FOLDER, NULL);
 }
 
-/* The store's thread remembers the last model that it was asked for, since `select --model` asks
+/* The store's thread remembers the last selector that it was asked for, since `select --model` asks
  * once for each of many files. */
 int selectors_fetch(struct selectors *selectors, struct database *db, int64_t id,
                     struct selector **out, struct error *error)
@@ -59,7 +59,7 @@ struct selector_swap *selectors_read(struct selectors *selectors, struct databas
         struct active_selectors *active = &swap->active[kind];
         struct rollout rollout = active->rollout = rollout_read(db, kind);
         add_selector(selectors, db, rollout.incumbent, active, &swap->problem);
-        /* Races keep no graphs, so nothing could be shown to beat a model that reads them. */
+        /* Races keep no graphs, so nothing could be shown to beat a selector that reads them. */
         if (active->selectors[0] && rule_reads_graphs(active->selectors[0]->stored->rule))
             rollout.frozen = active->rollout.frozen = true;
         if (rollout.challenger && !rollout.frozen)

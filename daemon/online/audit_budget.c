@@ -6,14 +6,14 @@
 
 enum { NEW_SITE_AUDITS = 5000, MEAN_OF_REQUESTS = 200 };
 
-/* Parts of audit_cpu. The first is below 1 because one audit may overdraw the purse. */
+/* Fractions of audit_cpu. The first is below 1 because one audit may overdraw the budget. */
 #define NEW_SITE_INCOME 0.9
 #define LATER_INCOME 0.4
 #define NEW_SITE_GRANT_S 60.0
 #define MOST_CREDIT_HORIZONS 500
 
-/* The parts of the credit that one request may be expected to spend on each aim. So dear audits
- * are rare and cheap ones certain, and the spending follows the income by itself. */
+/* The fractions of the credit that one request may be expected to spend on each aim. So costly
+ * audits are rare, cheap ones are certain, and spending follows income. */
 #define TRIAL_PART 0.04
 #define AIMED_PART 0.01
 #define UNIFORM_PART 0.01

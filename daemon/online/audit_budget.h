@@ -1,5 +1,5 @@
-/* Which requests are run again, for how long, and what may be spent on it. docs/unattended.md gives
- * the reasons. */
+/* Decides which requests are audited, for how long, and how much CPU time that may take.
+ * docs/reference/self-learning.md gives the reasons. */
 #pragma once
 
 #include "schedule/dataset.h"
@@ -9,7 +9,7 @@
 /* Each includes the runs of those before it. */
 enum audit_aim {
     AUDIT_NONE,
-    AUDIT_TRIAL,   /* what the plans of the models on trial would have run */
+    AUDIT_TRIAL,   /* what the plans of the selectors on trial would have run */
     AUDIT_AIMED,   /* every solver, for a few times as long as the race took */
     AUDIT_UNIFORM, /* every solver to the limit, whatever the race showed */
 };
@@ -24,7 +24,7 @@ struct audit_budget {
     uint64_t audits; /* since the solvers last changed */
 };
 
-/* How a race went. */
+/* How the live race went. */
 struct served {
     bool solved;
     double wall_s, limit_s;
@@ -52,8 +52,9 @@ void audit_budget_earn(struct audit_budget *budget, double cpu_fraction, double 
 struct served served_from(const struct check_result *check, size_t solvers, size_t cores,
                           double limit_s);
 
-/* Decides on one request, before it has earned anything, and reserves the likely cost. An order
- * of AUDIT_TRIAL is to be dropped if no model is on trial when its turn comes. */
+/* Decides whether to audit one request, and reserves the likely cost. Call before the request has
+ * added to the budget. Drop an order of AUDIT_TRIAL if no selector is on trial when its turn
+ * comes. */
 struct audit_order audit_draw(struct audit_budget *budget, const struct served *served,
                               GRand *random);
 
@@ -61,8 +62,8 @@ struct audit_order audit_draw(struct audit_budget *budget, const struct served *
 void audit_budget_settle(struct audit_budget *budget, const struct audit_order *order,
                          double cpu_s);
 
-/* For each entry, how long the audit runs it: 0 if the race's `runs` tell enough. A model that is
- * NULL is the fixed schedule. The caller frees the result. */
+/* For each candidate, how long the audit runs it, or 0 if the race's `runs` tell enough. A NULL
+ * selector is the built-in schedule. The caller frees the result. */
 double *audit_limits(const struct audit_order *order, const struct served *served,
                      const struct selector_input *input, const GArray *runs,
                      struct selector *const *selectors, size_t selector_count);

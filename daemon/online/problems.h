@@ -1,5 +1,5 @@
-/* Things that have gone wrong in the daemon, which `vselctl status` reports until they are mended.
- * Loop thread only. */
+/* Things that have gone wrong in the daemon. `vselctl status` reports each until it is fixed. Loop
+ * thread only. */
 #pragma once
 
 #include "base/error.h"

@@ -1,10 +1,11 @@
-/* Compares two ways of serving on audited requests, each standing for 1 / its probability. */
+/* An A/B test: compares two selectors on the same audited requests. Each request is weighted by the
+ * inverse of its probability of being audited. */
 #pragma once
 
 #include "schedule/dataset.h"
 
-/* Of a rival against the incumbent. Totals are estimates for all the requests of the window; the
- * gain is a part of the incumbent's PAR-2, and planning_s is the rival's median. */
+/* The figures of a rival against the incumbent. Totals are estimates for all requests of the
+ * window. The gain is a fraction of the incumbent's PAR-2, and planning_s is the rival's median. */
 #define AB_TEST_FIGURES(X)                                                                         \
     X(instances)                                                                                   \
     X(groups)                                                                                      \
@@ -32,7 +33,8 @@ struct paired_sample {
     struct observation incumbent, rival, fixed;
 };
 
-/* Each bound on the gain holds with 95%, by a bootstrap over the groups. Reorders the bouts. */
+/* Each bound on the gain has 95% confidence, by a bootstrap over the groups. Reorders the
+ * samples. */
 struct ab_test ab_test_evaluate(struct paired_sample *samples, size_t count, uint32_t seed);
 
 static inline double ab_test_gain(const struct ab_test *ab_test)
@@ -44,7 +46,7 @@ static inline double ab_test_gain(const struct ab_test *ab_test)
 struct savings {
     uint32_t audits;
     const char *solver;      /* NULL if there are too few audits to tell */
-    double saved, low, high; /* a part of that solver's PAR-2, with a 95% interval */
+    double saved, low, high; /* a fraction of that solver's PAR-2, with a 95% interval */
 };
 
 /* The instances are uniform audits. */

@@ -1,4 +1,5 @@
-/* What training and evaluation work on: inputs, their features, and how each solver did on them. */
+/* The data that training and evaluation work on: inputs, their features, and an observation of how
+ * each solver did on each input. */
 #pragma once
 
 #include "base/kind.h"
@@ -6,7 +7,7 @@
 
 #define WRONG_COST 16 /* in unsolved inputs, as in SV-COMP's score */
 
-/* Where one input was run more than once, the later state here wins. */
+/* If a solver ran more than once on an input, the state that is listed later here wins. */
 enum observation_state {
     OBSERVATION_MISSING,  /* never started */
     OBSERVATION_CENSORED, /* needs more than time_s */
@@ -33,7 +34,7 @@ struct instance {
     float graph_s; /* what building that cost on top */
     float limit_s;
     enum verdict verdict; /* the right one, if it is known */
-    bool untimed;         /* its cells tell only who solves it */
+    bool untimed;         /* its observations have outcomes but no times */
     bool complete;        /* every eligible solver ran to its end, so it can be replayed */
     bool held_out;        /* it belongs to the test set */
     bool presolved;       /* taking its features solved it */
@@ -42,16 +43,15 @@ struct instance {
 
     int64_t created, request; /* of its latest request */
     float weight;             /* in training, up to 1 */
-    float *inverse_weights;   /* for each cell, how many like it it stands for; 0 if only a race ran
-                                 it */
-    float probability;        /* of an audit: that it had of being one */
-    unsigned lanes;           /* and that its race had */
+    float *inverse_weights;   /* inverse-probability weight of each run; 0 if seen only in a live race */
+    float probability;        /* for an audit: the probability that it was drawn */
+    unsigned lanes;           /* for an audit: the lanes of its live race */
 };
 
 /* What makes a configuration the same one as before. All texts are interned. */
 struct configuration_id {
     const char *name, *version;
-    const char *flags; /* NULL if they are not known, and then any match */
+    const char *flags; /* NULL if unknown, which matches any flags */
 };
 
 struct dataset {
@@ -69,14 +69,14 @@ void dataset_init(struct dataset *dataset, const char *const *feature_names);
 void dataset_add_features(struct dataset *dataset, const char *const *names);
 void dataset_done(struct dataset *dataset);
 
-/* Adds an instance with every cell missing. All solvers must have been added before. */
+/* Adds an instance with every observation missing. Add all solvers first. */
 struct instance *dataset_add(struct dataset *dataset, const char *logic, const char *family);
 
 /* Removes the instances on which no solver ran, and those of the training set that are also in the
  * test set. */
 void dataset_drop_unusable(struct dataset *dataset);
 
-/* As if no run had been given longer. Returns the highest limit that there was. */
+/* Cuts every run off at the new limit. Returns the highest limit from before. */
 double dataset_lower_limit(struct dataset *dataset, double limit_s);
 
 static inline struct configuration_id dataset_solver_at(const struct dataset *dataset, size_t index)
@@ -98,7 +98,7 @@ struct observation observation_of_run(const struct run *run, enum verdict expect
 /* Adds what a later run of the same solver on the same input has shown. */
 void observation_merge(struct observation *observation, struct observation later);
 
-/* The PAR-2 of one cell. */
+/* The PAR-2 of one observation. */
 double observation_par2(struct observation observation, double limit_s);
 
 /* Splits instances by logic, in order of first appearance: arrays of borrowed instances. */

@@ -1,5 +1,5 @@
-/* Ends a plan's further lanes where they stop earning their CPU time. A second core gains most in
- * its first moments, and little on a query that has resisted for long. */
+/* Ends a plan's extra lanes once they are no longer worth their CPU time. A second core gains most
+ * in its first moments, and little on a query that has already run for long. */
 #pragma once
 
 #include "schedule/plan.h"

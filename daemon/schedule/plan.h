@@ -38,11 +38,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(plan_t, plan_free)
 /* Appends a slice, or lengthens the lane's last one if that is the same solver's. */
 void plan_add(struct plan *plan, size_t lane, size_t solver, double limit_s);
 
-/* The schedule that needs no model: rounds of doubling length in which each solver gets time in
- * proportion to its share. The largest share starts, and also runs last. */
+/* The built-in schedule: cycles of doubling length, in which each solver gets time in proportion to
+ * its share. The solver with the largest share runs first, and also last. */
 struct plan *plan_from_shares(const double *shares, size_t solvers, size_t lanes, double limit_s);
 
-/* A random choice of the solver that a share of the races tries out. */
+/* A solver chosen at random, which a fraction of the races tries out. */
 struct exploration {
     size_t solver;
     double probability; /* of this choice; 0 if the race explores nothing */
@@ -50,7 +50,7 @@ struct exploration {
 
 struct exploration exploration_draw(size_t solvers, GRand *random);
 
-/* Gives that solver a short slice, once the plan has run for as long. */
+/* Gives that solver a short slice, after the plan has run for the length of that slice. */
 void plan_explore(struct plan *plan, struct exploration exploration, double limit_s);
 
 static inline double plan_launch_probability(const struct plan *plan, size_t solver)
@@ -59,10 +59,11 @@ static inline double plan_launch_probability(const struct plan *plan, size_t sol
                                                                       : 1;
 }
 
-/* Who runs now on up to `cores` cores, given how long each solver has run and which can still run.
- * A whole lane's last slice has no end. A core whose lane has nothing left takes turns among the
- * solvers that are not running, but that of a short lane rests until one has had `whole_s`, or the
- * first lane has nothing left. Returns
- * the number of assignments. */
+/* Chooses who runs now on up to `cores` cores, given how long each solver has run and which can
+ * still run. Returns the number of assignments.
+ *
+ * The last slice of a full-length lane never ends. A core whose lane has nothing left rotates among
+ * the solvers that are not running. The core of a short lane first rests, until a solver has had
+ * `whole_s` or the first lane has nothing left. */
 size_t plan_assign(const struct plan *plan, size_t cores, const double *used_s, const bool *alive,
                    size_t solvers, struct assignment *out);

@@ -1,4 +1,4 @@
-/* Carries out a plan on recorded times, as the race would on processes, without contention. */
+/* Simulates a plan on recorded times, as the race would run it on an otherwise idle machine. */
 #pragma once
 
 #include "schedule/dataset.h"
@@ -9,7 +9,7 @@ struct replay_details {
     double *used_s; /* optional: gets how long each solver ran */
 };
 
-/* `cells` has one cell for each of the plan's solvers. The result is OBSERVATION_SOLVED or
+/* Takes one observation for each of the plan's solvers. Returns OBSERVATION_SOLVED or
  * OBSERVATION_WRONG with the time of the first verdict, or OBSERVATION_CENSORED if none comes
  * within `limit_s`. `details` may be NULL. */
 struct observation replay_plan(const struct plan *plan, size_t cores,

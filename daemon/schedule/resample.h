@@ -1,4 +1,4 @@
-/* The bootstrap. */
+/* Bootstrap resampling, for confidence intervals. */
 #pragma once
 
 #include "base/compare.h"
@@ -7,8 +7,8 @@
 
 enum { RESAMPLES = 1000 };
 
-/* The sum of each column over as many rows as the table has: drawn with replacement, or with no
- * `random`, each once. To be freed. */
+/* Draws as many rows as the table has, with replacement, and sums each column. If `random` is NULL,
+ * each row is taken once. The caller frees the result. */
 static inline double *resample_sums(const double *table, size_t rows, size_t width, GRand *random)
 {
     double *sums = g_new0(double, width);

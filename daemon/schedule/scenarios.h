@@ -1,4 +1,4 @@
-/* What a plan is built for. */
+/* The possible outcomes of a query, which schedule/builder.h builds a plan for. */
 #pragma once
 
 #include <stddef.h>

@@ -25,9 +25,9 @@ const char *class_name(Stored__Rule rule, uint32_t class, bool untimed);
 /* log(1 + x), mirrored for a negative x. A missing value is like a small negative one. */
 float feature_log(float value);
 
-/* The length of a row, in a model of that many solvers. */
+/* The length of a row, in a selector of that many solvers. */
 size_t encoding_width(const Stored__Encoding *encoding, size_t solvers);
 
-/* Writes a row's features, from those of the model. Returns where the solver's code belongs. */
+/* Writes a row's features, from those of the selector. Returns where the solver's code belongs. */
 float *encode_input(const Stored__Encoding *encoding, const float *features, float *row);
 void encode_solver(const Stored__Encoding *encoding, size_t solvers, size_t solver, float *code);

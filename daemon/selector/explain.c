@@ -17,7 +17,7 @@ struct explaining {
     const struct plan_request *request;
     const char *const *names;
     GPtrArray *lines;
-    const float *features, *logs; /* in the model's order */
+    const float *features, *logs; /* in the selector's order */
 };
 
 /* How much each feature decides where the query falls: tests near a root count most. */

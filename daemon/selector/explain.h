@@ -1,4 +1,4 @@
-/* Why a model plans as it does for one query, in a few lines for a person. */
+/* Why a selector plans as it does for one query, in a few lines for a person. */
 #pragma once
 
 #include "selector/selector.h"

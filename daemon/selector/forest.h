@@ -1,5 +1,5 @@
-/* The stored trees of a model's part. They are used only to find the training rows that resemble a
- * query, as in Meinshausen, "Quantile Regression Forests" (2006). */
+/* The stored trees of a selector, for one logic. They are used only to find the training rows that
+ * resemble a query, as in Meinshausen, "Quantile Regression Forests" (2006). */
 #pragma once
 
 #include "selector/selector.pb-c.h"
@@ -30,6 +30,6 @@ size_t part_rows(const Stored__Part *part);
 /* Whether every index is in range and every walk ends. */
 bool forest_is_valid(const Stored__Part *part, size_t features);
 
-/* Adds to each row's weight its part of the leaves that the query falls into; together, 1. `logs`
- * holds feature_log of the model's features. */
+/* Adds to each row's weight its share of the leaves that the query falls into. The shares sum to 1.
+ * `logs` holds feature_log of the selector's features. */
 void forest_weigh(const Stored__Part *part, const float *logs, float *weights);

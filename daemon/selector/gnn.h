@@ -30,7 +30,8 @@ struct gnn_pass {
     float *values[GNN_DENSE_LAYERS + 1]; /* the pooled numbers and one more, ..., the scores */
 };
 
-/* The folding has the network's layers. Without `keep`, only the values are left. */
+/* The partition must have as many layers as the network. Without `keep`, only the values are
+ * kept. */
 void gnn_forward(struct gnn_pass *pass, const Stored__Gnn *gnn,
                  const struct wl_partition *wl_partition, const struct kernels *kernels, bool keep);
 void gnn_pass_done(struct gnn_pass *pass);

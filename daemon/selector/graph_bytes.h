@@ -3,6 +3,6 @@
 
 #include "base/graph.h"
 
-/* Both give NULL for NULL. Bytes that are no sound graph give NULL too. */
+/* Both give NULL for NULL. Bytes that are not a valid graph give NULL too. */
 GBytes *graph_to_bytes(const struct graph *graph);
 struct graph *graph_from_bytes(GBytes *bytes);

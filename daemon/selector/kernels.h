@@ -33,7 +33,7 @@ struct product {
     float *c;
 };
 
-/* A layer at work on one level of a folding. */
+/* The inputs and outputs of one layer, on one level of a wl_partition. */
 struct attending {
     const struct gat *gat;
     const struct level *level;

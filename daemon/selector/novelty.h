@@ -1,5 +1,5 @@
-/* How far a query lies from a part's training rows. A forest names similar rows for any query,
- * however strange, so this decides how much they are believed. */
+/* Measures how far a query lies from the training rows of its logic. A forest finds similar rows
+ * for any query, however strange, so this distance decides how much those rows count. */
 #pragma once
 
 #include "selector/selector.pb-c.h"

@@ -1,6 +1,6 @@
 #include "selector/policy.h"
 
-enum { LEAST_INSTANCES = 5 }; /* with fewer, the profiles know more than the model */
+enum { LEAST_INSTANCES = 5 }; /* with fewer, the built-in schedule is the better guide */
 
 bool policy_applies(const struct selector *selector, const struct selector_input *input)
 {

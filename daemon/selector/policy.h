@@ -1,5 +1,5 @@
-/* The plan that an input gets under a model, or under none. The daemon serves by this, and learning
- * replays it. */
+/* Gives an input its plan, from a selector or from the built-in schedule. The daemon and the
+ * evaluation of selectors both use this, so they plan alike. */
 #pragma once
 
 #include "selector/selector.h"
@@ -7,7 +7,7 @@
 /* An eligible solver. */
 struct selector_candidate {
     struct configuration_id id;
-    double share; /* in the fixed schedule */
+    double share; /* in the built-in schedule */
     bool futile;  /* nothing that it could say would count */
 };
 
@@ -19,10 +19,11 @@ struct selector_input {
     const float *view;     /* of selector_view, or NULL */
 };
 
-/* Whether the model, which may be NULL, knows enough of the logic and its solvers to be asked. */
+/* Whether the selector, which may be NULL, knows enough of the logic and its solvers to be
+ * asked. */
 bool policy_applies(const struct selector *selector, const struct selector_input *input);
 
-/* Each entry's column in a model that applies. The caller frees them. */
+/* Each candidate's column in a selector that applies. The caller frees the array. */
 int *policy_columns(const struct selector *selector, const struct selector_input *input);
 
 /* What a selector that applies is asked for the input. `columns` are from policy_columns. */
@@ -30,6 +31,6 @@ struct plan_request policy_request(const struct selector *selector,
                                    const struct selector_input *input, const int *columns,
                                    size_t lanes, double limit_s);
 
-/* Over the entries. Unless the model applies, it is the fixed schedule. */
+/* A plan over the input's candidates. It is the built-in schedule unless the selector applies. */
 struct plan *policy_plan(const struct selector *selector, const struct selector_input *input,
                          size_t lanes, double limit_s);

@@ -1,4 +1,4 @@
-/* What a learner has learned, put to use: a network, trees, a kernel machine or neighbours. */
+/* Makes predictions with a trained network, trees, a kernel machine or nearest neighbours. */
 #pragma once
 
 #include "selector/selector.pb-c.h"

@@ -1,5 +1,5 @@
-/* Each method's rule for ordering the solvers of a part, for one query. docs/methods.md has them.
- */
+/* Ranks the solvers for one query, by the rule of the selector's method. docs/reference/methods.md describes
+ * the rules. */
 #pragma once
 
 #include "selector/selector.pb-c.h"
@@ -13,7 +13,7 @@ struct ranking {
 
 /* What is known of a query. */
 struct evidence {
-    const float *features; /* in the model's order, or NULL */
+    const float *features; /* in the selector's order, or NULL */
     const float *weights;  /* how like it each of the part's rows is */
     const float *view;     /* of the part's network, or NULL */
 };

@@ -1,4 +1,6 @@
-/* A trained selector, and the plans it makes. A model never changes, so any thread may use it. */
+/* A trained selector, and the plans that it makes. A selector has one part for each logic, and one
+ * over all logics. In a part, each training input is a row and each solver is a column. A selector
+ * never changes, so any thread may use it. */
 #pragma once
 
 #include "base/graph.h"
@@ -14,19 +16,19 @@ struct selector {
     int *sources; /* for each of its features, the index among the caller's, or -1 */
 };
 
-/* Takes over `stored`, which must be sound. Features will be given in the order of `names`, which
- * ends with NULL; one that the model wants and `names` lacks counts as 0. */
+/* Takes over `stored`, which must be valid. Features will be given in the order of `names`, which
+ * ends with NULL. A feature that the selector wants and `names` lacks counts as 0. */
 struct selector *selector_new(Stored__Selector *stored, const char *const *names);
 struct selector *selector_ref(struct selector *selector);
 void selector_unref(struct selector *selector);
 typedef struct selector selector_t;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(selector_t, selector_unref)
 
-/* NULL if the model has not seen the logic. "" finds the part over all logics. */
+/* NULL if the selector has not seen the logic. "" finds the part over all logics. */
 const Stored__Part *selector_part(const struct selector *selector, const char *logic);
 
-/* The part's column for a solver, or one of those. A new version or new flags make a new solver.
- */
+/* The part's column for a configuration, or else SELECTOR_UNKNOWN or the mark of a pruned one. A
+ * new version or new flags make a new configuration. */
 int selector_column(const struct selector *selector, const Stored__Part *part,
                     struct configuration_id id);
 
@@ -34,7 +36,7 @@ int selector_column(const struct selector *selector, const Stored__Part *part,
 bool selector_distrusts(const struct selector *selector, const Stored__Part *part,
                         struct configuration_id id);
 
-/* The caller's features in the model's order; NULL for NULL. To be freed. */
+/* The caller's features in the selector's order; NULL for NULL. To be freed. */
 float *selector_features(const struct selector *selector, const float *features);
 
 /* What the part's network makes of a graph, which may be NULL. To be freed. NULL if there is no
@@ -44,7 +46,7 @@ float *selector_view(const Stored__Part *part, const struct graph *graph);
 /* feature_log of all that the part's trees read, or NULL. To be freed. */
 float *selector_log_features(const struct selector *selector, const struct plan_request *request);
 
-/* The model's rule and shape, or those that stand in for them on this request. */
+/* The selector's rule and shape, or those that stand in for them on this request. */
 Stored__Rule selector_rule(const struct selector *selector, const struct plan_request *request);
 Stored__Shape selector_shape(const struct selector *selector, const struct plan_request *request);
 

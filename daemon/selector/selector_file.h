@@ -1,5 +1,5 @@
-/* A model as a file: the 8 bytes "vselmodl", the format version as 4 bytes little-endian, a 32-byte
- * BLAKE2b hash of the rest, and then the Model of selector.proto. */
+/* A selector as a file: the 8 bytes "vselmodl", the format version as 4 bytes little-endian, a
+ * 32-byte BLAKE2b hash of the rest, and then the Selector of selector.proto. */
 #pragma once
 
 #include "base/error.h"
@@ -9,10 +9,10 @@
 
 GString *selector_encode(const Stored__Selector *selector);
 
-/* The bytes are not trusted: a model that comes out of this is safe to plan with. */
+/* The bytes are not trusted. A selector that decodes is safe to plan with. */
 int selector_decode(const GString *file, Stored__Selector **out, struct error *error);
 
-/* Writes the model into `folder`, whole or not at all, under a name made from its hash. */
+/* Writes the selector into `folder`, whole or not at all, under a name made from its hash. */
 int selector_save(const Stored__Selector *selector, const char *folder, char **name,
                   struct error *error);
 int selector_load(const char *folder, const char *name, Stored__Selector **out,

@@ -1,11 +1,11 @@
-/* The default selector: the training rows that resemble a query, and the schedule that suits them.
- */
+/* The default method: finds the training rows that resemble a query, and builds the schedule that
+ * suits them. */
 #pragma once
 
 #include "schedule/plan.h"
 #include "selector/plan_request.h"
 
-/* Gives each of the part's rows a weight, 1 in all. `logs` holds feature_log of the model's
+/* Gives each of the part's rows a weight, 1 in all. `logs` holds feature_log of the selector's
  * features; with NULL all rows count alike. Returns how unfamiliar the query is, from 0 to 1. */
 float similar_weigh(const Stored__Part *part, const float *logs, float *weights);
 

@@ -60,7 +60,7 @@ enum role access_role(const struct access *access, const struct peer *peer)
     return is_member(peer, access->submitters) ? ROLE_USER : ROLE_NONE;
 }
 
-/* Whatever is not listed is for administrators. Reports, exports and models tell of all users'
+/* Whatever is not listed is for administrators. Reports, exports and selectors tell of all users'
  * requests. */
 enum role access_needed(const Vsel__Request *request)
 {

@@ -1,4 +1,4 @@
-/* What each user has open, to hold against the limits. Loop thread only. */
+/* What each user has open, for checking the per-user limits. Loop thread only. */
 #pragma once
 
 #include "config/config.h"
@@ -25,7 +25,7 @@ static inline GHashTable *accounts_new(void)
     return g_hash_table_new_full(NULL, NULL, NULL, g_free);
 }
 
-/* It lasts as long as the table. */
+/* The user's account, which lasts as long as the table. */
 static inline struct account *account_of(GHashTable *accounts, uint32_t user)
 {
     struct account *account = g_hash_table_lookup(accounts, GUINT_TO_POINTER(user));

@@ -25,7 +25,7 @@ struct connection {
     struct account *account; /* NULL unless it has been admitted */
     size_t unsent_bytes;     /* of memory */
     unsigned unread_ends;    /* Done replies that the socket has not taken */
-    bool deaf;               /* it is not read from, until those are fewer */
+    bool deaf;               /* reading is paused until there are fewer of those */
     bool greeted;
     bool closing;
     bool refused;     /* its last work was refused for lack of descriptors */
@@ -50,7 +50,8 @@ void connection_send_done(struct connection *connection, uint32_t id, Vsel__Done
 /* Whether the client has left so much unread that its requests should wait. */
 bool connection_is_behind(const struct connection *connection);
 
-/* For a broken frame or order of frames, after which nothing can be understood. */
+/* Closes the connection after a malformed or misplaced frame, since the rest cannot be
+ * understood. */
 void connection_hang_up(struct connection *connection, uint32_t id, const char *why);
 
 /* Cancels its requests, telling the client `why`. It is freed later, by the loop. */

@@ -1,4 +1,4 @@
-/* Checks on what clients ask for. */
+/* Validates a request's parameters, and applies the site's limits to them. */
 #pragma once
 
 #include "server/request.h"

@@ -21,7 +21,7 @@ struct handler {
     void (*feed)(struct request *request, const Vsel__Chunk *chunk);
     /* Optional. The client has read all that was sent. It may finish this request, but no other. */
     void (*resume)(struct request *request);
-    bool outlives_log; /* a step on the store's thread that fails is a problem, and it goes on */
+    bool outlives_log; /* if a step on the store's thread fails, report a problem and go on */
 };
 
 enum request_state {
@@ -87,8 +87,8 @@ const char *request_label(const Vsel__Request *message);
 
 struct requester request_requester(const struct request *request);
 
-/* Says how much memory it takes from now on. If its user may not have so much, it is refused, and
- * the result is false. */
+/* Records how much memory the request holds from now on. If that exceeds its user's limit, refuses
+ * the request and returns false. */
 bool request_hold(struct request *request, size_t bytes);
 
 /* For a user who is past the limit max_held_mib. The text is to be freed. */

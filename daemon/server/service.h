@@ -1,4 +1,4 @@
-/* What the daemon tells systemd. Where that has not started it, these do nothing. */
+/* Notifications to systemd. They do nothing if systemd has not started the daemon. */
 #pragma once
 
 #include <uv.h>

@@ -3,7 +3,7 @@
 #include "base/paths.h"
 
 struct trainer_process {
-    struct core_request core_request; /* first, so that the claim leads back here */
+    struct core_request core_request; /* first, so that the core request leads back here */
     struct server *server;
     const struct trainer_events *events;
     void *owner;

@@ -1,5 +1,6 @@
-/* One job of vsel-train, a process of its own with cores from the budget. It reads the request as a
- * frame, and after that a byte for each change in how many cores it has. Loop thread only. */
+/* Runs one job in vsel-train, a separate process with cores from the core scheduler. The process
+ * reads the request as a frame, and then one byte each time its number of cores changes. Loop
+ * thread only. */
 #pragma once
 
 #include "frame.h"
@@ -14,13 +15,13 @@ struct trainer_events {
     void (*ended)(void *owner, Vsel__Done__Code code, const char *message);
 };
 
-/* `claim` has its group, its priority and the cores that it wants. No event comes from inside this
- * call. */
+/* The core request must have its group, its priority and the number of cores wanted. No event comes
+ * from inside this call. */
 struct trainer_process *trainer_start(struct server *server, const Vsel__Request *request,
                                       struct core_request core_request,
                                       const struct trainer_events *events, void *owner);
 
-/* While it is not heard, its replies wait, and it holds no core. */
+/* While `heard` is false, the trainer's replies are not read and it holds no core. */
 void trainer_set_heard(struct trainer_process *trainer, bool heard);
 
 double trainer_cpu_s(struct trainer_process *trainer);

@@ -1,4 +1,4 @@
-/* The daemon's values in the protocol's terms. Any thread. */
+/* Converts the daemon's values to protocol messages. Any thread. */
 #pragma once
 
 #include "server/request.h"
@@ -11,7 +11,7 @@ Vsel__Run **wire_runs(const GArray *runs);
 void wire_reply_bytes(struct request *request, Vsel__Reply__BodyCase kind, const char *bytes,
                       size_t length);
 
-/* `more` has the fields that a struct check lacks. */
+/* `more` has the fields that a struct check_result lacks. */
 void wire_reply_check(struct request *request, const struct check_result *check, Vsel__Check more);
 
 /* A Unix time in ISO 8601, in UTC; the caller frees it. */

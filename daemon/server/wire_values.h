@@ -1,4 +1,4 @@
-/* Models and decisions in the protocol's terms, for the daemon and the trainer. A converted value
+/* Converts selectors and decisions to protocol messages, for the daemon and the trainer. A message
  * borrows the texts of its source. Any thread. */
 #pragma once
 

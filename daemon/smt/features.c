@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-/* Sums over the tally. */
+/* Sums over the feature counts. */
 struct totals {
     double operators[SMT_THEORY_COUNT];
     double sorts[SMT_THEORY_COUNT];
@@ -40,7 +40,7 @@ static double mean(struct smt_spread spread)
     return ratio(spread.sum, spread.count);
 }
 
-/* The features beside the count of each word: t is the tally, and s its totals. */
+/* The features beside the count of each word: t is the feature counts, and s its totals. */
 #define SHAPES(X)                                                                                  \
     X("terms", s.terms)                                                                            \
     X("applications", t->arity.count)                                                              \

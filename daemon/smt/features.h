@@ -1,4 +1,4 @@
-/* The features of a script and its logic, from its tally. Any thread. */
+/* Computes a script's features and infers its logic, from its feature counts. Any thread. */
 #pragma once
 
 #include "config/config.h"
@@ -9,8 +9,8 @@
 
 enum { SMT_MAX_LOGIC = CONFIG_MAX_LOGIC };
 
-/* Ended by NULL. Models and the log refer to features by these names, so a name keeps its meaning.
- */
+/* Ended by NULL. Selectors and the log refer to features by these names, so a name keeps its
+ * meaning. */
 const char *const *smt_feature_names(void);
 size_t smt_feature_count(void);
 

@@ -10,7 +10,7 @@ struct formatting {
     struct smt_tokens reply, query;
     GPtrArray *items; /* of the list that is being made, as texts */
     GString *model_constraints;
-    bool loose;   /* some value has no pin */
+    bool loose;   /* some value has no model constraint */
     bool unusual; /* a model has more than definitions */
 };
 

@@ -1,4 +1,4 @@
-/* The options that a script has set, and what becomes of each. */
+/* The options that a script has set, and which solvers each is sent to. */
 #pragma once
 
 #include "config/config.h"
@@ -7,22 +7,22 @@
 /* Where profiles differ, the later class wins. */
 enum smt_option_class {
     SMT_OPTION_UNCLAIMED, /* in no profile: only the solvers that accept it may answer */
-    SMT_OPTION_TUNING,    /* goes to the solvers that claim it, and is dropped for the others */
-    SMT_OPTION_MEANING,   /* only the solvers that claim it may answer */
+    SMT_OPTION_TUNING,    /* sent only to the solvers whose profiles list it */
+    SMT_OPTION_MEANING,   /* only the solvers whose profiles list it may answer */
     SMT_OPTION_LIMIT,     /* a time limit in milliseconds, which vsel enforces itself */
     SMT_OPTION_IGNORED,   /* no solver sees it */
 };
 
-/* Where one profile's solver stands on an option. */
+/* How one solver treats an option. */
 struct smt_stance {
     enum smt_option_class claim;
-    bool accepted, refused; /* what it has said to an unclaimed one */
+    bool accepted, refused; /* its reply to an option that no profile lists */
 };
 
 struct smt_option {
     char *name;                  /* without its colon */
     enum smt_option_class class; /* over all profiles, installed or not */
-    struct smt_stance *stances;  /* by the profile's index */
+    struct smt_stance *stances;  /* by the solver's index */
     bool outlives_reset;
     unsigned prints; /* a bit for each enum prints that it turns on and off */
 

@@ -1,5 +1,5 @@
-/* Reads SMT-LIB text command by command, and tallies it on the way. Reading resumes where it
- * stopped, so text may be added in pieces of any size. One thread at a time. */
+/* Reads SMT-LIB text command by command, and counts its features on the way. Reading resumes where
+ * it stopped, so text may be added in pieces of any size. One thread at a time. */
 #pragma once
 
 #include "smt/walker.h"

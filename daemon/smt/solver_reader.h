@@ -1,6 +1,7 @@
-/* One solver's conversation, without any I/O: bytes to write come from its feeder, and bytes read
- * go to solver_reader_hear. A verdict is the whole reply to a check command, and counts only from a
- * solver that accepted every command before it. */
+/* Parses one solver's replies, without any I/O. The caller sends the solver what
+ * smt/solver_writer.h produces, and passes its output to solver_reader_hear. A verdict must be the
+ * whole reply to a check command, and counts only if the solver accepted every command before
+ * it. */
 #pragma once
 
 #include "base/answer.h"

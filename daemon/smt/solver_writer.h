@@ -1,8 +1,9 @@
-/* Writes what one solver gets to read: whatever brings it from the state that it has to the live
- * one, in its dialect, and then the commands of a step. For a new solver that is a replay.
+/* Produces one solver's input, in its dialect: first the commands that bring the solver up to the
+ * script's live state, and then the commands of a step. A new solver gets the whole live state.
  *
- * After each command whose reply matters comes an echo of a random marker. The script never learns
- * the marker, so whatever it makes a solver print, the replies stay apart. */
+ * Each command whose reply matters is followed by an echo of a random marker. The script never
+ * learns the marker, so nothing that it makes a solver print can be mistaken for the end of a
+ * reply. */
 #pragma once
 
 #include "smt/state.h"
@@ -22,7 +23,7 @@ enum smt_exchange_kind {
     SMT_EXCHANGE_STATE,    /* one or more commands; any reply is a rejection */
     SMT_EXCHANGE_LOGIC,    /* may also be unsupported */
     SMT_EXCHANGE_OPTIONAL, /* the reply does not matter */
-    SMT_EXCHANGE_OPTION,   /* an unclaimed option; any reply is a refusal */
+    SMT_EXCHANGE_OPTION,   /* one that no profile lists; any reply is a refusal */
     SMT_EXCHANGE_CHECK,
     SMT_EXCHANGE_QUERY,
 };

@@ -1,5 +1,6 @@
-/* The live declarations and assertions of a script, in their scopes. A scope that is popped is
- * gone: its text, its symbols and its part of the tally and of the hash. */
+/* The assertion stack: a script's live declarations and assertions, in their scopes. Popping a
+ * scope removes its text and its symbols, and its contribution to the feature counts and the
+ * hash. */
 #pragma once
 
 #include "smt/script.h"
@@ -51,8 +52,8 @@ void smt_stack_add(struct smt_stack *stack, const struct smt_command *command,
                    bool defines_negative);
 void smt_stack_push(struct smt_stack *stack, uint32_t levels);
 
-/* There must be that many levels. `global` declarations move to the scope that is left, and then
- * the tally and the symbols stay as they are. */
+/* There must be that many levels. `global` declarations move to the enclosing scope, and then the
+ * feature counts and the symbols stay as they are. */
 void smt_stack_pop(struct smt_stack *stack, uint64_t levels, bool global);
 
 /* Drops the assertions, with no scope open. Solvers must start over. */
@@ -61,10 +62,10 @@ void smt_stack_drop_assertions(struct smt_stack *stack);
 /* Takes back the last entry, which no living solver may have seen. */
 void smt_stack_retract(struct smt_stack *stack);
 
-/* The first poison of a scope stays. */
+/* A scope keeps its first error. */
 void smt_stack_set_scope_error(struct smt_stack *stack, const char *why);
 
-/* A hash that has taken in the live entries, and nothing of how they came to be. */
+/* A hash of the live entries. It does not depend on scopes that have been popped. */
 void smt_stack_hash(const struct smt_stack *stack, crypto_generichash_state *hash);
 
 static inline const struct smt_scope *smt_stack_scope(const struct smt_stack *stack, size_t index)

@@ -1,5 +1,5 @@
-/* Carries out a script's commands, up to the next one that needs a solver. What vsel can answer
- * itself it answers here. One thread at a time. */
+/* Carries out a script's commands, up to the next one that needs a solver. Commands that need no
+ * solver are answered here. One thread at a time. */
 #pragma once
 
 #include "base/key.h"
@@ -11,8 +11,8 @@
 enum smt_need {
     SMT_NEEDS_CHECK,
     SMT_NEEDS_QUERY,
-    SMT_NEEDS_ACK, /* to the stack's last entry, since the caller waits for its success */
-    SMT_REFUSED,   /* see `refusal`; unless it is a setting, the scope is poisoned */
+    SMT_NEEDS_ACK, /* of the stack's last entry, since the caller waits for its success */
+    SMT_REFUSED,   /* see `refusal`; unless it is a setting, the scope gets an error */
     SMT_NEEDS_INPUT,
     SMT_NEEDS_ALLOWANCE,
     SMT_FINISHED, /* with the script's `fault`, if it has one */
@@ -24,7 +24,7 @@ struct smt_state {
     bool whole;      /* all the text is there before the first command is carried out */
     bool wall_clock; /* the script's own time limit counts the time that it waits for a core */
     const struct solver *emulated_solver; /* the solver that the caller takes vsel for, or NULL */
-    struct reply_format format;           /* the persona's, under the options that are set */
+    struct reply_format format;           /* the emulated solver's, under the options that are set */
 
     struct smt_stack stack;
     struct smt_options options;

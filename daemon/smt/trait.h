@@ -1,5 +1,6 @@
-/* Facts about a script, finer than a count of operators, that tell whether a solver's known fault
- * can show. They keep distrust narrow. Each errs on the side of being present. */
+/* Traits are facts about a script that tell whether a solver's known fault can show. They are finer
+ * than counts of operators, so fewer verdicts need to be distrusted. A trait that may be present is
+ * reported as present. */
 #pragma once
 
 enum smt_trait {

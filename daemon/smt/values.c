@@ -113,8 +113,9 @@ static void rate_definition(struct judging *judging, size_t at)
     bool is_function = smt_tokens_items(reply, at + 3) > 0;
     if (judging->minds_dialect) {
         bind_names(judging, at + 3);
-        /* No pin holds a function. So where any question may follow, even one that only the
-         * caller's solver understands, that solver must be the one to show it. */
+        /* No model constraint can fix a function. So where any question may follow, even one that
+         * only the caller's solver understands, that solver must be the one to show the
+         * function. */
         bool takes_functions =
             judging->state->whole && strstr(judging->state->format.definition, "{2}");
         if (!smt_values_is_declared(judging->state, reply, at) || (is_function && !takes_functions))

@@ -1,5 +1,5 @@
-/* Follows the tokens inside a command through SMT-LIB's grammar, with a stack of its own, and
- * tallies what it meets. It judges nothing: whether a term is well formed is the solvers' call. */
+/* Follows the tokens inside a command through SMT-LIB's grammar, without recursion, and counts
+ * features. It does not check that terms are well formed; the solvers do. */
 #pragma once
 
 #include "smt/feature_counts.h"

@@ -10,7 +10,7 @@
 enum { MAX_OUTPUT_BYTES = 16 * 1024 * 1024 };
 
 struct extraction {
-    struct core_request core_request; /* first, so that the claim leads back here */
+    struct core_request core_request; /* first, so that the core request leads back here */
     struct race_setup setup;
     struct c_task *task;
     void (*ended)(void *owner, int result, const struct error *);
@@ -20,7 +20,7 @@ struct extraction {
     struct c_writer writer;
     GString *output;
     struct tenant tenant;
-    double lost_s;          /* of the claim's time, before the present process */
+    double lost_s;          /* of the core request's time, before the present process */
     double refused_since_s; /* when the first try to start it failed, or 0 */
 };
 

@@ -1,5 +1,5 @@
-/* Gets a task's features from vsel-extract, a process of its own that holds one core of the budget.
- * Loop thread only. */
+/* Gets a task's features from vsel-extract, a separate process that holds one core from the core
+ * scheduler. Loop thread only. */
 #pragma once
 
 #include "c/task.h"

@@ -1,4 +1,4 @@
-/* What differs between the kinds of input, for the code that serves both. */
+/* What differs between SMT and C inputs, for the code that handles both. */
 #pragma once
 
 #include "base/kind.h"

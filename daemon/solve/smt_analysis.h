@@ -26,9 +26,8 @@ struct smt_analysis {
     char *refusal;  /* of a command before that check, or NULL */
 };
 
-/* Takes over the script. `roster` is for the field. Fails only if the text cannot be read. Either
- * way, call smt_analysis_done.
- */
+/* Takes over the script. The portfolio is used only for `eligibility`. Fails only if the text
+ * cannot be read. Either way, call smt_analysis_done. */
 int smt_analysis(struct smt_script *script, const struct config *config,
                  const struct portfolio *portfolio, unsigned extra, struct smt_analysis *analysis,
                  struct error *error);

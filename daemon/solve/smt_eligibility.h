@@ -1,5 +1,5 @@
-/* The lineup for a script's state, with what is known of its dialect. A field never changes, so any
- * thread may read it. */
+/* The eligible set for a script's state, with what is known of the script's dialect. The result
+ * never changes, so any thread may read it. */
 #pragma once
 
 #include "smt/state.h"
@@ -15,8 +15,8 @@ struct smt_eligibility {
     GString *basis; /* all that the rules looked at */
 };
 
-/* The field for the state now. That is `previous`, with a new reference, if nothing that the rules
- * look at has changed. It may be NULL. */
+/* The eligibility for the current state. Returns a new reference to `previous` if nothing that the
+ * rules look at has changed. `previous` may be NULL. */
 struct smt_eligibility *smt_eligibility_for(const struct smt_state *state, const float *features,
                                             const struct portfolio *portfolio,
                                             struct smt_eligibility *previous);

@@ -1,4 +1,4 @@
-/* Audits as the log keeps them. */
+/* Stores and counts audits in the run log. */
 #pragma once
 
 #include "store/record.h"
@@ -19,8 +19,9 @@ struct audit {
 /* Nothing is written if the request has been dropped meanwhile. */
 void audits_write(struct database *db, const struct audit *audit);
 
-/* The request after which there are at most so many uniform ones, and no solver is new. */
+/* The latest stretch of the log with at most that many uniform audits and no new solver. Returns
+ * the request after which it starts. */
 int64_t audits_uniform_since(struct database *db, uint32_t count);
 
-/* How many there have been since a solver was last new. */
+/* The number of audits since a new solver last appeared. */
 uint64_t audits_since_change(struct database *db);

@@ -1,5 +1,5 @@
-/* What the log says about itself: its models, its data sets, its latest checks. The lists are
- * passed to a visitor, whose arguments last only for the call. */
+/* Lists what the run log holds: selectors, data sets and the latest checks. Each list is passed to
+ * a visitor, whose arguments last only for the call. */
 #pragma once
 
 #include "base/outcome.h"
@@ -43,10 +43,10 @@ enum { CATALOG_ALL = 0, CATALOG_ANYONE = -1 };
 void catalog_selectors(struct database *db, int64_t which,
                        void (*visit)(const struct selector_entry *entry, void *data), void *data);
 
-/* Returns the new model's id. It is not active. */
+/* Returns the new selector's id. It is not active. */
 int64_t catalog_add_selector(struct database *db, const struct selector_entry *entry);
 
-/* The name of a model's file, to be freed; NULL if there is no such id. */
+/* The name of a selector's file, to be freed; NULL if there is no such id. */
 char *catalog_selector_file(struct database *db, int64_t id);
 bool catalog_has_selector_file(struct database *db, const char *file);
 

@@ -1,4 +1,4 @@
-/* The conflicts that the daemon has found by itself, and the vettings of solvers. */
+/* Stores the conflicts that the daemon has found, and the results of self-tests. */
 #pragma once
 
 #include "base/outcome.h"
@@ -24,14 +24,14 @@ struct suspect {
 int64_t conflicts_add(struct database *db, const struct stored_conflict *conflict,
                       const struct suspect *suspects, size_t count);
 
-/* Those that have a suspect, or with an id that one. */
+/* Lists the conflicts that still have a suspect, or only the one with the given id. */
 void conflicts_list(struct database *db, int64_t id,
                     void (*visit)(const struct stored_conflict *conflict, void *data), void *data);
 
-/* Clears those who gave the right verdict; with VERDICT_UNKNOWN, all. */
+/* Clears the suspects that gave the right verdict. VERDICT_UNKNOWN clears all of them. */
 void conflicts_settle(struct database *db, int64_t id, enum verdict right);
 
-/* Of struct doubt: the suspects, each in its dispute's logic. */
+/* An array of struct quarantine: each suspect, in the logic of its conflict. */
 GArray *conflicts_quarantines(struct database *db);
 
 void selftests_add(struct database *db, const char *name, const char *version, unsigned answered,

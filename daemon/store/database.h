@@ -1,6 +1,6 @@
-/* A connection to the log, for one thread at a time.
+/* A connection to the run log's SQLite database, for one thread at a time.
  *
- * The first failure sticks: later calls do nothing until database_result has reported it. */
+ * After a failure, later calls do nothing until database_result has reported it. */
 #pragma once
 
 #include "base/error.h"

@@ -1,4 +1,4 @@
-/* Adds another daemon's log to this one. A request that is here already is passed over, so merging
+/* Adds another daemon's run log to this one. Requests that are here already are skipped, so merging
  * again, or in a circle, adds nothing twice. */
 #pragma once
 

@@ -1,4 +1,5 @@
-/* The files of migrations/, compiled in. A database's user_version counts those it has had. */
+/* The files of migrations/, compiled in. A database's user_version is the number that have been
+ * applied to it. */
 #pragma once
 
 extern const char *const migrations[];

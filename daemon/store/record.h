@@ -43,7 +43,7 @@ struct record {
     GBytes *graph; /* or NULL */
     double graph_s;
 
-    GArray *checks; /* of struct check */
+    GArray *checks; /* of struct check_result */
 };
 
 struct record *record_new(enum purpose purpose, uint32_t owner, const char *name,

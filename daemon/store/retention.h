@@ -1,4 +1,4 @@
-/* Takes rows out of the log. */
+/* Deletes old requests and data sets from the run log. */
 #pragma once
 
 #include "store/database.h"

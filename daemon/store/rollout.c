@@ -163,7 +163,7 @@ void rollout_forget_selectors(struct database *db, GPtrArray *files)
         "i", (int64_t)KEPT_SELECTORS);
     while (database_next(db, rows))
         g_ptr_array_add(files, g_strdup(database_text(rows, 0)));
-    for (guint i = files->len; i-- > 0;) /* equal models share a file */
+    for (guint i = files->len; i-- > 0;) /* equal selectors share a file */
         if (catalog_has_selector_file(db, files->pdata[i]))
             g_ptr_array_remove_index_fast(files, i);
 }

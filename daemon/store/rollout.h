@@ -1,13 +1,14 @@
-/* Where learning stands for a kind of input, and the decisions that move it on. Every change of the
- * model that serves is one. A model that is 0 is the fixed schedules. */
+/* The rollout of selectors for one kind of input: which selector is in use, which are on trial, and
+ * the decisions that change this. Every change of the selector in use is stored as a decision. The
+ * id 0 stands for the built-in schedule. */
 #pragma once
 
 #include "base/kind.h"
 #include "schedule/ab_test.h"
 #include "store/catalog.h"
 
-/* The first look at a trial is early, and can only end it badly. The window of each later one is
- * twice that of the one before. */
+/* A trial is looked at several times. The first look is early, and can only end the trial with a
+ * loss. Each later look has twice the window of the one before. */
 enum { ROLLOUT_MOST_LOOKS = 3, DECISION_MAX_REASON = 200 };
 
 struct rollout {
@@ -40,7 +41,7 @@ struct decision {
     bool automatic;
     int64_t until; /* of an automatic one: the latest request that its challenger knows */
     char reason[DECISION_MAX_REASON];
-    struct ab_test ab_test; /* `model` is its rival */
+    struct ab_test ab_test; /* `selector` is its rival */
 };
 
 const char *action_name(enum action action);
@@ -50,11 +51,12 @@ int action_parse(const char *name);
 
 struct rollout rollout_read(struct database *db, enum kind kind);
 
-/* The latest request that has been audited. Learning goes no further, so that after a busy spell
- * the requests that still wait for their audits are newer than the challenger, and can judge it. */
+/* The latest request that has been audited. Training stops there. So after a busy spell, the
+ * requests that still wait for their audits are newer than the challenger, and can be used to test
+ * it. */
 int64_t rollout_front(struct database *db);
 
-/* Whether enough is new for a review. */
+/* Whether there are enough new audits for a review. */
 bool rollout_is_due(struct database *db, enum kind kind);
 
 /* Stores the decision and carries it out. `next`, unless it is NULL, is added as the challenger,
@@ -62,10 +64,10 @@ bool rollout_is_due(struct database *db, enum kind kind);
 int64_t rollout_decide(struct database *db, struct decision *decision,
                        const struct selector_entry *next);
 
-/* The latest ones, oldest first: those that concern the model, or with 0 all. */
+/* The latest ones, oldest first: those that concern the selector, or with 0 all. */
 void rollout_decisions(struct database *db, int64_t selector, uint32_t limit,
                        void (*visit)(const struct decision *decision, void *data), void *data);
 
-/* Forgets the older of the models that nobody asked for. Adds the names of the files that are now
- * of no use to `files`. */
+/* Forgets the older selectors that were trained automatically. Adds the names of the files that are
+ * no longer needed to `files`. */
 void rollout_forget_selectors(struct database *db, GPtrArray *files);

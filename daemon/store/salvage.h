@@ -1,8 +1,8 @@
-/* What becomes of a damaged database. It is moved, with its side files, into a new folder
- * damaged-DATE-XXXXXX of the state folder. That folder also gets hard links to the model files and
- * reproducers, and a note of what happened. Nothing in it is ever removed by vsel.
+/* Replaces a damaged database. The damaged file and its side files move into a new folder,
+ * damaged-DATE-XXXXXX, in the state folder. That folder also gets hard links to the selector files
+ * and reproducers, and a note of what happened. vsel never removes anything from it.
  *
- * The new database takes over the models and the conflicts, as far as they can still be read. */
+ * The new database takes over the selectors and the conflicts, as far as they can still be read. */
 #pragma once
 
 #include "store/database.h"

@@ -1,4 +1,5 @@
-/* A model's part while it is being fitted, for the files that each add their piece to it. */
+/* One part of a selector while it is being fitted. Several files each add their piece to the
+ * draft. */
 #pragma once
 
 #include "schedule/dataset.h"
@@ -29,14 +30,14 @@ void draft_add_pairwise(const struct draft *draft, double fraction);
 void draft_add_medley(const struct draft *draft, double fraction);
 void draft_add_sibyl(const struct draft *draft, double fraction);
 
-/* Names the network's pooled numbers, as further features of the model. */
+/* Names the network's pooled numbers, as further features of the selector. */
 void selector_add_pooled_features(Stored__Selector *selector, const struct method *method);
 
 /* The features that the method reads, and for a classifier the solvers' codes. */
 Stored__Encoding *draft_encoding(const struct draft *draft,
                                  const struct hyperparameters *hyperparameters);
 
-/* Gives the part an encoding without codes, and `lesson` the rows under it. Returns their values,
- * to be freed. */
+/* Gives the part an encoding without solver codes, and fills the training set with the encoded
+ * rows. Returns their values, which the caller frees. */
 float *draft_encode_rows(const struct draft *draft, const struct hyperparameters *hyperparameters,
                          struct training_set *training_set);

@@ -21,7 +21,7 @@ struct evaluator {
     GMutex lock;    /* for what a trial sums over its folds */
 };
 
-/* An instance before a model. The solvers that ran on it are the ones that were eligible. */
+/* An instance before a selector. The solvers that ran on it are the ones that were eligible. */
 struct question {
     const struct instance *instance;
     struct plan_request request;
@@ -182,7 +182,8 @@ static struct result answer(const struct question *q, const struct selector *sel
     return result;
 }
 
-/* Under SPLIT_ROWS it holds copies of the instances without the fold's cells, and owns them. */
+/* Under SPLIT_ROWS it holds copies of the instances without the fold's observations, and owns
+ * them. */
 static GPtrArray *training_set(const struct evaluator *e, int fold)
 {
     size_t solvers = e->out->dataset->solvers->len;

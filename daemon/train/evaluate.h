@@ -1,4 +1,4 @@
-/* Tries methods on instances that they were not trained on. */
+/* Evaluates methods on instances that they were not trained on. */
 #pragma once
 
 #include "train/confusion.h"

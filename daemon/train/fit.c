@@ -8,7 +8,7 @@
 #include <math.h>
 
 enum {
-    MAX_ROWS = 10000, /* of one part, so that a model's size does not grow with the log */
+    MAX_ROWS = 10000, /* of one part, so that a selector's size does not grow with the log */
     EVEN_ROWS = 160,
     MAX_PAIRED = 32, /* solvers, since each pair of them gets a forest */
 };

@@ -1,5 +1,5 @@
-/* Splits instances into folds for cross-validation, each logic by itself. The properties of C share
- * theirs, since one classifier can learn from all of them. */
+/* Splits instances into folds for cross-validation, each logic by itself. All C properties are
+ * split together, since one classifier can learn from all of them. */
 #pragma once
 
 #include "schedule/dataset.h"
@@ -18,7 +18,7 @@ enum { NO_FOLD = -1 }; /* for what is always trained on */
 
 const char *split_name(enum split split);
 
-/* Returns the fold of each of those instances of the data set; under SPLIT_ROWS that of each cell.
- * `folds` is set where the data decides it. The caller frees the result. */
+/* Returns the fold of each of those instances of the data set; under SPLIT_ROWS that of each
+ * observation. `folds` is set where the data decides it. The caller frees the result. */
 int *folds_assign(const struct dataset *dataset, const GPtrArray *instances, enum split split,
                   unsigned *folds, uint32_t seed);

@@ -1,4 +1,4 @@
-/* Grows the trees of a model's part: a multi-output regression forest with random cuts, after
+/* Grows the trees of a selector's part: a multi-output regression forest with random cuts, after
  * Geurts, Ernst and Wehenkel, "Extremely Randomized Trees" (2006). */
 #pragma once
 

@@ -1,4 +1,4 @@
-/* Lets results from elsewhere stand for installed solvers, where the user says so. */
+/* Lets imported results stand for installed solvers, as `vselctl train --map` asks. */
 #pragma once
 
 #include "base/error.h"

@@ -1,4 +1,4 @@
-/* Picks the few solvers that complement each other, out of a grid's many. */
+/* Picks a few configurations that complement each other, out of the many in a grid. */
 #pragma once
 
 #include "schedule/dataset.h"

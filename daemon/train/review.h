@@ -1,5 +1,5 @@
-/* One step of unattended learning: judges the models on trial by the audits since the last
- * decision, and trains the next challenger. It only reads the log. */
+/* A review is one step of self-learning. It tests the selectors on trial against the audits since
+ * the last decision, and trains the next challenger. It only reads the run log. */
 #pragma once
 
 #include "config/solver.h"
@@ -12,7 +12,7 @@ struct review {
     feature_names_of feature_names;
     GArray *installed; /* of struct configuration_id: the others' runs are left out */
     const struct configuration
-        *configurations; /* for each of them, its shares in the fixed schedule */
+        *configurations; /* for each of them, its shares in the built-in schedule */
 
     /* The results, for rollout_decide: */
     int64_t trial; /* that it was about */

@@ -1,4 +1,4 @@
-/* The figures of a comparison. docs/learning.md defines them. */
+/* The figures of a comparison. docs/reference/training.md defines them. */
 #pragma once
 
 #include "train/evaluate.h"

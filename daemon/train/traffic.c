@@ -90,7 +90,7 @@ static bool is_open(struct observation observation, double limit_s)
     return observation.state <= OBSERVATION_CENSORED && observation.time_s < 0.9 * limit_s;
 }
 
-/* One of the nearest that ran beyond `cell`, or else a missing one. */
+/* One of the nearest observations that ran longer than this one, or else a missing one. */
 static struct observation draw_donor(const struct batch *b, const GArray *near, size_t solver,
                                      struct observation observation, GRand *random)
 {

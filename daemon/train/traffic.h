@@ -1,9 +1,10 @@
-/* Makes a log of races fit to train on. */
+/* Prepares the log of live races for training. A race stops its losers early, so their times must
+ * be estimated. */
 #pragma once
 
 #include "schedule/dataset.h"
 
-/* Gives recent instances more weight, and lets each run that was stopped early or never started end
- * as an audited one on a very like input did; where there is none, it stays unsolved. It does
- * nothing to a data set without races. */
+/* Gives recent instances more weight. A run that was stopped early or never started gets the
+ * outcome of an audited run on a very similar input, or stays unsolved if there is none. A data set
+ * without races is left alone. */
 void traffic_prepare(struct dataset *dataset, uint32_t seed);

@@ -1,5 +1,6 @@
-/* Edits to a trained model, under a checksum that is right again: each three bytes are a place and
- * a new value, and the last chooses the method. Whatever is accepted must be safe to plan with. */
+/* Edits to a trained selector, under a checksum that is right again: each three bytes are a place
+ * and a new value, and the last chooses the method. Whatever is accepted must be safe to plan
+ * with. */
 #include "selector/selector.h"
 #include "fuzz.h"
 #include "selector/explain.h"

@@ -66,5 +66,5 @@ void assert_well_formed(const struct plan *plan, size_t solvers, size_t lanes, d
  * 100 and "large" on the others; neither solves the other's. There is a family for every ten. */
 void make_dataset(struct dataset *dataset, size_t instances);
 
-/* A model of the whole data set, by the method of that name. */
+/* A selector of the whole data set, by the method of that name. */
 Stored__Selector *fit_by(const char *method, const struct dataset *dataset, uint32_t seed);

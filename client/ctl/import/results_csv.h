@@ -1,4 +1,4 @@
-/* Reads vsel's own CSV format, with one run in each row. docs/data.md lists the columns. */
+/* Reads vsel's own CSV format, with one run in each row. docs/reference/data.md lists the columns. */
 #pragma once
 
 #include "client/ctl/import/results.h"

@@ -37,7 +37,7 @@ extern const struct train_command training_job, evaluation_job, report_job, expo
 int backup_job(const struct train_job *train_job, struct error *error);
 int review_job(const struct train_job *train_job, struct error *error);
 
-/* The part of the progress bar that each kind of input fills. */
+/* The fraction of the progress bar that each kind of input fills. */
 static inline double train_job_fraction(const struct train_job *train_job)
 {
     return 1.0 / MAX(train_job->kinds, 1);

@@ -110,7 +110,7 @@ int main(int argc, char **argv)
         fputs("vsel-train: only vseld runs this program\n", stderr);
         return EXIT_FAILURE;
     }
-    openblas_set_num_threads(1); /* its own threads would ignore the budget */
+    openblas_set_num_threads(1); /* its own threads would ignore the core scheduler */
     work_set_up((unsigned)cores, reply_progress);
     work_allow(incoming->len ? (uint8_t)incoming->str[incoming->len - 1] : 1);
     g_thread_unref(g_thread_new("grants", follow_grants, NULL));

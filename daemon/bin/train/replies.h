@@ -1,4 +1,4 @@
-/* vsel-train's frames to the daemon. It ends if they cannot be written. */
+/* Sends vsel-train's replies to the daemon. vsel-train exits if a reply cannot be written. */
 #pragma once
 
 #include "base/error.h"

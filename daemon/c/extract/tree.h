@@ -1,5 +1,5 @@
-/* A program's syntax, copied out of libclang into arrays: its cursors are too slow to walk more
- * than once. Nothing of the text is kept but the names of functions and labels. */
+/* A program's syntax tree, copied into arrays because libclang's cursors are too slow to walk more
+ * than once. The only text that is kept is the names of functions and labels. */
 #pragma once
 
 #include "c/extract/types.h"
@@ -60,6 +60,6 @@ static inline struct symbol *symbol_at(const struct tree *tree, int index)
     for (int(child) = (parent) + 1; (child) < node_at(tree, parent)->end;                          \
          (child) = node_at(tree, child)->end)
 
-/* NONE if there are fewer. */
+/* NONE if the node has too few children. */
 int child_of(const struct tree *tree, int parent, int index);
 int last_child_of(const struct tree *tree, int parent);

@@ -1,5 +1,5 @@
-/* Finds what the code that the entry function can reach makes use of, for the rules in profiles.
- * Every mention of a function or a global variable counts as reaching it. */
+/* Finds the functions and traits that reachable code uses, for the rules in verifiers' profiles.
+ * Any mention of a function or a global variable counts as reaching it. */
 #pragma once
 
 #include <clang-c/Index.h>

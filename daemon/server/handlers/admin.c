@@ -22,7 +22,7 @@ static GPtrArray *list_distrust(const struct configuration *configuration)
     return list;
 }
 
-/* Their texts stay the profile's, which may be NULL. */
+/* The texts belong to the solver, which may be NULL. */
 static GPtrArray *list_flags(const struct solver *solver)
 {
     GPtrArray *list = g_ptr_array_new_with_free_func(g_free);

@@ -8,8 +8,8 @@ static inline bool is_collection(const struct request *request)
     return request->message->body_case == VSEL__REQUEST__BODY_COLLECT;
 }
 
-/* Checks a collection's limit, solvers and data set, and sets its fingerprint. Unless the data set
- * has all this already, and the stored checks are the reply, it then goes on with `then`. */
+/* Checks a collection's limit, solvers and data set, and sets its fingerprint. If the data set has
+ * these runs already, replies with the stored checks. Otherwise goes on with `then`. */
 void collection_start(struct request *request, void (*then)(struct request *));
 
 struct race_setup collection_setup(struct request *request);

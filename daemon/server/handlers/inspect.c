@@ -11,7 +11,7 @@
 #include "solve/planner.h"
 #include "solve/smt_analysis.h"
 
-/* A script, or one part of a task. */
+/* A script, or one goal of a C task. */
 struct goal_view {
     const char *logic;
     const float *features; /* NULL if they could not be taken */

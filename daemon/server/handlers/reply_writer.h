@@ -1,6 +1,6 @@
-/* Tells a client what its session reports, in one of two ways. Talking, it sends the replies as a
- * solver would print them. Otherwise it sends each check with its transcript, and so holds a check
- * back until its follow-ups are over. */
+/* Sends a session's reports to its client, in one of two modes. In talking mode, it sends the
+ * replies as a solver would print them. In the other mode, it sends each check with its transcript,
+ * and so holds a check back until its follow-ups are over. */
 #pragma once
 
 #include "server/request.h"

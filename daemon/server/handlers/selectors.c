@@ -1,4 +1,5 @@
-/* What an operator does with models: list, show, promote, roll back, freeze, export and import. */
+/* What an operator does with selectors: list, show, promote, roll back, freeze, export and
+ * import. */
 #include "selector/selector_file.h"
 #include "server/handlers/handlers.h"
 #include "server/wire.h"

@@ -4,7 +4,7 @@
 #include "server/input.h"
 #include "solve/c_eligibility.h"
 
-/* Of a request's limit. The rest is left for the fixed schedule. */
+/* Of a request's limit. The rest is left for the built-in schedule. */
 #define EXTRACTOR_SHARE 0.75
 
 static int read_goals(const Vsel__Task *asked, struct c_question *question, struct error *error)

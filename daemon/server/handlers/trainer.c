@@ -6,7 +6,7 @@
 
 struct training {
     struct trainer_process *trainer;
-    GPtrArray *saved; /* of Vsel__Reply: the models that it has saved */
+    GPtrArray *saved; /* of Vsel__Reply: the selectors that it has saved */
     struct selector_swap *swap;
 };
 
@@ -107,7 +107,7 @@ static bool resolve_mappings(struct request *request)
 }
 
 /* Its turn in the store's queue comes when every run logged before it has been committed. The
- * trainer gets a model to extend by its file. */
+ * trainer gets a selector to extend by its file. */
 static int prepare(struct request *request, struct database *db, struct error *error)
 {
     Vsel__Request *asked = request->message;

@@ -4,11 +4,12 @@
 
 #include "train/learners/training_set.h"
 
-/* Adds three layers behind any that the predictor has, and learns the lesson. */
+/* Adds three layers after any that the predictor has, and fits them to the training set. */
 void broad_fit(Stored__Predictor *predictor, const struct training_set *training_set,
                const struct hyperparameters *hyperparameters);
 
-/* The result is as if these rows had been in the first lesson. Their values are standardised. */
+/* The result is as if these rows had been in the first training set. Their values are
+ * standardised. */
 void broad_extend(Stored__Predictor *predictor, const struct training_set *training_set,
                   double fraction);
 

@@ -123,8 +123,8 @@ static void fit_network(Stored__Predictor *predictor, const struct training_set 
     network_done(&network);
 }
 
-/* A logistic regression from the scores to the classes, on a sample of the lesson.
- * Without `scores`, the predictor's layers give them. */
+/* A logistic regression from the scores to the classes, on a sample of the training set. Without
+ * `scores`, the predictor's layers give them. */
 static void calibrate(Stored__Predictor *predictor, const struct training_set *training_set,
                       const float *scores, uint32_t seed)
 {

@@ -1,4 +1,5 @@
-/* One way in to all the learners: it standardises, weighs the classes and calibrates for them. */
+/* The common entry point of all learners. It standardises the inputs, weighs the classes and
+ * calibrates the outputs. */
 #pragma once
 
 #include "train/learners/training_set.h"
@@ -15,7 +16,7 @@ enum learner {
     LEARNER_HYBRID, /* Broad Learning on what a network's last hidden layer gives */
 };
 
-/* The lesson has at least one row, and its weights may be NULL. The same seed gives the same
+/* The training set has at least one row, and its weights may be NULL. The same seed gives the same
  * predictor, on any number of threads. */
 Stored__Predictor *learner_fit(enum learner learner, const struct training_set *training_set,
                                const struct hyperparameters *hyperparameters);
@@ -27,7 +28,7 @@ void learner_extend(Stored__Predictor *predictor, const struct training_set *tra
 /* A predictor that has yet to be given what it has learned. Its outputs stand for 0, 1, 2 ... */
 Stored__Predictor *predictor_new(size_t inputs, size_t classes);
 
-/* Sets the predictor's shifts and scales from the lesson's values. */
+/* Sets the predictor's shifts and scales from the training set's values. */
 void predictor_standardise(Stored__Predictor *predictor, const struct training_set *training_set);
 
 /* Those values, shifted and scaled. To be freed. */

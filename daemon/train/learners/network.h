@@ -16,7 +16,7 @@ struct network {
     float *parameters;
 };
 
-/* The hidden layers have the recipe's `width` and `nodes`; one of 0 is left out. */
+/* The hidden layers have the hyperparameters' `width` and `nodes`; one of 0 is left out. */
 void network_init(struct network *network, const struct training_set *training_set,
                   const struct hyperparameters *hyperparameters);
 void network_done(struct network *network);

@@ -3,6 +3,6 @@
 
 #include "train/learners/training_set.h"
 
-/* `scores` gets the machines' outputs on the lesson's own rows, row after row. */
+/* `scores` gets the machines' outputs on the training set's own rows, row after row. */
 Stored__Kernel *svm_fit(const struct training_set *training_set,
                         const struct hyperparameters *hyperparameters, float *scores);

@@ -1,4 +1,4 @@
-/* What every learner is given: rows to learn from, and its settings. */
+/* What every learner is given: a training set of rows, and hyperparameters. */
 #pragma once
 
 #include "selector/selector.pb-c.h"
@@ -15,7 +15,7 @@ struct training_set {
     const float *weights;   /* of each row */
 };
 
-/* docs/methods.md says what each means. */
+/* docs/reference/methods.md says what each means. */
 enum setting {
     SETTING_ACTIVATION,
     SETTING_WIDTH,

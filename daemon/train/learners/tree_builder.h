@@ -18,7 +18,7 @@ struct pending_node {
 
 void tree_builder_init(struct tree_builder *builder);
 
-/* Takes the next twig off the stack, which then gets one of the two kinds of node. */
+/* Takes the next pending node off the stack. The caller makes it a split or a leaf. */
 struct pending_node tree_builder_next(struct tree_builder *builder, GArray *stack);
 void tree_builder_add_leaf(struct tree_builder *builder, size_t leaf_at);
 void tree_builder_add_fork(struct tree_builder *builder, GArray *stack,

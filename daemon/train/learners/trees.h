@@ -1,4 +1,4 @@
-/* Learners made of CART trees. `ranks` are those of the lesson's values. */
+/* Learners made of CART trees. `ranks` are those of the training set's values. */
 #pragma once
 
 #include "train/learners/cart.h"

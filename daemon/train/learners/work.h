@@ -1,6 +1,6 @@
-/* Long work in the trainer: its threads, and how far it is. One of each for the whole process.
+/* The trainer's threads and its progress bar. There is one of each for the whole process.
  *
- * A `share` is the part of the progress bar that a piece of work fills. */
+ * A `fraction` is how much of the progress bar a piece of work fills. */
 #pragma once
 
 #include <stddef.h>

@@ -1,4 +1,4 @@
-/* Cao's and Li's models: the outcome of a pair of an input and a solver. */
+/* Cao's and Li's selectors: the outcome of a pair of an input and a solver. */
 #include "selector/predictor.h"
 #include "train/confusion.h"
 #include "train/draft.h"
@@ -33,7 +33,7 @@ static void pairs_done(struct pairs *pairs)
     g_array_unref(pairs->labels);
 }
 
-/* `features` and `solver` are the model's. */
+/* `features` and `solver` are the selector's. */
 static void pairs_add(struct pairs *pairs, const struct instance *instance, const float *features,
                       size_t solver, struct observation observation)
 {

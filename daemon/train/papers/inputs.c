@@ -43,8 +43,8 @@ static void choose_features(const struct draft *draft,
     encoding->logarithmic = grid_size(hyperparameters, SETTING_LOG) > 0;
 }
 
-/* A solver of a grid is named by its profile and its choices, joined by dots. It shows by having a
- * sibling. Any other solver is one word. */
+/* A grid configuration is named by its solver and its choices, joined by dots. It is recognised by
+ * having a sibling. Any other configuration is one word. */
 static char **words_of(const struct draft *draft, size_t column)
 {
     const Stored__Part *part = draft->part;

@@ -1,4 +1,4 @@
-/* A data set as files for other programs. docs/data.md has the formats. */
+/* A data set as files for other programs. docs/reference/data.md has the formats. */
 #pragma once
 
 #include "base/error.h"

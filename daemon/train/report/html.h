@@ -1,4 +1,4 @@
-/* Writing a page in which users' text stays text. */
+/* Writes HTML, and escapes all text that comes from users. */
 #pragma once
 
 #include <glib.h>

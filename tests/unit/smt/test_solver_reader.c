@@ -97,7 +97,7 @@ static char *live_commands(const struct smt_state *of)
     return g_string_free(text, FALSE);
 }
 
-/* The solver is played by a second state, which reads what the feeder writes. */
+/* The solver is played by a second state, which reads what the solver writer writes. */
 START_TEST(whichever_checks_a_solver_misses_it_ends_up_with_the_live_state)
 {
     for (uint32_t seed = 0; seed < SEEDS; seed++) {
