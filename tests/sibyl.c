@@ -53,7 +53,7 @@ static void check(const Stored__Gnn *gnn, const struct gnn_training_set *trainin
         g_autofree float *gradient = g_new0(float, gnn->n_parameters);
         float by_scores[SOLVERS];
         struct gnn_pass pass;
-        gnn_forward(&pass, gnn, training_set->foldings[n], best_kernels(), true);
+        gnn_forward(&pass, gnn, training_set->partitions[n], best_kernels(), true);
         gnn_loss(pass.values[GNN_DENSE_LAYERS], training_set->costs + n * SOLVERS, SOLVERS, unit,
                  by_scores);
         gnn_backward(&pass, by_scores, gradient);
@@ -73,7 +73,7 @@ int main(int argc, char **argv)
     size_t count = (size_t)argc - 4;
     Stored__Gnn *gnn = gnn_new(&hyperparameters, SOLVERS);
     g_autoptr(GPtrArray) graphs = g_ptr_array_new_with_free_func((GDestroyNotify)graph_free);
-    g_autoptr(GPtrArray) foldings =
+    g_autoptr(GPtrArray) partitions =
         g_ptr_array_new_with_free_func((GDestroyNotify)wl_partition_free);
     g_autofree float *costs = g_new0(float, count *SOLVERS);
     for (size_t i = 0; i < count * SOLVERS; i++)
@@ -91,8 +91,8 @@ int main(int argc, char **argv)
         g_free(gnn_view(gnn, graphs->pdata[n]));
     times_s[2] = clock_now_s();
     for (size_t n = 0; n < count; n++)
-        g_ptr_array_add(foldings, wl_partition_new(graphs->pdata[n], gnn->layers));
-    struct gnn_training_set training_set = {count, SOLVERS, (struct wl_partition **)foldings->pdata,
+        g_ptr_array_add(partitions, wl_partition_new(graphs->pdata[n], gnn->layers));
+    struct gnn_training_set training_set = {count, SOLVERS, (struct wl_partition **)partitions->pdata,
                                             .costs = costs};
     if (g_str_equal(argv[1], "check"))
         check(gnn, &training_set, hyperparameters.values[SETTING_LOSS]);

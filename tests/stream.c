@@ -136,7 +136,7 @@ static double reveal(const struct query *query, size_t solver, double limit_s, d
 }
 
 static void audit(struct site *site, const struct query *query, const struct record *record,
-                  const struct served *served, struct audit_order order)
+                  const struct race_summary *served, struct audit_order order)
 {
     const GArray *known = g_array_index(record->checks, struct check_result, 0).runs;
     g_autofree double *limits_s = audit_limits(&order, served, &query->selector_input, known,
@@ -193,7 +193,7 @@ static double serve(struct site *site, const struct query *query)
             cpu_s += reveal(query, s, used_s[s], plan_launch_probability(plan, s), check->runs);
     must(record_write(&site->db, record, &error));
 
-    struct served served = served_from(check, solvers, site->lanes, limit_s);
+    struct race_summary served = race_summarise(check, solvers, site->lanes, limit_s);
     struct audit_order order = audit_draw(&site->budget, &served, site->random);
     audit_budget_earn(&site->budget, 1, cpu_s, limit_s);
     site->served_s += cpu_s;

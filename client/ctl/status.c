@@ -1,4 +1,5 @@
 /* The commands status and conflicts. */
+#include "base/savings.h"
 #include "client/ctl/activity.h"
 #include "client/ctl/commands.h"
 #include "client/ctl/print.h"
@@ -7,7 +8,6 @@
 
 /* The daemon estimates the time saved once it has this many sample runs: requests, drawn at random,
  * that it has run again with every solver. */
-enum { SAMPLES_NEEDED = 30 };
 
 #define INDENT "          "
 
@@ -32,9 +32,9 @@ static void describe_savings(const Vsel__Learning *learning, bool self_learning,
     if (!*learning->best_solver) {
         if (!self_learning)
             g_string_append(out, "not measured, since audits are off\n");
-        else if (learning->uniform_audits < SAMPLES_NEEDED)
+        else if (learning->uniform_audits < SAVINGS_MIN_AUDITS)
             g_string_append_printf(out, "not measured yet (%u of the %d sample runs needed)\n",
-                                   learning->uniform_audits, SAMPLES_NEEDED);
+                                   learning->uniform_audits, SAVINGS_MIN_AUDITS);
         else
             g_string_append(out, "not measured yet\n");
         return;

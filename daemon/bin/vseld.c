@@ -63,7 +63,7 @@ static int parse_options(int argc, char **argv, struct server_options *options)
         {"socket", 0, 0, G_OPTION_ARG_FILENAME, &options->socket,
          "Listen here (default: $VSEL_SOCKET, or $XDG_RUNTIME_DIR/vsel/vsel.sock)", "PATH"},
         {"state-dir", 0, 0, G_OPTION_ARG_FILENAME, &options->state_dir,
-         "Keep the log and the models here (default: $XDG_STATE_HOME/vsel)", "DIR"},
+         "Keep the run log and the selectors here (default: $XDG_STATE_HOME/vsel)", "DIR"},
         {"config", 0, 0, G_OPTION_ARG_FILENAME, &options->config,
          "Read these settings (default: $XDG_CONFIG_HOME/vsel/vseld.yaml)", "FILE"},
         {"cores", 0, 0, G_OPTION_ARG_INT, &options->cores, "Run at most N solvers at once", "N"},

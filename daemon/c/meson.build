@@ -1,5 +1,5 @@
 sources = files(
-  'constructs.c', 'features.c', 'lexer.c', 'reading.c', 'source.c', 'task.c', 'writer.c',
+  'constructs.c', 'features.c', 'lexer.c', 'source.c', 'task.c', 'verifier_output.c', 'writer.c',
 )
 needs = [config, sodium]
 c_tasks = declare_dependency(

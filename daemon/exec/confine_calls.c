@@ -88,11 +88,11 @@ struct rule {
         call, .action = ALLOW                                                                      \
     }
 
-enum { MOST_RULES = 40, STEPS_PER_RULE = 6, OTHER_STEPS = 5 };
+enum { MAX_RULES = 40, STEPS_PER_RULE = 6, OTHER_STEPS = 5 };
 
 struct filter {
     struct sock_filter steps[2 * (COUNT(harmless) + COUNT(pretended)) +
-                             (size_t)MOST_RULES * STEPS_PER_RULE + OTHER_STEPS];
+                             (size_t)MAX_RULES * STEPS_PER_RULE + OTHER_STEPS];
     uint16_t count;
 };
 
@@ -156,7 +156,7 @@ bool confine_calls(void)
         {SYS_ioctl, ALLOW, 1, WHOLE, FIONCLEX},
         {SYS_ioctl, .action = FAIL(ENOTTY)},
     };
-    _Static_assert(COUNT(rules) <= MOST_RULES, "the filter has room");
+    _Static_assert(COUNT(rules) <= MAX_RULES, "the filter has room");
 
     struct filter filter = {0};
     emit(&filter, BPF_LD | BPF_ABS, offsetof(struct seccomp_data, arch));

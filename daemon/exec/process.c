@@ -7,7 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CHUNK_BYTES = 64 * 1024, KEPT_DIAGNOSTICS = 4096 };
+enum { CHUNK_BYTES = 64 * 1024, MAX_DIAGNOSTICS_KEPT = 4096 };
 
 static void on_watch_closed(uv_handle_t *handle)
 {
@@ -94,8 +94,8 @@ static bool read_once(struct process *process, enum watch watch)
         process_stop(process, RUN_OUTPUT_LIMIT);
     else if (is_output)
         process->events->output(process->owner, bytes, (size_t)got);
-    else if (process->diagnostics->len < KEPT_DIAGNOSTICS)
-        g_string_append_len(process->diagnostics, bytes, MIN(got, KEPT_DIAGNOSTICS));
+    else if (process->diagnostics->len < MAX_DIAGNOSTICS_KEPT)
+        g_string_append_len(process->diagnostics, bytes, MIN(got, MAX_DIAGNOSTICS_KEPT));
     return true;
 }
 

@@ -28,7 +28,7 @@ int selectors_fetch(struct selectors *selectors, struct database *db, int64_t id
         g_autofree char *folder = selectors_folder(selectors);
         if (!file)
             return error_set(error, -ENOENT,
-                             "there is no model m%" G_GINT64_FORMAT "; `vselctl model` lists them",
+                             "there is no selector m%" G_GINT64_FORMAT "; `vselctl model` lists them",
                              id);
         struct selector *selector;
         if (selector_open(folder, file, kind_feature_names, &selector, error) < 0)

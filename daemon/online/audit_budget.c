@@ -10,7 +10,7 @@ enum { NEW_SITE_AUDITS = 5000, MEAN_OF_REQUESTS = 200 };
 #define NEW_SITE_INCOME 0.9
 #define LATER_INCOME 0.4
 #define NEW_SITE_GRANT_S 60.0
-#define MOST_CREDIT_HORIZONS 500
+#define MAX_CREDIT_HORIZONS 500
 
 /* The fractions of the credit that one request may be expected to spend on each aim. So costly
  * audits are rare, cheap ones are certain, and spending follows income. */
@@ -27,7 +27,7 @@ enum { NEW_SITE_AUDITS = 5000, MEAN_OF_REQUESTS = 200 };
 #define SHORTEST_RUN_S 0.1
 #define NEAR_ENOUGH 0.9 /* of a limit, for a stopped run not to be repeated */
 
-struct audit audit_describe(const struct audit_order *order, const struct served *served,
+struct audit audit_describe(const struct audit_order *order, const struct race_summary *race,
                             const struct selector_input *input)
 {
     static const char *const aims[] = {"none", "trial", "aimed", "uniform"};
@@ -39,7 +39,7 @@ struct audit audit_describe(const struct audit_order *order, const struct served
                           .probability = order->probability,
                           .uniform_probability = order->uniform_probability,
                           .launch_probability = order->launch_probability,
-                          .lanes = served->lanes,
+                          .lanes = race->lanes,
                           .eligible = eligible};
 }
 
@@ -64,19 +64,19 @@ void audit_budget_earn(struct audit_budget *budget, double cpu_fraction, double 
     budget->mean_served_s +=
         (cpu_s - budget->mean_served_s) / (double)MIN(budget->requests, MEAN_OF_REQUESTS);
     double income_s = cpu_fraction * (is_new_site(budget) ? NEW_SITE_INCOME : LATER_INCOME) * cpu_s;
-    if (budget->credit_s < MOST_CREDIT_HORIZONS * horizon_s)
+    if (budget->credit_s < MAX_CREDIT_HORIZONS * horizon_s)
         budget->credit_s += (1 - UNIFORM_INCOME) * income_s;
-    if (budget->uniform_credit_s < MOST_CREDIT_HORIZONS * horizon_s)
+    if (budget->uniform_credit_s < MAX_CREDIT_HORIZONS * horizon_s)
         budget->uniform_credit_s += UNIFORM_INCOME * income_s;
 }
 
-struct served served_from(const struct check_result *check, size_t solvers, size_t cores,
+struct race_summary race_summarise(const struct check_result *check, size_t solvers, size_t cores,
                           double limit_s)
 {
     /* A short race tells nothing of how many cores were free. */
     size_t lanes =
         check->wall_s < SHORTEST_RUN_S ? cores : (size_t)lround(check->core_s / check->wall_s);
-    return (struct served){verdict_is_decided(check->verdict) && check->wall_s <= limit_s,
+    return (struct race_summary){verdict_is_decided(check->verdict) && check->wall_s <= limit_s,
                            check->wall_s, limit_s, solvers, CLAMP(lanes, 1, MIN(cores, solvers))};
 }
 
@@ -85,18 +85,18 @@ static double *account_for(struct audit_budget *budget, const struct audit_order
     return order->aim == AUDIT_UNIFORM ? &budget->uniform_credit_s : &budget->credit_s;
 }
 
-struct audit_order audit_draw(struct audit_budget *budget, const struct served *served,
+struct audit_order audit_draw(struct audit_budget *budget, const struct race_summary *race,
                               GRand *random)
 {
-    double credit_s = fmax(budget->credit_s, 0), solvers = (double)served->solvers;
-    double reach_s = served->solved ? GROWTH * served->wall_s : served->limit_s / GROWTH;
-    reach_s = fmin(fmax(reach_s, SHORTEST_RUN_S), served->limit_s);
+    double credit_s = fmax(budget->credit_s, 0), solvers = (double)race->solvers;
+    double reach_s = race->solved ? GROWTH * race->wall_s : race->limit_s / GROWTH;
+    reach_s = fmin(fmax(reach_s, SHORTEST_RUN_S), race->limit_s);
     double costs_s[] = {
-        [AUDIT_TRIAL] = (double)served->lanes * (served->solved ? reach_s : served->limit_s),
-        [AUDIT_AIMED] = solvers * fmin(2 * reach_s, served->limit_s),
+        [AUDIT_TRIAL] = (double)race->lanes * (race->solved ? reach_s : race->limit_s),
+        [AUDIT_AIMED] = solvers * fmin(2 * reach_s, race->limit_s),
         /* This must not depend on how the request went. */
         [AUDIT_UNIFORM] = solvers * (fmax(2 * budget->mean_served_s, SHORTEST_RUN_S) +
-                                     served->limit_s / (double)(budget->requests + 1)),
+                                     race->limit_s / (double)(budget->requests + 1)),
     };
     double chances[AUDIT_UNIFORM + 1] = {1};
     chances[AUDIT_UNIFORM] =
@@ -112,12 +112,12 @@ struct audit_order audit_draw(struct audit_budget *budget, const struct served *
     for (double drawn = g_rand_double(random); drawn >= chances[order.aim];)
         order.aim--;
     while (order.aim == AUDIT_AIMED && g_rand_double(random) * GROWTH < 1)
-        reach_s = fmin(reach_s * GROWTH, served->limit_s);
+        reach_s = fmin(reach_s * GROWTH, race->limit_s);
     order.launch_probability = chances[order.aim];
-    order.least_s = order.aim == AUDIT_UNIFORM ? served->limit_s
+    order.least_s = order.aim == AUDIT_UNIFORM ? race->limit_s
                     : order.aim == AUDIT_AIMED ? reach_s
                                                : 0;
-    order.reserved_s = order.aim == AUDIT_UNIFORM ? solvers * served->limit_s : costs_s[order.aim];
+    order.reserved_s = order.aim == AUDIT_UNIFORM ? solvers * race->limit_s : costs_s[order.aim];
     *account_for(budget, &order) -= order.reserved_s;
     budget->audits += order.aim != AUDIT_NONE;
     return order;
@@ -144,7 +144,7 @@ static struct observation *known_observations(const struct selector_input *input
     return observations;
 }
 
-double *audit_limits(const struct audit_order *order, const struct served *served,
+double *audit_limits(const struct audit_order *order, const struct race_summary *race,
                      const struct selector_input *input, const GArray *runs,
                      struct selector *const *selectors, size_t selector_count)
 {
@@ -152,8 +152,8 @@ double *audit_limits(const struct audit_order *order, const struct served *serve
     g_autofree double *used_s = g_new(double, input->count);
     double *limits_s = g_new0(double, input->count);
     for (size_t m = 0; m < selector_count; m++) {
-        g_autoptr(plan_t) plan = policy_plan(selectors[m], input, served->lanes, served->limit_s);
-        replay_plan(plan, served->lanes, observations, input->count, served->limit_s,
+        g_autoptr(plan_t) plan = policy_plan(selectors[m], input, race->lanes, race->limit_s);
+        replay_plan(plan, race->lanes, observations, input->count, race->limit_s,
                     &(struct replay_details){.used_s = used_s});
         for (size_t s = 0; s < input->count; s++)
             limits_s[s] = fmax(limits_s[s], used_s[s]);

@@ -25,7 +25,7 @@ struct audit_budget {
 };
 
 /* How the live race went. */
-struct served {
+struct race_summary {
     bool solved;
     double wall_s, limit_s;
     size_t solvers, lanes;
@@ -40,7 +40,7 @@ struct audit_order {
 };
 
 /* The audit as the log keeps it, without its request, trial and runs. Free its `eligible`. */
-struct audit audit_describe(const struct audit_order *order, const struct served *served,
+struct audit audit_describe(const struct audit_order *order, const struct race_summary *race,
                             const struct selector_input *input);
 
 /* `share` is the setting audit_cpu. */
@@ -49,13 +49,13 @@ void audit_budget_earn(struct audit_budget *budget, double cpu_fraction, double 
                        double horizon_s);
 
 /* `cores` is the most that the race could have had. */
-struct served served_from(const struct check_result *check, size_t solvers, size_t cores,
+struct race_summary race_summarise(const struct check_result *check, size_t solvers, size_t cores,
                           double limit_s);
 
 /* Decides whether to audit one request, and reserves the likely cost. Call before the request has
  * added to the budget. Drop an order of AUDIT_TRIAL if no selector is on trial when its turn
  * comes. */
-struct audit_order audit_draw(struct audit_budget *budget, const struct served *served,
+struct audit_order audit_draw(struct audit_budget *budget, const struct race_summary *race,
                               GRand *random);
 
 /* Every order with an aim must be settled once. */
@@ -64,6 +64,6 @@ void audit_budget_settle(struct audit_budget *budget, const struct audit_order *
 
 /* For each candidate, how long the audit runs it, or 0 if the race's `runs` tell enough. A NULL
  * selector is the built-in schedule. The caller frees the result. */
-double *audit_limits(const struct audit_order *order, const struct served *served,
+double *audit_limits(const struct audit_order *order, const struct race_summary *race,
                      const struct selector_input *input, const GArray *runs,
                      struct selector *const *selectors, size_t selector_count);

@@ -7,7 +7,7 @@
 #include "solve/session.h"
 
 enum {
-    MOST_WAITING = 5000,
+    MAX_WAITING = 5000,
     LARGEST_PART = 8, /* one goal may take at most this fraction of the spool */
     JOB_BYTES = 4096, /* that a job takes beside its goal's text */
     RETRY_MS = 50,
@@ -34,7 +34,7 @@ struct audit_job {
     uint64_t bytes;
     struct selector_input selector_input;
     struct check_result check; /* as the race ended */
-    struct served served;
+    struct race_summary race;
 
     /* From when it starts: */
     struct active_selectors active;
@@ -130,7 +130,7 @@ static void conclude(void *data)
      * never be seen. */
     if (job->abandoned)
         job->order.aim = AUDIT_TRIAL;
-    job->audit = audit_describe(&job->order, &job->served, &job->selector_input);
+    job->audit = audit_describe(&job->order, &job->race, &job->selector_input);
     memcpy(job->audit.uid, job->uid, sizeof job->uid);
     job->audit.trial = job->active.rollout.trial;
     job->audit.runs = runs;
@@ -145,7 +145,7 @@ static void plan_on_worker(uv_work_t *work)
 {
     struct audit_job *job = (struct audit_job *)work;
     const struct active_selectors *active = &job->active;
-    job->limits_s = audit_limits(&job->order, &job->served, &job->selector_input, job->check.runs,
+    job->limits_s = audit_limits(&job->order, &job->race, &job->selector_input, job->check.runs,
                                  active->selectors, active->count > 1 ? active->count : 0);
 }
 
@@ -234,9 +234,9 @@ void auditor_resume(struct auditor *auditor)
 static bool draw(struct auditor *auditor, struct audited_request request,
                  const struct report *report, const struct record *record)
 {
-    struct served served = served_from(report->check, report->eligible->candidates->len,
+    struct race_summary race = race_summarise(report->check, report->eligible->candidates->len,
                                        record->cores, report->limit_s);
-    struct audit_order order = audit_draw(&auditor->budget, &served, auditor->random);
+    struct audit_order order = audit_draw(&auditor->budget, &race, auditor->random);
     if (order.aim == AUDIT_NONE)
         return false;
     struct audit_job *job = g_new(struct audit_job, 1);
@@ -252,7 +252,7 @@ static bool draw(struct auditor *auditor, struct audited_request request,
         .bytes = report->bytes + JOB_BYTES,
         .selector_input = planner_input(report->eligible, report->features),
         .check = check_result_copy(report->check),
-        .served = served,
+        .race = race,
     };
     memcpy(job->uid, record->uid, sizeof record->uid);
     config_ref(request.config);
@@ -271,7 +271,7 @@ static bool may_audit(const struct auditor *auditor, const struct settings *sett
 {
     uint64_t spool_bytes = settings->audit_spool_mib * MIB;
     return settings->self_learning && report->planned && report->eligible &&
-           report->eligible->candidates->len > 1 && auditor->waiting.length < MOST_WAITING &&
+           report->eligible->candidates->len > 1 && auditor->waiting.length < MAX_WAITING &&
            report->bytes <= spool_bytes / LARGEST_PART &&
            auditor->spooled_bytes + report->bytes + JOB_BYTES <= spool_bytes;
 }

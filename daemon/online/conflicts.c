@@ -5,7 +5,7 @@
 #include "store/conflicts.h"
 
 /* With this many open, a conflict is stored only if it has a new suspect. */
-enum { MOST_CONFLICTS = 20 };
+enum { MAX_CONFLICTS = 20 };
 
 /* A conflict on its way to the store. */
 struct filing {
@@ -45,7 +45,7 @@ static int store_filing(struct database *db, void *data, struct error *error)
     struct filing *filing = data;
     unsigned open = 0;
     conflicts_list(db, 0, count_open, &open);
-    if (open >= MOST_CONFLICTS && !filing->has_new_suspect)
+    if (open >= MAX_CONFLICTS && !filing->has_new_suspect)
         return 0;
     g_autofree char *path = conflicts_reproducer_path(filing->conflicts, filing->file);
     g_autofree char *folder = g_path_get_dirname(path);

@@ -1,11 +1,11 @@
 #include "schedule/ab_test.h"
 
 #include "base/compare.h"
+#include "base/savings.h"
 #include "schedule/resample.h"
 
 #include <math.h>
 
-enum { LEAST_UNIFORM_AUDITS = 30 };
 
 #define NEAR_LIMIT 0.85
 
@@ -85,7 +85,7 @@ struct savings savings_estimate(const struct dataset *audits)
 {
     size_t rows = audits->instances->len, width = 1 + audits->solvers->len, best;
     struct savings savings = {.audits = (uint32_t)rows};
-    if (rows < LEAST_UNIFORM_AUDITS || width == 1)
+    if (rows < SAVINGS_MIN_AUDITS || width == 1)
         return savings;
     g_autofree double *table = g_new(double, rows *width);
     for (size_t row = 0; row < rows; row++) {

@@ -157,13 +157,13 @@ void explain_plan(const struct selector *selector, const struct plan_request *re
     g_autofree float *weights = g_new(float, part_rows(part));
     struct explaining e = {selector, request, names, lines, features, logs};
     if (!*part->logic)
-        g_ptr_array_add(lines, g_strdup("The model has seen no input of this logic or property."));
+        g_ptr_array_add(lines, g_strdup("The selector has seen no input of this logic or property."));
     if (rule_reads_graphs(selector->stored->rule) && !request->view)
         g_ptr_array_add(
             lines,
             g_strdup(part->gnn
-                         ? "Its graph is past the cap, so the default selector plans."
-                         : "There is no network for this logic, so the default selector plans."));
+                         ? "Its graph is past the cap, so the default method plans."
+                         : "There is no network for this logic, so the default method plans."));
     float novelty = similar_weigh(part, logs, weights);
     if (logs && part->n_roots) {
         g_autofree float *similar = g_new0(float, part_rows(part));
@@ -174,8 +174,8 @@ void explain_plan(const struct selector *selector, const struct plan_request *re
     if (rule == STORED__RULE__EVEN || novelty > 0.5F) {
         g_autofree char *where = g_strdup_printf(
             "%s all %u training inputs",
-            rule == STORED__RULE__EVEN ? "This model has one plan for every input, made from"
-            : logs && part->n_roots    ? "But it is unlike any that the model knows. On"
+            rule == STORED__RULE__EVEN ? "This selector has one plan for every input, made from"
+            : logs && part->n_roots    ? "But it is unlike any that the selector knows. On"
                                        : "On",
             part->instances);
         similar_weigh(part, NULL, weights);

@@ -122,7 +122,7 @@ int selector_decode(const GString *file, Stored__Selector **out, struct error *e
 {
     struct header header;
     if (file->len < sizeof header || !g_str_has_prefix(file->str, MAGIC))
-        return error_set(error, -EINVAL, "it is not a vsel model");
+        return error_set(error, -EINVAL, "it is not a vsel selector");
     memcpy(&header, file->str, sizeof header);
     if (GUINT32_FROM_LE(header.version) != FORMAT_VERSION)
         return error_set(error, -EINVAL, "it has format version %u, and this vsel reads %d",
@@ -148,7 +148,7 @@ int selector_save(const Stored__Selector *selector, const char *folder, char **n
 {
     g_autoptr(GString) file = selector_encode(selector);
     if (file->len > MAX_FILE_BYTES)
-        return error_set(error, -EFBIG, "the model would be larger than the limit of 1 GiB");
+        return error_set(error, -EFBIG, "the selector would be larger than the limit of 1 GiB");
     char hex[17];
     sodium_bin2hex(hex, sizeof hex, (uint8_t *)file->str + offsetof(struct header, hash),
                    sizeof hex / 2);
@@ -161,7 +161,7 @@ int selector_save(const Stored__Selector *selector, const char *folder, char **n
     if (!g_file_set_contents_full(path, file->str, (gssize)file->len,
                                   G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
                                   0600, &failure))
-        return error_set(error, -EIO, "cannot save the model: %s", failure->message);
+        return error_set(error, -EIO, "cannot save the selector: %s", failure->message);
     *name = g_steal_pointer(&base);
     return 0;
 }
@@ -174,7 +174,7 @@ int selector_load(const char *folder, const char *name, Stored__Selector **out, 
     if (r < 0)
         return r;
     r = selector_decode(file, out, error);
-    return r < 0 ? error_set(error, r, "cannot use the model %s: %s", path, error->message) : 0;
+    return r < 0 ? error_set(error, r, "cannot use the selector %s: %s", path, error->message) : 0;
 }
 
 int selector_open(const char *folder, const char *name, feature_names_of names_of,

@@ -341,5 +341,5 @@ void request_fetch_selector(struct request *request, const char *id, void (*then
     if (request->selector_id)
         request_store(request, fetch_selector, then);
     else
-        request_refuse(request, "there is no model %.100s; `vselctl model` lists them", id);
+        request_refuse(request, "there is no selector %.100s; `vselctl model` lists them", id);
 }

@@ -124,7 +124,7 @@ void smt_stack_pop(struct smt_stack *stack, uint64_t levels, bool global)
         stack->walker->counts = outermost->counts;
     }
     g_array_set_size(stack->scopes, scopes);
-    if (stack->poisoned_scopes > scopes)
+    if (stack->scopes_at_error > scopes)
         g_clear_pointer(&stack->scope_error, g_free);
     smt_stack_push(stack, (uint32_t)(target - stack->levels)); /* the rest of a (push n) */
 }
@@ -147,5 +147,5 @@ void smt_stack_set_scope_error(struct smt_stack *stack, const char *why)
     if (stack->scope_error)
         return;
     stack->scope_error = g_strdup(why);
-    stack->poisoned_scopes = stack->scopes->len;
+    stack->scopes_at_error = stack->scopes->len;
 }

@@ -41,7 +41,7 @@ struct smt_stack {
 
     /* Why no check can be answered: a command of this scope, or one around it, was refused. */
     char *scope_error;
-    size_t poisoned_scopes;
+    size_t scopes_at_error;
 };
 
 void smt_stack_init(struct smt_stack *stack, struct smt_walker *walker, enum smt_keeping keeping);

@@ -1,7 +1,7 @@
 #include "solve/c_driver.h"
 
 #include "base/text.h"
-#include "c/reading.h"
+#include "c/verifier_output.h"
 #include "c/writer.h"
 #include "race/attempt.h"
 

@@ -9,7 +9,7 @@
 /* The requests that are asked for. ?1 and ?2 are data sets; without ?1, all that ran here. */
 #define CHOSEN "planned AND (iif(?1 = 0, purpose != 'import', dataset = ?1) OR dataset = ?2)"
 
-#define MOST_INVERSE_WEIGHT 20.0
+#define MAX_INVERSE_WEIGHT 20.0
 
 struct loader {
     struct database *db;
@@ -134,7 +134,7 @@ static void load_observations(struct loader *l, int64_t request, const char *exp
         observation_merge(&instance->observations[s], observation);
         if (instance->complete || run.audit || run.launch_probability < 1)
             instance->inverse_weights[s] =
-                (float)fmin(1 / run.launch_probability, MOST_INVERSE_WEIGHT);
+                (float)fmin(1 / run.launch_probability, MAX_INVERSE_WEIGHT);
     }
 }
 

@@ -4,9 +4,9 @@ enum {
     FIRST_REQUESTS = 150, /* before there is a first challenger */
     EARLY_WINDOW = 50,    /* audits */
     LEAST_WINDOW = 200,
-    MOST_WINDOW = 2000,
+    MAX_WINDOW = 2000,
     WINDOW_PART = 6, /* of the challenger's instances */
-    KEPT_SELECTORS = 8,
+    MAX_SELECTORS_KEPT = 8,
 };
 
 static const char *const action_names[ACTION_COUNT] = {"wait",     "start",  "promote", "reject",
@@ -65,7 +65,7 @@ bool rollout_is_due(struct database *db, enum kind kind)
                    (int64_t)FIRST_REQUESTS) == FIRST_REQUESTS;
     int64_t known =
         database_run(db, "SELECT instances FROM models WHERE id = ?", "i", rollout.challenger);
-    int64_t window = rollout.looks ? CLAMP(known / WINDOW_PART, LEAST_WINDOW, MOST_WINDOW)
+    int64_t window = rollout.looks ? CLAMP(known / WINDOW_PART, LEAST_WINDOW, MAX_WINDOW)
                                          << (rollout.looks - 1)
                                    : EARLY_WINDOW;
     return database_run(db, "SELECT count(*) FROM audits WHERE trial = ? AND request > ?", "ii",
@@ -160,7 +160,7 @@ void rollout_forget_selectors(struct database *db, GPtrArray *files)
         " AND id NOT IN (SELECT id FROM models WHERE automatic ORDER BY id DESC LIMIT ?)"
         " AND id NOT IN (SELECT ifnull(replaced, 0) FROM models WHERE active)"
         " AND id NOT IN (SELECT ifnull(challenger, 0) FROM courses) RETURNING file",
-        "i", (int64_t)KEPT_SELECTORS);
+        "i", (int64_t)MAX_SELECTORS_KEPT);
     while (database_next(db, rows))
         g_ptr_array_add(files, g_strdup(database_text(rows, 0)));
     for (guint i = files->len; i-- > 0;) /* equal selectors share a file */

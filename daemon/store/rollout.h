@@ -9,7 +9,7 @@
 
 /* A trial is looked at several times. The first look is early, and can only end the trial with a
  * loss. Each later look has twice the window of the one before. */
-enum { ROLLOUT_MOST_LOOKS = 3, DECISION_MAX_REASON = 200 };
+enum { ROLLOUT_MAX_LOOKS = 3, DECISION_MAX_REASON = 200 };
 
 struct rollout {
     int64_t incumbent;

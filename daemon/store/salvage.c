@@ -12,20 +12,20 @@
 #define FOLDER_PREFIX "damaged-"
 #define NOTE_FILE "note"
 
-static const struct heirloom {
+static const struct salvaged_table {
     const char *folder; /* of the files that its rows name */
     const char *name;
     const char *copy;
     const char *if_lost;
-} heirlooms[] = {
-    {SELECTOR_FOLDER, "models",
+} salvaged_tables[] = {
+    {SELECTOR_FOLDER, "selectors",
      "INSERT INTO main.models SELECT * FROM old.models;"
      " INSERT INTO main.courses SELECT kind, frozen, NULL, 0, 0, 0, 0 FROM old.courses",
      "`vselctl model import` takes their files from " SELECTOR_FOLDER "/ there"},
     {CONFLICT_FOLDER, "conflicts",
      "INSERT INTO main.disputes SELECT * FROM old.disputes;"
      " INSERT INTO main.suspects SELECT * FROM old.suspects",
-     "solvers that they had put in doubt may be trusted again; the reproducers are "
+     "solvers that were in quarantine may be trusted again; the reproducers are "
      "in " CONFLICT_FOLDER "/ there"},
 };
 
@@ -71,8 +71,8 @@ static int move_aside(const char *state_dir, char **out, struct error *error)
             return r;
         }
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(heirlooms); i++)
-        link_files(state_dir, aside, heirlooms[i].folder);
+    for (size_t i = 0; i < G_N_ELEMENTS(salvaged_tables); i++)
+        link_files(state_dir, aside, salvaged_tables[i].folder);
     *out = g_steal_pointer(&aside);
     return 0;
 }
@@ -99,13 +99,13 @@ static void inherit(const char *state_dir, const char *aside, GString *note)
     bool attached = sqlite3_open_v2(path, &sqlite, SQLITE_OPEN_READWRITE | SQLITE_OPEN_URI, NULL) ==
                         SQLITE_OK &&
                     sqlite3_exec(sqlite, attach, NULL, NULL, NULL) == SQLITE_OK;
-    for (size_t i = 0; i < G_N_ELEMENTS(heirlooms); i++) {
-        const struct heirloom *heirloom = &heirlooms[i];
-        if (attached && copy_rows(sqlite, heirloom->copy))
-            g_string_append_printf(note, " Its %s were carried over.", heirloom->name);
+    for (size_t i = 0; i < G_N_ELEMENTS(salvaged_tables); i++) {
+        const struct salvaged_table *table = &salvaged_tables[i];
+        if (attached && copy_rows(sqlite, table->copy))
+            g_string_append_printf(note, " Its %s were carried over.", table->name);
         else
-            g_string_append_printf(note, " Its %s could not be read: %s.", heirloom->name,
-                                   heirloom->if_lost);
+            g_string_append_printf(note, " Its %s could not be read: %s.", table->name,
+                                   table->if_lost);
     }
     sqlite3_close(sqlite);
 }
@@ -155,7 +155,7 @@ char *salvage_describe(const char *state_dir)
                           "It is kept in %s/%s. %.500s "
                           "To end this notice, move that folder away and reload.",
             state_dir, name,
-            note ? note : "Its models and conflicts may not have been carried over.");
+            note ? note : "Its selectors and conflicts may not have been carried over.");
     }
     return NULL;
 }

@@ -3,9 +3,9 @@
 #include "train/learners/work.h"
 #include "train/score.h"
 
-enum { FIRST_CANDIDATE = 1, USUAL_CANDIDATE = 2, LEAST_INSTANCES = 20, MOST_RUNS = 50000 };
+enum { FIRST_CANDIDATE = 1, USUAL_CANDIDATE = 2, LEAST_INSTANCES = 20, MAX_RUNS = 50000 };
 
-/* The single best only sets the scale. Like a fixed schedule it needs no features, but it has no
+/* The single best only sets the scale. Like a static schedule it needs no features, but it has no
  * answer to a query on which it hangs. */
 static const char *const names[CANDIDATE_COUNT] = {METHOD_SINGLE_BEST, METHOD_FIXED_SCHEDULE,
                                                    METHOD_SCHEDULE, "machsmt:plan=schedule",
@@ -17,7 +17,7 @@ static GPtrArray *draw_sample(const struct dataset *dataset, uint32_t seed)
     g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     g_autofree uint32_t *order = indices_new(complete->len, random);
     GPtrArray *sample = g_ptr_array_new();
-    for (size_t runs = 0; sample->len < complete->len && runs < MOST_RUNS;) {
+    for (size_t runs = 0; sample->len < complete->len && runs < MAX_RUNS;) {
         struct instance *instance = complete->pdata[order[sample->len]];
         for (size_t s = 0; s < dataset->solvers->len; s++)
             runs += instance->observations[s].state != OBSERVATION_MISSING;

@@ -179,7 +179,7 @@ void grow_forest(const struct samples *samples, uint32_t seed, double fraction, 
             varying[forest.varying_count++] = (uint32_t)f;
     work_each(TREES, grow_tree, &forest);
     part->n_roots = TREES;
-    part->roots = saplings_join(forest.trees, TREES);
+    part->roots = tree_builders_join(forest.trees, TREES);
     part->n_nodes = forest.trees->nodes->len;
     part->nodes = (void *)g_array_free(forest.trees->nodes, FALSE);
     part->n_leaves = forest.trees->leaves->len;

@@ -14,9 +14,9 @@
 enum { LEAST_INSTANCES = 40, LEAST_GROUPS = 10, TRAINING_REQUESTS = 20000 };
 
 #define LEAST_GAIN 0.02
-#define MOST_PLANNING_S 0.02
+#define MAX_PLANNING_S 0.02
 
-static const char UNPROVEN[] = "its gain may be chance";
+static const char UNPROVEN[] = "its gain may be due to chance";
 
 static const char *weakness_of(const struct ab_test *ab_test)
 {
@@ -31,13 +31,13 @@ const char *review_objection(const struct ab_test *ab_test)
 {
     if (ab_test->rival_wrong > ab_test->wrong)
         return "it gives more wrong answers";
-    if (ab_test->planning_s > MOST_PLANNING_S)
+    if (ab_test->planning_s > MAX_PLANNING_S)
         return "it takes too long to plan";
     if (weakness_of(ab_test))
         return weakness_of(ab_test);
     if (ab_test->rival_unsolved > ab_test->unsolved)
-        return "it solves less";
-    return ab_test->rival_par2 < ab_test->fixed_par2 ? NULL : "the fixed schedules are better";
+        return "it solves fewer inputs";
+    return ab_test->rival_par2 < ab_test->fixed_par2 ? NULL : "the built-in schedule is better";
 }
 
 /* Inputs are alike if they are of one logic, and each feature has about as many digits. */
@@ -80,7 +80,7 @@ static struct observation replay(const struct selector *selector,
     return observation;
 }
 
-static struct paired_sample fight(const struct contest *c, const struct instance *audit)
+static struct paired_sample compare_on(const struct contest *c, const struct instance *audit)
 {
     size_t solvers = c->audits->solvers->len;
     g_autofree struct selector_candidate *entries = g_new(struct selector_candidate, solvers);
@@ -124,7 +124,7 @@ static struct ab_test run_ab_test(struct contest contest, int64_t rival, uint32_
     g_autofree struct paired_sample *samples = g_new(struct paired_sample, audits->len + 1);
     for (size_t i = 0; i < audits->len; i++) {
         const struct instance *audit = audits->pdata[i];
-        samples[i] = fight(&contest, audit);
+        samples[i] = compare_on(&contest, audit);
         samples[i].group = labelled && *audit->family
                                ? g_str_hash(audit->family)
                                : cluster_of(audit, contest.audits->feature_count);
@@ -153,20 +153,20 @@ static void judge(struct review *review, const struct rollout *rollout,
         bool loses =
             !weakness_of(ab_test) && (!early || ab_test->rival_unsolved < ab_test->unsolved);
         if (loses || ab_test->rival_wrong < ab_test->wrong) {
-            decide(review, ACTION_ROLL_BACK, rollout->previous, "it is better than its successor");
+            decide(review, ACTION_ROLL_BACK, rollout->previous, "it is better than the selector that replaced it");
             return;
         }
     }
     if (!rollout->challenger) {
         *ab_test = (struct ab_test){0};
-        decide(review, rollout->watching && early ? ACTION_WAIT : ACTION_START, 0, "enough is new");
+        decide(review, rollout->watching && early ? ACTION_WAIT : ACTION_START, 0, "there are enough new audits");
         return;
     }
     *ab_test = run_ab_test(contest, rollout->challenger, (uint32_t)rollout->trial);
     const char *objection = review_objection(ab_test);
     bool hopeless = ab_test->gain_high < -LEAST_GAIN && ab_test->rival_unsolved > ab_test->unsolved;
     bool waits =
-        early ? !hopeless : objection == UNPROVEN && rollout->looks + 1 < ROLLOUT_MOST_LOOKS;
+        early ? !hopeless : objection == UNPROVEN && rollout->looks + 1 < ROLLOUT_MAX_LOOKS;
     decide(review,
            waits       ? ACTION_WAIT
            : objection ? ACTION_REJECT

@@ -10,7 +10,7 @@
 
 #include <math.h>
 
-enum { MOST_DONORS = 500, NEAREST = 3 };
+enum { MAX_DONORS = 500, NEAREST = 3 };
 
 /* In instances of the same logic. */
 #define LEAST_HALF_LIFE 200
@@ -161,7 +161,7 @@ static void prepare_logic(const struct dataset *dataset, GPtrArray *rows, uint32
     double half_life = fmax(LEAST_HALF_LIFE, HALF_LIFE_PART * (double)b.count);
     for (size_t i = 0; i < b.count; i++) {
         b.rows[i]->weight = (float)exp2(-(double)i / half_life);
-        if (donors->len < MOST_DONORS && has_weighted_run(&b, b.rows[i]))
+        if (donors->len < MAX_DONORS && has_weighted_run(&b, b.rows[i]))
             g_array_append_val(donors, i);
     }
     place_rows(&b);

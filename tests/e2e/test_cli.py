@@ -37,7 +37,7 @@ def test_each_command_has_help_and_json(command):
         ("verify /nonexistent.c", "cannot read /nonexistent.c: No such file"),
         ("verify --link a.c b.yml", "--link takes C files, not b.yml"),
         ("collect -", "collect needs --dataset"),
-        ("select - --model m9", "there is no model m9"),
+        ("select - --model m9", "there is no selector m9"),
         ("status extra", "takes only options"),
         ("train", "there are no runs to learn from"),
         ("train --dataset none", "there is no data set none"),

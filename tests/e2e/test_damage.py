@@ -97,7 +97,7 @@ def test_damage_while_it_runs_spares_the_models(site, table, command):
     daemon.ask("train")
     spoil(daemon, table)
     assert daemon.run(command).status == 3
-    assert "models were carried over" in wait_until(lambda: notice(daemon))
+    assert "selectors were carried over" in wait_until(lambda: notice(daemon))
     assert daemon.check()["verdict"] == "sat" and len(daemon.ask("history")) == 1
     (aside,) = set_aside(daemon)
     assert {"vsel.db", "vsel.db-wal", "vsel.db-shm"} < {path.name for path in aside.iterdir()}
@@ -113,7 +113,7 @@ def test_models_that_cannot_be_carried_over_are_named_and_can_be_imported(site):
     daemon.stop()
     DAMAGE["header"](daemon)
     daemon.start()
-    assert "models could not be read" in notice(daemon) and "trusted again" in notice(daemon)
+    assert "selectors could not be read" in notice(daemon) and "trusted again" in notice(daemon)
     (file,) = (set_aside(daemon)[0] / "models").iterdir()
     daemon.ask("model", "import", file)
 

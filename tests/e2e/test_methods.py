@@ -68,7 +68,7 @@ def test_broad_learning_takes_only_the_rows_that_are_new(taught):
     assert taught.ask(*extend, base["model"])[0]["instances"] == 25
     (tree,) = taught.ask("train", "--dataset", "far", "--method", "li-tree")
     assert "only cao-bl" in taught.run(*extend, tree["model"]).stderr
-    assert "there is no model m9" in taught.run(*extend, "m9").stderr
+    assert "there is no selector m9" in taught.run(*extend, "m9").stderr
 
 
 def test_training_ends_with_its_client_and_others_are_served_meanwhile(taught):
@@ -87,7 +87,7 @@ def test_an_explanation_names_what_stands_out_and_who_did_well(taught):
         result = taught.run("select", "-", "--explain", "--json", stdin=script)
         return "\n".join(result.lines[0]["explanation"])
 
-    assert "no model serves" in explain()
+    assert "no selector is in use" in explain()
     taught.ask("train", "--dataset", "far", "--method", "li-tree", *MAPPINGS)
     assert "Stands out: " in explain()
     assert re.search(r"similar inputs: taker solved (9.|100)%, typically in 20 s; adder", explain())

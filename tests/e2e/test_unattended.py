@@ -250,7 +250,7 @@ def test_rolling_back_retraces_the_promotions(trained):
         trained.ask("model", "rollback")
         assert status(trained)["model"] == serving
     trained.ask("model", "promote", "none")
-    assert "no model to roll back" in trained.run("model", "rollback").stderr
+    assert "no selector to roll back" in trained.run("model", "rollback").stderr
     trained.ask("model", "thaw", "smt")
     actions = [d["action"] for d in trained.ask("model", "show") if d["kind"] == "smt"]
     assert actions == 4 * ["promote"] + ["freeze", "rollback", "rollback", "promote", "thaw"]
@@ -269,7 +269,7 @@ def test_mistakes_with_models_change_nothing(trained):
     (trained.folder / "cut").write_bytes((trained.folder / "m").read_bytes()[:-9])
     for words, message in [
         (["import", trained.folder / "cut"], "damaged"),
-        (["import", trained.config], "not a vsel model"),
+        (["import", trained.config], "not a vsel selector"),
         (["promote", "m9"], "no model m9"),
         (["promote"], "usage"),
         (["freeze", "java"], "smt or c"),

@@ -271,7 +271,7 @@ def test_results_without_times_give_a_single_pick(lab):
     (line,) = daemon.ask("select", daemon.folder / "f/t7.yml", *words)
     assert line["plan"] == [[{"solver": "looper", "limit_s": 9}]]
     result = daemon.run("select", "-", "--model", model, stdin=CHECK)
-    assert result.status == 2 and "that model is for c inputs" in result.stderr
+    assert result.status == 2 and "that selector is for c inputs" in result.stderr
 
 
 @pytest.mark.parametrize("method", ["cao-svm", "li-tree", "pairwise"])

@@ -1,5 +1,5 @@
 /* What a verifier or the feature extractor prints. */
-#include "c/reading.h"
+#include "c/verifier_output.h"
 #include "fuzz.h"
 #include "shipped.h"
 

@@ -1,5 +1,6 @@
 sources = files(
-  'fake_machine.c', 'main.c', 'c/test_reading.c', 'c/test_task.c', 'cache/test_cache.c',
+  'fake_machine.c', 'main.c', 'c/test_task.c', 'c/test_verifier_output.c',
+  'cache/test_cache.c',
   'client/test_flags.c', 'client/test_program.c', 'client/test_reason.c', 'client/test_results.c',
   'client/test_tables.c', 'client/test_winners.c', 'config/test_config.c',
   'exec/test_core_scheduler.c', 'online/test_audit_budget.c', 'proto/test_frame.c',

@@ -12,10 +12,10 @@
 
 /* clang-format off */
 #define SUITES(X) \
-    X(script) X(features) X(state) X(solver_reader) X(plan) X(schedule) X(selector) X(evaluate) X(config) \
-    X(core_scheduler) X(store) X(results) X(frame) X(format) X(cache) X(flags) X(winners) \
-    X(task) X(reading) X(program) X(learn) X(method) X(tables) X(graph) X(gnn) X(auditing) \
-    X(reason) X(decide) X(race) X(session)
+    X(script) X(features) X(state) X(solver_reader) X(plan) X(schedule) X(selector) X(evaluate) \
+    X(config) X(core_scheduler) X(store) X(results) X(frame) X(format) X(cache) X(flags) \
+    X(winners) X(task) X(verifier_output) X(program) X(learners) X(method) X(tables) \
+    X(graph) X(gnn) X(audit_budget) X(reason) X(decide) X(race) X(session)
 /* clang-format on */
 
 #define DECLARE_SUITE(name) void name##_tests(TCase *tests);

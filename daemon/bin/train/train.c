@@ -63,7 +63,7 @@ static int extend(const struct train_job *train_job, const struct dataset *datas
 {
     Stored__Selector *selector = train_job->base;
     if ((bool)selector->imported != dataset->imported)
-        return error_set(error, -EINVAL, "that model is of %s runs, and these are not",
+        return error_set(error, -EINVAL, "that selector was trained on %s runs, and these are not",
                          selector->imported ? "imported" : "this machine's");
     uint32_t before = selector->parts[0]->instances;
     int added = fit_more(selector, dataset, error);

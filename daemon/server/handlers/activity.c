@@ -90,11 +90,11 @@ static bool has_serial(const GPtrArray *requests, uint64_t serial)
 
 static void start_revoking(struct request *asking)
 {
-    enum { MOST_NAMED = 1000 };
+    enum { MAX_NAMED = 1000 };
     const Vsel__Revoke *asked = asking->message->revoke;
     g_autoptr(GPtrArray) requests = visible_to(asking);
-    if (asked->n_requests > MOST_NAMED) {
-        request_refuse(asking, "name at most %d requests, or use --all", MOST_NAMED);
+    if (asked->n_requests > MAX_NAMED) {
+        request_refuse(asking, "name at most %d requests, or use --all", MAX_NAMED);
         return;
     }
     for (size_t i = 0; i < asked->n_requests; i++) {

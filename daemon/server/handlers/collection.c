@@ -76,7 +76,7 @@ static bool can_reuse(const struct request *request, struct database *db, const 
 static void reply_stored(struct request *request, struct check_result *check, char *property)
 {
     check->cached = true;
-    check->reason = check->solver ? NULL : g_strdup("when it was collected before");
+    check->reason = check->solver ? NULL : g_strdup("no verdict in an earlier collection");
     Vsel__Check more = VSEL__CHECK__INIT;
 
     more.property = property;

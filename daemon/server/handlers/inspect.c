@@ -118,12 +118,12 @@ const struct handler graph_handler = {true, sizeof(struct smt_analysis), start_g
 static void explain_fixed_schedule(const struct request *request, const struct goal_view *view,
                                    GPtrArray *lines)
 {
-    g_ptr_array_add(lines, g_strdup_printf("The profiles' shares of time for %s decide, since %s.",
+    g_ptr_array_add(lines, g_strdup_printf("This is the built-in schedule for %s, since %s.",
                                            view->logic,
                                            !view->features ? "no features could be taken"
                                            : !request->selector
-                                               ? "no model serves; `vselctl train` makes one"
-                                               : "the model knows too few such inputs or solvers"));
+                                               ? "no selector is in use; `vselctl train` makes one"
+                                               : "the selector has seen too few of these inputs or solvers"));
 }
 
 static void explain_rules(const struct eligible_set *eligible, GPtrArray *lines)
@@ -269,7 +269,7 @@ static void select_with_selector(struct request *request)
     if (!request->connection)
         return;
     if (request->selector && request->selector->kind != request->kind)
-        request_refuse(request, "that model is for %s inputs", request->selector->stored->kind);
+        request_refuse(request, "that selector is for %s inputs", request->selector->stored->kind);
     else if (!portfolio_make(request, (struct portfolio_wish){.pattern = ""}))
         return;
     else if (request->kind == KIND_C)

@@ -4,9 +4,9 @@
 #include "server/handlers/handlers.h"
 #include "server/wire.h"
 
-enum { MOST_DECISIONS = 100 };
+enum { MAX_DECISIONS = 100 };
 
-#define BY_HAND "an operator asked for it"
+#define BY_HAND "an administrator chose it"
 
 struct listing {
     struct rollout rollouts[KIND_COUNT];
@@ -59,7 +59,7 @@ static int show(struct request *request, struct database *db, struct error *erro
     (void)error;
     if (request->selector_id)
         list(request, db, request->selector_id);
-    rollout_decisions(db, request->selector_id, MOST_DECISIONS, reply_decision, request);
+    rollout_decisions(db, request->selector_id, MAX_DECISIONS, reply_decision, request);
     return 0;
 }
 
@@ -92,7 +92,7 @@ static int decide(struct request *request, struct database *db, struct error *er
     enum action action = (enum action)action_parse(request->message->models->action);
     if (request->selector && request->selector->stored->imported)
         return error_set(error, -EINVAL,
-                         "that model's solvers ran elsewhere; train with --map to let it serve");
+                         "that selector was trained on imported runs; to use it, train with --map");
     unsigned made = 0;
     for (enum kind kind = KIND_SMT; kind <= KIND_C; kind++) {
         struct decision decision = {.kind = kind, .action = action, .reason = BY_HAND};
@@ -103,8 +103,8 @@ static int decide(struct request *request, struct database *db, struct error *er
     }
     if (action == ACTION_ROLL_BACK && made != 1)
         return error_set(error, -EINVAL, "%s",
-                         made ? "SMT and C both have a model; name one, as in `model rollback smt`"
-                              : "there is no model to roll back; the fixed schedules serve");
+                         made ? "SMT and C both have a selector; name one, as in `model rollback smt`"
+                              : "there is no selector to roll back; the built-in schedule is in use");
     ((struct listing *)request->state)->swap =
         selectors_read_decided(&request->server->online.selectors, db);
     return list_all(request, db, error);
@@ -139,7 +139,7 @@ static void start(struct request *request)
     if (!*asked->action)
         request_store(request, list_all, request_succeed);
     else if (!g_strv_contains(actions, asked->action))
-        request_refuse(request, "there is no action %.100s on models", asked->action);
+        request_refuse(request, "there is no action %.100s on selectors", asked->action);
     else if (*asked->kind && kind_parse(asked->kind) != KIND_SMT &&
              kind_parse(asked->kind) != KIND_C)
         request_refuse(request, "the kind of input must be smt or c, not %.100s", asked->kind);
@@ -163,7 +163,7 @@ static int save(struct request *request, struct error *error)
     Stored__Selector *stored;
     int r = selector_decode(request->script->text, &stored, error);
     if (r < 0)
-        return error_set(error, r, "cannot import the model: %s", error->message);
+        return error_set(error, r, "cannot import the selector: %s", error->message);
     g_clear_pointer(&request->selector, selector_unref);
     request->selector = selector_new(stored, (const char *const[]){NULL});
     g_autofree char *folder = selectors_folder(&request->server->online.selectors);

@@ -13,7 +13,7 @@
 #include <sys/statvfs.h>
 #include <unistd.h>
 
-enum { SAVINGS_AUDITS = 1000, MOST_REQUESTS = 200, LEARNING_KINDS = KIND_C + 1 };
+enum { SAVINGS_AUDITS = 1000, MAX_REQUESTS = 200, LEARNING_KINDS = KIND_C + 1 };
 
 struct status {
     GPtrArray *datasets; /* of Vsel__Dataset */
@@ -152,7 +152,7 @@ static void reply_status(struct request *request)
     for (enum kind kind = KIND_SMT; kind <= KIND_C; kind++)
         g_ptr_array_add(learning, describe_learning(kind, &server->online.selectors.active[kind],
                                                     &known->savings[kind]));
-    g_autoptr(GPtrArray) requests = activity_list(request, MOST_REQUESTS);
+    g_autoptr(GPtrArray) requests = activity_list(request, MAX_REQUESTS);
     Vsel__Sandbox sandbox = describe_sandbox(server);
 
     Vsel__Status status = VSEL__STATUS__INIT;

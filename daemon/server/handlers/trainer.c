@@ -22,7 +22,7 @@ static void register_selector(struct request *request, struct database *db,
     struct decision decision = {.kind = (enum kind)kind_parse(saved->kind),
                                 .action = ACTION_PROMOTE,
                                 .selector = catalog_add_selector(db, &entry),
-                                .reason = "an operator trained it"};
+                                .reason = "an administrator trained it"};
     if (!saved->imported)
         rollout_decide(db, &decision, NULL);
 
@@ -114,7 +114,7 @@ static int prepare(struct request *request, struct database *db, struct error *e
     if (asked->body_case == VSEL__REQUEST__BODY_TRAIN && *asked->train->extend) {
         char *file = catalog_selector_file(db, wire_parse_selector_id(asked->train->extend));
         if (!file)
-            return error_set(error, -ENOENT, "there is no model %.100s; `vselctl model` lists them",
+            return error_set(error, -ENOENT, "there is no selector %.100s; `vselctl model` lists them",
                              asked->train->extend);
         g_free(asked->train->extend);
         asked->train->extend = file;

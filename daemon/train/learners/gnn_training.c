@@ -101,7 +101,7 @@ static void run_lane(size_t lane, void *data)
     t->losses[lane] = 0;
     for (size_t i = lane; i < t->count; i += t->lanes) {
         struct gnn_pass pass;
-        gnn_forward(&pass, t->gnn, t->training_set->foldings[t->graphs[i]], best_kernels(),
+        gnn_forward(&pass, t->gnn, t->training_set->partitions[t->graphs[i]], best_kernels(),
                     gradient);
         double loss = gnn_loss(pass.values[GNN_DENSE_LAYERS], costs_of(t, t->graphs[i]),
                                t->training_set->solvers, t->unit, by_scores);
@@ -199,7 +199,7 @@ static void make_key(const struct trainer *t, uint8_t *key)
                               training_set->graphs * training_set->solvers *
                                   sizeof *training_set->costs);
     for (size_t graph = 0; graph < training_set->graphs; graph++) {
-        const struct wl_partition *wl_partition = training_set->foldings[graph];
+        const struct wl_partition *wl_partition = training_set->partitions[graph];
         for (const struct level *at = wl_partition->levels;
              at <= wl_partition->levels + wl_partition->layers; at++) {
             crypto_generichash_update(&hash, (const uint8_t *)at->below,

@@ -39,18 +39,18 @@ void tree_builder_add_fork(struct tree_builder *builder, GArray *stack,
     g_array_append_vals(builder->nodes, node, NODE_WIDTH);
 }
 
-uint32_t *saplings_join(struct tree_builder *saplings, size_t count)
+uint32_t *tree_builders_join(struct tree_builder *builders, size_t count)
 {
     uint32_t *roots = g_new0(uint32_t, count);
     for (size_t t = 1; t < count; t++) {
-        GArray *nodes = saplings[t].nodes, *leaves = saplings[t].leaves;
-        roots[t] = saplings->nodes->len / NODE_WIDTH;
+        GArray *nodes = builders[t].nodes, *leaves = builders[t].leaves;
+        roots[t] = builders->nodes->len / NODE_WIDTH;
         for (size_t at = 0; at < nodes->len; at += NODE_WIDTH) {
             uint32_t *node = &g_array_index(nodes, uint32_t, at);
-            node[NODE_RIGHT] += node[NODE_FEATURE] == NODE_LEAF ? saplings->leaves->len : roots[t];
+            node[NODE_RIGHT] += node[NODE_FEATURE] == NODE_LEAF ? builders->leaves->len : roots[t];
         }
-        g_array_append_vals(saplings->nodes, nodes->data, nodes->len);
-        g_array_append_vals(saplings->leaves, leaves->data, leaves->len);
+        g_array_append_vals(builders->nodes, nodes->data, nodes->len);
+        g_array_append_vals(builders->leaves, leaves->data, leaves->len);
         g_array_unref(nodes);
         g_array_unref(leaves);
     }

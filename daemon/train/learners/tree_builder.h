@@ -26,4 +26,4 @@ void tree_builder_add_fork(struct tree_builder *builder, GArray *stack,
                            float threshold);
 
 /* Lays the trees end to end in the first one, and releases the others. Returns their roots. */
-uint32_t *saplings_join(struct tree_builder *saplings, size_t count);
+uint32_t *tree_builders_join(struct tree_builder *builders, size_t count);

@@ -9,19 +9,19 @@ struct forest {
     const struct ranks *ranks;
     const struct training_set *training_set;
     const struct hyperparameters *hyperparameters;
-    struct tree_builder *saplings;
+    struct tree_builder *builders;
     double *gains; /* a row for each tree, or NULL */
 };
 
-static Stored__Trees *store(struct tree_builder *saplings, size_t count)
+static Stored__Trees *store(struct tree_builder *builders, size_t count)
 {
     Stored__Trees *trees = STORED_NEW(Trees, trees);
-    trees->roots = saplings_join(saplings, count);
+    trees->roots = tree_builders_join(builders, count);
     trees->n_roots = count;
-    trees->n_nodes = saplings->nodes->len;
-    trees->nodes = (void *)g_array_free(saplings->nodes, FALSE);
-    trees->n_leaves = saplings->leaves->len;
-    trees->leaves = (void *)g_array_free(saplings->leaves, FALSE);
+    trees->n_nodes = builders->nodes->len;
+    trees->nodes = (void *)g_array_free(builders->nodes, FALSE);
+    trees->n_leaves = builders->leaves->len;
+    trees->leaves = (void *)g_array_free(builders->leaves, FALSE);
     return trees;
 }
 
@@ -73,7 +73,7 @@ static void grow_in_forest(size_t tree, void *data)
     struct cart cart = cart_for(forest->ranks, &sample, forest->hyperparameters, random);
     cart.tries = (size_t)sqrt((double)sample.inputs);
     cart.gains = forest->gains ? forest->gains + tree * sample.inputs : NULL;
-    cart_grow(&cart, &forest->saplings[tree]);
+    cart_grow(&cart, &forest->builders[tree]);
     work_advance(forest->hyperparameters->fraction /
                  forest->hyperparameters->values[SETTING_TREES]);
 }
@@ -82,13 +82,13 @@ Stored__Trees *trees_forest(const struct ranks *ranks, const struct training_set
                             const struct hyperparameters *hyperparameters, double *gains)
 {
     size_t count = grid_size(hyperparameters, SETTING_TREES);
-    g_autofree struct tree_builder *saplings = g_new0(struct tree_builder, count);
+    g_autofree struct tree_builder *builders = g_new0(struct tree_builder, count);
     g_autofree double *each = gains ? g_new0(double, count * training_set->inputs) : NULL;
     work_each(count, grow_in_forest,
-              &(struct forest){ranks, training_set, hyperparameters, saplings, each});
+              &(struct forest){ranks, training_set, hyperparameters, builders, each});
     for (size_t i = 0; each && i < count * training_set->inputs; i++)
         gains[i % training_set->inputs] += each[i];
-    return store(saplings, count);
+    return store(builders, count);
 }
 
 /* Draws as many rows as there are, each in proportion to its chance. */
@@ -135,7 +135,7 @@ Stored__Trees *trees_boost(const struct ranks *ranks, const struct training_set 
 {
     size_t most = grid_size(hyperparameters, SETTING_TREES), count = 0;
     g_autoptr(GRand) random = random_for(hyperparameters->seed, 0);
-    g_autofree struct tree_builder *saplings = g_new0(struct tree_builder, most);
+    g_autofree struct tree_builder *builders = g_new0(struct tree_builder, most);
     g_autofree double *chances = g_new0(double, training_set->rows);
     g_autofree float *counts = g_new0(float, training_set->rows);
     float *says = g_new0(float, most);
@@ -148,13 +148,13 @@ Stored__Trees *trees_boost(const struct ranks *ranks, const struct training_set 
     /* A tree that is no better than chance ends it, and has no say unless it is the only one. */
     for (bool going = true; going && count < most; count++) {
         resample(chances, training_set->rows, random, counts);
-        cart_grow(&cart, &saplings[count]);
-        double loss = reweigh(training_set, &saplings[count], chances);
+        cart_grow(&cart, &builders[count]);
+        double loss = reweigh(training_set, &builders[count], chances);
         going = loss > 0 && loss < 0.5;
         says[count] = going ? (float)log((1 - loss) / loss) : loss > 0 && count ? 0 : 1.0F;
     }
     work_advance(hyperparameters->fraction);
-    Stored__Trees *trees = store(saplings, count);
+    Stored__Trees *trees = store(builders, count);
     trees->says = says;
     trees->n_says = count;
     return trees;

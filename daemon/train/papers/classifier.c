@@ -218,6 +218,6 @@ int fit_more(Stored__Selector *selector, const struct dataset *dataset, struct e
                          selector->method);
     if (!added)
         return error_set(error, -EINVAL,
-                         "no input is new to that model and of a logic and solvers that it knows");
+                         "no input is new to that selector and of a logic and solvers that it knows");
     return (int)added;
 }

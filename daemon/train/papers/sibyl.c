@@ -11,7 +11,7 @@ enum { LEAST_GRAPHS = 10 };
 struct graphs {
     const struct draft *draft;
     const struct hyperparameters *hyperparameters;
-    struct wl_partition **foldings; /* of each row, or NULL */
+    struct wl_partition **partitions; /* of each row, or NULL */
     struct instance *rows;          /* copies, with the longer features */
 };
 
@@ -20,27 +20,27 @@ static void fold_row(size_t row, void *data)
     const struct graphs *g = data;
     g_autoptr(graph_t) graph = graph_from_bytes(g->draft->rows[row]->graph);
     if (graph && graph->nodes <= grid_size(g->hyperparameters, SETTING_CAP))
-        g->foldings[row] = wl_partition_new(graph, grid_size(g->hyperparameters, SETTING_LAYERS));
+        g->partitions[row] = wl_partition_new(graph, grid_size(g->hyperparameters, SETTING_LAYERS));
 }
 
 static void train_network(const struct graphs *g)
 {
     const struct draft *draft = g->draft;
     Stored__Part *part = draft->part;
-    g_autofree struct wl_partition **foldings = g_new0(struct wl_partition *, draft->row_count);
+    g_autofree struct wl_partition **partitions = g_new0(struct wl_partition *, draft->row_count);
     g_autofree float *costs = g_new0(float, draft->row_count * part->n_solvers);
     g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA256, part->logic, -1);
     g_autofree char *path =
         draft->checkpoints ? g_build_filename(draft->checkpoints, name, NULL) : NULL;
-    struct gnn_training_set training_set = {0, part->n_solvers, foldings, costs, path};
+    struct gnn_training_set training_set = {0, part->n_solvers, partitions, costs, path};
     for (size_t row = 0; row < draft->row_count; row++) {
-        for (size_t c = 0; g->foldings[row] && c < part->n_solvers; c++)
+        for (size_t c = 0; g->partitions[row] && c < part->n_solvers; c++)
             costs[training_set.graphs * part->n_solvers + c] =
                 draft->rows[row]->observations[part->solvers[c]].state == OBSERVATION_MISSING
                     ? NAN
                     : (float)draft_par2(draft, row, c);
-        foldings[training_set.graphs] = g->foldings[row];
-        training_set.graphs += g->foldings[row] != NULL;
+        partitions[training_set.graphs] = g->partitions[row];
+        training_set.graphs += g->partitions[row] != NULL;
     }
     if (training_set.graphs < LEAST_GRAPHS || part->n_solvers < 2) {
         work_advance(g->hyperparameters->fraction);
@@ -59,10 +59,10 @@ static void lengthen_row(size_t row, void *data)
     g->rows[row] = *draft->rows[row];
     g->rows[row].features = g_new0(float, draft->selector->n_features);
     memcpy(g->rows[row].features, draft->rows[row]->features, own * sizeof(float));
-    if (!g->foldings[row] || !draft->part->gnn)
+    if (!g->partitions[row] || !draft->part->gnn)
         return;
     struct gnn_pass pass;
-    gnn_forward(&pass, draft->part->gnn, g->foldings[row], best_kernels(), false);
+    gnn_forward(&pass, draft->part->gnn, g->partitions[row], best_kernels(), false);
     memcpy(g->rows[row].features + own, pass.values[0], pass.layout.pooled * sizeof(float));
     gnn_pass_done(&pass);
 }
@@ -88,8 +88,8 @@ void draft_add_sibyl(const struct draft *draft, double fraction)
 {
     struct hyperparameters hyperparameters =
         method_hyperparameters(draft->method, 0, draft->seed, fraction);
-    g_autofree struct wl_partition **foldings = g_new0(struct wl_partition *, draft->row_count);
-    struct graphs g = {draft, &hyperparameters, .foldings = foldings};
+    g_autofree struct wl_partition **partitions = g_new0(struct wl_partition *, draft->row_count);
+    struct graphs g = {draft, &hyperparameters, .partitions = partitions};
     work_each(draft->row_count, fold_row, &g);
     train_network(&g);
     if (draft->method->rule == STORED__RULE__POOLED)
@@ -97,7 +97,7 @@ void draft_add_sibyl(const struct draft *draft, double fraction)
     else
         draft_add_likeness(draft, 0);
     for (size_t row = 0; row < draft->row_count; row++)
-        wl_partition_free(foldings[row]);
+        wl_partition_free(partitions[row]);
 }
 
 void selector_add_pooled_features(Stored__Selector *selector, const struct method *method)

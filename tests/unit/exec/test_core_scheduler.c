@@ -36,7 +36,7 @@ static void tear_down(void)
     uv_loop_close(&loop);
 }
 
-static void claim(size_t index, size_t group, unsigned wanted, bool background)
+static void add_request(size_t index, size_t group, unsigned wanted, bool background)
 {
     core_requests[index] = (struct core_request){
         &groups[group], background ? PRIORITY_COLLECT : PRIORITY_LIVE, .on_change = on_change};
@@ -46,10 +46,10 @@ static void claim(size_t index, size_t group, unsigned wanted, bool background)
 
 START_TEST(an_idle_server_races_and_a_busy_one_selects)
 {
-    claim(0, 0, 8, false);
+    add_request(0, 0, 8, false);
     ck_assert_uint_eq(core_requests[0].granted, CORES);
-    claim(1, 1, 8, false);
-    claim(2, 2, 8, false);
+    add_request(1, 1, 8, false);
+    add_request(2, 2, 8, false);
     for (size_t i = 0; i < CORES; i++)
         ck_assert_uint_eq(core_requests[i].granted, 1);
 }
@@ -57,20 +57,20 @@ START_TEST(an_idle_server_races_and_a_busy_one_selects)
 START_TEST(a_newcomer_goes_before_long_requests_but_not_before_its_own_batch)
 {
     for (size_t i = 0; i < CORES; i++) {
-        claim(i, 0, 1, false);
+        add_request(i, 0, 1, false);
         core_requests[i].served_s = 100;
     }
-    claim(CORES, 0, 1, false);
+    add_request(CORES, 0, 1, false);
     ck_assert_uint_eq(core_requests[CORES].granted, 0);
-    claim(CORES + 1, 1, 1, false);
+    add_request(CORES + 1, 1, 1, false);
     ck_assert_uint_eq(core_requests[CORES + 1].granted, 1);
 }
 
 START_TEST(background_work_yields_at_once)
 {
-    claim(0, 0, 1, true);
+    add_request(0, 0, 1, true);
     ck_assert_uint_eq(core_requests[0].granted, 1);
-    claim(1, 1, CORES, false);
+    add_request(1, 1, CORES, false);
     ck_assert_uint_eq(core_requests[0].granted, 0);
 }
 
@@ -102,7 +102,7 @@ START_TEST(no_core_is_idle_while_one_is_wanted)
         if (core_requests[index].scheduler || g_rand_boolean(random))
             core_request_release(&core_requests[index]);
         else
-            claim(index, index, background ? 1 : 1 + (unsigned)random_below(random, 3), background);
+            add_request(index, index, background ? 1 : 1 + (unsigned)random_below(random, 3), background);
         uv_run(&loop, UV_RUN_NOWAIT);
 
         unsigned wanted = 0;

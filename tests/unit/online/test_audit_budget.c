@@ -5,10 +5,10 @@
 
 #include <math.h>
 
-static struct served random_race(GRand *random)
+static struct race_summary random_race(GRand *random)
 {
     bool solved = g_rand_double(random) < 0.9;
-    return (struct served){solved, solved ? 60 * pow(g_rand_double(random), 8) : 60, 60, 6, 1};
+    return (struct race_summary){solved, solved ? 60 * pow(g_rand_double(random), 8) : 60, 60, 6, 1};
 }
 
 START_TEST(audits_stay_within_their_budget_and_use_most_of_it)
@@ -17,7 +17,7 @@ START_TEST(audits_stay_within_their_budget_and_use_most_of_it)
     struct audit_budget budget = {0};
     double served_s = 0, spent_s = 0, stood_for = 0;
     for (int i = 0; i < 4000; i++) {
-        struct served race = random_race(random);
+        struct race_summary race = random_race(random);
         struct audit_order order = audit_draw(&budget, &race, random);
         audit_budget_earn(&budget, 1, race.wall_s, 60);
         served_s += race.wall_s;
@@ -39,7 +39,7 @@ START_TEST(a_uniform_audit_does_not_depend_on_the_race_and_a_new_site_makes_more
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(0);
     struct audit_budget fresh = {1e5, 1e5, 1, 100, 0}, old = {1e5, 1e5, 1, 100, 100000};
-    struct served easy = {true, 0.01, 60, 6, 1}, hard = {false, 60, 60, 6, 1};
+    struct race_summary easy = {true, 0.01, 60, 6, 1}, hard = {false, 60, 60, 6, 1};
     double chance =
         audit_draw(&(struct audit_budget){1e5, 1e5, 1, 100, 0}, &easy, random).uniform_probability;
     ck_assert_double_eq(audit_draw(&fresh, &hard, random).uniform_probability, chance);
@@ -64,7 +64,7 @@ START_TEST(an_audit_repeats_nothing_that_the_race_has_shown)
                                           .cpu_s = times_s[i], .wall_s = times_s[i]},
                             1);
     g_autofree double *limits_s =
-        audit_limits(&(struct audit_order){.least_s = 5}, &(struct served){true, 1, 60, 6, 1},
+        audit_limits(&(struct audit_order){.least_s = 5}, &(struct race_summary){true, 1, 60, 6, 1},
                      &(struct selector_input){"L", entries, .count = 6}, runs, NULL, 0);
     static const double expected_s[] = {0, 0, 0, 5, 5, 0};
     ck_assert_mem_eq(limits_s, expected_s, sizeof expected_s);
@@ -123,9 +123,9 @@ static const struct {
     {40, 9.9F, 200, OBSERVATION_SOLVED, "less than 2%"},
     {40, 11, 200, OBSERVATION_SOLVED, "slower"},
     {10, 0, 20, OBSERVATION_SOLVED, "chance"}, /* all of its gain is in one group */
-    {40, 1, 200, OBSERVATION_CENSORED, "solves less"},
+    {40, 1, 200, OBSERVATION_CENSORED, "solves fewer"},
     {40, 1, 200, OBSERVATION_WRONG, "wrong"},
-    {40, 9.5F, 200, OBSERVATION_SOLVED, "fixed schedules"},
+    {40, 9.5F, 200, OBSERVATION_SOLVED, "built-in schedule"},
 };
 
 START_TEST(promotion_needs_every_condition)
@@ -161,7 +161,7 @@ START_TEST(savings_are_estimated_with_an_interval_or_not_at_all)
 }
 END_TEST
 
-void auditing_tests(TCase *tests)
+void audit_budget_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, audits_stay_within_their_budget_and_use_most_of_it, 0, 10);
     tcase_add_test(tests, a_uniform_audit_does_not_depend_on_the_race_and_a_new_site_makes_more);

@@ -148,23 +148,23 @@ START_TEST(the_losses_are_as_worked_by_hand)
 static GString *train(const char *settings, const char *checkpoint, size_t *epochs)
 {
     struct hyperparameters hyperparameters = hyperparameters_of(settings);
-    struct wl_partition *foldings[GRAPHS];
+    struct wl_partition *partitions[GRAPHS];
     float costs[GRAPHS * SOLVERS];
     for (uint32_t i = 0; i < GRAPHS * SOLVERS; i++)
         costs[i] = hyperparameters.values[SETTING_LOSS] == GNN_LOSS_COST ? 1 : (float)(i * 7 % 5);
     for (uint32_t i = 0; i < GRAPHS; i++) {
         g_autoptr(graph_t) graph = random_graph(i);
-        foldings[i] = wl_partition_new(graph, grid_size(&hyperparameters, SETTING_LAYERS));
+        partitions[i] = wl_partition_new(graph, grid_size(&hyperparameters, SETTING_LAYERS));
     }
     Stored__Gnn *gnn = gnn_new(&hyperparameters, SOLVERS);
     *epochs =
-        gnn_train(gnn, &(struct gnn_training_set){GRAPHS, SOLVERS, foldings, costs, checkpoint},
+        gnn_train(gnn, &(struct gnn_training_set){GRAPHS, SOLVERS, partitions, costs, checkpoint},
                   &hyperparameters);
     GString *bytes =
         g_string_new_len((char *)gnn->parameters, (gssize)(gnn->n_parameters * sizeof(float)));
     stored__gnn__free_unpacked(gnn, NULL);
     for (size_t i = 0; i < GRAPHS; i++)
-        wl_partition_free(foldings[i]);
+        wl_partition_free(partitions[i]);
     return bytes;
 }
 

@@ -56,7 +56,7 @@ START_TEST(a_refused_command_poisons_what_follows_unless_it_is_a_setting)
                       strstr(refusals[_i][0], "(set-") ? NULL : state->refusal.message);
 }
 
-START_TEST(poison_dies_with_its_scope)
+START_TEST(an_error_ends_with_its_scope)
 {
     g_autoptr(state_t) inner = first_check("(push 1)(typo)(push 1)(pop 1)(check-sat)");
     g_autoptr(state_t) popped = first_check("(push 2)(typo)(pop 1)(check-sat)");
@@ -164,7 +164,7 @@ void state_tests(TCase *tests)
                         G_N_ELEMENTS(dialects));
     tcase_add_loop_test(tests, a_refused_command_poisons_what_follows_unless_it_is_a_setting, 0,
                         G_N_ELEMENTS(refusals));
-    tcase_add_test(tests, poison_dies_with_its_scope);
+    tcase_add_test(tests, an_error_ends_with_its_scope);
     tcase_add_test(tests, two_dialects_at_once_leave_no_solver);
     tcase_add_test(tests, tuning_options_reveal_the_author);
     tcase_add_test(tests, an_option_outlives_a_reset_where_its_solver_would_keep_it);

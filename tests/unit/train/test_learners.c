@@ -143,7 +143,7 @@ START_TEST(nested_work_is_all_done_on_no_more_threads_than_allowed)
     ck_assert_int_le(most_working, 2);
 }
 
-void learn_tests(TCase *tests)
+void learners_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, the_gradient_is_the_slope_of_the_loss, 0, G_N_ELEMENTS(activations));
     tcase_add_test(tests, rows_added_to_broad_learning_count_as_if_they_had_been_there);

@@ -1,4 +1,4 @@
-#include "c/reading.h"
+#include "c/verifier_output.h"
 
 enum { MAX_NAMED_FUNCTIONS = 8, MAX_DETAIL = 300, MAX_TRACE_BYTES = 4 * 1024 * 1024 };
 

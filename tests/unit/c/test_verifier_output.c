@@ -1,4 +1,4 @@
-#include "c/reading.h"
+#include "c/verifier_output.h"
 #include "suites.h"
 
 #define PROVED "\nVERIFICATION SUCCESSFUL\n"
@@ -116,7 +116,7 @@ START_TEST(no_echo_forges_a_verdict)
     }
 }
 
-void reading_tests(TCase *tests)
+void verifier_output_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, exit_status_last_verdict_and_failure_must_agree, 0,
                         G_N_ELEMENTS(outputs));
