@@ -92,8 +92,8 @@ int main(int argc, char **argv)
     times_s[2] = clock_now_s();
     for (size_t n = 0; n < count; n++)
         g_ptr_array_add(partitions, wl_partition_new(graphs->pdata[n], gnn->layers));
-    struct gnn_training_set training_set = {count, SOLVERS, (struct wl_partition **)partitions->pdata,
-                                            .costs = costs};
+    struct gnn_training_set training_set = {
+        count, SOLVERS, (struct wl_partition **)partitions->pdata, .costs = costs};
     if (g_str_equal(argv[1], "check"))
         check(gnn, &training_set, hyperparameters.values[SETTING_LOSS]);
     else

@@ -8,10 +8,10 @@ struct answer {
      * not change it. */
     enum run_status status;
     bool served;          /* the solver has replied to every command */
-    char *reply;          /* to a query; of a verifier, its counterexample */
+    char *reply;          /* to a command such as get-model; for a verifier, its counterexample */
     bool reply_failed;    /* the reply is an error, or `unsupported` */
     char *detail;         /* of an error, a crash or an unknown */
-    const char *distrust; /* why this verdict does not count, by what the solver said of it */
+    const char *distrust; /* why this verdict does not count, judging by the solver's output */
 
     /* Of an SMT solver: */
     uint32_t rejected_line;

@@ -6,7 +6,7 @@
 #include <poll.h>
 #include <stdbool.h>
 
-/* It starts as zeros. */
+/* Initialise it to zeros. */
 struct busy_poll {
     double not_before_s;
 };

@@ -16,5 +16,5 @@ int file_read_fd(int fd, size_t max_bytes, GString *into);
 /* The paths of the entries of `folder`, sorted by name. */
 int file_list(const char *folder, GPtrArray **paths, struct error *error);
 
-/* Removes as much of it as it can, and follows no links. */
+/* Removes as much of the tree as it can, and follows no links. */
 void file_remove_tree(const char *folder);

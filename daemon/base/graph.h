@@ -6,8 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Sibyl's 67 in its order, then those for the theories that it lacks. Stored graphs and selectors
- * hold these numbers. */
+/* Sibyl's 67 tokens in its order, then tokens for the theories that it lacks. Stored graphs and
+ * selectors hold these numbers. */
 /* clang-format off */
 #define GRAPH_TOKENS(X) \
     X(forall) X(exists) X(and) X(or) X(not) X(implies) X(iff) X(symbol) X(function) \

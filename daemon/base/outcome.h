@@ -52,7 +52,7 @@ struct check_result {
     const char *confirmer; /* interned; the second solver that made the verdict count, or NULL */
     bool cached;
     double wall_s;
-    double core_s; /* that a live race was granted, used or not */
+    double core_s; /* core time granted to a live race, whether used or not */
     char *reason;  /* why there is no verdict, or NULL */
     GArray *runs;  /* of struct run */
 };
@@ -79,8 +79,8 @@ int verdict_weight(enum verdict verdict);
 
 bool run_status_solves(enum run_status status);
 
-/* The run as it would have been with its core to itself. If other programs held it up, it is timed
- * by its CPU, and a timeout becomes censored. */
+/* The run as it would have been with a core to itself. If other programs delayed the run, its CPU
+ * time is used, and a timeout becomes censored. */
 struct run run_unhindered(struct run run);
 
 void check_result_init(struct check_result *check);

@@ -35,7 +35,7 @@ struct specification {
 };
 
 /* Fails with -ENOTSUP for a well-formed file about something else, such as test coverage. `path` is
- * for messages. Either way, call specification_done. */
+ * for messages. Call specification_done even after a failure. */
 int specification_parse(const char *path, const char *text, struct specification *out,
                         struct error *error);
 void specification_done(struct specification *specification);

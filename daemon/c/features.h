@@ -1,6 +1,6 @@
-/* The features of a C task. vsel-extract computes those of the program, and docs/reference/verifiers.md
- * defines them. Selectors and the log refer to features by these names, so a name keeps its
- * meaning. */
+/* The features of a C task. vsel-extract computes those of the program, and
+ * docs/reference/verifiers.md defines them. Selectors and the log refer to features by these names,
+ * so a name keeps its meaning. */
 #pragma once
 
 #include "base/error.h"
@@ -56,9 +56,9 @@ enum {
     C_PROGRAM_FEATURE_COUNT = C_property_type,
 };
 
-/* vsel-extract prints the program's features in order, one a line, or else one line that starts
- * with one of these. */
-#define C_EXTRACT_FAULT "fault: "       /* Clang takes the program to be wrong */
+/* vsel-extract prints the program's features in order, one on each line. If it fails, it prints one
+ * line that starts with one of these prefixes. */
+#define C_EXTRACT_FAULT "fault: "       /* Clang found an error in the program */
 #define C_EXTRACT_NO_ENTRY "no entry: " /* there is no such function */
 
 /* After the features come this line, and one for each thing that the reachable code uses: a
@@ -88,7 +88,7 @@ enum {
     "printf fprintf dprintf sprintf snprintf vprintf vfprintf vsnprintf syslog scanf fscanf "      \
     "sscanf puts fputs fwrite write open fopen"
 
-/* Among those lines, it starts one that says why no verifier can be given the program. */
+/* Among those lines, one with this prefix says why no verifier can be given the program. */
 #define C_EXTRACT_OBSTACLE "obstacle: "
 
 /* Ended by NULL. */
@@ -100,5 +100,6 @@ int c_feature_index(const char *name);
 /* Reads what vsel-extract printed. On failure `features` is left alone. */
 bool c_features_parse(const char *text, float features[C_FEATURE_COUNT]);
 
-/* Whether a profile may name it; docs/reference/verifiers.md lists the kinds. In c/constructs.c. */
+/* Whether a profile may name this construct; docs/reference/verifiers.md lists them. Defined in
+ * c/constructs.c. */
 bool c_construct_exists(const char *name);

@@ -1,5 +1,5 @@
-/* What vsel needs to know of a program without parsing it: the words that it uses, the functions
- * that it defines, and where it mentions the names that vsel rewrites. Any thread. */
+/* Scans a C program without parsing it. The scan finds the words that the program uses, the
+ * functions that it defines, and its mentions of the names that vsel rewrites. Any thread. */
 #pragma once
 
 #include "base/error.h"
@@ -25,8 +25,8 @@ struct c_mention {
     uint32_t offset; /* in the whole text */
 };
 
-/* The name of a file in a line marker. Verifiers get an alias in its place, so that neither the
- * characters of a name nor the folder of a program can matter. */
+/* A file name in a line marker. Verifiers get an alias instead, so that neither odd characters in a
+ * name nor the program's folder can affect them. */
 struct c_marker {
     uint32_t offset, length;
     uint32_t file; /* its index among the files */
@@ -58,5 +58,6 @@ void c_source_done(struct c_source *source);
 
 void c_source_append_alias(GString *out, uint32_t file);
 
-/* A copy of what a verifier said, with real names for the aliases. NULL gives an empty text. */
+/* Copies a verifier's text, with the real file names in place of the aliases. NULL gives an empty
+ * text. */
 char *c_source_restore_names(const struct c_source *source, const char *said, bool as_xml);

@@ -56,7 +56,7 @@ struct c_task {
     size_t goal_count;
     struct c_goal probes[C_MAX_PROBES]; /* only for a program that makes assumptions */
     size_t probe_count;
-    const char *obstacle; /* why no verifier gets it, or NULL */
+    const char *obstacle; /* why no verifier can be given the task, or NULL */
 };
 
 /* What a verifier gets in place of a mention. */
@@ -74,7 +74,7 @@ enum c_rewrite {
 int c_task_new(GString *text, GArray *unit_ends, const struct c_question *question,
                struct c_task **out, struct error *error);
 struct c_task *c_task_ref(const struct c_task *task);
-void c_task_unref(struct c_task *task); /* NULL does no harm */
+void c_task_unref(struct c_task *task); /* accepts NULL */
 
 /* Takes what vsel-extract printed. Fails only if the entry function is missing. */
 int c_task_take_features(struct c_task *task, const char *printed, struct error *error);

@@ -9,9 +9,9 @@
 struct c_output {
     const char *text; /* standard output and error together */
     int exit_status;  /* -1 after a signal */
-    const char *mark; /* that the run's violations carry */
+    const char *mark; /* the secret that this run's violations carry */
 };
 
-/* Fills in an empty answer. Its status is RUN_CRASH if the output says nothing that is known. */
+/* Fills in an empty answer. Its status is RUN_CRASH if nothing in the output is recognised. */
 void c_read_output(const struct c_goal *goal, const struct verifier *verifier,
                    const struct c_output *output, struct answer *answer);

@@ -8,8 +8,8 @@
 
 #include "c/task.h"
 
-/* Before the name of a function that is assumed harmless. Verifiers take such a function's result
- * to be an input. */
+/* Put before the name of a function that is assumed harmless. Verifiers then treat the function's
+ * result as an input. */
 #define C_HARMLESS_PREFIX "__VERIFIER_nondet_harmless_"
 
 enum { C_MARK_DIGITS = 32 };

@@ -251,7 +251,8 @@ const char *configuration_left_out(const struct config *config,
         patterns_match(off, configuration->solver->base.name, NULL))
         return "switched off by the setting solvers_off";
     if (!config_allows(config, configuration->solver))
-        return "its profile has not been tested with the real program; to use it, add it to the setting solvers_on";
+        return "its profile has not been tested with the real program; to use it, add it to the "
+               "setting solvers_on";
     for (size_t i = 0; !configuration->solver->left_out && i < configuration->needs.count; i++)
         if (!offers(configuration->solver, configuration->needs.items[i]))
             return "the installed program does not offer what it needs";

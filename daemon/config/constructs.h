@@ -1,5 +1,5 @@
-/* A profile names the constructs that a solver lacks or gets wrong, such as quantifiers. In a list
- * of constructs, "a b & c" means a or b, and also c. */
+/* Constructs are the things that a solver may lack or get wrong, such as quantifiers. Its profile
+ * names them. In a list of constructs, "a b & c" means (a or b) and c. */
 #pragma once
 
 #include <stdbool.h>

@@ -57,7 +57,7 @@ struct schema {
     const struct field *fields;
     const void *context; /* for the checks */
     GPtrArray *memory;   /* takes everything allocated for the result, to free with g_free */
-    bool open;           /* keys that the table lacks are passed over */
+    bool open;           /* unknown keys are ignored */
 };
 
 /* Fields that `text` leaves out keep their values. `path` is only for messages. */

@@ -245,7 +245,8 @@ int profile_parse(struct solver *solver, const GString *text, const struct profi
                          solver->base.line,
                          solver->kind == KIND_C ? "verifier.properties" : "logics");
     if (!grid_expand(solver, memory))
-        return error_set(error, -EINVAL, "%s:%u: grid.axes: a grid can have at most %d configurations",
+        return error_set(error, -EINVAL,
+                         "%s:%u: grid.axes: a grid can have at most %d configurations",
                          solver->path, solver->grid.line, GRID_MAX_SOLVERS);
     for (size_t i = 0; i < solver_configuration_count(solver); i++)
         link_configuration((struct configuration *)solver_configuration(solver, i), solver);

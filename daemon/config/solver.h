@@ -25,18 +25,18 @@ struct configuration {
     const char *all_flags;
 };
 
-/* What holds for only some versions of a program. */
+/* Facts that hold for only some versions of a solver. */
 struct version_note {
     struct version_range versions;
     struct texts flags;
     struct texts lacks;
-    struct texts lacks_for_others; /* it has these only where vsel-smt bears its name */
+    struct texts lacks_for_others; /* constructs that it gets only when vsel-smt emulates it */
     struct texts logics;           /* in which it lacks them; with none, all */
     bool negative_literals, lines_from_zero, rounds_values;
     const char *why;
 };
 
-/* What an option makes a solver print unasked. */
+/* What an option makes a solver print without being asked. */
 enum prints {
     PRINTS_SUCCESS,
     PRINTS_MODEL, /* this and the next two come after each check that has one */
@@ -121,11 +121,11 @@ const struct configuration *solver_configuration(const struct solver *solver, si
  * its current version. */
 bool solver_is_within(const struct solver *solver, struct version_range range);
 
-/* The notes that hold for the installed version, one by one: pass NULL for the first. */
+/* Iterates over the notes that hold for the installed version. Pass NULL to get the first. */
 const struct version_note *solver_next_note(const struct solver *solver,
                                             const struct version_note *previous);
 
-/* Whether a flag of struct version_note is set in one of those. */
+/* Whether a flag of struct version_note is set in any note that holds for the installed version. */
 #define solver_notes(profile, member)                                                              \
     solver_notes_flag(profile, offsetof(struct version_note, member))
 bool solver_notes_flag(const struct solver *solver, size_t offset);

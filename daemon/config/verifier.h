@@ -1,5 +1,5 @@
-/* The part of a profile that only a C verifier has: how to ask it, and how to read its output.
- * docs/reference/verifiers.md explains each key. */
+/* The section of a profile that only a C verifier has: how to run the verifier, and how to read its
+ * output. docs/reference/verifiers.md explains each key. */
 #pragma once
 
 #include "base/property.h"

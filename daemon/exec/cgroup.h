@@ -1,5 +1,5 @@
-/* A control group for each run, where systemd has delegated the daemon's. The kernel then holds a
- * run to its limits at every moment, not only when the supervisor looks. It needs only the C
+/* A control group for each run, if systemd has delegated the daemon's group. The kernel then
+ * enforces a run's limits at every moment, not only when the supervisor looks. Needs only the C
  * library. */
 #pragma once
 
@@ -16,7 +16,7 @@ struct cgroup {
     char name[32];
 };
 
-/* Without a `parent`, or if this fails, the calls below do without a group. */
+/* If there is no `parent`, or if this fails, the calls below work without a group. */
 struct cgroup cgroup_make(const char *parent, uint64_t memory_bytes, uint64_t tasks);
 
 /* Forks directly into the group if the kernel can. The fallback moves the child there afterwards,
@@ -25,5 +25,5 @@ pid_t cgroup_fork(const struct cgroup *group);
 
 bool cgroup_ran_out_of_memory(const struct cgroup *group);
 
-/* It must be empty. */
+/* The group must be empty. */
 void cgroup_remove(const struct cgroup *group);

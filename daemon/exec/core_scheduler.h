@@ -53,7 +53,7 @@ struct core_request {
     bool started;
     unsigned due;
     double served_s, core_s, served_since_s;
-    double forgiven_s; /* of its time, which no longer counts against it */
+    double forgiven_s; /* time that no longer counts against the request */
 };
 
 void core_scheduler_init(struct core_scheduler *scheduler, uv_loop_t *loop, unsigned cores);
@@ -74,7 +74,7 @@ void core_request_release(struct core_request *core_request);
 /* Lets the request queue as a new one would. */
 void core_request_renew(struct core_request *core_request);
 
-/* The most that PRIORITY_IDLE can have now. */
+/* The most cores that PRIORITY_IDLE can have now. */
 unsigned core_scheduler_spare_cores(const struct core_scheduler *scheduler);
 
 /* A core that only PRIORITY_IDLE wants counts as idle. */

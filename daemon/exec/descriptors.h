@@ -17,7 +17,7 @@ static inline rlim_t descriptors_limit(void)
     return limit.rlim_cur;
 }
 
-/* Whether that many fit, with `spare` descriptors left over. */
+/* Whether that many clients and processes fit, with `spare` descriptors left over. */
 static inline bool descriptors_suffice(rlim_t connections, rlim_t processes, rlim_t spare)
 {
     return DESCRIPTORS_OWN + connections + DESCRIPTORS_PER_PROCESS * processes + spare <=

@@ -12,7 +12,7 @@ struct process; /* each executor has its own kind */
 enum { PROCESS_RETRY_MS = 20 }; /* between two tries to start a process */
 
 struct process_end {
-    /* An exit of any kind is RUN_CRASH: only the owner knows if it came too soon. */
+    /* Any exit is RUN_CRASH, because only the owner knows whether it came too soon. */
     enum run_status status;
     bool killed; /* from outside, so another try may well succeed */
     const char *detail, *diagnostics;
@@ -40,8 +40,8 @@ struct executor_ops {
     int (*start)(struct executor *executor, char *const *command, struct process_limits limits,
                  const struct process_events *events, void *owner, struct process **out,
                  struct error *error);
-    /* For a tenant whose start failed: ends a process that can be spared, if there is one. The
-     * tenant of that process hears of it from inside this call. */
+    /* Ends a process that can be spared, if there is one, for a tenant whose start has failed. The
+     * tenant of the ended process is told from inside this call. */
     void (*make_room)(struct executor *executor, const struct tenant *tenant);
     /* Whether to keep trying a start that has failed since `since_s`. */
     bool (*is_worth_waiting)(const struct executor *executor, double since_s);

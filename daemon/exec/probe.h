@@ -3,7 +3,7 @@
 
 #include "config/config.h"
 
-/* The paths of all the programs that may be run for it, the extractor included. */
+/* The paths of all programs that may be run under the config, the extractor included. */
 GPtrArray *probe_programs(const struct config *config);
 
 /* Sets `program` and `version`, or `left_out`, in every solver. The config must have its sandbox.

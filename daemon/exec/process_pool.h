@@ -13,7 +13,7 @@
 #include <uv.h>
 
 struct process_pool {
-    struct executor executor; /* first, so that it leads back here */
+    struct executor executor; /* first member, so a cast gives the pool */
     uv_timer_t timer;
     char *supervisor;
     char *const *sandbox;  /* it may be changed at any time */
@@ -52,5 +52,5 @@ void process_adopt(struct process *process, const struct process_events *events,
 /* Whether a limit or its owner has stopped it. The `ended` event may not have come yet. */
 bool process_is_ending(const struct process *process);
 
-/* While its output is not read, the program waits once the pipe is full. */
+/* Pauses or resumes reading its output. While paused, the program blocks once the pipe is full. */
 void process_set_heard(struct process *process, bool heard);

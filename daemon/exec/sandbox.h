@@ -17,7 +17,7 @@ struct protections protections_find(void);
 /* Why runs are not isolated from each other and from the daemon, or NULL if they are. */
 const char *sandbox_gap(const struct protections *protections, const struct settings *settings);
 
-/* The supervisor's options for every solver and extractor. `programs` are the paths of those, and
- * nothing below `state_dir` can be read even if it lies among them. It reads the disk. */
+/* The supervisor's options for every solver and extractor. `programs` are their paths. Nothing
+ * below `state_dir` can be read, even if it lies among them. Blocks on the disk. */
 char **sandbox_options(const struct protections *protections, const struct config *config,
                        const GPtrArray *programs, const char *state_dir);

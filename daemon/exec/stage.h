@@ -20,7 +20,7 @@ bool stage_unpack(void);
  * once nothing runs in the folder. Stops when the control socket closes. */
 uint64_t stage_collect(const char *name, int control_socket);
 
-/* Whether it takes at most so much space, and is not nested very deep. */
+/* Whether the folder is within the size limit, and is not nested too deeply. */
 bool stage_fits(const char *folder, uint64_t bytes);
 
 void stage_remove(const char *folder);

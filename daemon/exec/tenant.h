@@ -27,7 +27,7 @@ struct tenant_events {
     void (*resumed)(struct tenant *tenant); /* its wait is over */
 };
 
-/* It starts as zeros but for `first_turn_s`, which may be changed at any time. */
+/* Set `first_turn_s`, and the rest to zero. `first_turn_s` may be changed at any time. */
 struct tenancy {
     double first_turn_s;
     GQueue working, waiting; /* of tenants, oldest first */

@@ -1,11 +1,11 @@
-/* What one user is taking of the cores and of the worker pool. Loop thread only. */
+/* How much of the cores and of the worker pool one user is using. Loop thread only. */
 #pragma once
 
 #include <stdint.h>
 
 #define DAEMON_USER UINT32_MAX /* the user that the daemon's own work is charged to */
 
-/* It starts as zeros but for `user`, and must outlive all that is charged to it. */
+/* Set `user`, and the rest to zero. It must outlive all work that is charged to it. */
 struct user_usage {
     uint32_t user;
 

@@ -27,9 +27,9 @@ int selectors_fetch(struct selectors *selectors, struct database *db, int64_t id
         g_autofree char *file = catalog_selector_file(db, id);
         g_autofree char *folder = selectors_folder(selectors);
         if (!file)
-            return error_set(error, -ENOENT,
-                             "there is no selector m%" G_GINT64_FORMAT "; `vselctl model` lists them",
-                             id);
+            return error_set(
+                error, -ENOENT,
+                "there is no selector m%" G_GINT64_FORMAT "; `vselctl model` lists them", id);
         struct selector *selector;
         if (selector_open(folder, file, kind_feature_names, &selector, error) < 0)
             return -EIO;

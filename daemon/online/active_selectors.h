@@ -1,4 +1,5 @@
-/* The selectors that serve and those on trial, kept in step with the decisions in the run log. */
+/* The selector in use and the selectors on trial, kept in step with the decisions in the run
+ * log. */
 #pragma once
 
 #include "online/context.h"
@@ -7,11 +8,11 @@
 /* For one kind of goal. A selector that is NULL stands for the built-in schedule. */
 struct active_selectors {
     struct rollout rollout;
-    struct selector *selectors[3]; /* the one that serves, and then those on trial */
+    struct selector *selectors[3]; /* the one in use, and then those on trial */
     size_t count;
 };
 
-/* It starts as zeros but for `context`. */
+/* Set `context`, and the rest to zero. */
 struct selectors {
     const struct online_context *context;
     struct active_selectors active[KIND_COUNT]; /* the loop owns these */
@@ -48,7 +49,7 @@ void selectors_done(struct selectors *selectors);
 struct active_selectors active_selectors_copy(const struct active_selectors *active);
 void active_selectors_done(struct active_selectors *active);
 
-/* Of the one that serves; 0 for the built-in schedule. */
+/* The id of the selector in use; 0 for the built-in schedule. */
 static inline int64_t active_selector_id(const struct active_selectors *active)
 {
     return active->selectors[0] ? active->rollout.incumbent : 0;

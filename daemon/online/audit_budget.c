@@ -71,13 +71,14 @@ void audit_budget_earn(struct audit_budget *budget, double cpu_fraction, double 
 }
 
 struct race_summary race_summarise(const struct check_result *check, size_t solvers, size_t cores,
-                          double limit_s)
+                                   double limit_s)
 {
     /* A short race tells nothing of how many cores were free. */
     size_t lanes =
         check->wall_s < SHORTEST_RUN_S ? cores : (size_t)lround(check->core_s / check->wall_s);
     return (struct race_summary){verdict_is_decided(check->verdict) && check->wall_s <= limit_s,
-                           check->wall_s, limit_s, solvers, CLAMP(lanes, 1, MIN(cores, solvers))};
+                                 check->wall_s, limit_s, solvers,
+                                 CLAMP(lanes, 1, MIN(cores, solvers))};
 }
 
 static double *account_for(struct audit_budget *budget, const struct audit_order *order)

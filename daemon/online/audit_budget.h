@@ -6,7 +6,7 @@
 #include "selector/policy.h"
 #include "store/audits.h"
 
-/* Each includes the runs of those before it. */
+/* What an audit runs. Each aim includes the runs of those before it. */
 enum audit_aim {
     AUDIT_NONE,
     AUDIT_TRIAL,   /* what the plans of the selectors on trial would have run */
@@ -17,9 +17,9 @@ enum audit_aim {
 /* The CPU time that background work may still use. */
 struct audit_budget {
     double credit_s;
-    double
-        uniform_credit_s; /* apart, since one such audit can cost more than thousands of others */
-    double mean_served_s; /* of recent requests */
+    double uniform_credit_s; /* separate, since one such audit can cost more than thousands of
+                                others */
+    double mean_served_s;    /* of recent requests */
     uint64_t requests;
     uint64_t audits; /* since the solvers last changed */
 };
@@ -39,7 +39,8 @@ struct audit_order {
     double reserved_s;
 };
 
-/* The audit as the log keeps it, without its request, trial and runs. Free its `eligible`. */
+/* The audit as the run log keeps it, without its request, trial and runs. The caller frees its
+ * `eligible`. */
 struct audit audit_describe(const struct audit_order *order, const struct race_summary *race,
                             const struct selector_input *input);
 
@@ -50,7 +51,7 @@ void audit_budget_earn(struct audit_budget *budget, double cpu_fraction, double 
 
 /* `cores` is the most that the race could have had. */
 struct race_summary race_summarise(const struct check_result *check, size_t solvers, size_t cores,
-                          double limit_s);
+                                   double limit_s);
 
 /* Decides whether to audit one request, and reserves the likely cost. Call before the request has
  * added to the budget. Drop an order of AUDIT_TRIAL if no selector is on trial when its turn

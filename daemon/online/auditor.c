@@ -235,7 +235,7 @@ static bool draw(struct auditor *auditor, struct audited_request request,
                  const struct report *report, const struct record *record)
 {
     struct race_summary race = race_summarise(report->check, report->eligible->candidates->len,
-                                       record->cores, report->limit_s);
+                                              record->cores, report->limit_s);
     struct audit_order order = audit_draw(&auditor->budget, &race, auditor->random);
     if (order.aim == AUDIT_NONE)
         return false;

@@ -7,7 +7,7 @@
 #include "solve/report.h"
 #include "store/record.h"
 
-/* The daemon's run log, for writing. It starts as zeros but for `context`. */
+/* The daemon's run log, for writing. Set `context`, and the rest to zero. */
 struct run_log {
     const struct online_context *context;
     uint64_t records; /* written since the daemon started */

@@ -1,4 +1,4 @@
-/* Small inputs with known answers, on which a new solver is tried. */
+/* Small inputs with known answers, for the self-test of a new solver. */
 #pragma once
 
 #include "base/kind.h"

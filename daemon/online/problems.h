@@ -14,7 +14,7 @@ enum problem {
     PROBLEM_COUNT
 };
 
-/* It starts as zeros. */
+/* Initialise it to zeros. */
 struct problems {
     char *messages[PROBLEM_COUNT]; /* each NULL while all is well */
 };

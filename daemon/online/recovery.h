@@ -22,5 +22,5 @@ void recovery_start(struct recovery *recovery);
 /* Looks through the whole database for damage, without waiting. */
 void recovery_check(const struct recovery *recovery);
 
-/* Makes a problem of a database that has been set aside, for as long as it is there. */
+/* Reports a problem for as long as a database that was set aside is still there. */
 void recovery_report(const struct recovery *recovery);

@@ -1,4 +1,4 @@
-/* When enough audits are new, has the selectors reviewed, and carries out what the review decides.
+/* Starts a review of the selectors when there are enough new audits, and carries out its decision.
  * train/review.h says what a review is. Loop thread only. */
 #pragma once
 
@@ -22,7 +22,7 @@ struct reviewer {
     void *self;
 };
 
-/* It starts as zeros but for the first four. */
+/* Set the first four members, and the rest to zero. */
 struct retrainer {
     const struct online_context *context;
     struct selectors *selectors;

@@ -6,7 +6,6 @@
 
 #include <math.h>
 
-
 #define NEAR_LIMIT 0.85
 
 static int by_planning(const void *one, const void *other)

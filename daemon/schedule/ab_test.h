@@ -42,7 +42,7 @@ static inline double ab_test_gain(const struct ab_test *ab_test)
     return ab_test->par2 > 0 ? 1 - ab_test->rival_par2 / ab_test->par2 : 0;
 }
 
-/* What vsel saves against the best single solver. */
+/* The time that vsel saves, compared with the best single solver. */
 struct savings {
     uint32_t audits;
     const char *solver;      /* NULL if there are too few audits to tell */

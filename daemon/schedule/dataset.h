@@ -29,26 +29,27 @@ struct instance {
     const char *family;
     float *features;                  /* NaN where a table has no value */
     struct observation *observations; /* one for each of the data set's solvers */
-    float features_s;                 /* what reading it and taking its features cost */
+    float features_s;                 /* time to read the input and compute its features */
     GBytes *graph; /* as graph_bytes.h has it; NULL if there is none, or none is needed */
-    float graph_s; /* what building that cost on top */
+    float graph_s; /* further time to build the graph */
     float limit_s;
     enum verdict verdict; /* the right one, if it is known */
     bool untimed;         /* its observations have outcomes but no times */
     bool complete;        /* every eligible solver ran to its end, so it can be replayed */
     bool held_out;        /* it belongs to the test set */
-    bool presolved;       /* taking its features solved it */
+    bool presolved;       /* it was solved while its features were computed */
     int fold;             /* that its source tests it in, from 1; -1 for none, 0 if not stated */
     struct observation served; /* how vsel did on it live, if it was asked */
 
     int64_t created, request; /* of its latest request */
     float weight;             /* in training, up to 1 */
-    float *inverse_weights;   /* inverse-probability weight of each run; 0 if seen only in a live race */
-    float probability;        /* for an audit: the probability that it was drawn */
-    unsigned lanes;           /* for an audit: the lanes of its live race */
+    float *
+        inverse_weights; /* inverse-probability weight of each run; 0 if seen only in a live race */
+    float probability;   /* for an audit: the probability that it was drawn */
+    unsigned lanes;      /* for an audit: the lanes of its live race */
 };
 
-/* What makes a configuration the same one as before. All texts are interned. */
+/* The identity of a configuration: name, version and flags. All texts are interned. */
 struct configuration_id {
     const char *name, *version;
     const char *flags; /* NULL if unknown, which matches any flags */

@@ -1,5 +1,5 @@
 /* Improves a plan by local search over its long slices. A greedy plan orders short slices well, but
- * shares out the bulk of the time badly, and that decides how much gets solved. */
+ * divides the bulk of the time badly, and that decides how many queries are solved. */
 #pragma once
 
 #include "schedule/plan.h"

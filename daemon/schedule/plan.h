@@ -18,9 +18,9 @@ struct slice {
 struct plan {
     size_t lanes;
     GArray *slices; /* of struct slice; those of one lane are in order */
-    double whole_s; /* a lane that is clearly shorter than this ends; the first never does */
+    double whole_s; /* the length of a full lane; one that is clearly shorter ends early */
 
-    /* One solver may have a slice by chance, and then the probability is not 0. */
+    /* The solver that got a slice by random exploration, if the probability is not 0. */
     size_t explorer;
     double explorer_probability;
 };

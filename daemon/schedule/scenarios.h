@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-/* Ways in which a query might turn out: in each, how long every solver takes. */
+/* Each scenario is one way in which the query might turn out, with a time for every solver. */
 struct scenarios {
     size_t count;
     size_t solvers;

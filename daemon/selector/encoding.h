@@ -1,4 +1,4 @@
-/* Inputs and their outcomes as the learners see them: rows of numbers, and classes. */
+/* Encodes inputs as rows of numbers, and outcomes as classes, for the learners. */
 #pragma once
 
 #include "schedule/dataset.h"

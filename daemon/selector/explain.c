@@ -157,7 +157,8 @@ void explain_plan(const struct selector *selector, const struct plan_request *re
     g_autofree float *weights = g_new(float, part_rows(part));
     struct explaining e = {selector, request, names, lines, features, logs};
     if (!*part->logic)
-        g_ptr_array_add(lines, g_strdup("The selector has seen no input of this logic or property."));
+        g_ptr_array_add(lines,
+                        g_strdup("The selector has seen no input of this logic or property."));
     if (rule_reads_graphs(selector->stored->rule) && !request->view)
         g_ptr_array_add(
             lines,

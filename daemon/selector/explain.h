@@ -1,4 +1,4 @@
-/* Why a selector plans as it does for one query, in a few lines for a person. */
+/* Explains in a few lines, for a person, why a selector chose its plan for one query. */
 #pragma once
 
 #include "selector/selector.h"

@@ -12,7 +12,8 @@ enum { NODE_FEATURE, NODE_THRESHOLD, NODE_RIGHT, NODE_WIDTH };
 /* As a node's feature: it is a leaf, and NODE_RIGHT is where its rows are listed. */
 #define NODE_LEAF UINT32_MAX
 
-/* Rows that no feature tells apart are sampled, so that a plan's cost does not grow with them. */
+/* A leaf keeps only a sample of rows that no feature tells apart, so that planning time stays
+ * bounded. */
 enum { MAX_LEAF_ROWS = 12 };
 
 /* Whether every walk from a root ends at a leaf, and reads only that many features. */

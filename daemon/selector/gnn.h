@@ -19,7 +19,7 @@ struct gnn_layout {
 struct gnn_layout gnn_layout_of(const Stored__Gnn *gnn);
 bool gnn_is_valid(const Stored__Gnn *gnn);
 
-/* All that one graph leaves in a network. */
+/* The activations of one forward pass over a graph. */
 struct gnn_pass {
     const Stored__Gnn *gnn;
     const struct wl_partition *wl_partition;

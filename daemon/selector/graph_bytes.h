@@ -1,4 +1,4 @@
-/* A graph as the log keeps it: the Graph of selector.proto. */
+/* Serialises a graph for the run log, as the Graph of selector.proto. */
 #pragma once
 
 #include "base/graph.h"

@@ -23,7 +23,7 @@ struct query {
 bool rule_reads_features(Stored__Rule rule)
 {
     return rule != STORED__RULE__EVEN && rule != STORED__RULE__MEAN_COST &&
-           rule != STORED__RULE__MAX_WINS && rule != STORED__RULE__RANDOM &&
+           rule != STORED__RULE__MOST_WINS && rule != STORED__RULE__RANDOM &&
            rule != STORED__RULE__THOMPSON;
 }
 
@@ -164,7 +164,7 @@ void ranking_make(const Stored__Selector *selector, const Stored__Part *part,
         rank_by_predictors(&q, features);
     for (size_t c = 0; c < part->n_solvers; c++) {
         double *cost = &ranking->costs[c];
-        *cost -= rule == STORED__RULE__MAX_WINS ? part->wins[c] : 0;
+        *cost -= rule == STORED__RULE__MOST_WINS ? part->wins[c] : 0;
         *cost = (isfinite(*cost) ? *cost : 0) + TIE_BREAK * part->mean_costs[c];
     }
 }

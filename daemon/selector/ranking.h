@@ -1,5 +1,5 @@
-/* Ranks the solvers for one query, by the rule of the selector's method. docs/reference/methods.md describes
- * the rules. */
+/* Ranks the solvers for one query, by the rule of the selector's method. docs/reference/methods.md
+ * describes the rules. */
 #pragma once
 
 #include "selector/selector.pb-c.h"

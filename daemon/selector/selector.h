@@ -27,8 +27,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(selector_t, selector_unref)
 /* NULL if the selector has not seen the logic. "" finds the part over all logics. */
 const Stored__Part *selector_part(const struct selector *selector, const char *logic);
 
-/* The part's column for a configuration, or else SELECTOR_UNKNOWN or the mark of a pruned one. A
- * new version or new flags make a new configuration. */
+/* The part's column for a configuration, or else SELECTOR_UNKNOWN or SELECTOR_PRUNED. A new version
+ * or new flags make a new configuration. */
 int selector_column(const struct selector *selector, const Stored__Part *part,
                     struct configuration_id id);
 
@@ -39,14 +39,14 @@ bool selector_distrusts(const struct selector *selector, const Stored__Part *par
 /* The caller's features in the selector's order; NULL for NULL. To be freed. */
 float *selector_features(const struct selector *selector, const float *features);
 
-/* What the part's network makes of a graph, which may be NULL. To be freed. NULL if there is no
- * network or the graph is past its cap; the default selector then serves. */
+/* The output of the part's network for a graph, which may be NULL. The caller frees it. NULL if
+ * there is no network or the graph is too large; the default method then plans. */
 float *selector_view(const Stored__Part *part, const struct graph *graph);
 
 /* feature_log of all that the part's trees read, or NULL. To be freed. */
 float *selector_log_features(const struct selector *selector, const struct plan_request *request);
 
-/* The selector's rule and shape, or those that stand in for them on this request. */
+/* The selector's rule and shape, or their fallbacks if this request cannot use them. */
 Stored__Rule selector_rule(const struct selector *selector, const struct plan_request *request);
 Stored__Shape selector_shape(const struct selector *selector, const struct plan_request *request);
 

@@ -5,11 +5,11 @@
 #include "schedule/plan.h"
 #include "selector/plan_request.h"
 
-/* Gives each of the part's rows a weight, 1 in all. `logs` holds feature_log of the selector's
+/* Gives each of the part's rows a weight; they sum to 1. `logs` holds feature_log of the selector's
  * features; with NULL all rows count alike. Returns how unfamiliar the query is, from 0 to 1. */
 float similar_weigh(const Stored__Part *part, const float *logs, float *weights);
 
-/* `favour`, unless it is NULL, gives each solver of the request a weight of further made-up rows
- * that it alone solves. */
+/* `favour` may be NULL. It biases the schedule: each solver gets made-up rows of that weight, which
+ * only it solves. */
 struct plan *similar_schedule(const struct plan_request *request, const float *row_weights,
                               float novelty, const float *favour);

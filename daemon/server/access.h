@@ -32,5 +32,5 @@ int peer_identify(int socket, struct peer *peer);
 enum role access_role(const struct access *access, const struct peer *peer);
 enum role access_needed(const Vsel__Request *request);
 
-/* For a peer who lacks that role. To be freed. */
+/* The message for a peer who lacks that role. The caller frees it. */
 char *access_refusal(const struct settings *settings, enum role needed);

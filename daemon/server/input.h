@@ -3,14 +3,14 @@
 
 #include "server/request.h"
 
-/* These refuse the request and return false if what the client gave makes no sense. */
+/* These refuse the request and return false if the client's value is invalid. */
 bool input_check_timeout(struct request *request, double timeout_s);
 bool input_check_dataset(struct request *request, const char *name);
 
-/* The caller's wishes under the site's settings; 0 is the default. */
+/* The caller's parameters, capped by the site's settings. 0 means the default. */
 struct race_setup input_race_setup(struct request *request, unsigned cores, unsigned memory_mib);
 
-/* The caller's limit under the site's, or 0 for none. */
+/* The caller's limit, capped by the site's, or 0 for none. */
 double input_limit_s(const struct request *request, double timeout_s);
 
 /* The solver that a program's name stands for, with or without a suffix, installed or not; or NULL.

@@ -14,7 +14,7 @@ enum reload_state {
 };
 
 struct daemon {
-    struct server server; /* first, so that it leads back here */
+    struct server server; /* first member, so a cast gives the daemon */
     struct listener listener;
     struct service service;
     uv_signal_t signals[3];

@@ -1,5 +1,6 @@
-/* The daemon's socket, and the locks that give it and the state folder to one daemon at a time. The
- * kernel frees the locks however a daemon ends, so a socket found under them is stale. */
+/* The daemon's socket, and the locks that keep a second daemon from using it or the state folder.
+ * The kernel frees the locks however a daemon ends. So a socket that is found while holding them is
+ * stale. */
 #pragma once
 
 #include "base/error.h"
@@ -23,7 +24,8 @@ int listener_claim(struct listener *listener, const char *path, int activated,
 int listener_start(struct listener *listener, uv_loop_t *loop, uv_connection_cb on_connection,
                    void *data, struct error *error);
 
-/* Lets all users connect, for the daemon to admit or refuse; or only its own. */
+/* If shared, all users can connect, and the daemon admits or refuses each. Otherwise only its own
+ * user can. */
 void listener_set_shared(const struct listener *listener, bool shared);
 
 /* Stops listening, and removes a socket of its own. */

@@ -1,5 +1,5 @@
-/* What the daemon has done since its start, for `vselctl metrics`. Nothing in it names a user or an
- * input, so all may see it. Loop thread only. */
+/* Counters since the daemon's start, for `vselctl metrics`. They name no user or input, so every
+ * user may see them. Loop thread only. */
 #pragma once
 
 #include "base/outcome.h"

@@ -1,4 +1,4 @@
-/* What vseld's command line and its starter have decided. */
+/* vseld's options, from its command line and from the process that started it. */
 #pragma once
 
 #include <stdbool.h>

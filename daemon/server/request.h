@@ -73,7 +73,7 @@ void request_open(struct connection *connection, Vsel__Request *message,
                   const struct handler *handler, enum kind kind, enum role role);
 void request_take_chunk(struct request *request, const Vsel__Chunk *chunk);
 
-/* Whether the message needs descriptors kept for a solver of its own. */
+/* Whether the message needs a seat: descriptors that are reserved for one solver of its own. */
 bool request_needs_seat(const struct connection *connection, const Vsel__Request *message);
 
 /* As `vselctl status` shows it, such as "solve" or "session". */

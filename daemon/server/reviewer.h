@@ -1,4 +1,4 @@
-/* Has vsel-train review the selectors, for online/retrainer.h. Loop thread only. */
+/* Runs reviews of the selectors in vsel-train, for online/retrainer.h. Loop thread only. */
 #pragma once
 
 #include "server/server.h"

@@ -50,7 +50,8 @@ struct server {
 /* Whether there are descriptors for one more session or batch. */
 bool server_has_seat(const struct server *server);
 
-/* What to tell a client for whom there are none, to be freed. It is logged now and then. */
+/* The message for a client that is refused for lack of descriptors. The caller frees it. The
+ * refusal is logged at a limited rate. */
 char *server_refuse_for_descriptors(struct server *server);
 
 struct load {

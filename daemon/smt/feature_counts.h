@@ -1,5 +1,6 @@
-/* What one pass over a script counts, as a plain value that a scope can save.
- * Nothing here depends on names, comments or set-info. */
+/* The counts that one pass over a script gathers, from which features are computed. They are a
+ * plain value, so a scope can save and restore them. Nothing here depends on names, comments or
+ * set-info. */
 #pragma once
 
 #include "smt/vocabulary.h"

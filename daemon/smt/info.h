@@ -1,4 +1,4 @@
-/* Errors and reasons, as SMT-LIB writes them. */
+/* Prints errors and recognises (get-info :reason-unknown), in SMT-LIB's syntax. */
 #pragma once
 
 #include "smt/script.h"

@@ -1,4 +1,4 @@
-/* Spells each value as a reply format asks, whichever way its solver did. */
+/* Prints each literal value as a reply format asks, however its solver spelled it. */
 #pragma once
 
 #include "config/stand_in.h"

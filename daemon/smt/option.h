@@ -4,7 +4,7 @@
 #include "config/config.h"
 #include "smt/script.h"
 
-/* Where profiles differ, the later class wins. */
+/* If profiles put an option in different classes, the one listed later here wins. */
 enum smt_option_class {
     SMT_OPTION_UNCLAIMED, /* in no profile: only the solvers that accept it may answer */
     SMT_OPTION_TUNING,    /* sent only to the solvers whose profiles list it */
@@ -60,7 +60,7 @@ bool smt_options_is_on(const struct smt_options *options, const char *name);
 /* The script's own time limit for a check, or 0. */
 double smt_options_limit_s(const struct smt_options *options);
 
-/* Whether it is set, and some solver may get it. */
+/* Whether the option is set, and may be sent to some solver. */
 bool smt_option_matters(const struct smt_option *option);
 
 /* Whether a keyword of that name may stand inside one of a solver's own commands. */

@@ -1,5 +1,5 @@
-/* Output that a solver's options ask for, such as a model after each check. vsel asks for it with
- * the ordinary query, so that any solver can give it. */
+/* Output that a solver's options ask for, such as a model after each check. vsel gets it with a
+ * standard command such as get-model, so that any solver can give it. */
 #pragma once
 
 #include "base/outcome.h"

@@ -25,7 +25,7 @@ struct smt_scope {
     uint8_t hash[sizeof(crypto_generichash_state)];
 };
 
-/* What a use of the stack needs; each costs time. */
+/* What the stack keeps. Each level costs more time. */
 enum smt_keeping { SMT_KEEP_COUNTS, SMT_KEEP_HASH, SMT_KEEP_TEXT };
 
 struct smt_stack {
@@ -59,7 +59,7 @@ void smt_stack_pop(struct smt_stack *stack, uint64_t levels, bool global);
 /* Drops the assertions, with no scope open. Solvers must start over. */
 void smt_stack_drop_assertions(struct smt_stack *stack);
 
-/* Takes back the last entry, which no living solver may have seen. */
+/* Removes the last entry. No running solver may have been sent it. */
 void smt_stack_retract(struct smt_stack *stack);
 
 /* A scope keeps its first error. */

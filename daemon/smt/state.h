@@ -24,7 +24,7 @@ struct smt_state {
     bool whole;      /* all the text is there before the first command is carried out */
     bool wall_clock; /* the script's own time limit counts the time that it waits for a core */
     const struct solver *emulated_solver; /* the solver that the caller takes vsel for, or NULL */
-    struct reply_format format;           /* the emulated solver's, under the options that are set */
+    struct reply_format format; /* the emulated solver's, under the options that are set */
 
     struct smt_stack stack;
     struct smt_options options;
@@ -52,7 +52,7 @@ struct smt_state *smt_state_new(struct smt_script *script, const struct config *
                                 enum smt_keeping keeping);
 void smt_state_free(struct smt_state *state);
 
-/* Makes the replies look like that solver's. Call before any option is set. */
+/* Makes the replies look like those of the emulated solver. Call before any option is set. */
 void smt_state_impersonate(struct smt_state *state, const struct solver *emulated_solver);
 
 /* Sets an option from outside the script, as NAME=VALUE. Call before the first advance. */
@@ -68,8 +68,8 @@ void smt_state_note_verdict(struct smt_state *state, enum verdict verdict);
 /* As declared; as inferred from the live state if that is missing or ALL. */
 void smt_state_logic(const struct smt_state *state, char logic[SMT_MAX_LOGIC]);
 
-/* Identifies the live state with the check in `command`: all in the script that bears on a reply.
- */
+/* A key for the live state and the check in `command`. It covers everything in the script that can
+ * affect a reply. */
 void smt_state_key(const struct smt_state *state, uint8_t key[KEY_BYTES]);
 
 /* Appends the commands that set the options that some solver may get. */

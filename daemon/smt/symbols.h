@@ -1,5 +1,5 @@
-/* The symbols of one script, with the vocabulary. A name means what it was last bound to, whatever
- * the scope, which is enough for measuring. */
+/* The symbol table of one script, including the built-in vocabulary. A name means what it was last
+ * bound to, whatever the scope. That is precise enough for computing features. */
 #pragma once
 
 #include "smt/lexer.h"

@@ -1,5 +1,6 @@
-/* What each solver of a session has read since its start or its last reset. A solver's fault may
- * show only after its earlier checks and scopes, so the reproducer of a conflict needs them. */
+/* A transcript is what one solver of a session has read since its start or its last reset. A
+ * solver's fault may show only after earlier checks and scopes, so the reproducer of a conflict
+ * needs the transcript. */
 #pragma once
 
 #include "smt/state.h"
@@ -10,8 +11,9 @@ struct smt_transcripts;
 struct smt_transcripts *smt_transcripts_new(void);
 void smt_transcripts_free(struct smt_transcripts *all);
 
-/* An empty transcript for a new process of that solver, whose name is interned. It lasts as long as
- * `all`. With NULL it gives NULL, and the next four do nothing with that. */
+/* Starts an empty transcript for a new process of that solver, whose name is interned. The
+ * transcript lasts as long as `all`. If `all` is NULL the result is NULL, which the next four
+ * functions accept. */
 struct smt_transcript *smt_transcripts_begin(struct smt_transcripts *all, const char *solver);
 
 void smt_transcript_clear(struct smt_transcript *transcript);
@@ -19,8 +21,7 @@ void smt_transcript_set_logic(struct smt_transcript *transcript, const char *log
 void smt_transcript_add(struct smt_transcript *transcript, const char *command, size_t length);
 void smt_transcript_note_check(struct smt_transcript *transcript);
 
-/* Appends a script that takes a solver through what the solvers of `runs` with a verdict had read,
- * up to `check`. Where they had read different things, it has each of those, after a (reset). `all`
- * may be NULL. */
+/* Appends a script that replays, up to `check`, the transcripts of those `runs` that have a
+ * verdict. Transcripts that differ are separated by (reset). `all` may be NULL. */
 void smt_transcripts_print(const struct smt_transcripts *all, const struct smt_state *state,
                            const struct smt_command *check, const GArray *runs, GString *out);

@@ -1,4 +1,4 @@
-/* Whether the values in a reply to get-value or get-model are fit to pass on. */
+/* Checks whether the values in a reply to get-value or get-model can be passed on to the caller. */
 #pragma once
 
 #include "smt/state.h"
@@ -12,7 +12,7 @@ enum smt_fitness {
     SMT_ROUNDED,     /* an approximation */
 };
 
-/* Of `source`'s reply to the state's command. Any other kind of reply is fit. */
+/* Rates `source`'s reply to the state's command. A reply to any other kind of command is fit. */
 enum smt_fitness smt_values_fitness(const struct smt_state *state, const struct solver *source,
                                     const char *reply);
 

@@ -89,7 +89,7 @@ enum smt_command_kind {
     SMT_COMMAND_COUNT,
 };
 
-/* What becomes of a command. */
+/* How a command is handled. */
 enum smt_effect {
     SMT_STATE, /* changes the solver's state and has no reply */
     SMT_CHECK,

@@ -31,7 +31,6 @@ void smt_walker_open(struct smt_walker *walker);
 void smt_walker_atom(struct smt_walker *walker, char *text, struct smt_token token);
 void smt_walker_close(struct smt_walker *walker);
 
-/* With no logic set, solvers keep the names of all their sorts, such as String, to themselves.
- * Where a script declares one of those, the walker changes the name in the text. This changes it
- * back. */
+/* With no logic set, solvers reserve the names of all their sorts, such as String. If a script
+ * declares such a name, the walker renames it in the text. This function restores the name. */
 void smt_walker_restore_names(const struct smt_walker *walker, GString *reply);

@@ -1,4 +1,4 @@
-/* Reads the log back as a data set to learn from. */
+/* Loads a data set for training from the run log. */
 #pragma once
 
 #include "schedule/dataset.h"
@@ -22,7 +22,7 @@ struct selection {
     int64_t trial;
 };
 
-/* The `since` that leaves about so many requests up to `until`. */
+/* The `since` that selects about that many requests up to `until`. */
 int64_t examples_since(struct database *db, enum kind kind, uint32_t requests, int64_t until);
 
 /* Whether the selection has any input of that kind. */

@@ -1,5 +1,5 @@
-/* A check as the log keeps it, with its input's features, its runs, and the easy checks after it.
- */
+/* A record is one check as the run log keeps it: its input's features, its runs, and the easy
+ * checks that followed it. */
 #pragma once
 
 #include "base/key.h"
@@ -21,7 +21,7 @@ struct record {
     char *name;
     char *family;
     char *label;
-    bool planned;                   /* only then is its first check something to learn from */
+    bool planned;                   /* only a planned check is used for training */
     char *dataset;                  /* NULL unless every eligible solver ran to its end */
     uint8_t fingerprint[KEY_BYTES]; /* of a collection; otherwise zeros */
     enum verdict expected;

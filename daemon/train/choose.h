@@ -1,4 +1,4 @@
-/* Which method to train when the user names none. */
+/* Chooses the method to train when the user names none. */
 #pragma once
 
 #include "train/evaluate.h"

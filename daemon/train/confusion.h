@@ -1,4 +1,4 @@
-/* How a classifier's predictions compare with the truth. */
+/* The confusion matrix of a classifier, and the figures that follow from it. */
 #pragma once
 
 #include "selector/encoding.h"

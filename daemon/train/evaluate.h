@@ -13,7 +13,7 @@ struct evaluation {
     enum split split;
     unsigned folds;
     unsigned cores;
-    bool overhead; /* features and planning are charged to the methods that need them */
+    bool overhead; /* charge the time for features and planning to the methods that need them */
     uint32_t seed;
     double fraction; /* of the progress bar */
 };

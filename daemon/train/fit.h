@@ -1,4 +1,5 @@
-/* Trains a selector by any method. docs/reference/training.md and docs/reference/methods.md describe them. */
+/* Trains a selector by any method. docs/reference/training.md and docs/reference/methods.md
+ * describe them. */
 #pragma once
 
 #include "schedule/dataset.h"

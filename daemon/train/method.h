@@ -1,5 +1,5 @@
-/* The ways of selecting, by name. A name may carry settings, as in li-knn:k=3|9,balanced=yes, and
- * several values for a setting make a grid to search. */
+/* The selection methods, by name. A name may carry settings, as in li-knn:k=3|9,balanced=yes.
+ * Several values for a setting make a grid to search. */
 #pragma once
 
 #include "base/error.h"

@@ -153,13 +153,15 @@ static void judge(struct review *review, const struct rollout *rollout,
         bool loses =
             !weakness_of(ab_test) && (!early || ab_test->rival_unsolved < ab_test->unsolved);
         if (loses || ab_test->rival_wrong < ab_test->wrong) {
-            decide(review, ACTION_ROLL_BACK, rollout->previous, "it is better than the selector that replaced it");
+            decide(review, ACTION_ROLL_BACK, rollout->previous,
+                   "it is better than the selector that replaced it");
             return;
         }
     }
     if (!rollout->challenger) {
         *ab_test = (struct ab_test){0};
-        decide(review, rollout->watching && early ? ACTION_WAIT : ACTION_START, 0, "there are enough new audits");
+        decide(review, rollout->watching && early ? ACTION_WAIT : ACTION_START, 0,
+               "there are enough new audits");
         return;
     }
     *ab_test = run_ab_test(contest, rollout->challenger, (uint32_t)rollout->trial);

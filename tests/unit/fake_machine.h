@@ -17,7 +17,7 @@ struct fake_solver {
 enum { FAKE_SOLVERS = 2 };
 
 struct fake_machine {
-    struct executor executor; /* first, so that it leads back here */
+    struct executor executor; /* first member, so a cast gives the machine */
     uv_loop_t loop;
     struct core_scheduler scheduler;
     struct workers workers;

@@ -1,4 +1,5 @@
-/* Reads vsel's own CSV format, with one run in each row. docs/reference/data.md lists the columns. */
+/* Reads vsel's own CSV format, with one run in each row. docs/reference/data.md lists the columns.
+ */
 #pragma once
 
 #include "client/ctl/import/results.h"

@@ -1,4 +1,4 @@
-/* What vsel-train does for each kind of request. */
+/* The jobs of vsel-train, one for each kind of request. */
 #pragma once
 
 #include "frame.h"
@@ -26,7 +26,7 @@ struct train_job {
 struct train_command {
     /* Checks the request before anything is loaded. */
     int (*prepare)(struct train_job *train_job, struct error *error);
-    /* For each kind of input. */
+    /* Called once for each kind of input. */
     int (*run)(struct train_job *train_job, struct dataset *dataset, struct error *error);
     void (*finish)(struct train_job *train_job); /* optional */
 };

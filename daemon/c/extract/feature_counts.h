@@ -1,4 +1,4 @@
-/* Works out a program's features from its tree. */
+/* Computes a C program's features from its syntax tree. */
 #pragma once
 
 #include "c/extract/tree.h"

@@ -11,7 +11,8 @@ bool is_logical(const struct node *node);
 /* An assignment of any kind, an increment or a decrement. Its first child is what it changes. */
 bool is_write(const struct node *node);
 
-/* The operator that a binary or compound one computes with; an increment adds. Or 0. */
+/* The arithmetic operator of a binary or compound operator, or 0. An increment counts as an
+ * addition. */
 int arithmetic_of(const struct node *node);
 
 /* Parentheses or an implicit cast; with `casts`, a written cast too. */

@@ -23,7 +23,7 @@ struct node {
     enum slot slot;
     bool is_cast;  /* an implicit one */
     bool constant; /* an expression without variables or calls */
-    bool known;    /* and so is its value */
+    bool known;    /* its value is known */
     double value;  /* for the declaration of an array, its length */
 };
 

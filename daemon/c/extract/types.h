@@ -31,6 +31,6 @@ enum type_bit {
 /* A table whose keys are cursors, each in memory of its own. */
 GHashTable *cursor_table_new(void);
 
-/* `records` is such a table, and remembers what has been worked out. With `decayed`, an array is
+/* `records` is a cursor table that caches the results for structs. With `decayed`, an array is
  * taken as a pointer to its element, as a parameter is. */
 unsigned type_bits(CXType type, gboolean decayed, GHashTable *records);

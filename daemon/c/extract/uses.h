@@ -14,5 +14,5 @@ struct uses {
 void uses_init(struct uses *uses);
 void uses_add_unit(struct uses *uses, CXTranslationUnit unit);
 
-/* Prints the lines that c/features.h describes. */
+/* Prints the `uses:` lines that c/features.h describes. */
 void uses_print(const struct uses *uses, const char *entry);

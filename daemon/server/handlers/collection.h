@@ -1,4 +1,4 @@
-/* What collecting has in common for scripts and for C tasks. */
+/* The steps of `vselctl collect` that SMT scripts and C tasks have in common. */
 #pragma once
 
 #include "server/request.h"

@@ -118,12 +118,12 @@ const struct handler graph_handler = {true, sizeof(struct smt_analysis), start_g
 static void explain_fixed_schedule(const struct request *request, const struct goal_view *view,
                                    GPtrArray *lines)
 {
-    g_ptr_array_add(lines, g_strdup_printf("This is the built-in schedule for %s, since %s.",
-                                           view->logic,
-                                           !view->features ? "no features could be taken"
-                                           : !request->selector
-                                               ? "no selector is in use; `vselctl train` makes one"
-                                               : "the selector has seen too few of these inputs or solvers"));
+    g_ptr_array_add(
+        lines, g_strdup_printf("This is the built-in schedule for %s, since %s.", view->logic,
+                               !view->features ? "no features could be taken"
+                               : !request->selector
+                                   ? "no selector is in use; `vselctl train` makes one"
+                                   : "the selector has seen too few of these inputs or solvers"));
 }
 
 static void explain_rules(const struct eligible_set *eligible, GPtrArray *lines)

@@ -25,5 +25,5 @@ void reply_writer_text(struct reply_writer *writer, const char *text, size_t len
 void reply_writer_check(struct reply_writer *writer, const struct report *report);
 void reply_writer_end(struct reply_writer *writer);
 
-/* The longest text that it is holding back for one check. */
+/* The size of the longest text that is being held back for one check. */
 size_t reply_writer_size(const struct reply_writer *writer);

@@ -114,7 +114,8 @@ static int prepare(struct request *request, struct database *db, struct error *e
     if (asked->body_case == VSEL__REQUEST__BODY_TRAIN && *asked->train->extend) {
         char *file = catalog_selector_file(db, wire_parse_selector_id(asked->train->extend));
         if (!file)
-            return error_set(error, -ENOENT, "there is no selector %.100s; `vselctl model` lists them",
+            return error_set(error, -ENOENT,
+                             "there is no selector %.100s; `vselctl model` lists them",
                              asked->train->extend);
         g_free(asked->train->extend);
         asked->train->extend = file;

@@ -5,8 +5,8 @@
 
 struct smt_state;
 
-/* What the graph of a check is made from: the live commands, and the check. It shares nothing with
- * the state, which must keep its text. NULL if there is too much. */
+/* Copies what the graph of a check is made from: the live commands, and the check. The state must
+ * have kept its text. NULL if the text is too long. */
 GString *graph_source(const struct smt_state *state);
 
 /* The graph of all that the commands in `source` assert or assume. NULL for NULL, past the limits,

@@ -13,5 +13,5 @@ struct application {
 
 uint32_t rewrite(struct terms *terms, struct application application);
 
-/* With one operand, that; with none, true. */
+/* The conjunction of one operand is that operand, and of none is true. */
 uint32_t rewrite_conjunction(struct terms *terms, const uint32_t *operands, uint32_t count);

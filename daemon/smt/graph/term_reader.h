@@ -1,5 +1,5 @@
-/* Reads SMT-LIB terms into a store, with let resolved and definitions expanded. It has a stack of
- * its own. */
+/* Reads SMT-LIB terms into a term store, resolving let and expanding definitions. It does not
+ * recurse, so nesting cannot overflow the stack. */
 #pragma once
 
 #include "smt/graph/terms.h"
@@ -43,7 +43,7 @@ void reader_expect(struct term_reader *reader, enum smt_token_kind kind);
 /* Up to and with the close of the list that it is in. */
 void reader_skip_rest(struct term_reader *reader);
 
-/* The token's symbol. Its meaning moves when another is met. */
+/* The token's symbol. A pointer to its meaning is valid only until the next new symbol. */
 uint32_t reader_name(struct term_reader *reader, struct smt_token token);
 static inline struct meaning *reader_meaning(const struct term_reader *reader, uint32_t name)
 {

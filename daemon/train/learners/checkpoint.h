@@ -1,4 +1,4 @@
-/* The state of a long training as a file, to go on from after an interruption. */
+/* Saves the state of a long training to a file, so that it can resume after an interruption. */
 #pragma once
 
 #include <glib.h>
@@ -12,7 +12,7 @@ struct piece {
     size_t bytes;
 };
 
-/* Whole or not at all. A failure is no reason to stop training, so it is not reported. */
+/* Writes the file atomically. A failure is no reason to stop training, so it is not reported. */
 void checkpoint_save(const char *path, const uint8_t *key, const struct piece *pieces,
                      size_t count);
 

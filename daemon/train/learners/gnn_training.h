@@ -9,7 +9,7 @@ enum { GNN_LOSS_RANK, GNN_LOSS_COST };
 struct gnn_training_set {
     size_t graphs, solvers;
     struct wl_partition *const
-        *partitions;          /* in random order, since the last are kept for validation */
+        *partitions;        /* in random order, since the last are kept for validation */
     const float *costs;     /* for each graph and solver; NaN where it did not run */
     const char *checkpoint; /* a file to save each epoch in and to go on from, or NULL */
 };

@@ -21,9 +21,9 @@ void network_init(struct network *network, const struct training_set *training_s
                   const struct hyperparameters *hyperparameters);
 void network_done(struct network *network);
 
-/* The weighted mean loss on a batch, plus l2 / 2 of the squared weights by the number of rows.
- * `gradient`, unless it is NULL, gets a number for each parameter. It is what training descends,
- * for checking the one against the other. */
+/* The weighted mean loss on a batch, plus l2 / 2 times the squared weights, divided by the number
+ * of rows. `gradient`, unless it is NULL, gets the derivative for each parameter. Tests compare the
+ * two. */
 double network_loss(const struct network *network, const struct training_set *batch, double l2,
                     float *gradient);
 

@@ -217,7 +217,8 @@ int fit_more(Stored__Selector *selector, const struct dataset *dataset, struct e
         return error_set(error, -EINVAL, "only cao-bl and cao-hybrid can be extended, not %.100s",
                          selector->method);
     if (!added)
-        return error_set(error, -EINVAL,
-                         "no input is new to that selector and of a logic and solvers that it knows");
+        return error_set(
+            error, -EINVAL,
+            "no input is new to that selector and of a logic and solvers that it knows");
     return (int)added;
 }

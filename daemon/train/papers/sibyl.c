@@ -12,7 +12,7 @@ struct graphs {
     const struct draft *draft;
     const struct hyperparameters *hyperparameters;
     struct wl_partition **partitions; /* of each row, or NULL */
-    struct instance *rows;          /* copies, with the longer features */
+    struct instance *rows;            /* copies, with the longer features */
 };
 
 static void fold_row(size_t row, void *data)

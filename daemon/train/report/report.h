@@ -1,4 +1,4 @@
-/* One HTML page that needs no script and no other file. */
+/* Writes the report: one HTML page that needs no script and no other file. */
 #pragma once
 
 #include "store/database.h"

@@ -1,4 +1,4 @@
-/* The pieces of a report. Each adds a heading and what stands under it. */
+/* The sections of a report. Each function adds a heading and its content. */
 #pragma once
 
 #include "train/score.h"

@@ -102,7 +102,8 @@ START_TEST(no_core_is_idle_while_one_is_wanted)
         if (core_requests[index].scheduler || g_rand_boolean(random))
             core_request_release(&core_requests[index]);
         else
-            add_request(index, index, background ? 1 : 1 + (unsigned)random_below(random, 3), background);
+            add_request(index, index, background ? 1 : 1 + (unsigned)random_below(random, 3),
+                        background);
         uv_run(&loop, UV_RUN_NOWAIT);
 
         unsigned wanted = 0;

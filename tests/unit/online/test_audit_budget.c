@@ -8,7 +8,8 @@
 static struct race_summary random_race(GRand *random)
 {
     bool solved = g_rand_double(random) < 0.9;
-    return (struct race_summary){solved, solved ? 60 * pow(g_rand_double(random), 8) : 60, 60, 6, 1};
+    return (struct race_summary){solved, solved ? 60 * pow(g_rand_double(random), 8) : 60, 60, 6,
+                                 1};
 }
 
 START_TEST(audits_stay_within_their_budget_and_use_most_of_it)
