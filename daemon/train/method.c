@@ -79,7 +79,7 @@ static const struct entry {
     ENTRY(METHOD_SINGLE_BEST, MEAN_COST, NONE, SELECT, ""),
     ENTRY(METHOD_FIXED_SCHEDULE, EVEN, NONE, SCHEDULE, ""),
     ENTRY("random", RANDOM, NONE, TOP, ""),
-    ENTRY("most-often-fastest", MAX_WINS, NONE, TOP, ""),
+    ENTRY("most-often-fastest", MOST_WINS, NONE, TOP, ""),
     ENTRY("machsmt", HARDNESS, BOOST, TOP, "trees=50,depth=3"),
     ENTRY("pairwise", PAIRWISE, FOREST, TOP, "trees=40,depth=0,leaf=10"),
     ENTRY("medley-knn", NEAREST_WINNERS, NEIGHBOURS, SCHEDULE, "k=10,log=yes"),
