@@ -7,7 +7,7 @@
  *   steady   nothing
  *   shift    the families change to others
  *   slow     the best solver of each logic becomes 30 times as slow
- *   bad      a model that picks the worst solver is imported; at two thirds it is forced in
+ *   bad      a selector that picks the worst solver is imported; at two thirds it is forced in
  *
  * It prints a line for each query and for each decision. */
 #include "base/clock.h"
@@ -93,7 +93,7 @@ static int64_t decide(struct site *site, struct decision *decision,
     return added;
 }
 
-/* No profile describes these solvers, so the fixed schedule gives all the same share. */
+/* No profile describes these solvers, so the built-in schedule gives all the same share. */
 static void review(struct site *site)
 {
     static const char *any = "*";
@@ -136,7 +136,7 @@ static double reveal(const struct query *query, size_t solver, double limit_s, d
 }
 
 static void audit(struct site *site, const struct query *query, const struct record *record,
-                  const struct served *served, struct audit_order order)
+                  const struct race_summary *served, struct audit_order order)
 {
     const GArray *known = g_array_index(record->checks, struct check_result, 0).runs;
     g_autofree double *limits_s = audit_limits(&order, served, &query->selector_input, known,
@@ -193,7 +193,7 @@ static double serve(struct site *site, const struct query *query)
             cpu_s += reveal(query, s, used_s[s], plan_launch_probability(plan, s), check->runs);
     must(record_write(&site->db, record, &error));
 
-    struct served served = served_from(check, solvers, site->lanes, limit_s);
+    struct race_summary served = race_summarise(check, solvers, site->lanes, limit_s);
     struct audit_order order = audit_draw(&site->budget, &served, site->random);
     audit_budget_earn(&site->budget, 1, cpu_s, limit_s);
     site->served_s += cpu_s;
@@ -323,7 +323,8 @@ static void load_truth(struct site *site, const char *folder, struct selection s
     }
 }
 
-/* The informed model has the full results of the first two thirds, as they are after the change. */
+/* The informed selector has the full results of the first two thirds, as they are after the
+ * change. */
 static void run(struct site *site, const char *scenario)
 {
     size_t count = site->truth.instances->len, third = count / 3;

@@ -1,16 +1,17 @@
-/* What one solver said in one step. */
+/* What one solver said in one round of a race. */
 #pragma once
 
 #include "base/outcome.h"
 
 struct answer {
-    /* RUN_CENSORED until it has replied to a check or failed. A step without a check leaves it. */
+    /* RUN_CENSORED until the solver has replied to a check or failed. A round without a check does
+     * not change it. */
     enum run_status status;
-    bool served;          /* it has replied to everything */
-    char *reply;          /* to a query; of a verifier, its counterexample */
+    bool served;          /* the solver has replied to every command */
+    char *reply;          /* to a command such as get-model; for a verifier, its counterexample */
     bool reply_failed;    /* the reply is an error, or `unsupported` */
     char *detail;         /* of an error, a crash or an unknown */
-    const char *distrust; /* why this verdict does not count, by what the solver said of it */
+    const char *distrust; /* why this verdict does not count, judging by the solver's output */
 
     /* Of an SMT solver: */
     uint32_t rejected_line;
@@ -21,7 +22,7 @@ struct answer {
     char *witness;
 };
 
-/* Frees what the answer holds, and leaves it ready for a step. */
+/* Frees what the answer holds, and resets it for the next round. */
 static inline void answer_clear(struct answer *answer)
 {
     g_free(answer->reply);

@@ -1,5 +1,5 @@
-/* The stored trees of a model's part. They are used only to find the training rows that resemble a
- * query, as in Meinshausen, "Quantile Regression Forests" (2006). */
+/* The stored trees of a selector, for one logic. They are used only to find the training rows that
+ * resemble a query, as in Meinshausen, "Quantile Regression Forests" (2006). */
 #pragma once
 
 #include "selector/selector.pb-c.h"
@@ -12,7 +12,8 @@ enum { NODE_FEATURE, NODE_THRESHOLD, NODE_RIGHT, NODE_WIDTH };
 /* As a node's feature: it is a leaf, and NODE_RIGHT is where its rows are listed. */
 #define NODE_LEAF UINT32_MAX
 
-/* Rows that no feature tells apart are sampled, so that a plan's cost does not grow with them. */
+/* A leaf keeps only a sample of rows that no feature tells apart, so that planning time stays
+ * bounded. */
 enum { MAX_LEAF_ROWS = 12 };
 
 /* Whether every walk from a root ends at a leaf, and reads only that many features. */
@@ -30,6 +31,6 @@ size_t part_rows(const Stored__Part *part);
 /* Whether every index is in range and every walk ends. */
 bool forest_is_valid(const Stored__Part *part, size_t features);
 
-/* Adds to each row's weight its part of the leaves that the query falls into; together, 1. `logs`
- * holds feature_log of the model's features. */
+/* Adds to each row's weight its share of the leaves that the query falls into. The shares sum to 1.
+ * `logs` holds feature_log of the selector's features. */
 void forest_weigh(const Stored__Part *part, const float *logs, float *weights);

@@ -19,7 +19,7 @@ struct gnn_layout {
 struct gnn_layout gnn_layout_of(const Stored__Gnn *gnn);
 bool gnn_is_valid(const Stored__Gnn *gnn);
 
-/* All that one graph leaves in a network. */
+/* The activations of one forward pass over a graph. */
 struct gnn_pass {
     const Stored__Gnn *gnn;
     const struct wl_partition *wl_partition;
@@ -30,7 +30,8 @@ struct gnn_pass {
     float *values[GNN_DENSE_LAYERS + 1]; /* the pooled numbers and one more, ..., the scores */
 };
 
-/* The folding has the network's layers. Without `keep`, only the values are left. */
+/* The partition must have as many layers as the network. Without `keep`, only the values are
+ * kept. */
 void gnn_forward(struct gnn_pass *pass, const Stored__Gnn *gnn,
                  const struct wl_partition *wl_partition, const struct kernels *kernels, bool keep);
 void gnn_pass_done(struct gnn_pass *pass);

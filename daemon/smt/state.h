@@ -1,5 +1,5 @@
-/* Carries out a script's commands, up to the next one that needs a solver. What vsel can answer
- * itself it answers here. One thread at a time. */
+/* Carries out a script's commands, up to the next one that needs a solver. Commands that need no
+ * solver are answered here. One thread at a time. */
 #pragma once
 
 #include "base/key.h"
@@ -11,8 +11,8 @@
 enum smt_need {
     SMT_NEEDS_CHECK,
     SMT_NEEDS_QUERY,
-    SMT_NEEDS_ACK, /* to the stack's last entry, since the caller waits for its success */
-    SMT_REFUSED,   /* see `refusal`; unless it is a setting, the scope is poisoned */
+    SMT_NEEDS_ACK, /* of the stack's last entry, since the caller waits for its success */
+    SMT_REFUSED,   /* see `refusal`; unless it is a setting, the scope gets an error */
     SMT_NEEDS_INPUT,
     SMT_NEEDS_ALLOWANCE,
     SMT_FINISHED, /* with the script's `fault`, if it has one */
@@ -24,7 +24,7 @@ struct smt_state {
     bool whole;      /* all the text is there before the first command is carried out */
     bool wall_clock; /* the script's own time limit counts the time that it waits for a core */
     const struct solver *emulated_solver; /* the solver that the caller takes vsel for, or NULL */
-    struct reply_format format;           /* the persona's, under the options that are set */
+    struct reply_format format; /* the emulated solver's, under the options that are set */
 
     struct smt_stack stack;
     struct smt_options options;
@@ -52,7 +52,7 @@ struct smt_state *smt_state_new(struct smt_script *script, const struct config *
                                 enum smt_keeping keeping);
 void smt_state_free(struct smt_state *state);
 
-/* Makes the replies look like that solver's. Call before any option is set. */
+/* Makes the replies look like those of the emulated solver. Call before any option is set. */
 void smt_state_impersonate(struct smt_state *state, const struct solver *emulated_solver);
 
 /* Sets an option from outside the script, as NAME=VALUE. Call before the first advance. */
@@ -68,8 +68,8 @@ void smt_state_note_verdict(struct smt_state *state, enum verdict verdict);
 /* As declared; as inferred from the live state if that is missing or ALL. */
 void smt_state_logic(const struct smt_state *state, char logic[SMT_MAX_LOGIC]);
 
-/* Identifies the live state with the check in `command`: all in the script that bears on a reply.
- */
+/* A key for the live state and the check in `command`. It covers everything in the script that can
+ * affect a reply. */
 void smt_state_key(const struct smt_state *state, uint8_t key[KEY_BYTES]);
 
 /* Appends the commands that set the options that some solver may get. */

@@ -1,6 +1,6 @@
-/* Tells a client what its session reports, in one of two ways. Talking, it sends the replies as a
- * solver would print them. Otherwise it sends each check with its transcript, and so holds a check
- * back until its follow-ups are over. */
+/* Sends a session's reports to its client, in one of two modes. In talking mode, it sends the
+ * replies as a solver would print them. In the other mode, it sends each check with its transcript,
+ * and so holds a check back until its follow-ups are over. */
 #pragma once
 
 #include "server/request.h"
@@ -25,5 +25,5 @@ void reply_writer_text(struct reply_writer *writer, const char *text, size_t len
 void reply_writer_check(struct reply_writer *writer, const struct report *report);
 void reply_writer_end(struct reply_writer *writer);
 
-/* The longest text that it is holding back for one check. */
+/* The size of the longest text that is being held back for one check. */
 size_t reply_writer_size(const struct reply_writer *writer);

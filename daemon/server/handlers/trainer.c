@@ -6,7 +6,7 @@
 
 struct training {
     struct trainer_process *trainer;
-    GPtrArray *saved; /* of Vsel__Reply: the models that it has saved */
+    GPtrArray *saved; /* of Vsel__Reply: the selectors that it has saved */
     struct selector_swap *swap;
 };
 
@@ -22,7 +22,7 @@ static void register_selector(struct request *request, struct database *db,
     struct decision decision = {.kind = (enum kind)kind_parse(saved->kind),
                                 .action = ACTION_PROMOTE,
                                 .selector = catalog_add_selector(db, &entry),
-                                .reason = "an operator trained it"};
+                                .reason = "an administrator trained it"};
     if (!saved->imported)
         rollout_decide(db, &decision, NULL);
 
@@ -107,14 +107,15 @@ static bool resolve_mappings(struct request *request)
 }
 
 /* Its turn in the store's queue comes when every run logged before it has been committed. The
- * trainer gets a model to extend by its file. */
+ * trainer gets a selector to extend by its file. */
 static int prepare(struct request *request, struct database *db, struct error *error)
 {
     Vsel__Request *asked = request->message;
     if (asked->body_case == VSEL__REQUEST__BODY_TRAIN && *asked->train->extend) {
         char *file = catalog_selector_file(db, wire_parse_selector_id(asked->train->extend));
         if (!file)
-            return error_set(error, -ENOENT, "there is no model %.100s; `vselctl model` lists them",
+            return error_set(error, -ENOENT,
+                             "there is no selector %.100s; `vselctl model` lists them",
                              asked->train->extend);
         g_free(asked->train->extend);
         asked->train->extend = file;

@@ -16,14 +16,14 @@ struct network {
     float *parameters;
 };
 
-/* The hidden layers have the recipe's `width` and `nodes`; one of 0 is left out. */
+/* The hidden layers have the hyperparameters' `width` and `nodes`; one of 0 is left out. */
 void network_init(struct network *network, const struct training_set *training_set,
                   const struct hyperparameters *hyperparameters);
 void network_done(struct network *network);
 
-/* The weighted mean loss on a batch, plus l2 / 2 of the squared weights by the number of rows.
- * `gradient`, unless it is NULL, gets a number for each parameter. It is what training descends,
- * for checking the one against the other. */
+/* The weighted mean loss on a batch, plus l2 / 2 times the squared weights, divided by the number
+ * of rows. `gradient`, unless it is NULL, gets the derivative for each parameter. Tests compare the
+ * two. */
 double network_loss(const struct network *network, const struct training_set *batch, double l2,
                     float *gradient);
 

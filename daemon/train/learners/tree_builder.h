@@ -18,7 +18,7 @@ struct pending_node {
 
 void tree_builder_init(struct tree_builder *builder);
 
-/* Takes the next twig off the stack, which then gets one of the two kinds of node. */
+/* Takes the next pending node off the stack. The caller makes it a split or a leaf. */
 struct pending_node tree_builder_next(struct tree_builder *builder, GArray *stack);
 void tree_builder_add_leaf(struct tree_builder *builder, size_t leaf_at);
 void tree_builder_add_fork(struct tree_builder *builder, GArray *stack,
@@ -26,4 +26,4 @@ void tree_builder_add_fork(struct tree_builder *builder, GArray *stack,
                            float threshold);
 
 /* Lays the trees end to end in the first one, and releases the others. Returns their roots. */
-uint32_t *saplings_join(struct tree_builder *saplings, size_t count);
+uint32_t *tree_builders_join(struct tree_builder *builders, size_t count);

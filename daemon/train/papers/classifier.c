@@ -1,4 +1,4 @@
-/* Cao's and Li's models: the outcome of a pair of an input and a solver. */
+/* Cao's and Li's selectors: the outcome of a pair of an input and a solver. */
 #include "selector/predictor.h"
 #include "train/confusion.h"
 #include "train/draft.h"
@@ -33,7 +33,7 @@ static void pairs_done(struct pairs *pairs)
     g_array_unref(pairs->labels);
 }
 
-/* `features` and `solver` are the model's. */
+/* `features` and `solver` are the selector's. */
 static void pairs_add(struct pairs *pairs, const struct instance *instance, const float *features,
                       size_t solver, struct observation observation)
 {
@@ -217,7 +217,8 @@ int fit_more(Stored__Selector *selector, const struct dataset *dataset, struct e
         return error_set(error, -EINVAL, "only cao-bl and cao-hybrid can be extended, not %.100s",
                          selector->method);
     if (!added)
-        return error_set(error, -EINVAL,
-                         "no input is new to that model and of a logic and solvers that it knows");
+        return error_set(
+            error, -EINVAL,
+            "no input is new to that selector and of a logic and solvers that it knows");
     return (int)added;
 }
