@@ -206,9 +206,7 @@ def test_cross_checking_needs_two_programs_whatever_the_cache_holds(site):
     assert daemon.check(CHECK, "--cross-check")["agreed"] in ("a,b", "b,a")
     hard = b"(assert hard)(check-sat)"
     assert daemon.check(hard)["verdict"] == "sat"
-    assert (
-        "no other solver agrees" in daemon.check(hard, "--cross-check", "--timeout", 1)["reason"]
-    )
+    assert "no other solver agrees" in daemon.check(hard, "--cross-check", "--timeout", 1)["reason"]
 
 
 def test_a_replay_gives_each_query_to_its_recorded_solver_alone(site):
