@@ -1,6 +1,7 @@
 #include "smt/literal.h"
 
-enum { MAX_CONVERTED_BITS = 4096 };
+/* These bound how much a short value can grow when it is written out. */
+enum { MAX_CONVERTED_BITS = 4096, MAX_JOINED_BYTES = 4096 };
 
 static char *text_at(const struct smt_tokens *tokens, size_t at)
 {
@@ -249,10 +250,48 @@ static bool print_number(const struct smt_tokens *tokens, size_t at, bool real,
     return true;
 }
 
+/* Appends what stands between the quotes of "ab", or of (str.power "ab" 3) written out. */
+static bool append_string_piece(const struct smt_tokens *tokens, size_t at, GString *text)
+{
+    guint64 times = 1;
+    if (is_call(tokens, at, "str.power", 2)) {
+        g_autofree char *exponent = text_at(tokens, at + 3);
+        if (!g_ascii_string_to_unsigned(exponent, 10, 0, MAX_JOINED_BYTES, &times, NULL))
+            return false;
+        at += 2;
+    }
+    struct smt_token token = tokens->items[at].token;
+    if (token.kind != SMT_STRING || text->len + times * (token.length - 2) > MAX_JOINED_BYTES)
+        return false;
+    for (; times; times--) {
+        g_string_append_len(text, tokens->text + token.start + 1, token.length - 2);
+        if (text->len && text->str[text->len - 1] == '\\') /* the next piece may begin with u */
+            g_string_append(text, "u{5c}");
+    }
+    return true;
+}
+
+/* Z3 can give a string as (str.++ "b" (str.power "a" 3)), which other programs cannot read. */
+static bool print_joined_string(const struct smt_tokens *tokens, size_t at, GString *out)
+{
+    if (!smt_tokens_is_list(tokens, at))
+        return false;
+    bool joins = smt_tokens_is(tokens, at + 1, "str.++");
+    if (!joins && !smt_tokens_is(tokens, at + 1, "str.power"))
+        return false;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t piece = joins ? at + 2 : at; piece < smt_tokens_after(tokens, at) - joins;
+         piece = smt_tokens_after(tokens, piece))
+        if (!append_string_piece(tokens, piece, text))
+            return false;
+    g_string_append_printf(out, "\"%s\"", text->str);
+    return true;
+}
+
 static bool print_part(const struct smt_tokens *tokens, size_t at, const void *format, GString *out)
 {
     return print_bits(tokens, at, format, out) || print_float(tokens, at, format, out) ||
-           print_number(tokens, at, false, format, out);
+           print_number(tokens, at, false, format, out) || print_joined_string(tokens, at, out);
 }
 
 void smt_literal_print(const struct smt_tokens *tokens, size_t at, bool real,

@@ -17,6 +17,8 @@ static char *format(const char *query, const char *reply, GString *model_constra
 
 /* The one spelling, and then those of the solvers. */
 static const char *const values[][4] = {
+    {"\"aaa\"", "(str.power \"a\" 3)", "(str.++ \"a\" (str.power \"a\" 2))",
+     "(str.++ (str.power \"b\" 0) \"aa\" \"a\")"},
     {"#x0f", "#b00001111", "(_ bv15 8)", "#x0F"},
     {"#b101", "(_ bv5 3)", "( _  bv5\n3 )", "#b101"},
     {"#x100000000000000001", "(_ bv295147905179352825857 72)", "#x100000000000000001",
@@ -49,6 +51,9 @@ static const char *const replies[][3] = {
      "(model ; two\n(define-fun |a b| () Real\n    2)(define-fun f ((x Int)) Int -1))",
      "(\n  (define-fun |a b| () Real 2.0)\n  (define-fun f ((x Int)) Int (- 1))\n)"},
     {"(get-model)", "()", "(\n)"},
+    {"(get-value (x))", "((x (str.++ \"\\\" \"u{41}\")))", "((x \"\\u{5c}u{41}\"))"},
+    {"(get-value (x))", "((x (str.++ \"a\" y)))", "((x (str.++ \"a\" y)))"},
+    {"(get-value (x))", "((x (str.power \"ab\" 999999)))", "((x (str.power \"ab\" 999999)))"},
     {"(get-unsat-core)", "(\nlow\nhigh\n)", "(low high)"},
     {"(get-unsat-assumptions)", "(named p (not q) other)", "(p (not q))"},
     {"(get-value (x))", "(error \"no  model\")", "(error \"no  model\")"},
