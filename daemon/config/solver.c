@@ -295,6 +295,22 @@ const struct version_note *solver_next_note(const struct solver *solver,
     return NULL;
 }
 
+static bool is_among(const struct texts *texts, const char *text)
+{
+    for (size_t i = 0; i < texts->count; i++)
+        if (g_str_equal(texts->items[i], text))
+            return true;
+    return false;
+}
+
+bool solver_lacks(const struct solver *solver, const char *construct)
+{
+    for (const struct version_note *note = NULL; (note = solver_next_note(solver, note));)
+        if (is_among(&note->lacks, construct))
+            return true;
+    return is_among(&solver->base.lacks, construct);
+}
+
 bool solver_notes_flag(const struct solver *solver, size_t offset)
 {
     for (const struct version_note *note = NULL; (note = solver_next_note(solver, note));)

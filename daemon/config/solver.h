@@ -141,6 +141,9 @@ const char *configuration_check_name(const char *text, const void *context);
 /* The length of the longest shell pattern that matches `name`, or 0. `which` may be NULL. */
 size_t patterns_match(const struct texts *patterns, const char *name, size_t *which);
 
+/* Whether a `lacks` of the installed version names that construct by itself. */
+bool solver_lacks(const struct solver *solver, const char *construct);
+
 /* The configuration's share of the time in the built-in schedule for `logic`. */
 double configuration_share(const struct configuration *configuration, const char *logic);
 

@@ -103,6 +103,18 @@ static void choose(struct smt_eligibility *eligibility, const struct view *view,
         eligibility->has_dialect |= changes_meaning(state->options.all->pdata[i]);
 }
 
+/* A query that is still to come keeps out the solvers that lack it, so that nobody has to repeat
+ * the check. But the caller's own solver stays in, since only it gives the replies the caller
+ * expects. */
+static bool is_in_view(const struct smt_state *state, size_t query)
+{
+    if (state->command && state->command->kind == query)
+        return true;
+    return state->coming[query] &&
+           !(state->emulated_solver &&
+             solver_lacks(state->emulated_solver, smt_commands[query].name));
+}
+
 /* This runs for every check of a session, so it is plain bytes. */
 static GString *describe_basis(const struct view *view)
 {
@@ -130,8 +142,7 @@ struct smt_eligibility *smt_eligibility_for(const struct smt_state *state, const
     view.counts.traits |= state->unsat_levels < UINT64_MAX ? SMT_TRAIT_AFTER_UNSAT : 0;
     for (size_t kind = 0; kind < SMT_COMMAND_COUNT; kind++)
         if (smt_commands[kind].effect == SMT_QUERY)
-            view.counts.commands[kind] =
-                state->coming[kind] || (state->command && state->command->kind == kind);
+            view.counts.commands[kind] = is_in_view(state, kind);
 
     g_autoptr(GString) basis = describe_basis(&view);
     if (previous && g_string_equal(previous->basis, basis))

@@ -169,6 +169,14 @@ def test_a_cached_verdict_has_its_model_under_a_shorter_limit(real):
             assert talk.say(f"{script}(check-sat){question}").startswith(reply)
 
 
+def test_the_callers_solver_answers_a_file_that_ends_in_a_question_it_lacks(real):
+    require("yices-smt2")
+    script = """(set-option :produce-unsat-assumptions true)(set-logic QF_UF)(get-info :name)
+        (declare-const p Bool)(assert (not p))(check-sat-assuming (p))(get-unsat-assumptions)"""
+    printed = run(real, "yices-smt2 --incremental", script).stdout
+    assert printed == '(:name "Yices")\nunsat\n(p)\n'
+
+
 def test_values_of_a_declared_sort_are_named_as_the_callers_solver_names_them(real):
     script = "(set-logic QF_UF)(declare-sort Pet 0)(declare-const cat Pet)(declare-const dog Pet)"
     for name, value in (("z3", r"Pet!val!\d"), ("cvc5", r"\(as @Pet_\d Pet\)")):
