@@ -33,7 +33,7 @@ static void describe_savings(const Vsel__Learning *learning, bool self_learning,
         if (!self_learning)
             g_string_append(out, "not measured, since audits are off\n");
         else if (learning->uniform_audits < SAVINGS_MIN_AUDITS)
-            g_string_append_printf(out, "not measured yet (%u of the %d sample runs needed)\n",
+            g_string_append_printf(out, "not measured yet (%u of the %d random audits needed)\n",
                                    learning->uniform_audits, SAVINGS_MIN_AUDITS);
         else
             g_string_append(out, "not measured yet\n");
@@ -104,7 +104,7 @@ static void describe_status(const Vsel__Status *status, GString *out)
     if (status->self_learning)
         g_string_append_printf(
             out,
-            "audits    %" PRIu64 " requests run again on idle cores to learn from, %u waiting\n"
+            "audits    %" PRIu64 " done, %u waiting (reruns on idle cores, to learn from)\n"
             "CPU time  %.0f s for requests, %.0f s for audits and retraining\n",
             status->audits, status->pending_audits, status->served_cpu_s, status->background_cpu_s);
     else

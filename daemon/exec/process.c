@@ -36,7 +36,9 @@ static void set_state(struct process *process, enum process_state state)
         [PROCESS_GONE] = {"gone", 0},
     };
     static const struct state_machine machine = {"process", states};
-    state_move(&machine, process->state, state, process->limits.request, process->name);
+    char subject[96];
+    g_snprintf(subject, sizeof subject, "%s, pid %d", process->name, process->spawned.pid);
+    state_move(&machine, process->state, state, process->limits.request, subject);
     process->state = state;
     for (size_t i = 0; state == PROCESS_GONE && i < WATCH_COUNT; i++)
         uv_close((uv_handle_t *)&process->watches[i], on_watch_closed);

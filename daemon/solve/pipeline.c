@@ -1,5 +1,6 @@
 #include "solve/pipeline.h"
 
+#include "base/log.h"
 #include "base/state_machine.h"
 #include "solve/planner.h"
 
@@ -93,6 +94,10 @@ static void check(struct pipeline *pipeline)
         check->verdict = VERDICT_CONFLICT;
         check->solver = check->confirmer = NULL;
     }
+    if (pipeline->goal.round.demands.is_check)
+        log_debug(pipeline->setup.race.requester.request, "verdict %s; winner %s; confirmed by %s",
+                  verdict_name(check->verdict), check->solver ? check->solver : "none",
+                  check->confirmer ? check->confirmer : "none");
 }
 
 static void store(struct pipeline *pipeline)

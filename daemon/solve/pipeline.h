@@ -2,6 +2,7 @@
  *
  *     look up -> select -> race -> check -> store
  *
+ * A command that asks a solver something else, such as get-model, is a goal too.
  * solve/session.h and solve/c_verification.h read the input, and turn it into goals. A pipeline
  * takes one goal at a time, and keeps its solvers from one goal to the next. Loop thread only. */
 #pragma once

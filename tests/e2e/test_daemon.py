@@ -245,4 +245,12 @@ def test_the_debug_log_follows_a_request_under_the_id_that_status_shows(site):
         "session: solving -> closed",
     ]
     assert [move for move in moves if move in expected] == expected
-    assert any(re.fullmatch("process .*: abandoned -> gone", move) for move in moves)
+    assert any(re.fullmatch(r"process .*, pid \d+: abandoned -> gone", move) for move in moves)
+
+
+def test_the_debug_log_says_whose_verdict_counted(site):
+    quiet = site({"a": "unsat"})
+    assert quiet.stop() == 0
+    with Daemon(quiet.folder, ["--log-level", "debug"]) as daemon:
+        daemon.run("solve", "-", stdin=CHECK)
+    assert "verdict unsat; winner a; confirmed by none\n" in daemon.log.read_text()

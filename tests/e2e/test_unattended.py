@@ -282,6 +282,6 @@ def test_mistakes_with_models_change_nothing(trained):
 
 def test_status_does_not_guess_at_savings(trained, site):
     learning = site({"one": "sat"}, settings="self_learning: true")
-    assert "not measured yet (0 of the 30 sample runs needed)" in learning.run("status").stdout
+    assert "not measured yet (0 of the 30 random audits needed)" in learning.run("status").stdout
     assert "Time saved: not measured, since audits are off" in trained.run("status").stdout
     assert not status(trained)["learning"][0]["best_solver"]
