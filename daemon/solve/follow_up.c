@@ -199,19 +199,37 @@ bool follow_up_ask(struct session *session)
     return false;
 }
 
-/* Lets the candidates whose solvers have not replied yet be asked next. With `solver`, only that
- * one's. */
-static void choose_untried(struct session *session, const struct solver *solver)
+/* All configurations of a solver round and spell values alike. But they simplify differently, so
+ * one may evaluate a formula that another has left as it was. */
+static void mark_tried(struct session *session, const struct configuration *source,
+                       enum smt_fitness fitness)
 {
+    const struct eligible_set *eligible = session_eligible(session);
+    g_ptr_array_add(session->follow_up.tried, (void *)source);
+    for (size_t i = 0; fitness != SMT_UNEVALUATED && i < eligible->candidates->len; i++) {
+        const struct configuration *configuration = eligible_set_at(eligible, i)->configuration;
+        if (configuration->solver == source->solver)
+            g_ptr_array_add(session->follow_up.tried, (void *)configuration);
+    }
+}
+
+/* Lets the candidates that have not been tried be asked next. With `solver`, only that one's.
+ * Returns whether all of them are variants. */
+static bool choose_untried(struct session *session, const struct solver *solver)
+{
+    bool all_variants = true;
     const struct eligible_set *eligible = session_eligible(session);
     struct follow_up *follow_up = &session->follow_up;
     g_ptr_array_set_size(follow_up->only, 0);
     for (size_t i = 0; i < eligible->candidates->len; i++) {
         const struct configuration *configuration = eligible_set_at(eligible, i)->configuration;
         if ((!solver || configuration->solver == solver) &&
-            !g_ptr_array_find(follow_up->tried, configuration->solver, NULL))
+            !g_ptr_array_find(follow_up->tried, configuration, NULL)) {
             g_ptr_array_add(follow_up->only, (void *)configuration);
+            all_variants &= configuration != &configuration->solver->base;
+        }
     }
+    return all_variants;
 }
 
 /* Another solver has another model, so it may take over only while constraints hold it to all that
@@ -228,12 +246,13 @@ static bool ask_another(struct session *session, const struct round_result *resu
         follow_up->spare = g_strdup(result->reply);
         follow_up->spare_source = result->source;
     }
-    g_ptr_array_add(follow_up->tried, (void *)result->source->solver);
-    choose_untried(session, fitness == SMT_FOREIGN ? emulated_solver : NULL);
+    mark_tried(session, result->source, fitness);
+    bool long_shot = choose_untried(session, fitness == SMT_FOREIGN ? emulated_solver : NULL);
     if (!follow_up->only->len || session->last.unconstrained)
         return false;
-    double limit_s = follow_up->spare ? time_to_repeat_s(&session->last)
-                                      : session->setup.solve.config->settings.horizon_s;
+    double limit_s = follow_up->spare || long_shot
+                         ? time_to_repeat_s(&session->last)
+                         : session->setup.solve.config->settings.horizon_s;
     return ask_about_check(session, (struct round){.only = follow_up->only, .limit_s = limit_s},
                            true, NULL);
 }

@@ -27,7 +27,7 @@ struct last_check {
 
 /* The current follow-up, while a better reply is looked for. */
 struct follow_up {
-    GPtrArray *tried; /* the solvers whose reply was not fit to pass on */
+    GPtrArray *tried; /* the configurations that cannot give a reply fit to pass on */
     char *spare;      /* the first of those replies that is better than none; or NULL */
     const struct configuration *spare_source;
     GPtrArray *only; /* the configurations that are asked now */

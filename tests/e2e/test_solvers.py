@@ -170,6 +170,14 @@ def test_a_value_is_exact_whichever_solver_wins(real, script, value):
         assert re.fullmatch(rf"\(\(w {value}\)\)", talk.say("(get-value (w))"))
 
 
+def test_a_variant_evaluates_a_formula_that_its_solver_left_as_it_was(real):
+    script = """(set-logic ALIA)(declare-const w Bool)(declare-const a (Array Int Int))
+        (assert (= w (forall ((k Int)) (> (select a k) 4))))(assert (< (select a 7) 2))"""
+    script += "(check-sat)(get-value (w))"
+    (check,) = solve(real, script, "--solver", "z3*", "--cores", 1).lines
+    assert check["output"] == "sat\n((w false))\n"
+
+
 @pytest.mark.parametrize("square", ["5.0", "4.00000000001"])
 @pytest.mark.parametrize("sign", ["<", ">"])
 def test_a_rounded_value_is_not_given(real, square, sign):
