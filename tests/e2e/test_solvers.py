@@ -172,7 +172,8 @@ def test_a_value_is_exact_whichever_solver_wins(real, script, value):
 
 def test_a_variant_evaluates_a_formula_that_its_solver_left_as_it_was(real):
     script = """(set-logic ALIA)(declare-const w Bool)(declare-const a (Array Int Int))
-        (assert (= w (forall ((k Int)) (> (select a k) 4))))(assert (< (select a 7) 2))"""
+        (assert (= w (forall ((k Int)) (> (select a k) (select a (+ k 1))))))
+        (assert (< (select a 2) (select a 3)))"""
     script += "(check-sat)(get-value (w))"
     (check,) = solve(real, script, "--solver", "z3*", "--cores", 1).lines
     assert check["output"] == "sat\n((w false))\n"
