@@ -68,7 +68,7 @@ def inside(text: str) -> list[str]:
 
 
 def is_abstract(value: str) -> bool:
-    return bool(re.search("[@!]", value))
+    return any(re.match('[^"]*[@!]', token) for token in TOKEN.findall(value))
 
 
 def anonymous(text: str) -> str:
