@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 # A folder may include base/, the folders listed for it, and all that those may include.
-MAY_INCLUDE = {
+MAY_INCLUDE: dict[str, list[str]] = {
     "base": [],
     "config": [],
     "term": [],
@@ -49,7 +49,7 @@ def includes(root: Path, path: Path) -> Iterator[Path]:
     """A generated header counts as the .proto file that it comes from."""
     for name in re.findall(r'^#include "(.*)"', (root / path).read_text(), re.MULTILINE):
         name = name.replace(".pb-c.h", ".proto")
-        places = (Path(start, name) for start in ("daemon", "", "proto", path.parent))
+        places = (Path(start, name) for start in ("daemon", "", "proto", str(path.parent)))
         if found := next((place for place in places if (root / place).exists()), None):
             yield Path((root / found).resolve().relative_to(root.resolve()))
 

@@ -103,13 +103,13 @@ static bool print_bits(const struct smt_tokens *tokens, size_t at,
 
 /* Each special float, by its sign, every bit of its exponent, and the first bit of its fraction. */
 static const struct {
-    const char *name;
-    char sign, exponent, fraction;
-} special_floats[] = {{"NaN", '0', '1', '1'},
-                      {"+oo", '0', '1', '0'},
-                      {"-oo", '1', '1', '0'},
-                      {"+zero", '0', '0', '0'},
-                      {"-zero", '1', '0', '0'}};
+    const char *name, *sign;
+    char exponent, fraction;
+} special_floats[] = {{"NaN", "0", '1', '1'},
+                      {"+oo", "0", '1', '0'},
+                      {"-oo", "1", '1', '0'},
+                      {"+zero", "0", '0', '0'},
+                      {"-zero", "1", '0', '0'}};
 
 static bool print_float_name(const struct smt_tokens *tokens, size_t at, GString *out)
 {
@@ -125,7 +125,7 @@ static bool print_float_name(const struct smt_tokens *tokens, size_t at, GString
     for (size_t i = 0; i < G_N_ELEMENTS(special_floats); i++) {
         if (consists_of(exponent, (char[]){special_floats[i].exponent, 0}) &&
             whole == (special_floats[i].fraction == '0') &&
-            (!whole || *sign == special_floats[i].sign)) {
+            (!whole || *sign == *special_floats[i].sign)) {
             g_string_append_printf(out, "(_ %s %zu %zu)", special_floats[i].name, strlen(exponent),
                                    strlen(fraction) + 1);
             return true;
@@ -153,7 +153,7 @@ static bool print_float_bits(const struct smt_tokens *tokens, size_t at,
         g_autofree char *exponent = g_strnfill(exponent_width, special_floats[i].exponent);
         g_autofree char *fraction = g_strnfill(precision - 1, '0');
         *fraction = special_floats[i].fraction;
-        append_bits((char[]){special_floats[i].sign, 0}, format, g_string_append(out, "(fp "));
+        append_bits(special_floats[i].sign, format, g_string_append(out, "(fp "));
         append_bits(exponent, format, g_string_append_c(out, ' '));
         append_bits(fraction, format, g_string_append_c(out, ' '));
         g_string_append_c(out, ')');
@@ -271,7 +271,8 @@ static bool append_string_piece(const struct smt_tokens *tokens, size_t at, GStr
     return true;
 }
 
-/* Z3 can give a string as (str.++ "b" (str.power "a" 3)), which other programs cannot read. */
+/* A solver can give a string as (str.++ "b" (str.power "a" 3)), which other programs cannot read.
+ */
 static bool print_joined_string(const struct smt_tokens *tokens, size_t at, GString *out)
 {
     if (!smt_tokens_is_list(tokens, at))
