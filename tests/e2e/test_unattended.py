@@ -270,7 +270,7 @@ def test_mistakes_with_models_change_nothing(trained):
     for words, message in [
         (["import", trained.folder / "cut"], "damaged"),
         (["import", trained.config], "not a vsel selector"),
-        (["promote", "m9"], "no model m9"),
+        (["promote", "m9"], "no selector m9"),
         (["promote"], "usage"),
         (["freeze", "java"], "smt or c"),
         (["melt"], "usage"),
