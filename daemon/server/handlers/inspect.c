@@ -197,6 +197,7 @@ static int reply_plan(struct request *request, const struct goal_view *view, dou
 {
     const Vsel__Select *asked = request->message->select;
     bool named = *asked->model;
+    g_assert(named || view->eligible);
     if (!named && !view->eligible->candidates->len)
         return error_set(error, -EINVAL, "no %s%s",
                          request->task ? "verifier can take this task"
