@@ -120,8 +120,6 @@ def have_same_format(command: str, ours: str, theirs: str, terms: set[str]) -> b
     if command == "(get-model)":
         return have_same_model_format(ours, theirs, terms)
     if command.startswith("(get-unsat"):
-        # Bitwuzla leaves a space where its core begins with an assertion that has no name.
-        theirs = re.sub(r"^\( (?=\S)", "(", theirs)
         return have_same_layout(layout(ours, inside(ours)), layout(theirs, inside(theirs)))
     return anonymous(ours) == anonymous(theirs)
 
