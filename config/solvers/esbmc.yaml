@@ -254,3 +254,6 @@ unsound:
     uses: >-
       exp() expf() expl() log() logf() logl() log2() log10() log1p() expm1() pow() powf() powl()
     why: it only approximates powers and logarithms
+  - verdicts: [true, false]
+    uses: float_selections
+    why: it gets _Float32 and the like as float and double, which _Generic tells apart

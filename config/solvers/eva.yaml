@@ -71,3 +71,6 @@ unsound:
     verdicts: true
     uses: long_doubles
     why: its long double is not the 80 bits of x86
+  - verdicts: true
+    uses: float_selections
+    why: it gets _Float32 and the like as float and double, which _Generic tells apart

@@ -15,6 +15,7 @@ static const struct {
     {C_THREAD_LOCALS, "__thread _Thread_local thread_local"},
     {C_ATOMICS, "_Atomic"},
     {C_GENERIC_SELECTIONS, "_Generic"},
+    {C_FLOAT_SELECTIONS, "_Generic"},
     {C_ATOMIC_UPDATES, "_Atomic"},
     {C_IO_BUFFERS, C_IO_FUNCTIONS},
     /* No word betrays these, and they are too rare to distrust every such program for. */

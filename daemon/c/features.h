@@ -75,6 +75,7 @@ enum {
 #define C_CASE_RANGES "case_ranges"
 #define C_INDEX_RANGES "index_ranges"
 #define C_GENERIC_SELECTIONS "generic_selections"
+#define C_FLOAT_SELECTIONS "float_selections"
 #define C_ENUM_ARITHMETIC "enum_arithmetic"
 #define C_PRINTED_COUNTS "printed_counts"
 #define C_WIDENED_UPDATES "widened_updates"

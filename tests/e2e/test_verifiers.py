@@ -188,6 +188,9 @@ FAULTS = {
     "array size": library("esbmc", True, "int n = 1, a[n]; n++; assert(sizeof a == 4);", ""),
     "index range": library("cbmc", False, "int a[3] = {[0 ... 2] = 1}; assert(!a[1]);", ""),
     "generic": library("cbmc", True, "assert(_Generic(1L, long: 1, long long: 0));", ""),
+    "float selection": library(
+        ALL, False, "_Float32 x = 0; assert(_Generic(x, float: 1, default: 0));", "stdlib"
+    ),
     "enum": library("cbmc", False, "enum { A } e = A; assert(e - 1 < 0);", ""),
     "pointer difference": ("cbmc", OVERFLOW, True, program("int a[2], *p = a + 1; return a - p;")),
     "narrow addition": ("esbmc", OVERFLOW, True, program("char n = 127; n += 1;")),

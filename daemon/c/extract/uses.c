@@ -364,6 +364,15 @@ static enum CXChildVisitResult visit_member(CXCursor cursor, CXCursor parent, CX
     return CXChildVisit_Recurse;
 }
 
+static bool selects_by_float(CXCursor selection)
+{
+    CXType type = clang_getCanonicalType(clang_getCursorType(children_of(selection).first));
+    while (clang_getPointeeType(type).kind != CXType_Invalid)
+        type = clang_getPointeeType(type);
+    return (type.kind >= CXType_Float && type.kind <= CXType_LongDouble) ||
+           type.kind == CXType_Complex;
+}
+
 /* Or NULL. */
 static const char *trait_of(const struct visit *v, CXCursor cursor, CXCursor parent)
 {
@@ -414,6 +423,8 @@ static enum CXChildVisitResult visit_inner(CXCursor cursor, CXCursor parent, CXC
         take_update(v, cursor);
     } else if (cursor.kind == CXCursor_UnexposedExpr) {
         take_built_in(v, cursor);
+    } else if (cursor.kind == CXCursor_GenericSelectionExpr && selects_by_float(cursor)) {
+        note(v->owner, C_FLOAT_SELECTIONS);
     }
     enum CXTypeKind type = clang_isExpression(cursor.kind) ? type_of(cursor) : CXType_Invalid;
     if (type == CXType_Atomic)
