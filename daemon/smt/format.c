@@ -11,7 +11,7 @@ struct formatting {
     GPtrArray *items; /* of the list that is being made, as texts */
     GString *model_constraints;
     bool loose;   /* some value has no model constraint */
-    bool unusual; /* a model has more than definitions */
+    bool as_said; /* no template gives the layout that this reply has from its own solver */
 };
 
 static char *text_of(const struct smt_tokens *tokens, size_t at)
@@ -108,7 +108,7 @@ static bool list_model(struct formatting *f)
             list_definition(f, at);
         } else {
             g_ptr_array_add(f->items, spelled(f, at, false));
-            f->loose = f->unusual = true;
+            f->loose = f->as_said = true;
         }
     }
     return true;
@@ -159,6 +159,7 @@ static const char *list_reply(struct formatting *f, const struct smt_command *ch
         list_items(f, NULL);
         return f->format->assignment;
     case SMT_GET_UNSAT_CORE:
+        f->as_said = true; /* its spacing can depend on unnamed assertions in the core */
         list_items(f, NULL);
         return f->format->core;
     default:
@@ -198,7 +199,7 @@ bool smt_format_reply(const struct smt_state *state, const struct smt_command *c
                                : NULL;
     f.loose |= !template;
     /* What a solver says in its own way is best left to it, comments and all. */
-    if (template && !(f.native && f.unusual))
+    if (template && !(f.native && f.as_said))
         append_list(template, items, out);
     else
         g_string_append(out, reply);
