@@ -23,6 +23,11 @@ void log_enable_debug(void)
     debugging = true;
 }
 
+bool log_is_debugging(void)
+{
+    return debugging;
+}
+
 void log_debug(uint64_t request, const char *format, ...)
 {
     if (!debugging)

@@ -2,12 +2,14 @@
  * thread. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 void log_line(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* From now on, log_debug prints too. Call before there are other threads. */
 void log_enable_debug(void);
+bool log_is_debugging(void);
 
 /* `request` is the id that `vselctl status` shows, or 0 for the daemon's own work. */
 void log_debug(uint64_t request, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -1,4 +1,5 @@
 /* One supervised program of the process pool: its pipes, its limits and what it has used. */
+#include "base/log.h"
 #include "base/state_machine.h"
 #include "exec/proc.h"
 #include "exec/process_pool_internal.h"
@@ -36,8 +37,9 @@ static void set_state(struct process *process, enum process_state state)
         [PROCESS_GONE] = {"gone", 0},
     };
     static const struct state_machine machine = {"process", states};
-    char subject[96];
-    g_snprintf(subject, sizeof subject, "%s, pid %d", process->name, process->spawned.pid);
+    char subject[96] = "";
+    if (log_is_debugging())
+        g_snprintf(subject, sizeof subject, "%s, pid %d", process->name, process->spawned.pid);
     state_move(&machine, process->state, state, process->limits.request, subject);
     process->state = state;
     for (size_t i = 0; state == PROCESS_GONE && i < WATCH_COUNT; i++)
