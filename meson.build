@@ -46,6 +46,7 @@ libclang = declare_dependency(
   include_directories: include_directories(llvm / 'include', is_system: true),
 )
 openblas = dependency('openblas', include_type: 'system')
+gmp = dependency('gmp')
 libm = cc.find_library('m')
 
 # Installed programs find each other by paths relative to their own folder.

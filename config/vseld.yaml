@@ -83,6 +83,9 @@ max_log_mib: 1000
 # Whether every verdict needs two different solvers to agree, as with --cross-check.
 cross_check: false
 
+# Whether each sat is checked against its model before the reply.
+check_models: true
+
 # Whether to read the solver profiles that come with vsel.
 builtin_solvers: true
 

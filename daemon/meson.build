@@ -1,6 +1,7 @@
 # Each folder is a static library. tools/check_layers.py says which may include which.
 subdir('base')
 subdir('config')
+subdir('term')
 subdir('smt')
 subdir('c')
 subdir('schedule')

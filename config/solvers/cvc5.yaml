@@ -107,6 +107,7 @@ replies:
   - bits: binary
     floats: bits
     rounding: long
+    element: "@{1}_{2}"
     fraction: (/ {1} {2})
     negative_fraction: (/ (- {1}) {2})
     values: ({1} {2})

@@ -30,13 +30,6 @@ by_version:
     lacks: div mod & Real
     why: it takes div and mod of reals, which others truncate first
   - from: 2.6.3
-    lacks_for_others: get-model get-value & Array
-    why: it gives arrays in a model as functions
-  - from: 2.6.3
-    logics: "*N@(IA|RA|IRA)"
-    lacks: get-model get-value & functions
-    why: its models of nonlinear queries can leave a function's values out
-  - from: 2.6.3
     rounds_values: true
 
 flags:
@@ -55,6 +48,7 @@ flags:
 replies:
   - bits: binary
     arrays: own
+    elements: qualified-in-models
     fraction: (/ {1} {2})
     negative_fraction: (/ (- {1}) {2})
     assignment: "({1}\n {2})"
@@ -77,7 +71,3 @@ unsound:
     verdicts: [sat, unsat]
     uses: [nonlinear_products nonlinear_quotients, Int, Real]
     why: its MCSAT engine mishandles integers mixed with reals
-  - up_to: 2.6.5
-    verdicts: sat
-    uses: [after-unsat, "check-sat-assuming !"]
-    why: after a check with assumptions or named assertions, it can forget that the rest conflict

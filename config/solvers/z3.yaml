@@ -52,6 +52,8 @@ flags:
 
 replies:
   - rounding: long
+    element: "{1}!val!{2}"
+    elements: bare
     definition: "(define-fun {1} {2} {3}\n    {4})"
     timeout: '"timeout"'
     incomplete: '"incomplete"'

@@ -14,6 +14,7 @@ struct answer {
     const char *distrust; /* why this verdict does not count, judging by the solver's output */
 
     /* Of an SMT solver: */
+    enum checked checked; /* of a sat */
     uint32_t rejected_line;
     bool quit_on_option; /* it will not be sent that option again */
 

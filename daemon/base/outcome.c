@@ -15,6 +15,7 @@ static const char *const status_names[RUN_STATUS_COUNT] = {
     [RUN_CRASH] = "crash",       [RUN_TIMEOUT] = "timeout",
     [RUN_MEMOUT] = "memout",     [RUN_OUTPUT_LIMIT] = "output-limit",
     [RUN_CENSORED] = "censored", [RUN_SOLVED] = "solved",
+    [RUN_BAD_MODEL] = "bad-model",
 };
 
 static int find(const char *const *names, int count, const char *name)
@@ -33,6 +34,12 @@ const char *verdict_name(enum verdict verdict)
 const char *run_status_name(enum run_status status)
 {
     return status_names[status];
+}
+
+const char *checked_name(enum checked checked)
+{
+    static const char *const names[CHECKED_COUNT] = {"no", "model", "second-solver"};
+    return names[checked];
 }
 
 int verdict_parse(const char *name)

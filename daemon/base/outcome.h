@@ -27,10 +27,14 @@ enum run_status {
     RUN_TIMEOUT,
     RUN_MEMOUT,
     RUN_OUTPUT_LIMIT,
+    RUN_BAD_MODEL, /* the solver said sat, and its model breaks the assertions */
     RUN_CENSORED, /* vsel stopped it early, so its time is only a lower bound */
     RUN_SOLVED,   /* in imported results that do not say with which verdict */
     RUN_STATUS_COUNT,
 };
+
+/* How a verdict was checked, beyond trusting its solver. */
+enum checked { CHECKED_NO, CHECKED_MODEL, CHECKED_SECOND_SOLVER, CHECKED_COUNT };
 
 /* One solver's work on one check. Times leave out time spent suspended. */
 struct run {
@@ -50,6 +54,7 @@ struct check_result {
     enum verdict verdict;
     const char *solver;    /* interned; whose verdict it is, or NULL */
     const char *confirmer; /* interned; the second solver that made the verdict count, or NULL */
+    enum checked checked;
     bool cached;
     double wall_s;
     double core_s; /* core time granted to a live race, whether used or not */
@@ -59,6 +64,7 @@ struct check_result {
 
 const char *verdict_name(enum verdict verdict);
 const char *run_status_name(enum run_status status);
+const char *checked_name(enum checked checked);
 
 /* Either letter case; -EINVAL for any other word. */
 int verdict_parse(const char *name);

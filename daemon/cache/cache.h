@@ -14,6 +14,7 @@ struct cached {
     enum verdict verdict;
     const char *solver, *confirmer; /* as in struct check_result */
     double wall_s;
+    enum checked checked;
     uint8_t seed[KEY_BYTES]; /* the keys of the replies that go with this verdict start from it */
     const char *reply;       /* a counterexample, or the reply to a command; or NULL */
     const char *place;       /* of a violation, or NULL */

@@ -28,7 +28,7 @@ struct settings {
     double audit_cpu;
     unsigned audit_spool_mib;
     unsigned max_log_mib;
-    bool self_learning, vet_solvers;
+    bool self_learning, vet_solvers, check_models;
     bool cross_check;
     bool builtin_solvers;
     struct texts solvers_off, solvers_on;

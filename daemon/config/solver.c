@@ -92,7 +92,6 @@ static const struct field note_fields[] = {
     VERSION_RANGE_FIELDS(IN_NOTE(versions)),
     {"flags", FIELD_TEXTS, .offset = IN_NOTE(flags)},
     {"lacks", FIELD_TEXTS, IN_NOTE(lacks), .check = check_constructs},
-    {"lacks_for_others", FIELD_TEXTS, IN_NOTE(lacks_for_others), .check = check_constructs},
     {"logics", FIELD_TEXTS, .offset = IN_NOTE(logics)},
     {"negative_literals", FIELD_FLAG, .offset = IN_NOTE(negative_literals)},
     {"lines_from_zero", FIELD_FLAG, .offset = IN_NOTE(lines_from_zero)},

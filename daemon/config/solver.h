@@ -30,7 +30,6 @@ struct version_note {
     struct version_range versions;
     struct texts flags;
     struct texts lacks;
-    struct texts lacks_for_others; /* constructs that it gets only when vsel-smt emulates it */
     struct texts logics;           /* in which it lacks them; with none, all */
     bool negative_literals, lines_from_zero, rounds_values;
     const char *why;

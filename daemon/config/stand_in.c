@@ -6,6 +6,8 @@ const struct reply_format standard_reply_format = {
     .bits = "hex",
     .floats = "named",
     .arrays = "standard",
+    .element = "@const_{2}",
+    .elements = "qualified",
     .echo = "quoted",
     .reset = "keeps-success",
     .whole_real = "{1}.0",
@@ -41,6 +43,8 @@ CHOICE(check_bits, "hex|binary|decimal", "hex, binary or decimal")
 CHOICE(check_floats, "named|bits", "named or bits")
 CHOICE(check_rounding, "long|short", "long or short")
 CHOICE(check_arrays, "standard|own", "standard or own")
+CHOICE(check_element, "[^|\\\\]*[{]2[}][^|\\\\]*", "a name with the number {2}")
+CHOICE(check_elements, "bare|qualified|qualified-in-models", "bare, qualified or qualified-in-models")
 CHOICE(check_echo, "quoted|bare|acknowledged", "quoted, bare or acknowledged")
 CHOICE(check_reset, "keeps-success|ends-success", "keeps-success or ends-success")
 CHOICE(check_list, ".*[{]1[}].*[{]2[}].*", "a list with the items {1} and {2}")
@@ -64,6 +68,8 @@ const struct field format_rule_fields[] = {
     {"floats", FORM(floats), .check = check_floats},
     {"rounding", FORM(rounding), .check = check_rounding},
     {"arrays", FORM(arrays), .check = check_arrays},
+    {"element", FORM(element), .check = check_element},
+    {"elements", FORM(elements), .check = check_elements},
     {"echo", FORM(echo), .check = check_echo},
     {"reset", FORM(reset), .check = check_reset},
     {"whole_real", FORM(whole_real)},

@@ -17,6 +17,8 @@ struct reply_format {
     const char *floats;   /* named, as in (_ NaN 8 24) and Float32; or bits */
     const char *rounding; /* long or short; NULL keeps the winner's */
     const char *arrays;   /* standard or own */
+    const char *element;  /* the name for an element, of its declared sort and a number */
+    const char *elements; /* bare, qualified by their sort, or qualified-in-models */
     const char *echo;  /* quoted, bare, or acknowledged: quoted, and then success if that is on */
     const char *reset; /* keeps-success or ends-success */
     const char *whole_real, *fraction, *negative_fraction;

@@ -87,10 +87,12 @@ static void add_suspect(struct filing *filing, const struct conflict *conflict,
                         const struct run *run)
 {
     const struct solver *solver = configuration_find(conflict->config, run->solver)->solver;
-    struct suspect suspect = {solver->base.name, solver->version, run_status_verdict(run->status)};
+    bool has_bad_model = run->status == RUN_BAD_MODEL;
+    struct suspect suspect = {solver->base.name, solver->version,
+                              has_bad_model ? VERDICT_SAT : run_status_verdict(run->status)};
     g_array_append_val(filing->suspects, suspect);
     g_string_append_printf(filing->reason, "%s%s: %s", filing->reason->len ? "; " : "", run->solver,
-                           verdict_name(suspect.verdict));
+                           has_bad_model ? "sat with a bad model" : verdict_name(suspect.verdict));
     GArray *quarantines = filing->conflicts->quarantines;
     if (quarantine_applies(quarantines, solver, conflict->logic))
         return;

@@ -3,6 +3,8 @@
 #include "base/clock.h"
 #include "base/state_machine.h"
 
+#include <float.h>
+
 #define TO_NEXT_ROUND (TO(ATTEMPT_WAITING) | TO(ATTEMPT_EXCLUDED))
 #define TO_NO_PROCESS (TO(ATTEMPT_WAITING) | TO(ATTEMPT_POSTPONED) | TO(ATTEMPT_UNSTARTABLE))
 
@@ -29,6 +31,20 @@ static const struct executor_ops *ops_of(const struct attempt *attempt)
     return attempt->context->executor->ops;
 }
 
+int race_context_start(const struct race_context *context, char *const *command,
+                       const struct process_events *events, void *owner, struct process **out,
+                       struct error *error)
+{
+    *out = context->warm_pool
+               ? warm_pool_take(context->warm_pool, command, context->limits, context->usage)
+               : NULL;
+    if (!*out)
+        return context->executor->ops->start(context->executor, command, context->limits, events,
+                                             owner, out, error);
+    process_adopt(*out, events, owner, context->limits);
+    return 0;
+}
+
 void attempt_init(struct attempt *attempt, struct race_context *context,
                   const struct configuration *configuration)
 {
@@ -51,7 +67,7 @@ void attempt_done(struct attempt *attempt)
 static void start_over(struct attempt *attempt, enum attempt_state state)
 {
     answer_clear(&attempt->answer);
-    attempt->used_s = 0;
+    attempt->used_s = attempt->checked_from_s = 0;
     set_state(attempt, state);
 }
 
@@ -76,6 +92,11 @@ double attempt_used_s(const struct attempt *attempt)
 {
     bool running = attempt->state == ATTEMPT_RUNNING;
     return attempt->used_s + (running ? clock_now_s() - attempt->running_since_s : 0);
+}
+
+void attempt_begin_checking(struct attempt *attempt)
+{
+    attempt->checked_from_s = MAX(attempt_used_s(attempt), DBL_MIN);
 }
 
 /* Call before the attempt enters or leaves ATTEMPT_RUNNING. */

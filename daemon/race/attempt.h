@@ -11,6 +11,7 @@ struct race_context {
     struct executor *executor;
     struct warm_pool *warm_pool; /* or NULL */
     const struct user_usage *usage;
+    const GArray *quarantines; /* as in struct race_setup */
     struct process_limits limits;
     struct tenant tenant;
 
@@ -18,6 +19,11 @@ struct race_context {
     GArray *runs; /* of struct run: the tries of this round that failed or were interrupted */
     void (*on_news)(struct race_context *context);
 };
+
+/* Takes a process that waits with that command, or else starts one, under the race's limits. */
+int race_context_start(const struct race_context *context, char *const *command,
+                       const struct process_events *events, void *owner, struct process **out,
+                       struct error *error);
 
 /* Within one round. */
 enum attempt_state {
@@ -46,6 +52,7 @@ struct attempt {
     bool fresh; /* its process was started for this round */
     unsigned retries;
     double used_s, running_since_s;
+    double checked_from_s; /* of `used_s`, when the driver began to check its answer; or 0 */
     struct run run; /* once it has finished */
 
     /* Also in the current round, about processes that the server took away or could not start: */
@@ -64,6 +71,10 @@ void attempt_enter(struct attempt *attempt, const struct candidate *candidate, b
 
 /* Starts, resumes or suspends its work. If its process cannot be started, it is postponed. */
 void attempt_set_running(struct attempt *attempt, bool running);
+
+/* Its solver has answered, and the driver checks that before it stops the attempt. Unless that
+ * takes long, the other attempts are suspended meanwhile. Call attempt_announce afterwards. */
+void attempt_begin_checking(struct attempt *attempt);
 
 /* Ends its work on this round. Unless it has answered, `status` says how it ended. */
 void attempt_stop(struct attempt *attempt, enum run_status status);

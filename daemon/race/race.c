@@ -8,6 +8,9 @@
 /* Where the others did no better than the native solver, they are unlikely to on its next check. */
 #define GRACE_SHRINKS_BY 4
 
+/* The others wait for the check of an answer this long, and as long again as the answer took. */
+#define CHECKING_S 0.5
+
 static void set_state(struct race *race, enum round_state state)
 {
     static const struct state_info states[] = {
@@ -111,6 +114,21 @@ static void hold_back(struct race *race, bool *needed)
     }
 }
 
+/* Leaves only the attempts whose answers are being checked in `needed`, if there are any. Returns
+ * how long that holds. */
+static double wait_for_checks(const struct race *race, bool *needed)
+{
+    double holds_s = 0;
+    for (size_t i = 0; i < race->attempts->len; i++) {
+        const struct attempt *attempt = race_attempt(race, i);
+        if (needed[i] && attempt->checked_from_s > 0)
+            holds_s = fmax(holds_s, CHECKING_S + 2 * attempt->checked_from_s - attempt_used_s(attempt));
+    }
+    for (size_t i = 0; holds_s > 0 && i < race->attempts->len; i++)
+        needed[i] = needed[i] && race_attempt(race, i)->checked_from_s > 0;
+    return holds_s > 0 ? holds_s : INFINITY;
+}
+
 /* Runs the assigned attempts and suspends the others. Returns how long that holds. */
 static double carry_out(struct race *race, const struct assignment *assignments, size_t count,
                         const double *used_s)
@@ -145,6 +163,7 @@ static double follow_plan(struct race *race, const struct trust_question *questi
     if (!memchr(needed, true, count))
         return -1;
     hold_back(race, needed);
+    double checking_s = wait_for_checks(race, needed);
     for (size_t i = 0; i < count; i++) {
         const struct attempt *attempt = race_attempt(race, i);
         used_s[i] = spent_s(attempt);
@@ -162,7 +181,7 @@ static double follow_plan(struct race *race, const struct trust_question *questi
     }
     core_request_set_blocked(&race->cores, !step.useful_cores);
     core_request_want(&race->cores, (unsigned)CLAMP(step.useful_cores, 1, race->setup.cores));
-    return carry_out(race, assignments, step.assignments, used_s);
+    return fmin(checking_s, carry_out(race, assignments, step.assignments, used_s));
 }
 
 static struct round_result end_round(struct race *race, enum ending ending)
@@ -256,6 +275,7 @@ struct race *race_new(const struct race_setup *setup, const struct settings *set
         .owner = owner,
         .context = {.driver = driver,
                     .executor = setup->executor,
+.quarantines = setup->quarantines,
                     /* A data set's times include the solver's start. */
                     .warm_pool = setup->plan_kind == PLAN_RACING ? setup->warm_pool : NULL,
                     .limits = {setup->memory_bytes, .output_bytes = settings->max_output_mib * MIB,

@@ -23,6 +23,7 @@ void metrics_count_check(struct metrics *metrics, const struct check_result *che
 {
     metrics->checks[check->verdict]++;
     metrics->cached += check->cached;
+    metrics->sat_answers[check->checked] += check->verdict == VERDICT_SAT && !check->cached;
     metrics->check_s += check->wall_s;
     for (size_t i = 0; i < METRICS_BUCKETS; i++)
         metrics->buckets[i] += check->wall_s <= metrics_bounds_s[i];

@@ -12,6 +12,7 @@ extern const double metrics_bounds_s[METRICS_BUCKETS];
 struct metrics {
     uint64_t requests[VSEL__DONE__CODE__FORBIDDEN + 1];
     uint64_t checks[VERDICT_COUNT], cached;
+    uint64_t sat_answers[CHECKED_COUNT]; /* not from the cache */
     uint64_t runs[RUN_STATUS_COUNT];
     uint64_t buckets[METRICS_BUCKETS]; /* checks that took at most each bound */
     double check_s;

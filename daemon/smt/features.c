@@ -129,7 +129,6 @@ static const struct {
     enum smt_trait trait;
 } traits[] = {
     {"incremental", SMT_TRAIT_INCREMENTAL},
-    {"after-unsat", SMT_TRAIT_AFTER_UNSAT},
     {"multiline-token", SMT_TRAIT_MULTILINE},
     {"high-escape", SMT_TRAIT_HIGH_ESCAPE},
     {"several-ranges", SMT_TRAIT_SEVERAL_RANGES},

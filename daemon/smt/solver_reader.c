@@ -116,7 +116,7 @@ static void take_query_reply(struct solver_reader *reader, uint32_t line, const 
     enum smt_command_kind kind = reader->writer.step.query->kind;
     bool may_be_empty = kind == SMT_OWN_COMMAND ||
                         (kind == SMT_GET_MODEL && *reader->writer.state->format.model == '{');
-    if (is_error(reply) || (!*reply && !may_be_empty)) {
+    if (!reader->writer.step.is_vsels_query && (is_error(reply) || (!*reply && !may_be_empty))) {
         g_autofree char *message =
             describe(reader, *reply ? reply : "the solver gave no reply", &line);
         smt_append_error(text, message);

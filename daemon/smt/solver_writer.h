@@ -16,6 +16,7 @@ struct smt_step {
     const GString
         *model_constraints; /* assertions that hold a repeated check to the model given so far */
     const struct smt_command *query;
+    bool is_vsels_query; /* the reply is kept as it is, even if it is empty or an error */
     struct smt_transcripts *transcripts; /* where new solvers keep theirs; or NULL */
 };
 

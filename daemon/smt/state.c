@@ -20,7 +20,6 @@ struct smt_state *smt_state_new(struct smt_script *script, const struct config *
         .whole = script->complete,
         .format = standard_reply_format,
         .unprinted = UINT_MAX,
-        .unsat_levels = UINT64_MAX,
         .own_commands = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .incremental = !script->complete,
         .prepared_for = script->complete ? 0 : 1U << SMT_GET_MODEL,
@@ -70,6 +69,11 @@ void smt_state_impersonate(struct smt_state *state, const struct solver *emulate
 {
     state->emulated_solver = state->options.emulated_solver = emulated_solver;
     choose_format(state);
+}
+
+void smt_state_require_models(struct smt_state *state)
+{
+    state->prepared_for |= 1U << SMT_GET_MODEL;
 }
 
 int smt_state_preset(struct smt_state *state, const char *setting, struct error *error)
@@ -239,8 +243,6 @@ static int change_scope(struct smt_state *state, const struct smt_command *comma
             return error_set(&state->refusal, -EINVAL, "there are only %u levels to pop",
                              (unsigned)stack->levels);
         smt_stack_pop(stack, levels, declares_globally(state));
-        if (stack->levels < state->unsat_levels)
-            state->unsat_levels = UINT64_MAX;
     } else {
         if (stack->levels + levels > MAX_SCOPES)
             return error_set(&state->refusal, -EINVAL, "a script can push at most %d levels",
@@ -270,7 +272,6 @@ static int change_state(struct smt_state *state, const struct smt_command *comma
         smt_options_reset(&state->options, g_str_equal(state->format.reset, "keeps-success"));
         choose_format(state);
         state->declared_logic[0] = '\0';
-        state->unsat_levels = UINT64_MAX;
         if (!state->whole)
             g_hash_table_remove_all(state->own_commands);
         return 0;
@@ -393,8 +394,6 @@ enum smt_need smt_state_advance(struct smt_state *state, size_t *allowance, GStr
 void smt_state_note_verdict(struct smt_state *state, enum verdict verdict)
 {
     state->verdict = verdict;
-    if (verdict != VERDICT_SAT) /* one of the solvers may have said unsat */
-        state->unsat_levels = MIN(state->unsat_levels, state->stack.levels);
 }
 
 void smt_state_logic(const struct smt_state *state, char logic[SMT_MAX_LOGIC])

@@ -42,9 +42,6 @@ struct smt_state {
     size_t moved_on_at;   /* where in the replies that ended, or SIZE_MAX; set by each advance */
     enum verdict verdict; /* of the latest check */
     unsigned unprinted;   /* a bit for each enum prints that has not been given since that check */
-    /* The fewest levels at which an earlier check was not sat, while that scope is open; or else
-     * UINT64_MAX. */
-    uint64_t unsat_levels;
 };
 
 /* Takes over `script`. `config` must outlive the state. */
@@ -54,6 +51,9 @@ void smt_state_free(struct smt_state *state);
 
 /* Makes the replies look like those of the emulated solver. Call before any option is set. */
 void smt_state_impersonate(struct smt_state *state, const struct solver *emulated_solver);
+
+/* Has solvers keep a model after each check, whether the script asks for one or not. */
+void smt_state_require_models(struct smt_state *state);
 
 /* Sets an option from outside the script, as NAME=VALUE. Call before the first advance. */
 int smt_state_preset(struct smt_state *state, const char *setting, struct error *error);

@@ -14,6 +14,5 @@ enum smt_trait {
     SMT_TRAIT_SMALL_CONST_ARRAYS = 1
                                    << 7, /* constant arrays of one sort that may have few indices */
     SMT_TRAIT_INCREMENTAL = 1 << 8,      /* a solver must be ready for scopes and further checks */
-    SMT_TRAIT_AFTER_UNSAT = 1 << 9,      /* an earlier check was not sat, and its scope is open */
     SMT_TRAIT_OPEN_CONST_ARRAYS = 1 << 10, /* constant arrays of one sort with a declared index */
 };

@@ -112,7 +112,7 @@ void smt_transcripts_print(const struct smt_transcripts *all, const struct smt_s
     for (size_t i = 0; all && i < runs->len; i++) {
         const struct run *run = &g_array_index(runs, struct run, i);
         struct smt_transcript *transcript = g_hash_table_lookup(all->by_solver, run->solver);
-        if (!transcript || !run_status_verdict(run->status))
+        if (!transcript || !(run_status_verdict(run->status) || run->status == RUN_BAD_MODEL))
             continue;
         cut |= !transcript->commands;
         if (transcript->commands && transcript->checked_length)

@@ -1,9 +1,9 @@
-/* Answers the commands that ask about a check or a solver, such as get-model. The reply comes from
- * the cache, from the winner of the last check, or from a solver that repeats that check because
+/* Answers the commands that ask about a check or a solver, such as get-model. The reply comes from the cache, from the model that vsel has checked, from the winner of the last check, or from a solver that repeats that check because
  * the winner is gone or its reply is not fit to pass on. */
 #include "smt/format.h"
 #include "smt/info.h"
 #include "smt/solver_reader.h"
+#include "smt/terms/model_printer.h"
 #include "smt/values.h"
 #include "solve/session_internal.h"
 
@@ -80,7 +80,50 @@ static bool reply_from_cache(struct session *session)
                            configuration_find(session->setup.solve.config, cached->solver)->solver,
                            cached->reply) != SMT_FIT)
         return false;
+    last->shown_by_solver = true;
     reply(session, cached->reply, NULL);
+    return true;
+}
+
+/* Whether the caller's format has a way of its own for something in the reply. */
+static bool is_beyond_format(const struct reply_format *format, const struct model_reply *reply)
+{
+    return (reply->has_arrays && !g_str_equal(format->arrays, "standard")) ||
+           (reply->has_functions && !strstr(format->definition, "{2}"));
+}
+
+/* Answers get-value or get-model from `source`'s model, if that is the one that vsel has read. The
+ * caller's own solver answers for itself, but may not take the names of its elements back. */
+static bool reply_from_model(struct session *session, const struct configuration *source)
+{
+    const struct smt_state *state = session->state;
+    const struct model_checks *checks = &session->model_checks;
+    struct last_check *last = &session->last;
+    if (!source || source != checks->source || checks->check_serial != last->serial ||
+        !checks->checker || session->eligibility->has_dialect ||
+        (state->command->kind != SMT_GET_VALUE && state->command->kind != SMT_GET_MODEL))
+        return false;
+    bool is_native = source->solver == state->emulated_solver;
+    if (is_native && !strpbrk(state->command->text, "@!"))
+        return false;
+    g_autoptr(GString) text = g_string_new(NULL);
+    struct model_reply printed = {.text = text};
+    if (!model_print_reply(checks->checker, state, is_native, &printed) ||
+        (is_native && !printed.names_elements) || (printed.guessed && last->shown_by_solver) ||
+        is_beyond_format(&state->format, &printed))
+        return false;
+
+    /* No assertion can hold another solver to functions or elements. In a stream, a question may
+     * follow that only the caller's solver understands, so that solver should show these. */
+    if (state->emulated_solver && !state->whole && !last->unconstrained &&
+        (printed.has_functions || printed.has_elements)) {
+        g_free(session->follow_up.spare);
+        session->follow_up.spare = g_strdup(text->str);
+        session->follow_up.spare_source = source;
+        return false;
+    }
+    last->filled_in |= printed.guessed;
+    reply(session, text->str, source);
     return true;
 }
 
@@ -155,6 +198,9 @@ static bool ask_after_check(struct session *session)
     const struct configuration *own = session_callers_configuration(session);
     if (owed && last->cache && reply_from_cache(session))
         return false;
+    if (owed && reply_from_model(session, last->source))
+        return false;
+    alive &= !(owed && last->filled_in); /* the winner may have other values than those shown */
     if (smt_info_asks_reason(query) && !(decided && own) && reply_with_reason(session, alive))
         return false;
     if (!owed && smt_commands[query->kind].follows && (decided || !alive)) {
@@ -170,6 +216,11 @@ static bool ask_after_check(struct session *session)
         reply_error(session, "the solver whose model has been shown cannot answer this, and "
                              "another would have a different model; check again first");
         return false;
+    }
+
+    if (owed && last->filled_in) {
+        last->serial++; /* so that each solver checks again, under the model constraints */
+        last->filled_in = false;
     }
 
     /* Facts about the solver are not worth solving the query again for. */
@@ -267,6 +318,11 @@ bool follow_up_conclude(struct session *session, const struct round_result *resu
     if (conflict && last->cache)
         cache_drop(last->cache, session_user(session), last->cache_key);
 
+    /* A solver that has repeated the check has a new model. */
+    if (!conflict && is_owed(session) && result->check.runs->len &&
+        reply_from_model(session, result->source))
+        return false;
+
     bool succeeded = result->reply && !smt_reply_is_failure(result->reply);
     enum smt_fitness fitness =
         succeeded && is_owed(session)
@@ -274,6 +330,7 @@ bool follow_up_conclude(struct session *session, const struct round_result *resu
             : SMT_FIT;
     if (fitness != SMT_FIT && ask_another(session, result, fitness))
         return true;
+    last->shown_by_solver |= succeeded && is_owed(session);
     if (fitness == SMT_FIT && result->reply && (succeeded || !follow_up->tried->len)) {
         reply(session, result->reply, result->source);
     } else if (follow_up->spare && !conflict) {

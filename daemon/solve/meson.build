@@ -1,7 +1,7 @@
 sources = files(
   'c_driver.c', 'c_eligibility.c', 'c_extraction.c', 'c_verification.c', 'follow_up.c',
-  'pipeline.c', 'planner.c', 'rerun.c', 'session.c', 'session_commands.c', 'smt_analysis.c',
-  'smt_driver.c', 'smt_eligibility.c', 'smt_opening.c',
+  'model_check.c', 'pipeline.c', 'planner.c', 'rerun.c', 'second_solver.c', 'session.c',
+  'session_commands.c', 'smt_analysis.c', 'smt_driver.c', 'smt_eligibility.c', 'smt_opening.c',
 )
 needs = [smt, c_tasks, selector, store, cache, race]
 solve = declare_dependency(

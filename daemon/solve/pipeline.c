@@ -63,6 +63,7 @@ static bool look_up(struct pipeline *pipeline)
     check->verdict = cached->verdict;
     check->solver = cached->solver;
     check->confirmer = cached->confirmer;
+    check->checked = cached->checked;
     check->cached = true;
     result->round.source = configuration_find(setup->config, cached->solver);
     result->round.reply = g_strdup(cached->reply);
@@ -93,11 +94,12 @@ static void check(struct pipeline *pipeline)
                                         verdict_name(check->verdict), verdict_name(recorded));
         check->verdict = VERDICT_CONFLICT;
         check->solver = check->confirmer = NULL;
+        check->checked = CHECKED_NO;
     }
     if (pipeline->goal.round.demands.is_check)
-        log_debug(pipeline->setup.race.requester.request, "verdict %s; winner %s; confirmed by %s",
+        log_debug(pipeline->setup.race.requester.request, "verdict %s; winner %s; confirmed by %s; checked: %s",
                   verdict_name(check->verdict), check->solver ? check->solver : "none",
-                  check->confirmer ? check->confirmer : "none");
+                  check->confirmer ? check->confirmer : "none", checked_name(check->checked));
 }
 
 static void store(struct pipeline *pipeline)
@@ -113,7 +115,7 @@ static void store(struct pipeline *pipeline)
                             check->solver,
                             check->confirmer,
                             check->wall_s,
-                            .reply = result->round.reply,
+ check->checked, .reply = result->round.reply,
                             .place = result->round.place};
     memcpy(cached.seed, result->seed, KEY_BYTES);
     cache_put(pipeline->setup.cache, race_setup_user(&pipeline->setup.race), result->cache_key,

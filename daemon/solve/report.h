@@ -11,7 +11,7 @@ struct report {
     const struct check_result *check;
     bool repeats; /* it has only further runs of the last check, made for a reply such as a model */
 
-    /* Of a conflict, or else NULL: */
+    /* Of a conflict or a bad model, or else NULL: */
     const GArray *conflicting_runs;
     const GString *reproducer; /* only for SMT */
 

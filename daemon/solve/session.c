@@ -40,6 +40,7 @@ static void free_session(struct session *session)
     g_ptr_array_unref(session->follow_up.only);
     g_free(session->follow_up.spare);
     smt_transcripts_free(session->transcripts);
+    model_checks_done(&session->model_checks);
     text_free(session->pending);
     text_free(session->replies);
     g_free(session);
@@ -239,6 +240,10 @@ struct session *session_new(const struct session_setup *setup, struct smt_state 
         .transcripts = smt_transcripts_new(),
     };
     session->setup.solve = solve_setup_copy(&setup->solve);
+    session->model_checks =
+        (struct model_checks){setup->solve.workers, .portfolio = &session->setup.solve.portfolio};
+    if (session_checks_models(session))
+        smt_state_require_models(state);
     return session;
 }
 

@@ -33,6 +33,20 @@ static GArray *find_conflicting_runs(const struct session *session,
     return runs;
 }
 
+/* NULL if there are none. */
+static GArray *find_bad_models(const struct check_result *check)
+{
+    GArray *runs = NULL;
+    for (size_t i = 0; i < check->runs->len; i++) {
+        const struct run *run = &g_array_index(check->runs, struct run, i);
+        if (run->status != RUN_BAD_MODEL)
+            continue;
+        runs = runs ? runs : g_array_new(FALSE, FALSE, sizeof *run);
+        g_array_append_vals(runs, run, 1);
+    }
+    return runs;
+}
+
 static void report_check(struct session *session, const struct check_result *check, bool repeats)
 {
     struct report report = session->report;
@@ -45,6 +59,11 @@ static void report_check(struct session *session, const struct check_result *che
         g_string_printf(reproducer, "; Solvers disagree on the last check. %s\n", reason);
         smt_transcripts_print(session->transcripts, session->state, session->last.command,
                               conflicting_runs, reproducer);
+    } else if ((conflicting_runs = find_bad_models(check))) {
+        reproducer = g_string_new("; The model of the last check breaks the assertions.\n");
+        smt_transcripts_print(session->transcripts, session->state, session->last.command,
+                              conflicting_runs, reproducer);
+        g_string_append(reproducer, "(get-model)\n");
     }
     report.check = check;
     report.repeats = repeats;
@@ -114,7 +133,7 @@ bool session_solve(struct session *session, struct goal goal, struct smt_step st
     step.model_constraints = session->last.model_constraints;
     /* With one check, a solver reads no more than the live commands, and needs no transcript. */
     step.transcripts = state->incremental ? session->transcripts : NULL;
-    session->round_input = (struct smt_round){state, step};
+    session->round_input = (struct smt_round){state, step, session_checks_models(session) ? &session->model_checks : NULL, session->eligibility->has_dialect};
 
     const struct solver *native = session->eligibility->native_solver;
     native = native ? native : state->emulated_solver;
@@ -230,6 +249,11 @@ static void conclude_check(struct session *session, const struct goal_result *re
     bool decided = verdict_is_decided(check->verdict);
     last->status = !decided ? RUN_UNKNOWN : check->verdict == VERDICT_SAT ? RUN_SAT : RUN_UNSAT;
     last->source = result->round.source;
+    /* Of two solvers that agree, the one whose model has just passed its check gives the values. */
+    const struct model_checks *checks = &session->model_checks;
+    if (last->status == RUN_SAT && checks->source && checks->check_serial == last->serial &&
+        checks->checker && checks->checker->finding == MODEL_HOLDS)
+        last->source = checks->source;
     last->timed_out = result->round.timed_out;
     last->solved_in_s = result->solved_in_s;
     last->from_cache = check->cached;

@@ -19,6 +19,10 @@ struct last_check {
     GString *model_constraints;
     bool unconstrained; /* the caller has also seen values that no assertion can state */
 
+    /* A model can leave values open, and vsel may fill them in otherwise than the solver would. */
+    bool shown_by_solver; /* a solver or the cache has given values */
+    bool filled_in;       /* vsel has given values of its own choice since the last such check */
+
     struct cache *cache; /* NULL unless it may be cached */
     bool from_cache;     /* and so have all its follow-ups so far */
     uint8_t cache_key[KEY_BYTES];
@@ -71,6 +75,7 @@ struct session {
     struct last_check last;
     struct follow_up follow_up;
     struct smt_transcripts *transcripts;
+    struct model_checks model_checks;
 };
 
 /* Each deals with the state's command. It returns true if that has gone into the pipeline. */
@@ -107,6 +112,13 @@ const struct configuration *session_callers_configuration(const struct session *
 static inline const struct eligible_set *session_eligible(const struct session *session)
 {
     return &session->eligibility->eligible;
+}
+
+/* Collections and audits compare all solvers' verdicts instead. */
+static inline bool session_checks_models(const struct session *session)
+{
+    const struct solve_setup *setup = &session->setup.solve;
+    return setup->config->settings.check_models && setup->race.plan_kind == PLAN_RACING;
 }
 
 static inline uint32_t session_user(const struct session *session)

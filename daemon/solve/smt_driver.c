@@ -12,6 +12,10 @@ struct conversation {
     struct solver_reader *reader;
     char **command;
     enum run_status checked; /* its reply to the last check that it made */
+
+    enum { SOLVING, FETCHING_MODEL, CHECKING_MODEL } phase;
+    struct answer held, model;       /* after SOLVING: its sat, and its reply to get-model */
+    struct model_check *model_check; /* under way, or NULL */
 };
 
 static struct solver_reader *reader_of(const struct attempt *attempt)
@@ -27,6 +31,9 @@ static const struct smt_round *input_of(const struct attempt *attempt)
 static void forget(void *work)
 {
     struct conversation *conversation = work;
+    g_clear_pointer(&conversation->model_check, model_check_abandon);
+    answer_clear(&conversation->held);
+    answer_clear(&conversation->model);
     solver_reader_free(conversation->reader);
     g_strfreev(conversation->command);
     g_free(conversation);
@@ -68,7 +75,7 @@ static bool can_serve(struct attempt *attempt)
 static bool lives_on(struct attempt *attempt)
 {
     struct conversation *conversation = attempt->work;
-    if (conversation->reader->broken || !solver_reader_is_over(conversation->reader))
+    if (conversation->phase != SOLVING || conversation->reader->broken || !solver_reader_is_over(conversation->reader))
         return false;
     if (conversation->reader->writer.step.check)
         conversation->checked = attempt->answer.status;
@@ -96,10 +103,105 @@ static bool deserves_retry(struct attempt *attempt, bool killed)
     return inferred;
 }
 
+static bool has_other_solver(const struct attempt *attempt)
+{
+    const struct eligible_set *eligible = attempt->context->round.eligible;
+    for (size_t i = 0; i < eligible->candidates->len; i++)
+        if (eligible_set_at(eligible, i)->configuration->solver != attempt->configuration->solver)
+            return true;
+    return false;
+}
+
+/* As against a solver that has no models at all. */
+static bool has_failed_to_show(const struct answer *model)
+{
+    return model->status != RUN_CENSORED ||
+           (model->reply_failed && !g_str_equal(model->reply, "unsupported"));
+}
+
+static void on_model_checked(void *owner, struct model_result result)
+{
+    struct attempt *attempt = owner;
+    struct conversation *conversation = attempt->work;
+    conversation->model_check = NULL;
+    if (result.fault) { /* it stays in this phase, so its process is not used again */
+        attempt->answer = (struct answer){RUN_BAD_MODEL, .detail = result.fault};
+    } else {
+        attempt->answer = conversation->held;
+        attempt->answer.checked = result.checked;
+        if (has_failed_to_show(&conversation->model) && has_other_solver(attempt))
+            attempt->answer.distrust = "it could not show its model";
+        conversation->held = (struct answer){0};
+        conversation->checked = RUN_SAT;
+        conversation->phase = SOLVING;
+    }
+    answer_clear(&conversation->model);
+    attempt_stop(attempt, RUN_CENSORED);
+    attempt_announce(attempt);
+}
+
+/* An option that no profile lists may change the meaning, if the solver has accepted it. */
+static bool may_differ_in_meaning(const struct attempt *attempt)
+{
+    const GPtrArray *options = input_of(attempt)->state->options.all;
+    for (size_t i = 0; i < options->len; i++) {
+        const struct smt_option *option = options->pdata[i];
+        if (option->command && option->stances[attempt->configuration->solver->index].accepted)
+            return true;
+    }
+    return input_of(attempt)->has_dialect;
+}
+
+static void check_model(struct attempt *attempt)
+{
+    const struct smt_round *input = input_of(attempt);
+    struct conversation *conversation = attempt->work;
+    struct model_order order = {input->checks, attempt, input->state, input->step.check,
+                                input->step.check_serial,
+                                conversation->model.reply_failed ? NULL : conversation->model.reply,
+                                may_differ_in_meaning(attempt)};
+    struct model_result result;
+    conversation->phase = CHECKING_MODEL;
+    conversation->model_check = model_check_start(&order, &result, on_model_checked, attempt);
+    if (!conversation->model_check)
+        on_model_checked(attempt, result);
+}
+
+/* The race must not see the sat yet. */
+static void fetch_model(struct attempt *attempt)
+{
+    static char text[] = "(get-model)";
+    static const struct smt_command get_model = {text, sizeof text - 1, .kind = SMT_GET_MODEL};
+    struct conversation *conversation = attempt->work;
+    conversation->held = attempt->answer;
+    attempt->answer = conversation->model = (struct answer){.status = RUN_CENSORED};
+    conversation->phase = FETCHING_MODEL;
+    attempt_begin_checking(attempt);
+    if (conversation->reader->broken || solver_lacks(attempt->configuration->solver, "get-model")) {
+        check_model(attempt);
+        return;
+    }
+    struct smt_step step = {.check_serial = input_of(attempt)->step.check_serial,
+                            .query = &get_model,
+                            .is_vsels_query = true};
+    solver_reader_begin(conversation->reader, &step, logic_for(attempt), &conversation->model);
+    attempt->context->executor->ops->write(attempt->process);
+    attempt_announce(attempt);
+}
+
 static void stop_if_answered(struct attempt *attempt, bool killed)
 {
-    if (!solver_reader_is_over(reader_of(attempt)))
+    const struct conversation *conversation = attempt->work;
+    if (!solver_reader_is_over(conversation->reader) || conversation->phase == CHECKING_MODEL)
         return;
+    if (conversation->phase == FETCHING_MODEL) {
+        check_model(attempt);
+        return;
+    }
+    if (attempt->answer.status == RUN_SAT && input_of(attempt)->checks) {
+        fetch_model(attempt);
+        return;
+    }
     attempt_stop(attempt, RUN_CENSORED);
     if (deserves_retry(attempt, killed))
         attempt_retry(attempt);
@@ -131,15 +233,8 @@ static void on_ended(void *owner, const struct process_end *end)
 static int start_solver(struct attempt *attempt, struct error *error)
 {
     static const struct process_events events = {fill, on_output, on_ended};
-    const struct race_context *context = attempt->context;
     char **command = (char **)attempt->candidate->command->pdata;
-    int r = 0;
-    if (context->warm_pool && (attempt->process = warm_pool_take(context->warm_pool, command,
-                                                                 context->limits, context->usage)))
-        process_adopt(attempt->process, &events, attempt, context->limits);
-    else
-        r = context->executor->ops->start(context->executor, command, context->limits, &events,
-                                          attempt, &attempt->process, error);
+    int r = race_context_start(attempt->context, command, &events, attempt, &attempt->process, error);
     if (r < 0)
         return r;
     struct conversation *conversation = attempt->work = g_new0(struct conversation, 1);

@@ -139,7 +139,6 @@ struct smt_eligibility *smt_eligibility_for(const struct smt_state *state, const
     struct view view = {state, state->script->walker.counts, features, logic};
     smt_state_logic(state, logic);
     view.counts.traits |= state->incremental ? SMT_TRAIT_INCREMENTAL : 0;
-    view.counts.traits |= state->unsat_levels < UINT64_MAX ? SMT_TRAIT_AFTER_UNSAT : 0;
     for (size_t kind = 0; kind < SMT_COMMAND_COUNT; kind++)
         if (smt_commands[kind].effect == SMT_QUERY)
             view.counts.commands[kind] = is_in_view(state, kind);

@@ -26,6 +26,8 @@ static const struct solver *solver_of(const struct opinion *opinion)
 /* The known fault that keeps its verdict from counting alone, or NULL. */
 static const char *distrust_of(const struct opinion *opinion)
 {
+    if (opinion->answer->checked)
+        return NULL;
     return opinion->answer->distrust ? opinion->answer->distrust
                                      : opinion->candidate->distrust[verdict_of(opinion)];
 }
@@ -74,7 +76,7 @@ static bool is_quarantined(const struct trust_question *question, const struct o
 static bool counts_alone(const struct trust_question *question, const struct opinion *opinion)
 {
     return trust_is_trusted(opinion) && !question->demands.cross_check &&
-           !is_quarantined(question, opinion);
+           (opinion->answer->checked || !is_quarantined(question, opinion));
 }
 
 static const struct opinion *earlier(const struct opinion *one, const struct opinion *other)

@@ -18,23 +18,20 @@ static bool is_in_logics(const struct subject *subject, const struct texts *logi
 }
 
 /* The first construct of the input that the solver lacks, or NULL. */
-static const char *first_lacking(const struct subject *subject, const struct portfolio *portfolio,
+static const char *first_lacking(const struct subject *subject,
                                  const struct configuration *configuration)
 {
     const struct solver *solver = configuration->solver;
     const char *lacking = first_used(subject, &solver->base.lacks);
     for (const struct version_note *note = NULL;
          !lacking && (note = solver_next_note(solver, note));) {
-        if (!is_in_logics(subject, &note->logics))
-            continue;
-        lacking = first_used(subject, &note->lacks);
-        if (!lacking && solver != portfolio->emulated_solver)
-            lacking = first_used(subject, &note->lacks_for_others);
+        if (is_in_logics(subject, &note->logics))
+            lacking = first_used(subject, &note->lacks);
     }
     return lacking ? lacking : first_used(subject, &configuration->lacks);
 }
 
-static char *obstacle(const struct config *config, const struct portfolio *portfolio,
+static char *obstacle(const struct config *config,
                       const struct subject *subject, const struct configuration *configuration,
                       bool *lacks)
 {
@@ -44,7 +41,7 @@ static char *obstacle(const struct config *config, const struct portfolio *portf
     if (!patterns_match(&configuration->logics, subject->logic, NULL))
         return g_strdup_printf("does not take the %s %s",
                                subject->kind == KIND_C ? "property" : "logic", subject->logic);
-    const char *lacking = first_lacking(subject, portfolio, configuration);
+    const char *lacking = first_lacking(subject, configuration);
     *lacks = lacking;
     return lacking ? g_strdup_printf("lacks %s", lacking) : NULL;
 }
@@ -142,7 +139,7 @@ void eligible_set_choose(struct eligible_set *eligible, const struct config *con
             (configuration->in_grid && !portfolio->configurations))
             continue;
         bool lacks = false;
-        g_autofree char *why = obstacle(config, portfolio, subject, configuration, &lacks);
+        g_autofree char *why = obstacle(config, subject, configuration, &lacks);
         if (!why)
             why = admit(eligible, subject, configuration);
         if (!why || (!portfolio->named && configuration != &configuration->solver->base))

@@ -11,7 +11,6 @@ enum { ELIGIBLE_DIGEST_BYTES = 32 };
 struct portfolio {
     GPtrArray *configurations; /* of const struct configuration; NULL for all outside of grids */
     bool named;                /* the caller chose them, and is told why any of them is left out */
-    const struct solver *emulated_solver; /* the solver that the caller takes vsel for, or NULL */
 };
 
 /* An eligible configuration, with its known faults on this goal. */

@@ -28,6 +28,7 @@ LEFT_TO_THE_CURRENT_RUN = {
     "test_cli": [],
     "test_daemon": ["test_it_works_installed_and_moved_with_the_checkout_out_of_reach"],
     "test_damage": [],
+    "test_evaluator": [],
     "test_faults": [],
     "test_get_solvers": [],
     "test_inputs": [  # skipped under the sanitizers
@@ -148,7 +149,7 @@ class Site(Daemon):
         # Most tests count runs and processes, through files that the solvers leave. So these are
         # off unless a test sets them.
         off = dict(cache_mib=0, waiting_solvers=0, self_learning="false", vet_solvers="false")
-        off["sandbox"] = "false"
+        off.update(sandbox="false", check_models="false")
         plain = "".join(
             f"\n{key}: {value}" for key, value in off.items() if f"{key}:" not in settings
         )

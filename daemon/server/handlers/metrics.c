@@ -59,6 +59,8 @@ static void send_plain(struct request *request)
          server->online.conflicts.quarantines->len},
         {"vsel_cached_checks_total", "Checks answered from the cache.",
          (double)server->metrics.cached},
+        {"vsel_caught_answers_total", "Times that a solver said sat with a bad model.",
+         (double)server->metrics.runs[RUN_BAD_MODEL]},
         {"vsel_audits_total", "Audits that have finished.",
          (double)server->online.auditor.finished},
         {"vsel_background_cpu_seconds_total", "CPU time of audits and retraining.",
@@ -86,7 +88,12 @@ static void send_counters(struct request *request)
     for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
         send_sample(family, "", verdict_name(verdict), (double)metrics->checks[verdict]);
 
-    family = (struct family){request, "vsel_runs_total", "counter", "Runs of solvers on those.",
+    family = (struct family){request, "vsel_sat_answers_total", "counter",
+                             "Answers of sat that did not come from the cache.", "checked"};
+    for (enum checked checked = 0; checked < CHECKED_COUNT; checked++)
+        send_sample(family, "", checked_name(checked), (double)metrics->sat_answers[checked]);
+
+    family = (struct family){request, "vsel_runs_total", "counter", "Runs of solvers on checks.",
                              "status"};
     for (enum run_status status = 0; status < RUN_SOLVED; status++)
         send_sample(family, "", run_status_name(status), (double)metrics->runs[status]);

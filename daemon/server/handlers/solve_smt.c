@@ -123,8 +123,7 @@ static int emulate(struct request *request, struct smt_state *state, struct erro
 {
     const Vsel__Solve *asked = request->message->solve;
     state->wall_clock = asked->talk || asked->stream;
-    request->portfolio.emulated_solver = input_emulated_solver(request->config, asked->persona);
-    smt_state_impersonate(state, request->portfolio.emulated_solver);
+    smt_state_impersonate(state, input_emulated_solver(request->config, asked->persona));
     for (size_t i = 0; i < asked->n_options; i++)
         if (smt_state_preset(state, asked->options[i], error) < 0)
             return -EINVAL;

@@ -88,6 +88,10 @@ static void count_work(const struct server *server, Vsel__Status *status)
     g_autoptr(GPtrArray) configurations =
         configurations_usable(server->setup.config, KIND_COUNT, false);
     status->solvers = configurations->len;
+    const uint64_t *answers = server->metrics.sat_answers;
+    status->checked_answers = answers[CHECKED_MODEL] + answers[CHECKED_SECOND_SOLVER];
+    status->sat_answers = status->checked_answers + answers[CHECKED_NO];
+    status->caught_answers = server->metrics.runs[RUN_BAD_MODEL];
     const struct auditor *auditor = &server->online.auditor;
     status->self_learning = server->setup.config->settings.self_learning;
     status->vetting = server->online.selftests.job != NULL;

@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "smt/graph/rewriting.h"
-#include "smt/graph/term_reader.h"
 #include "smt/state.h"
+#include "smt/terms/statements.h"
 
 GString *graph_source(const struct smt_state *state)
 {
@@ -18,131 +18,127 @@ GString *graph_source(const struct smt_state *state)
     return assumes ? g_string_append_len(source, check->text, check->length) : source;
 }
 
-/* In a logic with reals and no integers, a numeral is a real. */
-static void read_logic(struct term_reader *reader)
-{
-    struct smt_token token = reader_next(reader);
-    g_autofree char *logic = g_strndup(reader->lexer.text + token.start, token.length);
-    if ((g_str_has_suffix(logic, "RA") && !g_str_has_suffix(logic, "IRA")) ||
-        g_str_has_suffix(logic, "RDL"))
-        reader->numeral_sort = SORT_REAL;
-}
+/* The shape of each node of the term graph, by its id. */
+struct translation {
+    struct rewriter rewriter;
+    uint32_t *shapes;
+    uint32_t *positions; /* of a definition's parameter, from 1; or 0 */
+    struct term_stack operands;
+};
 
-static void set_meaning(struct term_reader *reader, uint32_t name, struct meaning meaning)
+static void number_parameters(const struct term_store *store, uint32_t *positions)
 {
-    meaning.as_sort = reader_meaning(reader, name)->as_sort;
-    *reader_meaning(reader, name) = meaning;
-}
-
-/* A recursive definition counts as a declaration. */
-static void read_declaration(struct term_reader *reader, bool has_list)
-{
-    uint32_t name = reader_name(reader, reader_next(reader));
-    bool has_arguments = false;
-    if (has_list) {
-        reader_expect(reader, SMT_OPEN);
-        struct smt_token first = reader_next(reader);
-        has_arguments = first.kind != SMT_CLOSE;
-        for (int open = has_arguments + (first.kind == SMT_OPEN); open > 0; open--)
-            reader_skip_rest(reader);
-    }
-    uint8_t sort = reader_sort(reader);
-    set_meaning(reader, name,
-                has_arguments
-                    ? (struct meaning){MEANS_FUNCTION, .sort = sort}
-                    : (struct meaning){MEANS_TERM, .term = reader_symbol_term(reader, name, sort)});
-}
-
-static void read_definition(struct term_reader *reader, bool has_list)
-{
-    uint32_t name = reader_name(reader, reader_next(reader));
-    struct meaning meaning = {0};
-    if (has_list)
-        reader_bind_list(reader, true);
-    meaning.arity = reader->shadowed->len;
-    meaning.kind = meaning.arity ? MEANS_DEFINITION : MEANS_TERM;
-    meaning.sort = reader_sort(reader);
-    meaning.term = reader_term(reader, reader_next(reader));
-    reader_unbind(reader, 0);
-    set_meaning(reader, name, meaning);
-}
-
-static void read_sort_definition(struct term_reader *reader)
-{
-    uint32_t name = reader_name(reader, reader_next(reader));
-    reader_expect(reader, SMT_OPEN);
-    reader_skip_rest(reader);
-    uint8_t sort = reader_sort(reader);
-    reader_meaning(reader, name)->as_sort = sort;
-}
-
-/* Every new name in it is a constructor, a selector or a sort, and the sort right after one is its
- * result's. This reads the command's close too. */
-static void read_datatypes(struct term_reader *reader)
-{
-    uint32_t last = 0;
-    for (size_t depth = 1, before = 1; depth && !reader->failed;) {
-        bool at_head = depth > before;
-        before = depth;
-        struct smt_token token = reader_next(reader);
-        depth = depth + (token.kind == SMT_OPEN) - (token.kind == SMT_CLOSE);
-        reader->failed |= token.kind >= SMT_END;
-        uint32_t name = token.kind == SMT_SYMBOL ? reader_name(reader, token) : 0;
-        reader_meaning(reader, last)->sort = reader_meaning(reader, name)->as_sort;
-        bool is_new = name >= smt_word_count || (at_head && smt_words[name].form != SMT_FORM_SORT &&
-                                                 smt_words[name].form != SMT_FORM_INDEXED);
-        last = is_new && !reader_meaning(reader, name)->kind ? name : 0;
-        if (last)
-            reader_meaning(reader, last)->kind = MEANS_DATATYPE;
+    for (uint32_t index = 1; index < store->symbols->len; index++) {
+        const struct term_symbol *symbol = term_symbol(store, index);
+        for (uint32_t i = 0; symbol->kind == SYMBOL_DEFINED && i < symbol->arity; i++)
+            positions[term_operand(store, symbol->body, i)] = i + 1;
     }
 }
 
-/* After its opening parenthesis. */
-static void read_command(struct term_reader *reader, struct pile *assertions)
+/* As in pySMT, a bound variable is the symbol of that name and sort. */
+static uint32_t symbol_shape(struct translation *t, term_t name, term_t sort)
 {
-    struct smt_token token = reader_next(reader);
-    enum smt_command_kind kind = smt_command_find(reader->lexer.text + token.start, token.length);
-    if (kind == SMT_DECLARE_DATATYPE || kind == SMT_DECLARE_DATATYPES) {
-        read_datatypes(reader);
-        return;
+    return shapes_make(&t->rewriter.shapes,
+                       (struct shape){detail_with(name, (uint64_t)sort << 32), .token = TOKEN_symbol},
+                       NULL);
+}
+
+/* Definitions are expanded, but a recursive one counts as a declaration. */
+static uint32_t translate_call(struct translation *t, const struct term *node)
+{
+    const struct term_store *store = t->rewriter.store;
+    const struct term_symbol *symbol = term_symbol(store, node->index[0]);
+    if (symbol->kind == SYMBOL_DEFINED && node->count)
+        return shapes_substitute(&t->rewriter.shapes, t->shapes[term_body(store, symbol->body)],
+                                 t->operands.items, node->count);
+    if (symbol->kind == SYMBOL_DEFINED)
+        return t->shapes[symbol->body];
+    if (!node->count)
+        return symbol_shape(t, symbol->name, node->sort);
+    return shapes_make(&t->rewriter.shapes,
+                       (struct shape){node->index[0], .count = node->count, .token = TOKEN_function},
+                       t->operands.items);
+}
+
+static uint32_t translate_binder(struct translation *t, const struct term *node)
+{
+    struct shape shape = {.count = 1,
+                          .token = node->op == OP_FORALL   ? TOKEN_forall
+                                   : node->op == OP_EXISTS ? TOKEN_exists
+                                                           : TOKEN_other};
+    for (uint32_t i = 0; i + 1 < node->count; i++)
+        shape.detail = detail_with(shape.detail, t->operands.items[i]);
+    return shapes_make(&t->rewriter.shapes, shape, &t->operands.items[node->count - 1]);
+}
+
+static uint32_t translate(struct translation *t, term_t term)
+{
+    const struct term_store *store = t->rewriter.store;
+    struct term node = *term_at(store, term);
+    t->operands.count = 0;
+    for (uint32_t i = 0; i < node.count; i++)
+        term_push(&t->operands, t->shapes[term_operand(store, term, i)]);
+    switch (node.op) {
+    case OP_VARIABLE:
+        return t->positions[term] ? shapes_parameter(&t->rewriter.shapes, t->positions[term] - 1)
+                                  : symbol_shape(t, node.index[1], node.sort);
+    case OP_FORALL:
+    case OP_EXISTS:
+    case OP_LAMBDA:
+        return translate_binder(t, &node);
+    case OP_PATTERNS:
+        return t->operands.items[0];
+    case OP_APPLY:
+        return translate_call(t, &node);
+    default:
+        return node.op < OP_NUMBER ? 0 : rewrite(&t->rewriter, term, t->operands.items);
     }
-    if (kind == SMT_ASSERT) {
-        pile_push(assertions, reader_term(reader, reader_next(reader)));
-    } else if (kind == SMT_CHECK_SAT_ASSUMING) {
-        reader_expect(reader, SMT_OPEN);
-        while (!reader->failed && (token = reader_next(reader)).kind != SMT_CLOSE)
-            pile_push(assertions, reader_term(reader, token));
-    } else if (kind == SMT_DECLARE_FUN || kind == SMT_DECLARE_CONST || kind == SMT_DEFINE_FUN_REC) {
-        read_declaration(reader, kind != SMT_DECLARE_CONST);
-    } else if (kind == SMT_DEFINE_FUN || kind == SMT_DEFINE_CONST) {
-        read_definition(reader, kind == SMT_DEFINE_FUN);
-    } else if (kind == SMT_DEFINE_FUNS_REC) {
-        reader_expect(reader, SMT_OPEN);
-        while (reader_next(reader).kind == SMT_OPEN) {
-            read_declaration(reader, true);
-            reader_skip_rest(reader);
-        }
-    } else if (kind == SMT_DEFINE_SORT) {
-        read_sort_definition(reader);
-    } else if (kind == SMT_SET_LOGIC) {
-        read_logic(reader);
+}
+
+/* An assertion that could not be read has its whole text as its name. */
+static bool is_unread(const struct term_store *store, term_t term)
+{
+    const struct term *node = term_at(store, term);
+    return node->op == OP_OPAQUE && !node->count && *term_text(store, node->index[0]) == '(';
+}
+
+static struct graph *graph_of_statements(struct statements *statements)
+{
+    struct term_store *store = &statements->reader.store;
+    uint32_t count = store->count;
+    g_autofree uint32_t *shapes = g_new0(uint32_t, count), *positions = g_new0(uint32_t, count);
+    struct translation t = {.rewriter.store = store, shapes, positions};
+    shapes_init(&t.rewriter.shapes);
+    number_parameters(store, positions);
+    term_push(&t.operands, 0);
+    for (term_t term = 1; term < count && !t.rewriter.shapes.spent; term++)
+        shapes[term] = translate(&t, term);
+
+    bool malformed = false;
+    t.operands.count = 0;
+    for (size_t i = 0; i < statements->all->len; i++) {
+        const struct statement *statement = statements_at(statements, i);
+        if (statement->kind != SMT_ASSERT)
+            continue;
+        malformed |= is_unread(store, statement->term);
+        term_push(&t.operands, shapes[statement->term]);
     }
-    reader_skip_rest(reader);
+    uint32_t root = rewrite_conjunction(&t.rewriter.shapes, t.operands.items, t.operands.count);
+    struct graph *graph = malformed ? NULL : shapes_graph(&t.rewriter.shapes, root);
+    term_stack_done(&t.operands);
+    shapes_done(&t.rewriter.shapes);
+    return graph;
 }
 
 struct graph *graph_build(GString *source)
 {
     if (!source)
         return NULL;
-    struct term_reader reader;
-    struct pile assertions = {0};
-    term_reader_init(&reader, source);
-    while (reader_next(&reader).kind == SMT_OPEN)
-        read_command(&reader, &assertions);
-    uint32_t root = rewrite_conjunction(&reader.terms, assertions.items, assertions.count);
-    struct graph *graph = reader.failed ? NULL : terms_graph(&reader.terms, root);
-    g_free(assertions.items);
-    term_reader_done(&reader);
+    struct statements statements;
+    statements_init(&statements);
+    statements_read(&statements, source->str, (uint32_t)source->len, 1);
+    struct graph *graph = graph_of_statements(&statements);
+    statements_done(&statements);
     return graph;
 }
 

@@ -66,7 +66,7 @@ static const char *const worked[][2] = {
      "str_prefixof:1,2 str_constant str_at:3,4 symbol int_constant"},
     /* What Sibyl has no tokens for. */
     {"(assert (str.in_re s (re.* re.allchar)))", "in_regex:1,2 symbol regex:3 regex"},
-    {"(assert (fp.lt (fp.mul RNE u (fp #b0 #x01 #b1)) (_ +oo 8 24)))",
+    {"(assert (fp.lt (fp.mul RNE u (fp #b0 #x01 (_ bv1 23))) (_ +oo 8 24)))",
      "fp_test:1,2 fp_product:3,4,5 fp_constant fp_constant symbol fp_constant"},
     {"(assert (= (mod x 2) (abs y)))",
      "equals:1,2 int_division:3,4 abs:5 symbol int_constant symbol"},
@@ -140,7 +140,7 @@ START_TEST(what_explodes_gets_no_graph_and_what_is_only_shared_or_deep_gets_one)
         g_string_append(deep, i ? ")" : "p");
     g_autofree char *none =
         describe_script(g_string_append(doubling, "(assert (< (g60 x) 0))")->str);
-    g_autofree char *wide = describe_script("(assert (= v ((_ repeat 4000000000) w)))");
+    g_autofree char *wide = describe_script("(assert (= (bv2nat ((_ repeat 2000000) w)) 0))");
     g_autofree char *shared = describe_script(g_string_append(sharing, "(assert t60)")->str);
     g_autofree char *flat = describe_script(deep->str);
     ck_assert_str_eq(none, "");

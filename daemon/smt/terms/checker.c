@@ -1,0 +1,199 @@
+#include "smt/terms/checker.h"
+
+#include "base/text.h"
+#include "smt/terms/model_reader.h"
+
+/* For values, beside twice what the terms take. */
+enum { SPARE_BYTES = 64 << 20 };
+
+struct scope {
+    uint64_t serial;
+    uint32_t first_entry;
+    struct statements_mark mark;
+};
+
+/* A part of the text for the next run. */
+struct piece {
+    enum { PIECE_PUSH, PIECE_COMMAND, PIECE_CHECK, PIECE_MODEL } kind;
+    uint32_t line; /* for a push, which scope it opens */
+    size_t start, length;
+};
+
+struct model_checker *model_checker_new(void)
+{
+    struct model_checker *checker = g_new(struct model_checker, 1);
+    *checker = (struct model_checker){.elements = g_hash_table_new(NULL, NULL),
+                                      .callers_elements = g_hash_table_new(NULL, NULL),
+.shown = g_hash_table_new(NULL, NULL),
+                                      .scopes = g_array_new(FALSE, FALSE, sizeof(struct scope)),
+                                      .text = g_string_new(NULL),
+                                      .pieces = g_array_new(FALSE, FALSE, sizeof(struct piece))};
+    statements_init(&checker->statements);
+    model_init(&checker->model);
+    evaluator_init(&checker->evaluator, &checker->statements.reader.store, &checker->model);
+    checker->empty = checker->settled = statements_mark(&checker->statements);
+    return checker;
+}
+
+void model_checker_free(struct model_checker *checker)
+{
+    if (!checker)
+        return;
+    evaluator_done(&checker->evaluator);
+    model_done(&checker->model);
+    statements_done(&checker->statements);
+    g_hash_table_unref(checker->elements);
+    g_hash_table_unref(checker->callers_elements);
+g_hash_table_unref(checker->shown);
+    g_array_unref(checker->scopes);
+    g_string_free(checker->text, TRUE);
+    g_array_unref(checker->pieces);
+    g_free(checker);
+}
+
+static void add_piece(struct model_checker *checker, struct piece piece, const char *text)
+{
+    piece.start = checker->text->len;
+    g_string_append_c(g_string_append_len(checker->text, text, (gssize)piece.length), '\0');
+    g_array_append_val(checker->pieces, piece);
+}
+
+static void drop_dead_scopes(struct model_checker *checker, const struct smt_stack *stack)
+{
+    if (checker->generation != stack->generation) {
+        checker->generation = stack->generation;
+        checker->entries = 0;
+        checker->settled = checker->empty;
+        g_array_set_size(checker->scopes, 0);
+    }
+    for (guint top = checker->scopes->len; top-- > 0;) {
+        const struct scope *scope = &g_array_index(checker->scopes, struct scope, top);
+        if (top < stack->scopes->len && smt_stack_scope(stack, top)->serial == scope->serial)
+            break;
+        checker->entries = scope->first_entry;
+        checker->settled = scope->mark;
+        g_array_set_size(checker->scopes, top);
+    }
+}
+
+static void add_entry(struct model_checker *checker, const struct smt_stack *stack, size_t index)
+{
+    struct smt_entry entry = g_array_index(stack->entries, struct smt_entry, index);
+    if (!entry.defines_negative)
+        add_piece(checker, (struct piece){PIECE_COMMAND, entry.line, .length = entry.length},
+                  stack->text->str + entry.start);
+}
+
+size_t model_checker_take(struct model_checker *checker, const struct smt_state *state,
+                          const struct smt_command *check, const struct solver *solver,
+                          const char *model)
+{
+    const struct smt_stack *stack = &state->stack;
+    drop_dead_scopes(checker, stack);
+    statements_set_logic(&checker->statements, state->declared_logic);
+    for (;;) {
+        guint depth = checker->scopes->len;
+        const struct smt_scope *next = depth < stack->scopes->len ? smt_stack_scope(stack, depth) : NULL;
+        if (next && next->first_entry == checker->entries) {
+            g_array_append_vals(checker->scopes,
+                                &(struct scope){next->serial, .first_entry = next->first_entry}, 1);
+            add_piece(checker, (struct piece){PIECE_PUSH, .line = depth}, "");
+        } else if (checker->entries < stack->entries->len) {
+            add_entry(checker, stack, checker->entries++);
+        } else {
+            break;
+        }
+    }
+    checker->entries_seen = checker->entries;
+    add_piece(checker, (struct piece){PIECE_CHECK, check->line, .length = check->length}, check->text);
+    if (model)
+        add_piece(checker, (struct piece){PIECE_MODEL, .length = strlen(model)}, model);
+    checker->rounds = solver_notes(solver, rounds_values);
+    return checker->text->len + checker->settled.reader.store.terms;
+}
+
+static void read_pieces(struct model_checker *checker)
+{
+    struct statements *statements = &checker->statements;
+    for (guint i = 0; i < checker->pieces->len && !checker->evaluator.cancelled; i++) {
+        struct piece piece = g_array_index(checker->pieces, struct piece, i);
+        char *text = checker->text->str + piece.start;
+        if (piece.kind == PIECE_CHECK)
+            checker->settled = statements_mark(statements);
+        if (piece.kind == PIECE_PUSH) {
+            g_array_index(checker->scopes, struct scope, piece.line).mark = statements_mark(statements);
+        } else if (piece.kind == PIECE_MODEL) {
+            
+            checker->has_model = model_read(&statements->reader, text, (uint32_t)piece.length,
+                                            checker->rounds, &checker->model, checker->elements);
+        } else {
+            statements_read(statements, text, (uint32_t)piece.length, piece.line);
+        }
+    }
+    g_array_set_size(checker->pieces, 0);
+    g_string_truncate(checker->text, 0);
+    text_shrink(&checker->text);
+}
+
+static void load(struct model_checker *checker)
+{
+    statements_truncate(&checker->statements, checker->settled);
+    model_clear(&checker->model);
+    g_hash_table_remove_all(checker->elements);
+    g_hash_table_remove_all(checker->callers_elements);
+g_hash_table_remove_all(checker->shown);
+    checker->has_model = false;
+    read_pieces(checker);
+    if (!checker->has_model)
+        model_forget(&checker->statements.reader, &checker->model);
+}
+
+static enum model_finding evaluate_all(struct model_checker *checker, bool strict)
+{
+    const struct statements *statements = &checker->statements;
+    enum model_finding finding = MODEL_HOLDS;
+    evaluator_reset(&checker->evaluator, strict);
+    /* The newest assertion is the likeliest to be broken. */
+    for (size_t i = statements->all->len; i-- > 0;) {
+        const struct statement *statement = statements_at(statements, i);
+        term_t value =
+            statement->kind == SMT_ASSERT ? term_evaluate(&checker->evaluator, statement->term) : TERM_TRUE;
+        if (value == TERM_FALSE) {
+            checker->line = statement->line;
+            return MODEL_BROKEN;
+        }
+        finding = value ? finding : MODEL_UNDECIDED;
+    }
+    return finding;
+}
+
+/* If the assertions hold with the evaluator's guesses, then those complete the model. If they fail,
+ * other guesses might have done, so only what fails without any is broken. */
+void model_checker_run(struct model_checker *checker, int64_t work)
+{
+    struct evaluator *evaluator = &checker->evaluator;
+    if (checker->pieces->len)
+        load(checker);
+    evaluator_allow(evaluator, work, SPARE_BYTES + 2 * term_store_bytes(evaluator->store));
+    checker->finding =
+        checker->statements.not_understood ? MODEL_UNDECIDED : evaluate_all(checker, false);
+    checker->failed_with_guesses = checker->finding == MODEL_BROKEN && evaluator->guessed;
+    if (checker->failed_with_guesses)
+        checker->finding =
+            evaluate_all(checker, true) == MODEL_BROKEN ? MODEL_BROKEN : MODEL_UNDECIDED;
+    checker->ran_out = checker->finding == MODEL_UNDECIDED && evaluator->work < 0;
+    if (checker->finding == MODEL_UNDECIDED)
+        evaluator_reset(evaluator, true);
+}
+
+void model_checker_cancel(struct model_checker *checker)
+{
+    checker->evaluator.cancelled = true;
+}
+
+void model_checker_catch_up(struct model_checker *checker, const struct smt_state *state)
+{
+    while (checker->entries_seen < state->stack.entries->len)
+        add_entry(checker, &state->stack, checker->entries_seen++);
+    read_pieces(checker);
+}

@@ -1,0 +1,7 @@
+(= x 0)
+(= u @const_3)
+(= a @fun_8)
+(= f @fun_11)
+(function @fun_9 (type (Array U Int)) (= (@fun_9 @const_3) 4) (default 0))
+(function @fun_8 (type (Array Int (Array U Int))) (= (@fun_8 1) @fun_9) (default @fun_9))
+(function @fun_11 (type (FunType2 Int U Real)) (= (@fun_11 0 @const_3) (/ 1 2)) (default 1))

@@ -1,0 +1,7 @@
+(assert (bvsmulo ((_ rotate_left 3) (concat #b1 ((_ extract 6 0) (bvsdiv #xf0 (_ bv3 8))))) #x7f))
+(assert (str.in_re (str.replace_re_all "a\u{62}""" re.allchar (str.from_int 12))
+  (re.diff ((_ re.loop 1 9) (re.range "0" "9")) (re.comp (re.+ (str.to_re (_ char #x31)))))))
+(assert (= (re.* (re.opt re.all)) (re.union re.none (re.++ re.all re.all))))
+(assert (fp.lt (fp.fma RNE (fp #b0 #b011 #b0101) (_ +oo 3 5) ((_ to_fp 3 5) RTZ (/ 1 3)))
+  (fp.sqrt RTP (fp.rem ((_ to_fp 3 5) #x35) ((_ to_fp_unsigned 3 5) RNA #x09)))))
+(assert (distinct (bv2nat ((_ fp.to_sbv 4) RTN (_ -zero 3 5))) (to_int 1.5) (div 7 (- 2))))
