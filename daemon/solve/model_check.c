@@ -11,7 +11,7 @@ enum { LOOP_WORK = 50000, LOOP_SIZE = 16 * 1024, WORKER_WORK = 400000000 };
 /* A second solver is cheap if it gets a short script and little time: a fixed part, and a share of
  * what the first solver took. The same goes for all second solvers of a session together. */
 enum { SECOND_MAX_BYTES = 4 << 20 };
-#define SECOND_LIMIT_S 0.25
+#define SECOND_LIMIT_S 0.1
 #define SECOND_SHARE 0.25
 #define SESSION_LIMIT_S 1.0
 #define SESSION_SHARE 0.05

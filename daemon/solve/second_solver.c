@@ -101,11 +101,12 @@ static bool start_next(struct second_solver *second)
     return false;
 }
 
-static gint starts_later(gconstpointer one, gconstpointer other)
+/* The solver with the largest share of the built-in schedule goes last, and so is tried first. */
+static gint compare_shares(gconstpointer one, gconstpointer other, void *logic)
 {
-    double one_ms = (*(struct candidate *const *)one)->configuration->solver->start_ms;
-    double other_ms = (*(struct candidate *const *)other)->configuration->solver->start_ms;
-    return (one_ms < other_ms) - (one_ms > other_ms);
+    double a = configuration_share((*(struct candidate *const *)one)->configuration, logic);
+    double b = configuration_share((*(struct candidate *const *)other)->configuration, logic);
+    return (a > b) - (a < b);
 }
 
 static void choose_solvers(struct second_solver *second, const struct second_order *order)
@@ -126,7 +127,7 @@ static void choose_solvers(struct second_solver *second, const struct second_ord
                                 order->first->context->round.eligible->logic))
             g_ptr_array_add(second->untried, (void *)candidate);
     }
-    g_ptr_array_sort(second->untried, starts_later);
+    g_ptr_array_sort_with_data(second->untried, compare_shares, (char *)eligible->logic);
 }
 
 static void on_timeout(uv_timer_t *timer)

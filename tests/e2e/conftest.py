@@ -25,6 +25,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 # that are listed with a module, and any that use the fixture `real`.
 LEFT_TO_THE_CURRENT_RUN = {
     "test_c_features": [],
+    "test_checking": [],
     "test_cli": [],
     "test_daemon": ["test_it_works_installed_and_moved_with_the_checkout_out_of_reach"],
     "test_damage": [],

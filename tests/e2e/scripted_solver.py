@@ -92,5 +92,9 @@ with open(f"{folder}/{name}.{os.getpid()}.in", "w", buffering=1) as copy:
             check()
         elif line.startswith("(get-value"):
             say(f"(({line[12:-3]} {settings.get('value', 0)}))")
+        elif line.startswith("(get-model") and "shows" in settings:
+            say(f"((define-fun x () Int {settings['shows']}))")
+        elif line.startswith("(get-model") and "hides" in settings:
+            hang()
         elif line.startswith("(get-model"):
             say(f"({name} {'x' * int(settings.get('model', 1))})")

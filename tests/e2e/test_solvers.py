@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tools.compare import verdicts_of
-from tools.daemon import ROOT, Daemon, children
+from tools.daemon import Daemon, children
 from tools.talk import Talk
 
 # Each starts with a comment that gives its right verdict, and is named for the solver that errs.
@@ -101,7 +101,7 @@ def test_a_known_fault_never_gives_a_wrong_verdict(real, path):
             if run["status"] == "crash":  # a cure has made Z3 check its own model
                 assert "an invalid model" in check["reason"], check
             else:
-                assert run["status"] in ("sat", "unsat", "unknown", "timeout"), check
+                assert run["status"] in ("sat", "unsat", "bad-model", "unknown", "timeout"), check
                 assert not run["trusted"], check
 
 
@@ -270,12 +270,8 @@ def test_a_newer_command_works_where_the_solver_has_it(real, solver, since, scri
 
 
 def test_the_reproducer_of_a_conflict_has_the_earlier_checks(folder):
-    """The profile of Yices is used without the rule that covers this fault."""
     require("yices")
-    (folder / "solvers").mkdir()
-    profile = (ROOT / "config" / "solvers" / "yices.yaml").read_text().partition("\nunsound:")[0]
-    (folder / "solvers" / "yices.yaml").write_text(profile)
-    (folder / "vseld.yaml").write_text("solvers_off: [bitwuzla, cvc5]")
+    (folder / "vseld.yaml").write_text("solvers_off: [bitwuzla, cvc5]\ncheck_models: false")
     with Daemon(folder, quiet=True) as daemon:
         if version_of(daemon, "yices") > (2, 6, 5):
             pytest.skip("this Yices does not have the fault")

@@ -20,7 +20,8 @@ class Case:
 
     right: str
     refusal: str = "(?!)"  # where no installed solver can be trusted with it, or can read it
-    flags: tuple[str, ...] = ()  # of Z3; with any, the case is tried only under its name
+    flags: tuple[str, ...] = ()  # of Z3
+    names: tuple[str, ...] = ("z3", "vselctl")  # that it is tried under
 
 
 CASES = {
@@ -32,14 +33,14 @@ CASES = {
     "model-drops-function": Case(r"sat\n\(\(\(price item\) (4[1-9]|[5-9]\d|\d{3,})\)\)\n"),
     "root-rounded": Case(r"sat\n\(\(lo \(root-obj .*\n \(hi \(root-obj .*\n"),
     "formula-as-value": Case(r"sat\n\(\(rising false\)\)\n"),
-    # The second question names an element in one solver's way.
-    "abstract-value": Case(r"sat\n\(\(mine .*\n\(\(\(coins .*\n", rf"sat\n\(\(mine .*\n{REJECTED}"),
+    # Its second question names an element as Yices and vsel itself do.
+    "abstract-value": Case(r"sat\n\(\(mine .*\n\(\(\(coins .*\) (\d+|\(- \d+\))\)\)\n", names=("yices-smt2", "vselctl")),
     "array-in-model": Case(r"sat\n(?s:.*)\(define-fun balance \(\) \(Array (?s:.*)"),
     "negative-literal": Case(r"sat\n"),
     "constant-array": Case(r"unsat\n"),
     "reordered-product": Case(r"unsat\n"),
     "type-variable": Case(r"unsat\n", REJECTED),
-    "model-flag": Case(r"sat\n\(\s+\(define-fun n .*\s+#x0f\)\s+\)\n", flags=("-model",)),
+    "model-flag": Case(r"sat\n\(\s+\(define-fun n .*\s+#x0f\)\s+\)\n", flags=("-model",), names=("z3",)),
     "compliant-mode": Case(r'success\nsuccess\nsat\n"marker"\n'),
     "statistics-after-timeout": Case(
         r"unknown\n.*timeout.*\n.*rlimit.*\n(?s:.*):rlimit-count (?s:.*)"
@@ -67,12 +68,13 @@ def printed_by(daemon: Daemon, way: str, path: Path, flags: tuple[str, ...]) -> 
 
 def run(corpus: Corpus, scratch: Path) -> bool:
     wrong = 0
-    (scratch / "z3").symlink_to(PROGRAMS / "vsel-smt")
+    for name in ("z3", "yices-smt2"):
+        (scratch / name).symlink_to(PROGRAMS / "vsel-smt")
     with Daemon(scratch) as daemon:
         for path in sorted((corpus.folder / "cases" / "current" / "smt").glob("*.smt2")):
             case = CASES[path.stem]
             results: Counter[str] = Counter()
-            for way in ["z3", "vselctl"][: 1 if case.flags else 2] * ROUNDS:
+            for way in case.names * ROUNDS:
                 printed = printed_by(daemon, way, path, case.flags)
                 if re.fullmatch(case.right, printed):
                     results["right"] += 1

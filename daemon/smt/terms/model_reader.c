@@ -9,7 +9,7 @@ struct reading {
     struct model *model;
     uint32_t own_symbols; /* the symbols from this one on are the solver's helpers */
     term_t unknown;       /* an opaque term */
-    unsigned values, strays; /* entries for declared symbols, and for constants that nobody knows */
+    unsigned values, strays; /* entries for declared symbols, and those that might have been */
     struct term_stack later; /* where the entries start that use a name from further on */
 };
 
@@ -25,6 +25,15 @@ void model_forget(struct term_reader *reader, struct model *model)
     model_clear(model);
     for (uint32_t symbol = reader->store.symbols->len; symbol-- > 1;)
         model_set_meaning(model, symbol, unknown);
+}
+
+/* Some solvers leave out the bars around a name such as |12|. */
+static struct smt_token next_name(struct term_reader *reader)
+{
+    struct smt_token token = reader_next(reader);
+    if (token.kind == SMT_NUMBER || token.kind == SMT_BITS || token.kind == SMT_KEYWORD)
+        token.kind = SMT_SYMBOL;
+    return token;
 }
 
 static struct meaning meaning_of(struct term_reader *reader, struct smt_token token)
@@ -65,7 +74,7 @@ static void note_division(struct reading *r, struct smt_token name, struct term_
 static void read_definition(struct reading *r)
 {
     struct term_reader *reader = r->reader;
-    struct smt_token name = reader_next(reader);
+    struct smt_token name = next_name(reader);
     uint32_t symbol = meaning_of(reader, name).symbol;
     if (reader->failed || (symbol && !is_declared(reader, symbol)))
         return;
@@ -157,7 +166,7 @@ static term_t make_node(struct term_store *store, enum term_op op, term_t sort,
 static void read_equation(struct reading *r)
 {
     struct term_reader *reader = r->reader;
-    uint32_t symbol = meaning_of(reader, reader_next(reader)).symbol;
+    uint32_t symbol = meaning_of(reader, next_name(reader)).symbol;
     r->strays += !symbol;
     if (!is_declared(reader, symbol))
         return;
@@ -246,6 +255,7 @@ static void read_entry(struct reading *r)
         read_table(r);
     else if (!reader_token_is(reader, head, "forall")) /* which lists a sort's elements */
         r->strays++;
+    r->strays += reader->failed;
     if (reader->failed || head.kind != SMT_SYMBOL)
         reader_recover(reader, start);
     reader_skip_rest(reader);

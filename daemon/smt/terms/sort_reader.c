@@ -46,6 +46,9 @@ static term_t apply_sort(struct term_reader *reader, struct smt_token head,
         return meaning.sort;
     if (!meaning.sort_symbol && count == 2 && reader_token_is(reader, head, "Array"))
         return sort_array(store, parameters[0], parameters[1]);
+    if (!meaning.sort_symbol && count == 1 && parameters[0] == SORT_STRING &&
+        reader_token_is(reader, head, "RegEx"))
+        return SORT_REGEX;
     if (!meaning.sort_symbol) {
         uint32_t start = reader_start_of(reader, head);
         return opaque_sort(reader, start, 2 * head.start + head.length - start, parameters, count);

@@ -31,6 +31,7 @@ static const struct {
     {"(check-sat-assuming ((not p)))", "((define-fun p () Bool true))", MODEL_BROKEN},
     {"(assert (! (> x 1) :named n))(assert (not n))", "(" X("2") "(define-fun n () Bool false))",
      MODEL_BROKEN},
+    {"(declare-const |7| Int)(assert (> |7| x))", "(" X("0") "(define-fun 7 () Int 1))", MODEL_HOLDS},
     /* A reply that is no model, or only a part of one, says nothing. */
     {"(assert (> x 1))", "(error \"no\")", MODEL_UNDECIDED},
     {"(assert (> x 1))", "()", MODEL_UNDECIDED},
