@@ -18,9 +18,8 @@ static bool have_same_data(const struct comparison *c, term_t one, term_t other)
 {
     const struct term *a = term_at(c->one, one), *b = term_at(c->other, other);
     size_t unit = a->op == OP_TEXT ? 1 : a->op == OP_STRING ? sizeof(uint32_t) : sizeof(mp_limb_t);
-    return a->index[1] == b->index[1] &&
-           memcmp(term_text(c->one, one), term_text(c->other, other),
-                  unit * (size_t)abs((int32_t)a->index[1])) == 0;
+    return a->index[1] == b->index[1] && memcmp(term_text(c->one, one), term_text(c->other, other),
+                                                unit * (size_t)abs((int32_t)a->index[1])) == 0;
 }
 
 /* A variable may have another name. */

@@ -40,7 +40,8 @@ static bool survives(const char *text, size_t length)
             continue;
         char nothing[] = "";
         smt_state_print(state,
-                        need == SMT_NEEDS_CHECK ? state->command : &(struct smt_command){.text = nothing},
+                        need == SMT_NEEDS_CHECK ? state->command
+                                                : &(struct smt_command){.text = nothing},
                         g_string_truncate(live, 0));
         good &= survives_round_trip(live->str, live->len);
     }

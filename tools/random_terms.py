@@ -35,7 +35,13 @@ FLOAT_TESTS = "Normal Subnormal Zero Infinite NaN Negative Positive".split()
 # By the sort of the result. {I} stands for a term of that sort, and {i} for a literal.
 FORMS = {
     "B": [
-        *("(not {B})", "(and {B} {B} {B})", "(or {B} {B})", "(=> {B} {B} {B})", "(xor {B} {B} {B})"),
+        *(
+            "(not {B})",
+            "(and {B} {B} {B})",
+            "(or {B} {B})",
+            "(=> {B} {B} {B})",
+            "(xor {B} {B} {B})",
+        ),
         *(f"(= {{{sort}}} {{{sort}}})" for sort in "BIRVWSFACLU"),
         *(f"(distinct {{{sort}}} {{{sort}}} {{{sort}}})" for sort in "IVSLU"),
         *(f"({op} {{{n}}} {{{n}}})" for op in ("<", "<=", ">", ">=") for n in "IR"),
@@ -50,7 +56,11 @@ FORMS = {
         *("(+ {I} {I} {I})", "(- {I} {I})", "(- {I})", "(* {i} {I})", "(abs {I})", "(to_int {R})"),
         *("(div {I} {i})", "(mod {I} {i})", "(rem {I} {i})", "(bv2nat {V})", "(sbv_to_int {W})"),
         *("(str.len {S})", "(str.indexof {S} {S} {I})", "(str.to_code {S})", "(str.to_int {S})"),
-        *("(select {A} {I})", "(item (link {I} {L}))", "(match {L} ((end {I}) ((link h t) (+ h {I}))))"),
+        *(
+            "(select {A} {I})",
+            "(item (link {I} {L}))",
+            "(match {L} ((end {I}) ((link h t) (+ h {I}))))",
+        ),
         "(let ((h {I})) (let ((h (+ h 1)) (t h)) (- (+ h h) t)))",
     ],
     "R": [

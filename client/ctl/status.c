@@ -98,9 +98,9 @@ static void describe_status(const Vsel__Status *status, GString *out)
                     status->state_dir, status->config, status->busy_cores, status->cores,
                     status->running, status->waiting, status->solvers,
                     status->vetting ? "; new ones are taking their self-test" : "");
-    g_string_append_printf(out,
- "checked   %" PRIu64 " of %" PRIu64 " sat answers; %" PRIu64 " bad models caught\n",
- status->checked_answers, status->sat_answers, status->caught_answers);
+    g_string_append_printf(
+        out, "checked   %" PRIu64 " of %" PRIu64 " sat answers; %" PRIu64 " bad models caught\n",
+        status->checked_answers, status->sat_answers, status->caught_answers);
     describe_sandbox(status->sandbox, out);
     for (size_t i = 0; i < status->n_learning; i++)
         describe_learning(status, status->learning[i], out);

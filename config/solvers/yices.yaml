@@ -16,8 +16,8 @@ shares: {"*": 12}
 
 by_version:
   - up_to: 2.6.5
-    flags: --smt2-model-format
-    why: its models are not in SMT-LIB's format without this
+    value_flags: --smt2-model-format
+    why: its models are not in SMT-LIB's format without this, but take much longer to print with it
   - up_to: 2.7.0
     lacks: [get-assertions, get-proof, datatypes, recursive_definitions]
   - from: 2.6.3

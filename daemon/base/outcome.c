@@ -9,12 +9,12 @@ static const char *const verdict_names[VERDICT_COUNT] = {
 };
 
 static const char *const status_names[RUN_STATUS_COUNT] = {
-    [RUN_UNKNOWN] = "unknown",   [RUN_SAT] = "sat",
-    [RUN_UNSAT] = "unsat",       [RUN_TRUE] = "true",
-    [RUN_FALSE] = "false",       [RUN_ERROR] = "error",
-    [RUN_CRASH] = "crash",       [RUN_TIMEOUT] = "timeout",
-    [RUN_MEMOUT] = "memout",     [RUN_OUTPUT_LIMIT] = "output-limit",
-    [RUN_CENSORED] = "censored", [RUN_SOLVED] = "solved",
+    [RUN_UNKNOWN] = "unknown",     [RUN_SAT] = "sat",
+    [RUN_UNSAT] = "unsat",         [RUN_TRUE] = "true",
+    [RUN_FALSE] = "false",         [RUN_ERROR] = "error",
+    [RUN_CRASH] = "crash",         [RUN_TIMEOUT] = "timeout",
+    [RUN_MEMOUT] = "memout",       [RUN_OUTPUT_LIMIT] = "output-limit",
+    [RUN_CENSORED] = "censored",   [RUN_SOLVED] = "solved",
     [RUN_BAD_MODEL] = "bad-model",
 };
 

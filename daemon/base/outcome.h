@@ -28,8 +28,8 @@ enum run_status {
     RUN_MEMOUT,
     RUN_OUTPUT_LIMIT,
     RUN_BAD_MODEL, /* the solver said sat, and its model breaks the assertions */
-    RUN_CENSORED, /* vsel stopped it early, so its time is only a lower bound */
-    RUN_SOLVED,   /* in imported results that do not say with which verdict */
+    RUN_CENSORED,  /* vsel stopped it early, so its time is only a lower bound */
+    RUN_SOLVED,    /* in imported results that do not say with which verdict */
     RUN_STATUS_COUNT,
 };
 

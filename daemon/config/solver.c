@@ -95,6 +95,7 @@ static const struct field note_fields[] = {
     {"logics", FIELD_TEXTS, .offset = IN_NOTE(logics)},
     {"negative_literals", FIELD_FLAG, .offset = IN_NOTE(negative_literals)},
     {"lines_from_zero", FIELD_FLAG, .offset = IN_NOTE(lines_from_zero)},
+    {"value_flags", FIELD_TEXTS, .offset = IN_NOTE(value_flags)},
     {"rounds_values", FIELD_FLAG, .offset = IN_NOTE(rounds_values)},
     {"why", FIELD_TEXT, .offset = IN_NOTE(why)},
     {0},

@@ -30,8 +30,9 @@ struct version_note {
     struct version_range versions;
     struct texts flags;
     struct texts lacks;
-    struct texts logics;           /* in which it lacks them; with none, all */
+    struct texts logics; /* in which it lacks them; with none, all */
     bool negative_literals, lines_from_zero, rounds_values;
+    struct texts value_flags; /* only for a script that may ask for values or a model */
     const char *why;
 };
 

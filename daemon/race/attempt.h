@@ -53,7 +53,7 @@ struct attempt {
     unsigned retries;
     double used_s, running_since_s;
     double checked_from_s; /* of `used_s`, when the driver began to check its answer; or 0 */
-    struct run run; /* once it has finished */
+    struct run run;        /* once it has finished */
 
     /* Also in the current round, about processes that the server took away or could not start: */
     unsigned displacements;

@@ -122,7 +122,8 @@ static double wait_for_checks(const struct race *race, bool *needed)
     for (size_t i = 0; i < race->attempts->len; i++) {
         const struct attempt *attempt = race_attempt(race, i);
         if (needed[i] && attempt->checked_from_s > 0)
-            holds_s = fmax(holds_s, CHECKING_S + 2 * attempt->checked_from_s - attempt_used_s(attempt));
+            holds_s =
+                fmax(holds_s, CHECKING_S + 2 * attempt->checked_from_s - attempt_used_s(attempt));
     }
     for (size_t i = 0; holds_s > 0 && i < race->attempts->len; i++)
         needed[i] = needed[i] && race_attempt(race, i)->checked_from_s > 0;
@@ -275,7 +276,7 @@ struct race *race_new(const struct race_setup *setup, const struct settings *set
         .owner = owner,
         .context = {.driver = driver,
                     .executor = setup->executor,
-.quarantines = setup->quarantines,
+                    .quarantines = setup->quarantines,
                     /* A data set's times include the solver's start. */
                     .warm_pool = setup->plan_kind == PLAN_RACING ? setup->warm_pool : NULL,
                     .limits = {setup->memory_bytes, .output_bytes = settings->max_output_mib * MIB,

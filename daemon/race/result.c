@@ -84,7 +84,8 @@ struct round_result race_sum_up(struct race *race, enum ending ending)
     if (source && verdict_is_decided(check->verdict)) {
         check->solver = result.source->name;
         check->confirmer = confirmer ? confirmer->candidate->configuration->name : NULL;
-        check->checked = confirmer && !source->answer->checked ? CHECKED_SECOND_SOLVER : source->answer->checked;
+        check->checked =
+            confirmer && !source->answer->checked ? CHECKED_SECOND_SOLVER : source->answer->checked;
         result.place = g_strdup(source->answer->place);
         result.witness = g_strdup(source->answer->witness);
     } else if (rejection) {

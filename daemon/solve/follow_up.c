@@ -1,5 +1,6 @@
-/* Answers the commands that ask about a check or a solver, such as get-model. The reply comes from the cache, from the model that vsel has checked, from the winner of the last check, or from a solver that repeats that check because
- * the winner is gone or its reply is not fit to pass on. */
+/* Answers the commands that ask about a check or a solver, such as get-model. The reply comes from
+ * the cache, from the model that vsel has checked, from the winner of the last check, or from a
+ * solver that repeats that check because the winner is gone or its reply is not fit to pass on. */
 #include "smt/format.h"
 #include "smt/info.h"
 #include "smt/solver_reader.h"

@@ -80,8 +80,9 @@ static bool ask_second_solver(struct model_check *check)
         model_print_script(check->checker, order->state, order->check, SECOND_MAX_BYTES);
     double limit_s = (is_suspect ? SUSPECT_LIMIT_S : SECOND_LIMIT_S) +
                      SECOND_SHARE * attempt_used_s(order->attempt);
-    struct second_order second = {order->attempt, checks->workers->loop, order->state->config,
-                                  checks->portfolio, script, limit_s};
+    struct second_order second = {
+        order->attempt, checks->workers->loop, order->state->config, checks->portfolio, script,
+        limit_s};
     check->second = script ? second_solver_start(&second, on_second_verdict, check) : NULL;
     return check->second;
 }
@@ -119,13 +120,13 @@ struct model_check *model_check_start(const struct model_order *order, struct mo
 {
     struct model_checks *checks = order->checks;
     struct model_check *check = g_new(struct model_check, 1);
-    *check = (struct model_check){.order = *order, done, owner,
-                                  checks->checker ? checks->checker : model_checker_new()};
+    *check = (struct model_check){
+        .order = *order, done, owner, checks->checker ? checks->checker : model_checker_new()};
     checks->checker = NULL;
     checks->solving_s += attempt_used_s(order->attempt);
-    bool is_small = model_checker_take(check->checker, order->state, order->check,
-                                       order->attempt->configuration->solver,
-                                       order->model) <= LOOP_SIZE;
+    bool is_small =
+        model_checker_take(check->checker, order->state, order->check,
+                           order->attempt->configuration->solver, order->model) <= LOOP_SIZE;
     if (is_small)
         model_checker_run(check->checker, LOOP_WORK);
     if (!is_small || check->checker->ran_out) {
@@ -142,7 +143,7 @@ void model_check_abandon(struct model_check *check)
 {
     if (check->second) {
         second_solver_abandon(check->second);
-        conclude(check, &(struct model_result){0});
+        free_check(check);
     } else {
         check->done = NULL;
         model_checker_cancel(check->checker);

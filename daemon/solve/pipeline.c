@@ -97,7 +97,8 @@ static void check(struct pipeline *pipeline)
         check->checked = CHECKED_NO;
     }
     if (pipeline->goal.round.demands.is_check)
-        log_debug(pipeline->setup.race.requester.request, "verdict %s; winner %s; confirmed by %s; checked: %s",
+        log_debug(pipeline->setup.race.requester.request,
+                  "verdict %s; winner %s; confirmed by %s; checked: %s",
                   verdict_name(check->verdict), check->solver ? check->solver : "none",
                   check->confirmer ? check->confirmer : "none", checked_name(check->checked));
 }
@@ -115,7 +116,8 @@ static void store(struct pipeline *pipeline)
                             check->solver,
                             check->confirmer,
                             check->wall_s,
- check->checked, .reply = result->round.reply,
+                            check->checked,
+                            .reply = result->round.reply,
                             .place = result->round.place};
     memcpy(cached.seed, result->seed, KEY_BYTES);
     cache_put(pipeline->setup.cache, race_setup_user(&pipeline->setup.race), result->cache_key,

@@ -91,10 +91,9 @@ static bool start_next(struct second_solver *second)
         second->name = candidate->configuration->name;
         second->reader = solver_reader_new(state, solver);
         bool infers = solver->infer_logic && !*state->declared_logic;
-        solver_reader_begin(second->reader,
-                            &(struct smt_step){.check = state->command, .check_serial = 1},
-                            infers ? second->eligibility->eligible.logic : state->declared_logic,
-                            &second->answer);
+        solver_reader_begin(
+            second->reader, &(struct smt_step){.check = state->command, .check_serial = 1},
+            infers ? second->eligibility->eligible.logic : state->declared_logic, &second->answer);
         second->context->executor->ops->write(second->process);
         return true;
     }
@@ -144,7 +143,9 @@ struct second_solver *second_solver_start(const struct second_order *order,
     g_string_append_len(script->text, order->script->str, (gssize)order->script->len);
     script->complete = true;
     struct second_solver *second = g_new(struct second_solver, 1);
-    *second = (struct second_solver){.context = order->first->context, done, owner,
+    *second = (struct second_solver){.context = order->first->context,
+                                     done,
+                                     owner,
                                      smt_state_new(script, order->config, SMT_KEEP_TEXT),
                                      .untried = g_ptr_array_new()};
     uv_timer_init(order->loop, &second->timer);

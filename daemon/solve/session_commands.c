@@ -133,7 +133,9 @@ bool session_solve(struct session *session, struct goal goal, struct smt_step st
     step.model_constraints = session->last.model_constraints;
     /* With one check, a solver reads no more than the live commands, and needs no transcript. */
     step.transcripts = state->incremental ? session->transcripts : NULL;
-    session->round_input = (struct smt_round){state, step, session_checks_models(session) ? &session->model_checks : NULL, session->eligibility->has_dialect};
+    session->round_input = (struct smt_round){
+        state, step, session_checks_models(session) ? &session->model_checks : NULL,
+        session->eligibility->has_dialect};
 
     const struct solver *native = session->eligibility->native_solver;
     native = native ? native : state->emulated_solver;

@@ -75,7 +75,8 @@ static bool can_serve(struct attempt *attempt)
 static bool lives_on(struct attempt *attempt)
 {
     struct conversation *conversation = attempt->work;
-    if (conversation->phase != SOLVING || conversation->reader->broken || !solver_reader_is_over(conversation->reader))
+    if (conversation->phase != SOLVING || conversation->reader->broken ||
+        !solver_reader_is_over(conversation->reader))
         return false;
     if (conversation->reader->writer.step.check)
         conversation->checked = attempt->answer.status;
@@ -156,7 +157,10 @@ static void check_model(struct attempt *attempt)
 {
     const struct smt_round *input = input_of(attempt);
     struct conversation *conversation = attempt->work;
-    struct model_order order = {input->checks, attempt, input->state, input->step.check,
+    struct model_order order = {input->checks,
+                                attempt,
+                                input->state,
+                                input->step.check,
                                 input->step.check_serial,
                                 conversation->model.reply_failed ? NULL : conversation->model.reply,
                                 may_differ_in_meaning(attempt)};
@@ -234,7 +238,8 @@ static int start_solver(struct attempt *attempt, struct error *error)
 {
     static const struct process_events events = {fill, on_output, on_ended};
     char **command = (char **)attempt->candidate->command->pdata;
-    int r = race_context_start(attempt->context, command, &events, attempt, &attempt->process, error);
+    int r =
+        race_context_start(attempt->context, command, &events, attempt, &attempt->process, error);
     if (r < 0)
         return r;
     struct conversation *conversation = attempt->work = g_new0(struct conversation, 1);

@@ -1,5 +1,6 @@
 /* Drives an SMT solver in a conversation over pipes. The solver's process lives on from one round
- * to the next, unless it is stopped in the middle of one. After a sat, it asks for the model, and has that checked before the race hears of the answer. */
+ * to the next, unless it is stopped in the middle of one. After a sat, it asks for the model, and
+ * has that checked before the race hears of the answer. */
 #pragma once
 
 #include "race/driver.h"

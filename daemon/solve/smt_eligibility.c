@@ -46,7 +46,13 @@ static char *dialect_obstacle(const struct smt_state *state,
 
 static char *prepare(const void *input, struct candidate *candidate)
 {
-    const struct smt_state *state = ((const struct view *)input)->state;
+    const struct view *view = input;
+    const struct smt_state *state = view->state;
+    bool may_ask_values = !state->whole || view->counts.commands[SMT_GET_MODEL] ||
+                          view->counts.commands[SMT_GET_VALUE];
+    for (const struct version_note *note = NULL;
+         may_ask_values && (note = solver_next_note(candidate->configuration->solver, note));)
+        texts_append(candidate->command, &note->value_flags);
     guint at;
     if (candidate->configuration->solver == state->emulated_solver && state->format.without_flag &&
         g_ptr_array_find_with_equal_func(candidate->command, state->format.without_flag,

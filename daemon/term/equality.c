@@ -70,7 +70,9 @@ static uint64_t count_values(struct evaluator *e, term_t sort)
 /* A conjunction in three values. */
 static term_t both(term_t one, term_t other)
 {
-    return one == TERM_FALSE || other == TERM_FALSE ? TERM_FALSE : one && other ? TERM_TRUE : TERM_NONE;
+    return one == TERM_FALSE || other == TERM_FALSE ? TERM_FALSE
+           : one && other                           ? TERM_TRUE
+                                                    : TERM_NONE;
 }
 
 /* NOLINTBEGIN(misc-no-recursion): MAX_DEPTH bounds these. */
@@ -87,8 +89,8 @@ static term_t agrees(struct evaluator *e, GHashTable *entries, GHashTable *other
     while (result != TERM_FALSE && g_hash_table_iter_next(&each, &index, &value)) {
         term_t stored = GPOINTER_TO_UINT(g_hash_table_lookup(others, index));
         *unmatched += !stored;
-        result = both(result,
-                      equal(e, GPOINTER_TO_UINT(value), stored ? stored : other_default, depth));
+        result =
+            both(result, equal(e, GPOINTER_TO_UINT(value), stored ? stored : other_default, depth));
     }
     return result;
 }
@@ -110,7 +112,10 @@ static term_t arrays_equal(struct evaluator *e, term_t one, term_t other, unsign
     if (result == TERM_FALSE || elsewhere == TERM_TRUE)
         return result;
     uint64_t all = count_values(e, term_operand(e->store, term_sort(e->store, one), 0));
-    return !indices ? elsewhere : !all ? TERM_NONE : indices >= all ? result : both(result, elsewhere);
+    return !indices         ? elsewhere
+           : !all           ? TERM_NONE
+           : indices >= all ? result
+                            : both(result, elsewhere);
 }
 
 static term_t equal(struct evaluator *e, term_t one, term_t other, unsigned depth)

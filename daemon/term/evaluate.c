@@ -240,7 +240,8 @@ static void call(struct evaluator *e, term_t lambda, const term_t *arguments, ui
 {
     term_t rest = tabulate(e, lambda), list = term_make_list(e->store, arguments, count);
     term_t key = call_of(e, lambda, list), listed = in_table(e, key);
-    if (!evaluator_reserve(e, sizeof(struct term)) || listed || memo_of(e, key)->stamp == e->epoch) {
+    if (!evaluator_reserve(e, sizeof(struct term)) || listed ||
+        memo_of(e, key)->stamp == e->epoch) {
         continue_as(e, listed ? listed : key);
         return;
     }
@@ -381,8 +382,11 @@ static void step_operator(struct evaluator *e, struct evaluator_frame *frame,
         if (e->depth != depth)
             return;
     }
-    struct operation o = {(enum term_op)node->op, node->sort, {node->index[0], node->index[1]},
-                          e->values.items + frame->base, node->count};
+    struct operation o = {(enum term_op)node->op,
+                          node->sort,
+                          {node->index[0], node->index[1]},
+                          e->values.items + frame->base,
+                          node->count};
     term_t choice = choice_for_zero(e, o);
     evaluator_spend(e, o.count);
     if (o.op == OP_APPLY) {

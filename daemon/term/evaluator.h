@@ -54,7 +54,8 @@ static inline bool evaluator_spend(struct evaluator *evaluator, size_t steps)
 /* The same for a new value of that size, which must also fit into the store. */
 static inline bool evaluator_reserve(struct evaluator *evaluator, size_t bytes)
 {
-    if (bytes > evaluator->max_bytes - MIN(evaluator->max_bytes, term_store_bytes(evaluator->store)))
+    if (bytes >
+        evaluator->max_bytes - MIN(evaluator->max_bytes, term_store_bytes(evaluator->store)))
         evaluator->work = -1;
     return evaluator_spend(evaluator, bytes / sizeof(mp_limb_t));
 }

@@ -17,7 +17,8 @@ struct real {
 
 static struct format format_of(const struct term_store *store, term_t sort)
 {
-    return (struct format){sort, term_at(store, sort)->index[0], term_at(store, sort)->index[1] - 1};
+    return (struct format){sort, term_at(store, sort)->index[0],
+                           term_at(store, sort)->index[1] - 1};
 }
 
 static unsigned long top_exponent(struct format format)

@@ -50,7 +50,7 @@ void model_make_parameters(struct term_store *store, term_t domain, struct term_
 }
 
 term_t model_make_lambda(struct term_store *store, struct term_stack *variables, term_t sort,
-                          term_t body)
+                         term_t body)
 {
     struct term shape = {.op = OP_LAMBDA, .count = variables->count + 1};
     if (variables->count == 1)

@@ -13,8 +13,8 @@ struct printing {
     const struct term_store *store;
     GString *out;
     GArray *tasks;
-    GHashTable *shared;    /* from a scope to a GArray of the terms to bind at its start */
-    GHashTable *numbers;   /* of the variables and bound terms so far, from 1 */
+    GHashTable *shared;  /* from a scope to a GArray of the terms to bind at its start */
+    GHashTable *numbers; /* of the variables and bound terms so far, from 1 */
 };
 
 static bool is_reserved(const char *name, size_t length)
@@ -52,10 +52,13 @@ static void print_symbol(const struct term_printer *printer, uint32_t symbol)
 /* NOLINTNEXTLINE(misc-no-recursion): SORT_MAX_SIZE bounds it. */
 void term_print_sort(const struct term_printer *printer, term_t sort)
 {
-    static const char *const names[OP_COUNT] = {
-        [OP_SORT_BOOL] = "Bool",     [OP_SORT_INT] = "Int",      [OP_SORT_REAL] = "Real",
-        [OP_SORT_STRING] = "String", [OP_SORT_REGEX] = "RegLan", [OP_SORT_ARRAY] = "Array",
-        [OP_SORT_ROUNDING] = "RoundingMode"};
+    static const char *const names[OP_COUNT] = {[OP_SORT_BOOL] = "Bool",
+                                                [OP_SORT_INT] = "Int",
+                                                [OP_SORT_REAL] = "Real",
+                                                [OP_SORT_STRING] = "String",
+                                                [OP_SORT_REGEX] = "RegLan",
+                                                [OP_SORT_ARRAY] = "Array",
+                                                [OP_SORT_ROUNDING] = "RoundingMode"};
     const struct term *node = term_at(printer->store, sort);
     GString *out = g_string_append(printer->out, node->count ? "(" : "");
     if (names[node->op])
@@ -266,13 +269,15 @@ static void print_node(struct printing *p, term_t term, bool in_pattern)
         else
             later_body(p, term);
     } else {
-        bool is_list = node->count || node->op == OP_LIST || node->op == OP_AND || node->op == OP_OR;
+        bool is_list =
+            node->count || node->op == OP_LIST || node->op == OP_AND || node->op == OP_OR;
         g_string_append(p->out, is_list ? "(" : "");
         if (node->op != OP_LIST)
             print_head(p->printer, node);
         later_text(p, is_list ? ")" : "");
         for (uint32_t i = node->count; i-- > 0;) {
-            later(p, (struct task){in_pattern ? PATTERN : TERM, .term = term_operand(p->store, term, i)});
+            later(p, (struct task){in_pattern ? PATTERN : TERM,
+                                   .term = term_operand(p->store, term, i)});
             later_text(p, i || node->op != OP_LIST ? " " : "");
         }
     }
@@ -336,7 +341,8 @@ static void carry_out(struct printing *p, struct task task)
 }
 
 /* With `sort`, the text starts with the parameters and that sort. */
-static size_t print(const struct term_printer *printer, term_t term, bool has_parameters, term_t sort)
+static size_t print(const struct term_printer *printer, term_t term, bool has_parameters,
+                    term_t sort)
 {
     g_autoptr(GArray) tasks = g_array_new(FALSE, FALSE, sizeof(struct task));
     g_autoptr(GHashTable) shared = g_hash_table_new_full(NULL, NULL, NULL, free_terms);
@@ -368,7 +374,7 @@ void term_print(const struct term_printer *printer, term_t term)
 }
 
 size_t term_print_definition(const struct term_printer *printer, bool has_parameters, term_t sort,
-                           term_t body)
+                             term_t body)
 {
     return print(printer, body, has_parameters, sort);
 }

@@ -27,4 +27,4 @@ void term_print(const struct term_printer *printer, term_t term);
 /* Prints "(PARAMETERS) SORT BODY", as in define-fun. With no parameters, `body` is the term, and
  * otherwise a lambda. Returns where in `out` the space before the body is. */
 size_t term_print_definition(const struct term_printer *printer, bool has_parameters, term_t sort,
-                           term_t body);
+                             term_t body);

@@ -45,7 +45,8 @@ static bool is_nothing(const struct evaluator *e, term_t regex)
 
 static bool is_everything(const struct evaluator *e, term_t regex)
 {
-    return term_op(e->store, regex) == OP_RE_COMP && is_nothing(e, term_operand(e->store, regex, 0));
+    return term_op(e->store, regex) == OP_RE_COMP &&
+           is_nothing(e, term_operand(e->store, regex, 0));
 }
 
 static bool is_empty_string(const struct evaluator *e, term_t regex)
@@ -55,8 +56,9 @@ static bool is_empty_string(const struct evaluator *e, term_t regex)
 
 static term_t range(struct evaluator *e, uint32_t low, uint32_t high)
 {
-    return low > high ? nothing(e)
-                      : make(e, (struct term){.op = OP_RE_RANGE, .index = {low, high}}, NULL, false);
+    return low > high
+               ? nothing(e)
+               : make(e, (struct term){.op = OP_RE_RANGE, .index = {low, high}}, NULL, false);
 }
 
 static term_t complement(struct evaluator *e, term_t regex)

@@ -31,7 +31,8 @@ term_t sort_make(struct term_store *store, enum term_op op, uint32_t name, const
         if (!parameters[i] || size > SORT_MAX_SIZE || count > SORT_MAX_PARAMETERS)
             return TERM_NONE;
     }
-    return term_make(store, (struct term){.op = (uint16_t)op, .index = {name, size}, .count = count},
+    return term_make(store,
+                     (struct term){.op = (uint16_t)op, .index = {name, size}, .count = count},
                      parameters);
 }
 

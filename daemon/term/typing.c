@@ -27,8 +27,8 @@ term_t term_coerce(struct term_store *store, term_t term, term_t sort)
 
 static inline bool coerce_operand(struct term_store *store, term_t *operand, term_t sort)
 {
-    term_t coerced = term_sort(store, *operand) == sort ? *operand
-                                                        : term_coerce(store, *operand, sort);
+    term_t coerced =
+        term_sort(store, *operand) == sort ? *operand : term_coerce(store, *operand, sort);
     *operand = coerced ? coerced : *operand;
     return coerced;
 }
@@ -36,7 +36,9 @@ static inline bool coerce_operand(struct term_store *store, term_t *operand, ter
 static inline bool is_of_class(const struct term_store *store, term_t sort, char letter)
 {
     return letter == 'a' || (letter == 'n' && (sort == SORT_INT || sort == SORT_REAL)) ||
-           term_op(store, sort) == (letter == 'v' ? OP_SORT_BITS : letter == 'f' ? OP_SORT_FLOAT : OP_COUNT);
+           term_op(store, sort) == (letter == 'v'   ? OP_SORT_BITS
+                                    : letter == 'f' ? OP_SORT_FLOAT
+                                                    : OP_COUNT);
 }
 
 /* Sets `shared` to the sort of the operands that must have the same, if that is known. */

@@ -31,9 +31,8 @@ static const char *first_lacking(const struct subject *subject,
     return lacking ? lacking : first_used(subject, &configuration->lacks);
 }
 
-static char *obstacle(const struct config *config,
-                      const struct subject *subject, const struct configuration *configuration,
-                      bool *lacks)
+static char *obstacle(const struct config *config, const struct subject *subject,
+                      const struct configuration *configuration, bool *lacks)
 {
     const char *left_out = configuration_left_out(config, configuration);
     if (left_out)

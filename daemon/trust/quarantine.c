@@ -19,7 +19,8 @@ bool quarantine_is_warranted(const GArray *runs, enum verdict expected)
     enum verdict all = expected;
     for (size_t i = 0; i < runs->len; i++) {
         enum run_status status = g_array_index(runs, struct run, i).status;
-        all = verdict_join(all, status == RUN_BAD_MODEL ? VERDICT_CONFLICT : run_status_verdict(status));
+        all = verdict_join(all,
+                           status == RUN_BAD_MODEL ? VERDICT_CONFLICT : run_status_verdict(status));
     }
     return all == VERDICT_CONFLICT;
 }
@@ -41,7 +42,7 @@ bool quarantine_suspects(enum kind kind, const GArray *runs, const struct run *r
 {
     enum verdict verdict = run_status_verdict(run->status);
     if (run->status == RUN_BAD_MODEL)
- return true;
- return verdict != VERDICT_UNKNOWN && verdict != expected &&
+        return true;
+    return verdict != VERDICT_UNKNOWN && verdict != expected &&
            (run->trusted || (trust_rules[kind].pairs_count && counted_as_a_pair(runs, run)));
 }

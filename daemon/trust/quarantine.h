@@ -15,9 +15,11 @@ struct quarantine {
 /* `quarantines` is an array of them, or NULL. */
 bool quarantine_applies(const GArray *quarantines, const struct solver *solver, const char *logic);
 
-/* Whether runs of the same check contradict each other, or the verdict that is known to be right, or one has a bad model. `expected` may be VERDICT_UNKNOWN. */
+/* Whether runs of the same check contradict each other, or the verdict that is known to be right,
+ * or one has a bad model. `expected` may be VERDICT_UNKNOWN. */
 bool quarantine_is_warranted(const GArray *runs, enum verdict expected);
 
-/* Whether `run`, one of those runs, puts its solver under suspicion. It does if its model is bad, or if its verdict counted, alone or together with another's, and is not known to be right. */
+/* Whether `run`, one of those runs, puts its solver under suspicion. It does if its model is bad,
+ * or if its verdict counted, alone or together with another's, and is not known to be right. */
 bool quarantine_suspects(enum kind kind, const GArray *runs, const struct run *run,
                          enum verdict expected);

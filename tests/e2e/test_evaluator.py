@@ -48,7 +48,9 @@ def test_values_agree(solver, sort, folder):
     generator = Terms(Random(f"{solver} {sort}"), without=UNKNOWN_TO[solver])
     forms = generator.forms(sort) * EACH
     wrapping = "(str.in_re {S} %s)" if sort == "G" else "%s"
-    terms = [generator.fill(wrapping % form, i // len(set(forms)) % 3) for i, form in enumerate(forms)]
+    terms = [
+        generator.fill(wrapping % form, i // len(set(forms)) % 3) for i, form in enumerate(forms)
+    ]
     known = [each for each in zip(forms, terms, values_of(terms, folder)) if each[2] != "?"]
 
     script = "(set-logic ALL)" + DECLARATIONS["L"]

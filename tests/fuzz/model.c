@@ -23,7 +23,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     smt_state_advance(state, &(size_t){SIZE_MAX}, text);
 
     struct model_checker *checker = model_checker_new();
-    model_checker_take(checker, state, state->command, state->config->solvers->pdata[0], model->str);
+    model_checker_take(checker, state, state->command, state->config->solvers->pdata[0],
+                       model->str);
     model_checker_run(checker, 100000);
     g_autoptr(GString) fixed = model_print_script(checker, state, state->command, 1 << 20);
     while (smt_state_advance(state, &(size_t){SIZE_MAX}, text) == SMT_NEEDS_QUERY)

@@ -22,7 +22,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     evaluator_allow(&evaluator, 100000, 1 << 20);
     for (size_t i = 0; i < statements.all->len; i++) {
         const struct statement *statement = statements_at(&statements, i);
-        term_t value = statement->kind == SMT_ASSERT ? term_evaluate(&evaluator, statement->term) : 0;
+        term_t value =
+            statement->kind == SMT_ASSERT ? term_evaluate(&evaluator, statement->term) : 0;
         g_assert(!value || term_sort(store, value) == SORT_BOOL);
     }
     evaluator_done(&evaluator);

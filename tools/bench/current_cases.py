@@ -34,13 +34,17 @@ CASES = {
     "root-rounded": Case(r"sat\n\(\(lo \(root-obj .*\n \(hi \(root-obj .*\n"),
     "formula-as-value": Case(r"sat\n\(\(rising false\)\)\n"),
     # Its second question names an element as Yices and vsel itself do.
-    "abstract-value": Case(r"sat\n\(\(mine .*\n\(\(\(coins .*\) (\d+|\(- \d+\))\)\)\n", names=("yices-smt2", "vselctl")),
+    "abstract-value": Case(
+        r"sat\n\(\(mine .*\n\(\(\(coins .*\) (\d+|\(- \d+\))\)\)\n", names=("yices-smt2", "vselctl")
+    ),
     "array-in-model": Case(r"sat\n(?s:.*)\(define-fun balance \(\) \(Array (?s:.*)"),
     "negative-literal": Case(r"sat\n"),
     "constant-array": Case(r"unsat\n"),
     "reordered-product": Case(r"unsat\n"),
     "type-variable": Case(r"unsat\n", REJECTED),
-    "model-flag": Case(r"sat\n\(\s+\(define-fun n .*\s+#x0f\)\s+\)\n", flags=("-model",), names=("z3",)),
+    "model-flag": Case(
+        r"sat\n\(\s+\(define-fun n .*\s+#x0f\)\s+\)\n", flags=("-model",), names=("z3",)
+    ),
     "compliant-mode": Case(r'success\nsuccess\nsat\n"marker"\n'),
     "statistics-after-timeout": Case(
         r"unknown\n.*timeout.*\n.*rlimit.*\n(?s:.*):rlimit-count (?s:.*)"

@@ -58,6 +58,8 @@ def run(corpus: Corpus, scratch: Path) -> bool:
         for check in checks:
             for each in check["runs"]:
                 if each["status"] == "bad-model":
-                    print(f"  rejected: {each['solver']} on {Path(check['file']).relative_to(folder)}")
+                    print(
+                        f"  rejected: {each['solver']} on {Path(check['file']).relative_to(folder)}"
+                    )
         met &= not changed and how["no"] <= (1 - LEAST_CHECKED) * how.total()
     return met

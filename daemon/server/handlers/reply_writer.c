@@ -81,7 +81,7 @@ void reply_writer_check(struct reply_writer *writer, const struct report *report
             writer->held.reason =
                 g_strdup_printf("%s gave the opposite of: %s", writer->held.solver, check->reason);
             writer->held.solver = writer->held.confirmer = NULL;
- writer->held.checked = CHECKED_NO;
+            writer->held.checked = CHECKED_NO;
         }
     } else if (!report->repeats || conflict) {
         send_held(writer);

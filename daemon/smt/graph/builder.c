@@ -38,9 +38,9 @@ static void number_parameters(const struct term_store *store, uint32_t *position
 /* As in pySMT, a bound variable is the symbol of that name and sort. */
 static uint32_t symbol_shape(struct translation *t, term_t name, term_t sort)
 {
-    return shapes_make(&t->rewriter.shapes,
-                       (struct shape){detail_with(name, (uint64_t)sort << 32), .token = TOKEN_symbol},
-                       NULL);
+    return shapes_make(
+        &t->rewriter.shapes,
+        (struct shape){detail_with(name, (uint64_t)sort << 32), .token = TOKEN_symbol}, NULL);
 }
 
 /* Definitions are expanded, but a recursive one counts as a declaration. */
@@ -55,9 +55,10 @@ static uint32_t translate_call(struct translation *t, const struct term *node)
         return t->shapes[symbol->body];
     if (!node->count)
         return symbol_shape(t, symbol->name, node->sort);
-    return shapes_make(&t->rewriter.shapes,
-                       (struct shape){node->index[0], .count = node->count, .token = TOKEN_function},
-                       t->operands.items);
+    return shapes_make(
+        &t->rewriter.shapes,
+        (struct shape){node->index[0], .count = node->count, .token = TOKEN_function},
+        t->operands.items);
 }
 
 static uint32_t translate_binder(struct translation *t, const struct term *node)

@@ -107,7 +107,8 @@ static const struct rule rules[] = {
     {"fp.leq fp.lt fp.geq fp.gt fp.eq fp.isNormal fp.isSubnormal fp.isZero fp.isInfinite fp.isNaN "
      "fp.isNegative fp.isPositive",
      TOKEN_fp_test, AS_IS},
-    {"to_fp to_fp_unsigned fp.to_real fp.to_ubv fp.to_sbv fp.roundToIntegral", TOKEN_fp_conversion, AS_IS},
+    {"to_fp to_fp_unsigned fp.to_real fp.to_ubv fp.to_sbv fp.roundToIntegral", TOKEN_fp_conversion,
+     AS_IS},
 };
 
 static struct rule find_rule(enum term_op op)
@@ -119,10 +120,10 @@ static struct rule find_rule(enum term_op op)
         if (strstr(words, wanted))
             return *rule;
     }
-    return (struct rule){.token = op >= OP_RNE                            ? TOKEN_fp_constant
-                                  : op >= OP_RE_STRING                    ? TOKEN_regex
+    return (struct rule){.token = op >= OP_RNE                          ? TOKEN_fp_constant
+                                  : op >= OP_RE_STRING                  ? TOKEN_regex
                                   : op >= OP_CONSTRUCT && op <= OP_TEST ? TOKEN_datatype
-                                                                          : TOKEN_other};
+                                                                        : TOKEN_other};
 }
 
 static const struct rule *rule_for(enum term_op op)
@@ -151,18 +152,18 @@ static uint32_t make_over(struct shapes *shapes, enum graph_token token, uint32_
 /* A literal's detail is its node in the term store. */
 static uint32_t make_literal(struct rewriter *r, term_t literal)
 {
-    static const uint8_t tokens[OP_COUNT] = {
-        [OP_SORT_INT] = TOKEN_int_constant,    [OP_SORT_REAL] = TOKEN_real_constant,
-        [OP_SORT_STRING] = TOKEN_str_constant, [OP_SORT_BITS] = TOKEN_bv_constant,
-        [OP_SORT_FLOAT] = TOKEN_fp_constant};
+    static const uint8_t tokens[OP_COUNT] = {[OP_SORT_INT] = TOKEN_int_constant,
+                                             [OP_SORT_REAL] = TOKEN_real_constant,
+                                             [OP_SORT_STRING] = TOKEN_str_constant,
+                                             [OP_SORT_BITS] = TOKEN_bv_constant,
+                                             [OP_SORT_FLOAT] = TOKEN_fp_constant};
     uint8_t token = tokens[term_op(r->store, term_sort(r->store, literal))];
     return shapes_make(&r->shapes, (struct shape){literal, .token = token}, NULL);
 }
 
 uint32_t rewrite_conjunction(struct shapes *shapes, const uint32_t *operands, uint32_t count)
 {
-    struct shape shape = {
-        .token = count ? TOKEN_and : TOKEN_bool_constant, .count = count};
+    struct shape shape = {.token = count ? TOKEN_and : TOKEN_bool_constant, .count = count};
     return count == 1 ? *operands : shapes_make(shapes, shape, operands);
 }
 
@@ -200,8 +201,8 @@ static uint32_t quotient(struct rewriter *r, struct shape shape, uint32_t above,
     if (divisor.token != TOKEN_real_constant)
         return make_pair(&r->shapes, shape, above, below);
     term_t operands[] = {term_make_small(r->store, SORT_INT, 1), (term_t)divisor.detail};
-    term_t reciprocal =
-        term_apply(r->store, OP_DIVIDE, (struct term_application){.operands = operands, .count = 2});
+    term_t reciprocal = term_apply(r->store, OP_DIVIDE,
+                                   (struct term_application){.operands = operands, .count = 2});
     if (term_op(r->store, reciprocal) != OP_RATIO)
         return make_pair(&r->shapes, shape, above, below);
     shape.token = TOKEN_times;
@@ -231,7 +232,8 @@ static uint8_t opaque_token(const struct term_store *store, const struct term *n
     term_t name = node->index[0];
     if (!node->count)
         return *term_text(store, name) == '"' ? TOKEN_str_constant : TOKEN_symbol;
-    return term_length(store, name) == 1 && *term_text(store, name) == '^' ? TOKEN_pow : TOKEN_other;
+    return term_length(store, name) == 1 && *term_text(store, name) == '^' ? TOKEN_pow
+                                                                           : TOKEN_other;
 }
 
 uint32_t rewrite(struct rewriter *r, term_t term, uint32_t *operands)

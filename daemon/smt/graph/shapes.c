@@ -6,11 +6,11 @@ enum { MAX_WORK = 4000000, MAX_SHAPES = 1 << 19, FIRST_SLOTS = 256 };
 void shapes_init(struct shapes *shapes)
 {
     *shapes = (struct shapes){.items = g_new0(struct shape, FIRST_SLOTS / 2),
-                            .operands = g_new(uint32_t, FIRST_SLOTS),
-                            .slots = g_new0(uint64_t, FIRST_SLOTS),
-                            .count = 1,
-                            .operand_room = FIRST_SLOTS,
-                            .slot_count = FIRST_SLOTS};
+                              .operands = g_new(uint32_t, FIRST_SLOTS),
+                              .slots = g_new0(uint64_t, FIRST_SLOTS),
+                              .count = 1,
+                              .operand_room = FIRST_SLOTS,
+                              .slot_count = FIRST_SLOTS};
 }
 
 void shapes_done(struct shapes *shapes)
@@ -38,8 +38,8 @@ static void grow(struct shapes *shapes)
 static bool is_same(const struct shapes *shapes, const struct shape *one, const struct shape *other,
                     const uint32_t *operands)
 {
-    bool same = one->token == other->token && one->detail == other->detail &&
-                one->count == other->count;
+    bool same =
+        one->token == other->token && one->detail == other->detail && one->count == other->count;
     for (uint32_t i = 0; same && i < one->count; i++)
         same = shapes->operands[one->first + i] == operands[i];
     return same;
@@ -104,7 +104,7 @@ static uint64_t position_of(const struct shape *item)
 }
 
 uint32_t shapes_substitute(struct shapes *shapes, uint32_t body, const uint32_t *arguments,
-                          size_t count)
+                           size_t count)
 {
     bool same = true;
     uint64_t hash = count;

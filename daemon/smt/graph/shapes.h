@@ -42,7 +42,7 @@ uint32_t shapes_parameter(struct shapes *shapes, uint32_t position);
 
 /* `body` with its parameters replaced by the arguments. */
 uint32_t shapes_substitute(struct shapes *shapes, uint32_t body, const uint32_t *arguments,
-                          size_t count);
+                           size_t count);
 
 /* NULL past the limits. */
 struct graph *shapes_graph(struct shapes *shapes, uint32_t root);

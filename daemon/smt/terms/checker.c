@@ -24,7 +24,7 @@ struct model_checker *model_checker_new(void)
     struct model_checker *checker = g_new(struct model_checker, 1);
     *checker = (struct model_checker){.elements = g_hash_table_new(NULL, NULL),
                                       .callers_elements = g_hash_table_new(NULL, NULL),
-.shown = g_hash_table_new(NULL, NULL),
+                                      .shown = g_hash_table_new(NULL, NULL),
                                       .scopes = g_array_new(FALSE, FALSE, sizeof(struct scope)),
                                       .text = g_string_new(NULL),
                                       .pieces = g_array_new(FALSE, FALSE, sizeof(struct piece))};
@@ -44,7 +44,7 @@ void model_checker_free(struct model_checker *checker)
     statements_done(&checker->statements);
     g_hash_table_unref(checker->elements);
     g_hash_table_unref(checker->callers_elements);
-g_hash_table_unref(checker->shown);
+    g_hash_table_unref(checker->shown);
     g_array_unref(checker->scopes);
     g_string_free(checker->text, TRUE);
     g_array_unref(checker->pieces);
@@ -93,7 +93,8 @@ size_t model_checker_take(struct model_checker *checker, const struct smt_state 
     statements_set_logic(&checker->statements, state->declared_logic);
     for (;;) {
         guint depth = checker->scopes->len;
-        const struct smt_scope *next = depth < stack->scopes->len ? smt_stack_scope(stack, depth) : NULL;
+        const struct smt_scope *next =
+            depth < stack->scopes->len ? smt_stack_scope(stack, depth) : NULL;
         if (next && next->first_entry == checker->entries) {
             g_array_append_vals(checker->scopes,
                                 &(struct scope){next->serial, .first_entry = next->first_entry}, 1);
@@ -105,7 +106,8 @@ size_t model_checker_take(struct model_checker *checker, const struct smt_state 
         }
     }
     checker->entries_seen = checker->entries;
-    add_piece(checker, (struct piece){PIECE_CHECK, check->line, .length = check->length}, check->text);
+    add_piece(checker, (struct piece){PIECE_CHECK, check->line, .length = check->length},
+              check->text);
     if (model)
         add_piece(checker, (struct piece){PIECE_MODEL, .length = strlen(model)}, model);
     checker->rounds = solver_notes(solver, rounds_values);
@@ -121,9 +123,10 @@ static void read_pieces(struct model_checker *checker)
         if (piece.kind == PIECE_CHECK)
             checker->settled = statements_mark(statements);
         if (piece.kind == PIECE_PUSH) {
-            g_array_index(checker->scopes, struct scope, piece.line).mark = statements_mark(statements);
+            g_array_index(checker->scopes, struct scope, piece.line).mark =
+                statements_mark(statements);
         } else if (piece.kind == PIECE_MODEL) {
-            
+
             checker->has_model = model_read(&statements->reader, text, (uint32_t)piece.length,
                                             checker->rounds, &checker->model, checker->elements);
         } else {
@@ -141,7 +144,7 @@ static void load(struct model_checker *checker)
     model_clear(&checker->model);
     g_hash_table_remove_all(checker->elements);
     g_hash_table_remove_all(checker->callers_elements);
-g_hash_table_remove_all(checker->shown);
+    g_hash_table_remove_all(checker->shown);
     checker->has_model = false;
     read_pieces(checker);
     if (!checker->has_model)
@@ -156,8 +159,9 @@ static enum model_finding evaluate_all(struct model_checker *checker, bool stric
     /* The newest assertion is the likeliest to be broken. */
     for (size_t i = statements->all->len; i-- > 0;) {
         const struct statement *statement = statements_at(statements, i);
-        term_t value =
-            statement->kind == SMT_ASSERT ? term_evaluate(&checker->evaluator, statement->term) : TERM_TRUE;
+        term_t value = statement->kind == SMT_ASSERT
+                           ? term_evaluate(&checker->evaluator, statement->term)
+                           : TERM_TRUE;
         if (value == TERM_FALSE) {
             checker->line = statement->line;
             return MODEL_BROKEN;

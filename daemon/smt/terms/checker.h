@@ -22,13 +22,13 @@ struct model_checker {
 
     /* Of the latest run: */
     enum model_finding finding;
-    uint32_t line;         /* of the broken assertion */
-    bool has_model;        /* the solver's text could be read */
+    uint32_t line;            /* of the broken assertion */
+    bool has_model;           /* the solver's text could be read */
     bool failed_with_guesses; /* it is undecided only because those are not binding */
-    bool ran_out;          /* of work or memory */
-    GHashTable *elements;  /* from the text of the solver's name to an element of a declared sort */
+    bool ran_out;             /* of work or memory */
+    GHashTable *elements; /* from the text of the solver's name to an element of a declared sort */
     GHashTable *callers_elements, *shown; /* the same for the caller's names, and the reverse */
-    size_t entries_seen;   /* with those that have come since the check, and go with the model */
+    size_t entries_seen; /* with those that have come since the check, and go with the model */
 
     /* What it has read of the state, without the check and the model: */
     uint64_t generation;

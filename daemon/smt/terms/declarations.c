@@ -10,7 +10,8 @@ uint32_t declarations_add(struct declaring declaring, struct smt_token name,
     struct term_store *store = &reader->store;
     struct meaning *meaning = reader_change(reader, reader_name(reader, name));
     bool is_sort = symbol.kind <= SYMBOL_DATATYPE;
-    reader->failed |= (is_sort ? meaning->sort_symbol : meaning->symbol) >= MAX(declaring.replaceable, 1);
+    reader->failed |=
+        (is_sort ? meaning->sort_symbol : meaning->symbol) >= MAX(declaring.replaceable, 1);
     if (reader->failed)
         return 0;
     symbol.name = reader_text(reader, name);
@@ -18,9 +19,10 @@ uint32_t declarations_add(struct declaring declaring, struct smt_token name,
     if (is_sort) {
         enum term_op op = symbol.kind == SYMBOL_SORT ? OP_SORT_DECLARED : OP_SORT_DATATYPE;
         meaning->sort_symbol = index;
-        meaning->sort = symbol.arity                            ? TERM_NONE
-                        : symbol.kind == SYMBOL_SORT_DEFINITION ? symbol.sort
-                                                                : sort_make(store, op, index, NULL, 0);
+        meaning->sort = symbol.arity ? TERM_NONE
+                        : symbol.kind == SYMBOL_SORT_DEFINITION
+                            ? symbol.sort
+                            : sort_make(store, op, index, NULL, 0);
     } else {
         meaning->symbol = index;
         meaning->term = symbol.arity || symbol.kind < SYMBOL_DECLARED ? TERM_NONE
@@ -137,8 +139,9 @@ static term_t generic_sort(struct term_reader *reader, uint32_t datatype)
     for (uint32_t i = 0; !reader->failed && i < count; i++)
         parameters[i] =
             term_make(&reader->store, (struct term){.op = OP_SORT_PARAMETER, .index[0] = i}, NULL);
-    return reader->failed ? TERM_NONE
-                          : sort_make(&reader->store, OP_SORT_DATATYPE, datatype, parameters, count);
+    return reader->failed
+               ? TERM_NONE
+               : sort_make(&reader->store, OP_SORT_DATATYPE, datatype, parameters, count);
 }
 
 /* In the older syntax, a constructor without fields is a bare name. */
@@ -208,8 +211,8 @@ static void read_datatype(struct declaring declaring, uint32_t datatype, struct 
 {
     struct term_reader *reader = declaring.reader;
     bool has_parameters = open_datatype(reader);
-    read_constructors(declaring,
-                      datatype ? datatype : add_datatype(declaring, name, reader->parameters.count));
+    read_constructors(
+        declaring, datatype ? datatype : add_datatype(declaring, name, reader->parameters.count));
     if (has_parameters)
         reader_expect(reader, SMT_CLOSE);
 }
@@ -260,7 +263,8 @@ static void read_datatypes(struct declaring declaring)
 void declarations_read_sorts(struct declaring declaring, enum smt_command_kind kind)
 {
     struct term_reader *reader = declaring.reader;
-    struct smt_token name = kind == SMT_DECLARE_DATATYPES ? (struct smt_token){0} : reader_next(reader);
+    struct smt_token name =
+        kind == SMT_DECLARE_DATATYPES ? (struct smt_token){0} : reader_next(reader);
     if (kind == SMT_DECLARE_DATATYPES) {
         read_datatypes(declaring);
     } else if (kind == SMT_DECLARE_DATATYPE) {

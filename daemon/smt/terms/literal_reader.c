@@ -36,7 +36,8 @@ static term_t read_number(struct term_reader *reader, term_t sort, const char *d
                       : term_make_number(&reader->store, sort, mpq_numref(reader->number));
 }
 
-static term_t read_decimal(struct term_reader *reader, const char *text, size_t length, size_t point)
+static term_t read_decimal(struct term_reader *reader, const char *text, size_t length,
+                           size_t point)
 {
     size_t places = length - point - 1;
     if (reader->rounds && !(places == 1 && text[length - 1] == '0'))

@@ -12,7 +12,7 @@ struct showing {
     struct term_printer printer;
     const char *element_format;
     bool has_elements, has_arrays;
-    
+
     /* For a script: */
     GHashTable *constants; /* the elements so far */
     GHashTable *declared;  /* from a sort to a GString of those elements' names */
@@ -99,13 +99,15 @@ static term_t name_for_caller(struct showing *showing, term_t element)
         return name;
     term_t sort = term_sort(store, element);
     term_t sort_name = term_symbol(store, term_at(store, sort)->index[0])->name;
-    g_autofree char *sort_text = g_strndup(term_text(store, sort_name), term_length(store, sort_name));
+    g_autofree char *sort_text =
+        g_strndup(term_text(store, sort_name), term_length(store, sort_name));
     g_autofree char *number = g_strdup_printf("%u", g_hash_table_size(checker->shown) + 1);
     g_autoptr(GString) text = g_string_new(NULL);
     smt_template_fill(showing->element_format, (const char *const[]){sort_text, number}, 2, text);
     name = term_make_text(store, text->str, text->len);
     g_hash_table_insert(checker->shown, GUINT_TO_POINTER(element), GUINT_TO_POINTER(name));
-    g_hash_table_insert(checker->callers_elements, GUINT_TO_POINTER(name), GUINT_TO_POINTER(element));
+    g_hash_table_insert(checker->callers_elements, GUINT_TO_POINTER(name),
+                        GUINT_TO_POINTER(element));
     return name;
 }
 
@@ -165,7 +167,7 @@ static bool print_model(struct showing *showing, bool *has_functions)
     const struct statements *statements = &showing->checker->statements;
     for (size_t i = 0; i < statements->all->len; i++) {
         const struct statement *statement = statements_at(statements, i);
-        if (statement->kind != SMT_DECLARE_FUN )
+        if (statement->kind != SMT_DECLARE_FUN)
             continue;
         term_t meaning = plain_meaning(showing, statement->symbol);
         if (!meaning)
@@ -186,16 +188,18 @@ bool model_print_reply(struct model_checker *checker, const struct smt_state *st
     evaluator_allow(evaluator, MAX_WORK, MAX_BYTES);
     bool is_model = state->command->kind == SMT_GET_MODEL;
     struct showing showing = {checker, .element_format = state->format.element};
-    struct element_style style = {&showing, in_solvers_names,
-                                  g_str_equal(state->format.elements, "qualified") ||
- (is_model && g_str_equal(state->format.elements, "qualified-in-models"))};
+    struct element_style style = {
+        &showing, in_solvers_names,
+        g_str_equal(state->format.elements, "qualified") ||
+            (is_model && g_str_equal(state->format.elements, "qualified-in-models"))};
     showing.printer = (struct term_printer){evaluator->store, reply->text, MAX_BYTES,
                                             .element = print_element, .data = &style};
     g_string_append_c(reply->text, '(');
-    bool told = is_model ? print_model(&showing, &reply->has_functions)
-                         : print_values(&showing, state->command,
-                                        in_solvers_names ? checker->elements : checker->callers_elements,
-                                        &reply->names_elements);
+    bool told = is_model
+                    ? print_model(&showing, &reply->has_functions)
+                    : print_values(&showing, state->command,
+                                   in_solvers_names ? checker->elements : checker->callers_elements,
+                                   &reply->names_elements);
     g_string_append_c(reply->text, ')');
     reply->has_elements = showing.has_elements;
     reply->has_arrays = showing.has_arrays;
@@ -240,7 +244,8 @@ static void print_entries(struct showing *showing, const struct smt_stack *stack
 {
     const struct statements *statements = &showing->checker->statements;
     size_t next = 0;
-    for (size_t i = 0; i < showing->checker->entries && script->len <= showing->printer.max_bytes; i++) {
+    for (size_t i = 0; i < showing->checker->entries && script->len <= showing->printer.max_bytes;
+         i++) {
         struct smt_entry entry = g_array_index(stack->entries, struct smt_entry, i);
         term_t meaning = TERM_NONE;
         if (entry.kind == SMT_DECLARE_FUN || entry.kind == SMT_DECLARE_CONST) {
@@ -250,7 +255,8 @@ static void print_entries(struct showing *showing, const struct smt_stack *stack
         }
         if (meaning) {
             g_string_truncate(showing->printer.out, 0);
-            print_definition(&showing->printer, statements_at(statements, next - 1)->symbol, meaning);
+            print_definition(&showing->printer, statements_at(statements, next - 1)->symbol,
+                             meaning);
             g_string_append(script, showing->printer.out->str);
         } else if (!entry.defines_negative) {
             g_string_append_len(script, stack->text->str + entry.start, entry.length);
@@ -271,8 +277,9 @@ GString *model_print_script(struct model_checker *checker, const struct smt_stat
     g_autofree char *prefix = statements_fresh_prefix(&checker->statements);
     struct showing showing = {checker, .declared = declared, .constants = constants,
                               .declarations = script};
-    showing.printer = (struct term_printer){checker->evaluator.store, definition, max_bytes, prefix,
-                                            .element = print_constant, .data = &showing};
+    showing.printer =
+        (struct term_printer){checker->evaluator.store,  definition,      max_bytes, prefix,
+                              .element = print_constant, .data = &showing};
     evaluator_allow(&checker->evaluator, MAX_WORK, MAX_BYTES);
     print_entries(&showing, &state->stack, script);
     g_hash_table_foreach(declared, assert_distinct, script);

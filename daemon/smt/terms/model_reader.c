@@ -7,8 +7,8 @@
 struct reading {
     struct term_reader *reader;
     struct model *model;
-    uint32_t own_symbols; /* the symbols from this one on are the solver's helpers */
-    term_t unknown;       /* an opaque term */
+    uint32_t own_symbols;    /* the symbols from this one on are the solver's helpers */
+    term_t unknown;          /* an opaque term */
     unsigned values, strays; /* entries for declared symbols, and those that might have been */
     struct term_stack later; /* where the entries start that use a name from further on */
 };
@@ -48,7 +48,8 @@ static bool is_declared(const struct term_reader *reader, uint32_t symbol)
 }
 
 /* An array may be given as a function. */
-static term_t fitted(struct term_store *store, uint32_t symbol, struct term_symbol given, term_t body)
+static term_t fitted(struct term_store *store, uint32_t symbol, struct term_symbol given,
+                     term_t body)
 {
     struct term_symbol wanted = *term_symbol(store, symbol);
     if (!wanted.arity)
@@ -122,9 +123,10 @@ static uint32_t add_table(struct reading *r, struct smt_token name, term_t domai
     struct term_reader *reader = r->reader;
     uint32_t symbol = meaning_of(reader, name).symbol;
     if (!symbol) {
-        symbol = declarations_add((struct declaring){.reader = reader}, name,
-                                  (struct term_symbol){SYMBOL_DECLARED, .domain = domain, .sort = sort,
-                                                       .arity = term_at(&reader->store, domain)->count});
+        symbol =
+            declarations_add((struct declaring){.reader = reader}, name,
+                             (struct term_symbol){SYMBOL_DECLARED, .domain = domain, .sort = sort,
+                                                  .arity = term_at(&reader->store, domain)->count});
         model_set_meaning(r->model, symbol, r->unknown);
     }
     const struct term_symbol *table = term_symbol(&reader->store, symbol);
@@ -159,7 +161,8 @@ static term_t read_value(struct reading *r, term_t sort)
 static term_t make_node(struct term_store *store, enum term_op op, term_t sort,
                         const term_t *operands, uint32_t count)
 {
-    return term_make(store, (struct term){.op = (uint16_t)op, .sort = sort, .count = count}, operands);
+    return term_make(store, (struct term){.op = (uint16_t)op, .sort = sort, .count = count},
+                     operands);
 }
 
 /* After "(=": a constant's value, or the name of a function's table. */
@@ -182,9 +185,11 @@ static void read_equation(struct reading *r)
         return;
     g_auto(term_stack_t) variables = {0};
     model_make_parameters(&reader->store, wanted.domain, &variables);
-    struct term call = {.op = OP_APPLY, .sort = wanted.sort, .index[0] = table, .count = wanted.arity};
+    struct term call = {
+        .op = OP_APPLY, .sort = wanted.sort, .index[0] = table, .count = wanted.arity};
     term_t body = term_make(&reader->store, call, variables.items);
-    model_set_meaning(r->model, symbol, model_make_lambda(&reader->store, &variables, wanted.sort, body));
+    model_set_meaning(r->model, symbol,
+                      model_make_lambda(&reader->store, &variables, wanted.sort, body));
 }
 
 /* Reads "(f 1 2)" as the condition that the variables have those values. */
@@ -195,7 +200,8 @@ static term_t read_arguments(struct reading *r, const struct term_stack *variabl
     reader_expect(r->reader, SMT_OPEN);
     reader_expect(r->reader, SMT_SYMBOL);
     for (uint32_t i = 0; i < variables->count; i++) {
-        term_t sides[] = {variables->items[i], read_value(r, term_sort(store, variables->items[i]))};
+        term_t sides[] = {variables->items[i],
+                          read_value(r, term_sort(store, variables->items[i]))};
         term_push(&equations, make_node(store, OP_EQUAL, SORT_BOOL, sides, 2));
     }
     reader_expect(r->reader, SMT_CLOSE);
@@ -219,7 +225,7 @@ static void read_table(struct reading *r)
     g_auto(term_stack_t) rows = {0};
     model_make_parameters(store, table.domain, &variables);
     term_t body = r->unknown;
-        while (reader_sees(reader, SMT_OPEN)) {
+    while (reader_sees(reader, SMT_OPEN)) {
         reader_expect(reader, SMT_OPEN);
         struct smt_token head = reader_next(reader);
         if (reader_token_is(reader, head, "=")) {
@@ -235,7 +241,6 @@ static void read_table(struct reading *r)
                          (term_t[]){rows.items[i - 2], rows.items[i - 1], body}, 3);
     if (!reader->failed)
         model_set_meaning(r->model, symbol, model_make_lambda(store, &variables, table.sort, body));
-    
 }
 
 /* After its opening parenthesis, up to and with its close. */
@@ -267,8 +272,7 @@ static void read_entry(struct reading *r)
 static bool open_model(struct term_reader *reader)
 {
     reader_expect(reader, SMT_OPEN);
-    if (!reader_sees(reader, SMT_SYMBOL) ||
-        reader_token_is(reader, reader_next(reader), "model"))
+    if (!reader_sees(reader, SMT_SYMBOL) || reader_token_is(reader, reader_next(reader), "model"))
         return !reader->failed;
     reader_recover(reader, 0);
     return false;

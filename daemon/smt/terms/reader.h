@@ -25,23 +25,23 @@ struct reader_mark {
 struct term_reader {
     struct term_store store;
     struct smt_lexer lexer;
-    bool failed;          /* on bad syntax; from then on, every token is SMT_END */
-    unsigned opaque;      /* how many opaque nodes it has made */
+    bool failed;     /* on bad syntax; from then on, every token is SMT_END */
+    unsigned opaque; /* how many opaque nodes it has made */
     bool numerals_are_real;
 
     /* For what solvers print: */
-    GHashTable *elements; /* from a name's text to an element of a declared sort; or NULL */
+    GHashTable *elements;   /* from a name's text to an element of a declared sort; or NULL */
     unsigned elements_read; /* how often it has found one there */
-    struct model *model; /* with this, an unknown name may be a new element */
-    bool rounds;          /* a decimal with a fraction is only an approximation, and so opaque */
+    struct model *model;    /* with this, an unknown name may be a new element */
+    bool rounds;            /* a decimal with a fraction is only an approximation, and so opaque */
 
     struct smt_symbols names;
     struct meaning *meanings; /* by name */
     uint32_t meaning_room;
-    GArray *changes;               /* the meanings that declarations have replaced */
-    struct term_stack shadowed;    /* a name, and then the term that an inner scope has replaced */
-    struct term_stack parameters;  /* the names of the sort parameters that are in scope */
-    struct term_stack values;      /* the operands of the open lists */
+    GArray *changes;              /* the meanings that declarations have replaced */
+    struct term_stack shadowed;   /* a name, and then the term that an inner scope has replaced */
+    struct term_stack parameters; /* the names of the sort parameters that are in scope */
+    struct term_stack values;     /* the operands of the open lists */
     struct reader_frame *frames;
     uint32_t depth, frame_room;
     term_t scope; /* of the innermost binder */

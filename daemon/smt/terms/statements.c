@@ -102,8 +102,8 @@ static bool read_arguments(struct statements *statements, enum smt_command_kind 
                          : kind >= SMT_DEFINE_FUN_REC ? SMT_DEFINE_FUNS_REC
                                                       : SMT_DEFINE_FUN;
         /* The terms that a definition's body names come before it. */
-        statement.symbol = kind >= SMT_DEFINE_FUN_REC ? statement.symbol
-                                                      : reader->store.symbols->len - 1;
+        statement.symbol =
+            kind >= SMT_DEFINE_FUN_REC ? statement.symbol : reader->store.symbols->len - 1;
         add(statements, statement);
         break;
     case SMT_DECLARE_SORT:

@@ -16,9 +16,9 @@ struct statement {
 
 struct statements {
     struct term_reader reader;
-    GArray *all;            /* of struct statement */
+    GArray *all;             /* of struct statement */
     unsigned not_understood; /* commands other than assertions; then no name's meaning is certain */
-    uint32_t replaceable;   /* the symbols before this one may be declared again */
+    uint32_t replaceable;    /* the symbols before this one may be declared again */
 };
 
 struct statements_mark {

@@ -19,8 +19,8 @@ enum frame_kind {
     APPLYING,
     BINDING, /* a let's names and terms wait among the values, since they are bound all at once */
     IN_LET,
-    IN_BINDER,  /* its variables are among the values */
-    ANNOTATED,  /* its term and its patterns are among the values */
+    IN_BINDER, /* its variables are among the values */
+    ANNOTATED, /* its term and its patterns are among the values */
     IN_PATTERN,
     MATCHING, /* what it matches, and then each case's test and term, are among the values */
 };
@@ -76,7 +76,8 @@ static void read_indices(struct term_reader *reader, struct identifier *id)
 }
 
 /* After "(_" or "(as". */
-static void read_identifier(struct term_reader *reader, struct identifier *id, enum reader_form form)
+static void read_identifier(struct term_reader *reader, struct identifier *id,
+                            enum reader_form form)
 {
     if (form == FORM_INDEXED) {
         read_indices(reader, id);
@@ -156,8 +157,9 @@ static term_t element_of(struct term_reader *reader, const struct identifier *id
     const char *mark = id->sort ? NULL : g_strrstr_len(text, id->token.length, "!val!");
     struct smt_token sort_name = {SMT_SYMBOL, id->token.start, mark ? (uint32_t)(mark - text) : 0};
     term_t sort =
-        mark ? reader->meanings[smt_symbols_find(&reader->names, reader->lexer.text, sort_name)].sort
-             : id->sort;
+        mark
+            ? reader->meanings[smt_symbols_find(&reader->names, reader->lexer.text, sort_name)].sort
+            : id->sort;
     if (term_op(&reader->store, sort) != OP_SORT_DECLARED)
         return TERM_NONE;
     known = model_element(reader->model, &reader->store, sort, name);
@@ -172,8 +174,8 @@ static term_t apply_undeclared(struct term_reader *reader, const struct identifi
     struct smt_token token = id->token;
     const char *text = reader->lexer.text + token.start;
     if (token.length > 3 && memcmp(text, "is-", 3) == 0 && a.count)
-        return apply_tester(reader, (struct smt_token){SMT_SYMBOL, token.start + 3, token.length - 3},
-                            a);
+        return apply_tester(reader,
+                            (struct smt_token){SMT_SYMBOL, token.start + 3, token.length - 3}, a);
     if (a.count)
         return TERM_NONE;
     if (token.length < 2 || *text != '-' || !g_ascii_isdigit(text[1]))
@@ -204,8 +206,10 @@ static term_t apply_loop(struct term_reader *reader, struct term_application a)
 static term_t apply(struct term_reader *reader, const struct identifier *id, uint32_t base)
 {
     struct meaning meaning = reader->meanings[id->name];
-    struct term_application a = {{id->index[0], id->index[1]}, id->sort,
-                                 reader->values.items + base, reader->values.count - base};
+    struct term_application a = {{id->index[0], id->index[1]},
+                                 id->sort,
+                                 reader->values.items + base,
+                                 reader->values.count - base};
     reader->values.count = base;
     term_t term = TERM_NONE;
     if (!id->indices && meaning.term && !a.count)
@@ -268,12 +272,15 @@ static term_t make_binder(struct term_reader *reader, enum term_op op, uint32_t 
 {
     struct term_store *store = &reader->store;
     term_push(&reader->values, body);
-    struct term shape = {
-        .op = (uint16_t)op, .sort = SORT_BOOL, .count = reader->values.count - base, .scope = scope};
+    struct term shape = {.op = (uint16_t)op,
+                         .sort = SORT_BOOL,
+                         .count = reader->values.count - base,
+                         .scope = scope};
     if (op == OP_LAMBDA)
-        shape.sort = shape.count > 2 ? TERM_NONE
-                                     : sort_array(store, term_sort(store, reader->values.items[base]),
-                                                  term_sort(store, body));
+        shape.sort = shape.count > 2
+                         ? TERM_NONE
+                         : sort_array(store, term_sort(store, reader->values.items[base]),
+                                      term_sort(store, body));
     reader->values.count = base;
     return term_make(store, shape, reader->values.items + base);
 }
@@ -418,7 +425,8 @@ static term_t next_case(struct term_reader *reader, term_t term)
     unbind(reader, top(reader)->shadowed);
     term_push(&reader->values, term);
     term_t matched = reader->values.items[base];
-    reader->failed |= term_op(&reader->store, term_sort(&reader->store, matched)) != OP_SORT_DATATYPE;
+    reader->failed |=
+        term_op(&reader->store, term_sort(&reader->store, matched)) != OP_SORT_DATATYPE;
     struct smt_token token = reader_next(reader);
     if (token.kind == SMT_OPEN) {
         term_push(&reader->values, read_pattern(reader, matched));

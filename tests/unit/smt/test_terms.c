@@ -31,20 +31,23 @@ static const struct {
     {"(check-sat-assuming ((not p)))", "((define-fun p () Bool true))", MODEL_BROKEN},
     {"(assert (! (> x 1) :named n))(assert (not n))", "(" X("2") "(define-fun n () Bool false))",
      MODEL_BROKEN},
-    {"(declare-const |7| Int)(assert (> |7| x))", "(" X("0") "(define-fun 7 () Int 1))", MODEL_HOLDS},
+    {"(declare-const |7| Int)(assert (> |7| x))", "(" X("0") "(define-fun 7 () Int 1))",
+     MODEL_HOLDS},
     /* A reply that is no model, or only a part of one, says nothing. */
     {"(assert (> x 1))", "(error \"no\")", MODEL_UNDECIDED},
     {"(assert (> x 1))", "()", MODEL_UNDECIDED},
     {"(assert (> x 1))", "((define-fun x () Bool false))", MODEL_UNDECIDED},
     {"(assert (> x 1))", "(" X("(+ x 1)") ")", MODEL_UNDECIDED},
-    {"(assert (> r 1))", "((define-fun r () Real (root-obj (+ (^ x 2) (- 2)) 2)))", MODEL_UNDECIDED},
+    {"(assert (> r 1))", "((define-fun r () Real (root-obj (+ (^ x 2) (- 2)) 2)))",
+     MODEL_UNDECIDED},
     {"(assert (> x 1))(assert false)", NULL, MODEL_BROKEN},
     /* What a whole model leaves out must not matter. */
     {"(assert (or p (> (f x) 40)))", "((define-fun p () Bool true))", MODEL_HOLDS},
     {"(assert (> (f x) 40))", "(" X("0") ")", MODEL_BROKEN},
     /* An open result may be anything, but is the same each time. */
     {"(assert (= (div 1 x) 5))", "(" X("0") ")", MODEL_UNDECIDED},
-    {"(assert (= (div 1 x) 5))", "(" X("0") "(define-fun div0 ((a Int) (b Int)) Int 5))", MODEL_HOLDS},
+    {"(assert (= (div 1 x) 5))", "(" X("0") "(define-fun div0 ((a Int) (b Int)) Int 5))",
+     MODEL_HOLDS},
     {"(assert (= (mod 1 x) (mod 1 0)))", "(" X("0") ")", MODEL_HOLDS},
     {"(assert (and (= (div 1 x) 5) (> x 0)))", "(" X("0") ")", MODEL_BROKEN},
     {"(assert (= (head (as nil (L Int))) 7))", "(" X("0") ")", MODEL_UNDECIDED},
@@ -62,8 +65,8 @@ static const struct {
      MODEL_HOLDS},
     {"(assert (= (select a 1) (select a 2)))", "((define-fun a ((y Int)) Int (ite (= 1 y) 2 0)))",
      MODEL_BROKEN},
-    {"(assert (= (select a 3) 6))", "((define-fun a () (Array Int Int) (lambda ((y Int)) (* 2 y))))",
-     MODEL_HOLDS},
+    {"(assert (= (select a 3) 6))",
+     "((define-fun a () (Array Int Int) (lambda ((y Int)) (* 2 y))))", MODEL_HOLDS},
     {"(assert (= (f 1) (select a 2)))",
      "(= f @fun_1)(= a @fun_2)(function @fun_2 (type (Array Int Int)) (default 4))"
      "(function @fun_1 (type (Array Int Int)) (= (@fun_1 1) 4) (default 5))",
@@ -71,7 +74,8 @@ static const struct {
     {"(assert (= (store (store ((as const (Array Bool Int)) 1) p 0) (not p) 0)"
      " ((as const (Array Bool Int)) 0)))",
      "(" X("0") ")", MODEL_HOLDS},
-    {"(assert (distinct u w))", "((define-fun u () U U!val!0)(define-fun w () U U!val!1))", MODEL_HOLDS},
+    {"(assert (distinct u w))", "((define-fun u () U U!val!0)(define-fun w () U U!val!1))",
+     MODEL_HOLDS},
     {"(assert (distinct u w))", "((define-fun u () U (as @e U))(define-fun w () U (as @e U)))",
      MODEL_BROKEN},
     {"(define-fun-rec size ((l (L Int))) Int (match l ((nil 0) ((cons h t) (+ h (size t))))))"
@@ -96,7 +100,7 @@ START_TEST(a_model_holds_or_is_broken_only_where_that_is_certain)
 
 START_TEST(only_the_live_assertions_count)
 {
-    static const enum model_finding expected[] = {MODEL_BROKEN, MODEL_HOLDS, MODEL_BROKEN,
+    static const enum model_finding expected[] = {MODEL_BROKEN, MODEL_HOLDS,  MODEL_BROKEN,
                                                   MODEL_HOLDS,  MODEL_BROKEN, MODEL_HOLDS};
     g_autoptr(state_t) state =
         new_state("(declare-const x Int)(push 2)(define-fun d () Bool (< x 0))(assert d)(check-sat)"
@@ -152,9 +156,9 @@ START_TEST(values_are_exact_and_elements_can_be_named_again)
     static const char *const replies[] = {
         "((_ (- (/ 1.0 3.0)))(_ (store ((as const (Array Int Int)) 0) 1 2))(_ (as @const_1 U)))",
         "((_ true)(_ (- 4)))"};
-    g_autoptr(state_t) state = first_check(
-        NAMES "(check-sat)(get-value (r (store a 5 0) u))(define-fun d () Int (* 2 x))"
-              "(get-value ((= u @const_1) d))(get-value ((forall ((y Int)) (> y x))))");
+    g_autoptr(state_t) state =
+        first_check(NAMES "(check-sat)(get-value (r (store a 5 0) u))(define-fun d () Int (* 2 x))"
+                          "(get-value ((= u @const_1) d))(get-value ((forall ((y Int)) (> y x))))");
     g_autoptr(checker_t) checker = model_checker_new();
     check(checker, state,
           "(" X("(- 2)") "(define-fun r () Real (/ (- 2) 6))(define-fun u () U U!val!7)"
