@@ -141,7 +141,8 @@ class Terms:
             exponent = chance.choice([bits(5, chance), f"{chance.randrange(12, 23):05b}"])
             return f"(fp #b{chance.randrange(2)} #b{exponent} #b{bits(10, chance)})"
         if sort in "AC":
-            return f"((as const {SORTS[sort]}) {chance.randrange(3) if sort == 'A' else self.literal('V')})"
+            element = chance.randrange(3) if sort == "A" else self.literal("V")
+            return f"((as const {SORTS[sort]}) {element})"
         words = {"B": ("true", "false"), "G": REGEXES, "M": ("RNE", "RNA", "RTP", "RTN", "RTZ")}
         return chance.choice(words.get(sort, ("end",)))
 

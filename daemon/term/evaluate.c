@@ -32,6 +32,7 @@ void evaluator_init(struct evaluator *e, struct term_store *store, struct model 
                             .model = model,
                             .tables = g_hash_table_new(NULL, NULL),
                             .derivatives = g_hash_table_new(NULL, NULL)};
+    term_push(&e->values, TERM_NONE); /* so that no operands are still an array */
     for (size_t i = 0; i < G_N_ELEMENTS(e->z); i++) {
         mpz_init(e->z[i]);
         mpq_init(e->q[i]);

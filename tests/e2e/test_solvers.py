@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from tools.compare import verdicts_of
-from tools.daemon import Daemon, children
+from tools.daemon import ROOT, Daemon, children
 from tools.talk import Talk
 
 # Each starts with a comment that gives its right verdict, and is named for the solver that errs.

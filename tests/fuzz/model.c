@@ -1,4 +1,5 @@
 /* The model reader, and all that is done with a model. The input is a solver's reply. */
+#include "base/text.h"
 #include "fuzz.h"
 #include "shipped.h"
 #include "smt/terms/model_printer.h"
@@ -26,7 +27,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     model_checker_take(checker, state, state->command, state->config->solvers->pdata[0],
                        model->str);
     model_checker_run(checker, 100000);
-    g_autoptr(GString) fixed = model_print_script(checker, state, state->command, 1 << 20);
+    text_free(model_print_script(checker, state, state->command, 1 << 20));
     while (smt_state_advance(state, &(size_t){SIZE_MAX}, text) == SMT_NEEDS_QUERY)
         model_print_reply(checker, state, size % 2,
                           &(struct model_reply){.text = g_string_truncate(text, 0)});

@@ -16,7 +16,7 @@ LIMIT_S, ROUNDS = 1.0, 25
 
 def building(corpus: Corpus) -> bool:
     paths = sorted((corpus.unpacked("smt-comp") / "queries").rglob("*.smt2"))
-    commands = [PROGRAMS / "tests" / "terms", "build"], ["wc", "-w"]
+    commands = [f"{PROGRAMS}/tests/terms", "build"], ["wc", "-w"]
     ours_s, wc_s = zip(
         *([features.wall_s([*compare.ONE_CORE, *each, *paths]) for each in commands] for _ in "ab")
     )
@@ -75,7 +75,7 @@ def run(corpus: Corpus, scratch: Path) -> bool:
             (bit_vector_session(commands["vsel"]), bit_vector_session(["z3", "-in"]))
             for _ in range(ROUNDS)
         ]
-        ours_s, z3_s = map(list, zip(*pairs))
+        ours_s, z3_s = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
         met.append(compare.meets("A session of 1,000 bit-vector checks, to Z3", ours_s, z3_s, 0.8))
         met.append(halmos(corpus, daemon))
     return all([*met, building(corpus), real_tools(corpus, scratch)])

@@ -44,7 +44,7 @@ def run(corpus: Corpus, scratch: Path) -> bool:
     met = True
     for name in CORPORA:
         folder = corpus.unpacked(name)
-        command = [PROGRAMS / "tests" / "terms", "again", *sorted(folder.rglob("*.smt2"))]
+        command = [f"{PROGRAMS}/tests/terms", "again", *map(str, folder.rglob("*.smt2"))]
         changed = subprocess.run(command, capture_output=True, check=True).stdout.decode().split()
         print(f"{name}: {len(changed)} of {len(command) - 2} files change when printed", *changed)
 

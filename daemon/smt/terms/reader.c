@@ -7,6 +7,14 @@ struct change {
     struct meaning old;
 };
 
+void reader_make_room(struct term_reader *reader)
+{
+    size_t old = reader->meaning_room, room = 2 * (size_t)reader->names.count + 1;
+    reader->meanings = g_renew(struct meaning, reader->meanings, room);
+    memset(reader->meanings + old, 0, (room - old) * sizeof *reader->meanings);
+    reader->meaning_room = (uint32_t)room;
+}
+
 static struct meaning *built_in(struct term_reader *reader, const char *name)
 {
     reader->lexer.text = (char *)name;
@@ -49,12 +57,10 @@ static void add_words(struct term_reader *reader)
 
 void term_reader_init(struct term_reader *reader)
 {
-    enum { FIRST_ROOM = 512 };
-    *reader = (struct term_reader){.meanings = g_new0(struct meaning, FIRST_ROOM),
-                                   .meaning_room = FIRST_ROOM,
-                                   .changes = g_array_new(FALSE, FALSE, sizeof(struct change))};
+    *reader = (struct term_reader){.changes = g_array_new(FALSE, FALSE, sizeof(struct change))};
     term_store_init(&reader->store);
     smt_symbols_init(&reader->names);
+    reader_make_room(reader);
     mpq_init(reader->number);
     term_push(&reader->values, TERM_NONE);
     add_words(reader);

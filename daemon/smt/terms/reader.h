@@ -86,18 +86,17 @@ term_t reader_text(struct term_reader *reader, struct smt_token token);
 /* The value of a numeral, or UINT32_MAX if the token is none or is too large. */
 uint32_t reader_numeral(const struct term_reader *reader, struct smt_token token);
 
+/* For the meanings of all names so far. */
+void reader_make_room(struct term_reader *reader);
+
 /* The index of a symbol's meaning. Fails for any other token. */
 static inline uint32_t reader_name(struct term_reader *reader, struct smt_token token)
 {
     reader->failed |= token.kind != SMT_SYMBOL;
     uint32_t name =
         reader->failed ? 0 : smt_symbols_intern(&reader->names, reader->lexer.text, token);
-    if (G_UNLIKELY(name >= reader->meaning_room)) {
-        reader->meanings = g_renew(struct meaning, reader->meanings, 2 * (size_t)name);
-        memset(reader->meanings + reader->meaning_room, 0,
-               (2 * name - reader->meaning_room) * sizeof *reader->meanings);
-        reader->meaning_room = 2 * name;
-    }
+    if (G_UNLIKELY(name >= reader->meaning_room))
+        reader_make_room(reader);
     return name;
 }
 
