@@ -93,6 +93,8 @@ static void rate_term(struct judging *judging, size_t term, bool is_function)
             find(judging, SMT_ROUNDED);
         if (token.kind != SMT_SYMBOL)
             continue;
+        if (smt_tokens_is(reply, at, "???"))
+            find(judging, SMT_UNEVALUATED);
         bool binds = smt_tokens_is_list(reply, at - 1) && smt_tokens_is_list(reply, at + 1);
         if (binds && !is_function &&
             (smt_tokens_is(reply, at, "forall") || smt_tokens_is(reply, at, "exists") ||
@@ -150,6 +152,20 @@ static void rate_text(struct judging *judging, const char *reply)
             find(judging, SMT_ROUNDED);
 }
 
+/* Such a solver may give an array in a model as a function, which has another sort. */
+static bool may_misprint_arrays(const struct smt_state *state, const struct solver *source)
+{
+    const struct format_rule *rules = source->replies.items;
+    for (size_t i = 0; source != state->emulated_solver && i < source->replies.count; i++) {
+        if (g_strcmp0(rules[i].format.arrays, "own") == 0) {
+            const struct smt_feature_counts *counts = &state->script->walker.counts;
+            g_autofree float *features = smt_features(counts);
+            return smt_has(counts, features, "Array");
+        }
+    }
+    return false;
+}
+
 enum smt_fitness smt_values_fitness(const struct smt_state *state, const struct solver *source,
                                     const char *reply)
 {
@@ -159,6 +175,8 @@ enum smt_fitness smt_values_fitness(const struct smt_state *state, const struct 
                                   state->emulated_solver && state->emulated_solver != source};
     if (kind == SMT_GET_PROOF)
         find(&judging, SMT_FOREIGN);
+    if (kind == SMT_GET_MODEL && may_misprint_arrays(state, source))
+        find(&judging, SMT_UNEVALUATED);
     if (kind != SMT_GET_VALUE && kind != SMT_GET_MODEL)
         return judging.fitness;
 

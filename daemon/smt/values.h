@@ -8,7 +8,7 @@
 enum smt_fitness {
     SMT_FIT,
     SMT_FOREIGN,     /* exact, but in a form that the caller's own solver would not give */
-    SMT_UNEVALUATED, /* a formula with a quantifier stands where a value belongs */
+    SMT_UNEVALUATED, /* something else, such as a quantified formula, stands for a value */
     SMT_ROUNDED,     /* an approximation */
 };
 

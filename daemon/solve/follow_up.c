@@ -93,16 +93,23 @@ static bool is_beyond_format(const struct reply_format *format, const struct mod
            (reply->has_functions && !strstr(format->definition, "{2}"));
 }
 
-/* Answers get-value or get-model from `source`'s model, if that is the one that vsel has read. The
- * caller's own solver answers for itself, but may not take the names of its elements back. */
+/* Whether the command is get-value or get-model, and vsel has read `source`'s model. */
+static bool has_model_of(const struct session *session, const struct configuration *source)
+{
+    const struct model_checks *checks = &session->model_checks;
+    enum smt_command_kind kind = session->state->command->kind;
+    return source && source == checks->source && checks->check_serial == session->last.serial &&
+           checks->checker && !session->eligibility->has_dialect && is_owed(session) &&
+           (kind == SMT_GET_VALUE || kind == SMT_GET_MODEL);
+}
+
+/* The caller's own solver answers for itself, but may not take the names of its elements back. */
 static bool reply_from_model(struct session *session, const struct configuration *source)
 {
     const struct smt_state *state = session->state;
     const struct model_checks *checks = &session->model_checks;
     struct last_check *last = &session->last;
-    if (!source || source != checks->source || checks->check_serial != last->serial ||
-        !checks->checker || session->eligibility->has_dialect ||
-        (state->command->kind != SMT_GET_VALUE && state->command->kind != SMT_GET_MODEL))
+    if (!has_model_of(session, source))
         return false;
     bool is_native = source->solver == state->emulated_solver;
     if (is_native && !strpbrk(state->command->text, "@!"))
@@ -110,13 +117,15 @@ static bool reply_from_model(struct session *session, const struct configuration
     g_autoptr(GString) text = g_string_new(NULL);
     struct model_reply printed = {.text = text};
     if (!model_print_reply(checks->checker, state, is_native, &printed) ||
-        (is_native && !printed.names_elements) || (printed.guessed && last->shown_by_solver) ||
+        (is_native && !printed.names_elements) ||
+        (printed.guessed && last->shown_by_solver && !printed.names_elements) ||
         is_beyond_format(&state->format, &printed))
         return false;
 
     /* No assertion can hold another solver to functions or elements. In a stream, a question may
-     * follow that only the caller's solver understands, so that solver should show these. */
-    if (state->emulated_solver && !state->whole && !last->unconstrained &&
+     * follow that only the caller's solver understands, so that solver should show these. And once
+     * they are shown beside guesses, not even the winner could answer any more. */
+    if (((state->emulated_solver && !state->whole) || printed.guessed) && !last->unconstrained &&
         (printed.has_functions || printed.has_elements)) {
         g_free(session->follow_up.spare);
         session->follow_up.spare = g_strdup(text->str);
@@ -199,7 +208,7 @@ static bool ask_after_check(struct session *session)
     const struct configuration *own = session_callers_configuration(session);
     if (owed && last->cache && reply_from_cache(session))
         return false;
-    if (owed && reply_from_model(session, last->source))
+    if (reply_from_model(session, last->source))
         return false;
     alive &= !(owed && last->filled_in); /* the winner may have other values than those shown */
     if (smt_info_asks_reason(query) && !(decided && own) && reply_with_reason(session, alive))
@@ -227,6 +236,11 @@ static bool ask_after_check(struct session *session)
     /* Facts about the solver are not worth solving the query again for. */
     bool needs_check = alive || (decided && !is_about_solver(query));
     struct round round = {.only = last->only};
+    if (last->unconstrained && last->status == RUN_SAT && !is_about_solver(query)) {
+        g_ptr_array_set_size(session->follow_up.only, 0);
+        g_ptr_array_add(session->follow_up.only, (void *)last->source);
+        round.only = session->follow_up.only;
+    }
     /* A verdict from the cache must not leave its model out of reach under a shorter limit. */
     round.least_s = last->from_cache && owed ? time_to_repeat_s(last) : 0;
     last->from_cache &= !needs_check;
@@ -309,7 +323,7 @@ static bool ask_another(struct session *session, const struct round_result *resu
                            true, NULL);
 }
 
-bool follow_up_conclude(struct session *session, const struct round_result *result)
+bool follow_up_conclude(struct session *session, struct round_result *result)
 {
     struct last_check *last = &session->last;
     const struct follow_up *follow_up = &session->follow_up;
@@ -320,8 +334,7 @@ bool follow_up_conclude(struct session *session, const struct round_result *resu
         cache_drop(last->cache, session_user(session), last->cache_key);
 
     /* A solver that has repeated the check has a new model. */
-    if (!conflict && is_owed(session) && result->check.runs->len &&
-        reply_from_model(session, result->source))
+    if (!conflict && result->check.runs->len && reply_from_model(session, result->source))
         return false;
 
     bool succeeded = result->reply && !smt_reply_is_failure(result->reply);
@@ -329,6 +342,11 @@ bool follow_up_conclude(struct session *session, const struct round_result *resu
         succeeded && is_owed(session)
             ? smt_values_fitness(session->state, result->source->solver, result->reply)
             : SMT_FIT;
+    if (succeeded && has_model_of(session, result->source) &&
+        result->source->solver != session->state->emulated_solver) {
+        g_autofree char *said = result->reply;
+        result->reply = model_rename_elements(session->model_checks.checker, session->state, said);
+    }
     if (fitness != SMT_FIT && ask_another(session, result, fitness))
         return true;
     last->shown_by_solver |= succeeded && is_owed(session);

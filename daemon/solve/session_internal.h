@@ -85,7 +85,7 @@ bool follow_up_ask(struct session *session);
 
 /* Each deals with the pipeline's result. It returns true if the command has gone in again. */
 bool session_conclude(struct session *session);
-bool follow_up_conclude(struct session *session, const struct round_result *result);
+bool follow_up_conclude(struct session *session, struct round_result *result);
 
 /* The pipeline's `review`. */
 void session_review(void *owner, struct round_result *result);

@@ -120,27 +120,6 @@ static bool has_failed_to_show(const struct answer *model)
            (model->reply_failed && !g_str_equal(model->reply, "unsupported"));
 }
 
-static void on_model_checked(void *owner, struct model_result result)
-{
-    struct attempt *attempt = owner;
-    struct conversation *conversation = attempt->work;
-    conversation->model_check = NULL;
-    if (result.fault) { /* it stays in this phase, so its process is not used again */
-        attempt->answer = (struct answer){RUN_BAD_MODEL, .detail = result.fault};
-    } else {
-        attempt->answer = conversation->held;
-        attempt->answer.checked = result.checked;
-        if (has_failed_to_show(&conversation->model) && has_other_solver(attempt))
-            attempt->answer.distrust = "it could not show its model";
-        conversation->held = (struct answer){0};
-        conversation->checked = RUN_SAT;
-        conversation->phase = SOLVING;
-    }
-    answer_clear(&conversation->model);
-    attempt_stop(attempt, RUN_CENSORED);
-    attempt_announce(attempt);
-}
-
 /* An option that no profile lists may change the meaning, if the solver has accepted it. */
 static bool may_differ_in_meaning(const struct attempt *attempt)
 {
@@ -150,7 +129,33 @@ static bool may_differ_in_meaning(const struct attempt *attempt)
         if (option->command && option->stances[attempt->configuration->solver->index].accepted)
             return true;
     }
-    return input_of(attempt)->has_dialect;
+    return false;
+}
+
+static void on_model_checked(void *owner, struct model_result result)
+{
+    struct attempt *attempt = owner;
+    struct conversation *conversation = attempt->work;
+    conversation->model_check = NULL;
+    if (result.fault && !may_differ_in_meaning(attempt)) {
+        /* It stays in this phase, so its process is not used again. */
+
+        attempt->answer = (struct answer){RUN_BAD_MODEL, .detail = result.fault};
+    } else {
+        attempt->answer = conversation->held;
+        attempt->answer.checked = result.checked;
+        if (result.fault)
+            attempt->answer.distrust = "its model is wrong, unless an option changes the meaning";
+        else if (has_failed_to_show(&conversation->model) && has_other_solver(attempt))
+            attempt->answer.distrust = "it could not show its model";
+        g_free(result.fault);
+        conversation->held = (struct answer){0};
+        conversation->checked = RUN_SAT;
+        conversation->phase = SOLVING;
+    }
+    answer_clear(&conversation->model);
+    attempt_stop(attempt, RUN_CENSORED);
+    attempt_announce(attempt);
 }
 
 static void check_model(struct attempt *attempt)
@@ -163,7 +168,7 @@ static void check_model(struct attempt *attempt)
                                 input->step.check,
                                 input->step.check_serial,
                                 conversation->model.reply_failed ? NULL : conversation->model.reply,
-                                may_differ_in_meaning(attempt)};
+                                input->has_dialect};
     struct model_result result;
     conversation->phase = CHECKING_MODEL;
     conversation->model_check = model_check_start(&order, &result, on_model_checked, attempt);

@@ -135,3 +135,33 @@ def test_values_that_vsel_has_chosen_bind_the_solver(real):
     (check,) = solve(real, script).lines
     first, second = map(int, re.findall(r" (\d+)\)\)\n", check["output"]))
     assert second == first + 1
+
+
+def test_an_unlisted_option_does_not_let_a_bad_model_through(site):
+    daemon = site({"liar": "sat shows=5"}, settings=CHECKING)
+    check = daemon.check(b"(set-option :its-own true)" + ABOVE_FIVE)
+    assert check["verdict"] == "unknown" and "its model is wrong" in check["reason"]
+    assert daemon.ask("conflicts") == []
+
+
+@pytest.mark.parametrize("solver", ["z3", "cvc5"])
+def test_an_element_keeps_its_name_when_the_solver_answers(real, solver):
+    script = "(declare-sort U 0)(declare-const a U)(declare-const b U)(assert (distinct a b))"
+    script += "(declare-const s (Seq Int))(check-sat)(get-value (b a))(get-value (b a (seq.len s)))"
+    (check,) = solve(real, script, "--solver", solver).lines
+    assert re.findall(r"@\w+", check["output"]) == ["@const_1", "@const_2"] * 2
+
+
+@pytest.mark.parametrize(
+    "commands, expected",
+    [
+        ("(reset-assertions){}(get-model)", "(define-fun m () (Array Int Int)"),
+        ("{}(get-value (m (exists ((y Int)) (= y 1))))", "(= y 1)) true)"),
+        ("{}(assert (= (div z z) (div z z)))(check-sat)(get-model)(get-assignment)", "(n true)"),
+    ],
+)
+def test_what_the_model_cannot_tell_comes_from_a_solver_that_can(real, commands, expected):
+    check = "(declare-const m (Array Int Int))(declare-fun f (Int) Int)"
+    check += "(assert (! (= (select m 2) (f 4)) :named n))(check-sat)"
+    lines = solve(real, "(declare-const z Int)(check-sat)" + commands.format(check)).lines
+    assert expected in lines[-1]["output"]

@@ -162,12 +162,21 @@ static bool print_values(struct showing *showing, const struct smt_command *quer
     return !reader->failed;
 }
 
+/* After reset-assertions, a name may have been declared again. */
+static bool is_live(const struct term_reader *reader, uint32_t symbol)
+{
+    term_t name = term_symbol(&reader->store, symbol)->name;
+    struct smt_token token = {SMT_SYMBOL, .length = term_length(&reader->store, name)};
+    uint32_t index = smt_symbols_find(&reader->names, term_text(&reader->store, name), token);
+    return reader->meanings[index].symbol == symbol;
+}
+
 static bool print_model(struct showing *showing, bool *has_functions)
 {
     const struct statements *statements = &showing->checker->statements;
     for (size_t i = 0; i < statements->all->len; i++) {
         const struct statement *statement = statements_at(statements, i);
-        if (statement->kind != SMT_DECLARE_FUN)
+        if (statement->kind != SMT_DECLARE_FUN || !is_live(&statements->reader, statement->symbol))
             continue;
         term_t meaning = plain_meaning(showing, statement->symbol);
         if (!meaning)
@@ -175,7 +184,49 @@ static bool print_model(struct showing *showing, bool *has_functions)
         *has_functions |= term_symbol(showing->printer.store, statement->symbol)->arity > 0;
         print_definition(&showing->printer, statement->symbol, meaning);
     }
-    return !statements->replaceable; /* or it is not clear which declarations are live */
+    return true;
+}
+
+static bool is_qualified(const struct smt_state *state)
+{
+    return g_str_equal(state->format.elements, "qualified") ||
+           (state->command->kind == SMT_GET_MODEL &&
+            g_str_equal(state->format.elements, "qualified-in-models"));
+}
+
+static bool print_renamed(const struct smt_tokens *tokens, size_t at, const void *data,
+                          GString *out)
+{
+    const struct term_printer *printer = data;
+    struct model_checker *checker = ((struct element_style *)printer->data)->showing->checker;
+    bool is_as = smt_tokens_is_list(tokens, at) && smt_tokens_is(tokens, at + 1, "as");
+    struct smt_token token = tokens->items[is_as ? at + 2 : at].token;
+    if (token.kind != SMT_SYMBOL)
+        return false;
+    term_t name =
+        term_make_text(checker->evaluator.store, tokens->text + token.start, token.length);
+    term_t element =
+        GPOINTER_TO_UINT(g_hash_table_lookup(checker->elements, GUINT_TO_POINTER(name)));
+    g_assert(out == printer->out);
+    if (element)
+        print_element(printer, element);
+    return element;
+}
+
+char *model_rename_elements(struct model_checker *checker, const struct smt_state *state,
+                            const char *reply)
+{
+    struct smt_tokens tokens = {0};
+    GString *out = g_string_new(NULL);
+    struct showing showing = {checker, .element_format = state->format.element};
+    struct element_style style = {&showing, .qualified = is_qualified(state)};
+    struct term_printer printer = {checker->evaluator.store, out, .data = &style};
+    if (g_hash_table_size(checker->elements) && smt_tokens_read(&tokens, reply))
+        smt_tokens_print(&tokens, 0, print_renamed, &printer, out);
+    else
+        g_string_append(out, reply);
+    smt_tokens_done(&tokens);
+    return g_string_free(out, FALSE);
 }
 
 bool model_print_reply(struct model_checker *checker, const struct smt_state *state,
@@ -188,10 +239,7 @@ bool model_print_reply(struct model_checker *checker, const struct smt_state *st
     evaluator_allow(evaluator, MAX_WORK, MAX_BYTES);
     bool is_model = state->command->kind == SMT_GET_MODEL;
     struct showing showing = {checker, .element_format = state->format.element};
-    struct element_style style = {
-        &showing, in_solvers_names,
-        g_str_equal(state->format.elements, "qualified") ||
-            (is_model && g_str_equal(state->format.elements, "qualified-in-models"))};
+    struct element_style style = {&showing, in_solvers_names, is_qualified(state)};
     showing.printer = (struct term_printer){evaluator->store, reply->text, MAX_BYTES,
                                             .element = print_element, .data = &style};
     g_string_append_c(reply->text, '(');

@@ -17,6 +17,11 @@ struct model_reply {
 bool model_print_reply(struct model_checker *checker, const struct smt_state *state,
                        bool in_solvers_names, struct model_reply *reply);
 
+/* A reply from the solver whose model that is, with the caller's names for the elements. To be
+ * freed. */
+char *model_rename_elements(struct model_checker *checker, const struct smt_state *state,
+                            const char *reply);
+
 /* A script that is satisfiable if the model of the last run is right: the live commands and
  * `check`, with each declaration that the model has a plain value for turned into a definition.
  * NULL if that is longer than `max_bytes`. */
