@@ -139,7 +139,6 @@ static void on_model_checked(void *owner, struct model_result result)
     conversation->model_check = NULL;
     if (result.fault && !may_differ_in_meaning(attempt)) {
         /* It stays in this phase, so its process is not used again. */
-
         attempt->answer = (struct answer){RUN_BAD_MODEL, .detail = result.fault};
     } else {
         attempt->answer = conversation->held;
