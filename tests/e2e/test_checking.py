@@ -156,7 +156,7 @@ def test_an_element_keeps_its_name_when_the_solver_answers(real, solver):
     "commands, expected",
     [
         ("(reset-assertions){}(get-model)", r"define-fun m \(\) \(Array Int Int\)"),
-        ("{}(get-value (m (exists ((y Int)) (= y 1))))", r"\) true\)|no solver gave an exact"),
+        ("{}(get-value (m (exists ((y Int)) (= y 1))))", r"\) true\)|\(error "),
         ("{}(assert (= (div z z) (div z z)))(check-sat)(get-model)(get-assignment)", "n true"),
     ],
 )
