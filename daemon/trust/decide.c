@@ -23,10 +23,15 @@ static const struct solver *solver_of(const struct opinion *opinion)
     return opinion->candidate->configuration->solver;
 }
 
+static bool is_seconded(const struct opinion *opinion)
+{
+    return opinion->answer->checked == CHECKED_SECOND_SOLVER;
+}
+
 /* The known fault that keeps its verdict from counting alone, or NULL. */
 static const char *distrust_of(const struct opinion *opinion)
 {
-    if (opinion->answer->checked)
+    if (is_seconded(opinion))
         return NULL;
     return opinion->answer->distrust ? opinion->answer->distrust
                                      : opinion->candidate->distrust[verdict_of(opinion)];
@@ -76,7 +81,7 @@ static bool is_quarantined(const struct trust_question *question, const struct o
 static bool counts_alone(const struct trust_question *question, const struct opinion *opinion)
 {
     return trust_is_trusted(opinion) && !question->demands.cross_check &&
-           (opinion->answer->checked || !is_quarantined(question, opinion));
+           (is_seconded(opinion) || !is_quarantined(question, opinion));
 }
 
 static const struct opinion *earlier(const struct opinion *one, const struct opinion *other)

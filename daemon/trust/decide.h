@@ -2,9 +2,9 @@
  * round, with no process, clock or database inside. Any thread.
  *
  * A verdict counts if its solver is trusted for it, or if two independent solvers give it. Under
- * cross-checking, and for a solver in quarantine, it takes two. A sat whose model has passed its
- * check counts despite known faults and quarantine. Opposite verdicts that both count, or that both
- * come from trusted solvers, are a conflict. */
+ * cross-checking, and for a solver in quarantine, it always takes two. Outside of cross-checking,
+ * the second may be one that has checked the model of a sat. Opposite verdicts that both count, or
+ * that both come from trusted solvers, are a conflict. */
 #pragma once
 
 #include "base/answer.h"

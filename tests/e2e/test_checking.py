@@ -50,14 +50,19 @@ def test_each_check_of_a_session_is_checked(site):
         assert talk.say("(pop 1)(check-sat)(get-value (x))") == "sat\n((x 7))"
 
 
-def test_a_model_that_holds_outweighs_a_known_fault(site):
+def test_a_model_that_holds_does_not_lift_a_known_fault(site):
     rule = {"unsound": [{"verdicts": "sat", "why": "it errs"}]}
-    daemon = site({"shaky": "sat shows=6"}, settings=CHECKING + "\ncache_mib: 1", shaky=rule)
-    first, again = daemon.check(ABOVE_FIVE), daemon.check(ABOVE_FIVE)
-    assert (first["verdict"], first["checked"]) == ("sat", "model")
-    assert (again["cached"], again["checked"]) == (True, "model")
-    quantified = b"(declare-const x Int)(assert (exists ((y Int)) (> y x)))(check-sat)"
-    assert daemon.check(quantified)["verdict"] == "unknown"
+    daemon = site({"shaky": "sat shows=6"}, settings=CHECKING, shaky=rule)
+    assert daemon.check(ABOVE_FIVE)["verdict"] == "unknown"
+
+
+def test_the_cache_remembers_how_an_answer_was_checked(site):
+    daemon = site({"only": "sat shows=6"}, settings=CHECKING + "\ncache_mib: 1")
+    checks = [daemon.check(ABOVE_FIVE) for _ in range(2)]
+    assert [(each["cached"], each["checked"]) for each in checks] == [
+        (False, "model"),
+        (True, "model"),
+    ]
 
 
 @pytest.mark.parametrize(

@@ -253,4 +253,4 @@ def test_the_debug_log_says_whose_verdict_counted(site):
     assert quiet.stop() == 0
     with Daemon(quiet.folder, ["--log-level", "debug"]) as daemon:
         daemon.run("solve", "-", stdin=CHECK)
-    assert "verdict unsat; winner a; confirmed by none\n" in daemon.log.read_text()
+    assert "verdict unsat; winner a; confirmed by none; checked: no\n" in daemon.log.read_text()
