@@ -46,8 +46,8 @@ def test_with_only_a_broken_model_the_verdict_is_unknown_and_names_the_line(site
 def test_each_check_of_a_session_is_checked(site):
     with Talk(site({"only": "sat shows=7"}, settings=CHECKING).stand_in()) as talk:
         assert talk.say(ABOVE_FIVE) == "sat"
-        assert talk.say("(push 1)(assert (> x 7))(check-sat)") == "unknown"
-        assert talk.say("(pop 1)(check-sat)(get-value (x))") == "sat\n((x 7))"
+        assert talk.say("(push 1)(assert (> x 6))(check-sat)(get-value (x))") == "sat\n((x 7))"
+        assert talk.say("(pop 1)(assert (> x 7))(check-sat)") == "unknown"
 
 
 def test_a_model_that_holds_does_not_lift_a_known_fault(site):
