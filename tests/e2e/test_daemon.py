@@ -228,8 +228,9 @@ def test_the_debug_log_follows_a_request_under_the_id_that_status_shows(site):
 
     with Daemon(quiet.folder, ["--log-level", "debug"]) as daemon:
         daemon.ask("solvers")  # so that the next request's id is not 1
+        earlier = len(quiet.pids())  # on a busy machine, the first run ends before it hangs
         client = quiet.begin("solve", quiet.write("query.smt2"))
-        quiet.hanging(2)
+        quiet.hanging(earlier + 1)
         (request,) = daemon.ask("status")[0]["requests"]
         daemon.ask("cancel", request["request"])
         client.wait()
