@@ -20,7 +20,7 @@ int winners_parse(const char *path, const GString *text, GHashTable *winners, st
     for (size_t number = 1; *at; number++) {
         size_t length = strcspn(at, "\r\n");
         g_autofree char *line = g_strstrip(g_strndup(at, strcspn(at, "#\r\n")));
-        at += length + (g_str_has_prefix(at + length, "\r\n") ? 2 : at[length] != '\0');
+        at += length + (strncmp(at + length, "\r\n", 2) == 0 ? 2 : at[length] != '\0');
         g_autoptr(GMatchInfo) match = NULL;
         if (!*line)
             continue;

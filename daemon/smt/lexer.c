@@ -34,7 +34,7 @@ static struct smt_token take(struct smt_lexer *lexer, enum smt_token_kind kind, 
 
 static bool is_high_escape(const char *text)
 {
-    return g_str_has_prefix(text, "\\u{") && g_ascii_xdigit_value(text[3]) > 2 &&
+    return strncmp(text, "\\u{", 3) == 0 && g_ascii_xdigit_value(text[3]) > 2 &&
            strspn(text + 3, "0123456789abcdefABCDEF") == 5;
 }
 

@@ -130,7 +130,7 @@ static void read_with(struct reader *reader, const char *text, char separator)
     g_ptr_array_set_size(reader->row, 0);
     while (*text && reader->result == 0 && (reader->width || reader->line < MAX_TITLE_LINES)) {
         size_t length = strcspn(text, "\r\n");
-        length += g_str_has_prefix(text + length, "\r\n") ? 2 : text[length] != '\0';
+        length += strncmp(text + length, "\r\n", 2) == 0 ? 2 : text[length] != '\0';
         reader->line++;
         if (!reader->row_bytes)
             reader->row_line = reader->line;
