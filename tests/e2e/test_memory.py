@@ -48,8 +48,9 @@ def test_sessions_take_turns_and_keep_their_state(site):
 def test_tasks_take_turns(site):
     daemon = site({}, 2, TIGHT)
     program = (
-        "import os, time; kept = b'x' * (120 << 20)\n"
+        "import os, time\n"
         f"open(f'{daemon.folder}/v.{{os.getpid()}}.in', 'w')\n"
+        "kept = b'x' * (120 << 20)\n"  # last, since it may be evicted from here on
         f"while not os.path.exists('{daemon.folder}/go'): time.sleep(0.005)\n"
         "print('verdict: true')"
     )
