@@ -412,7 +412,7 @@ static term_t join_cases(struct term_reader *reader, uint32_t base)
         result = term_apply(&reader->store, OP_ITE,
                             (struct term_application){.operands = operands, .count = 3});
     }
-    reader->failed |= !result || reader->values.count == base + 1;
+    reader->failed |= !result;
     reader->values.count = base;
     reader->depth--;
     return result;
@@ -432,9 +432,9 @@ static term_t next_case(struct term_reader *reader, term_t term)
         term_push(&reader->values, read_pattern(reader, matched));
         return TERM_NONE;
     }
-    reader->failed |= token.kind != SMT_CLOSE;
+    reader->failed |= token.kind != SMT_CLOSE || reader->values.count == base + 1;
     reader_expect(reader, SMT_CLOSE);
-    return join_cases(reader, base);
+    return reader->failed ? TERM_NONE : join_cases(reader, base);
 }
 
 /* Gives a term to the innermost list. Returns that list's own term if this completes it. */

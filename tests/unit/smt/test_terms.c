@@ -51,6 +51,7 @@ static const struct {
     {"(assert (= (mod 1 x) (mod 1 0)))", "(" X("0") ")", MODEL_HOLDS},
     {"(assert (and (= (div 1 x) 5) (> x 0)))", "(" X("0") ")", MODEL_BROKEN},
     {"(assert (= (head (as nil (L Int))) 7))", "(" X("0") ")", MODEL_UNDECIDED},
+    {"(assert (match (as nil (L Int)) ()))", "(" X("0") ")", MODEL_UNDECIDED},
     /* Quantifiers and unknown operators. */
     {"(assert (forall ((y Int)) (> y x)))", "(" X("0") ")", MODEL_UNDECIDED},
     {"(assert (or (= (seq.len (seq.unit x)) 2) (= x 0)))", "(" X("0") ")", MODEL_HOLDS},
