@@ -179,6 +179,8 @@ unsound:
     up_to: 1.3.3
     verdicts: [sat, unsat]
     uses: bag.some
+    rewrite: >-
+      (= (bag.some ?1 ?2) (let ((f (bag.filter ?1 ?2))) (distinct f (bag.difference_remove f f))))
     why: it takes a bag with no copies of an element to hold it
   - from: 1.0.0
     verdicts: [sat, unsat]

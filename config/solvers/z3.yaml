@@ -125,6 +125,18 @@ unsound:
     verdicts: unsat
     uses: [small-const-arrays, store, RoundingMode odd-float-format]
     why: it takes rounding modes and small floats to be too many to store them all
+  # This lets it find the models that the rule above costs. The stores go over an array whose
+  # contents are unspecified. array-ext makes one without a declaration, but only in an open logic.
+  - from: 4.8.7
+    verdicts: unsat
+    uses: [small-const-arrays, store, RoundingMode, open-logic]
+    rewrite: >-
+      (= ((as const (Array RoundingMode ?1)) ?2)
+         (let ((v ?2)
+               (any (let ((set ((as const (Array (Array RoundingMode ?1) Bool)) true)))
+                      (array-ext set set))))
+           (store (store (store (store (store any RNE v) RNA v) RTP v) RTN v) RTZ v)))
+    why: it takes two constant arrays over rounding modes to differ, whatever is stored in them
   - up_to: 5.4.99
     verdicts: unsat
     uses: [open-const-arrays, store]

@@ -46,6 +46,15 @@ static const char *check_says(const char *text, const void *context)
                                                      : pattern_check(text, NULL);
 }
 
+static const char *check_rewrite(const char *text, const void *context)
+{
+    const struct reading *reading = context;
+    if (!reading->known)
+        return NULL;
+    return reading->kind == KIND_SMT ? reading->known->check_rewrite(text)
+                                     : "this key only in an SMT solver's profile";
+}
+
 static const char *check_constructs(const char *text, const void *context)
 {
     const struct reading *reading = context;
@@ -83,6 +92,7 @@ static const struct field unsound_fields[] = {
     {"uses", FIELD_TEXTS, IN_RULE(uses), .check = check_constructs},
     {"logics", FIELD_TEXTS, .offset = IN_RULE(logics)},
     {"cure", FIELD_TEXTS, .offset = IN_RULE(cure)},
+    {"rewrite", FIELD_TEXTS, IN_RULE(rewrite), .check = check_rewrite},
     {"library", FIELD_TEXT, .offset = IN_RULE(library)},
     {"why", FIELD_TEXT, IN_RULE(why), .required = true},
     {0},

@@ -55,6 +55,7 @@ struct known_fault {
     struct texts uses;    /* each item lists constructs, of which the input has at least one */
     struct texts logics;  /* with none, all */
     struct texts cure;    /* flags that avoid the fault, if any do */
+    struct texts rewrite; /* equations that do, for smt/rewrite.h */
     const char *library;  /* that has the fault, if other solvers use it too; or NULL */
     const char *why;
 };
@@ -106,6 +107,7 @@ struct solver {
 /* What a profile is checked against. */
 struct profile_context {
     bool (*construct_exists[KIND_COUNT])(const char *construct); /* for `lacks` and `uses` */
+    const char *(*check_rewrite)(const char *equation);          /* as smt_rewrite_check */
 };
 
 /* Reads a profile into a zeroed struct, whose `path` is set. `memory` takes what it needs, to free
@@ -132,6 +134,11 @@ bool solver_notes_flag(const struct solver *solver, size_t offset);
 
 /* Whether one of the profile's own commands has that name. */
 bool solver_has_command(const struct solver *solver, const char *name);
+
+static inline bool known_fault_is_cured(const struct known_fault *rule)
+{
+    return rule->cure.count || rule->rewrite.count;
+}
 
 /* Whether the fault concerns this configuration in its installed version. */
 bool known_fault_applies(const struct known_fault *rule, const struct configuration *configuration);

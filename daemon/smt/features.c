@@ -129,6 +129,7 @@ static const struct {
     enum smt_trait trait;
 } traits[] = {
     {"incremental", SMT_TRAIT_INCREMENTAL},
+    {"open-logic", SMT_TRAIT_OPEN_LOGIC},
     {"multiline-token", SMT_TRAIT_MULTILINE},
     {"high-escape", SMT_TRAIT_HIGH_ESCAPE},
     {"several-ranges", SMT_TRAIT_SEVERAL_RANGES},

@@ -1,15 +1,13 @@
 #include "smt/solver_writer.h"
 
+#include "base/text.h"
+#include "smt/rewrite.h"
+
 enum stage { SETTINGS, ENTRIES, PINS, CHECK, QUERY, MARKER, FINISHED };
 
 struct place {
     uint64_t written_line;
     uint32_t script_line;
-};
-
-struct pushed {
-    uint64_t serial;
-    uint32_t levels, first_entry;
 };
 
 void solver_writer_init(struct solver_writer *writer, const struct smt_state *state,
@@ -19,11 +17,10 @@ void solver_writer_init(struct solver_writer *writer, const struct smt_state *st
         .state = state,
         .solver = solver,
         .exchanges = g_array_new(FALSE, FALSE, sizeof(struct smt_exchange)),
-        .generation = state->stack.generation,
-        .scopes = g_array_new(FALSE, FALSE, sizeof(struct pushed)),
         .stage = FINISHED,
         .places = g_array_new(FALSE, FALSE, sizeof(struct place)),
     };
+    smt_cursor_init(&writer->cursor, state->stack.generation);
     unsigned char secret[sizeof writer->marker / 2];
     randombytes_buf(secret, sizeof secret);
     sodium_bin2hex(writer->marker, sizeof writer->marker, secret, sizeof secret);
@@ -32,13 +29,14 @@ void solver_writer_init(struct solver_writer *writer, const struct smt_state *st
 void solver_writer_done(struct solver_writer *writer)
 {
     g_array_unref(writer->exchanges);
-    g_array_unref(writer->scopes);
+    smt_cursor_done(&writer->cursor);
+    text_free(writer->rewritten);
     g_array_unref(writer->places);
 }
 
 bool solver_writer_can_follow(const struct solver_writer *writer, const char *logic)
 {
-    if (!writer->started || writer->generation != writer->state->stack.generation)
+    if (!writer->started || writer->cursor.generation != writer->state->stack.generation)
         return true;
     /* The meaning must follow from the options as they are now, or a replay and the cache would
      * differ. */
@@ -53,7 +51,7 @@ void solver_writer_begin(struct solver_writer *writer, const struct smt_step *st
     writer->wanted_logic = logic;
     writer->stage = SETTINGS;
     /* A definition after the check makes some solvers give values from no model at all. */
-    if (!writer->solver->keeps_model && writer->entries < writer->state->stack.entries->len)
+    if (!writer->solver->keeps_model && writer->cursor.entries < writer->state->stack.entries->len)
         writer->check_serial = 0;
     if (step->check_serial == writer->check_serial)
         writer->step.check = NULL;
@@ -90,6 +88,12 @@ static void open_exchange(struct solver_writer *writer, GString *out, struct smt
     }
 }
 
+static void count_lines(struct solver_writer *writer, const char *text)
+{
+    for (const char *at = text; (at = strchr(at, '\n')); at++)
+        writer->line++;
+}
+
 __attribute__((format(printf, 4, 5))) static void write_line(struct solver_writer *writer,
                                                              GString *out,
                                                              struct smt_exchange exchange,
@@ -104,8 +108,7 @@ __attribute__((format(printf, 4, 5))) static void write_line(struct solver_write
     if (exchange.kind == SMT_EXCHANGE_STATE)
         smt_transcript_add(writer->transcript, out->str + from, out->len - from);
     g_string_append_c(out, '\n');
-    for (const char *at = out->str + from; (at = strchr(at, '\n')); at++)
-        writer->line++;
+    count_lines(writer, out->str + from);
 }
 
 /* Long texts go out piece by piece, so that no solver needs a copy of the script. */
@@ -113,11 +116,21 @@ static void write_text(struct solver_writer *writer, GString *out, enum smt_exch
                        const struct smt_command *command)
 {
     open_exchange(writer, out, (struct smt_exchange){kind, .line = command->line});
-    if (kind != SMT_EXCHANGE_QUERY)
-        smt_transcript_add(writer->transcript, command->text, command->length);
     writer->rest = command->text;
     writer->rest_length = command->length;
-    writer->line += command->last_line - command->line + 1;
+    if (writer->rewrites && *writer->rewrites) {
+        text_free(writer->rewritten);
+        writer->rewritten = g_string_new(NULL);
+        smt_rewrite(writer->rewrites, command->text, command->length, writer->rewritten);
+        writer->rest = writer->rewritten->str;
+        writer->rest_length = writer->rewritten->len;
+        count_lines(writer, writer->rest);
+    } else {
+        writer->line += command->last_line - command->line;
+    }
+    writer->line++;
+    if (kind != SMT_EXCHANGE_QUERY)
+        smt_transcript_add(writer->transcript, writer->rest, writer->rest_length);
 }
 
 static void write_option(struct solver_writer *writer, GString *out,
@@ -171,33 +184,14 @@ static void write_options(struct solver_writer *writer, GString *out)
     writer->options_serial = state->options.serial;
 }
 
-static void pop_dead_scopes(struct solver_writer *writer, GString *out)
-{
-    const struct smt_stack *stack = &writer->state->stack;
-    uint64_t levels = 0;
-    for (unsigned top = writer->scopes->len; top-- > 0;) {
-        struct pushed pushed = g_array_index(writer->scopes, struct pushed, top);
-        if (top < stack->scopes->len && smt_stack_scope(stack, top)->serial == pushed.serial)
-            break;
-        levels += pushed.levels;
-        writer->entries = pushed.first_entry;
-        g_array_set_size(writer->scopes, top);
-    }
-    if (levels)
-        write_line(writer, out, (struct smt_exchange){.kind = SMT_EXCHANGE_STATE}, "(pop %u)",
-                   (unsigned)levels);
-}
-
 static void write_settings(struct solver_writer *writer, GString *out)
 {
     const struct smt_state *state = writer->state;
-    if (writer->generation != state->stack.generation) {
+    if (smt_cursor_restart(&writer->cursor, &state->stack)) {
         write_line(writer, out, (struct smt_exchange){.kind = SMT_EXCHANGE_STATE}, "(reset)");
         smt_transcript_clear(writer->transcript);
-        writer->generation = state->stack.generation;
-        writer->options_serial = writer->entries = writer->prepared_for = 0;
+        writer->options_serial = writer->prepared_for = 0;
         writer->started = false;
-        g_array_set_size(writer->scopes, 0);
     }
     write_options(writer, out);
     write_limits(writer, out);
@@ -218,32 +212,29 @@ static void write_settings(struct solver_writer *writer, GString *out)
                        (struct smt_exchange){SMT_EXCHANGE_LOGIC, .line = state->logic_line},
                        "(set-logic %s)", writer->logic);
     }
-    pop_dead_scopes(writer, out);
+    uint64_t levels = smt_cursor_leave_dead_scopes(&writer->cursor, &state->stack);
+    if (levels)
+        write_line(writer, out, (struct smt_exchange){.kind = SMT_EXCHANGE_STATE}, "(pop %u)",
+                   (unsigned)levels);
 }
 
 /* Returns false when the solver has the whole stack. */
 static bool write_next_entry(struct solver_writer *writer, GString *out)
 {
     const struct smt_stack *stack = &writer->state->stack;
-    const struct smt_scope *scope = writer->scopes->len < stack->scopes->len
-                                        ? smt_stack_scope(stack, writer->scopes->len)
-                                        : NULL;
-    if (scope && scope->first_entry == writer->entries) {
-        struct pushed pushed = {scope->serial, scope->levels, scope->first_entry};
-        g_array_append_val(writer->scopes, pushed);
+    const struct smt_scope *scope = smt_cursor_next_scope(&writer->cursor, stack);
+    if (scope) {
         write_line(writer, out, (struct smt_exchange){.kind = SMT_EXCHANGE_STATE}, "(push %u)",
                    scope->levels);
         return true;
     }
-    if (writer->entries >= stack->entries->len)
-        return false;
-    struct smt_entry entry = g_array_index(stack->entries, struct smt_entry, writer->entries++);
-    if (!entry.defines_negative ||
-        !(writer->solver->negative_literals || solver_notes(writer->solver, negative_literals)))
+    const struct smt_entry *entry = smt_cursor_next_entry(&writer->cursor, stack);
+    if (entry && (!entry->defines_negative || !(writer->solver->negative_literals ||
+                                                solver_notes(writer->solver, negative_literals))))
         write_text(writer, out, SMT_EXCHANGE_STATE,
-                   &(struct smt_command){stack->text->str + entry.start, entry.length, entry.line,
-                                         .last_line = entry.last_line});
-    return true;
+                   &(struct smt_command){stack->text->str + entry->start, entry->length,
+                                         entry->line, .last_line = entry->last_line});
+    return entry;
 }
 
 static void write_stage(struct solver_writer *writer, GString *out)

@@ -40,18 +40,17 @@ struct solver_writer {
     const struct smt_state *state; /* must not advance during a step */
     const struct solver *solver;
     struct smt_transcript *transcript; /* gets what is written; borrowed, and may be NULL */
+    const char *const *rewrites;       /* for smt/rewrite.h; borrowed, and may be NULL */
     char marker[33];
     GArray *exchanges; /* of struct smt_exchange, for this step so far */
 
     /* What the solver has: */
-    uint64_t generation;
+    struct smt_cursor cursor;
     uint32_t prepared_for;
     uint64_t options_serial, limits_serial;
     char logic[SMT_MAX_LOGIC]; /* as sent; empty for none */
     bool started;              /* it has had a command that fixes the logic */
-    GArray *scopes;
-    size_t entries;
-    uint64_t check_serial; /* of the check whose result it holds, or 0 */
+    uint64_t check_serial;     /* of the check whose result it holds, or 0 */
     bool has_checked, constrained;
 
     struct smt_step step;
@@ -59,6 +58,7 @@ struct solver_writer {
     int stage;
     const char *rest; /* of the text being written */
     size_t rest_length;
+    GString *rewritten; /* holds that text if there are rewrites */
     bool marker_owed;
     uint64_t line;  /* being written, from 0 */
     GArray *places; /* where this step's lines part from the script's */

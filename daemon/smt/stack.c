@@ -149,3 +149,62 @@ void smt_stack_set_scope_error(struct smt_stack *stack, const char *why)
     stack->scope_error = g_strdup(why);
     stack->scopes_at_error = stack->scopes->len;
 }
+
+struct opened {
+    uint64_t serial;
+    uint32_t levels, first_entry;
+};
+
+void smt_cursor_init(struct smt_cursor *cursor, uint64_t generation)
+{
+    *cursor =
+        (struct smt_cursor){generation, .scopes = g_array_new(FALSE, FALSE, sizeof(struct opened))};
+}
+
+void smt_cursor_done(struct smt_cursor *cursor)
+{
+    g_array_unref(cursor->scopes);
+}
+
+bool smt_cursor_restart(struct smt_cursor *cursor, const struct smt_stack *stack)
+{
+    if (cursor->generation == stack->generation)
+        return false;
+    *cursor = (struct smt_cursor){stack->generation, .scopes = g_array_set_size(cursor->scopes, 0)};
+    return true;
+}
+
+uint64_t smt_cursor_leave_dead_scopes(struct smt_cursor *cursor, const struct smt_stack *stack)
+{
+    uint64_t levels = 0;
+    for (guint top = cursor->scopes->len; top-- > 0;) {
+        struct opened opened = g_array_index(cursor->scopes, struct opened, top);
+        if (top < stack->scopes->len && smt_stack_scope(stack, top)->serial == opened.serial)
+            break;
+        levels += opened.levels;
+        cursor->entries = opened.first_entry;
+        g_array_set_size(cursor->scopes, top);
+    }
+    return levels;
+}
+
+const struct smt_scope *smt_cursor_next_scope(struct smt_cursor *cursor,
+                                              const struct smt_stack *stack)
+{
+    if (cursor->scopes->len >= stack->scopes->len)
+        return NULL;
+    const struct smt_scope *scope = smt_stack_scope(stack, cursor->scopes->len);
+    if (scope->first_entry != cursor->entries)
+        return NULL;
+    struct opened opened = {scope->serial, scope->levels, scope->first_entry};
+    g_array_append_val(cursor->scopes, opened);
+    return scope;
+}
+
+const struct smt_entry *smt_cursor_next_entry(struct smt_cursor *cursor,
+                                              const struct smt_stack *stack)
+{
+    return cursor->entries < stack->entries->len
+               ? &g_array_index(stack->entries, struct smt_entry, cursor->entries++)
+               : NULL;
+}

@@ -44,6 +44,13 @@ struct smt_stack {
     size_t scopes_at_error;
 };
 
+/* How far a follower of the stack, such as a solver, has got. */
+struct smt_cursor {
+    uint64_t generation;
+    size_t entries;
+    GArray *scopes; /* that it has opened */
+};
+
 void smt_stack_init(struct smt_stack *stack, struct smt_walker *walker, enum smt_keeping keeping);
 void smt_stack_done(struct smt_stack *stack);
 void smt_stack_clear(struct smt_stack *stack);
@@ -72,3 +79,19 @@ static inline const struct smt_scope *smt_stack_scope(const struct smt_stack *st
 {
     return &g_array_index(stack->scopes, struct smt_scope, index);
 }
+
+void smt_cursor_init(struct smt_cursor *cursor, uint64_t generation);
+void smt_cursor_done(struct smt_cursor *cursor);
+
+/* Goes back to the start if the stack is of a new generation, and returns whether it was. */
+bool smt_cursor_restart(struct smt_cursor *cursor, const struct smt_stack *stack);
+
+/* Leaves the scopes that have been popped, and returns how many levels those had. */
+uint64_t smt_cursor_leave_dead_scopes(struct smt_cursor *cursor, const struct smt_stack *stack);
+
+/* Each of these steps over what comes next if it is of that kind, and returns it; or else NULL.
+ * Try a scope first. */
+const struct smt_scope *smt_cursor_next_scope(struct smt_cursor *cursor,
+                                              const struct smt_stack *stack);
+const struct smt_entry *smt_cursor_next_entry(struct smt_cursor *cursor,
+                                              const struct smt_stack *stack);

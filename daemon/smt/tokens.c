@@ -3,10 +3,13 @@
 bool smt_tokens_read(struct smt_tokens *tokens, const char *text)
 {
     enum { MAX_BYTES = 16 * 1024 * 1024 };
-    if (strlen(text) > MAX_BYTES)
-        return false;
-    tokens->text = g_strdup(text);
-    struct smt_lexer lexer = smt_lexer_at(tokens->text, (uint32_t)strlen(text), 0, 1);
+    return strlen(text) <= MAX_BYTES && smt_tokens_read_long(tokens, text, strlen(text));
+}
+
+bool smt_tokens_read_long(struct smt_tokens *tokens, const char *text, size_t length)
+{
+    tokens->text = g_string_free(g_string_new_len(text, (gssize)length), FALSE);
+    struct smt_lexer lexer = smt_lexer_at(tokens->text, (uint32_t)length, 0, 1);
     g_autoptr(GArray) items = g_array_new(FALSE, FALSE, sizeof(struct smt_item));
     g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(guint));
     do {
@@ -52,6 +55,15 @@ size_t smt_tokens_items(const struct smt_tokens *tokens, size_t list)
     return count;
 }
 
+void smt_tokens_print_one(const struct smt_tokens *tokens, size_t at, GString *out)
+{
+    struct smt_token token = tokens->items[at].token;
+    /* A symbol that ends at a bar is quoted, unless that bar opens the next one. */
+    size_t bars = token.kind == SMT_SYMBOL && tokens->text[token.start - 1] == '|' &&
+                  tokens->text[token.start + token.length] == '|';
+    g_string_append_len(out, tokens->text + token.start - bars, (gssize)(token.length + 2 * bars));
+}
+
 void smt_tokens_print(const struct smt_tokens *tokens, size_t at, smt_printer special,
                       const void *data, GString *out)
 {
@@ -65,11 +77,7 @@ void smt_tokens_print(const struct smt_tokens *tokens, size_t at, smt_printer sp
             spaced = true;
             continue;
         }
-        /* A symbol that ends at a bar is quoted, unless that bar opens the next one. */
-        size_t bars = token.kind == SMT_SYMBOL && tokens->text[token.start - 1] == '|' &&
-                      tokens->text[token.start + token.length] == '|';
-        g_string_append_len(out, tokens->text + token.start - bars,
-                            (gssize)(token.length + 2 * bars));
+        smt_tokens_print_one(tokens, at, out);
         spaced = token.kind != SMT_OPEN;
         at++;
     }

@@ -25,6 +25,9 @@ typedef bool (*smt_printer)(const struct smt_tokens *tokens, size_t at, const vo
 bool smt_tokens_read(struct smt_tokens *tokens, const char *text);
 void smt_tokens_done(struct smt_tokens *tokens);
 
+/* The same for a text of any length that a script may have. */
+bool smt_tokens_read_long(struct smt_tokens *tokens, const char *text, size_t length);
+
 static inline size_t smt_tokens_after(const struct smt_tokens *tokens, size_t at)
 {
     return tokens->items[at].after;
@@ -35,6 +38,9 @@ bool smt_tokens_is_list(const struct smt_tokens *tokens, size_t at);
 bool smt_tokens_is(const struct smt_tokens *tokens, size_t at, const char *atom);
 
 size_t smt_tokens_items(const struct smt_tokens *tokens, size_t list);
+
+/* An atom, or one parenthesis. */
+void smt_tokens_print_one(const struct smt_tokens *tokens, size_t at, GString *out);
 
 /* Prints on one line with single spaces. `special` is offered every part, with `data`; it may be
  * NULL. */

@@ -15,4 +15,5 @@ enum smt_trait {
                                    << 7, /* constant arrays of one sort that may have few indices */
     SMT_TRAIT_INCREMENTAL = 1 << 8,      /* a solver must be ready for scopes and further checks */
     SMT_TRAIT_OPEN_CONST_ARRAYS = 1 << 10, /* constant arrays of one sort with a declared index */
+    SMT_TRAIT_OPEN_LOGIC = 1 << 11,        /* no logic is set, or ALL */
 };

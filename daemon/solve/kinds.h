@@ -4,12 +4,11 @@
 #include "base/kind.h"
 #include "c/features.h"
 #include "smt/features.h"
+#include "smt/rewrite.h"
 
 #define KINDS_PROFILE_CONTEXT                                                                      \
     {                                                                                              \
-        {                                                                                          \
-            [KIND_SMT] = smt_construct_exists, [KIND_C] = c_construct_exists                       \
-        }                                                                                          \
+        {[KIND_SMT] = smt_construct_exists, [KIND_C] = c_construct_exists}, smt_rewrite_check      \
     }
 
 /* Ended by NULL. Each table has its own. */

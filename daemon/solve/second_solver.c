@@ -90,10 +90,10 @@ static bool start_next(struct second_solver *second)
             continue;
         second->name = candidate->configuration->name;
         second->reader = solver_reader_new(state, solver);
-        bool infers = solver->infer_logic && !*state->declared_logic;
+        second->reader->writer.rewrites = (const char *const *)candidate->rewrites->pdata;
         solver_reader_begin(
             second->reader, &(struct smt_step){.check = state->command, .check_serial = 1},
-            infers ? second->eligibility->eligible.logic : state->declared_logic, &second->answer);
+            smt_logic_to_tell(state, solver, second->eligibility->eligible.logic), &second->answer);
         second->context->executor->ops->write(second->process);
         return true;
     }

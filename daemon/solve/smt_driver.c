@@ -2,6 +2,7 @@
 
 #include "race/attempt.h"
 #include "smt/solver_reader.h"
+#include "solve/smt_eligibility.h"
 
 enum { MAX_RETRIES = 3 };
 
@@ -10,7 +11,7 @@ enum { NOTE_OPEN_LOGIC = 1 };
 
 struct conversation {
     struct solver_reader *reader;
-    char **command;
+    char **command, **rewrites;
     enum run_status checked; /* its reply to the last check that it made */
 
     enum { SOLVING, FETCHING_MODEL, CHECKING_MODEL } phase;
@@ -36,18 +37,15 @@ static void forget(void *work)
     answer_clear(&conversation->model);
     solver_reader_free(conversation->reader);
     g_strfreev(conversation->command);
+    g_strfreev(conversation->rewrites);
     g_free(conversation);
 }
 
-/* A stream's logic can grow with any command, so only a whole script's is worth inferring. */
 static const char *logic_for(const struct attempt *attempt)
 {
-    const struct smt_state *state = input_of(attempt)->state;
-    if (!smt_logic_is_open(state->declared_logic) || !attempt->configuration->solver->infer_logic)
-        return state->declared_logic;
-    return attempt->notes & NOTE_OPEN_LOGIC || !state->whole
-               ? "ALL"
-               : attempt->context->round.eligible->logic;
+    return smt_logic_to_tell(
+        input_of(attempt)->state, attempt->configuration->solver,
+        attempt->notes & NOTE_OPEN_LOGIC ? "ALL" : attempt->context->round.eligible->logic);
 }
 
 static bool can_serve(struct attempt *attempt)
@@ -61,7 +59,8 @@ static bool can_serve(struct attempt *attempt)
         return false;
     }
     if (!g_strv_equal((const char *const *)conversation->command,
-                      (const char *const *)attempt->candidate->command->pdata))
+                      (const char *const *)attempt->candidate->command->pdata) ||
+        !g_strv_equal(writer->rewrites, (const char *const *)attempt->candidate->rewrites->pdata))
         return false;
     if (!step->check || writer->check_serial != step->check_serial)
         return !writer->constrained;
@@ -250,6 +249,8 @@ static int start_solver(struct attempt *attempt, struct error *error)
     conversation->command = g_strdupv(command);
     conversation->reader =
         solver_reader_new(input_of(attempt)->state, attempt->configuration->solver);
+    conversation->rewrites = g_strdupv((char **)attempt->candidate->rewrites->pdata);
+    conversation->reader->writer.rewrites = (const char *const *)conversation->rewrites;
     conversation->reader->writer.transcript =
         smt_transcripts_begin(input_of(attempt)->step.transcripts, attempt->configuration->name);
     return 0;

@@ -145,6 +145,7 @@ struct smt_eligibility *smt_eligibility_for(const struct smt_state *state, const
     struct view view = {state, state->script->walker.counts, features, logic};
     smt_state_logic(state, logic);
     view.counts.traits |= state->incremental ? SMT_TRAIT_INCREMENTAL : 0;
+    view.counts.traits |= smt_logic_is_open(state->declared_logic) ? SMT_TRAIT_OPEN_LOGIC : 0;
     for (size_t kind = 0; kind < SMT_COMMAND_COUNT; kind++)
         if (smt_commands[kind].effect == SMT_QUERY)
             view.counts.commands[kind] = is_in_view(state, kind);
@@ -156,6 +157,15 @@ struct smt_eligibility *smt_eligibility_for(const struct smt_state *state, const
     eligibility->basis = g_steal_pointer(&basis);
     choose(eligibility, &view, portfolio);
     return eligibility;
+}
+
+/* A stream's logic can grow with any command, so only a whole script's is worth inferring. */
+const char *smt_logic_to_tell(const struct smt_state *state, const struct solver *solver,
+                              const char *inferred)
+{
+    if (!smt_logic_is_open(state->declared_logic) || !solver->infer_logic)
+        return state->declared_logic;
+    return state->whole ? inferred : "ALL";
 }
 
 struct smt_eligibility *smt_eligibility_ref(struct smt_eligibility *eligibility)

@@ -20,5 +20,10 @@ struct smt_eligibility {
 struct smt_eligibility *smt_eligibility_for(const struct smt_state *state, const float *features,
                                             const struct portfolio *portfolio,
                                             struct smt_eligibility *previous);
+
+/* The logic to tell a solver, empty for none. `inferred` is for one that does worse without. */
+const char *smt_logic_to_tell(const struct smt_state *state, const struct solver *solver,
+                              const char *inferred);
+
 struct smt_eligibility *smt_eligibility_ref(struct smt_eligibility *eligibility);
 void smt_eligibility_unref(struct smt_eligibility *eligibility);

@@ -195,12 +195,6 @@ static void print_variables(struct printing *p, term_t binder)
     }
 }
 
-static gint compare_ids(gconstpointer one, gconstpointer other)
-{
-    return (*(const term_t *)one > *(const term_t *)other) -
-           (*(const term_t *)one < *(const term_t *)other);
-}
-
 /* Puts the lets of a scope around the task that is given. */
 static void later_in_scope(struct printing *p, term_t scope, struct task body)
 {
@@ -209,7 +203,7 @@ static void later_in_scope(struct printing *p, term_t scope, struct task body)
         later_text(p, ")");
     later(p, body);
     if (terms)
-        g_array_sort(terms, compare_ids);
+        g_array_sort(terms, term_stack_compare);
     for (guint i = terms ? terms->len : 0; i-- > 0;) {
         term_t term = g_array_index(terms, term_t, i);
         later_text(p, ")) ");
@@ -377,4 +371,14 @@ size_t term_print_definition(const struct term_printer *printer, bool has_parame
                              term_t body)
 {
     return print(printer, body, has_parameters, sort);
+}
+
+void term_print_define_fun(const struct term_printer *printer, uint32_t symbol, term_t body)
+{
+    const struct term_symbol *defined = term_symbol(printer->store, symbol);
+    g_string_append(printer->out, "(define-fun ");
+    term_print_name(printer, defined->name);
+    g_string_append_c(printer->out, ' ');
+    term_print_definition(printer, defined->arity, defined->sort, body);
+    g_string_append(printer->out, ")\n");
 }

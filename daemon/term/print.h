@@ -28,3 +28,6 @@ void term_print(const struct term_printer *printer, term_t term);
  * otherwise a lambda. Returns where in `out` the space before the body is. */
 size_t term_print_definition(const struct term_printer *printer, bool has_parameters, term_t sort,
                              term_t body);
+
+/* Prints a whole command, and a line end. */
+void term_print_define_fun(const struct term_printer *printer, uint32_t symbol, term_t body);

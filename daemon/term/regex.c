@@ -90,17 +90,11 @@ static term_t loop(struct evaluator *e, term_t regex, uint32_t least, uint32_t m
                 !least);
 }
 
-static int compare_numbers(const void *one, const void *other)
-{
-    return (*(const uint32_t *)one > *(const uint32_t *)other) -
-           (*(const uint32_t *)one < *(const uint32_t *)other);
-}
-
 static void sort_uniquely(struct term_stack *stack)
 {
     uint32_t kept = 0;
     if (stack->count)
-        qsort(stack->items, stack->count, sizeof *stack->items, compare_numbers);
+        qsort(stack->items, stack->count, sizeof *stack->items, term_stack_compare);
     for (uint32_t i = 0; i < stack->count; i++)
         if (!kept || stack->items[kept - 1] != stack->items[i])
             stack->items[kept++] = stack->items[i];

@@ -16,6 +16,11 @@ term_t sort_float(struct term_store *store, uint32_t exponent, uint32_t signific
                      NULL);
 }
 
+term_t sort_parameter(struct term_store *store, uint32_t position)
+{
+    return term_make(store, (struct term){.op = OP_SORT_PARAMETER, .index[0] = position}, NULL);
+}
+
 term_t sort_array(struct term_store *store, term_t index, term_t element)
 {
     return sort_make(store, OP_SORT_ARRAY, 0, (term_t[]){index, element}, 2);

@@ -13,6 +13,7 @@ enum {
 term_t sort_bits(struct term_store *store, uint64_t width);
 term_t sort_float(struct term_store *store, uint32_t exponent, uint32_t significand);
 term_t sort_array(struct term_store *store, term_t index, term_t element);
+term_t sort_parameter(struct term_store *store, uint32_t position);
 
 /* A sort of any of the kinds that have parameters. `name` is its first index. */
 term_t sort_make(struct term_store *store, enum term_op op, uint32_t name, const term_t *parameters,

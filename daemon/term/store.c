@@ -206,8 +206,20 @@ term_t term_make_real(struct term_store *store, mpq_srcptr number)
 {
     term_t above = term_make_number(store, SORT_INT, mpq_numref(number));
     term_t below = term_make_number(store, SORT_INT, mpq_denref(number));
+    return term_make_ratio(store, above, below);
+}
+
+term_t term_make_ratio(struct term_store *store, term_t above, term_t below)
+{
     return term_make(store, (struct term){.op = OP_RATIO, .sort = SORT_REAL, .count = 2},
                      (term_t[]){above, below});
+}
+
+term_t term_make_opaque(struct term_store *store, term_t text, const term_t *operands,
+                        uint32_t count)
+{
+    return term_make(store, (struct term){.op = OP_OPAQUE, .index[0] = text, .count = count},
+                     operands);
 }
 
 term_t term_make_variable(struct term_store *store, term_t name, term_t sort, term_t scope)

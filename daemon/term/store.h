@@ -104,6 +104,13 @@ term_t term_make_number(struct term_store *store, term_t sort, mpz_srcptr number
 term_t term_make_small(struct term_store *store, term_t sort, long number);
 term_t term_make_real(struct term_store *store, mpq_srcptr number);
 
+/* A real, from two integers in lowest terms of which the second is positive. */
+term_t term_make_ratio(struct term_store *store, term_t above, term_t below);
+
+/* A term of unknown sort and meaning, for that text. */
+term_t term_make_opaque(struct term_store *store, term_t text, const term_t *operands,
+                        uint32_t count);
+
 /* A new variable. `scope` is the first variable of its binder, or none if it is that one. */
 term_t term_make_variable(struct term_store *store, term_t name, term_t sort, term_t scope);
 
@@ -173,6 +180,13 @@ static inline void term_push(struct term_stack *stack, uint32_t item)
         stack->items = g_renew(uint32_t, stack->items, stack->room);
     }
     stack->items[stack->count++] = item;
+}
+
+/* For sorting the items of a stack, or any ids. */
+static inline int term_stack_compare(const void *one, const void *other)
+{
+    return (*(const uint32_t *)one > *(const uint32_t *)other) -
+           (*(const uint32_t *)one < *(const uint32_t *)other);
 }
 
 static inline void term_stack_done(struct term_stack *stack)

@@ -7,12 +7,6 @@ static const term_t sorts_by_letter[128] = {
     ['b'] = SORT_BOOL,   ['i'] = SORT_INT,   ['r'] = SORT_REAL,
     ['s'] = SORT_STRING, ['g'] = SORT_REGEX, ['m'] = SORT_ROUNDING};
 
-static term_t make_ratio(struct term_store *store, term_t above, term_t below)
-{
-    return term_make(store, (struct term){.op = OP_RATIO, .sort = SORT_REAL, .count = 2},
-                     (term_t[]){above, below});
-}
-
 term_t term_coerce(struct term_store *store, term_t term, term_t sort)
 {
     term_t own = term_sort(store, term);
@@ -21,7 +15,7 @@ term_t term_coerce(struct term_store *store, term_t term, term_t sort)
     if (own != SORT_INT || sort != SORT_REAL)
         return TERM_NONE;
     if (term_op(store, term) == OP_NUMBER)
-        return make_ratio(store, term, term_make_small(store, SORT_INT, 1));
+        return term_make_ratio(store, term, term_make_small(store, SORT_INT, 1));
     return term_make(store, (struct term){.op = OP_TO_REAL, .sort = SORT_REAL, .count = 1}, &term);
 }
 
@@ -157,7 +151,7 @@ static term_t negated(struct term_store *store, term_t literal)
     mpz_neg(number, term_number(store, is_ratio ? term_operand(store, literal, 0) : literal, view));
     term_t result = term_make_number(store, SORT_INT, number);
     mpz_clear(number);
-    return is_ratio ? make_ratio(store, result, term_operand(store, literal, 1)) : result;
+    return is_ratio ? term_make_ratio(store, result, term_operand(store, literal, 1)) : result;
 }
 
 static term_t quotient(struct term_store *store, term_t above, term_t below)

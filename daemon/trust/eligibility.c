@@ -70,15 +70,18 @@ static struct candidate make_candidate(const struct subject *subject,
                                        const struct configuration *configuration)
 {
     struct candidate candidate = {configuration, .suspicions = g_ptr_array_new(),
-                                  .command = configuration_command(configuration)};
+                                  .command = configuration_command(configuration),
+                                  .rewrites = g_ptr_array_new_null_terminated(1, NULL, TRUE)};
     const struct known_fault *rules = configuration->solver->unsound.items;
     for (size_t i = 0; i < configuration->solver->unsound.count; i++) {
         const struct known_fault *rule = &rules[i];
         if (!rule_matches(subject, configuration, rule))
             continue;
-        if (rule->cure.count)
-            texts_append(candidate.command, &rule->cure);
-        else if (rule->says.text)
+        texts_append(candidate.command, &rule->cure);
+        texts_append(candidate.rewrites, &rule->rewrite);
+        if (known_fault_is_cured(rule))
+            continue;
+        if (rule->says.text)
             g_ptr_array_add(candidate.suspicions, (void *)rule);
         else
             distrust(&candidate, rule);
@@ -90,6 +93,7 @@ static void clear_candidate(void *data)
 {
     struct candidate *candidate = data;
     g_ptr_array_unref(candidate->command);
+    g_ptr_array_unref(candidate->rewrites);
     g_ptr_array_unref(candidate->suspicions);
 }
 

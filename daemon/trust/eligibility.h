@@ -21,6 +21,7 @@ struct candidate {
     bool futile;           /* nothing that it could say would count, so only a collection runs it */
     GPtrArray *suspicions; /* of struct known_fault: those that show only in the solver's output */
     GPtrArray *command;    /* with the flags that cure its faults on this goal */
+    GPtrArray *rewrites;   /* the equations that cure others, ended by NULL */
 };
 
 struct eligible_set {

@@ -105,6 +105,18 @@ def test_a_known_fault_never_gives_a_wrong_verdict(real, path):
                 assert not run["trusted"], check
 
 
+@pytest.mark.parametrize(
+    "name", ["z3-rounding-mode-const-array-unsat", "cvc5-bag-some-sat", "cvc5-bag-some-unsat"]
+)
+def test_a_rewrite_gives_the_right_verdict_also_later_in_a_session(real, name):
+    comment, logic, script = KNOWN_FAULTS[0].with_name(f"{name}.smt2").read_text().split("\n", 2)
+    with Talk(real.stand_in("--no-cache")) as talk:
+        assert talk.say(f"{logic}(check-sat)") == "sat"
+        said = talk.say(script)
+    unknown_operator = "bag.some" in script and version_of(real, "cvc5") < (1, 3)
+    assert said.startswith("(error") if unknown_operator else said == comment.split()[1]
+
+
 def version_of(daemon, solver):
     (version,) = [line["version"] for line in daemon.ask("solvers") if line["solver"] == solver]
     return tuple(map(int, version.split(".")))

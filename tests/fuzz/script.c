@@ -34,6 +34,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     solver_writer_init(&writer, state,
                        state->config->solvers->pdata[size % state->config->solvers->len]);
 
+    writer.rewrites = size % 3 ? NULL : (const char *[]){"(= (not ?1) (= false ?1))", NULL};
+
     g_autoptr(GString) replies = g_string_new(NULL);
     for (enum smt_need need;
          (need = smt_state_advance(state, &(size_t){50}, replies)) != SMT_FINISHED;) {

@@ -8,6 +8,6 @@ sources = files(
   'selector/test_selector.c', 'smt/test_features.c', 'smt/test_format.c', 'smt/test_graph.c',
   'smt/test_script.c', 'smt/test_solver_reader.c', 'smt/test_state.c', 'solve/test_session.c',
   'store/test_store.c', 'train/test_evaluate.c', 'train/test_learners.c', 'train/test_method.c',
-  'smt/test_terms.c', 'trust/test_decide.c',
+  'smt/test_rewrite.c', 'smt/test_terms.c', 'trust/test_decide.c',
 )
 unit_sources = sources + smt_flags

@@ -15,7 +15,8 @@
     X(script) X(features) X(state) X(solver_reader) X(plan) X(schedule) X(selector) X(evaluate) \
     X(config) X(core_scheduler) X(store) X(results) X(frame) X(format) X(cache) X(flags) \
     X(winners) X(task) X(verifier_output) X(program) X(learners) X(method) X(tables) \
-    X(graph) X(gnn) X(audit_budget) X(reason) X(decide) X(race) X(session) X(terms)
+    X(graph) X(gnn) X(audit_budget) X(reason) X(decide) X(race) X(session) X(terms) \
+    X(rewrite)
 /* clang-format on */
 
 #define DECLARE_SUITE(name) void name##_tests(TCase *tests);

@@ -33,10 +33,8 @@ CASES = {
     "model-drops-function": Case(r"sat\n\(\(\(price item\) (4[1-9]|[5-9]\d|\d{3,})\)\)\n"),
     "root-rounded": Case(r"sat\n\(\(lo \(root-obj .*\n \(hi \(root-obj .*\n"),
     "formula-as-value": Case(r"sat\n\(\(rising false\)\)\n"),
-    # Its second question names an element as Yices and vsel itself do.
-    "abstract-value": Case(
-        r"sat\n\(\(mine .*\n\(\(\(coins .*\) (\d+|\(- \d+\))\)\)\n", names=("yices-smt2", "vselctl")
-    ),
+    # The second question names an element in one solver's way.
+    "abstract-value": Case(r"sat\n\(\(mine .*\n\(\(\(coins .*\n", rf"sat\n\(\(mine .*\n{REJECTED}"),
     "array-in-model": Case(r"sat\n(?s:.*)\(define-fun balance \(\) \(Array (?s:.*)"),
     "negative-literal": Case(r"sat\n"),
     "constant-array": Case(r"unsat\n"),
@@ -72,8 +70,7 @@ def printed_by(daemon: Daemon, way: str, path: Path, flags: tuple[str, ...]) -> 
 
 def run(corpus: Corpus, scratch: Path) -> bool:
     wrong = 0
-    for name in ("z3", "yices-smt2"):
-        (scratch / name).symlink_to(PROGRAMS / "vsel-smt")
+    (scratch / "z3").symlink_to(PROGRAMS / "vsel-smt")
     with Daemon(scratch) as daemon:
         for path in sorted((corpus.folder / "cases" / "current" / "smt").glob("*.smt2")):
             case = CASES[path.stem]

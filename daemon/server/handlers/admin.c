@@ -16,7 +16,7 @@ static GPtrArray *list_distrust(const struct configuration *configuration)
     const struct known_fault *rules = solver->unsound.items;
     for (size_t i = 0; solver->version && i < solver->unsound.count; i++) {
         g_autofree char *verdicts = g_strjoinv(", ", (char **)rules[i].verdicts.items);
-        if (!rules[i].cure.count && known_fault_applies(&rules[i], configuration))
+        if (!known_fault_is_cured(&rules[i]) && known_fault_applies(&rules[i], configuration))
             g_ptr_array_add(list, g_strdup_printf("%s: %s", verdicts, rules[i].why));
     }
     return list;

@@ -6,12 +6,6 @@
 /* For values, beside twice what the terms take. */
 enum { SPARE_BYTES = 64 << 20 };
 
-struct scope {
-    uint64_t serial;
-    uint32_t first_entry;
-    struct statements_mark mark;
-};
-
 /* A part of the text for the next run. */
 struct piece {
     enum { PIECE_PUSH, PIECE_COMMAND, PIECE_CHECK, PIECE_MODEL } kind;
@@ -22,13 +16,15 @@ struct piece {
 struct model_checker *model_checker_new(void)
 {
     struct model_checker *checker = g_new(struct model_checker, 1);
-    *checker = (struct model_checker){.elements = g_hash_table_new(NULL, NULL),
-                                      .callers_elements = g_hash_table_new(NULL, NULL),
-                                      .shown = g_hash_table_new(NULL, NULL),
-                                      .scopes = g_array_new(FALSE, FALSE, sizeof(struct scope)),
-                                      .text = g_string_new(NULL),
-                                      .pieces = g_array_new(FALSE, FALSE, sizeof(struct piece))};
+    *checker =
+        (struct model_checker){.elements = g_hash_table_new(NULL, NULL),
+                               .callers_elements = g_hash_table_new(NULL, NULL),
+                               .shown = g_hash_table_new(NULL, NULL),
+                               .marks = g_array_new(FALSE, FALSE, sizeof(struct statements_mark)),
+                               .text = g_string_new(NULL),
+                               .pieces = g_array_new(FALSE, FALSE, sizeof(struct piece))};
     statements_init(&checker->statements);
+    smt_cursor_init(&checker->cursor, 0);
     model_init(&checker->model);
     evaluator_init(&checker->evaluator, &checker->statements.reader.store, &checker->model);
     checker->empty = checker->settled = statements_mark(&checker->statements);
@@ -45,7 +41,8 @@ void model_checker_free(struct model_checker *checker)
     g_hash_table_unref(checker->elements);
     g_hash_table_unref(checker->callers_elements);
     g_hash_table_unref(checker->shown);
-    g_array_unref(checker->scopes);
+    smt_cursor_done(&checker->cursor);
+    g_array_unref(checker->marks);
     g_string_free(checker->text, TRUE);
     g_array_unref(checker->pieces);
     g_free(checker);
@@ -60,28 +57,19 @@ static void add_piece(struct model_checker *checker, struct piece piece, const c
 
 static void drop_dead_scopes(struct model_checker *checker, const struct smt_stack *stack)
 {
-    if (checker->generation != stack->generation) {
-        checker->generation = stack->generation;
-        checker->entries = 0;
+    if (smt_cursor_restart(&checker->cursor, stack))
         checker->settled = checker->empty;
-        g_array_set_size(checker->scopes, 0);
-    }
-    for (guint top = checker->scopes->len; top-- > 0;) {
-        const struct scope *scope = &g_array_index(checker->scopes, struct scope, top);
-        if (top < stack->scopes->len && smt_stack_scope(stack, top)->serial == scope->serial)
-            break;
-        checker->entries = scope->first_entry;
-        checker->settled = scope->mark;
-        g_array_set_size(checker->scopes, top);
-    }
+    if (smt_cursor_leave_dead_scopes(&checker->cursor, stack))
+        checker->settled =
+            g_array_index(checker->marks, struct statements_mark, checker->cursor.scopes->len);
 }
 
-static void add_entry(struct model_checker *checker, const struct smt_stack *stack, size_t index)
+static void add_entry(struct model_checker *checker, const struct smt_stack *stack,
+                      const struct smt_entry *entry)
 {
-    struct smt_entry entry = g_array_index(stack->entries, struct smt_entry, index);
-    if (!entry.defines_negative)
-        add_piece(checker, (struct piece){PIECE_COMMAND, entry.line, .length = entry.length},
-                  stack->text->str + entry.start);
+    if (!entry->defines_negative)
+        add_piece(checker, (struct piece){PIECE_COMMAND, entry->line, .length = entry->length},
+                  stack->text->str + entry->start);
 }
 
 size_t model_checker_take(struct model_checker *checker, const struct smt_state *state,
@@ -91,21 +79,17 @@ size_t model_checker_take(struct model_checker *checker, const struct smt_state 
     const struct smt_stack *stack = &state->stack;
     drop_dead_scopes(checker, stack);
     statements_set_logic(&checker->statements, state->declared_logic);
-    for (;;) {
-        guint depth = checker->scopes->len;
-        const struct smt_scope *next =
-            depth < stack->scopes->len ? smt_stack_scope(stack, depth) : NULL;
-        if (next && next->first_entry == checker->entries) {
-            g_array_append_vals(checker->scopes,
-                                &(struct scope){next->serial, .first_entry = next->first_entry}, 1);
-            add_piece(checker, (struct piece){PIECE_PUSH, .line = depth}, "");
-        } else if (checker->entries < stack->entries->len) {
-            add_entry(checker, stack, checker->entries++);
-        } else {
+    struct smt_cursor *cursor = &checker->cursor;
+    for (const struct smt_entry *entry;;) {
+        if (smt_cursor_next_scope(cursor, stack))
+            add_piece(checker, (struct piece){PIECE_PUSH, .line = cursor->scopes->len - 1}, "");
+        else if ((entry = smt_cursor_next_entry(cursor, stack)))
+            add_entry(checker, stack, entry);
+        else
             break;
-        }
     }
-    checker->entries_seen = checker->entries;
+    g_array_set_size(checker->marks, cursor->scopes->len);
+    checker->entries_seen = cursor->entries;
     add_piece(checker, (struct piece){PIECE_CHECK, check->line, .length = check->length},
               check->text);
     if (model)
@@ -123,10 +107,9 @@ static void read_pieces(struct model_checker *checker)
         if (piece.kind == PIECE_CHECK)
             checker->settled = statements_mark(statements);
         if (piece.kind == PIECE_PUSH) {
-            g_array_index(checker->scopes, struct scope, piece.line).mark =
+            g_array_index(checker->marks, struct statements_mark, piece.line) =
                 statements_mark(statements);
         } else if (piece.kind == PIECE_MODEL) {
-
             checker->has_model = model_read(&statements->reader, text, (uint32_t)piece.length,
                                             checker->rounds, &checker->model, checker->elements);
         } else {
@@ -198,6 +181,7 @@ void model_checker_cancel(struct model_checker *checker)
 void model_checker_catch_up(struct model_checker *checker, const struct smt_state *state)
 {
     while (checker->entries_seen < state->stack.entries->len)
-        add_entry(checker, &state->stack, checker->entries_seen++);
+        add_entry(checker, &state->stack,
+                  &g_array_index(state->stack.entries, struct smt_entry, checker->entries_seen++));
     read_pieces(checker);
 }

@@ -31,9 +31,8 @@ struct model_checker {
     size_t entries_seen; /* with those that have come since the check, and go with the model */
 
     /* What it has read of the state, without the check and the model: */
-    uint64_t generation;
-    size_t entries;
-    GArray *scopes;
+    struct smt_cursor cursor;
+    GArray *marks; /* of struct statements_mark, at the start of each scope */
     struct statements_mark empty, settled;
 
     /* For the next run: */

@@ -137,8 +137,7 @@ static term_t generic_sort(struct term_reader *reader, uint32_t datatype)
     uint32_t count = term_symbol(&reader->store, datatype)->arity;
     reader->failed |= count != reader->parameters.count;
     for (uint32_t i = 0; !reader->failed && i < count; i++)
-        parameters[i] =
-            term_make(&reader->store, (struct term){.op = OP_SORT_PARAMETER, .index[0] = i}, NULL);
+        parameters[i] = sort_parameter(&reader->store, i);
     return reader->failed
                ? TERM_NONE
                : sort_make(&reader->store, OP_SORT_DATATYPE, datatype, parameters, count);

@@ -79,16 +79,6 @@ static term_t plain_meaning(struct showing *showing, uint32_t index)
     return is_plain(showing, lambda) ? lambda : TERM_NONE;
 }
 
-static void print_definition(const struct term_printer *printer, uint32_t index, term_t meaning)
-{
-    const struct term_symbol *symbol = term_symbol(printer->store, index);
-    g_string_append(printer->out, "(define-fun ");
-    term_print_name(printer, symbol->name);
-    g_string_append_c(printer->out, ' ');
-    term_print_definition(printer, symbol->arity, symbol->sort, meaning);
-    g_string_append(printer->out, ")\n");
-}
-
 /* The name that the caller knows an element by. The first time, the format makes one up. */
 static term_t name_for_caller(struct showing *showing, term_t element)
 {
@@ -182,7 +172,7 @@ static bool print_model(struct showing *showing, bool *has_functions)
         if (!meaning)
             return false;
         *has_functions |= term_symbol(showing->printer.store, statement->symbol)->arity > 0;
-        print_definition(&showing->printer, statement->symbol, meaning);
+        term_print_define_fun(&showing->printer, statement->symbol, meaning);
     }
     return true;
 }
@@ -292,8 +282,8 @@ static void print_entries(struct showing *showing, const struct smt_stack *stack
 {
     const struct statements *statements = &showing->checker->statements;
     size_t next = 0;
-    for (size_t i = 0; i < showing->checker->entries && script->len <= showing->printer.max_bytes;
-         i++) {
+    for (size_t i = 0;
+         i < showing->checker->cursor.entries && script->len <= showing->printer.max_bytes; i++) {
         struct smt_entry entry = g_array_index(stack->entries, struct smt_entry, i);
         term_t meaning = TERM_NONE;
         if (entry.kind == SMT_DECLARE_FUN || entry.kind == SMT_DECLARE_CONST) {
@@ -303,8 +293,8 @@ static void print_entries(struct showing *showing, const struct smt_stack *stack
         }
         if (meaning) {
             g_string_truncate(showing->printer.out, 0);
-            print_definition(&showing->printer, statements_at(statements, next - 1)->symbol,
-                             meaning);
+            term_print_define_fun(&showing->printer, statements_at(statements, next - 1)->symbol,
+                                  meaning);
             g_string_append(script, showing->printer.out->str);
         } else if (!entry.defines_negative) {
             g_string_append_len(script, stack->text->str + entry.start, entry.length);

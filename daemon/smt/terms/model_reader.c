@@ -15,8 +15,7 @@ struct reading {
 
 static term_t unknown_term(struct term_reader *reader)
 {
-    term_t text = term_make_text(&reader->store, "?", 1);
-    return term_make(&reader->store, (struct term){.op = OP_OPAQUE, .index[0] = text}, NULL);
+    return term_make_opaque(&reader->store, term_make_text(&reader->store, "?", 1), NULL, 0);
 }
 
 void model_forget(struct term_reader *reader, struct model *model)

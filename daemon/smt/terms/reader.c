@@ -170,6 +170,5 @@ term_t reader_make_opaque(struct term_reader *reader, uint32_t start, uint32_t e
 {
     term_t text = term_make_text(&reader->store, reader->lexer.text + start, end - start);
     reader->opaque++;
-    return term_make(&reader->store,
-                     (struct term){.op = OP_OPAQUE, .index[0] = text, .count = count}, operands);
+    return term_make_opaque(&reader->store, text, operands, count);
 }

@@ -27,12 +27,6 @@ static term_t read_indexed(struct term_reader *reader, uint32_t start)
     return sort ? sort : opaque_sort(reader, start, reader->lexer.at, NULL, 0);
 }
 
-static term_t parameter_at(struct term_reader *reader, uint32_t position)
-{
-    return term_make(&reader->store, (struct term){.op = OP_SORT_PARAMETER, .index[0] = position},
-                     NULL);
-}
-
 static term_t apply_sort(struct term_reader *reader, struct smt_token head,
                          term_t parameters[SORT_MAX_PARAMETERS], uint32_t count)
 {
@@ -40,7 +34,7 @@ static term_t apply_sort(struct term_reader *reader, struct smt_token head,
     uint32_t name = reader_name(reader, head);
     for (uint32_t i = 0; !count && i < reader->parameters.count; i++)
         if (reader->parameters.items[i] == name)
-            return parameter_at(reader, i);
+            return sort_parameter(&reader->store, i);
     struct meaning meaning = reader->meanings[name];
     if (meaning.sort && !count)
         return meaning.sort;
@@ -58,7 +52,7 @@ static term_t apply_sort(struct term_reader *reader, struct smt_token head,
     /* In the older way to declare datatypes, they are named without their parameters. */
     if (!count && symbol.kind == SYMBOL_DATATYPE && symbol.arity == reader->parameters.count)
         for (; count < symbol.arity; count++)
-            parameters[count] = parameter_at(reader, count);
+            parameters[count] = sort_parameter(&reader->store, count);
     if (count != symbol.arity)
         return TERM_NONE;
     if (symbol.kind == SYMBOL_SORT_DEFINITION)

@@ -55,8 +55,7 @@ static void read_assertion(struct statements *statements, uint32_t line)
         reader_recover(reader, after_token.at);
         reader_skip_rest(reader);
         token.length = reader->lexer.at - token.start;
-        term = term_make(
-            store, (struct term){.op = OP_OPAQUE, .index[0] = reader_text(reader, token)}, NULL);
+        term = term_make_opaque(store, reader_text(reader, token), NULL, 0);
     }
     reader->failed |= !term;
     for (; symbol < store->symbols->len; symbol++)

@@ -29,12 +29,10 @@ static void print_declaration(const struct term_printer *printer, const struct t
     term_print_sort(printer, symbol->sort);
 }
 
-static void print_definition(const struct term_printer *printer, const struct term_symbol *symbol)
+static void print_definition(const struct term_printer *printer, uint32_t index)
 {
-    g_string_append(printer->out, "(define-fun ");
-    term_print_name(printer, symbol->name);
-    g_string_append_c(printer->out, ' ');
-    term_print_definition(printer, symbol->arity, symbol->sort, symbol->body);
+    const struct term_symbol *symbol = term_symbol(printer->store, index);
+    term_print_define_fun(printer, index, symbol->body);
     const struct term *body = term_at(printer->store, symbol->body);
     if (!symbol->arity && body->count && body->sort)
         g_hash_table_insert(printer->aliases, GUINT_TO_POINTER(symbol->body),
@@ -69,7 +67,8 @@ bool statements_print(const struct statements *statements, size_t max_bytes, GSt
         if (statement->kind == SMT_DECLARE_FUN) {
             print_declaration(&printer, term_symbol(store, statement->symbol));
         } else if (statement->kind == SMT_DEFINE_FUN) {
-            print_definition(&printer, term_symbol(store, statement->symbol));
+            print_definition(&printer, statement->symbol);
+            continue;
         } else if (statement->kind == SMT_DEFINE_FUNS_REC) {
             print_recursive(&printer, statement);
         } else if (statement->kind == SMT_ASSERT) {
