@@ -57,8 +57,8 @@ max_connections: 1024  # the connections of one user
 # plus max_output_mib.
 #max_held_mib: 3328
 
-# The size of each user's cache of results. 0 turns the cache off.
-cache_mib: 64
+# The size of each user's cache of results, on disk. 0 turns the cache off.
+cache_mib: 512
 
 # How many solvers may be started in advance, to wait for the next query. 0 starts none.
 waiting_solvers: 8

@@ -51,6 +51,14 @@ static const struct option options[] = {
     {"replay", "solve", TEXT, AT(run.replay), "FILE",
      .help = "Give each query only to the solver that --record noted in this file"},
 
+    /* Running another command */
+    {"cache", "run", TEXT, AT(wrap.cache), "FILE",
+     .help = "Load the cache from this file if it is there, and save it there afterwards"},
+    {"keep", "run", TEXT, AT(wrap.keep), "DIR",
+     .help = "Save the slow and unknown queries in this folder"},
+    {"slow", "run", SECONDS, AT(wrap.slow_s), "S",
+     .help = "For --keep, a query is slow from this many seconds on (default: 1)"},
+
     /* C programs */
     {"property", READING_C, TEXTS, AT(c.properties), "NAME|FILE.prp",
      .help = "What to check; may be repeated (default: what a .yml task lists, or else that the "
@@ -200,11 +208,17 @@ static void *value_of(struct cli *cli, const struct option *option)
     return (char *)cli + option->offset;
 }
 
+/* Its options end at its first argument. */
+static bool takes_command(const struct command *command)
+{
+    return g_str_has_prefix(command->arguments, "--");
+}
+
 /* Splits -Idir and -Dname into two words. Compilers accept that form, but GLib does not. */
-static GPtrArray *split_letters(int argc, char **argv)
+static GPtrArray *split_letters(const struct command *command, int argc, char **argv)
 {
     GPtrArray *words = g_ptr_array_new_null_terminated(0, NULL, TRUE);
-    bool past_options = false;
+    bool past_options = takes_command(command);
     for (int i = 0; i < argc; i++) {
         bool attached = !past_options &&
                         (g_str_has_prefix(argv[i], "-I") || g_str_has_prefix(argv[i], "-D")) &&
@@ -239,6 +253,7 @@ static bool read_words(struct cli *cli, const struct command *command, GPtrArray
     g_set_prgname(name);
     g_autoptr(GOptionContext) context = g_option_context_new(command->arguments);
     g_option_context_set_summary(context, command->summary);
+    g_option_context_set_strict_posix(context, takes_command(command));
     g_option_context_add_main_entries(context, entries, NULL);
     int argc = (int)words->len;
     char **argv = (char **)words->pdata;
@@ -278,7 +293,7 @@ static void check_arguments(struct cli *cli, const struct command *command)
 
 void command_line_parse(struct cli *cli, const struct command *command, int argc, char **argv)
 {
-    g_autoptr(GPtrArray) words = split_letters(argc, argv);
+    g_autoptr(GPtrArray) words = split_letters(command, argc, argv);
     cli->takes = command->takes;
     if (!read_words(cli, command, words))
         return;

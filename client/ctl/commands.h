@@ -7,6 +7,10 @@
 #define MODEL_ARGUMENTS                                                                            \
     "[show [ID] | promote ID|none | rollback | freeze | thaw | export ID FILE | import FILE]"
 
+#define CACHE_ARGUMENTS "[stats | export FILE | import FILE | clear | recheck]"
+
+void command_run(struct cli *cli);
+void command_cache(struct cli *cli);
 void command_solve(struct cli *cli); /* and verify */
 void command_collect(struct cli *cli);
 void command_select(struct cli *cli);

@@ -8,6 +8,8 @@
 #include <stdio.h>
 
 static const struct command commands[] = {
+    {"run", command_run, "-- COMMAND...",
+     .summary = "Run a command, with vsel in the place of every solver that it starts"},
     {"solve", command_solve, "FILE|DIR...", "Solve SMT-LIB scripts; - is standard input",
      TAKES_SCRIPTS},
     {"verify", command_solve, "FILE|DIR...", "Verify C programs: .c, .i, or SV-COMP's .yml",
@@ -30,6 +32,8 @@ static const struct command commands[] = {
      .summary = "Write an HTML report on a data set, or on the daemon's past requests"},
     {"status", command_status, "",
      .summary = "Show what the daemon is doing and what it has learned"},
+    {"cache", command_cache, CACHE_ARGUMENTS,
+     .summary = "Show how often results are reused, or move, clear or recheck them"},
     {"solvers", command_solvers, "",
      .summary = "List the solvers, their known faults, and why any is not usable"},
     {"history", command_history, "",

@@ -35,6 +35,12 @@ struct slurm_options {
     char **sbatch;
 };
 
+/* The command run. */
+struct wrap_options {
+    char *cache, *keep;
+    double slow_s;
+};
+
 struct collect_options {
     char *dataset;
     int grid, seed;
@@ -112,6 +118,7 @@ struct cancel_options {
 
 struct options {
     struct run_options run;
+    struct wrap_options wrap;
     struct c_options c;
     struct slurm_options slurm;
     struct collect_options collect;

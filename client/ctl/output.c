@@ -19,15 +19,20 @@ static GString *take_file(const GPtrArray *replies, size_t *at)
     return text;
 }
 
-static void write_file(struct cli *cli, const char *path, const GString *text)
+bool output_write(struct cli *cli, const char *path, const GString *text)
 {
     g_autofree char *folder = g_path_get_dirname(path);
     g_autoptr(GError) failure = NULL;
     g_mkdir_with_parents(folder, 0777);
-    if (!g_file_set_contents(path, text->str, (gssize)text->len, &failure)) {
+    if (!g_file_set_contents(path, text->str, (gssize)text->len, &failure))
         cli_fail(cli, EXIT_BAD_INPUT, "cannot write %s: %s", path, failure->message);
+    return !failure;
+}
+
+static void write_file(struct cli *cli, const char *path, const GString *text)
+{
+    if (!output_write(cli, path, text))
         return;
-    }
     g_autoptr(GString) out = g_string_new(NULL);
     g_autofree char *line = g_strdup_printf("Wrote %s\n", path);
     if (cli->json)

@@ -7,6 +7,9 @@
 /* Returns the contents of the one file that the replies hold. The caller frees it. */
 GString *output_bytes(const GPtrArray *replies);
 
+/* Saves a file without printing its path. */
+bool output_write(struct cli *cli, const char *path, const GString *text);
+
 /* Saves the one file in the replies, replacing any at `path`. "-" is standard output. */
 void output_file(struct cli *cli, const GPtrArray *replies, const char *path);
 

@@ -116,7 +116,7 @@ static void show(struct batch *batch, const char *path, const Vsel__Reply *reply
         cli_raise(cli, statuses[verdict]);
     g_autofree char *reproducer = NULL;
     struct error error;
-    if (caller_note(&solving->caller, &cli->channel, reply->check, &reproducer, &error) < 0)
+    if (caller_note(&solving->caller, &cli->channel, reply->check, path, &reproducer, &error) < 0)
         cli_fail(cli, EXIT_BAD_INPUT, "%s", error.message);
     if (reproducer)
         cli_fail(cli, EXIT_CONFLICT, "%s: a query that reproduces the conflict is in %s", path,

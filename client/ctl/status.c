@@ -1,6 +1,7 @@
 /* The commands status and conflicts. */
 #include "base/savings.h"
 #include "client/ctl/activity.h"
+#include "client/ctl/cache.h"
 #include "client/ctl/commands.h"
 #include "client/ctl/print.h"
 
@@ -101,6 +102,8 @@ static void describe_status(const Vsel__Status *status, GString *out)
     g_string_append_printf(
         out, "checked   %" PRIu64 " of %" PRIu64 " sat answers; %" PRIu64 " bad models caught\n",
         status->checked_answers, status->sat_answers, status->caught_answers);
+    if (status->cache)
+        cache_describe_hits(status->cache, g_string_append(out, "cache     "));
     describe_sandbox(status->sandbox, out);
     for (size_t i = 0; i < status->n_learning; i++)
         describe_learning(status, status->learning[i], out);

@@ -1,11 +1,15 @@
 #include "client/lib/caller.h"
 
 #include "base/file.h"
+#include "base/outcome.h"
 #include "base/paths.h"
+#include "client/lib/tally.h"
 #include "client/lib/winners.h"
 
 #include <errno.h>
+#include <fcntl.h>
 
+#define SLOW_S 1.0
 #define MAX_WINNERS_BYTES ((size_t)64 << 20)
 
 static const char *given_or_set(const char *given, const char *variable)
@@ -61,6 +65,13 @@ int caller_prepare(struct caller *caller, struct error *error)
         caller->record = given_or_set(caller->record, "VSEL_RECORD");
         caller->replay = given_or_set(caller->replay, "VSEL_REPLAY");
     }
+    const char *tally = given_or_set(NULL, TALLY_VARIABLE),
+               *after = given_or_set(NULL, KEEP_AFTER_VARIABLE);
+    caller->tally = tally ? fopen(tally, "r+e") : NULL;
+    if (caller->tally) /* without making the file again once its run is over */
+        fcntl(fileno(caller->tally), F_SETFL, O_APPEND);
+    caller->keep = given_or_set(NULL, KEEP_VARIABLE);
+    solve->keep_after_s = !caller->keep ? 0 : after ? g_ascii_strtod(after, NULL) : SLOW_S;
     int r = read_switch("VSEL_CROSS_CHECK", &solve->cross_check, error);
     if (r == 0)
         r = read_switch("VSEL_NO_CACHE", &solve->no_cache, error);
@@ -76,6 +87,7 @@ int caller_prepare(struct caller *caller, struct error *error)
 
 void caller_done(struct caller *caller)
 {
+    g_clear_pointer(&caller->tally, fclose);
     g_clear_pointer(&caller->recorded, g_hash_table_unref);
     g_clear_pointer(&caller->replayed, g_hash_table_unref);
 }
@@ -96,29 +108,51 @@ void caller_queue_winners(const struct caller *caller, struct channel *channel)
     }
 }
 
-/* The query is saved in the user's state folder, because tools often run their solver in a
- * temporary folder. */
-static int save_reproducer(const GString *script, const char *key, char **path, struct error *error)
+static int save_query(const GString *script, const char *folder, const char *key, char **path,
+                      struct error *error)
 {
     g_autofree char *name = g_strdup_printf("%.*s.smt2", (int)strspn(key, "0123456789abcdef"), key);
-    g_autofree char *state = path_user_state();
-    g_autofree char *folder = g_build_filename(state, "conflicts", NULL);
     g_autofree char *file = g_build_filename(folder, name, NULL);
     g_autoptr(GError) failure = NULL;
     g_mkdir_with_parents(folder, 0700);
     if (!g_file_set_contents_full(file, script->str, (gssize)script->len,
                                   G_FILE_SET_CONTENTS_CONSISTENT, 0600, &failure))
-        return error_set(error, -EIO, "cannot save the query on which solvers disagree: %s",
-                         failure->message);
+        return error_set(error, -EIO, "cannot save the query: %s", failure->message);
     *path = g_steal_pointer(&file);
     return 0;
 }
 
-int caller_note(struct caller *caller, const struct channel *channel, const Vsel__Check *check,
-                char **reproducer, struct error *error)
+static void tally(struct caller *caller, const Vsel__Check *check, const char *name,
+                  const char *kept)
 {
-    if (channel->reproducer->len)
-        return save_reproducer(channel->reproducer, check->key, reproducer, error);
+    bool is_named = name && *name && !g_str_equal(name, "-");
+    g_autofree char *what = kept ? g_strdup(kept)
+                            : is_named
+                                ? g_strdup(name)
+                                : g_strdup_printf("check %zu of a session with %s", caller->checks,
+                                                  program_invocation_short_name);
+    tally_append(fileno(caller->tally),
+                 &(struct tallied){check->verdict, check->solver, check->cached, check->wall_s,
+                                   check->saved_s, what});
+}
+
+/* A conflict's query is saved in the user's state folder, because tools often run their solver in a
+ * temporary folder. */
+int caller_note(struct caller *caller, const struct channel *channel, const Vsel__Check *check,
+                const char *name, char **reproducer, struct error *error)
+{
+    bool is_conflict = verdict_parse(check->verdict) == VERDICT_CONFLICT;
+    g_autofree char *state = is_conflict ? path_user_state() : NULL, *kept = NULL;
+    g_autofree char *folder =
+        is_conflict ? g_build_filename(state, "conflicts", NULL) : g_strdup(caller->keep);
+    int r = channel->reproducer->len && folder ? save_query(channel->reproducer, folder, check->key,
+                                                            is_conflict ? reproducer : &kept, error)
+                                               : 0;
+    caller->checks++;
+    if (caller->tally)
+        tally(caller, check, name, kept);
+    if (r < 0)
+        return r;
     if (!*check->solver)
         return 0;
     bool adding = caller->recorded && g_strcmp0(caller->replay, caller->record) == 0;

@@ -1,8 +1,11 @@
 /* The work that every client does around a solve request: it applies the VSEL_* variables of the
- * environment, handles --record and --replay, and saves the query when solvers disagree. */
+ * environment, handles --record and --replay, saves the query when solvers disagree, and reports to
+ * `vselctl run`. */
 #pragma once
 
 #include "client/lib/channel.h"
+
+#include <stdio.h>
 
 /* A notice for the user. Its arguments are `unrecorded` and `replay`. */
 #define CALLER_UNRECORDED                                                                          \
@@ -16,6 +19,9 @@ struct caller {
 
     GHashTable *recorded, *replayed; /* the contents of those files */
     size_t unrecorded;               /* how many checks were missing from the replay file */
+    const char *keep;                /* the folder for slow and unknown queries, or NULL */
+    FILE *tally;                     /* of `vselctl run`, or NULL */
+    size_t checks;
 };
 
 /* Takes each unset option from the environment, and reads the record and replay files. */
@@ -26,8 +32,8 @@ void caller_done(struct caller *caller);
  * first solve request. */
 void caller_queue_winners(const struct caller *caller, struct channel *channel);
 
-/* Call this for each check as it is received. It adds the winner to the record file. If solvers
- * disagreed, it saves the query instead, and sets `*reproducer` to the path, which the caller
- * frees. */
+/* Call this for each check as it is received; `name` is that of its input. It adds the winner to
+ * the record file. If solvers disagreed, it saves the query instead, and sets `*reproducer` to the
+ * path, which the caller frees. */
 int caller_note(struct caller *caller, const struct channel *channel, const Vsel__Check *check,
-                char **reproducer, struct error *error);
+                const char *name, char **reproducer, struct error *error);

@@ -1,5 +1,5 @@
 sources = files(
-  'caller.c', 'capture.c', 'channel.c', 'input.c', 'launch.c', 'winners.c',
+  'caller.c', 'capture.c', 'channel.c', 'input.c', 'launch.c', 'tally.c', 'winners.c',
 )
 needs = [base, wire]
 channel = declare_dependency(

@@ -70,7 +70,7 @@ static int take_done(struct vsel *vsel, const Vsel__Done *done)
 static int take_check(struct vsel *vsel, const Vsel__Check *check)
 {
     g_autofree char *reproducer = NULL;
-    int r = caller_note(&vsel->caller, &vsel->channel, check, &reproducer, &vsel->error);
+    int r = caller_note(&vsel->caller, &vsel->channel, check, NULL, &reproducer, &vsel->error);
     if (vsel->on_check)
         vsel->on_check(&(struct vsel_check){check->verdict, check->solver, check->reason,
                                             vsel->channel.transcript->str,

@@ -45,7 +45,8 @@ static void complain(struct talk *talk, int status, const char *message)
 static void take_check(struct talk *talk, const Vsel__Check *check)
 {
     g_autofree char *reproducer = NULL;
-    if (caller_note(&talk->flags.caller, &talk->channel, check, &reproducer, &talk->error) < 0)
+    if (caller_note(&talk->flags.caller, &talk->channel, check, talk->flags.file, &reproducer,
+                    &talk->error) < 0)
         complain(talk, EXIT_BAD_INPUT, talk->error.message);
     int verdict = verdict_parse(check->verdict);
     /* Tools that time their solver by its CPU time need these words to recognise a timeout. */

@@ -54,6 +54,7 @@ verifier:
       bound in )
     trace: '^(?:Trace for \S+|Counterexample):$'
     place: '^  file (.+?) function \S+ line (\d+)'
+    lines: '(?|^  file (\S+) function \S+ line (\d+)|^\S+ (\S+):(\d+) |^  ()(\d+): )'
     bodiless: '^Violated property:\n.*\n  no body for (?:callee|function) (\S+)'
     rejection: >-
       ^.*(?:syntax error|error: |concurrency is unsound).*|^.*\n(?:PARSING|CONVERSION) ERROR

@@ -93,6 +93,7 @@ verifier:
     failure: '^Violated property:\n(?:  .*\n)+'
     trace: '^\[Counterexample\]$'
     place: '^  file (.+?) line (\d+)'
+    lines: '\bfile (\S+) line (\d+)'
     bodiless: '^WARNING: no body for function (\S+)'
     rejection: '^\S.*: error: .*|^ERROR: (?:PARSING|CONVERSION) ERROR'
     witness_file: witness.graphml

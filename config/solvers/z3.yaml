@@ -26,6 +26,14 @@ variants:
     logics: QF_NIA
     lacks: incremental
     shares: {"*": 2}
+  - name: z3-pruned
+    prune: 3
+    logics: "!(QF_*|HORN)"
+    shares: {"*": 2}
+  - name: z3-pruned-deep
+    prune: 254
+    logics: "!(QF_*|HORN)"
+    shares: {"*": 2}
 
 commands:
   state: [minimize, maximize, assert-soft, assert-not, declare-rel, declare-var, rule, declare-map,

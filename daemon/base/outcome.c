@@ -18,6 +18,8 @@ static const char *const status_names[RUN_STATUS_COUNT] = {
     [RUN_BAD_MODEL] = "bad-model",
 };
 
+static const char *const checked_names[CHECKED_COUNT] = {"no", "model", "second-solver"};
+
 static int find(const char *const *names, int count, const char *name)
 {
     for (int i = 0; i < count; i++)
@@ -38,8 +40,12 @@ const char *run_status_name(enum run_status status)
 
 const char *checked_name(enum checked checked)
 {
-    static const char *const names[CHECKED_COUNT] = {"no", "model", "second-solver"};
-    return names[checked];
+    return checked_names[checked];
+}
+
+int checked_parse(const char *name)
+{
+    return find(checked_names, CHECKED_COUNT, name);
 }
 
 int verdict_parse(const char *name)
@@ -150,4 +156,13 @@ void check_result_conclude(struct check_result *check)
         check->solver = fastest->solver;
         check->wall_s = fastest->wall_s;
     }
+}
+
+void check_result_contradict(struct check_result *check, const char *who, enum verdict verdict)
+{
+    check->reason = g_strdup_printf("%s: %s; %s: %s", check->solver, verdict_name(check->verdict),
+                                    who, verdict_name(verdict));
+    check->verdict = VERDICT_CONFLICT;
+    check->solver = check->confirmer = NULL;
+    check->checked = CHECKED_NO;
 }

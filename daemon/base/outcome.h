@@ -57,9 +57,10 @@ struct check_result {
     enum checked checked;
     bool cached;
     double wall_s;
-    double core_s; /* core time granted to a live race, whether used or not */
-    char *reason;  /* why there is no verdict, or NULL */
-    GArray *runs;  /* of struct run */
+    double saved_s; /* of a cached result: how long it once took */
+    double core_s;  /* core time granted to a live race, whether used or not */
+    char *reason;   /* why there is no verdict, or NULL */
+    GArray *runs;   /* of struct run */
 };
 
 const char *verdict_name(enum verdict verdict);
@@ -68,6 +69,7 @@ const char *checked_name(enum checked checked);
 
 /* Either letter case; -EINVAL for any other word. */
 int verdict_parse(const char *name);
+int checked_parse(const char *name);
 int run_status_parse(const char *name);
 
 /* VERDICT_UNKNOWN unless the run decided its check. */
@@ -91,6 +93,9 @@ struct run run_unhindered(struct run run);
 
 void check_result_init(struct check_result *check);
 void check_result_done(struct check_result *check);
+
+/* Turns a decided check into a conflict with what `who` has said. */
+void check_result_contradict(struct check_result *check, const char *who, enum verdict verdict);
 
 /* A deep copy, with its own reason and runs. */
 struct check_result check_result_copy(const struct check_result *check);

@@ -49,6 +49,11 @@ static char *locate(const char *in_build, const char *from_bindir, const char *n
     return g_canonicalize_filename(path, NULL);
 }
 
+char *path_stand_in(void)
+{
+    return locate(".", ".", "vsel-smt");
+}
+
 char *path_daemon(void)
 {
     /* A program of the user's that links libvsel has no daemon beside it. */

@@ -7,7 +7,9 @@
 #define PATH_SYSTEM_STATE "/var/lib/vsel"
 #define PATH_SYSTEM_CONFIG "/etc/vsel/vseld.yaml"
 
-#define PATH_DATABASE "vsel.db" /* in the state folder */
+/* In the state folder: */
+#define PATH_DATABASE "vsel.db"
+#define PATH_CACHE "cache.db"
 
 /* The user's own daemon, in the XDG folders. */
 char *path_user_socket(void);
@@ -22,6 +24,7 @@ char **path_solver_folders(void);
 /* vsel's own programs and files, found relative to the running program. So they are found in the
  * build folder, under any prefix, and after the prefix has been moved. */
 char *path_daemon(void);
+char *path_stand_in(void);
 char *path_helper(const char *name);
 char *path_builtin_profiles(void);
 char *path_builtin_headers(void);

@@ -1,5 +1,6 @@
 sources = files(
-  'constructs.c', 'features.c', 'lexer.c', 'source.c', 'task.c', 'verifier_output.c', 'writer.c',
+  'constructs.c', 'features.c', 'lexer.c', 'reach.c', 'relocate.c', 'source.c', 'task.c',
+  'verifier_output.c', 'writer.c',
 )
 needs = [config, sodium]
 c_tasks = declare_dependency(

@@ -322,6 +322,11 @@ void c_source_append_alias(GString *out, uint32_t file)
     g_string_append_printf(out, ALIAS "%u.c", file);
 }
 
+bool c_source_is_alias(const char *name)
+{
+    return g_str_has_prefix(name, ALIAS);
+}
+
 char *c_source_restore_names(const struct c_source *source, const char *said, bool as_xml)
 {
     GString *out = g_string_new(NULL);

@@ -57,6 +57,7 @@ int c_source_scan(struct c_source *source, GString *text, GArray *unit_ends,
 void c_source_done(struct c_source *source);
 
 void c_source_append_alias(GString *out, uint32_t file);
+bool c_source_is_alias(const char *name);
 
 /* Copies a verifier's text, with the real file names in place of the aliases. NULL gives an empty
  * text. */

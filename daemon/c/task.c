@@ -69,16 +69,21 @@ static void hash_units(crypto_generichash_state *hash, const struct c_source *so
     hash_text(hash, "");
 }
 
+static void hash_question(crypto_generichash_state *hash, const struct c_task *task)
+{
+    hash_text(hash, task->question.ilp32 ? "ILP32" : "LP64");
+    hash_text(hash, task->question.entry);
+    for (size_t i = HARMLESS; i < task->watched->len; i++)
+        hash_text(hash, task->watched->pdata[i]);
+    hash_text(hash, "");
+}
+
 static void make_key(struct c_task *task)
 {
     crypto_generichash_state hash;
     crypto_generichash_init(&hash, NULL, 0, KEY_BYTES);
     hash_units(&hash, &task->source);
-    hash_text(&hash, task->question.ilp32 ? "ILP32" : "LP64");
-    hash_text(&hash, task->question.entry);
-    for (size_t i = HARMLESS; i < task->watched->len; i++)
-        hash_text(&hash, task->watched->pdata[i]);
-    hash_text(&hash, "");
+    hash_question(&hash, task);
     crypto_generichash_final(&hash, task->key, KEY_BYTES);
 }
 
@@ -115,6 +120,7 @@ static void clear_task(void *data)
     g_free(task->goals);
     g_clear_pointer(&task->uses, g_hash_table_unref);
     g_free(task->unread);
+    c_reach_done(&task->reach);
     c_source_done(&task->source);
     g_ptr_array_unref(task->watched);
     g_string_chunk_free(task->names);
@@ -267,6 +273,28 @@ bool c_goal_target_escapes(const struct c_goal *goal)
     return false;
 }
 
+/* What a verifier gets in place of each reachable mention says which calls the goal checks. Code
+ * that Clang has not read may be at fault anywhere, and a program can ask for its own line. */
+static void make_cache_keys(struct c_goal *goal)
+{
+    const struct c_task *task = goal->task;
+    bool is_literal = task->unread || g_hash_table_contains(task->source.used, "__builtin_LINE");
+    const uint8_t asked[] = {(uint8_t)goal->property, (uint8_t)goal->probe, c_goal_is_strict(goal),
+                             c_goal_target_escapes(goal)};
+    crypto_generichash(goal->entry_key, KEY_BYTES, asked, sizeof asked, task->reach.entry_key,
+                       KEY_BYTES);
+    crypto_generichash_state hash;
+    crypto_generichash_init(&hash, is_literal ? goal->key : task->reach.key, KEY_BYTES, KEY_BYTES);
+    crypto_generichash_update(&hash, asked, sizeof asked);
+    hash_question(&hash, task);
+    for (size_t i = 0; i < task->reach.mentions->len; i++) {
+        uint8_t rewrite =
+            (uint8_t)c_goal_rewrite(goal, g_array_index(task->reach.mentions, uint32_t, i));
+        crypto_generichash_update(&hash, &rewrite, 1);
+    }
+    crypto_generichash_final(&hash, goal->reach_key, KEY_BYTES);
+}
+
 static void complete_goal(struct c_goal *goal, size_t calls)
 {
     const struct c_task *task = goal->task;
@@ -282,6 +310,7 @@ static void complete_goal(struct c_goal *goal, size_t calls)
         g_strdup_printf("%s %u/%u %s%.*s", property_name(goal->property), goal->number, goal->count,
                         target, (int)goal->probe, "??");
     crypto_generichash(goal->key, KEY_BYTES, (uint8_t *)which, strlen(which), task->key, KEY_BYTES);
+    make_cache_keys(goal);
 }
 
 static void add_goals(struct c_task *task, enum property property)
@@ -361,6 +390,7 @@ static void add_probes(struct c_task *task)
 
 void c_task_split(struct c_task *task)
 {
+    c_reach_init(&task->reach, &task->source, task->question.entry);
     const GArray *obstacles = task->source.obstacles;
     for (size_t i = 0; !task->obstacle && i < obstacles->len; i++) {
         const struct c_obstacle *obstacle = &g_array_index(obstacles, struct c_obstacle, i);

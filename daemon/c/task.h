@@ -5,7 +5,7 @@
 
 #include "base/key.h"
 #include "c/features.h"
-#include "c/source.h"
+#include "c/reach.h"
 #include "config/config.h"
 
 enum { C_MAX_UNITS = 4096, C_MAX_GOALS = 256, C_MAX_HARMLESS = 1024 };
@@ -34,7 +34,9 @@ struct c_goal {
     uint32_t first_call, end_call; /* the calls that it checks, as indices of mentions */
     uint32_t number, count;        /* among the goals of its property, from 1 */
     float features[C_FEATURE_COUNT];
-    uint8_t key[KEY_BYTES];
+    uint8_t key[KEY_BYTES];       /* of all of its text */
+    uint8_t reach_key[KEY_BYTES]; /* of only what its verdict depends on */
+    uint8_t entry_key[KEY_BYTES]; /* of only the entry function and the property */
 
     enum c_probe probe;
 };
@@ -44,6 +46,7 @@ struct c_task {
     GStringChunk *names; /* the question's texts */
     GPtrArray *watched;  /* the names that the source's mentions refer to */
     struct c_source source;
+    struct c_reach reach; /* once it has been split */
     uint8_t key[KEY_BYTES];
 
     float features[C_FEATURE_COUNT];

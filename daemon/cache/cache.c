@@ -1,121 +1,209 @@
-#include "cache/cache.h"
+#include "cache/cache_internal.h"
 
-#include <sodium.h>
-
-enum { TABLE_BYTES_PER_ITEM = 48, LARGEST_PART = 8 };
-
-struct item {
-    uint8_t key[KEY_BYTES];
-    GList link;
-    size_t bytes;
-    struct cached value;
-    char texts[]; /* the value's reply, and then its place */
+enum {
+    ROW_BYTES = 100,  /* that an entry takes in the file, beside its own */
+    LARGEST_PART = 8, /* one model must not push out all verdicts */
+    STALE_PART = 16,  /* a use is noted once this fraction of the cache has been written since */
+    BATCH = 256,      /* of the entries that one hold of the lock deals with */
 };
 
-struct shelf {
-    GHashTable *items; /* by key */
-    GQueue order;      /* the least recently used first */
-    uint64_t bytes;
-};
+/* How much the latest look-up weighs in the recent hit rate. */
+#define RECENCY 0.25
 
-static guint hash_key(const void *key)
+static int64_t salted_hash(const struct cache *cache, const void *bytes, size_t length,
+                           int64_t seed)
 {
-    guint hash;
-    memcpy(&hash, key, sizeof hash);
+    uint8_t salt[sizeof cache->salt];
+    for (size_t i = 0; i < sizeof salt; i++)
+        salt[i] = cache->salt[i] ^ (uint8_t)((uint64_t)seed >> i % sizeof seed * 8);
+    int64_t hash;
+    crypto_shorthash((uint8_t *)&hash, bytes, length, salt);
     return hash;
 }
 
-static gboolean same_key(const void *one, const void *other)
+static int64_t id_of(struct user_cache cache, const uint8_t *key)
 {
-    return memcmp(one, other, KEY_BYTES) == 0;
+    return salted_hash(cache.cache, key, KEY_BYTES, cache.user);
 }
 
-static void free_shelf(void *shelf)
+/* Of a row whose columns start with key, checksum and entry. */
+static Cached__Entry *unpack_row(struct user_cache cache, sqlite3_stmt *row)
 {
-    g_hash_table_unref(((struct shelf *)shelf)->items);
-    g_free(shelf);
+    const uint8_t *bytes = sqlite3_column_blob(row, 2);
+    size_t length = (size_t)sqlite3_column_bytes(row, 2);
+    bool is_whole =
+        sqlite3_column_bytes(row, 0) == KEY_BYTES && bytes &&
+        salted_hash(cache.cache, bytes, length, id_of(cache, sqlite3_column_blob(row, 0))) ==
+            sqlite3_column_int64(row, 1);
+    Cached__Entry *entry = is_whole ? cached__entry__unpack(NULL, length, bytes) : NULL;
+    if (!entry)
+        database_fail(&cache.cache->db, "an entry is damaged", true);
+    return entry;
 }
 
-void cache_init(struct cache *cache, uint64_t bytes_per_user)
+static Cached__Entry *read_entry(struct user_cache cache, const uint8_t *key, bool counts_as_use)
 {
-    *cache = (struct cache){g_hash_table_new_full(NULL, NULL, NULL, free_shelf), bytes_per_user};
-}
-
-void cache_done(struct cache *cache)
-{
-    g_hash_table_unref(cache->users);
-}
-
-void cache_clear(struct cache *cache)
-{
-    g_hash_table_remove_all(cache->users);
-}
-
-static void remove_item(struct shelf *shelf, struct item *item)
-{
-    shelf->bytes -= item->bytes;
-    g_queue_unlink(&shelf->order, &item->link);
-    g_hash_table_remove(shelf->items, item->key);
-}
-
-/* The user's shelf, with room for `bytes` more. */
-static struct shelf *shelf_of(struct cache *cache, uint32_t user, size_t bytes)
-{
-    struct shelf *shelf = g_hash_table_lookup(cache->users, GUINT_TO_POINTER(user));
-    if (!shelf) {
-        shelf = g_new0(struct shelf, 1);
-        shelf->items = g_hash_table_new_full(hash_key, same_key, NULL, g_free);
-        g_hash_table_insert(cache->users, GUINT_TO_POINTER(user), shelf);
+    struct database *db = &cache.cache->db;
+    Cached__Entry *entry = NULL;
+    cache_lock(cache.cache);
+    int64_t id = id_of(cache, key), used = 0;
+    sqlite3_stmt *rows = database_query(
+        db, "SELECT key, checksum, entry, used FROM entries WHERE id = ? AND user = ? AND key = ?",
+        "iib", id, (int64_t)cache.user, key, (size_t)KEY_BYTES);
+    while (cache.cache->bytes_per_user && !entry && database_next(db, rows)) {
+        entry = unpack_row(cache, rows);
+        used = sqlite3_column_int64(rows, 3);
     }
-    while (shelf->order.head && shelf->bytes + bytes > cache->bytes_per_user)
-        remove_item(shelf, shelf->order.head->data);
-    return shelf;
+    sqlite3_reset(rows);
+    if (entry && counts_as_use &&
+        cache_open_account(cache, false)->clock - (uint64_t)used >
+            cache.cache->bytes_per_user / STALE_PART)
+        database_run(db, "UPDATE entries SET used = ? WHERE id = ?", "ii",
+                     (int64_t)++cache_open_account(cache, true)->clock, id);
+    cache_unlock(cache.cache);
+    return entry;
 }
 
-const struct cached *cache_get(struct cache *cache, uint32_t user, const uint8_t key[KEY_BYTES])
+Cached__Entry *cache_get(struct user_cache cache, const uint8_t key[KEY_BYTES])
 {
-    struct shelf *shelf = shelf_of(cache, user, 0);
-    struct item *item = g_hash_table_lookup(shelf->items, key);
-    if (!item)
-        return NULL;
-    g_queue_unlink(&shelf->order, &item->link);
-    g_queue_push_tail_link(&shelf->order, &item->link);
-    return &item->value;
+    return read_entry(cache, key, true);
 }
 
-void cache_drop(struct cache *cache, uint32_t user, const uint8_t key[KEY_BYTES])
+Cached__Entry *cache_peek(struct user_cache cache, const uint8_t key[KEY_BYTES])
 {
-    struct shelf *shelf = shelf_of(cache, user, 0);
-    struct item *item = g_hash_table_lookup(shelf->items, key);
-    if (item)
-        remove_item(shelf, item);
+    return read_entry(cache, key, false);
 }
 
-static size_t size_of(const char *text)
+static void remove_row(struct user_cache cache, int64_t id)
 {
-    return text ? strlen(text) + 1 : 0;
-}
-
-void cache_put(struct cache *cache, uint32_t user, const uint8_t key[KEY_BYTES],
-               const struct cached *value)
-{
-    size_t reply_bytes = size_of(value->reply), place_bytes = size_of(value->place);
-    size_t size = sizeof(struct item) + reply_bytes + place_bytes;
-    if (size > cache->bytes_per_user / LARGEST_PART) /* one model must not push out all verdicts */
+    struct database *db = &cache.cache->db;
+    int64_t length = database_run(db, "SELECT length(entry) FROM entries WHERE id = ? AND user = ?",
+                                  "ii", id, (int64_t)cache.user);
+    if (!length)
         return;
-    struct item *item = g_malloc(size);
-    *item = (struct item){.link.data = item, .bytes = size + TABLE_BYTES_PER_ITEM, .value = *value};
-    memcpy(item->key, key, KEY_BYTES);
-    if (value->reply)
-        item->value.reply = memcpy(item->texts, value->reply, reply_bytes);
-    if (value->place)
-        item->value.place = memcpy(item->texts + reply_bytes, value->place, place_bytes);
+    database_run(db, "DELETE FROM entries WHERE id = ?", "i", id);
+    struct cache_account *account = cache_open_account(cache, true);
+    account->entries--;
+    account->bytes -= (uint64_t)length + ROW_BYTES;
+}
 
-    cache_drop(cache, user, key);
-    struct shelf *shelf = shelf_of(cache, user, item->bytes);
-    shelf->bytes += item->bytes;
-    g_queue_push_tail_link(&shelf->order, &item->link);
-    g_hash_table_insert(shelf->items, item->key, item);
+/* Removes the oldest entries while the user has more than `bytes`, but no more than a batch. */
+static void evict(struct user_cache cache, uint64_t bytes)
+{
+    struct database *db = &cache.cache->db;
+    struct cache_account *account = cache_open_account(cache, true);
+    for (size_t i = 0; i < BATCH && account->bytes > bytes && !db->failure; i++) {
+        uint64_t before = account->bytes;
+        remove_row(cache,
+                   database_run(db, "SELECT id FROM entries WHERE user = ? ORDER BY used LIMIT 1",
+                                "i", (int64_t)cache.user));
+        if (account->bytes >= before)
+            database_fail(db, "its totals do not match its entries", true);
+    }
+}
+
+void cache_put(struct user_cache cache, const uint8_t key[KEY_BYTES], const Cached__Entry *entry)
+{
+    size_t length = cached__entry__get_packed_size(entry);
+    g_autofree uint8_t *bytes = g_malloc(length);
+    cached__entry__pack(entry, bytes);
+    cache_lock(cache.cache);
+    if (length && length + ROW_BYTES <= cache.cache->bytes_per_user / LARGEST_PART) {
+        int64_t id = id_of(cache, key);
+        remove_row(cache, id);
+        evict(cache, cache.cache->bytes_per_user - length - ROW_BYTES);
+        struct cache_account *account = cache_open_account(cache, true);
+        account->entries++;
+        account->bytes += length + ROW_BYTES;
+        account->clock += length + ROW_BYTES;
+        database_run(&cache.cache->db, "INSERT INTO entries VALUES (?, ?, ?, ?, ?, ?)", "iibiib",
+                     id, (int64_t)cache.user, key, (size_t)KEY_BYTES, (int64_t)account->clock,
+                     salted_hash(cache.cache, bytes, length, id), bytes, length);
+    }
+    cache_unlock(cache.cache);
+}
+
+void cache_drop(struct user_cache cache, const uint8_t key[KEY_BYTES])
+{
+    cache_lock(cache.cache);
+    remove_row(cache, id_of(cache, key));
+    cache_unlock(cache.cache);
+}
+
+/* A mutex is not fair, so a long job must make way. */
+static void let_others_in(struct cache *cache)
+{
+    enum { PAUSE_US = 20 };
+    cache_unlock(cache);
+    g_usleep(PAUSE_US);
+    cache_lock(cache);
+}
+
+void cache_clear(struct user_cache cache)
+{
+    cache_lock(cache.cache);
+    for (evict(cache, 0); cache_open_account(cache, true)->bytes; evict(cache, 0))
+        let_others_in(cache.cache);
+    *cache_open_account(cache, true) = (struct cache_account){0};
+    cache_unlock(cache.cache);
+    cache_commit(cache.cache, 0);
+
+    /* The write-ahead log still has the old entries. */
+    cache_lock(cache.cache);
+    database_execute(&cache.cache->db, "COMMIT; PRAGMA wal_checkpoint(TRUNCATE); BEGIN");
+    cache_unlock(cache.cache);
+}
+
+void cache_list(struct user_cache cache,
+                void (*visit)(const uint8_t *key, Cached__Entry *taken, void *data), void *data)
+{
+    struct database *db = &cache.cache->db;
+    cache_lock(cache.cache);
+    for (int64_t used = 0, before = -1; used > before; let_others_in(cache.cache)) {
+        before = used;
+        sqlite3_stmt *rows = database_query(db,
+                                            "SELECT key, checksum, entry, used FROM entries"
+                                            " WHERE user = ? AND used > ? ORDER BY used LIMIT ?",
+                                            "iii", (int64_t)cache.user, used, (int64_t)BATCH);
+        for (Cached__Entry *entry; database_next(db, rows) && (entry = unpack_row(cache, rows));) {
+            used = sqlite3_column_int64(rows, 3);
+            visit(sqlite3_column_blob(rows, 0), entry, data);
+        }
+    }
+    cache_unlock(cache.cache);
+}
+
+void cache_set_limit(struct cache *cache, uint64_t bytes_per_user)
+{
+    cache_lock(cache);
+    cache->bytes_per_user = bytes_per_user;
+    cache_unlock(cache);
+}
+
+struct cache_account cache_account(struct user_cache cache)
+{
+    cache_lock(cache.cache);
+    struct cache_account account = *cache_open_account(cache, false);
+    cache_unlock(cache.cache);
+    return account;
+}
+
+void cache_count(struct user_cache cache, enum cache_outcome outcome, double saved_s)
+{
+    cache_lock(cache.cache);
+    struct cache_account *account = cache_open_account(cache, true);
+    bool is_hit = outcome == CACHE_HIT || outcome == CACHE_HIT_BY_SUBSET;
+    account->outcomes[outcome]++;
+    account->saved_s += saved_s;
+    account->recent_hit_rate += RECENCY * (is_hit - account->recent_hit_rate);
+    cache_unlock(cache.cache);
+}
+
+void cache_start_rechecking(struct user_cache cache)
+{
+    cache_lock(cache.cache);
+    cache_open_account(cache, true)->rechecks_until_us = g_get_real_time();
+    cache_unlock(cache.cache);
 }
 
 void cache_extend_key(uint8_t key[KEY_BYTES], const void *bytes, size_t length)

@@ -71,7 +71,7 @@ static struct settings default_settings(bool system)
         .max_connections = 1024,
         .max_processes = 256,
         .max_scratch_mib = 4096,
-        .cache_mib = 64,
+        .cache_mib = 512,
         .waiting_solvers = 8,
         .self_learning = true,
         .audit_cpu = 1,
@@ -245,12 +245,17 @@ static bool offers(const struct solver *solver, const char *word)
     return g_strv_contains((const char *const *)words, word);
 }
 
+bool configuration_is_off(const struct config *config, const struct configuration *configuration)
+{
+    const struct texts *off = &config->settings.solvers_off;
+    return patterns_match(off, configuration->name, NULL) ||
+           patterns_match(off, configuration->solver->base.name, NULL);
+}
+
 const char *configuration_left_out(const struct config *config,
                                    const struct configuration *configuration)
 {
-    const struct texts *off = &config->settings.solvers_off;
-    if (patterns_match(off, configuration->name, NULL) ||
-        patterns_match(off, configuration->solver->base.name, NULL))
+    if (configuration_is_off(config, configuration))
         return "switched off by the setting solvers_off";
     if (!config_allows(config, configuration->solver))
         return "its profile has not been tested with the real program; to use it, add it to the "

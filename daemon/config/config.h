@@ -80,3 +80,6 @@ GPtrArray *configurations_all(const struct config *config);
 
 /* The configurations that are not left out. KIND_COUNT stands for every kind. */
 GPtrArray *configurations_usable(const struct config *config, enum kind kind, bool with_grids);
+
+/* Whether the setting solvers_off names it. */
+bool configuration_is_off(const struct config *config, const struct configuration *configuration);

@@ -77,7 +77,8 @@ static const char *check_constructs(const char *text, const void *context)
 static const struct field variant_fields[] = {
     {"name", FIELD_TEXT, IN_SOLVER(name), .required = true, .check = configuration_check_name,
      .line_offset = IN_SOLVER(line)},
-    {"flags", FIELD_TEXTS, IN_SOLVER(flags), .required = true},
+    {"flags", FIELD_TEXTS, .offset = IN_SOLVER(flags)},
+    {"prune", FIELD_COUNT, IN_SOLVER(prune), .max = 254},
     {"logics", FIELD_TEXTS, .offset = IN_SOLVER(logics)},
     {"lacks", FIELD_TEXTS, IN_SOLVER(lacks), .check = check_constructs},
     {"shares", FIELD_WEIGHTS, IN_SOLVER(shares), .max = 1000},
@@ -203,6 +204,9 @@ static const char *intern_flags(const struct configuration *configuration)
     g_autoptr(GPtrArray) words = g_ptr_array_new_null_terminated(0, NULL, TRUE);
     texts_append(words, &configuration->solver->command);
     texts_append(words, &configuration->flags);
+    g_autofree char *pruning = g_strdup_printf("prune:%u", configuration->prune);
+    if (configuration->prune)
+        g_ptr_array_add(words, pruning);
     g_autofree char *joined = g_strjoinv(" ", (char **)words->pdata + 1);
     g_autofree char *bracketed = g_strconcat("[", joined, "]", NULL);
     return g_intern_string(bracketed);
@@ -254,6 +258,13 @@ int profile_parse(struct solver *solver, const GString *text, const struct profi
         return error_set(error, -EINVAL, "%s:%u: %s: this key is missing or empty", solver->path,
                          solver->base.line,
                          solver->kind == KIND_C ? "verifier.properties" : "logics");
+    const struct configuration *variants = solver->variants.items;
+    for (size_t i = 0; i < solver->variants.count; i++)
+        if (variants[i].prune ? solver->kind == KIND_C : !variants[i].flags.count)
+            return error_set(error, -EINVAL, "%s:%u: %s", solver->path, variants[i].line,
+                             variants[i].prune
+                                 ? "variants.prune: only an SMT solver can be pruned for"
+                                 : "variants.flags: this key is missing or empty");
     if (!grid_expand(solver, memory))
         return error_set(error, -EINVAL,
                          "%s:%u: grid.axes: a grid can have at most %d configurations",

@@ -17,7 +17,9 @@ struct configuration {
     struct texts logics;
     struct texts lacks;
     struct weights shares;
-    bool in_grid;       /* it runs only when it is asked for, or when a selector has chosen it */
+    unsigned
+        prune;    /* it gets only the commands up to that depth, as in smt/terms/pruning.h; or 0 */
+    bool in_grid; /* it runs only when it is asked for, or when a selector has chosen it */
     struct texts needs; /* words that the program must list among what it offers */
     const struct solver *solver;
     /* Its flags and those of its solver's command, in brackets; interned. With its name and its

@@ -88,6 +88,7 @@ static const struct field output_fields[] = {
     {"tolerated", PATTERN(TOLERATED), .check = pattern_check},
     {"trace", PATTERN(TRACE), .check = pattern_check},
     {"place", PATTERN(PLACE), .check = check_two_groups},
+    {"lines", PATTERN(LINES), .check = check_two_groups},
     {"bodiless", PATTERN(BODILESS), .check = check_one_group},
     {"modelled", FIELD_TEXTS, .offset = AT(modelled)},
     {"rejection", PATTERN(REJECTION), .check = pattern_check},

@@ -93,6 +93,7 @@ static void add_suspect(struct filing *filing, const struct conflict *conflict,
     g_array_append_val(filing->suspects, suspect);
     g_string_append_printf(filing->reason, "%s%s: %s", filing->reason->len ? "; " : "", run->solver,
                            has_bad_model ? "sat with a bad model" : verdict_name(suspect.verdict));
+    cache_void(filing->conflicts->context->cache, suspect.program, conflict->logic);
     GArray *quarantines = filing->conflicts->quarantines;
     if (quarantine_applies(quarantines, solver, conflict->logic))
         return;
@@ -160,7 +161,7 @@ void conflicts_raise(struct conflicts *conflicts, const struct conflict *conflic
     filing->reproducer = print_reproducer(conflict->input, filing->reason->str);
     log_line("a conflict: %s; see `vselctl conflicts`", filing->reason->str);
     conflicts_note_versions(conflicts);
-    cache_clear(conflicts->context->cache); /* any verdict there may be a suspect's */
+
     conflicts->unstored++;
     store_hold(conflicts->context->store);
     store_submit(conflicts->context->store, store_filing, on_stored, filing);

@@ -1,5 +1,6 @@
 /* What follows when solvers contradict each other, or a known answer: the suspects are quarantined,
- * the cache is emptied, and the conflict is stored with a reproducer. Loop thread only. */
+ * their cached verdicts are voided, and the conflict is stored with a reproducer. Loop thread only.
+ */
 #pragma once
 
 #include "online/context.h"

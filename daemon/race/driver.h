@@ -18,6 +18,9 @@ struct driver {
     bool (*lives_on)(struct attempt *attempt);  /* is it of use, now that its round is over? */
     bool (*can_serve)(struct attempt *attempt); /* can it take the round that starts now? */
 
+    /* Optional. Whether the attempt takes part in the round, as far as is known by now. */
+    bool (*is_of_use)(const struct attempt *attempt);
+
     /* Optional. Sets `options` and `refused_option` in the round's opinions. */
     void (*rate_options)(const struct round *round, struct opinion *opinions);
 };

@@ -298,6 +298,16 @@ struct race *race_new(const struct race_setup *setup, const struct settings *set
     return race;
 }
 
+static bool is_excluded(const struct race *race, const struct attempt *attempt)
+{
+    const struct round *round = &race->context.round;
+    const struct driver *driver = race->context.driver;
+    return (round->only &&
+            !g_ptr_array_find((GPtrArray *)round->only, attempt->configuration, NULL)) ||
+           (race_is_exhaustive(race) && own_limit_s(race, attempt) <= 0) ||
+           (driver->is_of_use && !driver->is_of_use(attempt));
+}
+
 static void enter_attempts(struct race *race, const struct round *round)
 {
     g_ptr_array_set_size(race->attempts, 0);
@@ -310,10 +320,7 @@ static void enter_attempts(struct race *race, const struct round *round)
             attempt_init(attempt, &race->context, configuration);
             g_hash_table_insert(race->by_configuration, configuration, attempt);
         }
-        bool unasked =
-            round->only && !g_ptr_array_find((GPtrArray *)round->only, configuration, NULL);
-        attempt_enter(attempt, candidate,
-                      unasked || (race_is_exhaustive(race) && own_limit_s(race, attempt) <= 0));
+        attempt_enter(attempt, candidate, is_excluded(race, attempt));
         g_ptr_array_add(race->attempts, attempt);
     }
     g_array_set_size(race->opinions, race->attempts->len);
@@ -340,6 +347,23 @@ void race_begin(struct race *race, const struct round *round)
         race_is_exhaustive(race) ? INFINITY : fmax(limit_s, race->started_s + round->least_s);
     race->ends_at_s = fmax(or_never(round->ends_at_s), clock_now_s() + round->least_s);
     race_wake(race);
+}
+
+void race_revise(struct race *race, struct opening opening)
+{
+    race->plan.opening = opening;
+    for (size_t i = 0; i < race->attempts->len; i++) {
+        struct attempt *attempt = race_attempt(race, i);
+        if (attempt->state == ATTEMPT_EXCLUDED && !is_excluded(race, attempt))
+            attempt_enter(attempt, attempt->candidate, false);
+    }
+    race_wake(race);
+}
+
+void race_abandon(struct race *race)
+{
+    struct round_result result = end_round(race, ENDING_CANCELLED);
+    round_result_done(&result);
 }
 
 void race_set_lanes(struct race *race, GPtrArray *by_width)

@@ -62,6 +62,12 @@ struct race *race_new(const struct race_setup *setup, const struct settings *set
  * comes from inside this call. */
 void race_begin(struct race *race, const struct round *round);
 
+/* During a round: changes its opening, and lets in the attempts that have become of use. */
+void race_revise(struct race *race, struct opening opening);
+
+/* Ends the round without a result or an event. */
+void race_abandon(struct race *race);
+
 /* Takes over `by_width`, which is as in struct race_plan. */
 void race_set_lanes(struct race *race, GPtrArray *by_width);
 

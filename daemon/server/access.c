@@ -74,6 +74,8 @@ enum role access_needed(const Vsel__Request *request)
     case VSEL__REQUEST__BODY_HISTORY:
     case VSEL__REQUEST__BODY_METRICS:
     case VSEL__REQUEST__BODY_REVOKE:
+    case VSEL__REQUEST__BODY_CACHE:
+    case VSEL__REQUEST__BODY_IMPORT_CACHE:
         return ROLE_USER;
     case VSEL__REQUEST__BODY_MODELS:
         return !*request->models->action || g_str_equal(request->models->action, "show")

@@ -29,6 +29,8 @@ static const struct handler *const handlers[] = {
     [VSEL__REQUEST__BODY_REVOKE] = &revoke_handler,
     [VSEL__REQUEST__BODY_BACKUP] = &trainer_handler,
     [VSEL__REQUEST__BODY_METRICS] = &metrics_handler,
+    [VSEL__REQUEST__BODY_CACHE] = &cache_handler,
+    [VSEL__REQUEST__BODY_IMPORT_CACHE] = &import_cache_handler,
     [VSEL__REQUEST__BODY_STOP] = &stop_handler,
 };
 
@@ -81,7 +83,8 @@ static void open_request(struct connection *connection, Vsel__Request *taken)
     g_autoptr(Vsel__Request) message = taken;
     const struct handler *handler =
         message->body_case < G_N_ELEMENTS(handlers) ? handlers[message->body_case] : NULL;
-    bool takes_bytes = handler == &merge_handler || handler == &import_selector_handler;
+    bool takes_bytes = handler == &merge_handler || handler == &import_selector_handler ||
+                       handler == &import_cache_handler;
     enum kind kind = message->task && !takes_bytes ? KIND_C : KIND_SMT;
     if (kind == KIND_C && handler == &solve_smt_handler)
         handler = &solve_c_handler;

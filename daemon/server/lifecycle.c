@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/paths.h"
 #include "base/state_machine.h"
 #include "exec/probe.h"
 #include "server/dispatch.h"
@@ -18,6 +19,7 @@ enum {
 };
 
 #define BUSY_POLL_AFTER_INPUT_S 0.001
+#define COMMIT_CACHE_EVERY_S 0.1
 
 struct reload {
     struct daemon *daemon;
@@ -50,7 +52,7 @@ static void apply_settings(struct server *server)
     server->processes.executor.memory_bytes = settings->memory_mib * MIB;
     server->processes.executor.tenancy.first_turn_s = settings->horizon_s;
     server->processes.sandbox = server->setup.config->sandbox;
-    server->cache.bytes_per_user = settings->cache_mib * MIB;
+    cache_set_limit(server->cache, settings->cache_mib * MIB);
     warm_pool_restart(&server->warm_pool, settings->waiting_solvers);
 }
 
@@ -214,6 +216,7 @@ static void on_watch(uv_timer_t *timer)
 static void on_before_sleep(uv_prepare_t *handle)
 {
     struct daemon *daemon = handle->data;
+    cache_commit(daemon->server.cache, COMMIT_CACHE_EVERY_S);
     struct pollfd anything = {uv_backend_fd(handle->loop), .events = POLLIN};
     if (clock_now_s() < daemon->server.streamed_s + BUSY_POLL_AFTER_INPUT_S &&
         uv_backend_timeout(handle->loop) != 0)
@@ -265,7 +268,9 @@ static void start_resources(struct server *server)
     server->accounts = accounts_new();
     metrics_init(&server->metrics);
     warm_pool_init(&server->warm_pool, &server->scheduler, &server->processes);
-    cache_init(&server->cache, 0);
+    g_autofree char *cache_path = g_build_filename(server->options->state_dir, PATH_CACHE, NULL);
+    server->cache = cache_open(cache_path);
+    flights_init(&server->flights);
     apply_settings(server);
 }
 
@@ -299,7 +304,7 @@ static int restore(struct server *server, struct database *db, struct error *err
                                      .scheduler = &server->scheduler,
                                      .executor = &server->processes.executor,
                                      .workers = &server->workers,
-                                     .cache = &server->cache,
+                                     .cache = server->cache,
                                      .problems = &server->problems};
     online_init(&server->online, &context, reviewer_of(server), db);
     for (char **given = server->options->quarantines; given && *given; given++) {
@@ -356,7 +361,8 @@ void daemon_done(struct daemon *daemon)
     struct server *server = &daemon->server;
     metrics_done(&server->metrics);
     g_hash_table_unref(server->accounts);
-    cache_done(&server->cache);
+    cache_close(server->cache);
+    flights_done(&server->flights);
     online_done(&server->online);
     setup_done(&server->setup);
     problems_done(&server->problems);

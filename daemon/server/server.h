@@ -5,6 +5,7 @@
 #include "online/online.h"
 #include "server/metrics.h"
 #include "server/setup.h"
+#include "solve/flights.h"
 
 struct server;
 
@@ -35,7 +36,8 @@ struct server {
     struct process_pool processes;
     struct workers workers;
     struct warm_pool warm_pool;
-    struct cache cache;
+    struct cache *cache;
+    struct flights flights;
     struct store *store;
     struct online online;
 

@@ -49,6 +49,7 @@ void wire_reply_check(struct request *request, const struct check_result *check,
     message.n_runs = check->runs->len;
     message.runs = runs;
     message.cached = check->cached;
+    message.saved_s = check->saved_s;
     message.checked = (char *)checked_name(check->checked);
     request_reply(request, FRAME_REPLY(CHECK, check, &message));
 }

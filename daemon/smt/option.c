@@ -209,6 +209,16 @@ bool smt_option_matters(const struct smt_option *option)
     return option->command && option->class < SMT_OPTION_LIMIT;
 }
 
+bool smt_options_has(const struct smt_options *options, enum smt_option_class class)
+{
+    for (size_t i = 0; i < options->all->len; i++) {
+        const struct smt_option *option = options->all->pdata[i];
+        if (option->command && option->class == class)
+            return true;
+    }
+    return false;
+}
+
 bool smt_option_is_harmless(const struct config *config, const char *name)
 {
     if (!smt_name_is_plain(name, MAX_NAME))

@@ -63,6 +63,9 @@ double smt_options_limit_s(const struct smt_options *options);
 /* Whether the option is set, and may be sent to some solver. */
 bool smt_option_matters(const struct smt_option *option);
 
+/* Whether an option of that class is set. */
+bool smt_options_has(const struct smt_options *options, enum smt_option_class class);
+
 /* Whether a keyword of that name may stand inside one of a solver's own commands. */
 bool smt_option_is_harmless(const struct config *config, const char *name);
 

@@ -229,6 +229,8 @@ static bool write_next_entry(struct solver_writer *writer, GString *out)
         return true;
     }
     const struct smt_entry *entry = smt_cursor_next_entry(&writer->cursor, stack);
+    if (entry && writer->depths && writer->depths[writer->cursor.entries - 1] > writer->most_depth)
+        return true;
     if (entry && (!entry->defines_negative || !(writer->solver->negative_literals ||
                                                 solver_notes(writer->solver, negative_literals))))
         write_text(writer, out, SMT_EXCHANGE_STATE,

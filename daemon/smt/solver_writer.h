@@ -41,6 +41,8 @@ struct solver_writer {
     const struct solver *solver;
     struct smt_transcript *transcript; /* gets what is written; borrowed, and may be NULL */
     const char *const *rewrites;       /* for smt/rewrite.h; borrowed, and may be NULL */
+    const uint8_t *depths; /* by entry; it leaves out those past `most_depth`. Borrowed, or NULL. */
+    unsigned most_depth;
     char marker[33];
     GArray *exchanges; /* of struct smt_exchange, for this step so far */
 

@@ -1,6 +1,8 @@
 #include "solve/c_verification.h"
 
+#include "c/relocate.h"
 #include "solve/c_driver.h"
+#include "solve/entries.h"
 #include "solve/planner.h"
 
 /* A probe may take as long as the proof did, or this long, within the task's limit. */
@@ -15,7 +17,7 @@ struct goal_run {
     struct pipeline *pipeline;       /* NULL unless it is under way */
     struct core_request_group group; /* of its own, or goals would queue behind one another */
     GPtrArray *only;                 /* the configurations that may run; NULL for all */
-    uint8_t key[KEY_BYTES];
+    struct findings findings;
     double horizon_s;
 };
 
@@ -97,12 +99,57 @@ static void refuse(struct goal_run *run)
     blame_program(run, &run->result->round);
 }
 
+static ProtobufCBinaryData copy_bytes(const void *bytes, size_t length)
+{
+    return (ProtobufCBinaryData){length, g_memdup2(bytes, length)};
+}
+
+/* A counterexample is kept with the lines that it refers to. */
+static bool keep(void *owner, Cached__Entry *entry)
+{
+    const struct goal_run *run = owner;
+    const struct c_reach *reach = &run->goal->task->reach;
+    Cached__Entry winner = *entry;
+    winner.reply = winner.place = NULL;
+    cache_put(solve_setup_cache(&run->verification->setup), run->goal->entry_key, &winner);
+    if (*entry->reply || *entry->place) {
+        entry->layout = copy_bytes(reach->layout, KEY_BYTES);
+        entry->lines = copy_bytes(reach->lines->data, reach->lines->len * sizeof(struct c_line));
+    }
+    return true;
+}
+
+/* Moves a counterexample to today's lines. */
+static bool adopt(void *owner, Cached__Entry *entry)
+{
+    const struct goal_run *run = owner;
+    const struct c_reach *reach = &run->goal->task->reach;
+    if (!*entry->reply && !*entry->place)
+        return true;
+    if (entry->layout.len != KEY_BYTES ||
+        memcmp(entry->layout.data, reach->layout, KEY_BYTES) != 0 ||
+        entry->lines.len != reach->lines->len * sizeof(struct c_line))
+        return false;
+    if (!entry->lines.len || memcmp(entry->lines.data, reach->lines->data, entry->lines.len) == 0)
+        return true;
+    const struct c_line *before = (const void *)entry->lines.data;
+    const struct solver *solver = entry_source(&run->verification->setup, entry)->solver;
+    const GRegex *in_trace = solver->verifier.patterns[OUTPUT_LINES].regex;
+    g_autoptr(GRegex) in_place = g_regex_new("^(.*):(\\d+)$", G_REGEX_RAW, 0, NULL);
+    char *trace = in_trace ? c_relocate(entry->reply, in_trace, before, reach->lines) : NULL;
+    char *place = c_relocate(entry->place, in_place, before, reach->lines);
+    entry_set_text(&entry->reply, trace);
+    entry_set_text(&entry->place, place);
+    return trace && place;
+}
+
 static void on_solved(void *owner);
 
 /* Returns true if the result is there at once. */
 static bool solve(struct goal_run *run, double limit_s)
 {
-    static const struct pipeline_events events = {on_solved, .review = blame_program};
+    static const struct pipeline_events events = {on_solved, .review = blame_program,
+                                                  .adopt = adopt, .keep = keep};
     struct verification *v = run->verification;
     struct solve_setup setup = v->setup;
     setup.race.limit_s = limit_s;
@@ -110,18 +157,16 @@ static bool solve(struct goal_run *run, double limit_s)
         setup.race.group = &run->group;
     run->horizon_s = limit_s > 0 ? limit_s : setup.config->settings.horizon_s;
 
-    /* A verdict must not be reused once the selector has ruled out the verifier that gave it. */
-    memcpy(run->key, run->goal->key, KEY_BYTES);
-    for (size_t i = 0; run->only && i < run->only->len; i++) {
-        const char *name = ((struct configuration *)run->only->pdata[i])->name;
-        cache_extend_key(run->key, name, strlen(name));
-    }
+    run->findings = (struct findings){.near_key = run->goal->entry_key};
     struct goal goal = {
         .round = {run->eligible, run->only, run->goal, .demands.is_check = true,
                   .opening.presolver = NO_SOLVER},
         .features = v->task->unread ? NULL : run->goal->features,
         .horizon_s = run->horizon_s,
-        .key = run->key,
+        .is_limited = limit_s > 0,
+        .key = run->goal->reach_key,
+        .exact_key = run->goal->reach_key,
+        .findings = &run->findings,
         .skips_look_up = v->task->question.wants_witness,
     };
     run->pipeline = pipeline_new(&setup, &c_driver, &events, run);
@@ -165,7 +210,7 @@ static void conclude(struct verification *v)
     stop_races(v, false); /* another goal has settled the task */
     g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(struct run));
     size_t decisive = 0;
-    double wall_s = 0;
+    double wall_s = 0, saved_s = 0;
     bool all_cached = true;
     for (size_t i = 0; i < v->task->goal_count; i++) {
         const struct check_result *check = check_at(v, i);
@@ -173,6 +218,7 @@ static void conclude(struct verification *v)
             g_array_append_vals(runs, check->runs->data, check->runs->len);
         decisive = outweighs(check, check_at(v, decisive)) ? i : decisive;
         wall_s = MAX(wall_s, check->wall_s);
+        saved_s = MAX(saved_s, check->saved_s);
         all_cached = all_cached && check->cached;
     }
     for (size_t i = 0; i < v->probed; i++)
@@ -181,6 +227,7 @@ static void conclude(struct verification *v)
     if (check.verdict == VERDICT_TRUE && start_probe(v, wall_s))
         return;
     check.runs = runs;
+    check.saved_s = MAX(saved_s - wall_s, 0);
     check.wall_s = wall_s + v->task->features_s;
     check.cached = all_cached || (check.cached && check.verdict == VERDICT_FALSE);
     v->events->ended(v->owner,

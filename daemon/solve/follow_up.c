@@ -6,6 +6,7 @@
 #include "smt/solver_reader.h"
 #include "smt/terms/model_printer.h"
 #include "smt/values.h"
+#include "solve/entries.h"
 #include "solve/session_internal.h"
 
 /* Repeating a check may take this long, and this many times what the winner took. */
@@ -38,6 +39,25 @@ static double time_to_repeat_s(const struct last_check *last)
     return RESOLVE_S + RESOLVE_FACTOR * last->solved_in_s;
 }
 
+static void keep_reply(struct session *session, const char *said,
+                       const struct configuration *source)
+{
+    const struct solve_setup *setup = &session->setup.solve;
+    g_autoptr(Cached__Entry) entry =
+        entry_of_reply(setup, session_eligible(session)->logic, source, said);
+    cache_put(solve_setup_cache(setup), session->last.chain, entry);
+}
+
+/* Whether the command is get-value or get-model, and vsel has read `source`'s model. */
+static bool has_model_of(const struct session *session, const struct configuration *source)
+{
+    const struct model_checks *checks = &session->model_checks;
+    enum smt_command_kind kind = session->state->command->kind;
+    return source && source == checks->source && checks->check_serial == session->last.serial &&
+           checks->checker && !session->eligibility->has_dialect && is_owed(session) &&
+           (kind == SMT_GET_VALUE || kind == SMT_GET_MODEL);
+}
+
 /* A script in one solver's dialect may have set that solver's format too, so it keeps that.
  * `source` is NULL for a reply from the cache or from vsel. */
 static void reply(struct session *session, const char *said, const struct configuration *source)
@@ -57,13 +77,14 @@ static void reply(struct session *session, const char *said, const struct config
     last->unconstrained |= succeeded && !constrained;
     if (succeeded && source)
         session->last_winner = last->source = source;
-    if (is_owed(session) && last->cache) {
-        /* Only what a later solver can be held to may come from the cache. */
-        if (source && constrained && succeeded)
-            cache_put(last->cache, session_user(session), last->chain,
-                      &(struct cached){.solver = source->name, .reply = said});
+    bool keeps = is_owed(session) && last->is_cached;
+    /* Only what a later solver can be held to may come from the cache. */
+    if (keeps && source && constrained && succeeded && !last->from_cache)
+        keep_reply(session, said, source);
+    if (keeps && !last->from_cache && has_model_of(session, source))
+        session->lookups.model_serial = last->serial;
+    if (keeps)
         cache_extend_key(last->chain, said, strlen(said));
-    }
     session->events->text(session->owner, text->str, text->len, session->state->following_up);
 }
 
@@ -74,15 +95,15 @@ static bool reply_from_cache(struct session *session)
     uint8_t key[KEY_BYTES]; /* the query, with any definitions since the check */
     smt_state_key(session->state, key);
     cache_extend_key(last->chain, key, sizeof key);
-    const struct cached *cached =
-        last->from_cache ? cache_get(last->cache, session_user(session), last->chain) : NULL;
-    if (!cached ||
-        smt_values_fitness(session->state,
-                           configuration_find(session->setup.solve.config, cached->solver)->solver,
-                           cached->reply) != SMT_FIT)
+    const struct solve_setup *setup = &session->setup.solve;
+    g_autoptr(Cached__Entry) entry =
+        last->from_cache ? cache_get(solve_setup_cache(setup), last->chain) : NULL;
+    const struct configuration *source = entry ? entry_source(setup, entry) : NULL;
+    if (!source || smt_values_fitness(session->state, source->solver, entry->reply) != SMT_FIT)
         return false;
     last->shown_by_solver = true;
-    reply(session, cached->reply, NULL);
+    session->model_checks.source = NULL; /* the cached model may be another one */
+    reply(session, entry->reply, NULL);
     return true;
 }
 
@@ -93,16 +114,6 @@ static bool is_beyond_format(const struct reply_format *format, const struct mod
            (reply->has_functions && !strstr(format->definition, "{2}"));
 }
 
-/* Whether the command is get-value or get-model, and vsel has read `source`'s model. */
-static bool has_model_of(const struct session *session, const struct configuration *source)
-{
-    const struct model_checks *checks = &session->model_checks;
-    enum smt_command_kind kind = session->state->command->kind;
-    return source && source == checks->source && checks->check_serial == session->last.serial &&
-           checks->checker && !session->eligibility->has_dialect && is_owed(session) &&
-           (kind == SMT_GET_VALUE || kind == SMT_GET_MODEL);
-}
-
 /* The caller's own solver answers for itself, but may not take the names of its elements back. */
 static bool reply_from_model(struct session *session, const struct configuration *source)
 {
@@ -111,7 +122,7 @@ static bool reply_from_model(struct session *session, const struct configuration
     struct last_check *last = &session->last;
     if (!has_model_of(session, source))
         return false;
-    bool is_native = source->solver == state->emulated_solver;
+    bool is_native = source->solver == state->emulated_solver && !last->from_cache;
     if (is_native && !strpbrk(state->command->text, "@!"))
         return false;
     g_autoptr(GString) text = g_string_new(NULL);
@@ -125,8 +136,9 @@ static bool reply_from_model(struct session *session, const struct configuration
     /* No assertion can hold another solver to functions or elements. In a stream, a question may
      * follow that only the caller's solver understands, so that solver should show these. And once
      * they are shown beside guesses, not even the winner could answer any more. */
-    if (((state->emulated_solver && !state->whole) || printed.guessed) && !last->unconstrained &&
-        (printed.has_functions || printed.has_elements)) {
+    if (((state->emulated_solver && !state->whole) ||
+         (printed.guessed && !(last->from_cache && state->whole))) &&
+        !last->unconstrained && (printed.has_functions || printed.has_elements)) {
         g_free(session->follow_up.spare);
         session->follow_up.spare = g_strdup(text->str);
         session->follow_up.spare_source = source;
@@ -206,7 +218,7 @@ static bool ask_after_check(struct session *session)
     bool alive =
         !last->from_cache && race_has_alive(pipeline_race(session->pipeline), last->source);
     const struct configuration *own = session_callers_configuration(session);
-    if (owed && last->cache && reply_from_cache(session))
+    if (owed && last->is_cached && reply_from_cache(session))
         return false;
     if (reply_from_model(session, last->source))
         return false;
@@ -330,8 +342,6 @@ bool follow_up_conclude(struct session *session, struct round_result *result)
     if (result->check.runs->len && is_follow_up(session))
         session_report_repeats(session, &result->check);
     bool conflict = result->check.verdict == VERDICT_CONFLICT;
-    if (conflict && last->cache)
-        cache_drop(last->cache, session_user(session), last->cache_key);
 
     /* A solver that has repeated the check has a new model. */
     if (!conflict && result->check.runs->len && reply_from_model(session, result->source))

@@ -1,50 +1,18 @@
 /* The stages that every goal goes through, whether it is an SMT check or a property of a C task:
  *
- *     look up -> select -> race -> check -> store
+ *     look up -> search -> join -> select -> race -> check -> store
+ *
+ * The look-up is by the goal's key. In the search, its owner may prune it, and look for it in other
+ * forms. Then it may join an equal goal that is being solved.
  *
  * A command that asks a solver something else, such as get-model, is a goal too.
  * solve/session.h and solve/c_verification.h read the input, and turn it into goals. A pipeline
  * takes one goal at a time, and keeps its solvers from one goal to the next. Loop thread only. */
 #pragma once
 
-#include "cache/cache.h"
-#include "exec/workers.h"
-#include "race/race.h"
-#include "selector/selector.h"
+#include "solve/goal.h"
 
 struct pipeline;
-
-/* What all goals of a request have in common. */
-struct solve_setup {
-    struct race_setup race;
-    struct workers *workers;
-    struct config *config;
-    struct selector *selector; /* NULL for the built-in schedule */
-    struct portfolio portfolio;
-    struct cache *cache; /* or NULL */
-    bool cross_check;    /* a verdict needs two solvers */
-    bool explores;       /* now and then, a plan tries out a configuration at random */
-};
-
-struct goal {
-    struct round round;    /* what the solvers are asked */
-    const float *features; /* for the selector; NULL if they could not be taken */
-    double horizon_s;      /* the time that the plan shares out */
-    const uint8_t *key;    /* of what is asked; NULL if the result must not be cached */
-    bool skips_look_up;    /* the cache may keep the result, but must not give one */
-    enum verdict recorded; /* the verdict of a replay file, or VERDICT_UNKNOWN */
-};
-
-struct goal_result {
-    struct round_result round; /* the caller frees it with round_result_done */
-    bool planned;              /* the opening did not settle it */
-    bool by_selector;
-    double solved_in_s; /* for a cached result, when it was first solved */
-
-    /* If the goal has a key: */
-    uint8_t cache_key[KEY_BYTES];
-    uint8_t seed[KEY_BYTES]; /* as in struct cached */
-};
 
 struct pipeline_events {
     /* The goal's result is there. The owner may do anything here. */
@@ -53,6 +21,14 @@ struct pipeline_events {
     void (*review)(void *owner, struct round_result *result);
     /* Optional. For a selector that reads graphs: as graph_source in smt/graph/builder.h. */
     GString *(*graph_source)(void *owner);
+    /* Optional. Fills in the goal's findings; for more of them later, see pipeline_take_findings.
+     */
+    void (*search)(void *owner);
+    /* Optional. Fits an entry to this goal before it is used, or returns false if it cannot. */
+    bool (*adopt)(void *owner, Cached__Entry *entry);
+    /* Optional. The reverse, before it is stored; the owner may also store it under keys of its
+     * own. Returns whether it should be stored under the goal's key. */
+    bool (*keep)(void *owner, Cached__Entry *entry);
 };
 
 /* The pipeline keeps the setup's config, selector and portfolio alive. */
@@ -62,6 +38,9 @@ struct pipeline *pipeline_new(const struct solve_setup *setup, const struct driv
 /* Returns true if `result` has been filled at once. Otherwise `solved` follows, and until then the
  * result and all that the goal points to must last. The goal's round must have a candidate. */
 bool pipeline_solve(struct pipeline *pipeline, const struct goal *goal, struct goal_result *result);
+
+/* The findings of the goal have changed. `solved` may come from inside this call. */
+void pipeline_take_findings(struct pipeline *pipeline);
 
 /* Ends the goal without an event. Returns true if it had started, and its result has been filled.
  * Afterwards the pipeline can only be closed. */

@@ -222,8 +222,8 @@ static GString *on_graph_source(void *owner)
 struct session *session_new(const struct session_setup *setup, struct smt_state *state,
                             const struct session_events *events, void *owner)
 {
-    static const struct pipeline_events pipeline_events = {on_solved, session_review,
-                                                           on_graph_source};
+    static const struct pipeline_events pipeline_events = {
+        on_solved, session_review, on_graph_source, session_search, .keep = session_keep};
     struct session *session = g_new(struct session, 1);
     *session = (struct session){
         .setup = *setup,
@@ -300,6 +300,7 @@ void session_close(struct session *session)
         session_conclude(session);
     round_result_done(&session->result.round);
     pipeline_close(session->pipeline);
+    session_end_look_up(session);
     bool is_on_worker = session->phase == SESSION_READING;
     set_phase(session, SESSION_CLOSED);
     if (!is_on_worker)

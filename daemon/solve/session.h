@@ -55,7 +55,7 @@ void session_halt(struct session *session);
 /* Ends a pause, if there is one. Events may come from inside this call. */
 void session_resume(struct session *session);
 
-/* A script of just the check that is being reported, if that can be audited. */
+/* A script of just the check that is being reported, unless that has ended in an error. */
 GString *session_print_check(const struct session *session);
 
 /* The bytes that it holds: live commands, and input that it has not come to. */

@@ -10,13 +10,8 @@
  * that no profile lists, whose meaning depends on which solvers accept it. */
 static bool can_be_audited(const struct session *session)
 {
-    const GPtrArray *options = session->state->options.all;
-    for (size_t i = 0; i < options->len; i++) {
-        const struct smt_option *option = options->pdata[i];
-        if (option->command && option->class == SMT_OPTION_UNCLAIMED)
-            return false;
-    }
-    return session->last.command && !session->last.only && !session->eligibility->has_history;
+    return !smt_options_has(&session->state->options, SMT_OPTION_UNCLAIMED) &&
+           session->last.command && !session->last.only && !session->eligibility->has_history;
 }
 
 /* The runs on both sides of a conflict. Against a repeat stands the verdict of the last check. */
@@ -100,11 +95,14 @@ void session_refuse(struct session *session, const char *reason)
     check_result_done(&check);
 }
 
-/* Whether only one solver runs, and it enforces the script's own limit. */
+/* Whether only one solver runs on the whole query, and it enforces the script's own limit. */
 static bool stops_by_itself(const struct session *session)
 {
     const struct eligible_set *eligible = session_eligible(session);
-    return session->state->wall_clock && eligible->candidates->len == 1 &&
+    size_t whole = 0;
+    for (size_t i = 0; i < eligible->candidates->len; i++)
+        whole += !eligible_set_at(eligible, i)->configuration->prune;
+    return session->state->wall_clock && whole == 1 &&
            eligible_set_at(eligible, 0)->configuration->solver->stops_itself;
 }
 
@@ -116,6 +114,8 @@ static void set_limits(const struct session *session, struct goal *goal)
     double limit_s =
         limit_least(limit_least(setup->check_limit_s, own_s), setup->solve.race.limit_s);
     goal->horizon_s = limit_s > 0 ? limit_s : setup->solve.config->settings.horizon_s;
+
+    goal->is_limited = limit_s > 0;
 
     if (own_s > 0 && stops_by_itself(session))
         own_s += TIME_TO_STOP_S;
@@ -135,7 +135,7 @@ bool session_solve(struct session *session, struct goal goal, struct smt_step st
     step.transcripts = state->incremental ? session->transcripts : NULL;
     session->round_input = (struct smt_round){
         state, step, session_checks_models(session) ? &session->model_checks : NULL,
-        session->eligibility->has_dialect};
+        session->eligibility->has_dialect, .pruning = session->round_input.pruning};
 
     const struct solver *native = session->eligibility->native_solver;
     native = native ? native : state->emulated_solver;
@@ -156,7 +156,7 @@ bool session_solve(struct session *session, struct goal goal, struct smt_step st
 const struct configuration *session_living_winner(const struct session *session)
 {
     bool alive = race_has_alive(pipeline_race(session->pipeline), session->last_winner);
-    return alive ? session->last_winner : NULL;
+    return alive && !session->last_winner->prune ? session->last_winner : NULL;
 }
 
 const struct configuration *session_callers_configuration(const struct session *session)
@@ -212,14 +212,14 @@ bool session_check(struct session *session)
     }
 
     last->command = smt_command_copy(state->command);
-    last->cache = session->eligibility->has_history ? NULL : session->setup.solve.cache;
     session->report.planned = last->serial == 1;
     session->report.by_selector = false;
     enum verdict recorded = look_up_winners(session);
     struct goal goal = {.round.only = last->only,
-                        .key = last->cache ? session->report.key : NULL,
+
                         .skips_look_up = recorded != VERDICT_UNKNOWN,
                         .recorded = recorded};
+    session_prepare_look_up(session, &goal);
     struct smt_step step = {.check = last->command, .check_serial = last->serial};
     return session_solve(session, goal, step, session_living_winner(session)) ||
            session_conclude(session);
@@ -259,7 +259,8 @@ static void conclude_check(struct session *session, const struct goal_result *re
     last->timed_out = result->round.timed_out;
     last->solved_in_s = result->solved_in_s;
     last->from_cache = check->cached;
-    memcpy(last->cache_key, result->cache_key, KEY_BYTES);
+    last->is_cached = result->is_cached;
+    session_note_look_up(session, result);
     memcpy(last->chain, result->seed, KEY_BYTES);
     report_check(session, check, false);
     if (!decided && check->verdict != VERDICT_UNKNOWN)
@@ -299,7 +300,8 @@ bool session_conclude(struct session *session)
     session->report.planned |= result.planned;
     session->report.by_selector |= result.by_selector;
     /* Neither a solver that gave up nor one that only gave a reply displaces a living winner. */
-    if (result.round.source && !check->cached && (check->solver || !session_living_winner(session)))
+    if (result.round.source && !check->cached &&
+        ((check->solver && !result.round.source->prune) || !session_living_winner(session)))
         session->last_winner = result.round.source;
 
     bool again = false;

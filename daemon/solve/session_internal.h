@@ -1,9 +1,11 @@
 /* The inside of a session. session.c moves through the script, session_commands.c gets checks and
- * acknowledgements answered, and follow_up.c does so for commands such as get-model. */
+ * acknowledgements answered, and follow_up.c does so for commands such as get-model.
+ * session_cache.c has the look-ups of checks. */
 #pragma once
 
 #include "solve/session.h"
 #include "solve/smt_driver.h"
+#include "solve/smt_lookup.h"
 
 /* The latest check, while follow-ups may refer to it. */
 struct last_check {
@@ -23,9 +25,9 @@ struct last_check {
     bool shown_by_solver; /* a solver or the cache has given values */
     bool filled_in;       /* vsel has given values of its own choice since the last such check */
 
-    struct cache *cache; /* NULL unless it may be cached */
-    bool from_cache;     /* and so have all its follow-ups so far */
-    uint8_t cache_key[KEY_BYTES];
+    bool is_cached;  /* and so its follow-ups may be */
+    bool from_cache; /* it has come from there, and so have all its follow-ups so far */
+
     uint8_t chain[KEY_BYTES]; /* the key of all that has been asked and said about it */
 };
 
@@ -35,6 +37,20 @@ struct follow_up {
     char *spare;      /* the first of those replies that is better than none; or NULL */
     const struct configuration *spare_source;
     GPtrArray *only; /* the configurations that are asked now */
+};
+
+struct lookups {
+    double spent_s, earned_s; /* in the whole session */
+
+    /* Of the latest check: */
+    struct smt_lookup *current; /* or NULL */
+    struct findings findings;
+    uint8_t key[KEY_BYTES]; /* of its text */
+    bool is_cached, skips_look_up, expects_hit;
+    uint64_t model_serial; /* of the check whose model the caller has asked for, or 0 */
+    bool is_mostly_new;    /* no solver has read most of its commands */
+    uint64_t generation;   /* this and the next are of its stack */
+    size_t bytes;
 };
 
 enum session_state {
@@ -76,6 +92,7 @@ struct session {
     struct follow_up follow_up;
     struct smt_transcripts *transcripts;
     struct model_checks model_checks;
+    struct lookups lookups;
 };
 
 /* Each deals with the state's command. It returns true if that has gone into the pipeline. */
@@ -89,6 +106,17 @@ bool follow_up_conclude(struct session *session, struct round_result *result);
 
 /* The pipeline's `review`. */
 void session_review(void *owner, struct round_result *result);
+
+/* The pipeline's `search` and `keep`. */
+void session_search(void *owner);
+bool session_keep(void *owner, Cached__Entry *entry);
+
+/* Before a check goes into the pipeline, and after it has come out. */
+void session_prepare_look_up(struct session *session, struct goal *goal);
+void session_note_look_up(struct session *session, const struct goal_result *result);
+
+/* Is done with the latest check's look-up. */
+void session_end_look_up(struct session *session);
 
 /* Reports an error in the script. */
 void session_refuse(struct session *session, const char *reason);
@@ -119,9 +147,4 @@ static inline bool session_checks_models(const struct session *session)
 {
     const struct solve_setup *setup = &session->setup.solve;
     return setup->config->settings.check_models && setup->race.plan_kind == PLAN_RACING;
-}
-
-static inline uint32_t session_user(const struct session *session)
-{
-    return race_setup_user(&session->setup.solve.race);
 }

@@ -48,12 +48,46 @@ static const char *logic_for(const struct attempt *attempt)
         attempt->notes & NOTE_OPEN_LOGIC ? "ALL" : attempt->context->round.eligible->logic);
 }
 
+/* The greatest depth below the attempt's that another candidate has, or 0. */
+static unsigned lesser_depth(const struct attempt *attempt)
+{
+    const struct eligible_set *eligible = attempt->context->round.eligible;
+    unsigned lesser = 0;
+    for (size_t i = 0; i < eligible->candidates->len; i++) {
+        const struct configuration *other = eligible_set_at(eligible, i)->configuration;
+        if (other->solver == attempt->configuration->solver &&
+            other->prune < attempt->configuration->prune)
+            lesser = MAX(lesser, other->prune);
+    }
+    return lesser;
+}
+
+/* A pruned query serves one check, and after an unsat the questions that name no symbol. */
+static bool is_of_use(const struct attempt *attempt)
+{
+    const struct smt_round *input = input_of(attempt);
+    unsigned depth = attempt->configuration->prune;
+    if (!depth)
+        return true;
+    if (attempt->context->round.demands.is_check)
+        return input->pruning &&
+               (input->must_prune || pruning_pays(input->pruning, depth, lesser_depth(attempt)));
+    const struct smt_command *query = input->step.query;
+    return query && attempt->process &&
+           reader_of(attempt)->writer.check_serial == input->step.check_serial &&
+           reader_of(attempt)->writer.cursor.entries == input->state->stack.entries->len &&
+           (query->kind == SMT_GET_UNSAT_CORE || query->kind == SMT_GET_UNSAT_ASSUMPTIONS ||
+            query->kind == SMT_GET_INFO);
+}
+
 static bool can_serve(struct attempt *attempt)
 {
     const struct round *round = &attempt->context->round;
     const struct smt_step *step = &input_of(attempt)->step;
     const struct conversation *conversation = attempt->work;
     const struct solver_writer *writer = &conversation->reader->writer;
+    if (attempt->configuration->prune && round->demands.is_check)
+        return false;
     if (!solver_writer_can_follow(writer, logic_for(attempt))) {
         attempt->notes |= g_str_equal(writer->logic, logic_for(attempt)) ? 0 : NOTE_OPEN_LOGIC;
         return false;
@@ -79,7 +113,7 @@ static bool lives_on(struct attempt *attempt)
         return false;
     if (conversation->reader->writer.step.check)
         conversation->checked = attempt->answer.status;
-    return true;
+    return !attempt->configuration->prune || attempt->answer.served;
 }
 
 static void fill(void *owner, GString *out, size_t bytes)
@@ -205,6 +239,12 @@ static void stop_if_answered(struct attempt *attempt, bool killed)
         check_model(attempt);
         return;
     }
+    if (attempt->configuration->prune && attempt->context->round.demands.is_check &&
+        attempt->answer.served && attempt->answer.status != RUN_UNSAT) {
+        answer_clear(&attempt->answer);
+        attempt->answer =
+            (struct answer){RUN_UNKNOWN, .detail = g_strdup("the pruned query was not proved")};
+    }
     if (attempt->answer.status == RUN_SAT && input_of(attempt)->checks) {
         fetch_model(attempt);
         return;
@@ -251,6 +291,10 @@ static int start_solver(struct attempt *attempt, struct error *error)
         solver_reader_new(input_of(attempt)->state, attempt->configuration->solver);
     conversation->rewrites = g_strdupv((char **)attempt->candidate->rewrites->pdata);
     conversation->reader->writer.rewrites = (const char *const *)conversation->rewrites;
+    if (attempt->configuration->prune && input_of(attempt)->pruning) {
+        conversation->reader->writer.depths = input_of(attempt)->pruning->depths;
+        conversation->reader->writer.most_depth = attempt->configuration->prune;
+    }
     conversation->reader->writer.transcript =
         smt_transcripts_begin(input_of(attempt)->step.transcripts, attempt->configuration->name);
     return 0;
@@ -303,4 +347,4 @@ static void rate_options(const struct round *round, struct opinion *opinions)
     }
 }
 
-const struct driver smt_driver = {begin, forget, lives_on, can_serve, rate_options};
+const struct driver smt_driver = {begin, forget, lives_on, can_serve, is_of_use, rate_options};

@@ -5,14 +5,17 @@
 
 #include "race/driver.h"
 #include "smt/solver_writer.h"
+#include "smt/terms/pruning.h"
 #include "solve/model_check.h"
 
 /* The `input` of a round. */
 struct smt_round {
     const struct smt_state *state;
     struct smt_step step;
-    struct model_checks *checks; /* NULL if a sat is taken on trust */
-    bool has_dialect;            /* as in struct smt_eligibility */
+    struct model_checks *checks;   /* NULL if a sat is taken on trust */
+    bool has_dialect;              /* as in struct smt_eligibility */
+    const struct pruning *pruning; /* of the latest check; NULL until that has been worked out */
+    bool must_prune;               /* the pruned configurations run even if they gain nothing */
 };
 
 extern const struct driver smt_driver;

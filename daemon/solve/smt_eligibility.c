@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+enum { FEWEST_TO_PRUNE = 50 }; /* of assertions */
+
 /* What the rules are applied to. */
 struct view {
     const struct smt_state *state;
@@ -26,7 +28,7 @@ static bool changes_meaning(const struct smt_option *option)
 static char *dialect_obstacle(const struct smt_state *state,
                               const struct configuration *configuration)
 {
-    bool variant = configuration != &configuration->solver->base;
+    bool variant = configuration->flags.count > 0;
     GHashTableIter commands;
     void *name, *line;
     g_hash_table_iter_init(&commands, state->own_commands);
@@ -44,10 +46,17 @@ static char *dialect_obstacle(const struct smt_state *state,
     return NULL;
 }
 
+static bool is_worth_pruning(const struct view *view)
+{
+    return view->counts.commands[SMT_ASSERT] >= FEWEST_TO_PRUNE;
+}
+
 static char *prepare(const void *input, struct candidate *candidate)
 {
     const struct view *view = input;
     const struct smt_state *state = view->state;
+    if (candidate->configuration->prune && !is_worth_pruning(view))
+        return g_strdup_printf("takes only scripts with at least %d assertions", FEWEST_TO_PRUNE);
     bool may_ask_values = !state->whole || view->counts.commands[SMT_GET_MODEL] ||
                           view->counts.commands[SMT_GET_VALUE];
     for (const struct version_note *note = NULL;
@@ -104,9 +113,8 @@ static void choose(struct smt_eligibility *eligibility, const struct view *view,
     for (size_t i = 0; i < eligibility->eligible.candidates->len; i++)
         eligibility->has_history |=
             has_own_state(state, eligible_set_at(&eligibility->eligible, i)->configuration->solver);
-    eligibility->has_dialect = g_hash_table_size(state->own_commands) > 0;
-    for (size_t i = 0; i < state->options.all->len; i++)
-        eligibility->has_dialect |= changes_meaning(state->options.all->pdata[i]);
+    eligibility->has_dialect = g_hash_table_size(state->own_commands) > 0 ||
+                               smt_options_has(&state->options, SMT_OPTION_MEANING);
 }
 
 /* A query that is still to come keeps out the solvers that lack it, so that nobody has to repeat
@@ -125,7 +133,7 @@ static bool is_in_view(const struct smt_state *state, size_t query)
 static GString *describe_basis(const struct view *view)
 {
     const uint64_t counters[] = {view->counts.traits, g_hash_table_size(view->state->own_commands),
-                                 view->state->options.eligibility_serial};
+                                 view->state->options.eligibility_serial, is_worth_pruning(view)};
     size_t features = smt_feature_count();
     GString *basis = g_string_set_size(g_string_sized_new(512), SMT_COMMAND_COUNT + features);
     char *restrict present = basis->str;

@@ -7,7 +7,7 @@
 
 enum { APPLICATION_ID = 0x7673656c /* "vsel" */, MAX_VERSION = 9999, BUSY_MS = 5000 };
 
-static void fail_with(struct database *db, const char *why, bool is_damage)
+void database_fail(struct database *db, const char *why, bool is_damage)
 {
     if (!db->failure)
         db->failure = error_set(&db->error, -EIO, "the log's database failed: %s", why);
@@ -21,10 +21,10 @@ static void fail_with(struct database *db, const char *why, bool is_damage)
 static void fail(struct database *db)
 {
     int code = sqlite3_errcode(db->sqlite);
-    fail_with(db, sqlite3_errmsg(db->sqlite), code == SQLITE_CORRUPT || code == SQLITE_NOTADB);
+    database_fail(db, sqlite3_errmsg(db->sqlite), code == SQLITE_CORRUPT || code == SQLITE_NOTADB);
 }
 
-static void execute(struct database *db, const char *sql)
+void database_execute(struct database *db, const char *sql)
 {
     if (!db->failure && sqlite3_exec(db->sqlite, sql, NULL, NULL, NULL) != SQLITE_OK)
         fail(db);
@@ -53,7 +53,7 @@ static int migrate(struct database *db, bool writable, struct error *error)
     int64_t version = database_run(db, "PRAGMA user_version", "");
     int64_t application = database_run(db, "PRAGMA application_id", "");
     if (has_damaged_header(db, application, version)) {
-        fail_with(db, "its header says that it is not vsel's database", true);
+        database_fail(db, "its header says that it is not vsel's database", true);
         return database_result(db, error);
     }
     /* The schema of a newer vsel is not read: it might look damaged to this SQLite. */
@@ -66,27 +66,32 @@ static int migrate(struct database *db, bool writable, struct error *error)
 
     /* So that the file can shrink. Only a rewrite switches this on. */
     if (writable && !database_run(db, "PRAGMA auto_vacuum", ""))
-        execute(db, "PRAGMA auto_vacuum = INCREMENTAL; VACUUM");
+        database_execute(db, "PRAGMA auto_vacuum = INCREMENTAL; VACUUM");
     if (writable)
-        execute(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
-                    " PRAGMA journal_size_limit = 4194304");
+        database_execute(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;"
+                             " PRAGMA journal_size_limit = 4194304");
     for (; writable && version < migration_count; version++) {
         g_autofree char *sql = g_strdup_printf(
             "BEGIN IMMEDIATE; %s; PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT",
             migrations[version], APPLICATION_ID, (int)version + 1);
-        execute(db, sql);
+        database_execute(db, sql);
     }
     return database_result(db, error);
 }
 
-int database_open(struct database *db, const char *state_dir, bool writable, struct error *error)
+void database_connect(struct database *db, const char *path, bool writable)
 {
     *db = (struct database){.statements = g_hash_table_new_full(NULL, NULL, NULL, finalize)};
-    g_autofree char *path = g_build_filename(state_dir, PATH_DATABASE, NULL);
     int flags = writable ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
     if (sqlite3_open_v2(path, &db->sqlite, flags, NULL) != SQLITE_OK)
         fail(db);
-    else
+}
+
+int database_open(struct database *db, const char *state_dir, bool writable, struct error *error)
+{
+    g_autofree char *path = g_build_filename(state_dir, PATH_DATABASE, NULL);
+    database_connect(db, path, writable);
+    if (!db->failure)
         sqlite3_busy_timeout(db->sqlite, BUSY_MS);
     /* Its side files stay, so that it can be opened again on a disk that has no room for them. */
     if (!db->failure)
@@ -203,7 +208,7 @@ void database_check(struct database *db)
     sqlite3_stmt *rows = database_query(db, "PRAGMA quick_check(1)", "");
     while (database_next(db, rows))
         if (g_str_has_prefix(database_text(rows, 0), "*** in database"))
-            fail_with(db, sqlite3_errstr(SQLITE_CORRUPT), true);
+            database_fail(db, sqlite3_errstr(SQLITE_CORRUPT), true);
 }
 
 int database_result(struct database *db, struct error *error)

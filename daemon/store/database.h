@@ -1,4 +1,4 @@
-/* A connection to the run log's SQLite database, for one thread at a time.
+/* A connection to an SQLite database, for one thread at a time.
  *
  * After a failure, later calls do nothing until database_result has reported it. */
 #pragma once
@@ -20,7 +20,10 @@ struct database {
     char *damage;
 };
 
-/* A writable database is created if need be, and migrated. Close it even if this fails. */
+/* Opens any file, and leaves its tables to the caller. Close it even if this fails. */
+void database_connect(struct database *db, const char *path, bool writable);
+
+/* Opens the run log. A writable one is created if need be, and migrated. */
 int database_open(struct database *db, const char *state_dir, bool writable, struct error *error);
 /* The same for a copy in memory of a database's file, which is not trusted. */
 int database_open_image(struct database *db, const GString *image, struct error *error);
@@ -34,6 +37,12 @@ bool database_next(struct database *db, sqlite3_stmt *rows);
 
 /* As database_query, run to its end. Gives the first column of the last row, or 0. */
 int64_t database_run(struct database *db, const char *sql, const char *types, ...);
+
+/* Runs statements that take no arguments. */
+void database_execute(struct database *db, const char *sql);
+
+/* For a failure that the caller has found. */
+void database_fail(struct database *db, const char *why, bool is_damage);
 
 /* Never NULL; valid until the next row. */
 const char *database_text(sqlite3_stmt *rows, int column);

@@ -46,7 +46,10 @@ void term_print_name(const struct term_printer *printer, term_t text)
 
 static void print_symbol(const struct term_printer *printer, uint32_t symbol)
 {
-    term_print_name(printer, term_symbol(printer->store, symbol)->name);
+    if (printer->symbol_numbers)
+        g_string_append_printf(printer->out, "%%%u", printer->symbol_numbers[symbol]);
+    else
+        term_print_name(printer, term_symbol(printer->store, symbol)->name);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): SORT_MAX_SIZE bounds it. */
@@ -377,7 +380,7 @@ void term_print_define_fun(const struct term_printer *printer, uint32_t symbol, 
 {
     const struct term_symbol *defined = term_symbol(printer->store, symbol);
     g_string_append(printer->out, "(define-fun ");
-    term_print_name(printer, defined->name);
+    print_symbol(printer, symbol);
     g_string_append_c(printer->out, ' ');
     term_print_definition(printer, defined->arity, defined->sort, body);
     g_string_append(printer->out, ")\n");

@@ -14,6 +14,9 @@ struct term_printer {
     const char *prefix;
     GHashTable *aliases; /* from a term to the text of a name that is defined for it; or NULL */
 
+    /* By symbol, a number to print after a percent sign in place of its name; or NULL. */
+    const uint32_t *symbol_numbers;
+
     /* Prints an element of a declared sort. Needed only for the terms of a model. */
     void (*element)(const struct term_printer *printer, term_t element);
     void *data;

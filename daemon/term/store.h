@@ -140,6 +140,27 @@ static inline term_t term_operand(const struct term_store *store, term_t term, u
     return store->operands.items[store->terms[term].first + position];
 }
 
+/* The function, constructor or field that a node applies or tests; or 0. */
+static inline uint32_t term_function(const struct term *node)
+{
+    return node->op >= OP_APPLY && node->op <= OP_AS_ARRAY ? node->index[0] : 0;
+}
+
+/* Whether its first index says where in the store's data its content starts. */
+static inline bool term_has_data(const struct term *node)
+{
+    return node->op == OP_TEXT || node->op == OP_STRING || node->op == OP_NUMBER;
+}
+
+static inline size_t term_data_bytes(const struct term *node)
+{
+    if (node->op == OP_NUMBER)
+        return (size_t)abs((int32_t)node->index[1]) * sizeof(mp_limb_t);
+    return node->op == OP_STRING ? node->index[1] * sizeof(uint32_t)
+           : node->op == OP_TEXT ? node->index[1]
+                                 : 0;
+}
+
 /* Of a binder. */
 static inline term_t term_body(const struct term_store *store, term_t term)
 {

@@ -23,6 +23,12 @@ static const struct solver *solver_of(const struct opinion *opinion)
     return opinion->candidate->configuration->solver;
 }
 
+/* It has seen only a part of the input, so nothing but its unsat says anything about the whole. */
+static bool is_pruned(const struct opinion *opinion)
+{
+    return opinion->candidate->configuration->prune;
+}
+
 static bool is_seconded(const struct opinion *opinion)
 {
     return opinion->answer->checked == CHECKED_SECOND_SOLVER;
@@ -105,7 +111,7 @@ static struct trust_decision decide_verdict(const struct trust_question *questio
          opinion++) {
         if (opinion->stage != OPINION_FINAL)
             continue;
-        if (opinion->answer->status == RUN_UNKNOWN)
+        if (opinion->answer->status == RUN_UNKNOWN && !is_pruned(opinion))
             gave_up = earlier(opinion, gave_up);
         bool confirmed = find_confirmer(question, opinion);
         if (confirmed || trust_is_trusted(opinion))
@@ -186,7 +192,8 @@ const char *trust_rejection(const struct trust_question *question)
     const struct answer *furthest = NULL;
     for (const struct opinion *opinion = question->opinions; opinion < end_of(question);
          opinion++) {
-        if (opinion->stage == OPINION_EXCLUDED || opinion->options == OPTIONS_MISSED)
+        if (opinion->stage == OPINION_EXCLUDED || opinion->options == OPTIONS_MISSED ||
+            is_pruned(opinion))
             continue;
         if (opinion->answer->status != RUN_ERROR || !rules_of(question)->rejection_is_error)
             return NULL;

@@ -60,6 +60,9 @@ static void reply_solver(struct request *request, const struct configuration *co
     message.reason = reason;
     message.version = (char *)(solver->version ? solver->version : "");
     message.command = command;
+    g_autofree char *invoked_as = g_path_get_basename(solver->command.items[0]);
+    message.invoked_as =
+        input_emulated_solver(request->config, invoked_as) == solver ? invoked_as : NULL;
     message.profile = path;
     message.banner = (char *)solver->banner;
     message.good_for = (char *)solver->good_for;

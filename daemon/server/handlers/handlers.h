@@ -11,3 +11,4 @@ extern const struct handler selectors_handler, import_selector_handler;
 extern const struct handler conflicts_handler, merge_handler, drop_handler;
 extern const struct handler status_handler, solvers_handler, history_handler, stop_handler;
 extern const struct handler revoke_handler, metrics_handler;
+extern const struct handler cache_handler, import_cache_handler;

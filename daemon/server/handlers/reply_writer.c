@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "server/wire.h"
 #include "smt/info.h"
+#include "solve/session.h"
 
 void reply_writer_init(struct reply_writer *writer, struct request *request, bool talks)
 {
@@ -70,6 +71,16 @@ static void write_verdict(struct reply_writer *writer, const struct check_result
             verdict_name(check->verdict == VERDICT_CONFLICT ? VERDICT_UNKNOWN : check->verdict));
 }
 
+static bool is_worth_keeping(const struct reply_writer *writer, const struct report *report)
+{
+    const Vsel__Request *asked = writer->request->message;
+    const struct check_result *check = report->check;
+    double after_s = asked->body_case == VSEL__REQUEST__BODY_SOLVE ? asked->solve->keep_after_s : 0;
+    return after_s > 0 && !report->repeats &&
+           (check->verdict == VERDICT_UNKNOWN ||
+            (verdict_is_decided(check->verdict) && check->wall_s >= after_s));
+}
+
 void reply_writer_check(struct reply_writer *writer, const struct report *report)
 {
     const struct check_result *check = report->check;
@@ -92,8 +103,10 @@ void reply_writer_check(struct reply_writer *writer, const struct report *report
         if (!report->repeats)
             write_verdict(writer, check);
     }
-    if (conflict)
-        g_string_assign(writer->reproducer, report->reproducer->str);
+    g_autoptr(GString) query =
+        is_worth_keeping(writer, report) ? session_print_check(report->session) : NULL;
+    if (conflict || query)
+        g_string_assign(writer->reproducer, conflict ? report->reproducer->str : query->str);
     if (writer->talks)
         send_held(writer);
 }

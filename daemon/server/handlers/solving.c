@@ -46,7 +46,9 @@ struct solve_setup solving_begin(struct request *request)
     } else {
         const Vsel__Solve *asked = request->message->solve;
         setup.race = input_race_setup(request, asked->cores, asked->memory_mib);
-        setup.cache = asked->no_cache ? NULL : &server->cache;
+        setup.cache =
+            asked->no_cache || !request->config->settings.cache_mib ? NULL : server->cache;
+        setup.flights = &server->flights;
         setup.cross_check = asked->cross_check || request->config->settings.cross_check;
         setup.explores = online_explores(&server->online) && !request->portfolio.named;
     }

@@ -3,6 +3,7 @@
 #include "build_config.h"
 #include "exec/descriptors.h"
 #include "server/handlers/activity.h"
+#include "server/handlers/cache.h"
 #include "server/handlers/conflicts.h"
 #include "server/handlers/handlers.h"
 #include "server/wire.h"
@@ -183,16 +184,20 @@ static void reply_status(struct request *request)
     status.requests = (Vsel__Activity **)requests->pdata;
     status.administrator = request->privileged;
     status.sandbox = &sandbox;
+    status.cache = describe_cache(request);
     status.memory_bytes = server->processes.executor.memory_bytes;
     status.free_bytes = known->free_bytes;
     status.free_scratch_bytes = known->free_scratch_bytes;
-    status.problems = (char * [PROBLEM_COUNT + 3]){0};
+    status.problems = (char * [PROBLEM_COUNT + 4]){0};
     list_problems(server, &status);
     g_autofree char *full = g_strdup_printf(DESCRIPTORS_FULL ", so new work is refused as busy",
                                             (uintmax_t)descriptors_limit());
     if (!server_has_seat(server))
         status.problems[status.n_problems++] = full;
+    if (*status.cache->problem)
+        status.problems[status.n_problems++] = status.cache->problem;
     request_reply(request, FRAME_REPLY(STATUS, status, &status));
+    frame_free(status.cache);
     request_succeed(request);
 }
 

@@ -11,6 +11,7 @@ struct piece {
     enum { PIECE_PUSH, PIECE_COMMAND, PIECE_CHECK, PIECE_MODEL } kind;
     uint32_t line; /* for a push, which scope it opens */
     size_t start, length;
+    uint32_t entry; /* of a command */
 };
 
 struct model_checker *model_checker_new(void)
@@ -68,8 +69,12 @@ static void add_entry(struct model_checker *checker, const struct smt_stack *sta
                       const struct smt_entry *entry)
 {
     if (!entry->defines_negative)
-        add_piece(checker, (struct piece){PIECE_COMMAND, entry->line, .length = entry->length},
-                  stack->text->str + entry->start);
+        add_piece(
+            checker,
+            (struct piece){
+                PIECE_COMMAND, entry->line, .length = entry->length,
+                .entry = (uint32_t)(entry - (struct smt_entry *)(void *)stack->entries->data)},
+            stack->text->str + entry->start);
 }
 
 size_t model_checker_take(struct model_checker *checker, const struct smt_state *state,
@@ -94,7 +99,7 @@ size_t model_checker_take(struct model_checker *checker, const struct smt_state 
               check->text);
     if (model)
         add_piece(checker, (struct piece){PIECE_MODEL, .length = strlen(model)}, model);
-    checker->rounds = solver_notes(solver, rounds_values);
+    checker->rounds = solver && solver_notes(solver, rounds_values);
     return checker->text->len + checker->settled.reader.store.terms;
 }
 
@@ -113,6 +118,7 @@ static void read_pieces(struct model_checker *checker)
             checker->has_model = model_read(&statements->reader, text, (uint32_t)piece.length,
                                             checker->rounds, &checker->model, checker->elements);
         } else {
+            statements->entry = piece.kind == PIECE_CHECK ? STATEMENTS_NO_ENTRY : piece.entry;
             statements_read(statements, text, (uint32_t)piece.length, piece.line);
         }
     }
@@ -121,7 +127,7 @@ static void read_pieces(struct model_checker *checker)
     text_shrink(&checker->text);
 }
 
-static void load(struct model_checker *checker)
+void model_checker_load(struct model_checker *checker)
 {
     statements_truncate(&checker->statements, checker->settled);
     model_clear(&checker->model);
@@ -130,6 +136,15 @@ static void load(struct model_checker *checker)
     g_hash_table_remove_all(checker->shown);
     checker->has_model = false;
     read_pieces(checker);
+    if (!checker->has_model)
+        model_forget(&checker->statements.reader, &checker->model);
+}
+
+void model_checker_read_model(struct model_checker *checker, char *model)
+{
+    model_clear(&checker->model);
+    checker->has_model = model_read(&checker->statements.reader, model, (uint32_t)strlen(model),
+                                    false, &checker->model, checker->elements);
     if (!checker->has_model)
         model_forget(&checker->statements.reader, &checker->model);
 }
@@ -160,7 +175,7 @@ void model_checker_run(struct model_checker *checker, int64_t work)
 {
     struct evaluator *evaluator = &checker->evaluator;
     if (checker->pieces->len)
-        load(checker);
+        model_checker_load(checker);
     evaluator_allow(evaluator, work, SPARE_BYTES + 2 * term_store_bytes(evaluator->store));
     checker->finding =
         checker->statements.not_understood ? MODEL_UNDECIDED : evaluate_all(checker, false);

@@ -45,10 +45,17 @@ struct model_checker *model_checker_new(void);
 void model_checker_free(struct model_checker *checker);
 
 /* Readies a run on `model`, which is `solver`'s reply to get-model after `check`, or NULL if there
- * is none. Returns about how many bytes and terms the run has to go through. */
+ * is none; then `solver` may be NULL too. Returns about how many bytes and terms the run has to go
+ * through. */
 size_t model_checker_take(struct model_checker *checker, const struct smt_state *state,
                           const struct smt_command *check, const struct solver *solver,
                           const char *model);
+
+/* Builds the terms of what it has taken. A run begins with this, unless it has been done. */
+void model_checker_load(struct model_checker *checker);
+
+/* After that: takes a model with exact values, if it has been given none. */
+void model_checker_read_model(struct model_checker *checker, char *model);
 
 /* Evaluates with at most `work` steps. If those run out, a second call goes on with more. */
 void model_checker_run(struct model_checker *checker, int64_t work);

@@ -245,6 +245,54 @@ bool model_print_reply(struct model_checker *checker, const struct smt_state *st
     return told && reply->text->len <= MAX_BYTES;
 }
 
+static void print_numbered_element(const struct term_printer *printer, term_t element)
+{
+    g_string_append_printf(printer->out, "(as @%u ", element);
+    term_print_sort(printer, term_sort(printer->store, element));
+    g_string_append_c(printer->out, ')');
+}
+
+char *model_to_canonical(struct model_checker *checker, const struct term_stack *symbols)
+{
+    struct term_store *store = checker->evaluator.store;
+    g_autofree uint32_t *numbers = g_new0(uint32_t, store->symbols->len);
+    for (uint32_t number = 1; number < symbols->count; number++)
+        numbers[symbols->items[number]] = number;
+    g_autoptr(GString) out = g_string_new("(");
+    struct showing showing = {checker, .printer = {store, out, MAX_BYTES, .symbol_numbers = numbers,
+                                                   .element = print_numbered_element}};
+    evaluator_allow(&checker->evaluator, MAX_WORK, MAX_BYTES);
+    for (uint32_t number = 1; number < symbols->count; number++) {
+        if (term_symbol(store, symbols->items[number])->kind != SYMBOL_DECLARED)
+            continue;
+        term_t meaning = plain_meaning(&showing, symbols->items[number]);
+        if (!meaning || out->len > MAX_BYTES)
+            return NULL;
+        term_print_define_fun(&showing.printer, symbols->items[number], meaning);
+    }
+    return out->len > MAX_BYTES ? NULL : g_strconcat(out->str, ")", NULL);
+}
+
+char *model_from_canonical(const struct model_checker *checker, const struct term_stack *symbols,
+                           const char *model)
+{
+    const struct term_store *store = checker->evaluator.store;
+    struct term_printer printer = {store, .out = g_string_new(NULL)};
+    g_autofree char *text = g_strdup(model);
+    struct smt_lexer lexer = smt_lexer_at(text, (uint32_t)strlen(text), 0, 1);
+    uint32_t copied = 0;
+    for (struct smt_token token; (token = smt_lexer_next(&lexer)).kind < SMT_END;) {
+        bool is_numbered = token.kind == SMT_SYMBOL && text[token.start] == '%';
+        uint64_t number = is_numbered ? g_ascii_strtoull(text + token.start + 1, NULL, 10) : 0;
+        if (!number || number >= symbols->count)
+            continue;
+        g_string_append_len(printer.out, text + copied, token.start - copied);
+        term_print_name(&printer, term_symbol(store, symbols->items[number])->name);
+        copied = token.start + token.length;
+    }
+    return g_string_free(g_string_append(printer.out, text + copied), FALSE);
+}
+
 static void free_text(void *text)
 {
     g_string_free(text, TRUE);

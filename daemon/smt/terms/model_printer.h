@@ -27,3 +27,11 @@ char *model_rename_elements(struct model_checker *checker, const struct smt_stat
  * NULL if that is longer than `max_bytes`. */
 GString *model_print_script(struct model_checker *checker, const struct smt_state *state,
                             const struct smt_command *check, size_t max_bytes);
+
+/* The checker's model of those symbols, as definitions in which each is called by its index,
+ * from 1. NULL if some value cannot be told. To be freed. */
+char *model_to_canonical(struct model_checker *checker, const struct term_stack *symbols);
+
+/* Such a model with the names of those symbols. To be freed. */
+char *model_from_canonical(const struct model_checker *checker, const struct term_stack *symbols,
+                           const char *model);

@@ -75,6 +75,7 @@ void term_reader_done(struct term_reader *reader)
     term_stack_done(&reader->shadowed);
     term_stack_done(&reader->parameters);
     term_stack_done(&reader->values);
+    term_stack_done(&reader->mentions);
     g_free(reader->frames);
     mpq_clear(reader->number);
 }
@@ -96,7 +97,7 @@ void reader_recover(struct term_reader *reader, uint32_t at)
 struct reader_mark reader_mark(const struct term_reader *reader)
 {
     return (struct reader_mark){term_store_mark(&reader->store), reader->names.count,
-                                reader->changes->len};
+                                reader->changes->len, reader->mentions.count};
 }
 
 void reader_truncate(struct term_reader *reader, struct reader_mark mark)
@@ -107,6 +108,7 @@ void reader_truncate(struct term_reader *reader, struct reader_mark mark)
         reader->meanings[change->name] = change->old;
     }
     g_array_set_size(reader->changes, mark.changes);
+    reader->mentions.count = mark.mentions;
     smt_symbols_truncate(&reader->names, mark.names);
     term_store_truncate(&reader->store, mark.store);
 }
@@ -165,10 +167,24 @@ uint32_t reader_numeral(const struct term_reader *reader, struct smt_token token
     return (uint32_t)MIN(number, UINT32_MAX);
 }
 
+term_t reader_opaque_text(struct term_reader *reader, uint32_t start, uint32_t end)
+{
+    struct smt_lexer lexer = reader->lexer;
+    lexer.at = start;
+    for (struct smt_token token;
+         lexer.at < end && (token = smt_lexer_next(&lexer)).kind < SMT_END;) {
+        uint32_t name =
+            token.kind == SMT_SYMBOL ? smt_symbols_find(&reader->names, lexer.text, token) : 0;
+        const struct meaning *meaning = &reader->meanings[name];
+        reader->inexact += name && (meaning->term || meaning->symbol || meaning->sort_symbol);
+    }
+    reader->opaque++;
+    return term_make_text(&reader->store, lexer.text + start, end - start);
+}
+
 term_t reader_make_opaque(struct term_reader *reader, uint32_t start, uint32_t end,
                           const term_t *operands, uint32_t count)
 {
-    term_t text = term_make_text(&reader->store, reader->lexer.text + start, end - start);
-    reader->opaque++;
-    return term_make_opaque(&reader->store, text, operands, count);
+    return term_make_opaque(&reader->store, reader_opaque_text(reader, start, end), operands,
+                            count);
 }

@@ -8,10 +8,11 @@
 
 /* What a name stands for. Sorts and terms have names of their own. */
 struct meaning {
-    term_t term;          /* a constant, a variable, or what let or a definition has bound */
-    uint32_t symbol;      /* a function, a constructor or a field; or the declared constant */
-    term_t sort;          /* one without parameters */
-    uint32_t sort_symbol; /* of any that the script has made */
+    term_t term;           /* a constant, a variable, or what let or a definition has bound */
+    uint32_t symbol;       /* a function, a constructor or a field; or the declared constant */
+    term_t sort;           /* one without parameters */
+    uint32_t sort_symbol;  /* of any that the script has made */
+    uint32_t mentioned_in; /* the latest command that has used it */
     uint16_t op;
     uint8_t form; /* for a reserved word */
 };
@@ -19,14 +20,15 @@ struct meaning {
 /* How much a reader knew. */
 struct reader_mark {
     struct term_mark store;
-    uint32_t names, changes;
+    uint32_t names, changes, mentions;
 };
 
 struct term_reader {
     struct term_store store;
     struct smt_lexer lexer;
-    bool failed;     /* on bad syntax; from then on, every token is SMT_END */
-    unsigned opaque; /* how many opaque nodes it has made */
+    bool failed;      /* on bad syntax; from then on, every token is SMT_END */
+    unsigned opaque;  /* how many opaque nodes it has made */
+    unsigned inexact; /* how often the graph has lost a name or an attribute that may matter */
     bool numerals_are_real;
 
     /* For what solvers print: */
@@ -34,6 +36,10 @@ struct term_reader {
     unsigned elements_read; /* how often it has found one there */
     struct model *model;    /* with this, an unknown name may be a new element */
     bool rounds;            /* a decimal with a fraction is only an approximation, and so opaque */
+
+    /* The functions that the text has named, each once for each value of `command`: */
+    struct term_stack mentions;
+    uint32_t command;
 
     struct smt_symbols names;
     struct meaning *meanings; /* by name */
@@ -97,6 +103,11 @@ static inline uint32_t reader_name(struct term_reader *reader, struct smt_token 
         reader->failed ? 0 : smt_symbols_intern(&reader->names, reader->lexer.text, token);
     if (G_UNLIKELY(name >= reader->meaning_room))
         reader_make_room(reader);
+    struct meaning *meaning = &reader->meanings[name];
+    if (meaning->symbol && meaning->mentioned_in != reader->command) {
+        meaning->mentioned_in = reader->command;
+        term_push(&reader->mentions, meaning->symbol);
+    }
     return name;
 }
 

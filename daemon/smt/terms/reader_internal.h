@@ -14,7 +14,10 @@ enum reader_form {
     FORM_QUALIFIED,
 };
 
-/* A node for the text from `start` to `end`, over those operands. */
+/* The text from `start` to `end`, for a node that is opaque. */
+term_t reader_opaque_text(struct term_reader *reader, uint32_t start, uint32_t end);
+
+/* A node for that text, over those operands. */
 term_t reader_make_opaque(struct term_reader *reader, uint32_t start, uint32_t end,
                           const term_t *operands, uint32_t count);
 

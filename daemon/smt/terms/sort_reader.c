@@ -5,7 +5,7 @@
 static term_t opaque_sort(struct term_reader *reader, uint32_t start, uint32_t end,
                           const term_t *parameters, uint32_t count)
 {
-    term_t text = term_make_text(&reader->store, reader->lexer.text + start, end - start);
+    term_t text = reader_opaque_text(reader, start, end);
     return sort_make(&reader->store, OP_SORT_OPAQUE, text, parameters, count);
 }
 

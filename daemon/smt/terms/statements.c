@@ -5,7 +5,10 @@
 
 void statements_init(struct statements *statements)
 {
-    *statements = (struct statements){.all = g_array_new(FALSE, FALSE, sizeof(struct statement))};
+    *statements =
+        (struct statements){.all = g_array_new(FALSE, FALSE, sizeof(struct statement)),
+                            .commands = g_array_new(FALSE, FALSE, sizeof(struct command_span)),
+                            .entry = STATEMENTS_NO_ENTRY};
     term_reader_init(&statements->reader);
 }
 
@@ -13,6 +16,7 @@ void statements_done(struct statements *statements)
 {
     term_reader_done(&statements->reader);
     g_array_unref(statements->all);
+    g_array_unref(statements->commands);
 }
 
 void statements_set_logic(struct statements *statements, const char *logic)
@@ -24,8 +28,9 @@ void statements_set_logic(struct statements *statements, const char *logic)
 
 struct statements_mark statements_mark(const struct statements *statements)
 {
-    return (struct statements_mark){reader_mark(&statements->reader), statements->all->len,
-                                    statements->replaceable, statements->not_understood};
+    return (struct statements_mark){
+        reader_mark(&statements->reader), statements->all->len, statements->replaceable,
+        statements->not_understood,       statements->inexact,  statements->commands->len};
 }
 
 void statements_truncate(struct statements *statements, struct statements_mark mark)
@@ -34,6 +39,8 @@ void statements_truncate(struct statements *statements, struct statements_mark m
     g_array_set_size(statements->all, mark.count);
     statements->replaceable = mark.replaceable;
     statements->not_understood = mark.not_understood;
+    statements->inexact = mark.inexact;
+    g_array_set_size(statements->commands, mark.commands);
 }
 
 static void add(struct statements *statements, struct statement statement)
@@ -55,6 +62,7 @@ static void read_assertion(struct statements *statements, uint32_t line)
         reader_recover(reader, after_token.at);
         reader_skip_rest(reader);
         token.length = reader->lexer.at - token.start;
+        reader->inexact++;
         term = term_make_opaque(store, reader_text(reader, token), NULL, 0);
     }
     reader->failed |= !term;
@@ -117,7 +125,9 @@ static bool read_arguments(struct statements *statements, enum smt_command_kind 
         reader_skip_rest(reader);
         return true;
     case SMT_RESET_ASSERTIONS: /* solvers differ on whether declarations outlive it */
-        statements->replaceable = reader->store.symbols->len;
+        for (; statements->replaceable < reader->store.symbols->len; statements->replaceable++)
+            reader->inexact +=
+                term_symbol(&reader->store, statements->replaceable)->kind == SYMBOL_RECURSIVE;
         reader_skip_rest(reader);
         return true;
     default:
@@ -129,27 +139,45 @@ static bool read_arguments(struct statements *statements, enum smt_command_kind 
     return false;
 }
 
+/* After its opening parenthesis. */
+static void read_command(struct statements *statements, struct smt_token open)
+{
+    struct term_reader *reader = &statements->reader;
+    struct smt_lexer inside = reader->lexer;
+    guint count = statements->all->len;
+    struct smt_token name = reader_next(reader);
+    enum smt_command_kind kind = smt_command_find(inside.text + name.start, name.length);
+    if (!read_arguments(statements, kind, inside.line) && !reader->failed)
+        return;
+    if (reader->failed) {
+        kind = SMT_OWN_COMMAND;
+        statements->not_understood++;
+        g_array_set_size(statements->all, count);
+        reader->lexer = inside;
+        reader_recover(reader, inside.at);
+        reader_skip_rest(reader);
+    }
+    open.length = reader->lexer.at - open.start;
+    add(statements, (struct statement){kind, inside.line, .term = reader_text(reader, open)});
+}
+
 void statements_read(struct statements *statements, char *text, uint32_t length, uint32_t line)
 {
     struct term_reader *reader = &statements->reader;
     reader_start(reader, text, length);
     reader->lexer.line = line;
     for (struct smt_token open; (open = reader_next(reader)).kind == SMT_OPEN;) {
-        struct smt_lexer inside = reader->lexer;
-        guint count = statements->all->len;
-        struct smt_token name = reader_next(reader);
-        enum smt_command_kind kind = smt_command_find(text + name.start, name.length);
-        if (!read_arguments(statements, kind, inside.line) && !reader->failed)
-            continue;
-        if (reader->failed) {
-            kind = SMT_OWN_COMMAND;
-            statements->not_understood++;
-            g_array_set_size(statements->all, count);
-            reader->lexer = inside;
-            reader_recover(reader, inside.at);
-            reader_skip_rest(reader);
-        }
-        open.length = reader->lexer.at - open.start;
-        add(statements, (struct statement){kind, inside.line, .term = reader_text(reader, open)});
+        struct command_span span = {statements->all->len, .symbol = reader->store.symbols->len,
+                                    .mention = reader->mentions.count, .entry = statements->entry};
+        unsigned opaque = reader->opaque, inexact = reader->inexact;
+        reader->command++;
+        read_command(statements, open);
+        span.statement_end = statements->all->len;
+        span.symbol_end = reader->store.symbols->len;
+        span.mention_end = reader->mentions.count;
+        span.bytes = reader->lexer.at - open.start;
+        span.is_opaque = reader->opaque != opaque;
+        statements->inexact += reader->inexact != inexact;
+        g_array_append_val(statements->commands, span);
     }
 }

@@ -14,9 +14,24 @@ struct statement {
     term_t term;              /* what it asserts; or the text of a command that is kept as it is */
 };
 
+#define STATEMENTS_NO_ENTRY UINT32_MAX
+
+/* What one command has added. Each pair is a range of indices. */
+struct command_span {
+    uint32_t statement, statement_end;
+    uint32_t symbol, symbol_end;
+    uint32_t mention, mention_end; /* among the reader's */
+    uint32_t entry;                /* as the statements had it then */
+    uint32_t bytes;
+    bool is_opaque; /* in some part */
+};
+
 struct statements {
     struct term_reader reader;
     GArray *all;             /* of struct statement */
+    GArray *commands;        /* of struct command_span */
+    uint32_t entry;          /* of the stack, for the commands to come; the caller sets it */
+    unsigned inexact;        /* commands whose terms do not say all that they mean */
     unsigned not_understood; /* commands other than assertions; then no name's meaning is certain */
     uint32_t replaceable;    /* the symbols before this one may be declared again */
 };
@@ -24,7 +39,8 @@ struct statements {
 struct statements_mark {
     struct reader_mark reader;
     uint32_t count, replaceable;
-    unsigned not_understood;
+    unsigned not_understood, inexact;
+    uint32_t commands;
 };
 
 void statements_init(struct statements *statements);
@@ -43,6 +59,18 @@ void statements_truncate(struct statements *statements, struct statements_mark m
 static inline const struct statement *statements_at(const struct statements *statements, size_t i)
 {
     return &g_array_index(statements->all, struct statement, i);
+}
+
+static inline struct command_span statements_span(const struct statements *statements,
+                                                  size_t command)
+{
+    return g_array_index(statements->commands, struct command_span, command);
+}
+
+/* Whether the terms alone, under any names, mean what the script does. */
+static inline bool statements_are_exact(const struct statements *statements)
+{
+    return !statements->not_understood && !statements->inexact;
 }
 
 /* Appends a script with the same statements. Returns false once `out` is over `max_bytes`. */

@@ -95,9 +95,10 @@ static void read_identifier(struct term_reader *reader, struct identifier *id,
     id->end = reader->lexer.at;
 }
 
-static uint32_t symbol_named(const struct term_reader *reader, struct smt_token token)
+static uint32_t symbol_named(struct term_reader *reader, struct smt_token token)
 {
-    return reader->meanings[smt_symbols_find(&reader->names, reader->lexer.text, token)].symbol;
+    uint32_t name = token.kind == SMT_SYMBOL ? reader_name(reader, token) : 0;
+    return reader->meanings[name].symbol;
 }
 
 static term_t apply_tester(struct term_reader *reader, struct smt_token constructor,
@@ -351,6 +352,28 @@ static void name_term(struct term_reader *reader, struct smt_token token, term_t
     meaning->term = term;
 }
 
+/* Whether an attribute is known to leave the meaning of its term as it is. */
+static bool only_annotates(const struct term_reader *reader, struct smt_token keyword)
+{
+    static const char *const keywords[] = {":pattern", ":qid",        ":skolemid", ":named",
+                                           ":weight",  ":no-pattern", ":lblpos",   ":lblneg"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keywords); i++)
+        if (reader_token_is(reader, keyword, keywords[i]))
+            return true;
+    return false;
+}
+
+/* The graph leaves this list out, but a solver needs the declarations of its names. */
+static void skip_attribute(struct term_reader *reader)
+{
+    for (size_t depth = 1; depth && !reader->failed;) {
+        struct smt_token token = reader_next(reader);
+        depth = depth + (token.kind == SMT_OPEN) - (token.kind == SMT_CLOSE);
+        reader->failed |= token.kind >= SMT_END;
+        symbol_named(reader, token);
+    }
+}
+
 /* Reads attributes up to a pattern, or else to the end, and then returns the annotated term. */
 static term_t next_attribute(struct term_reader *reader)
 {
@@ -363,9 +386,13 @@ static term_t next_attribute(struct term_reader *reader)
             return TERM_NONE;
         }
         if (token.kind == SMT_OPEN)
-            reader_skip_rest(reader);
+            skip_attribute(reader);
+        else if (token.kind == SMT_KEYWORD)
+            reader->inexact += !only_annotates(reader, token);
         else if (token.kind == SMT_SYMBOL && reader_token_is(reader, before, ":named"))
             name_term(reader, token, reader->values.items[base]);
+        else if (reader_token_is(reader, before, ":no-pattern"))
+            symbol_named(reader, token);
     }
     term_t *parts = reader->values.items + base;
     struct term shape = {.op = OP_PATTERNS,

@@ -118,17 +118,20 @@ void plot_scatter(GString *out, const char *ours, const char *theirs, const GArr
 {
     const struct dot *all = (const struct dot *)(void *)dots->data;
     double shortest_s = limit_s;
-    size_t gained = 0, lost = 0;
+    size_t gained = 0, sooner = 0, lost = 0;
     for (const struct dot *dot = all; dot < all + dots->len; dot++) {
         shortest_s = fmin(shortest_s, fminf(dot->ours_s, dot->theirs_s));
         gained += isfinite(dot->ours_s) && !isfinite(dot->theirs_s);
+        sooner += isfinite(dot->ours_s) && dot->cut_short;
         lost += !isfinite(dot->ours_s) && isfinite(dot->theirs_s) && !dot->cut_short;
     }
     struct axis axis = axis_for(shortest_s, limit_s, SIDE - GUTTER);
     html(out,
-         "<figure><figcaption><b>%s</b>%u input%s; %s solves %zu that it does not, and misses "
-         "%zu</figcaption>",
+         "<figure><figcaption><b>%s</b>%u input%s; %s solves %zu that it does not, and misses %zu",
          theirs, dots->len, dots->len == 1 ? "" : "s", ours, gained, lost);
+    if (sooner)
+        html(out, "; %zu more were solved before it had an answer", sooner);
+    html(out, "</figcaption>");
     begin(out, theirs, SIDE, SIDE);
     tick_times(out, axis, true);
     html(out, "<path class='edge' d='M0 0L%d %dM0 %dH%dV0'/>", SIDE, -SIDE, GUTTER / 2 - SIDE,

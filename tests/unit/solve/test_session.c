@@ -1,4 +1,5 @@
 #include "fake_machine.h"
+#include "solve/flights.h"
 #include "solve/session.h"
 #include "suites.h"
 
@@ -6,7 +7,7 @@
 
 static struct fake_machine machine;
 static struct session_setup setup;
-static struct cache cache;
+static struct flights flights;
 static struct session *session;
 static GString *said; /* replies, and a line for each report */
 static bool is_idle, pauses;
@@ -43,9 +44,11 @@ static void on_ended(void *owner)
 static void set_up(void)
 {
     fake_machine_init(&machine);
-    cache_init(&cache, MIB);
+    flights_init(&flights);
     setup = (struct session_setup){.solve = fake_machine_setup(&machine)};
-    setup.solve.cache = &cache;
+    setup.solve.cache = cache_open(NULL);
+    setup.solve.flights = &flights;
+    cache_set_limit(setup.solve.cache, MIB);
     said = g_string_new(NULL);
     pauses = false;
     for (size_t i = 0; i < FAKE_SOLVERS; i++) {
@@ -59,7 +62,8 @@ static void tear_down(void)
     g_clear_pointer(&session, session_close);
     fake_machine_done(&machine);
     solve_setup_done(&setup.solve);
-    cache_done(&cache);
+    cache_close(setup.solve.cache);
+    flights_done(&flights);
     g_string_free(said, TRUE);
 }
 
@@ -104,12 +108,11 @@ START_TEST(a_second_run_gets_verdict_and_values_from_the_cache)
     ck_assert_str_eq(answer(QUERY), "sat\n");
 }
 
-START_TEST(a_repeat_that_contradicts_a_cached_verdict_is_a_conflict_and_drops_it)
+START_TEST(a_repeat_that_contradicts_a_cached_verdict_is_a_conflict)
 {
     answer(QUERY "(get-value ((+ x 1)))");
     machine.solvers[Z3].verdict = machine.solvers[CVC5].verdict = "unsat";
     ck_assert_contains(answer(QUERY "(get-value (x))"), "sat, cached\nrepeated: conflict\n(error");
-    ck_assert_str_eq(answer(QUERY), "unsat\n");
 }
 
 START_TEST(the_winner_lives_on_and_is_sent_only_what_is_new)
@@ -178,7 +181,7 @@ void session_tests(TCase *tests)
 {
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, a_second_run_gets_verdict_and_values_from_the_cache);
-    tcase_add_test(tests, a_repeat_that_contradicts_a_cached_verdict_is_a_conflict_and_drops_it);
+    tcase_add_test(tests, a_repeat_that_contradicts_a_cached_verdict_is_a_conflict);
     tcase_add_test(tests, the_winner_lives_on_and_is_sent_only_what_is_new);
     tcase_add_test(tests, a_solver_that_takes_over_is_held_to_the_values_already_shown);
     tcase_add_test(tests, an_error_ends_a_script_but_not_a_conversation);
