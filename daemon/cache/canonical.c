@@ -6,7 +6,7 @@
 enum { LEAST_ROUNDS = 2, MOST_VISITS = 20000 };
 
 struct colouring {
-    const struct shapes *shapes;
+    const struct shape_table *shapes;
     const struct term_stack *roots;
     uint64_t *hashes;          /* by term: of what is below it */
     uint64_t *contexts;        /* by term: of what is above it */
@@ -18,10 +18,10 @@ static void pass_down(struct colouring *c, term_t term)
 {
     const struct term_store *store = c->shapes->store;
     const struct term *node = term_at(store, term);
-    uint64_t context = shapes_mix(c->contexts[term], c->hashes[term]);
-    bool commutes = shapes_is_commutative(store, node);
+    uint64_t context = shape_mix(c->contexts[term], c->hashes[term]);
+    bool commutes = shape_is_commutative(store, node);
     for (uint32_t i = 0; i < node->count; i++)
-        c->contexts[term_operand(store, term, i)] += shapes_mix(context, commutes ? 0 : i);
+        c->contexts[term_operand(store, term, i)] += shape_mix(context, commutes ? 0 : i);
     uint32_t symbol = term_function(node);
     if (!symbol)
         return;
@@ -38,7 +38,7 @@ static void refine(struct colouring *c)
         c->contexts[c->roots->items[i]] = 1;
     for (uint32_t i = nodes->count; i-- > 0;)
         pass_down(c, nodes->items[i]);
-    shapes_hash(c->shapes, c->colours, c->hashes);
+    shape_hash(c->shapes, c->colours, c->hashes);
 }
 
 /* Returns how many symbols have the colour of an earlier one. `first` gets a symbol of the least
@@ -46,7 +46,7 @@ static void refine(struct colouring *c)
 static uint32_t count_ties(struct colouring *c, uint32_t *first)
 {
     uint32_t ties = 0, *symbols = c->symbols.items;
-    shapes_sort(c->colours, symbols, c->symbols.count);
+    shape_sort(c->colours, symbols, c->symbols.count);
     for (uint32_t i = c->symbols.count; i-- > 1;) {
         if (c->colours[symbols[i]] == c->colours[symbols[i - 1]]) {
             *first = symbols[i - 1];
@@ -78,7 +78,7 @@ static void colour(struct colouring *c)
     }
 }
 
-void canonical_key(const struct shapes *shapes, const struct term_stack *roots,
+void canonical_key(const struct shape_table *shapes, const struct term_stack *roots,
                    uint8_t key[KEY_BYTES], struct term_stack *symbols)
 {
     const struct term_store *store = shapes->store;
@@ -97,6 +97,6 @@ void canonical_key(const struct shapes *shapes, const struct term_stack *roots,
             term_push(&sorted, roots->items[i]);
         is_listed[roots->items[i]] = true;
     }
-    shapes_sort(hashes, sorted.items, sorted.count);
+    shape_sort(hashes, sorted.items, sorted.count);
     digest_terms(store, hashes, &sorted, key, symbols);
 }

@@ -10,5 +10,5 @@
 #include "cache/shape.h"
 
 /* `shapes` are those of the roots. `key` and `symbols` are as for digest_terms. */
-void canonical_key(const struct shapes *shapes, const struct term_stack *roots,
+void canonical_key(const struct shape_table *shapes, const struct term_stack *roots,
                    uint8_t key[KEY_BYTES], struct term_stack *symbols);

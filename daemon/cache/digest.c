@@ -51,9 +51,9 @@ static void write_head(struct writing *w, const struct term *node)
     if (node->op == OP_VARIABLE) /* its number says which one it is */
         return;
     write_number(w, node->index[1]);
-    if (shapes_symbol_of(node)) {
+    if (shape_symbol_of(node)) {
         write_symbol(w, node->index[0]);
-    } else if (shapes_text_of(node)) {
+    } else if (shape_text_of(node)) {
         write_number(w, w->term_numbers[node->index[0]]);
     } else if (term_has_data(node)) {
         const uint8_t *data = (const uint8_t *)(w->store->data + node->index[0]);
@@ -78,7 +78,7 @@ static void write_node(struct writing *w, term_t term)
         term_push(&w->operands, w->terms - w->term_numbers[term_operand(w->store, term, i)]);
     uint32_t *ages = w->operands.items;
     bool is_sorted = node->count < 2 || (node->count == 2 && ages[0] <= ages[1]);
-    if (!is_sorted && shapes_is_commutative(w->store, node))
+    if (!is_sorted && shape_is_commutative(w->store, node))
         qsort(ages, node->count, sizeof *ages, term_stack_compare);
     for (uint32_t i = 0; i < node->count; i++)
         write_number(w, ages[i]);
@@ -98,11 +98,11 @@ static uint32_t write_term(struct writing *w, term_t root)
         }
         const struct term *node = term_at(w->store, term);
         term_push(&w->waiting, term | OPENED);
-        shapes_push_operands(w->store, w->hashes, term, &w->waiting);
+        shape_push_operands(w->store, w->hashes, term, &w->waiting);
         if (!w->term_numbers[node->sort])
             term_push(&w->waiting, node->sort);
-        if (shapes_text_of(node))
-            term_push(&w->waiting, shapes_text_of(node));
+        if (shape_text_of(node))
+            term_push(&w->waiting, shape_text_of(node));
     }
     return w->term_numbers[root];
 }
@@ -112,7 +112,7 @@ static void write_declaration(struct writing *w, uint32_t symbol)
 {
     g_auto(term_stack_t) terms = {0};
     g_auto(term_stack_t) members = {0};
-    shapes_push_declaration(w->store, symbol, &terms, &members);
+    shape_push_declaration(w->store, symbol, &terms, &members);
     for (uint32_t i = 0; i < terms.count; i++)
         terms.items[i] = write_term(w, terms.items[i]);
     write_number(w, RECORD_SYMBOL);

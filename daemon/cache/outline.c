@@ -13,7 +13,7 @@ struct visit {
 };
 
 struct walk {
-    const struct shapes *shapes;
+    const struct shape_table *shapes;
     struct outline *outline;
     struct visit *terms, *symbols;
     struct term_stack waiting;
@@ -30,7 +30,7 @@ static void add_assertion(struct walk *walk, term_t root)
     for (term_push(&walk->waiting, root); walk->waiting.count; walk->visits_left--) {
         term_t term = walk->waiting.items[--walk->waiting.count];
         if (walk->terms[term].assertion == assertion) {
-            shape = shapes_mix(shape, (uint64_t)nodes << 32 | walk->terms[term].number);
+            shape = shape_mix(shape, (uint64_t)nodes << 32 | walk->terms[term].number);
             continue;
         }
         walk->terms[term] = (struct visit){assertion, nodes++};
@@ -39,16 +39,16 @@ static void add_assertion(struct walk *walk, term_t root)
             walk->symbols[symbol] = (struct visit){assertion, outline->symbols.count - start};
             term_push(&outline->symbols, symbol);
         }
-        shape = symbol ? shapes_mix(shape, walk->symbols[symbol].number) : shape;
-        shapes_push_operands(store, walk->shapes->hashes, term, &walk->waiting);
+        shape = symbol ? shape_mix(shape, walk->symbols[symbol].number) : shape;
+        shape_push_operands(store, walk->shapes->hashes, term, &walk->waiting);
     }
     term_push(&outline->shapes, (uint32_t)shape);
     term_push(&outline->ends, outline->symbols.count);
     for (uint32_t at = start; at < outline->symbols.count; at++)
-        outline->roles.items[outline->symbols.items[at]] += (uint32_t)shapes_mix(shape, at - start);
+        outline->roles.items[outline->symbols.items[at]] += (uint32_t)shape_mix(shape, at - start);
 }
 
-bool outline_init(struct outline *outline, const struct shapes *shapes,
+bool outline_init(struct outline *outline, const struct shape_table *shapes,
                   const struct term_stack *roots)
 {
     uint32_t symbol_count = shapes->store->symbols->len;

@@ -15,7 +15,7 @@ struct outline {
 
 /* Returns false if the roots share so much that this would take too long. Either way, call
  * outline_done. */
-bool outline_init(struct outline *outline, const struct shapes *shapes,
+bool outline_init(struct outline *outline, const struct shape_table *shapes,
                   const struct term_stack *roots);
 void outline_done(struct outline *outline);
 

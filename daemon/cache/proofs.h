@@ -8,7 +8,7 @@
 
 /* The assertions of one query. */
 struct proof_search {
-    const struct shapes *shapes;
+    const struct shape_table *shapes;
     const struct term_stack *roots;
     const uint8_t *context; /* a key for all else that the verdict depends on */
     const struct outline *outline;

@@ -1,7 +1,7 @@
 #include "cache/shape.h"
 
 /* An operator may mean something else on operands whose sorts are not known. */
-bool shapes_is_commutative(const struct term_store *store, const struct term *node)
+bool shape_is_commutative(const struct term_store *store, const struct term *node)
 {
     static const bool commutes[OP_COUNT] = {
         [OP_AND] = true,      [OP_OR] = true,       [OP_XOR] = true,      [OP_EQUAL] = true,
@@ -14,8 +14,8 @@ bool shapes_is_commutative(const struct term_store *store, const struct term *no
     return is_known;
 }
 
-void shapes_push_declaration(const struct term_store *store, uint32_t symbol,
-                             struct term_stack *terms, struct term_stack *symbols)
+void shape_push_declaration(const struct term_store *store, uint32_t symbol,
+                            struct term_stack *terms, struct term_stack *symbols)
 {
     const struct term_symbol *declared = term_symbol(store, symbol);
     term_push(terms, declared->domain);
@@ -27,7 +27,7 @@ void shapes_push_declaration(const struct term_store *store, uint32_t symbol,
             term_push(symbols, member);
 }
 
-static void mark_nodes(struct shapes *shapes, const struct term_stack *roots)
+static void mark_nodes(struct shape_table *shapes, const struct term_stack *roots)
 {
     const struct term_store *store = shapes->store;
     g_autofree bool *is_declared = g_new0(bool, store->symbols->len);
@@ -41,7 +41,7 @@ static void mark_nodes(struct shapes *shapes, const struct term_stack *roots)
         if (symbols.count) {
             uint32_t symbol = symbols.items[--symbols.count];
             if (!is_declared[symbol])
-                shapes_push_declaration(store, symbol, &terms, &symbols);
+                shape_push_declaration(store, symbol, &terms, &symbols);
             is_declared[symbol] = true;
             continue;
         }
@@ -50,23 +50,23 @@ static void mark_nodes(struct shapes *shapes, const struct term_stack *roots)
             continue;
         shapes->places[term] = 1;
         const struct term *node = term_at(store, term);
-        if (!is_declared[shapes_symbol_of(node)])
-            term_push(&symbols, shapes_symbol_of(node));
+        if (!is_declared[shape_symbol_of(node)])
+            term_push(&symbols, shape_symbol_of(node));
         if (!shapes->places[node->sort])
             term_push(&terms, node->sort);
-        if (shapes_text_of(node))
-            term_push(&terms, shapes_text_of(node));
+        if (shape_text_of(node))
+            term_push(&terms, shape_text_of(node));
         for (uint32_t i = 0; i < node->count; i++)
             if (!shapes->places[store->operands.items[node->first + i]])
                 term_push(&terms, store->operands.items[node->first + i]);
     }
 }
 
-void shapes_init(struct shapes *shapes, const struct term_store *store,
-                 const struct term_stack *roots)
+void shape_table_init(struct shape_table *shapes, const struct term_store *store,
+                      const struct term_stack *roots)
 {
-    *shapes = (struct shapes){store, .hashes = g_new(uint64_t, store->count),
-                              .places = g_new0(uint32_t, store->count)};
+    *shapes = (struct shape_table){store, .hashes = g_new(uint64_t, store->count),
+                                   .places = g_new0(uint32_t, store->count)};
     mark_nodes(shapes, roots);
     for (term_t term = 1; term < store->count; term++) {
         if (!shapes->places[term])
@@ -77,10 +77,10 @@ void shapes_init(struct shapes *shapes, const struct term_store *store,
              i++)
             shapes->places[term_operand(store, term, i)] = i + 1;
     }
-    shapes_hash(shapes, NULL, shapes->hashes);
+    shape_hash(shapes, NULL, shapes->hashes);
 }
 
-void shapes_done(struct shapes *shapes)
+void shape_table_done(struct shape_table *shapes)
 {
     term_stack_done(&shapes->nodes);
     g_free(shapes->hashes);
@@ -93,38 +93,38 @@ static uint64_t hash_symbol(const struct term_store *store, const uint64_t *hash
 {
     const struct term_symbol *declared = term_symbol(store, symbol);
     uint64_t hash =
-        shapes_mix(declared->kind, (uint64_t)declared->arity << 32 | declared->constructors);
-    hash = shapes_mix(hash, hashes[declared->domain]);
+        shape_mix(declared->kind, (uint64_t)declared->arity << 32 | declared->constructors);
+    hash = shape_mix(hash, hashes[declared->domain]);
     if (declared->body)
-        hash = shapes_mix(hash, declared->body < user ? hashes[declared->body] : 0);
+        hash = shape_mix(hash, declared->body < user ? hashes[declared->body] : 0);
     if (declared->kind == SYMBOL_FIELD)
-        hash = shapes_mix(hash, symbol - declared->constructor);
+        hash = shape_mix(hash, symbol - declared->constructor);
     if (declared->kind == SYMBOL_CONSTRUCTOR) {
         uint32_t datatype = term_at(store, declared->sort)->index[0];
-        hash = shapes_mix(hash, symbol - term_symbol(store, datatype)->constructor);
+        hash = shape_mix(hash, symbol - term_symbol(store, datatype)->constructor);
     }
     return hash;
 }
 
-static uint64_t hash_head(const struct shapes *shapes, const uint64_t *colours,
+static uint64_t hash_head(const struct shape_table *shapes, const uint64_t *colours,
                           const uint64_t *hashes, term_t term)
 {
     const struct term *node = term_at(shapes->store, term);
-    uint32_t symbol = shapes_symbol_of(node);
+    uint32_t symbol = shape_symbol_of(node);
     if (symbol)
         return hash_symbol(shapes->store, hashes, symbol, term) + (colours ? colours[symbol] : 0);
     if (node->op == OP_VARIABLE)
         return shapes->places[term];
-    if (shapes_text_of(node))
-        return hashes[shapes_text_of(node)];
+    if (shape_text_of(node))
+        return hashes[shape_text_of(node)];
     size_t limbs = (term_data_bytes(node) + sizeof(mp_limb_t) - 1) / sizeof(mp_limb_t);
     uint64_t hash = (uint64_t)(term_has_data(node) ? 0 : node->index[0]) << 32 | node->index[1];
     for (size_t i = 0; i < limbs; i++)
-        hash = shapes_mix(hash, shapes->store->data[node->index[0] + i]);
+        hash = shape_mix(hash, shapes->store->data[node->index[0] + i]);
     return hash;
 }
 
-void shapes_hash(const struct shapes *shapes, const uint64_t *colours, uint64_t *hashes)
+void shape_hash(const struct shape_table *shapes, const uint64_t *colours, uint64_t *hashes)
 {
     const struct term_store *store = shapes->store;
     hashes[TERM_NONE] = 0;
@@ -133,11 +133,11 @@ void shapes_hash(const struct shapes *shapes, const uint64_t *colours, uint64_t 
         const struct term *node = term_at(store, term);
         const term_t *operands = store->operands.items + node->first;
         uint64_t hash =
-            shapes_mix(hashes[node->sort] + node->op, hash_head(shapes, colours, hashes, term));
-        bool commutes = shapes_is_commutative(store, node);
+            shape_mix(hashes[node->sort] + node->op, hash_head(shapes, colours, hashes, term));
+        bool commutes = shape_is_commutative(store, node);
         for (uint32_t i = 0; i < node->count; i++)
-            hash = commutes ? hash + hashes[operands[i]] : shapes_mix(hash, hashes[operands[i]]);
-        hashes[term] = shapes_mix(hash, node->count);
+            hash = commutes ? hash + hashes[operands[i]] : shape_mix(hash, hashes[operands[i]]);
+        hashes[term] = shape_mix(hash, node->count);
     }
 }
 
@@ -155,7 +155,7 @@ static int compare_ranked(const void *one, const void *other)
     return a->place < b->place ? -1 : 1;
 }
 
-void shapes_sort(const uint64_t *hashes, term_t *terms, uint32_t count)
+void shape_sort(const uint64_t *hashes, term_t *terms, uint32_t count)
 {
     if (count == 2 && hashes[terms[0]] > hashes[terms[1]])
         memcpy(terms, (term_t[]){terms[1], terms[0]}, 2 * sizeof *terms);
@@ -169,12 +169,12 @@ void shapes_sort(const uint64_t *hashes, term_t *terms, uint32_t count)
         terms[i] = ranked[i].term;
 }
 
-void shapes_push_operands(const struct term_store *store, const uint64_t *hashes, term_t term,
-                          struct term_stack *out)
+void shape_push_operands(const struct term_store *store, const uint64_t *hashes, term_t term,
+                         struct term_stack *out)
 {
     const struct term *node = term_at(store, term);
     for (uint32_t i = node->count; i-- > 0;)
         term_push(out, term_operand(store, term, i));
-    if (node->count && shapes_is_commutative(store, node))
-        shapes_sort(hashes, out->items + out->count - node->count, node->count);
+    if (node->count && shape_is_commutative(store, node))
+        shape_sort(hashes, out->items + out->count - node->count, node->count);
 }

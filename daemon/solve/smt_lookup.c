@@ -99,19 +99,19 @@ static void search_subsets(struct smt_lookup *lookup, const struct proof_search 
     lookup->proofs[DEPTHS] = make_proof(lookup, query, roots, 0);
 }
 
-static void make_near_key(struct smt_lookup *lookup, const struct shapes *shapes, term_t goal)
+static void make_near_key(struct smt_lookup *lookup, const struct shape_table *shapes, term_t goal)
 {
     g_auto(term_stack_t) nodes = {0};
     term_push(&nodes, goal);
     for (uint32_t i = 0; i < nodes.count && nodes.count < LEAST_GOAL_NODES; i++)
-        shapes_push_operands(shapes->store, shapes->hashes, nodes.items[i], &nodes);
+        shape_push_operands(shapes->store, shapes->hashes, nodes.items[i], &nodes);
     if (nodes.count < LEAST_GOAL_NODES)
         return;
     lookup->findings.near_key = memcpy(lookup->near_key, lookup->order.context, KEY_BYTES);
     cache_extend_key(lookup->near_key, &shapes->hashes[goal], sizeof *shapes->hashes);
 }
 
-static void search(struct smt_lookup *lookup, const struct shapes *shapes,
+static void search(struct smt_lookup *lookup, const struct shape_table *shapes,
                    const struct roots *roots)
 {
     const struct lookup_order *order = &lookup->order;
@@ -138,11 +138,11 @@ static void search_terms(struct smt_lookup *lookup)
         !statements_are_exact(statements))
         return;
     struct roots roots;
-    struct shapes shapes;
+    struct shape_table shapes;
     roots_init(&roots, statements);
-    shapes_init(&shapes, &statements->reader.store, &roots.terms);
+    shape_table_init(&shapes, &statements->reader.store, &roots.terms);
     search(lookup, &shapes, &roots);
-    shapes_done(&shapes);
+    shape_table_done(&shapes);
     roots_done(&roots);
 }
 

@@ -6,7 +6,7 @@
 struct query {
     struct statements statements;
     struct roots roots;
-    struct shapes shapes;
+    struct shape_table shapes;
     struct outline outline;
     struct proof_search search;
     uint8_t key[KEY_BYTES];
@@ -21,7 +21,7 @@ static struct query *read_query(const char *script)
     statements_init(&query->statements);
     statements_read(&query->statements, text, (uint32_t)strlen(text), 1);
     roots_init(&query->roots, &query->statements);
-    shapes_init(&query->shapes, &query->statements.reader.store, &query->roots.terms);
+    shape_table_init(&query->shapes, &query->statements.reader.store, &query->roots.terms);
     canonical_key(&query->shapes, &query->roots.terms, query->key, &symbols);
     ck_assert(outline_init(&query->outline, &query->shapes, &query->roots.terms));
     query->search =
@@ -32,7 +32,7 @@ static struct query *read_query(const char *script)
 static void free_query(struct query *query)
 {
     outline_done(&query->outline);
-    shapes_done(&query->shapes);
+    shape_table_done(&query->shapes);
     roots_done(&query->roots);
     statements_done(&query->statements);
     g_free(query);
