@@ -12,13 +12,14 @@ executable('learner', 'learner.c', c_args: strict, dependencies: [train, online]
 executable('stream', 'stream.c', c_args: strict, dependencies: [train, online])
 executable('sibyl', 'sibyl.c', c_args: test_args, link_with: shipped, dependencies: [train, online])
 executable('terms', 'terms.c', c_args: test_args, link_with: shipped, dependencies: solve)
+executable('cache-filler', 'cache_filler.c', c_args: strict, dependencies: cache)
 executable('example-client', '../examples/client.c', c_args: strict, include_directories: libvsel_includes,
   link_with: libvsel)
 
 if get_option('fuzzers')
   foreach name : [
     'config', 'definition', 'solver_reader', 'frame', 'graph', 'log', 'method', 'selector', 'output', 'program', 'request', 'results',
-    'model', 'scenario', 'script', 'terms', 'winners',
+    'cache', 'model', 'scenario', 'script', 'terms', 'winners',
   ]
     executable('fuzz-' + name, 'fuzz' / name + '.c', c_args: test_args, link_args: '-fsanitize=fuzzer',
       link_with: shipped, dependencies: name == 'request' ? [server] : [train, online, ctl])

@@ -35,6 +35,7 @@ class Contender:
     verdicts: list[list[str]] = field(default_factory=list)
     times_s: list[float] = field(default_factory=list)
     clients_cpu_s: float = 0
+    tidy: Callable[[], object] | None = None  # after each input, outside the timing
 
     @property
     def cpu_s(self) -> float:
@@ -112,6 +113,8 @@ def compete(contenders: Sequence[Contender], inputs: Sequence[Path], limit_s: fl
             contender.clients_cpu_s += children_cpu_s() - cpu_s
             contender.verdicts.append(verdicts if wall_s <= limit_s else [])
             contender.times_s.append(wall_s)
+            if contender.tidy:
+                contender.tidy()
 
 
 def are_opposed(one: str, other: str) -> bool:

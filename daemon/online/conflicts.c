@@ -93,9 +93,11 @@ static void add_suspect(struct filing *filing, const struct conflict *conflict,
     g_array_append_val(filing->suspects, suspect);
     g_string_append_printf(filing->reason, "%s%s: %s", filing->reason->len ? "; " : "", run->solver,
                            has_bad_model ? "sat with a bad model" : verdict_name(suspect.verdict));
-    cache_void(filing->conflicts->context->cache, suspect.program, conflict->logic);
     GArray *quarantines = filing->conflicts->quarantines;
-    if (quarantine_applies(quarantines, solver, conflict->logic))
+    bool is_known = quarantine_applies(quarantines, solver, conflict->logic);
+    /* A solver that keeps failing in one logic must not keep losing its verdicts in the others. */
+    cache_void(filing->conflicts->context->cache, suspect.program, is_known ? conflict->logic : "");
+    if (is_known)
         return;
     struct quarantine quarantine = {suspect.program, suspect.version,
                                     .logic = g_intern_string(conflict->logic)};

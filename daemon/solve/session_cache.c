@@ -45,8 +45,11 @@ static void make_context(const struct session *session, uint8_t key[KEY_BYTES])
     cache_extend_key(key, logic, strlen(logic));
     for (size_t i = 0; i < state->options.all->len; i++) {
         const struct smt_option *option = state->options.all->pdata[i];
-        if (smt_option_matters(option) && option->class != SMT_OPTION_TUNING)
-            cache_extend_key(key, option->command->text, option->command->length);
+        if (!smt_option_matters(option) || option->class == SMT_OPTION_TUNING)
+            continue;
+        g_autofree char *setting = g_strconcat(
+            option->name, " ", option->value ? option->value : option->command->text, NULL);
+        cache_extend_key(key, setting, strlen(setting));
     }
     extend_by_solvers(session, key);
 }

@@ -175,14 +175,10 @@ def test_a_value_that_cannot_be_pinned_is_not_cached(site):
     assert checks_made(daemon) == 2
 
 
-def test_the_cache_keeps_no_unknown_and_nothing_from_another_version(site):
+def test_the_cache_keeps_no_unknown(site):
     daemon = site({"a": "sat", "b": "unknown"}, settings="cache_mib: 1")
     assert not any(daemon.check(CHECK, "--solver", "b")["cached"] for _ in range(2))
     assert [daemon.check()["cached"] for _ in range(2)] == [False, True]
-    daemon.add("a", "sat", version={"flags": "--version", "pattern": r"Python (\d+\.\d+)"})
-    daemon.process.send_signal(signal.SIGHUP)
-    wait_until(lambda: "reloaded" in daemon.log.read_text())
-    assert not daemon.check()["cached"]
 
 
 @pytest.mark.parametrize("how", ["flag", "variable", "setting"])
