@@ -8,6 +8,8 @@ _vselctl() {
         choices=$("$1" "$command" --help 2>/dev/null | sed -n 's/^  \(-., \)\?\(--[a-z-]*\).*/\2/p')
     elif [[ $before == model ]]; then
         choices='show promote rollback freeze thaw export import'
+    elif [[ $before == cache ]]; then
+        choices='stats export import clear recheck'
     elif [[ $before == --property ]]; then
         choices='assertions unreach-call no-overflow valid-memsafety termination no-data-race'
     elif [[ $before == --* ]]; then

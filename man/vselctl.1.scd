@@ -17,7 +17,7 @@ If no daemon is running, *vselctl* starts one for you.
 The commands fall into these groups:
 
 Solving
-	*solve*, *verify*, *select*, *features*
+	*run*, *solve*, *verify*, *select*, *features*
 
 Learning which solvers to run
 	*collect*, *train*, *evaluate*, *report*, *model*
@@ -26,13 +26,17 @@ Managing recorded runs
 	*import*, *export*, *merge*, *drop*, *backup*
 
 Watching and controlling the daemon
-	*doctor*, *status*, *solvers*, *history*, *conflicts*, *metrics*, *cancel*, *stop*
+	*doctor*, *status*, *solvers*, *cache*, *history*, *conflicts*, *metrics*, *cancel*, *stop*
 
 # EXAMPLES
 
 Check the set-up:
 
 	vselctl doctor
+
+Run your proofs with vsel in the place of their solvers:
+
+	vselctl run -- make proofs
 
 Solve a script within a minute:
 

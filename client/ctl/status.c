@@ -108,11 +108,12 @@ static void describe_status(const Vsel__Status *status, GString *out)
     for (size_t i = 0; i < status->n_learning; i++)
         describe_learning(status, status->learning[i], out);
     if (status->self_learning)
-        g_string_append_printf(
-            out,
-            "audits    %" PRIu64 " done, %u waiting (reruns on idle cores, to learn from)\n"
-            "CPU time  %.0f s for requests, %.0f s for audits and retraining\n",
-            status->audits, status->pending_audits, status->served_cpu_s, status->background_cpu_s);
+        g_string_append_printf(out,
+                               "audits    %" PRIu64
+                               " done, %u waiting (reruns on idle cores, to learn from)\n"
+                               "CPU time  %.0f s for requests, %.0f s for audits and retraining\n",
+                               status->audits, status->pending_audits + status->owed_audits,
+                               status->served_cpu_s, status->background_cpu_s);
     else
         g_string_append(
             out, "audits    off (the setting self_learning), so vsel does not learn by itself\n");

@@ -160,8 +160,8 @@ struct hashing {
     const struct c_source *source;
     guint marker, mention; /* the next of the source's */
     uint32_t file;
-    const char *line_start; /* the first token on the latest line */
-    bool skips_literals;    /* up to the end of the statement */
+    uint32_t offset, column; /* of the latest token */
+    bool skips_literals;     /* up to the end of the statement */
 };
 
 static void hash_bytes(crypto_generichash_state *hash, const void *bytes, size_t length)
@@ -192,12 +192,14 @@ static void note_place(struct hashing *h, const struct part *part, const struct 
     }
     GArray *lines = h->reach->lines;
     struct c_line line = {h->file, (uint32_t)lexer->line, part->has_code};
-    if (!lines->len ||
-        memcmp(&g_array_index(lines, struct c_line, lines->len - 1), &line, sizeof line) != 0) {
+    bool is_new = !lines->len || memcmp(&g_array_index(lines, struct c_line, lines->len - 1), &line,
+                                        sizeof line) != 0;
+    if (is_new)
         g_array_append_val(lines, line);
-        h->line_start = token->text;
-    }
-    hash_bytes(&h->layout, &(uint32_t){(uint32_t)(token->text - h->line_start)}, sizeof(uint32_t));
+    const char *line_end = memrchr(source->text->str + h->offset, '\n', offset - h->offset);
+    h->column = line_end ? (uint32_t)(token->text - line_end) : h->column + offset - h->offset;
+    h->offset = offset;
+    hash_bytes(&h->layout, (uint32_t[]){is_new, h->column}, 2 * sizeof(uint32_t));
 }
 
 /* The lexer gives `++` as two marks, so it matters whether marks touch. The C library's assert

@@ -139,19 +139,20 @@ static void let_others_in(struct cache *cache)
     cache_lock(cache);
 }
 
-void cache_clear(struct user_cache cache)
+bool cache_clear(struct user_cache cache)
 {
     cache_lock(cache.cache);
-    for (evict(cache, 0); cache_open_account(cache, true)->bytes; evict(cache, 0))
+    for (evict(cache, 0); cache_open_account(cache, true)->bytes && !cache.cache->db.failure;
+         evict(cache, 0))
         let_others_in(cache.cache);
     *cache_open_account(cache, true) = (struct cache_account){0};
-    cache_unlock(cache.cache);
-    cache_commit(cache.cache, 0);
-
+    if (!cache.cache->db.failure)
+        cache_write_out(cache.cache);
     /* The write-ahead log still has the old entries. */
-    cache_lock(cache.cache);
     database_execute(&cache.cache->db, "COMMIT; PRAGMA wal_checkpoint(TRUNCATE); BEGIN");
+    bool is_cleared = !cache.cache->db.failure;
     cache_unlock(cache.cache);
+    return is_cleared;
 }
 
 void cache_list(struct user_cache cache,

@@ -57,7 +57,7 @@ void cache_set_limit(struct cache *cache, uint64_t bytes_per_user);
 /* Writes out the changes, unless that was done less than `interval_s` ago. */
 void cache_commit(struct cache *cache, double interval_s);
 
-/* What has last gone wrong with the file, to be freed; or NULL. */
+/* Commits, and returns what has last gone wrong with the file, to be freed; or NULL. */
 char *cache_trouble(struct cache *cache);
 
 /* Both give NULL on a miss. Only the first counts as a use of the entry. */
@@ -67,8 +67,9 @@ Cached__Entry *cache_peek(struct user_cache cache, const uint8_t key[KEY_BYTES])
 void cache_put(struct user_cache cache, const uint8_t key[KEY_BYTES], const Cached__Entry *entry);
 void cache_drop(struct user_cache cache, const uint8_t key[KEY_BYTES]);
 
-/* These two may take long, but let other calls in meanwhile. */
-void cache_clear(struct user_cache cache);
+/* These two may take long, but let other calls in meanwhile. The first fails only if the file
+ * cannot be written. */
+bool cache_clear(struct user_cache cache);
 void cache_list(struct user_cache cache,
                 void (*visit)(const uint8_t *key, Cached__Entry *taken, void *data), void *data);
 

@@ -19,10 +19,16 @@ static char *void_name(const char *solver, const char *logic)
     return g_strconcat(solver, " ", logic, NULL);
 }
 
-static void note_void(struct cache *cache, const char *solver, const char *logic, int64_t until_us)
+static void note_void(struct cache *cache, const char *name, int64_t until_us)
 {
-    g_hash_table_replace(cache->voids, void_name(solver, logic),
-                         g_memdup2(&until_us, sizeof until_us));
+    const int64_t *known_us = g_hash_table_lookup(cache->voids, name);
+    if (!known_us || *known_us < until_us)
+        g_hash_table_replace(cache->voids, g_strdup(name), g_memdup2(&until_us, sizeof until_us));
+}
+
+static void write_void(void *name, void *until_us, void *db)
+{
+    database_run(db, "REPLACE INTO voids VALUES (?, ?)", "si", name, *(int64_t *)until_us);
 }
 
 static void read_tables(struct cache *cache)
@@ -32,16 +38,15 @@ static void read_tables(struct cache *cache)
     while (database_next(db, rows))
         if (sqlite3_column_bytes(rows, 0) == sizeof cache->salt)
             memcpy(cache->salt, sqlite3_column_blob(rows, 0), sizeof cache->salt);
-    rows = database_query(db, "SELECT solver, logic, until_us FROM voids", "");
+    rows = database_query(db, "SELECT name, until_us FROM voids", "");
     while (database_next(db, rows))
-        note_void(cache, database_text(rows, 0), database_text(rows, 1),
-                  sqlite3_column_int64(rows, 2));
+        note_void(cache, database_text(rows, 0), sqlite3_column_int64(rows, 1));
 }
 
-static void open_file(struct cache *cache, const char *path)
+static void open_file(struct cache *cache)
 {
     struct database *db = &cache->db;
-    database_connect(db, path, true);
+    database_connect(db, cache->path, true);
     database_execute(db, "PRAGMA locking_mode = EXCLUSIVE");
     bool is_new = !database_run(db, "SELECT count(*) FROM sqlite_schema", "");
     if (!is_new && (database_run(db, "PRAGMA application_id", "") != APPLICATION_ID ||
@@ -57,30 +62,49 @@ static void open_file(struct cache *cache, const char *path)
     read_tables(cache);
 }
 
-static void note_trouble(struct cache *cache, const char *why, const char *consequence)
+static void note_trouble(struct cache *cache, char **trouble, const char *why,
+                         const char *consequence)
 {
-    g_autofree char *trouble =
+    g_autofree char *message =
         g_strdup_printf("the cache %s cannot be used (%s), so %s", cache->path, why, consequence);
-    if (g_strcmp0(trouble, cache->trouble) != 0)
-        log_line("%s", trouble);
-    g_free(cache->trouble);
-    cache->trouble = g_steal_pointer(&trouble);
+    if (g_strcmp0(message, *trouble) != 0)
+        log_line("%s", message);
+    g_free(*trouble);
+    *trouble = g_steal_pointer(&message);
 }
 
-/* A file that has lost a void would bring wrong verdicts back, so any failure ends the file. */
-static void start_anew(struct cache *cache)
+/* What has not been committed is lost, except for the voids. */
+static void reopen(struct cache *cache, bool empties)
 {
-    const char *const paths[] = {cache->path, ":memory:"};
-    for (size_t i = 0; cache->db.failure && i < G_N_ELEMENTS(paths); i++) {
-        note_trouble(cache, cache->db.damage ? cache->db.damage : sqlite3_errmsg(cache->db.sqlite),
-                     i ? "it is kept in memory" : "it starts again empty");
-        database_close(&cache->db);
-        g_hash_table_remove_all(cache->accounts);
-        g_autofree char *log = g_strconcat(cache->path, "-wal", NULL);
+    g_autofree char *log = g_strconcat(cache->path, "-wal", NULL);
+    database_close(&cache->db);
+    g_hash_table_remove_all(cache->accounts);
+    if (empties) {
         unlink(cache->path);
         unlink(log);
-        open_file(cache, paths[i]);
     }
+    open_file(cache);
+    g_hash_table_foreach(cache->voids, write_void, &cache->db);
+    cache->is_changed = true;
+}
+
+static bool may_pass(int code)
+{
+    return code == SQLITE_FULL || code == SQLITE_IOERR || code == SQLITE_CANTOPEN ||
+           code == SQLITE_READONLY || code == SQLITE_BUSY || code == SQLITE_NOMEM;
+}
+
+/* After a failure that may pass, the database does nothing until the next commit opens it again. */
+static void deal_with_failure(struct cache *cache)
+{
+    const struct database *db = &cache->db;
+    if (db->failure && !may_pass(db->code)) {
+        note_trouble(cache, &cache->damage, db->damage ? db->damage : sqlite3_errstr(db->code),
+                     "it starts again empty");
+        reopen(cache, true);
+    }
+    if (db->failure)
+        note_trouble(cache, &cache->outage, sqlite3_errstr(db->code), "nothing is reused for now");
 }
 
 void cache_lock(struct cache *cache)
@@ -90,7 +114,7 @@ void cache_lock(struct cache *cache)
 
 void cache_unlock(struct cache *cache)
 {
-    start_anew(cache);
+    deal_with_failure(cache);
     g_mutex_unlock(&cache->lock);
 }
 
@@ -102,8 +126,8 @@ struct cache *cache_open(const char *path)
                        .accounts = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                        .voids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     g_mutex_init(&cache->lock);
-    open_file(cache, cache->path);
-    start_anew(cache);
+    open_file(cache);
+    deal_with_failure(cache);
     return cache;
 }
 
@@ -135,11 +159,15 @@ static void write_account(void *user, void *account, void *db)
     open->is_changed = false;
 }
 
-static void commit(struct cache *cache)
+void cache_write_out(struct cache *cache)
 {
+    if (cache->db.failure)
+        reopen(cache, false);
     g_hash_table_foreach(cache->accounts, write_account, &cache->db);
     database_run(&cache->db, "COMMIT", "");
     database_run(&cache->db, "BEGIN", "");
+    if (!cache->db.failure)
+        g_clear_pointer(&cache->outage, g_free);
     cache->is_changed = false;
     cache->committed_s = clock_now_s();
 }
@@ -150,8 +178,9 @@ void cache_commit(struct cache *cache, double interval_s)
         cache_lock(cache);
     else if (!g_mutex_trylock(&cache->lock))
         return;
-    if (cache->is_changed && clock_now_s() >= cache->committed_s + interval_s)
-        commit(cache);
+    if ((cache->is_changed || cache->db.failure) &&
+        clock_now_s() >= cache->committed_s + interval_s)
+        cache_write_out(cache);
     cache_unlock(cache);
 }
 
@@ -162,15 +191,17 @@ void cache_close(struct cache *cache)
     g_hash_table_unref(cache->accounts);
     g_hash_table_unref(cache->voids);
     g_mutex_clear(&cache->lock);
-    g_free(cache->trouble);
+    g_free(cache->damage);
+    g_free(cache->outage);
     g_free(cache->path);
     g_free(cache);
 }
 
 char *cache_trouble(struct cache *cache)
 {
+    cache_commit(cache, 0);
     cache_lock(cache);
-    char *trouble = g_strdup(cache->trouble);
+    char *trouble = g_strdup(cache->outage ? cache->outage : cache->damage);
     cache_unlock(cache);
     return trouble;
 }
@@ -178,10 +209,11 @@ char *cache_trouble(struct cache *cache)
 void cache_void(struct cache *cache, const char *solver, const char *logic)
 {
     int64_t now_us = g_get_real_time();
+    g_autofree char *name = void_name(solver, logic);
     cache_lock(cache);
-    note_void(cache, solver, logic, now_us);
-    database_run(&cache->db, "REPLACE INTO voids VALUES (?, ?, ?)", "ssi", solver, logic, now_us);
-    commit(cache);
+    note_void(cache, name, now_us);
+    write_void(name, &now_us, &cache->db);
+    cache_write_out(cache);
     cache_unlock(cache);
 }
 

@@ -10,7 +10,7 @@ struct cache {
     GMutex lock; /* for all of the rest */
     char *path;
     uint64_t bytes_per_user;
-    char *trouble;
+    char *damage, *outage; /* messages about a file that was replaced, and one that fails now */
 
     struct database db; /* always in a transaction, so that a look-up needs no system call */
     uint8_t salt[crypto_shorthash_KEYBYTES];
@@ -31,3 +31,6 @@ void cache_unlock(struct cache *cache);
 
 /* Read from the file when it is first needed. */
 struct cache_account *cache_open_account(struct user_cache cache, bool changes);
+
+/* Commits now. */
+void cache_write_out(struct cache *cache);

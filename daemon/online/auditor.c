@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "online/owed_audits.h"
 #include "solve/planner.h"
 #include "solve/rerun.h"
 #include "solve/session.h"
@@ -27,6 +28,7 @@ struct audit_job {
     /* The request: */
     struct audited_request request;
     uint8_t uid[RECORD_UID_BYTES];
+    uint8_t key[KEY_BYTES];
     uint32_t owner;
     char *name;
     enum kind kind;
@@ -231,6 +233,30 @@ void auditor_resume(struct auditor *auditor)
     wake(auditor);
 }
 
+/* The job has only its order and its race so far. */
+static void enqueue(struct auditor *auditor, struct audit_job *job, struct audited_request request,
+                    const struct report *report, const struct record *record)
+{
+    job->auditor = auditor;
+    job->not_before_s = request.cancelled ? clock_now_s() + CANCELLED_DELAY_S : 0;
+    job->request = request;
+    job->owner = record->owner;
+    job->name = g_strdup(record->name);
+    job->kind = report->kind;
+    job->input = (struct goal_input){report->session ? session_print_check(report->session) : NULL,
+                                     report->c_goal};
+    job->bytes = report->bytes + JOB_BYTES;
+    job->selector_input = planner_input(report->eligible, report->features);
+    memcpy(job->key, report->key, KEY_BYTES);
+    config_ref(request.config);
+    if (report->c_goal)
+        c_task_ref(report->c_goal->task);
+    store_hold(auditor->context->store);
+    auditor->spooled_bytes += job->bytes;
+    g_queue_push_tail(&auditor->waiting, job);
+    wake(auditor);
+}
+
 static bool draw(struct auditor *auditor, struct audited_request request,
                  const struct report *report, const struct record *record)
 {
@@ -240,29 +266,50 @@ static bool draw(struct auditor *auditor, struct audited_request request,
     if (order.aim == AUDIT_NONE)
         return false;
     struct audit_job *job = g_new(struct audit_job, 1);
-    *job = (struct audit_job){
-        .auditor = auditor,
-        .order = order,
-        .not_before_s = request.cancelled ? clock_now_s() + CANCELLED_DELAY_S : 0,
-        .request = request,
-        .owner = record->owner,
-        .name = g_strdup(record->name),
-        .kind = report->kind,
-        .input = {report->session ? session_print_check(report->session) : NULL, report->c_goal},
-        .bytes = report->bytes + JOB_BYTES,
-        .selector_input = planner_input(report->eligible, report->features),
-        .check = check_result_copy(report->check),
-        .race = race,
-    };
+    *job =
+        (struct audit_job){.order = order, .check = check_result_copy(report->check), .race = race};
     memcpy(job->uid, record->uid, sizeof record->uid);
-    config_ref(request.config);
-    if (report->c_goal)
-        c_task_ref(report->c_goal->task);
-    store_hold(auditor->context->store);
-    auditor->spooled_bytes += job->bytes;
-    g_queue_push_tail(&auditor->waiting, job);
-    wake(auditor);
+    enqueue(auditor, job, request, report, record);
     return true;
+}
+
+static void owe(struct audit_job *job)
+{
+    struct owed_audit owed = {job->owner, .order = job->order, job->race};
+    owed.order.reserved_s = 0;
+    memcpy(owed.key, job->key, sizeof owed.key);
+    memcpy(owed.uid, job->uid, sizeof owed.uid);
+    for (size_t i = 0; i < job->check.runs->len; i++) {
+        struct run run = g_array_index(job->check.runs, struct run, i);
+        if (run.solver == job->check.solver && run_status_verdict(run.status) == job->check.verdict)
+            owed.winner = run;
+    }
+    owed_audits_add(job->auditor->owed, &owed);
+    discard(job);
+}
+
+/* An audit is of no use once its winner has been upgraded. */
+static void resume_owed(struct auditor *auditor, struct audited_request request,
+                        const struct report *report, const struct record *record)
+{
+    g_autofree struct owed_audit *owed =
+        owed_audits_take(auditor->owed, record->owner, report->key);
+    const struct configuration *winner =
+        owed && owed->winner.solver ? configuration_find(request.config, owed->winner.solver)
+                                    : NULL;
+    if (!owed ||
+        (owed->winner.solver && (!winner || winner->solver->version != owed->winner.version)))
+        return;
+    struct audit_job *job = g_new(struct audit_job, 1);
+    *job = (struct audit_job){.order = owed->order, .race = owed->race};
+    job->race.solvers = report->eligible->candidates->len;
+    job->race.lanes = MIN(job->race.lanes, job->race.solvers);
+    memcpy(job->uid, owed->uid, sizeof owed->uid);
+    check_result_init(&job->check);
+    job->check.solver = owed->winner.solver;
+    job->check.verdict = run_status_verdict(owed->winner.status);
+    g_array_append_vals(job->check.runs, &owed->winner, winner != NULL);
+    enqueue(auditor, job, request, report, record);
 }
 
 /* None of this depends on how the race went, or the audits would be a biased sample. */
@@ -281,10 +328,14 @@ bool auditor_consider(struct auditor *auditor, struct audited_request request,
 {
     const struct settings *settings = &request.config->settings;
     const struct check_result *check = report->check;
+    bool is_fit = record && check->verdict != VERDICT_CONFLICT && check->verdict != VERDICT_ERROR &&
+                  may_audit(auditor, settings, report);
+    if (is_fit)
+        resume_owed(auditor, request, report, record);
     if (!check->runs->len)
         return false;
-    bool drawn = record && check->verdict != VERDICT_CONFLICT && check->verdict != VERDICT_ERROR &&
-                 may_audit(auditor, settings, report) && draw(auditor, request, report, record);
+    bool drawn =
+        is_fit && may_audit(auditor, settings, report) && draw(auditor, request, report, record);
     auditor->served_cpu_s += cpu_of(check->runs);
     audit_budget_earn(&auditor->budget, settings->audit_cpu, cpu_of(check->runs),
                       settings->horizon_s);
@@ -300,7 +351,7 @@ void auditor_charge(struct auditor *auditor, double cpu_s)
 void auditor_abandon(struct auditor *auditor)
 {
     while (auditor->waiting.head)
-        discard(g_queue_pop_head(&auditor->waiting));
+        owe(g_queue_pop_head(&auditor->waiting));
     g_autoptr(GList) running = g_list_copy(auditor->running.head);
     for (GList *link = running; link; link = link->next) {
         struct audit_job *job = link->data;
@@ -310,17 +361,52 @@ void auditor_abandon(struct auditor *auditor)
     }
 }
 
-void auditor_start(struct auditor *auditor, uint64_t audits)
+void auditor_start(struct auditor *auditor, struct database *db)
 {
+    struct audit_budget *budget = &auditor->budget;
+    for (sqlite3_stmt *row = database_query(db, "SELECT * FROM auditor", "");
+         database_next(db, row);) {
+        *budget = (struct audit_budget){
+            sqlite3_column_double(row, 0), sqlite3_column_double(row, 1),
+            sqlite3_column_double(row, 2), .requests = (uint64_t)sqlite3_column_int64(row, 3)};
+        auditor->finished = (uint64_t)sqlite3_column_int64(row, 4);
+        auditor->served_cpu_s = sqlite3_column_double(row, 5);
+        auditor->background_cpu_s = sqlite3_column_double(row, 6);
+    }
+    auditor->owed = owed_audits_read(db);
     auditor->random = g_rand_new();
-    audit_budget_open(&auditor->budget, auditor->context->config->settings.audit_cpu, audits);
+    audit_budget_open(budget, auditor->context->config->settings.audit_cpu,
+                      audits_since_change(db));
     uv_timer_init(auditor->context->scheduler->timer.loop, &auditor->timer);
     auditor->timer.data = auditor;
 }
 
+static int write_state(struct database *db, void *data, struct error *error)
+{
+    (void)error;
+    const struct auditor *auditor = data;
+    const struct audit_budget *budget = &auditor->budget;
+    database_run(db, "DELETE FROM auditor", "");
+    database_run(db, "INSERT INTO auditor VALUES (?, ?, ?, ?, ?, ?, ?)", "dddiidd",
+                 budget->credit_s, budget->uniform_credit_s, budget->mean_served_s,
+                 (int64_t)budget->requests, (int64_t)auditor->finished, auditor->served_cpu_s,
+                 auditor->background_cpu_s);
+    owed_audits_write(db, auditor->owed);
+    return 0;
+}
+
+static void on_state_written(void *copy, int result, const struct error *error)
+{
+    problems_note_write(((struct auditor *)copy)->context->problems, result, error);
+    g_free(copy);
+}
+
+/* The store gets a copy, since audits that are being planned may still end and be counted. */
 void auditor_close(struct auditor *auditor)
 {
     auditor_abandon(auditor);
+    store_submit(auditor->context->store, write_state, on_state_written,
+                 g_memdup2(auditor, sizeof *auditor));
     g_rand_free(auditor->random);
     uv_close((uv_handle_t *)&auditor->timer, NULL);
 }

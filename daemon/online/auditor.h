@@ -17,12 +17,13 @@ struct auditor {
     struct audit_budget budget;
     GRand *random;
     GQueue waiting, running; /* of struct audit_job, oldest first */
+    GHashTable *owed;        /* as in online/owed_audits.h */
     uint64_t spooled_bytes;
     unsigned pauses;
     struct core_request_group group;
     uv_timer_t timer;
 
-    /* Since the daemon started: */
+    /* Over all runs of the daemon that have ended in order: */
     uint64_t finished;
     double served_cpu_s, background_cpu_s;
 };
@@ -34,8 +35,8 @@ struct audited_request {
     bool cancelled;
 };
 
-/* Set the first four members first, and the rest to zero. `audits` is as audits_since_change. */
-void auditor_start(struct auditor *auditor, uint64_t audits);
+/* Set the first four members first, and the rest to zero. It goes on from where it was closed. */
+void auditor_start(struct auditor *auditor, struct database *db);
 void auditor_close(struct auditor *auditor);
 
 /* Call for every live report, since the budget grows with the work served. `record` is the one that
@@ -51,5 +52,5 @@ void auditor_charge(struct auditor *auditor, double cpu_s);
 void auditor_pause(struct auditor *auditor);
 void auditor_resume(struct auditor *auditor);
 
-/* Ends all audits, and logs their runs as censored. */
+/* Ends all audits, and logs their runs as censored. Those that have not started are owed. */
 void auditor_abandon(struct auditor *auditor);

@@ -1,6 +1,7 @@
 sources = files(
   'active_selectors.c', 'audit_budget.c', 'auditor.c', 'conflicts.c', 'journal.c',
-  'known_answers.c', 'online.c', 'problems.c', 'recovery.c', 'retrainer.c', 'selftest.c',
+  'known_answers.c', 'online.c', 'owed_audits.c',
+  'problems.c', 'recovery.c', 'retrainer.c', 'selftest.c',
 )
 needs = [solve]
 online = declare_dependency(

@@ -30,7 +30,7 @@ void online_init(struct online *online, const struct online_context *context,
     selectors_apply_swap(&online->selectors, selectors_read(&online->selectors, db));
     conflicts_init(&online->conflicts, own);
     conflicts_set_quarantines(&online->conflicts, conflicts_quarantines(db));
-    auditor_start(&online->auditor, audits_since_change(db));
+    auditor_start(&online->auditor, db);
 }
 
 void online_start(struct online *online, struct store *store)
@@ -82,4 +82,5 @@ void online_done(struct online *online)
     selectors_done(&online->selectors);
     conflicts_done(&online->conflicts);
     g_hash_table_unref(online->selftests.results);
+    g_hash_table_unref(online->auditor.owed);
 }

@@ -126,11 +126,13 @@ void history_note_timeout(const struct solve_setup *setup, const struct goal *go
     g_autoptr(Cached__Entry) timeouts = history_timeouts(setup, goal);
     if (!timeouts)
         cached__entry__init(timeouts = g_new(Cached__Entry, 1));
-    if (SAME_LIMIT * check->wall_s < timeouts->wall_s)
+    double had_s =
+        fmin(check->wall_s, goal->horizon_s); /* earlier checks may have used up a part */
+    if (SAME_LIMIT * had_s < timeouts->wall_s)
         return;
-    if (check->wall_s > SAME_LIMIT * timeouts->wall_s) {
+    if (had_s > SAME_LIMIT * timeouts->wall_s) {
         timeouts->timeouts = 0;
-        timeouts->wall_s = check->wall_s;
+        timeouts->wall_s = had_s;
     }
     timeouts->timeouts++;
     timeouts->made_at_us = g_get_real_time();

@@ -21,6 +21,7 @@ void database_fail(struct database *db, const char *why, bool is_damage)
 static void fail(struct database *db)
 {
     int code = sqlite3_errcode(db->sqlite);
+    db->code = db->failure ? db->code : code;
     database_fail(db, sqlite3_errmsg(db->sqlite), code == SQLITE_CORRUPT || code == SQLITE_NOTADB);
 }
 

@@ -15,6 +15,7 @@ struct database {
     GHashTable *statements;
     int failure;
     struct error error;
+    int code; /* SQLite's, for that failure; or 0 */
     /* What SQLite said when it found the file damaged, or NULL. A lock, a full disk or a newer
      * format is no damage. */
     char *damage;

@@ -142,18 +142,6 @@ def test_the_winner_of_the_same_goal_opens_in_another_context(site):
     assert stats(daemon)["missed_changed"] == 1
 
 
-def test_a_timeout_is_repeated_twice_and_then_remembered(site):
-    daemon = site({"a": "work=60 sat"}, cores=1, settings=CACHE)
-
-    def is_given_up():
-        return daemon.check(CHECK, "--timeout", 0.3)["cached"]
-
-    assert not any(is_given_up() for _ in range(3))
-    wait_until(is_given_up)  # a run that was short of CPU time does not count
-    assert "timed out three times" in daemon.check(CHECK, "--timeout", 0.3)["reason"]
-    assert not daemon.check(CHECK, "--timeout", 0.5)["cached"]
-
-
 def reload(daemon):
     before = daemon.log.read_text().count("reloaded")
     daemon.process.send_signal(signal.SIGHUP)

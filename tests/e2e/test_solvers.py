@@ -401,7 +401,7 @@ def test_every_variant_runs_and_agrees(real):
     scripts = [
         "(declare-const x Int)(assert (< 2 x 3))",
         "(declare-const x Int)(assert (< (* x x) 0))",
-        "(assert (forall ((x Int)) (> x 0)))",
+        "(assert (forall ((x Int)) (> x 0)))" * 50,
         '(declare-const s String)(assert (= s "a" "b"))',
     ]
     seen = set()

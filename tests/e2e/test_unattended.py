@@ -146,6 +146,21 @@ def test_a_conflict_in_an_audit_calls_for_second_opinions_until_it_is_settled(si
     assert daemon.check(CHECK, "--solver", "liar")["verdict"] == "sat"
 
 
+def test_a_waiting_audit_is_made_after_a_restart_when_its_input_comes_again(site):
+    daemon = site({"first": "work=0.3 hang-on=hard sat"}, cores=1, settings=EAGER + "cache_mib: 1")
+    never_planned(daemon, "other", "hang-on=hard sat")
+    hard = daemon.write("hard.smt2", b"(assert hard)(check-sat)")
+    daemon.begin("solve", daemon.write("easy.smt2"), hard, "--cores", 1)  # the second keeps the core
+    wait_until(lambda: status(daemon)["pending_audits"])
+    served_s = status(daemon)["served_cpu_s"]
+    daemon.ask("stop")
+    daemon.process.wait()
+    daemon.start()
+    assert status(daemon)["owed_audits"] and status(daemon)["served_cpu_s"] >= served_s > 0
+    assert daemon.check()["cached"]
+    wait_until(lambda: "other" in [run["solver"] for run in audit_runs(daemon)])
+
+
 def test_a_conflict_in_an_audit_removes_the_cached_verdict(site):
     daemon = site({"liar": "work=0.7 sat"}, cores=1, settings=EAGER + "cache_mib: 1")
     never_planned(daemon, "honest", "wait-on=assert unsat")

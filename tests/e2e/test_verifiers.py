@@ -378,3 +378,26 @@ def test_variants_that_end_alike_give_one_reason(real):
     (check,) = real.ask("verify", path, "--timeout", 60)
     assert sum(run["solver"].startswith("cbmc") for run in check["runs"]) > 1
     assert len(re.findall(r"cbmc[-\d]*: unknown", check["reason"])) == 1
+
+
+@pytest.mark.parametrize("tool", REFUTERS)
+def test_a_cached_counterexample_names_todays_lines(real, tool):
+    require(tool)
+    path = real.folder / "moved.c"
+    twice = "int twice(int x) {\n int y = x + x;\n return y;\n}\n"
+    main = "int nondet_int(void);\nint main(void) {\n assert(twice(nondet_int() % 9) != 6);\n}\n"
+
+    def verify(text, *options):
+        path.write_text("#include <assert.h>\n" + text)
+        (check,) = real.ask("verify", path, "--solver", SOLVERS[tool], *options)
+        return check
+
+    def lines_in(check):
+        return re.findall(r"(?m)(?:line |\.c:|^  (?=\d+:))(\d+)", check["output"])
+
+    assert verify(twice + main)["violated_line"] == 8
+    edited = "/* new */\n" + twice + "int idle(void) {\n assert(0);\n return 1;\n}\n" + main
+    cached, afresh = verify(edited), verify(edited, "--no-cache")
+    assert (cached["cached"], cached["violated_line"]) == (True, 13)
+    assert lines_in(cached) == lines_in(afresh) != []
+    assert verify(edited.replace("x + x", "x * 4"))["verdict"] == "true"

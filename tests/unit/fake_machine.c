@@ -115,8 +115,7 @@ static void rest(struct process *process)
 
 static struct process_usage usage(struct process *process)
 {
-    (void)process;
-    return (struct process_usage){0};
+    return (struct process_usage){.cpu_s = fake(process)->machine->cpu_s};
 }
 
 static void close_process(struct process *handle)

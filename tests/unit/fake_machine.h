@@ -23,6 +23,7 @@ struct fake_machine {
     struct workers workers;
     struct core_request_group group;
     struct fake_solver solvers[FAKE_SOLVERS]; /* z3 and cvc5 */
+    double cpu_s;                             /* that every process says it has used */
     bool is_full;                             /* no process can be started */
     GQueue processes;                         /* that have not been closed */
 };

@@ -65,13 +65,12 @@ static int act(struct request *request, struct error *error)
         export(request);
         return 0;
     }
-    if (g_str_equal(action, "clear"))
-        cache_clear(cache_of(request));
-    else if (g_str_equal(action, "recheck"))
+    if (g_str_equal(action, "clear") && !cache_clear(cache_of(request)))
+        return error_set(error, -EIO, "the cache cannot be written; `vselctl status` says why");
+    if (g_str_equal(action, "recheck"))
         cache_start_rechecking(cache_of(request));
-    else if (!g_str_equal(action, "stats"))
+    else if (!g_str_equal(action, "stats") && !g_str_equal(action, "clear"))
         return error_set(error, -EINVAL, "the action must be stats, export, clear or recheck");
-    cache_commit(request->server->cache, 0);
     reply_stats(request, 0);
     return 0;
 }

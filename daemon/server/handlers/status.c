@@ -98,6 +98,7 @@ static void count_work(const struct server *server, Vsel__Status *status)
     status->vetting = server->online.selftests.job != NULL;
     status->audits = auditor->finished;
     status->pending_audits = auditor->waiting.length + auditor->running.length;
+    status->owed_audits = g_hash_table_size(auditor->owed);
     status->served_cpu_s = auditor->served_cpu_s;
     status->background_cpu_s = auditor->background_cpu_s;
 }

@@ -115,6 +115,32 @@ START_TEST(a_repeat_that_contradicts_a_cached_verdict_is_a_conflict)
     ck_assert_contains(answer(QUERY "(get-value (x))"), "sat, cached\nrepeated: conflict\n(error");
 }
 
+START_TEST(a_timeout_is_repeated_twice_with_other_solvers_first_and_then_remembered)
+{
+    machine.solvers[Z3].verdict = machine.solvers[CVC5].verdict = NULL;
+    machine.cpu_s = 1000;
+    setup.solve.race.cores = 1;
+    setup.check_limit_s = 0.015;
+    ck_assert_str_eq(answer(QUERY), "unknown\n");
+    ck_assert_str_eq(answer(QUERY), "unknown\n");
+    ck_assert(machine.solvers[Z3].starts && machine.solvers[CVC5].starts);
+    ck_assert_str_eq(answer(QUERY), "unknown\n");
+    unsigned starts = all_starts();
+    ck_assert_str_eq(answer(QUERY), "unknown, cached\n");
+    ck_assert_uint_eq(all_starts(), starts);
+    setup.check_limit_s = 1000;
+    machine.solvers[Z3].verdict = machine.solvers[CVC5].verdict = "unsat";
+    ck_assert_str_eq(answer(QUERY), "unsat\n");
+}
+
+START_TEST(a_timeout_without_cpu_time_does_not_count)
+{
+    machine.solvers[Z3].verdict = machine.solvers[CVC5].verdict = NULL;
+    setup.check_limit_s = 0.005;
+    for (int i = 0; i < 5; i++)
+        ck_assert_str_eq(answer(QUERY), "unknown\n");
+}
+
 START_TEST(the_winner_lives_on_and_is_sent_only_what_is_new)
 {
     machine.solvers[CVC5].verdict = NULL;
@@ -182,6 +208,8 @@ void session_tests(TCase *tests)
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, a_second_run_gets_verdict_and_values_from_the_cache);
     tcase_add_test(tests, a_repeat_that_contradicts_a_cached_verdict_is_a_conflict);
+    tcase_add_test(tests, a_timeout_is_repeated_twice_with_other_solvers_first_and_then_remembered);
+    tcase_add_test(tests, a_timeout_without_cpu_time_does_not_count);
     tcase_add_test(tests, the_winner_lives_on_and_is_sent_only_what_is_new);
     tcase_add_test(tests, a_solver_that_takes_over_is_held_to_the_values_already_shown);
     tcase_add_test(tests, an_error_ends_a_script_but_not_a_conversation);
