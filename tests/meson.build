@@ -13,6 +13,7 @@ executable('stream', 'stream.c', c_args: strict, dependencies: [train, online])
 executable('sibyl', 'sibyl.c', c_args: test_args, link_with: shipped, dependencies: [train, online])
 executable('terms', 'terms.c', c_args: test_args, link_with: shipped, dependencies: solve)
 executable('cache-filler', 'cache_filler.c', c_args: strict, dependencies: cache)
+executable('stopwatch', 'stopwatch.c', c_args: strict, dependencies: base)
 executable('example-client', '../examples/client.c', c_args: strict, include_directories: libvsel_includes,
   link_with: libvsel)
 

@@ -165,7 +165,7 @@ static bool solve(struct goal_run *run, double limit_s)
         .horizon_s = run->horizon_s,
         .is_limited = limit_s > 0,
         .key = run->goal->reach_key,
-        .exact_key = run->goal->reach_key,
+
         .findings = &run->findings,
         .skips_look_up = v->task->question.wants_witness,
     };

@@ -41,8 +41,9 @@ struct goal {
     bool is_limited;       /* that is also its time limit */
     enum verdict recorded; /* the verdict of a replay file, or VERDICT_UNKNOWN */
 
-    const uint8_t *key;        /* of what is asked; NULL if the result must not be cached */
-    const uint8_t *exact_key;  /* the same, but of all that may affect the time too */
+    const uint8_t *key; /* of what is asked; NULL if the result must not be cached */
+    const uint8_t
+        *tuning_key; /* of the options that affect only its time, such as seeds; or NULL */
     struct findings *findings; /* NULL unless it is a check */
     bool skips_look_up;        /* the cache may keep the result, but must not give one */
     /* If this is not 0, the race starts at once, and a goal that is over sooner is neither looked
@@ -59,6 +60,11 @@ struct goal_result {
     bool is_cached;          /* the cache has given it, or has been given it */
     uint8_t seed[KEY_BYTES]; /* then as in a cache's entry */
 };
+
+static inline const uint8_t *goal_widest_key(const struct goal *goal)
+{
+    return goal->findings->key ? goal->findings->key : goal->key;
+}
 
 static inline struct user_cache solve_setup_cache(const struct solve_setup *setup)
 {

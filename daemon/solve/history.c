@@ -34,7 +34,9 @@ static void make_key(const struct solve_setup *setup, const struct goal *goal,
                      uint8_t key[KEY_BYTES])
 {
     const uint64_t resources[] = {setup->race.cores, setup->race.memory_bytes, setup->cross_check};
-    memcpy(key, goal->exact_key, KEY_BYTES);
+    memcpy(key, goal_widest_key(goal), KEY_BYTES);
+    if (goal->tuning_key)
+        cache_extend_key(key, goal->tuning_key, KEY_BYTES);
     cache_extend_key(key, goal->round.eligible->digest, ELIGIBLE_DIGEST_BYTES);
     cache_extend_key(key, resources, sizeof resources);
 }

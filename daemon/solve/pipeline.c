@@ -151,7 +151,7 @@ static bool join(struct pipeline *pipeline)
         return false;
     const uint32_t asker[] = {race_setup_user(&pipeline->setup.race), pipeline->setup.cross_check};
     uint8_t key[KEY_BYTES];
-    memcpy(key, goal->findings->key ? goal->findings->key : goal->key, KEY_BYTES);
+    memcpy(key, goal_widest_key(goal), KEY_BYTES);
     cache_extend_key(key, goal->round.eligible->digest, ELIGIBLE_DIGEST_BYTES);
     cache_extend_key(key, asker, sizeof asker);
     if (flights_board(pipeline->setup.flights, key, &pipeline->passenger))

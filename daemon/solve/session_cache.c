@@ -37,21 +37,24 @@ static void extend_by_solvers(const struct session *session, uint8_t key[KEY_BYT
         cache_extend_key(key, session_eligible(session)->digest, ELIGIBLE_DIGEST_BYTES);
 }
 
-static void make_context(const struct session *session, uint8_t key[KEY_BYTES])
+static void make_keys(const struct session *session, uint8_t context[KEY_BYTES],
+                      uint8_t tuning[KEY_BYTES])
 {
     const struct smt_state *state = session->state;
     const char *logic = smt_logic_is_open(state->declared_logic) ? "" : state->declared_logic;
-    memset(key, 0, KEY_BYTES);
-    cache_extend_key(key, logic, strlen(logic));
+    memset(context, 0, KEY_BYTES);
+    memset(tuning, 0, KEY_BYTES);
+    cache_extend_key(context, logic, strlen(logic));
     for (size_t i = 0; i < state->options.all->len; i++) {
         const struct smt_option *option = state->options.all->pdata[i];
-        if (!smt_option_matters(option) || option->class == SMT_OPTION_TUNING)
+        if (!smt_option_matters(option))
             continue;
         g_autofree char *setting = g_strconcat(
             option->name, " ", option->value ? option->value : option->command->text, NULL);
-        cache_extend_key(key, setting, strlen(setting));
+        cache_extend_key(option->class == SMT_OPTION_TUNING ? tuning : context, setting,
+                         strlen(setting));
     }
-    extend_by_solvers(session, key);
+    extend_by_solvers(session, context);
 }
 
 /* Whether a pruned configuration must run even if it gains nothing. */
@@ -124,7 +127,8 @@ void session_prepare_look_up(struct session *session, struct goal *goal)
     if (cache.cache && session->eligibility->has_history) {
         cache_count(cache, CACHE_UNCACHEABLE, 0);
     } else if (cache.cache) {
-        goal->key = goal->exact_key = memcpy(lookups->key, session->report.key, KEY_BYTES);
+        goal->tuning_key = lookups->tuning_key;
+        goal->key = memcpy(lookups->key, session->report.key, KEY_BYTES);
         extend_by_solvers(session, lookups->key);
     }
     lookups->is_cached = goal->key;
@@ -183,7 +187,7 @@ void session_search(void *owner)
         order.prunes || !(session->eligibility->has_dialect || has_unclaimed_option(state));
     if (lookups->is_cached) {
         order.cache = solve_setup_cache(setup);
-        make_context(session, order.context);
+        make_keys(session, order.context, lookups->tuning_key);
     }
     if ((!order.prunes && !order.cache.cache) ||
         (state->stack.text->len > MAX_BYTES && !must_prune(session)))

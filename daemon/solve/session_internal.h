@@ -46,6 +46,7 @@ struct lookups {
     struct smt_lookup *current; /* or NULL */
     struct findings findings;
     uint8_t key[KEY_BYTES]; /* of its text */
+    uint8_t tuning_key[KEY_BYTES];
     bool is_cached, skips_look_up, expects_hit;
     uint64_t model_serial; /* of the check whose model the caller has asked for, or 0 */
     bool is_mostly_new;    /* no solver has read most of its commands */

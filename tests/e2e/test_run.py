@@ -2,8 +2,10 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 from conftest import wait_until
@@ -82,3 +84,54 @@ def test_the_unknown_queries_are_kept_as_files_that_reproduce_them(own):
     (kept,) = (own.folder / "slow").iterdir()
     assert (found["unknown"], found["slowest"][0]["check"]) == (1, str(kept))
     assert kept.read_text().split() == HARD.replace(")(", ") (").split()
+
+
+WHY3 = "why3 -C why3.conf"
+DETECT = f"{WHY3} config detect >/dev/null 2>&1"
+EXAMPLE = "/usr/share/doc/why3-examples/examples/isqrt.mlw"
+DESIGN = "chparam -set BOUND 6 counter; prep; async2sync; dffunmap; write_smt2 counter.smt2"
+
+# A program or file that must be there, a command, and what it must print. Debian's Boogie and Dafny
+# have a path to Z3 built in. Why3's limit on the address space does not suit AddressSanitizer.
+TOOLS = {
+    "why3": (
+        EXAMPLE,
+        f"{DETECT}; {WHY3} prove --memlimit 0 -P z3 -a split_vc -t 60 {EXAMPLE} -T Simple",
+        "Valid",
+    ),
+    "frama-c": (
+        "frama-c",
+        f"{DETECT}; WHY3CONFIG=why3.conf frama-c -wp -wp-prover z3 -wp-timeout 60 $INPUTS/contract.c",
+        "Proved goals:    2 / 2",
+    ),
+    "cbmc": ("cbmc", "cbmc --z3 -DAVOIDED=0 $INPUTS/triple.c", "VERIFICATION"),
+    "yosys-smtbmc": (
+        "yosys",
+        f"yosys -q -f 'verilog -formal' -p '{DESIGN}' $INPUTS/counter.v; yosys-smtbmc counter.smt2",
+        "Status: PASSED",
+    ),
+    "boogie": ("boogie", "boogie /z3exe:$(command -v z3) $INPUTS/double.bpl", "1 verified, 1 error"),
+    "dafny": (
+        "dafny",
+        "dafny /compile:0 /z3exe:$(command -v z3) $INPUTS/length.dfy",
+        "2 verified, 1 error",
+    ),
+}
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+def test_a_real_tool_reuses_its_proofs_after_a_restart(own, tool, monkeypatch):
+    needed, command, expected = TOOLS[tool]
+    if not shutil.which(needed) and not os.path.exists(needed):
+        pytest.skip(f"{needed} is not installed")
+    monkeypatch.setenv("INPUTS", str(Path(__file__).with_name("tool_inputs")))
+    summaries = []
+    for _ in range(2):
+        result = own.run("run", "--json", "sh", "-c", command)
+        assert expected in result.stdout, result
+        summaries.append(json.loads(result.stdout.splitlines()[-1]))
+        own.stop()
+        own.start()
+    first, second = summaries
+    assert second["checks"] == first["checks"] and second["reused"] > first["reused"]
+    assert not second["errors"]
