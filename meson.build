@@ -98,7 +98,7 @@ executable('vsel-supervise', supervise_sources, c_args: strict, include_director
   link_args: static_starts ? '-static-pie' : [], install: true, install_dir: helperdir)
 
 install_data('client/vsel-get-solvers', install_dir: get_option('bindir'), install_mode: 'rwxr-xr-x')
-configure_file(input: 'client/vsel-get-solvers', output: 'vsel-get-solvers', copy: true)
+import('fs').copyfile('client/vsel-get-solvers')
 
 # The manual keeps the layout that it has here, so that its relative links work.
 docdir = get_option('datadir') / 'doc/vsel'

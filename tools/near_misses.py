@@ -31,7 +31,9 @@ class Writer:
         self.disguise = Random(self.changed)
         self.names = self.disguise.sample("abcdefgh", 8)
         self.width = self.choose("width", (1, 2, 3)) if self.seed % 2 else 0
-        self.sort = f"(_ BitVec {self.width})" if self.width else self.choose("sort", ("Int", "Real"))
+        self.sort = (
+            f"(_ BitVec {self.width})" if self.width else self.choose("sort", ("Int", "Real"))
+        )
 
     def choose(self, kind: str, options: Sequence[T]) -> T:
         index = self.chance.randrange(len(options))
@@ -99,8 +101,7 @@ def near_misses(seed: int) -> list[tuple[str, str]]:
     kinds = chance.choices(sorted(set(original.kinds)), k=MISSES_PER_QUERY)
     places = [[i for i, each in enumerate(original.kinds) if each == kind] for kind in kinds]
     return [
-        (kind, Writer(seed, chance.choice(among)).script())
-        for kind, among in zip(kinds, places)
+        (kind, Writer(seed, chance.choice(among)).script()) for kind, among in zip(kinds, places)
     ]
 
 

@@ -120,7 +120,12 @@ def test_a_long_script_is_found_beside_its_race(own):
     assert [solve(own, each)["cached"] for each in (script, script)] == [False, True]
     wait_until(lambda: stats(own)["entries"] >= 3)
     unsolvable = "(declare-const n Int)(assert (= (* n n n) (+ (* 33 (f9 n) (f9 n) (f9 n)) 2)))"
-    assert solve(own, disguised(script.replace("(check-sat)", unsolvable + "(check-sat)"), 1))["verdict"] == "unsat"
+    assert (
+        solve(own, disguised(script.replace("(check-sat)", unsolvable + "(check-sat)"), 1))[
+            "verdict"
+        ]
+        == "unsat"
+    )
 
 
 CACHE = "cache_mib: 1"
@@ -129,7 +134,9 @@ SUM = b"(declare-const x Int)(assert (< (+ x 1 2 3 4 5 6) 0))"
 
 def test_equal_goals_in_flight_are_solved_once(site):
     daemon = site({"a": "work=0.5 unsat"}, cores=4, settings=CACHE)
-    paths = [daemon.write(f"{name}.smt2", ORDER.replace(" a", f" {name}").encode()) for name in "xyz"]
+    paths = [
+        daemon.write(f"{name}.smt2", ORDER.replace(" a", f" {name}").encode()) for name in "xyz"
+    ]
     checks = daemon.ask("solve", *paths)
     assert sorted(check["cached"] for check in checks) == [False, True, True]
 

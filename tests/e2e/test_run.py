@@ -47,7 +47,9 @@ def test_a_command_that_cannot_be_run_is_named(own):
 
 
 def test_a_signal_reaches_the_command(own):
-    with subprocess.Popen(own.command("run", "--", "sh", "-c", "touch began; exec sleep 60")) as run:
+    with subprocess.Popen(
+        own.command("run", "--", "sh", "-c", "touch began; exec sleep 60")
+    ) as run:
         wait_until((own.folder / "began").exists)
         run.send_signal(signal.SIGTERM)
     assert run.returncode == 128 + signal.SIGTERM
@@ -80,7 +82,9 @@ def test_a_file_that_is_no_cache_is_left_as_it_is(own):
 
 def test_the_unknown_queries_are_kept_as_files_that_reproduce_them(own):
     (own.folder / "hard.smt2").write_text(f"{HARD}(reset){UNSAT.format('w')}")
-    found, _ = summary(own, "--keep", "slow", "--slow", 30, "sh", "-c", "cat hard.smt2 | z3 -in -t:500")
+    found, _ = summary(
+        own, "--keep", "slow", "--slow", 30, "sh", "-c", "cat hard.smt2 | z3 -in -t:500"
+    )
     (kept,) = (own.folder / "slow").iterdir()
     assert (found["unknown"], found["slowest"][0]["check"]) == (1, str(kept))
     assert kept.read_text().split() == HARD.replace(")(", ") (").split()
@@ -110,7 +114,11 @@ TOOLS = {
         f"yosys -q -f 'verilog -formal' -p '{DESIGN}' $INPUTS/counter.v; yosys-smtbmc counter.smt2",
         "Status: PASSED",
     ),
-    "boogie": ("boogie", "boogie /z3exe:$(command -v z3) $INPUTS/double.bpl", "1 verified, 1 error"),
+    "boogie": (
+        "boogie",
+        "boogie /z3exe:$(command -v z3) $INPUTS/double.bpl",
+        "1 verified, 1 error",
+    ),
     "dafny": (
         "dafny",
         "dafny /compile:0 /z3exe:$(command -v z3) $INPUTS/length.dfy",

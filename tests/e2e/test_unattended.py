@@ -150,7 +150,9 @@ def test_a_waiting_audit_is_made_after_a_restart_when_its_input_comes_again(site
     daemon = site({"first": "work=0.3 hang-on=hard sat"}, cores=1, settings=EAGER + "cache_mib: 1")
     never_planned(daemon, "other", "hang-on=hard sat")
     hard = daemon.write("hard.smt2", b"(assert hard)(check-sat)")
-    daemon.begin("solve", daemon.write("easy.smt2"), hard, "--cores", 1)  # the second keeps the core
+    daemon.begin(
+        "solve", daemon.write("easy.smt2"), hard, "--cores", 1
+    )  # the second keeps the core
     wait_until(lambda: status(daemon)["pending_audits"])
     served_s = status(daemon)["served_cpu_s"]
     daemon.ask("stop")

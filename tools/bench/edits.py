@@ -17,29 +17,37 @@ LIMIT_S = 2
 
 # Each is a pattern and its replacement, and they add up.
 EDITS = {
-    EXAMPLES / "binary_search.mlw": [
+    EXAMPLES
+    / "binary_search.mlw": [
         (r"\A", "(* Reviewed. *)\n\n"),
         (r"\bm\b", "middle"),
-        (r"(  let binary_search \(a: array int\) \(v: int\) : int\n)", r"  let twice (k: int) : int ensures { result = 2 * k } = k + k\n\n\1"),
+        (
+            r"(  let binary_search \(a: array int\) \(v: int\) : int\n)",
+            r"  let twice (k: int) : int ensures { result = 2 * k } = k + k\n\n\1",
+        ),
         (r"l \+ div \(u - l\) 2", "div (l + u) 2"),
     ],
-    EXAMPLES / "isqrt.mlw": [
+    EXAMPLES
+    / "isqrt.mlw": [
         (r"\bcount\b", "root"),
         (r"result = 4 }\n  = isqrt 17", "result = 5 }\n  = isqrt 26"),
         (r"(      invariant { root >= 0 }\n)(      invariant { x >= sqr root }\n)", r"\2\1"),
         (r"(  predicate isqrt_spec)", r"  function cube (x:int) : int = x * x * x\n\n\1"),
     ],
-    EXAMPLES / "flag.mlw": [
+    EXAMPLES
+    / "flag.mlw": [
         (r"\bmonochrome\b", "uniform"),
         (r"i := !i \+ 1\n      \| Red", "i := 1 + !i\n      | Red"),
         (r"(    let r = ref \(length a\) in\n)", r"\1    assert { !b <= !r };\n"),
     ],
-    EXAMPLES / "selection_sort.mlw": [
+    EXAMPLES
+    / "selection_sort.mlw": [
         (r"\bmin\b", "least"),
         (r"(  let selection_sort)", r"  lemma unused: forall k: int. k < k + 1\n\n\1"),
         (r"\A", "(* Sorts in place. *)\n"),
     ],
-    Path(__file__).with_name("edited") / "bytes.c": [
+    Path(__file__).with_name("edited")
+    / "bytes.c": [
         (r"\A", "/* Reviewed. */\n\n"),
         (r"\bword\b", "value"),
         (r"(static void sort)", r"uint32_t twice(uint32_t k)\n{\n    return k + k;\n}\n\n\1"),

@@ -76,7 +76,9 @@ def run_disguises(corpus: Corpus, scratch: Path) -> bool:
             reused = 0
             for seed, path in enumerate(proved):
                 script = disguised(path.read_text(), seed).encode()
-                (check,) = daemon.run("solve", "-", "--json", "--timeout", LIMIT_S, stdin=script).lines
+                (check,) = daemon.run(
+                    "solve", "-", "--json", "--timeout", LIMIT_S, stdin=script
+                ).lines
                 reused += check["cached"] and check["verdict"] == "unsat"
         print(f"{tool}: {len(proved)} of {len(paths)} are proved within {LIMIT_S} s")
         met &= reaches(f"{tool}, reused in disguise", reused, len(proved), 0.85)
@@ -88,7 +90,11 @@ def run_near_misses(_: Corpus, scratch: Path) -> bool:
         findings = near_misses.compare(daemon, range(100_000 // near_misses.MISSES_PER_QUERY))
     for kind, tried in findings.tried.items():
         print(f"{kind}: {tried}, of which {findings.opposite[kind]} change the verdict")
-    print(f"{findings.hits} hits, of which {len(findings.wrong)} are wrong", *findings.wrong[:3], sep="\n")
+    print(
+        f"{findings.hits} hits, of which {len(findings.wrong)} are wrong",
+        *findings.wrong[:3],
+        sep="\n",
+    )
     return not findings.wrong
 
 
@@ -136,7 +142,9 @@ def run_large(_: Corpus, scratch: Path) -> bool:
         path.write_text(near_misses.Writer(seed).script())
     filler = scratch / "filler.cache"
     subprocess.run([PROGRAMS / "tests" / "cache-filler", filler, str(entries)], check=True)
-    with Daemon(scratch / "small", quiet=True) as small, Daemon(scratch / "large", quiet=True) as large:
+    with Daemon(scratch / "small", quiet=True) as small, Daemon(
+        scratch / "large", quiet=True
+    ) as large:
         large.ask("cache", "import", filler)
         for daemon in (small, large):
             daemon.ask("solve", *paths)
