@@ -1,4 +1,4 @@
-"""Makes a script look like another run's: new names, another order, and axioms that it needs not."""
+"""Makes a script look like another run's: new names, another order, and unrelated axioms."""
 
 import re
 from random import Random
@@ -47,7 +47,7 @@ def unrelated_axioms(chance: Random, commands: list[Command]) -> list[Command]:
 
 
 def disguised(script: str, seed: int) -> str:
-    """Of a script with one check. Its scopes are dropped, and the goal is shuffled with the rest."""
+    """Of a script with one check. Its scopes are dropped, and the goal is shuffled too."""
     chance = Random(seed)
     commands = commands_of(script)
     check = next(i for i, each in enumerate(commands) if each[1].startswith("check-sat"))

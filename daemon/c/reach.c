@@ -2,15 +2,12 @@
 
 #include "c/lexer.h"
 
+#include <dlfcn.h>
 #include <sodium.h>
 
 /* With these a function can run, or stand for another, without being named. */
 #define HIDDEN_USE                                                                                 \
     "^(?:__)?(?:constructor|destructor|alias|ifunc|weak|weakref|section|symver|copy)(?:__)?$"
-
-/* The compiler and the C library may call a program's own version of these. */
-#define REPLACEABLE                                                                                \
-    "^(?:_|mem|str|.*alloc|free$|.*memalign$|abort$|exit$|b(?:zero|copy|cmp)$|f?put|f?write$)"
 
 #define KEYWORD                                                                                    \
     "^(?:void|char|short|int|long|float|double|signed|unsigned|bool|const|volatile|restrict|"      \
@@ -34,7 +31,7 @@ struct reaching {
         *by_function; /* to a GArray of the indices of its parts; removed once it is reached */
     GArray *waiting;  /* of indices */
     GString *word;
-    GRegex *hidden_use, *replaceable, *keyword, *attribute;
+    GRegex *hidden_use, *keyword, *attribute;
 };
 
 static bool is_mark(const struct c_token *token, const char *marks)
@@ -77,13 +74,23 @@ static void take_token(const struct reaching *r, struct outline *o, struct part 
     }
     part->has_code |= !o->depth && is_mark(token, "=");
     o->is_static |= !o->depth && c_token_is(token, "static");
-    o->is_mixed |= (!o->depth && (is_mark(token, "=,[") || c_token_is(token, "typedef"))) ||
-                   (!part->has_body && is_mark(token, "{")) ||
-                   (o->depth && o->in_attribute && word_matches(token, r->hidden_use));
+    o->is_mixed |=
+        (!o->depth && (is_mark(token, "=,[") || c_token_is(token, "typedef"))) ||
+        (!part->has_body && is_mark(token, "{")) ||
+        (!o->depth && o->lists && token->kind == C_WORD && !word_matches(token, r->attribute)) ||
+        (o->depth && o->in_attribute && word_matches(token, r->hidden_use));
     o->depth += is_mark(token, "([{");
     o->depth -= o->depth && is_mark(token, ")]}");
     o->before = *token;
     part->tokens++;
+}
+
+/* A name that starts with `_` may be a keyword, or have a meaning to the compiler or a verifier.
+ * The compiler and a verifier's C library may call a program's own version of a library function.
+ */
+static bool is_used_unnamed(const char *function, bool is_exported)
+{
+    return *function == '_' || (is_exported && dlsym(RTLD_DEFAULT, function));
 }
 
 /* Returns false at the end of the unit. */
@@ -91,20 +98,21 @@ static bool read_part(struct reaching *r, struct c_lexer *lexer, uint32_t unit)
 {
     struct part part = {*lexer, .unit = unit};
     struct outline o = {0};
-    bool is_renamed = false;
+    bool has_assembler_name = false;
     for (struct c_token token; (token = next(lexer)).kind != C_END;) {
         take_token(r, &o, &part, &token);
-        is_renamed |=
+        has_assembler_name |=
             o.in_attribute && !part.has_body && token.kind == C_LITERAL && *token.text == '"';
         if (!o.depth && (is_mark(&token, ";") || (part.has_body && is_mark(&token, "}"))))
             break;
     }
-    bool is_droppable = !o.is_mixed && o.lists == 1 && o.name.kind == C_WORD &&
-                        !word_matches(&o.name, r->keyword) &&
-                        !(part.has_body && !o.is_static && word_matches(&o.name, r->replaceable));
+    bool is_droppable =
+        !o.is_mixed && o.lists == 1 && o.name.kind == C_WORD && !word_matches(&o.name, r->keyword);
     part.function = is_droppable ? g_strndup(o.name.text, o.name.length) : NULL;
-    if (part.function && is_renamed && g_hash_table_contains(r->source->defined, part.function))
-        g_clear_pointer(&part.function, g_free); /* it may be called by its assembler name */
+    if (part.function &&
+        (is_used_unnamed(part.function, part.has_body && !o.is_static) ||
+         (has_assembler_name && g_hash_table_contains(r->source->defined, part.function))))
+        g_clear_pointer(&part.function, g_free);
     if (part.tokens)
         g_array_append_val(r->parts, part);
     return part.tokens;
@@ -202,6 +210,12 @@ static void note_place(struct hashing *h, const struct part *part, const struct 
     hash_bytes(&h->layout, (uint32_t[]){is_new, h->column}, 2 * sizeof(uint32_t));
 }
 
+static bool argument_ends(struct c_lexer lexer)
+{
+    struct c_token token = next(&lexer);
+    return token.kind == C_LITERAL || is_mark(&token, ",)");
+}
+
 /* The lexer gives `++` as two marks, so it matters whether marks touch. The C library's assert
  * passes its own line and file to __assert_fail. */
 static void hash_part(struct hashing *h, const struct part *part, bool is_entry)
@@ -216,8 +230,9 @@ static void hash_part(struct hashing *h, const struct part *part, bool is_entry)
         h->skips_literals =
             c_token_is(&token, "__assert_fail")
                 ? !has_own_assert
-                : h->skips_literals && (token.kind == C_LITERAL || is_mark(&token, ",") ||
-                                        (is_mark(&token, "(") && before.kind == C_WORD));
+                : h->skips_literals &&
+                      ((token.kind == C_LITERAL && argument_ends(lexer)) || is_mark(&token, ",") ||
+                       (is_mark(&token, "(") && before.kind == C_WORD));
         bool touches = is_mark(&before, operators) && is_mark(&token, operators) &&
                        before.text + before.length == token.text;
         size_t length = h->skips_literals && token.kind == C_LITERAL ? 0 : token.length;
@@ -285,11 +300,10 @@ void c_reach_init(struct c_reach *reach, const struct c_source *source, const ch
     g_autoptr(GArray) waiting = g_array_new(FALSE, FALSE, sizeof(guint));
     g_autoptr(GString) word = g_string_new(NULL);
     g_autoptr(GRegex) hidden_use = g_regex_new(HIDDEN_USE, G_REGEX_RAW, 0, NULL);
-    g_autoptr(GRegex) replaceable = g_regex_new(REPLACEABLE, G_REGEX_RAW, 0, NULL);
+
     g_autoptr(GRegex) keyword = g_regex_new(KEYWORD, G_REGEX_RAW, 0, NULL);
     g_autoptr(GRegex) attribute = g_regex_new(ATTRIBUTE, G_REGEX_RAW, 0, NULL);
-    struct reaching r = {source,     parts,       by_function, waiting,  word,
-                         hidden_use, replaceable, keyword,     attribute};
+    struct reaching r = {source, parts, by_function, waiting, word, hidden_use, keyword, attribute};
     g_array_set_clear_func(parts, clear_part);
     for (uint32_t unit = 0, start = 0; unit < source->unit_ends->len; unit++) {
         uint32_t end = g_array_index(source->unit_ends, uint32_t, unit);

@@ -273,12 +273,22 @@ bool c_goal_target_escapes(const struct c_goal *goal)
     return false;
 }
 
+static bool asks_for_its_place(const struct c_source *source)
+{
+    static const char *const builtins[] = {"__builtin_LINE", "__builtin_COLUMN", "__builtin_FILE",
+                                           "__builtin_FILE_NAME"};
+    for (size_t i = 0; i < G_N_ELEMENTS(builtins); i++)
+        if (g_hash_table_contains(source->used, builtins[i]))
+            return true;
+    return false;
+}
+
 /* What a verifier gets in place of each reachable mention says which calls the goal checks. Code
- * that Clang has not read may be at fault anywhere, and a program can ask for its own line. */
+ * that Clang has not read may be at fault anywhere. */
 static void make_cache_keys(struct c_goal *goal)
 {
     const struct c_task *task = goal->task;
-    bool is_literal = task->unread || g_hash_table_contains(task->source.used, "__builtin_LINE");
+    bool is_literal = task->unread || asks_for_its_place(&task->source);
     const uint8_t asked[] = {(uint8_t)goal->property, (uint8_t)goal->probe, c_goal_is_strict(goal),
                              c_goal_target_escapes(goal)};
     crypto_generichash(goal->entry_key, KEY_BYTES, asked, sizeof asked, task->reach.entry_key,

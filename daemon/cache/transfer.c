@@ -5,6 +5,8 @@
 #include <errno.h>
 #include <sodium.h>
 
+enum { LARGEST_ITEM = 32 << 20 };
+
 static GString *make_heading(void)
 {
     GString *heading = g_string_new(CACHE_FILE_MAGIC);
@@ -26,15 +28,15 @@ static void free_item(void *item)
     cached__item__free_unpacked(item, NULL);
 }
 
-/* Messages that follow each other read as one, with all of their items. */
-static void append_item(GString *out, Cached__Item *item)
+/* Each item follows its length. */
+static bool append_item(GString *out, const Cached__Item *item)
 {
-    Cached__File file = CACHED__FILE__INIT;
-    file.n_items = 1;
-    file.items = &item;
-    size_t at = out->len;
-    g_string_set_size(out, at + cached__file__get_packed_size(&file));
-    cached__file__pack(&file, (uint8_t *)out->str + at);
+    size_t length = cached__item__get_packed_size(item);
+    if (length > LARGEST_ITEM)
+        return false;
+    g_string_append_len(out, (char *)&(uint32_t){GUINT32_TO_LE(length)}, sizeof(uint32_t));
+    g_string_set_size(out, out->len + length);
+    return cached__item__pack(item, (uint8_t *)out->str + out->len - length);
 }
 
 GString *transfer_export(struct user_cache cache, uint64_t *count)
@@ -45,17 +47,57 @@ GString *transfer_export(struct user_cache cache, uint64_t *count)
     *count = 0;
     for (size_t i = 0; i < items->len; i++) {
         Cached__Item *item = items->pdata[i];
-        if (cache_is_void(cache.cache, item->entry))
-            continue;
-        append_item(out, item);
-        ++*count;
+        *count += !cache_is_void(cache.cache, item->entry) && append_item(out, item);
     }
     uint8_t hash[KEY_BYTES];
     crypto_generichash(hash, sizeof hash, (uint8_t *)out->str, out->len, NULL, 0);
     return g_string_append_len(out, (char *)hash, sizeof hash);
 }
 
-static int unpack(const uint8_t *bytes, size_t length, Cached__File **file, struct error *error)
+struct items {
+    const uint8_t *at, *end;
+};
+
+/* A crafted message can unpack to fifty times its size, and a real one to four times. */
+static void *allocate_within(void *bytes_left, size_t size)
+{
+    *(int64_t *)bytes_left -= (int64_t)size;
+    return *(int64_t *)bytes_left < 0 ? NULL : malloc(size);
+}
+
+static void release(void *bytes_left, void *memory)
+{
+    (void)bytes_left;
+    free(memory);
+}
+
+/* Returns NULL at the end, and at a damaged item, which it does not pass. */
+static Cached__Item *next_item(struct items *items)
+{
+    uint32_t length;
+    size_t left = (size_t)(items->end - items->at);
+    if (left < sizeof length)
+        return NULL;
+    memcpy(&length, items->at, sizeof length);
+    length = GUINT32_FROM_LE(length);
+    if (length > MIN(left - sizeof length, LARGEST_ITEM))
+        return NULL;
+    ProtobufCAllocator allocator = {allocate_within, release, &(int64_t){5 * length + 65536}};
+    Cached__Item *item = cached__item__unpack(&allocator, length, items->at + sizeof length);
+    if (item && (item->key.len != KEY_BYTES || !item->entry))
+        g_clear_pointer(&item, free_item);
+    items->at += item ? sizeof length + length : 0;
+    return item;
+}
+
+static bool are_whole(struct items items)
+{
+    for (Cached__Item *item; (item = next_item(&items));)
+        free_item(item);
+    return items.at == items.end;
+}
+
+static int find_items(const uint8_t *bytes, size_t length, struct items *items, struct error *error)
 {
     g_autoptr(GString) heading = make_heading();
     if (length < strlen(CACHE_FILE_MAGIC) ||
@@ -66,23 +108,20 @@ static int unpack(const uint8_t *bytes, size_t length, Cached__File **file, stru
     uint8_t hash[KEY_BYTES];
     size_t end = length - MIN(length, sizeof hash);
     crypto_generichash(hash, sizeof hash, bytes, end, NULL, 0);
-    if (end >= heading->len && memcmp(hash, bytes + end, sizeof hash) == 0)
-        *file = cached__file__unpack(NULL, end - heading->len, bytes + heading->len);
-    bool is_whole = *file;
-    for (size_t i = 0; is_whole && i < (*file)->n_items; i++)
-        is_whole = (*file)->items[i]->key.len == KEY_BYTES && (*file)->items[i]->entry;
-    return is_whole ? 0 : error_set(error, -EINVAL, "it is damaged or cut off");
+    *items = (struct items){bytes + MIN(heading->len, end), bytes + end};
+    if (end < heading->len || memcmp(hash, bytes + end, sizeof hash) != 0 || !are_whole(*items))
+        return error_set(error, -EINVAL, "it is damaged or cut off");
+    return 0;
 }
 
 int transfer_import(struct user_cache cache, const uint8_t *bytes, size_t length, uint64_t *count,
                     struct error *error)
 {
-    Cached__File *file = NULL;
-    int r = unpack(bytes, length, &file, error);
+    struct items items = {0};
+    int r = find_items(bytes, length, &items, error);
     int64_t now_us = g_get_real_time();
     *count = 0;
-    for (size_t i = 0; r == 0 && i < file->n_items; i++) {
-        const Cached__Item *item = file->items[i];
+    for (Cached__Item *item; r == 0 && (item = next_item(&items)); free_item(item)) {
         g_autoptr(Cached__Entry) known = cache_peek(cache, item->key.data);
         if (known)
             continue;
@@ -91,7 +130,6 @@ int transfer_import(struct user_cache cache, const uint8_t *bytes, size_t length
         cache_put(cache, item->key.data, item->entry);
         ++*count;
     }
-    cached__file__free_unpacked(file, NULL);
     cache_commit(cache.cache, 0);
     return r;
 }

@@ -149,12 +149,18 @@ static bool is_asked(const struct solve_setup *setup, const struct goal *goal,
     return !setup->portfolio.named || eligible_set_find(goal->round.eligible, source, NULL);
 }
 
+static bool answers(int verdict, enum kind kind)
+{
+    return kind == KIND_SMT ? verdict == VERDICT_SAT || verdict == VERDICT_UNSAT
+                            : verdict == VERDICT_TRUE || verdict == VERDICT_FALSE;
+}
+
 enum cache_outcome entry_judge(const struct solve_setup *setup, const struct goal *goal,
                                const Cached__Entry *entry)
 {
     const struct configuration *source = entry_source(setup, entry);
-    int verdict = verdict_parse(entry->verdict);
-    if (!source || verdict < 0 || !verdict_is_decided((enum verdict)verdict) ||
+    enum kind kind = goal->round.eligible->kind;
+    if (!source || source->solver->kind != kind || !answers(verdict_parse(entry->verdict), kind) ||
         checked_parse(entry->checked) < 0 || entry->seed.len != KEY_BYTES || !(entry->wall_s >= 0))
         return CACHE_VOIDED;
     if (!is_asked(setup, goal, source) || (setup->cross_check && entry->n_authors < 2))

@@ -1,7 +1,9 @@
 """The cache and pruning, mostly with the real solvers."""
 
+import hashlib
 import re
 import signal
+import struct
 import subprocess
 
 import pytest
@@ -201,6 +203,29 @@ def test_a_cache_moves_between_daemons_whole_or_not_at_all(site):
     assert stats(daemon)["entries"] == 0
     daemon.ask("cache", "import", file)
     assert daemon.check()["cached"]
+
+
+def test_a_crafted_cache_is_refused_or_ignored(site):
+    def sealed(items):
+        return heading + items + hashlib.blake2b(heading + items, digest_size=32).digest()
+
+    daemon = site({"a": "unsat"}, settings=CACHE)
+    daemon.check()
+    file = daemon.folder / "proofs.cache"
+    daemon.ask("cache", "export", file)
+    daemon.ask("cache", "clear")
+    heading, items = re.fullmatch(rb"(?s)(.*?\n)(.*).{32}", file.read_bytes()).groups()
+
+    empty_authors = b"\x0a\x20" + bytes(32) + b"\x12\x80\x80\x08" + b"\x12\x00" * 65536
+    file.write_bytes(sealed(struct.pack("<I", len(empty_authors)) + empty_authors))
+    assert "damaged" in daemon.run("cache", "import", file).stderr
+
+    c_verdicts, count = re.subn(rb"\x0a\x05unsat", lambda _: b"\x0a\x05false", items)
+    assert count
+    file.write_bytes(sealed(c_verdicts))
+    assert daemon.ask("cache", "import", file)[0]["entries"] > 0
+    check = daemon.check()
+    assert (check["verdict"], check["cached"]) == ("unsat", False)
 
 
 def test_a_damaged_cache_is_replaced_and_solving_goes_on(site):

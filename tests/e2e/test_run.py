@@ -105,7 +105,8 @@ TOOLS = {
     ),
     "frama-c": (
         "frama-c",
-        f"{DETECT}; WHY3CONFIG=why3.conf frama-c -wp -wp-prover z3 -wp-timeout 60 $INPUTS/contract.c",
+        f"{DETECT}; WHY3CONFIG=why3.conf frama-c -wp -wp-prover z3 -wp-timeout 60 "
+        "$INPUTS/contract.c",
         "Proved goals:    2 / 2",
     ),
     "cbmc": ("cbmc", "cbmc --z3 -DAVOIDED=0 $INPUTS/triple.c", "VERIFICATION"),

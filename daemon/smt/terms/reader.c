@@ -167,17 +167,28 @@ uint32_t reader_numeral(const struct term_reader *reader, struct smt_token token
     return (uint32_t)MIN(number, UINT32_MAX);
 }
 
+static bool is_declared(const struct term_reader *reader, struct smt_token symbol)
+{
+    uint32_t name = smt_symbols_find(&reader->names, reader->lexer.text, symbol);
+    const struct meaning *meaning = &reader->meanings[name];
+    return name && (meaning->term || meaning->symbol || meaning->sort_symbol);
+}
+
+/* The tester of a constructor `c` may be written `is-c`, or `|is-c|`. */
+static bool is_tester(const struct term_reader *reader, struct smt_token symbol)
+{
+    const char *text = reader->lexer.text + symbol.start;
+    uint32_t bars = *text == '|';
+    return symbol.length > 3 + bars && memcmp(text + bars, "is-", 3) == 0;
+}
+
 term_t reader_opaque_text(struct term_reader *reader, uint32_t start, uint32_t end)
 {
     struct smt_lexer lexer = reader->lexer;
     lexer.at = start;
-    for (struct smt_token token;
-         lexer.at < end && (token = smt_lexer_next(&lexer)).kind < SMT_END;) {
-        uint32_t name =
-            token.kind == SMT_SYMBOL ? smt_symbols_find(&reader->names, lexer.text, token) : 0;
-        const struct meaning *meaning = &reader->meanings[name];
-        reader->inexact += name && (meaning->term || meaning->symbol || meaning->sort_symbol);
-    }
+    for (struct smt_token token; lexer.at < end && (token = smt_lexer_next(&lexer)).kind < SMT_END;)
+        reader->inexact +=
+            token.kind == SMT_SYMBOL && (is_declared(reader, token) || is_tester(reader, token));
     reader->opaque++;
     return term_make_text(&reader->store, lexer.text + start, end - start);
 }

@@ -343,8 +343,10 @@ static void name_term(struct term_reader *reader, struct smt_token token, term_t
 {
     uint32_t name = reader_name(reader, token);
     const struct meaning *known = &reader->meanings[name];
-    if (reader->failed || known->term || known->symbol || term_at(&reader->store, term)->scope)
+    if (reader->failed || known->term || known->symbol || term_at(&reader->store, term)->scope) {
+        reader->inexact++; /* a solver gives the name a meaning, or an error */
         return;
+    }
     struct term_symbol symbol = {SYMBOL_DEFINED, reader_text(reader, token),
                                  .sort = term_sort(&reader->store, term), .body = term};
     struct meaning *meaning = reader_change(reader, name);

@@ -136,6 +136,10 @@ START_TEST(a_script_that_hides_a_name_from_the_graph_has_no_key)
         "(declare-fun f (Int) Int)(assert (forall ((a Int)) (! (= (f a) a) :fun-def)))",
         XYZ "(assert (+ x 1))",
         XYZ "(minimize x)",
+        "(declare-datatype D ((A) (B)))(assert (is-A (seq.nth (seq.unit B) 0)))",
+        "(declare-datatype D ((A) (B)))(assert (|is-A| (seq.nth (seq.unit B) 0)))",
+        XYZ "(assert (let ((n true)) (! (> x 0) :named n)))",
+        XYZ "(assert (! (> x 7) :named n))(assert (! (< x 3) :named n))",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(scripts); i++) {
         g_autoptr(query_t) query = read_query(scripts[i]);
