@@ -92,14 +92,18 @@ void catalog_winners(struct database *db, int64_t owner, const char *label,
 {
     sqlite3_stmt *rows = database_query(
         db,
-        "SELECT label, solver, count(*) AS wins, sum(cached), sum(wall_s) FROM requests"
-        " JOIN checks ON request = requests.id WHERE purpose = 'solve' AND ? IN ('', label)"
+        "SELECT label, solver, count(*) AS wins, sum(cached), sum(wall_s), sum(saved_s)"
+        " FROM requests JOIN checks ON request = requests.id WHERE purpose = 'solve' AND ? IN ('', "
+        "label)"
         " AND ? IN (-1, owner) GROUP BY label, solver ORDER BY label, wins DESC, solver",
         "si", label, owner);
     while (database_next(db, rows)) {
-        struct winner_entry entry = {
-            database_text(rows, 0), database_text(rows, 1), (uint64_t)sqlite3_column_int64(rows, 2),
-            (uint64_t)sqlite3_column_int64(rows, 3), sqlite3_column_double(rows, 4)};
+        struct winner_entry entry = {database_text(rows, 0),
+                                     database_text(rows, 1),
+                                     (uint64_t)sqlite3_column_int64(rows, 2),
+                                     (uint64_t)sqlite3_column_int64(rows, 3),
+                                     sqlite3_column_double(rows, 4),
+                                     sqlite3_column_double(rows, 5)};
         visit(&entry, data);
     }
 }

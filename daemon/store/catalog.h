@@ -24,7 +24,7 @@ struct history_entry {
 struct winner_entry {
     const char *label, *solver; /* the solver is empty for checks without a verdict */
     uint64_t checks, cached;
-    double wall_s;
+    double wall_s, saved_s;
 };
 
 struct dataset_entry {

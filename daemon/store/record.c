@@ -180,7 +180,7 @@ void record_read_runs(struct database *db, int64_t request, int64_t position, GA
 void record_read_checks(struct database *db, int64_t request, GArray *checks)
 {
     sqlite3_stmt *rows = database_query(db,
-                                        "SELECT position, verdict, solver, cached, wall_s"
+                                        "SELECT position, verdict, solver, cached, wall_s, saved_s"
                                         " FROM checks WHERE request = ? ORDER BY position",
                                         "i", request);
     while (database_next(db, rows)) {
@@ -190,6 +190,7 @@ void record_read_checks(struct database *db, int64_t request, GArray *checks)
         check.solver = *database_text(rows, 2) ? g_intern_string(database_text(rows, 2)) : NULL;
         check.cached = sqlite3_column_int(rows, 3);
         check.wall_s = sqlite3_column_double(rows, 4);
+        check.saved_s = sqlite3_column_double(rows, 5);
         record_read_runs(db, request, sqlite3_column_int64(rows, 0), check.runs);
         g_array_append_val(checks, check);
     }
@@ -203,9 +204,10 @@ static void write_check(struct database *db, const struct record *record, int64_
     const struct run *runs = (const struct run *)check->runs->data;
     int64_t position = (int64_t)index + 1;
     bool imported = record->purpose == PURPOSE_IMPORT;
-    database_run(db, "INSERT OR REPLACE INTO checks VALUES (?, ?, ?, ?, ?, ?)", "iissid", request,
-                 position, verdict_name(check->verdict), check->solver ? check->solver : "",
-                 (int64_t)check->cached, check->wall_s);
+    database_run(db, "INSERT OR REPLACE INTO checks VALUES (?, ?, ?, ?, ?, ?, ?)", "iissidd",
+                 request, position, verdict_name(check->verdict),
+                 check->solver ? check->solver : "", (int64_t)check->cached, check->wall_s,
+                 check->saved_s);
 
     for (size_t i = 0; record->dataset && i < check->runs->len; i++)
         database_run(db, "DELETE FROM runs WHERE request = ? AND position = ? AND solver = ?",

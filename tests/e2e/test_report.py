@@ -2,10 +2,13 @@
 
 import csv
 import json
+import sqlite3
 import subprocess
+from contextlib import closing
 
 import pytest
 from browser import Browser
+from conftest import wait_until
 from test_learning import SPECIALISTS, query, rows, write_queries, write_results
 
 MARKUP = "<img src=x onerror=alert(1)>'\"</svg>"
@@ -78,10 +81,20 @@ def test_a_report_on_traffic_claims_a_saving_only_for_what_was_collected(site, b
     queries = write_queries(daemon, 3)
     daemon.ask("solve", queries)
     text = open_report(daemon, browser)
-    assert "Who answered" in text and "6 of 6" in text and "Saving not known" in text
+    assert "Who answered" in text and "6 of 6" in text and "by racing not known" in text
     daemon.ask("collect", queries, "--dataset", "d", "--timeout", 0.5)
     text = open_report(daemon, browser)
     assert "on the 6 that were also collected" in text and "SMT queries, replayed" in text
+
+
+def test_a_report_shows_what_the_cache_has_saved(site, browser):
+    daemon = site({"a": "unsat"}, settings="cache_mib: 8\n")
+    first, _, _ = (daemon.check() for _ in range(3))
+    with closing(sqlite3.connect(daemon.state / "vsel.db")) as log:
+        wait_until(lambda: log.execute("SELECT count(*) FROM checks").fetchone() == (3,))
+        (saved_s,) = log.execute("SELECT sum(saved_s) FROM checks").fetchone()
+    assert saved_s == pytest.approx(2 * first["wall_s"], abs=1e-3) and saved_s > 0
+    assert "saved by the cacheit answered 2 of 3 checks" in open_report(daemon, browser)
 
 
 def scores_of(daemon, dataset, *options):

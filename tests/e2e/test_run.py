@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from conftest import wait_until
 
-from tools.daemon import Daemon
+from tools.daemon import ROOT, Daemon
 
 UNSAT = "(declare-const {0} Int)(assert (< {0} {0}))(check-sat)\n"
 HARD = """(set-logic QF_NIA)(declare-const x Int)(declare-const y Int)(declare-const z Int)
@@ -93,6 +93,7 @@ def test_the_unknown_queries_are_kept_as_files_that_reproduce_them(own):
 WHY3 = "why3 -C why3.conf"
 DETECT = f"{WHY3} config detect >/dev/null 2>&1"
 EXAMPLE = "/usr/share/doc/why3-examples/examples/isqrt.mlw"
+HALMOS = str(ROOT / "build" / "halmos")
 DESIGN = "chparam -set BOUND 6 counter; prep; async2sync; dffunmap; write_smt2 counter.smt2"
 
 # A program or file that must be there, a command, and what it must print. Debian's Boogie and Dafny
@@ -119,6 +120,12 @@ TOOLS = {
         "boogie",
         "boogie /z3exe:$(command -v z3) $INPUTS/double.bpl",
         "1 verified, 1 error",
+    ),
+    "halmos": (
+        HALMOS,
+        f"PYTHONPATH={HALMOS} PATH=$PATH:$INPUTS /usr/bin/python3 -m halmos --solver yices"
+        " --solver-timeout-branching 0",
+        "1 passed; 1 failed",
     ),
     "dafny": (
         "dafny",

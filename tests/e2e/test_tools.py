@@ -1,5 +1,5 @@
 """Real tools get the same results through vsel-smt as from Z3. yosys, Why3 and pySMT must be
-installed. halmos, hevm, Boogie and Verus are not run: their tests call a solver as they do."""
+installed. The tests of halmos, hevm, Boogie and Verus here only call a solver as those do."""
 
 import os
 import re

@@ -31,6 +31,14 @@ void report_end(GString *out)
     html(out, "</body></html>\n");
 }
 
+static void add_up(struct winner_entry *sum, const struct winner_entry *entry)
+{
+    sum->checks += entry->checks;
+    sum->cached += entry->cached;
+    sum->wall_s += entry->wall_s;
+    sum->saved_s += entry->saved_s;
+}
+
 static void add_win(const struct winner_entry *entry, void *wins)
 {
     const char *solver = g_intern_string(entry->solver);
@@ -40,8 +48,8 @@ static void add_win(const struct winner_entry *entry, void *wins)
         at++;
     g_array_set_size(all, MAX(all->len, at + 1));
     struct winner_entry *sum = &g_array_index(all, struct winner_entry, at);
-    *sum = (struct winner_entry){NULL, solver, sum->checks + entry->checks,
-                                 sum->cached + entry->cached, sum->wall_s + entry->wall_s};
+    sum->solver = solver;
+    add_up(sum, entry);
 }
 
 static int by_checks(const void *one, const void *other)
@@ -58,7 +66,14 @@ void report_add_wins(GString *out, struct database *db)
         return;
     g_array_sort(wins, by_checks);
     const struct winner_entry *all = (struct winner_entry *)(void *)wins->data;
-    html(out, "<h2>Who answered</h2><table class='narrow'><tr><th>Solver</th><td>Checks</td>"
+    struct winner_entry total = {0};
+    for (size_t i = 0; i < wins->len; i++)
+        add_up(&total, &all[i]);
+    html(out,
+         "<h2>Who answered</h2><div class='cards'><div><b>%s saved by the cache</b>it answered "
+         "%.0f of %.0f checks, which once took that long</div></div>",
+         duration_of(total.saved_s).text, (double)total.cached, (double)total.checks);
+    html(out, "<table class='narrow'><tr><th>Solver</th><td>Checks</td>"
               "<td>From the cache</td><td>Time</td><th></th></tr>");
     for (const struct winner_entry *win = all; win < all + wins->len; win++) {
         html(out, "<tr><th>%s</th><td>%.0f</td><td>%.0f</td><td>%s</td>",
@@ -100,8 +115,9 @@ static void add_live_saving(const struct showing *showing)
     if (known)
         add_time_card(showing->out, ours_s, totals_s[best], rival);
     else
-        html(showing->out, "<div><b>Saving not known</b>a race does not show how long its losers "
-                           "would take; collect some of these inputs</div>");
+        html(showing->out,
+             "<div><b>Saving by racing not known</b>a race does not show how long its losers "
+             "would take; collect some of these inputs</div>");
 }
 
 static const char *inputs_name(enum kind kind)
