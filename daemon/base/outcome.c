@@ -166,3 +166,11 @@ void check_result_contradict(struct check_result *check, const char *who, enum v
     check->solver = check->confirmer = NULL;
     check->checked = CHECKED_NO;
 }
+
+double runs_cpu_s(const GArray *runs)
+{
+    double cpu_s = 0;
+    for (size_t i = 0; i < runs->len; i++)
+        cpu_s += g_array_index(runs, struct run, i).cpu_s;
+    return cpu_s;
+}

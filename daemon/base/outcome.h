@@ -87,6 +87,8 @@ int verdict_weight(enum verdict verdict);
 
 bool run_status_solves(enum run_status status);
 
+double runs_cpu_s(const GArray *runs);
+
 /* The run as it would have been with a core to itself. If other programs delayed the run, its CPU
  * time is used, and a timeout becomes censored. */
 struct run run_unhindered(struct run run);

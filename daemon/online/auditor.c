@@ -74,14 +74,6 @@ static void drop_input(struct audit_job *job)
     c_task_unref(job->input.c_goal ? (struct c_task *)job->input.c_goal->task : NULL);
 }
 
-static double cpu_of(const GArray *runs)
-{
-    double cpu_s = 0;
-    for (size_t i = 0; i < runs->len; i++)
-        cpu_s += g_array_index(runs, struct run, i).cpu_s;
-    return cpu_s;
-}
-
 static int write_audit(struct database *db, void *data, struct error *error)
 {
     (void)error;
@@ -125,8 +117,8 @@ static void conclude(void *data)
     struct auditor *auditor = job->auditor;
     GArray *runs =
         job->rerun ? rerun_close(job->rerun) : g_array_new(FALSE, FALSE, sizeof(struct run));
-    audit_budget_settle(&auditor->budget, &job->order, cpu_of(runs));
-    auditor->background_cpu_s += cpu_of(runs);
+    audit_budget_settle(&auditor->budget, &job->order, runs_cpu_s(runs));
+    auditor->background_cpu_s += runs_cpu_s(runs);
     auditor->finished++;
     /* An audit that was cut short still counts in its trial, or a challenger's slow runs would
      * never be seen. */
@@ -336,8 +328,8 @@ bool auditor_consider(struct auditor *auditor, struct audited_request request,
         return false;
     bool drawn =
         is_fit && may_audit(auditor, settings, report) && draw(auditor, request, report, record);
-    auditor->served_cpu_s += cpu_of(check->runs);
-    audit_budget_earn(&auditor->budget, settings->audit_cpu, cpu_of(check->runs),
+    auditor->served_cpu_s += runs_cpu_s(check->runs);
+    audit_budget_earn(&auditor->budget, settings->audit_cpu, runs_cpu_s(check->runs),
                       settings->horizon_s);
     return drawn;
 }

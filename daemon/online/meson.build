@@ -1,5 +1,5 @@
 sources = files(
-  'active_selectors.c', 'audit_budget.c', 'auditor.c', 'conflicts.c', 'journal.c',
+  'active_selectors.c', 'audit_budget.c', 'auditor.c', 'conflicts.c', 'core_finder.c', 'journal.c',
   'known_answers.c', 'online.c', 'owed_audits.c',
   'problems.c', 'recovery.c', 'retrainer.c', 'selftest.c',
 )

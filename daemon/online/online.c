@@ -23,6 +23,7 @@ void online_init(struct online *online, const struct online_context *context,
         .log.context = own,
         .selectors.context = own,
         .auditor = {own, &online->selectors, &online->conflicts, .on_review_due = on_review_due},
+        .core_finder = {own, .auditor = &online->auditor},
         .retrainer = {own, &online->selectors, &online->auditor, .reviewer = reviewer},
         .selftests = {own, &online->conflicts, &online->auditor, .results = selftests_read(db)},
         .recovery = {own, &online->selectors, &online->conflicts, &online->retrainer},
@@ -31,6 +32,7 @@ void online_init(struct online *online, const struct online_context *context,
     conflicts_init(&online->conflicts, own);
     conflicts_set_quarantines(&online->conflicts, conflicts_quarantines(db));
     auditor_start(&online->auditor, db);
+    core_finder_start(&online->core_finder);
 }
 
 void online_start(struct online *online, struct store *store)
@@ -44,6 +46,7 @@ void online_start(struct online *online, struct store *store)
 
 static void abandon_learning(struct online *online)
 {
+    core_finder_abandon(&online->core_finder);
     auditor_abandon(&online->auditor);
     retrainer_abandon(&online->retrainer);
 }
@@ -71,9 +74,16 @@ bool online_explores(const struct online *online)
     return may_learn(online) && !online->selftests.job;
 }
 
+void online_consider_core(struct online *online, uint32_t owner, const struct report *report)
+{
+    if (may_learn(online))
+        core_finder_consider(&online->core_finder, owner, report);
+}
+
 void online_close(struct online *online)
 {
     selftest_abandon(&online->selftests);
+    core_finder_close(&online->core_finder);
     auditor_close(&online->auditor);
 }
 

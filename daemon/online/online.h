@@ -3,13 +3,14 @@
  * Loop thread only. */
 #pragma once
 
+#include "online/core_finder.h"
 #include "online/journal.h"
 #include "online/recovery.h"
 #include "online/selftest.h"
 
 enum online_mode {
     ONLINE_LEARNING,
-    ONLINE_RESTING,  /* no review starts, and no plan explores */
+    ONLINE_RESTING,  /* no review starts, no core is sought, and no plan explores */
     ONLINE_STOPPING, /* nor is an audit drawn */
 };
 
@@ -20,6 +21,7 @@ struct online {
     struct selectors selectors;
     struct conflicts conflicts;
     struct auditor auditor;
+    struct core_finder core_finder;
     struct retrainer retrainer;
     struct selftests selftests;
     struct recovery recovery;
@@ -41,6 +43,9 @@ void online_set_mode(struct online *online, enum online_mode mode);
 
 /* Whether a request's plan may try out a configuration at random. */
 bool online_explores(const struct online *online);
+
+/* For a live report whose verdict has gone into that user's cache. */
+void online_consider_core(struct online *online, uint32_t owner, const struct report *report);
 
 /* Ends all its work. Call online_done after the loop has ended. */
 void online_close(struct online *online);

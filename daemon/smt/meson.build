@@ -1,7 +1,7 @@
 sources = files(
   'features.c', 'format.c', 'info.c', 'lexer.c', 'literal.c', 'option.c', 'printing.c', 'rewrite.c',
   'script.c', 'solver_reader.c', 'solver_writer.c', 'stack.c', 'state.c', 'state_info.c',
-  'symbols.c', 'tokens.c', 'transcript.c', 'values.c', 'vocabulary.c', 'walker.c',
+  'symbols.c', 'tokens.c', 'transcript.c', 'unsat_core.c', 'values.c', 'vocabulary.c', 'walker.c',
   'graph/builder.c', 'graph/rewriting.c', 'graph/shapes.c', 'terms/checker.c',
   'terms/declarations.c', 'terms/literal_reader.c', 'terms/model_printer.c', 'terms/model_reader.c',
   'terms/pruning.c', 'terms/reader.c', 'terms/roots.c', 'terms/sort_reader.c', 'terms/statements.c',

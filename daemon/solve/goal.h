@@ -15,8 +15,10 @@ struct solve_setup {
     struct config *config;
     struct selector *selector; /* NULL for the built-in schedule */
     struct portfolio portfolio;
-    struct cache *cache;     /* or NULL */
-    struct flights *flights; /* with a cache */
+    struct cache *cache; /* or NULL */
+    uint32_t cache_owner;
+    bool only_fills_cache;   /* nothing is looked up or counted */
+    struct flights *flights; /* if anything is looked up */
     bool cross_check;        /* a verdict needs two solvers */
     bool explores;           /* now and then, a plan tries out a configuration at random */
 };
@@ -68,5 +70,5 @@ static inline const uint8_t *goal_widest_key(const struct goal *goal)
 
 static inline struct user_cache solve_setup_cache(const struct solve_setup *setup)
 {
-    return (struct user_cache){setup->cache, race_setup_user(&setup->race)};
+    return (struct user_cache){setup->cache, setup->cache_owner};
 }

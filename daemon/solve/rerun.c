@@ -1,5 +1,6 @@
 #include "solve/rerun.h"
 
+#include "base/text.h"
 #include "solve/c_driver.h"
 #include "solve/c_eligibility.h"
 #include "solve/session.h"
@@ -10,7 +11,9 @@ struct rerun {
     void (*ended)(void *owner);
     void *owner;
 
-    struct session *session; /* for a script */
+    /* For a script: */
+    struct session *session;
+    GString *replies;
 
     /* For a goal of a C task: */
     struct c_task *task;
@@ -31,7 +34,8 @@ static void keep_runs(struct rerun *rerun, const struct check_result *check)
 
 static void on_text(void *owner, const char *text, size_t length, bool follows)
 {
-    (void)owner, (void)text, (void)length, (void)follows;
+    (void)follows;
+    g_string_append_len(((struct rerun *)owner)->replies, text, (gssize)length);
 }
 
 static void on_report(void *owner, const struct report *report)
@@ -56,6 +60,7 @@ static void start_script(struct rerun *rerun, const struct solve_setup *setup, c
     struct smt_script *script = smt_script_new(setup->config->settings.max_nesting);
     g_string_append_len(script->text, text->str, (gssize)text->len);
     script->complete = true;
+    rerun->replies = g_string_new(NULL);
     rerun->session =
         session_new(&(struct session_setup){*setup, .stops_at_error = true},
                     smt_state_new(script, setup->config, SMT_KEEP_TEXT), &events, rerun);
@@ -94,6 +99,11 @@ struct rerun *rerun_start(const struct solve_setup *setup, struct goal_input inp
     return rerun;
 }
 
+const char *rerun_replies(const struct rerun *rerun)
+{
+    return rerun->replies->str;
+}
+
 static void on_closed(uv_handle_t *timer)
 {
     g_free(timer->data);
@@ -102,6 +112,7 @@ static void on_closed(uv_handle_t *timer)
 GArray *rerun_close(struct rerun *rerun)
 {
     g_clear_pointer(&rerun->session, session_close);
+    text_free(rerun->replies);
     if (rerun->pipeline)
         pipeline_cancel(rerun->pipeline);
     if (rerun->result.round.check.runs)

@@ -1,5 +1,5 @@
-/* Runs configurations on one goal for the daemon's own sake, as audits and self-tests do: each to
- * its end or its limit. Loop thread only. */
+/* Runs configurations on one goal for the daemon's own sake, as audits and self-tests do. Loop
+ * thread only. */
 #pragma once
 
 #include "solve/pipeline.h"
@@ -7,10 +7,13 @@
 
 struct rerun;
 
-/* The setup must ask for an exhaustive plan. The input is copied. `ended` runs once, never from
+/* The input is copied. `ended` runs once, never from
  * inside this call, and the rerun must still be closed afterwards. */
 struct rerun *rerun_start(const struct solve_setup *setup, struct goal_input input,
                           void (*ended)(void *owner), void *owner);
+
+/* Of a script: all but its verdicts, so far. */
+const char *rerun_replies(const struct rerun *rerun);
 
 /* Frees the rerun, and returns its runs, of struct run. Those still going on are censored. */
 GArray *rerun_close(struct rerun *rerun);

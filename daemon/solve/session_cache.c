@@ -8,6 +8,9 @@
 /* Up to the first size, a look-up is done on the loop. Past the second, only the text is. */
 enum { SHORT_BYTES = 32 * 1024, MAX_BYTES = 64 << 20 };
 
+/* Up to this size, a check is found as quickly by its canonical key as by its text. */
+enum { TINY_BYTES = 4096 };
+
 /* What look-ups may take: a fixed part, and shares of the time for solving and of the time saved.
  */
 #define FREE_S 0.001
@@ -183,8 +186,8 @@ void session_search(void *owner)
             order.depths[count++] = depth;
     }
     order.prunes = order.depths[0];
-    order.uses_subsets =
-        order.prunes || !(session->eligibility->has_dialect || has_unclaimed_option(state));
+    order.uses_subsets = order.prunes || setup->only_fills_cache ||
+                         !(session->eligibility->has_dialect || has_unclaimed_option(state));
     if (lookups->is_cached) {
         order.cache = solve_setup_cache(setup);
         make_keys(session, order.context, lookups->tuning_key);
@@ -198,14 +201,13 @@ void session_search(void *owner)
     take_progress(session);
 }
 
-/* A short check is found as quickly by its canonical key as by its text. */
 bool session_keep(void *owner, Cached__Entry *entry)
 {
     struct session *session = owner;
     if (!session->lookups.current)
         return true;
     smt_lookup_keep(session->lookups.current, entry, session->result.round.source->prune);
-    return !session->lookups.findings.key || session->state->stack.text->len > SHORT_BYTES;
+    return !session->lookups.findings.key || session->state->stack.text->len > TINY_BYTES;
 }
 
 void session_note_look_up(struct session *session, const struct goal_result *result)

@@ -217,7 +217,8 @@ bool session_check(struct session *session)
     enum verdict recorded = look_up_winners(session);
     struct goal goal = {.round.only = last->only,
 
-                        .skips_look_up = recorded != VERDICT_UNKNOWN,
+                        .skips_look_up =
+                            recorded != VERDICT_UNKNOWN || session->setup.solve.only_fills_cache,
                         .recorded = recorded};
     session_prepare_look_up(session, &goal);
     struct smt_step step = {.check = last->command, .check_serial = last->serial};

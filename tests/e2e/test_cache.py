@@ -5,6 +5,7 @@ import re
 import signal
 import struct
 import subprocess
+import time
 
 import pytest
 from conftest import CHECK, statuses, wait_until
@@ -96,6 +97,27 @@ def test_a_pruned_proof_outlives_an_edit_elsewhere(own):
     assert solve(own, DAFNY + axioms(120, weight=5) + goal(2))["cached"]
     broken = axioms().replace("(+ (f2 x) 1)", "(+ (f2 x) (- 1))")
     assert solve(own, DAFNY + broken + goal(2))["verdict"] != "unsat"
+
+
+def pigeons(count, unrelated):
+    """They take a while to refute, and need none of the bounds on `other`."""
+    names = [f"p{i}" for i in range(count)]
+    lines = [f"(declare-const {name} Int)" for name in [*names, "other"]]
+    lines += [f"(assert (< other (+ p0 {unrelated})))"]
+    lines += [f"(assert ; a hole\n (< 0 {name} {count}))" for name in names]
+    return "".join(lines) + f"(assert (distinct {' '.join(names)}))(check-sat)"
+
+
+def test_an_idle_core_narrows_a_proof_to_what_it_needs(folder):
+    """On a busy machine a background run may time out, so each miss is another chance."""
+    (folder / "vseld.yaml").write_text("vet_solvers: false\nsolvers_off: yices*\naudit_cpu: 1\n")
+    with Daemon(folder) as daemon:
+        for solved in range(1, 20):
+            if solve(daemon, pigeons(7, unrelated=100 - solved))["cached"]:
+                break
+            time.sleep(3)
+        assert (stats(daemon)["checks"], stats(daemon)["hits_by_subset"]) == (solved, 1)
+        assert solve(daemon, pigeons(7, 100).replace("p3 7", "p3 8"))["verdict"] == "sat"
 
 
 def test_what_pruning_has_left_out_is_still_proved(own):

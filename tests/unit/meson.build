@@ -6,6 +6,7 @@ sources = files(
   'proto/test_frame.c', 'race/test_race.c', 'schedule/test_builder.c', 'schedule/test_plan.c',
   'selector/test_gnn.c', 'selector/test_selector.c', 'smt/test_features.c', 'smt/test_format.c',
   'smt/test_graph.c', 'smt/test_pruning.c', 'smt/test_rewrite.c', 'smt/test_script.c',
+  'smt/test_unsat_core.c',
   'smt/test_solver_reader.c', 'smt/test_state.c', 'smt/test_terms.c', 'solve/test_session.c',
   'store/test_store.c', 'train/test_evaluate.c', 'train/test_learners.c', 'train/test_method.c',
   'trust/test_decide.c',

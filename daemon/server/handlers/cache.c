@@ -77,6 +77,8 @@ static int act(struct request *request, struct error *error)
 
 static void start(struct request *request)
 {
+    if (g_str_equal(request->message->cache, "clear"))
+        core_finder_forget(&request->server->online.core_finder, request->owner);
     request_work(request, act, request_succeed);
 }
 

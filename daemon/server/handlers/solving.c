@@ -34,6 +34,11 @@ static struct journal journal_for(struct request *request, unsigned cores)
                             .fingerprint = request->fingerprint};
 }
 
+static bool uses_cache(const struct request *request)
+{
+    return !request->message->solve->no_cache && request->config->settings.cache_mib;
+}
+
 struct solve_setup solving_begin(struct request *request)
 {
     struct server *server = request->server;
@@ -46,8 +51,8 @@ struct solve_setup solving_begin(struct request *request)
     } else {
         const Vsel__Solve *asked = request->message->solve;
         setup.race = input_race_setup(request, asked->cores, asked->memory_mib);
-        setup.cache =
-            asked->no_cache || !request->config->settings.cache_mib ? NULL : server->cache;
+        setup.cache = uses_cache(request) ? server->cache : NULL;
+        setup.cache_owner = request->owner;
         setup.flights = &server->flights;
         setup.cross_check = asked->cross_check || request->config->settings.cross_check;
         setup.explores = online_explores(&server->online) && !request->portfolio.named;
@@ -88,6 +93,8 @@ void solving_record(struct request *request, const struct report *report)
         metrics_count_check(&request->server->metrics, report->check);
     if (consider_audit(request, report, begun))
         journal_flush(journal);
+    if (uses_cache(request) && !request->portfolio.named)
+        online_consider_core(&request->server->online, request->owner, report);
 }
 
 void solving_end_record(struct request *request, bool complete)
