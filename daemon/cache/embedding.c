@@ -21,17 +21,17 @@ struct search {
 };
 
 /* Item i is `assertions[i]`, or else i, and belongs to `groups[i]`. */
-static struct groups group(const struct term_stack *groups, uint32_t group_count,
-                           const uint32_t *assertions)
+static void group(struct groups *result, const struct term_stack *groups, uint32_t group_count,
+                  const uint32_t *assertions)
 {
-    struct groups result = {g_new0(uint32_t, group_count + 2), g_new(uint32_t, groups->count + 1)};
+    result->starts = g_new0(uint32_t, group_count + 2);
+    result->members = g_new(uint32_t, groups->count + 1);
     for (uint32_t i = 0; i < groups->count; i++)
-        result.starts[groups->items[i] + 2]++;
+        result->starts[groups->items[i] + 2]++;
     for (uint32_t g = 2; g < group_count + 2; g++)
-        result.starts[g] += result.starts[g - 1];
+        result->starts[g] += result->starts[g - 1];
     for (uint32_t i = 0; i < groups->count; i++)
-        result.members[result.starts[groups->items[i] + 1]++] = assertions ? assertions[i] : i;
-    return result;
+        result->members[result->starts[groups->items[i] + 1]++] = assertions ? assertions[i] : i;
 }
 
 static uint32_t number_of_shape(const struct indexed_outline *indexed, uint32_t shape)
@@ -55,8 +55,8 @@ void indexed_outline_init(struct indexed_outline *indexed, const struct outline 
         while (owners.count < outline->ends.items[i])
             term_push(&owners, i);
     }
-    indexed->of_shape = group(&numbers, g_hash_table_size(indexed->by_shape) + 1, NULL);
-    indexed->of_symbol = group(&outline->symbols, outline->roles.count, owners.items);
+    group(&indexed->of_shape, &numbers, g_hash_table_size(indexed->by_shape) + 1, NULL);
+    group(&indexed->of_symbol, &outline->symbols, outline->roles.count, owners.items);
 }
 
 void indexed_outline_done(struct indexed_outline *indexed)
@@ -77,7 +77,9 @@ static struct term_stack members_of(const struct groups *groups, uint32_t number
 static struct term_stack symbols_of(const struct outline *outline, uint32_t assertion)
 {
     uint32_t start = outline_start(outline, assertion), end = outline->ends.items[assertion];
-    return (struct term_stack){end ? outline->symbols.items + start : NULL, .count = end - start};
+    if (start == end)
+        return (struct term_stack){0};
+    return (struct term_stack){outline->symbols.items + start, .count = end - start};
 }
 
 /* The shortest list that has all that could match. */
@@ -118,7 +120,7 @@ static void match(struct search *s, uint32_t assertion, uint32_t candidate)
     struct term_stack other = symbols_of(s->whole->outline, candidate);
     s->matches[assertion] = candidate + 1;
     s->is_taken[candidate] = true;
-    for (uint32_t i = 0; i < own.count; i++) {
+    for (uint32_t i = 0; i < own.count && i < other.count; i++) {
         if (s->renaming[own.items[i]])
             continue;
         s->renaming[own.items[i]] = other.items[i];

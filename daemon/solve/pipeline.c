@@ -237,7 +237,8 @@ static void let_go(struct pipeline *pipeline)
 static bool advance(struct pipeline *pipeline)
 {
     const struct goal *goal = &pipeline->goal;
-    for (enum stage next = pipeline->stage;; set_stage(pipeline, next)) {
+    for (;;) {
+        enum stage next = STAGE_IDLE;
         switch (pipeline->stage) {
         case STAGE_LOOK_UP:
             next = goal->findings && goal->look_up_after_s <= 0
@@ -281,6 +282,7 @@ static bool advance(struct pipeline *pipeline)
             let_go(pipeline);
             return true;
         }
+        set_stage(pipeline, next);
     }
 }
 

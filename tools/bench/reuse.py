@@ -8,7 +8,7 @@ from pathlib import Path
 from tools import compare, near_misses
 from tools.bench import checking
 from tools.bench.corpus import Corpus
-from tools.daemon import PROGRAMS, Daemon, resident_mib
+from tools.daemon import PROGRAMS, Daemon, Word, resident_mib
 from tools.disguise import disguised
 
 LIMIT_S = 5
@@ -18,7 +18,7 @@ OFF = "cache_mib: 0\nsolvers_off: z3-pruned*\n"
 def named_z3(name: str, daemon: Daemon) -> compare.Contender:
     link = daemon.folder / "z3"
     link.symlink_to(PROGRAMS / "vsel-smt")
-    command = [link, "--socket", daemon.socket]
+    command: list[Word] = [link, "--socket", daemon.socket]
     return compare.Contender(
         name, lambda path, limit_s: compare.verdicts_of([*command, path], limit_s), 2, daemon
     )
