@@ -91,7 +91,7 @@ def test_the_unknown_queries_are_kept_as_files_that_reproduce_them(own):
 
 
 WHY3 = "why3 -C why3.conf"
-DETECT = f"{WHY3} config detect >/dev/null 2>&1"
+DETECT = f"{WHY3} config detect >/dev/null 2>&1; sed -i '/^memlimit/s/=.*/= 0/' why3.conf"
 EXAMPLE = "/usr/share/doc/why3-examples/examples/isqrt.mlw"
 HALMOS = str(ROOT / "build" / "halmos")
 DESIGN = "chparam -set BOUND 6 counter; prep; async2sync; dffunmap; write_smt2 counter.smt2"
@@ -101,7 +101,7 @@ DESIGN = "chparam -set BOUND 6 counter; prep; async2sync; dffunmap; write_smt2 c
 TOOLS = {
     "why3": (
         EXAMPLE,
-        f"{DETECT}; {WHY3} prove --memlimit 0 -P z3 -a split_vc -t 60 {EXAMPLE} -T Simple",
+        f"{DETECT}; {WHY3} prove -P z3 -a split_vc -t 60 {EXAMPLE} -T Simple",
         "Valid",
     ),
     "frama-c": (
