@@ -34,7 +34,10 @@ CASES = {
     "root-rounded": Case(r"sat\n\(\(lo \(root-obj .*\n \(hi \(root-obj .*\n"),
     "formula-as-value": Case(r"sat\n\(\(rising false\)\)\n"),
     # The second question names an element in one solver's way.
-    "abstract-value": Case(r"sat\n\(\(mine .*\n\(\(\(coins .*\n", rf"sat\n\(\(mine .*\n{REJECTED}"),
+    "abstract-value": Case(
+        r"sat\n\(\(mine .*\n\(\(\(coins .*\) (\d+|\(- \d+\))\)\)\n",
+        rf"sat\n\(\(mine .*\n{REJECTED}",
+    ),
     "array-in-model": Case(r"sat\n(?s:.*)\(define-fun balance \(\) \(Array (?s:.*)"),
     "negative-literal": Case(r"sat\n"),
     "constant-array": Case(r"unsat\n"),
