@@ -1,28 +1,14 @@
 /* The replies that vsel gives itself: echo, and what it knows of get-info and get-option. */
 #include "smt/state_internal.h"
 
-#include "build_config.h"
 #include "smt/info.h"
-
-static const char *const identity[][2] = {{":name", "\"vsel\""},
-                                          {":version", "\"" VSEL_VERSION "\""},
-                                          {":authors", "\"the vsel authors\""}};
-
-static const char *identity_asked(const struct smt_command *command)
-{
-    g_autofree char *keyword = command->kind == SMT_GET_INFO ? smt_command_atom(command, 1) : NULL;
-    for (size_t i = 0; keyword && i < G_N_ELEMENTS(identity); i++)
-        if (g_str_equal(keyword, identity[i][0]))
-            return identity[i][1];
-    return NULL;
-}
 
 static bool reply_info(const struct smt_state *state, const struct smt_command *command,
                        const char *keyword, GString *out)
 {
     const char *known = state->emulated_solver && !state->emulated_solver->left_out
                             ? NULL
-                            : identity_asked(command);
+                            : smt_info_identity(command);
     if (g_str_equal(keyword, ":error-behavior"))
         known = "continued-execution";
     if (known)

@@ -39,13 +39,28 @@ static double time_to_repeat_s(const struct last_check *last)
     return RESOLVE_S + RESOLVE_FACTOR * last->solved_in_s;
 }
 
-static void keep_reply(struct session *session, const char *said,
+static void keep_reply(struct session *session, const uint8_t key[KEY_BYTES], const char *said,
                        const struct configuration *source)
 {
     const struct solve_setup *setup = &session->setup.solve;
     g_autoptr(Cached__Entry) entry =
         entry_of_reply(setup, session_eligible(session)->logic, source, said);
-    cache_put(solve_setup_cache(setup), session->last.chain, entry);
+    cache_put(solve_setup_cache(setup), key, entry);
+}
+
+/* Tools ask their solver for its name or version in every session, which is not worth a process.
+ * Returns whether the command is such a question, and the cache is on. */
+static bool make_identity_key(const struct session *session, uint8_t key[KEY_BYTES])
+{
+    const struct smt_state *state = session->state;
+    const struct solver *solver = state->emulated_solver;
+    if (!solver || !session->setup.solve.cache || !smt_info_identity(state->command))
+        return false;
+    g_autofree char *question =
+        g_strjoin("\n", solver->base.name, solver->banner, state->command->text, NULL);
+    memset(key, 0, KEY_BYTES);
+    cache_extend_key(key, question, strlen(question));
+    return true;
 }
 
 /* Whether the command is get-value or get-model, and vsel has read `source`'s model. */
@@ -80,7 +95,7 @@ static void reply(struct session *session, const char *said, const struct config
     bool keeps = is_owed(session) && last->is_cached;
     /* Only what a later solver can be held to may come from the cache. */
     if (keeps && source && constrained && succeeded && !last->from_cache)
-        keep_reply(session, said, source);
+        keep_reply(session, last->chain, said, source);
     if (keeps && !last->from_cache && has_model_of(session, source))
         session->lookups.model_serial = last->serial;
     if (keeps)
@@ -105,6 +120,17 @@ static bool reply_from_cache(struct session *session)
     session->model_checks.source = NULL; /* the cached model may be another one */
     reply(session, entry->reply, NULL);
     return true;
+}
+
+static bool reply_with_identity(struct session *session)
+{
+    uint8_t key[KEY_BYTES];
+    g_autoptr(Cached__Entry) entry = make_identity_key(session, key)
+                                         ? cache_get(solve_setup_cache(&session->setup.solve), key)
+                                         : NULL;
+    if (entry)
+        reply(session, entry->reply, NULL);
+    return entry;
 }
 
 /* Whether the caller's format has a way of its own for something in the reply. */
@@ -269,6 +295,8 @@ bool follow_up_ask(struct session *session)
         reply_error(session, why);
         return false;
     }
+    if (reply_with_identity(session))
+        return false;
     if (is_follow_up(session))
         return ask_after_check(session);
     if (!smt_commands[session->state->command->kind].follows)
@@ -359,6 +387,10 @@ bool follow_up_conclude(struct session *session, struct round_result *result)
     }
     if (fitness != SMT_FIT && ask_another(session, result, fitness))
         return true;
+    uint8_t key[KEY_BYTES];
+    if (succeeded && result->source->solver == session->state->emulated_solver &&
+        make_identity_key(session, key))
+        keep_reply(session, key, result->reply, result->source);
     last->shown_by_solver |= succeeded && is_owed(session);
     if (fitness == SMT_FIT && result->reply && (succeeded || !follow_up->tried->len)) {
         reply(session, result->reply, result->source);
