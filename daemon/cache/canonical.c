@@ -45,13 +45,17 @@ static void refine(struct colouring *c)
  * such colour. */
 static uint32_t count_ties(struct colouring *c, uint32_t *first)
 {
-    uint32_t ties = 0, *symbols = c->symbols.items;
-    shape_sort(c->colours, symbols, c->symbols.count);
-    for (uint32_t i = c->symbols.count; i-- > 1;) {
-        if (c->colours[symbols[i]] == c->colours[symbols[i - 1]]) {
-            *first = symbols[i - 1];
-            ties++;
-        }
+    uint32_t ties = 0, mask = (2U << g_bit_storage(c->symbols.count)) - 1;
+    g_autofree uint32_t *by_colour = g_new0(uint32_t, mask + 1);
+    for (uint32_t i = 0; i < c->symbols.count; i++) {
+        uint64_t colour = c->colours[c->symbols.items[i]];
+        uint32_t slot = (uint32_t)shape_mix(c->shapes->store->seed, colour) & mask;
+        while (by_colour[slot] && c->colours[by_colour[slot]] != colour)
+            slot = (slot + 1) & mask;
+        if (!by_colour[slot])
+            by_colour[slot] = c->symbols.items[i];
+        else if (!ties++ || colour < c->colours[*first])
+            *first = by_colour[slot];
     }
     return ties;
 }
