@@ -190,7 +190,10 @@ static void on_signal(uv_signal_t *handle, int number)
 static void give_memory_back(struct daemon *daemon)
 {
     enum { WORTH_REQUESTS = 100 };
-    if (daemon->server.serial < daemon->trimmed_at + WORTH_REQUESTS || !is_quiet(&daemon->server))
+    bool has_paused = daemon->server.serial == daemon->watched_at;
+    daemon->watched_at = daemon->server.serial;
+    if (daemon->server.serial < daemon->trimmed_at + (has_paused ? 1 : WORTH_REQUESTS) ||
+        !is_quiet(&daemon->server))
         return;
     daemon->trimmed_at = daemon->server.serial;
     malloc_trim(0);

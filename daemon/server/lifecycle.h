@@ -23,6 +23,7 @@ struct daemon {
     uv_work_t reload;
     uv_timer_t watch_timer; /* looks for solvers that have changed */
     uint64_t trimmed_at;    /* the server's serial, when memory was last given back */
+    uint64_t watched_at;    /* and at the last look */
 
     uv_timer_t drain_timer;
     double drain_until_s;

@@ -5,10 +5,12 @@
  * has earned the time for. Any other check is raced first, and looked up if it turns out slow. */
 #include "solve/session_internal.h"
 
-/* Up to the first size, a look-up is done on the loop. Past the second, only the text is. */
+/* Up to the first size, a look-up that is likely to hit is done on the loop. Past the second, only
+ * the text is. */
 enum { SHORT_BYTES = 32 * 1024, MAX_BYTES = 64 << 20 };
 
-/* Up to this size, a check is found as quickly by its canonical key as by its text. */
+/* Up to this size, a check is found as quickly by its canonical key as by its text, and any look-up
+ * is done on the loop. */
 enum { TINY_BYTES = 4096 };
 
 /* What look-ups may take: a fixed part, and shares of the time for solving and of the time saved.
@@ -175,8 +177,7 @@ void session_search(void *owner)
     const struct solve_setup *setup = &session->setup.solve;
     const struct smt_state *state = session->state;
     struct lookup_order order = {&session->model_checks, setup->race.requester.usage, state,
-                                 .is_short =
-                                     state->stack.text->len + state->command->length <= SHORT_BYTES,
+
                                  .skips_look_up = lookups->skips_look_up};
     const struct eligible_set *eligible = session_eligible(session);
     for (size_t i = 0, count = 0; i < eligible->candidates->len && count < sizeof order.depths;
@@ -195,8 +196,10 @@ void session_search(void *owner)
     if ((!order.prunes && !order.cache.cache) ||
         (state->stack.text->len > MAX_BYTES && !must_prune(session)))
         return;
-    lookups->expects_hit = order.cache.cache && !order.is_short &&
-                           cache_account(order.cache).recent_hit_rate > WARM_HIT_RATE;
+    lookups->expects_hit =
+        order.cache.cache && cache_account(order.cache).recent_hit_rate > WARM_HIT_RATE;
+    order.is_short = state->stack.text->len + state->command->length <=
+                     (lookups->expects_hit ? SHORT_BYTES : TINY_BYTES);
     lookups->current = smt_lookup_start(&order, on_progress, session);
     take_progress(session);
 }

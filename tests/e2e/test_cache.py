@@ -11,7 +11,7 @@ import pytest
 from conftest import CHECK, statuses, wait_until
 
 from tools import near_misses
-from tools.daemon import Daemon
+from tools.daemon import PROGRAMS, Daemon
 from tools.disguise import disguised
 from tools.talk import Talk
 
@@ -83,6 +83,23 @@ def test_a_cached_model_has_todays_names(own):
     assert (check["cached"], check["runs"], check["checked"]) == (True, [], "model")
     assert check["output"].startswith("sat\n(((first q) 7)\n ((|the size| s) 10))\n")
     assert "(define-fun |the size| ((x!0 Form)) Int" in check["output"]
+
+
+def test_a_solver_is_asked_for_its_version_once(own):
+    (own.folder / "z3").symlink_to(PROGRAMS / "vsel-smt")
+
+    def ask(program, *words):
+        script = b"(get-info :version)(get-info :name)"
+        return subprocess.run([program, "-in", *words], input=script, capture_output=True).stdout
+
+    first = ask(own.folder / "z3", "--socket", own.socket)
+    own.stop()
+    own.options = ["--log-level", "debug"]
+    own.start()
+    assert first == ask(own.folder / "z3", "--socket", own.socket) == ask("z3")
+    assert "attempt z3" not in own.log.read_text()
+    assert first == ask(own.folder / "z3", "--socket", own.socket, "--no-cache")
+    assert "attempt z3" in own.log.read_text()
 
 
 def test_no_near_miss_gets_a_wrong_verdict(own):

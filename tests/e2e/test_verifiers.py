@@ -401,3 +401,16 @@ def test_a_cached_counterexample_names_todays_lines(real, tool):
     assert (cached["cached"], cached["violated_line"]) == (True, 13)
     assert lines_in(cached) == lines_in(afresh) != []
     assert verify(edited.replace("x + x", "x * 4"))["verdict"] == "true"
+
+
+@pytest.mark.parametrize("place", ["LINE", "COLUMN"])
+def test_a_program_that_asks_for_its_place_is_not_found_elsewhere(real, place):
+    require("esbmc")
+    path = real.folder / "place.c"
+
+    def is_reused(gap):
+        path.write_text(f"int main(void) {{ {gap} return __builtin_{place}(); }}")
+        (check,) = real.ask("verify", path, "--solver", SOLVERS["esbmc"])
+        return check["cached"]
+
+    assert [is_reused(gap) for gap in ("", "", "\n")] == [False, True, False]

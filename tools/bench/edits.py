@@ -66,8 +66,8 @@ def commands_for(path: Path) -> list[list[str]]:
     return [["cbmc", "--z3", "--function", name, path.name] for name in harnesses]
 
 
-def prove(path: Path, solver: Path, daemon: Daemon) -> tuple[float, int]:
-    """The seconds that the solver took, and how many goals were proved."""
+def prove(path: Path, solver: Path, daemon: Daemon) -> tuple[list[float], int]:
+    """The seconds that each run of the solver took, and how many goals were proved."""
     log = path.with_name("stopwatch.log")
     log.write_text("")
     environment = dict(os.environ, STOPWATCH_PROGRAM=str(solver), STOPWATCH_LOG=str(log))
@@ -78,7 +78,7 @@ def prove(path: Path, solver: Path, daemon: Daemon) -> tuple[float, int]:
         proved += len(re.findall(b"result is: Valid|VERIFICATION SUCCESSFUL", done.stdout))
     if not proved:
         raise RuntimeError(f"nothing of {path.name} was proved: {done.stdout + done.stderr!r}")
-    return sum(map(float, log.read_text().split())), proved
+    return list(map(float, log.read_text().split())), proved
 
 
 def run(_: Corpus, scratch: Path) -> bool:
@@ -88,7 +88,7 @@ def run(_: Corpus, scratch: Path) -> bool:
     (work / "z3").symlink_to(PROGRAMS / "tests" / "stopwatch")
     (scratch / "z3").symlink_to(PROGRAMS / "vsel-smt")
     solvers = scratch / "z3", Path(shutil.which("z3") or "z3")
-    ours_s, theirs_s = [], []
+    ours_s, theirs_s, timeouts_s = [], [], []
     with compare.on_cores(2), Daemon(scratch / "daemon", quiet=True) as daemon:
         for source, edits in EDITS.items():
             path = Path(shutil.copy(source, work))
@@ -102,9 +102,11 @@ def run(_: Corpus, scratch: Path) -> bool:
                 daemon.start()
                 ours, theirs = (prove(path, solver, daemon) for solver in solvers)
                 print(
-                    f"{source.name}, edit {number}: vsel proves {ours[1]} in {ours[0]:.2f} s,"
-                    f" and Z3 {theirs[1]} in {theirs[0]:.2f} s"
+                    f"{source.name}, edit {number}: vsel proves {ours[1]} in {sum(ours[0]):.2f} s,"
+                    f" and Z3 {theirs[1]} in {sum(theirs[0]):.2f} s"
                 )
-                ours_s.append(ours[0])
-                theirs_s.append(theirs[0])
+                ours_s.append(sum(ours[0]))
+                theirs_s.append(sum(theirs[0]))
+                timeouts_s += [each for each in ours[0] if each >= LIMIT_S]
+    print(f"Of vsel's {sum(ours_s):.1f} s, {len(timeouts_s)} timeouts took {sum(timeouts_s):.1f} s")
     return compare.meets("Waiting for solvers after an edit, to Z3", ours_s, theirs_s, 0.1)

@@ -1,5 +1,7 @@
 """What the cache and pruning gain, what they cost, and that no hit is wrong."""
 
+import shlex
+import shutil
 import subprocess
 import time
 from collections.abc import Sequence
@@ -43,19 +45,37 @@ def reaches(what: str, part: int, whole: int, target: float) -> bool:
     return met
 
 
+def in_a_shell_loop(paths: Sequence[Path], *command: Word) -> float:
+    loop = f'for path; do {shlex.join(map(str, command))} "$path"; done'
+    return compare.seconds(subprocess.run, ["sh", "-c", loop, "sh", *paths], capture_output=True)
+
+
 def run_second(corpus: Corpus, scratch: Path) -> bool:
-    """Stainless on one project, on two days, with a restart between."""
-    runs = corpus.unpacked("proofs") / "stainless"
-    with compare.on_cores(2), Daemon(scratch, quiet=True) as daemon:
+    """Stainless on one project, on two days, with a restart between. `true` shows what it costs
+    to start any program. The second day is also timed as a whole, from the same cache."""
+    first, second = (
+        sorted((corpus.unpacked("proofs") / "stainless" / run).iterdir())
+        for run in ("run-1", "run-2")
+    )
+    with compare.on_cores(2), Daemon(scratch / "daemon", quiet=True) as daemon:
         ours, z3 = named_z3("vsel", daemon), z3_itself()
-        for path in sorted((runs / "run-1").iterdir()):
+        nothing = compare.alone("true", lambda _: {"true": ["true"]})
+        for path in first:
             ours.answer(path, LIMIT_S)
         daemon.stop()
+        shutil.copytree(daemon.state, scratch / "state")
         daemon.start()
         (before,) = daemon.ask("cache")
-        compare.compete([ours, z3], sorted((runs / "run-2").iterdir()), LIMIT_S)
+        compare.compete([ours, z3, nothing], second, LIMIT_S)
         (after,) = daemon.ask("cache")
+        daemon.stop()
+        daemon.state = scratch / "state"
+        daemon.start()
+        ours_s = in_a_shell_loop(second, daemon.folder / "z3", "--socket", daemon.socket)
+        z3_s, nothing_s = (in_a_shell_loop(second, name) for name in ("z3", "/bin/true"))
     hits, checks = (after[key] - before[key] for key in ("hits", "checks"))
+    print(f"true, to Z3: {compare.ratio_with_spread(nothing.times_s, z3.times_s)}")
+    print(f"In a shell's loop, to Z3: vsel {ours_s / z3_s:.2f}, and true {nothing_s / z3_s:.2f}")
     return all(
         [
             have_no_contradiction(ours, z3),
