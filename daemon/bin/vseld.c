@@ -144,8 +144,8 @@ static void prepare_process(struct server_options *options)
     workers_size_pool();
     g_setenv(NESTING_VARIABLE, "1", TRUE);
     /* Solvers inherit this. Huge pages save them page faults where the kernel gives them on
-     * request. The thresholds are the ones that glibc would work its way up to, and put Z3's first
-     * tables on such pages too. */
+     * request. The thresholds are the ones that glibc would work its way up to, and put a solver's
+     * first tables on such pages too. */
     g_setenv("GLIBC_TUNABLES",
              "glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold=0x2000000:glibc.malloc.trim_"
              "threshold=0x4000000",
