@@ -89,6 +89,9 @@ check_models: true
 # Whether to read the solver profiles that come with vsel.
 builtin_solvers: true
 
+# Whether to plan with the trained selector that comes with vsel, and to use its configurations.
+builtin_selector: true
+
 # Solvers or configurations that must never run, as shell patterns, such as [yices, "cvc5-*"].
 solvers_off: []
 

@@ -23,7 +23,7 @@ struct option {
 #define TEXTS G_OPTION_ARG_FILENAME_ARRAY
 
 #define RUNNING "solve verify collect"
-#define READING_C "verify collect select features"
+#define READING_C "verify collect tune select features"
 #define EVALUATING "evaluate report"
 #define LEARNING "train " EVALUATING
 
@@ -73,7 +73,7 @@ static const struct option options[] = {
     {"compile-commands", READING_C, TEXT, AT(c.compile_commands), "FILE|DIR",
      "Take each file's flags from this compile_commands.json", .letter = 'p'},
     {"link", READING_C, SWITCH, AT(c.link), .help = "Treat all the files as one program"},
-    {"assume-harmless", "verify collect", TEXTS, AT(c.harmless), "FUNCTION",
+    {"assume-harmless", "verify collect tune", TEXTS, AT(c.harmless), "FUNCTION",
      .help = "Assume that this function, which has no body, only returns an arbitrary value; may "
              "be repeated"},
     {"parts", "verify select", INTEGER, AT(c.parts), "N",
@@ -93,6 +93,15 @@ static const struct option options[] = {
     {"explain", "select", SWITCH, AT(select.explain), .help = "Say why this plan was chosen"},
     {"graph", "features", SWITCH, AT(features.graph),
      .help = "Print the graph that the method sibyl makes of a script, in DOT or JSON"},
+
+    /* Tuning */
+    {"budget", "tune", SECONDS, AT(tune.budget_s), "S",
+     .help = "How long to tune, in seconds (default: 300)"},
+    {"timeout", "tune", SECONDS, AT(run.timeout_s), "S",
+     .help = "The time limit for each check, in seconds (default: 2)"},
+    {"dataset", "tune", TEXT, AT(collect.dataset), "NAME",
+     .help = "Add the runs to this data set (default: tuned); with no FILE, tune for its inputs"},
+    {"seed", "tune", INTEGER, AT(collect.seed), "N", .help = "The seed of the search (default: 0)"},
 
     /* Importing */
     {"dataset", "import", TEXT, AT(import.dataset), "NAME",
@@ -177,11 +186,11 @@ static const struct option options[] = {
     /* Many inputs */
     {"no-summary", RUNNING, SWITCH, AT(run.no_summary),
      .help = "Leave out the last line, which counts the verdicts"},
-    {"slurm", RUNNING, TEXT, AT(slurm.folder), "DIR",
+    {"slurm", RUNNING " tune", TEXT, AT(slurm.folder), "DIR",
      "Run as a Slurm job array; all nodes must see this folder", .local = true},
-    {"per-job", RUNNING, INTEGER, AT(slurm.per_job), "N",
+    {"per-job", RUNNING " tune", INTEGER, AT(slurm.per_job), "N",
      "How many inputs each Slurm job takes (default: 10)", .least = 1, .local = true},
-    {"sbatch", RUNNING, TEXTS, AT(slurm.sbatch), "OPTION",
+    {"sbatch", RUNNING " tune", TEXTS, AT(slurm.sbatch), "OPTION",
      "Pass this option to sbatch, as in --sbatch=--time=30; may be repeated", .local = true},
 
     /* Every command */

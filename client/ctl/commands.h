@@ -32,3 +32,8 @@ void command_backup(struct cli *cli);
 void command_metrics(struct cli *cli);
 void command_doctor(struct cli *cli);
 void command_stop(struct cli *cli);
+
+void command_tune(struct cli *cli);
+
+/* If there are no arguments, puts the inputs of the data set in their place. */
+bool tune_find_inputs(struct cli *cli);

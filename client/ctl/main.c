@@ -18,6 +18,8 @@ static const struct command commands[] = {
      "Show which solvers would run on each input, and for how long", TAKES_BOTH},
     {"features", command_features, "FILE|DIR...",
      "Show the features by which solvers are chosen for each input", TAKES_BOTH},
+    {"tune", command_tune, "[FILE|DIR...]",
+     "Search for configurations that are faster on these inputs, and use them", TAKES_BOTH},
     {"collect", command_collect, "FILE|DIR...",
      "Time every suitable solver on every input, as a data set to train on", TAKES_BOTH},
     {"import", command_import, "RESULTS...",
@@ -80,12 +82,13 @@ static void run(struct cli *cli, const struct command *command, int argc, char *
     command_line_parse(cli, command, argc, argv);
     if (cli->status)
         return;
-    if (cli->options.slurm.folder) {
+    bool tunes = command->run == command_tune; /* its jobs only search, and the rest is done here */
+    if (cli->options.slurm.folder && (!tunes || tune_find_inputs(cli))) {
         g_autoptr(GPtrArray) words = command_line_for_job(cli, command);
         slurm_run(cli, words);
-    } else {
-        command->run(cli);
     }
+    if (!cli->options.slurm.folder || (tunes && !cli->status))
+        command->run(cli);
     if (cli->channel.incoming)
         channel_close(&cli->channel);
     if (fflush(stdout) != 0 || ferror(stdout))

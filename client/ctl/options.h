@@ -47,6 +47,11 @@ struct collect_options {
     gboolean again;
 };
 
+/* It shares the data set and the seed with collect. */
+struct tune_options {
+    double budget_s;
+};
+
 struct select_options {
     char *selector;
     gboolean explain;
@@ -122,6 +127,7 @@ struct options {
     struct c_options c;
     struct slurm_options slurm;
     struct collect_options collect;
+    struct tune_options tune;
     struct select_options select;
     struct features_options features;
     struct import_options import;

@@ -31,3 +31,9 @@ GPtrArray *paths_of_inputs(struct cli *cli)
         g_ptr_array_add(first, paths->pdata[0]);
     return first;
 }
+
+char *paths_family(const char *path)
+{
+    g_autofree char *whole = g_canonicalize_filename(path, NULL);
+    return g_path_get_dirname(whole);
+}

@@ -9,3 +9,6 @@ GPtrArray *paths_of_inputs(struct cli *cli);
 
 /* Whether the command treats the file as a C task, and not as an SMT-LIB script. */
 bool paths_is_task(const struct cli *cli, const char *path);
+
+/* The files of one folder count as one family of inputs. To be freed. */
+char *paths_family(const char *path);

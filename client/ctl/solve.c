@@ -24,13 +24,11 @@ static Vsel__Request *ask_solve(struct batch *batch, size_t index)
     return &solving->request;
 }
 
-/* The files of one folder count as one family of inputs. */
 static Vsel__Request *ask_collect(struct batch *batch, size_t index)
 {
     struct solving *solving = batch->data;
-    g_autofree char *path = g_canonicalize_filename(batch->paths->pdata[index], NULL);
     g_free(solving->family);
-    solving->collect.family = solving->family = g_path_get_dirname(path);
+    solving->collect.family = solving->family = paths_family(batch->paths->pdata[index]);
     solving->collect.name = batch->paths->pdata[index];
     return &solving->request;
 }

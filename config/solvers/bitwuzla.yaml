@@ -19,6 +19,16 @@ by_version:
   - up_to: 0.8.2
     lacks: define-const
 
+search:
+  - {name: prop, group: engine, flags: [--bv-solver, prop], logics: "QF_*", only: sat}
+  - {name: preprop, group: engine, flags: [--bv-solver, preprop], logics: "QF_*"}
+  - {name: concrete, group: abstraction, flags: --abstraction=false, from: 0.8.0}
+  - {name: abstract8, group: abstraction, flags: [--abstraction-bv-size, 8], from: 0.8.0}
+  - {name: abstract32, group: abstraction, flags: [--abstraction-bv-size, 32], from: 0.8.0}
+  - {name: light, flags: [--rewrite-level, 1]}
+  - {name: no-subst, flags: --pp-variable-subst=false}
+  - {name: seed1, flags: [--seed, 1]}
+
 commands:
   query: [get-interpolant, get-interpolants]
 

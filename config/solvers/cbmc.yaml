@@ -12,6 +12,16 @@ variants:
   - {name: cbmc-12, flags: [--unwind, 12], shares: {"*": 8}}
   - {name: cbmc-130, flags: [--unwind, 130], shares: {"*": 3}}
 
+search:
+  - {name: unwind1, group: bound, flags: [--unwind, 1]}
+  - {name: unwind5, group: bound, flags: [--unwind, 5]}
+  - {name: unwind30, group: bound, flags: [--unwind, 30]}
+  - {name: unwind60, group: bound, flags: [--unwind, 60]}
+  - {name: unwind1030, group: bound, flags: [--unwind, 1030]}
+  - {name: cadical, flags: [--sat-solver, cadical]}
+  - {name: slice, flags: --slice-formula}
+  - {name: whole-arrays, flags: --no-array-field-sensitivity}
+
 verifier:
   properties:
     - name: [unreach-call, assertions]

@@ -35,6 +35,42 @@ variants:
     logics: [QF_S, QF_SLIA]
     shares: {QF_S: 6, QF_SLIA: 3}
 
+search:
+  - {name: internal, group: decision, in_dialect: true, flags: --decision=internal}
+  - {name: justify, group: decision, in_dialect: true, flags: --decision=justification}
+  - {name: stoponly, group: decision, in_dialect: true, flags: --decision=stoponly}
+  - {name: raw, in_dialect: true, flags: --simplification=none}
+  - {name: seed1, in_dialect: true, flags: [--seed=1, --sat-random-seed=1, --random-freq=0.02]}
+  - {name: prune2, group: pruning, prune: 2, logics: "!(QF_*)"}
+  - {name: prune4, group: pruning, prune: 4, logics: "!(QF_*)"}
+
+  - {name: enum, group: instances, in_dialect: true, flags: --enum-inst, logics: "!(QF_*)"}
+  - {name: interleave, group: instances, in_dialect: true, flags: --enum-inst-interleave, logics: "!(QF_*)"}
+  - {name: enum-only, group: instances, flags: [--no-e-matching, --enum-inst], logics: "!(QF_*)"}
+  - {name: finite, group: instances, flags: [--finite-model-find, --enum-inst], logics: "!(QF_*)"}
+  - {name: mbqi, group: instances, flags: [--mbqi, --no-cegqi, --no-sygus-inst], logics: "!(QF_*)", from: 1.1.0}
+  - {name: mbqi-enum, group: instances, flags: [--mbqi-enum, --no-cegqi, --no-sygus-inst], logics: "!(QF_*)", from: 1.3.0}
+  - {name: sygus, group: instances, flags: --sygus-inst, logics: "!(QF_*)", lacks: incremental}
+  - {name: no-miniscope, in_dialect: true, flags: --miniscope-quant=off, logics: "!(QF_*)"}
+  - {name: relevant, group: triggers, in_dialect: true, flags: --relevant-triggers, logics: "!(QF_*)"}
+  - {name: max-triggers, group: triggers, in_dialect: true, flags: --trigger-sel=max, logics: "!(QF_*)"}
+  - {name: multi, group: triggers, in_dialect: true, flags: --multi-trigger-when-single, logics: "!(QF_*)"}
+  - {name: no-cbqi, in_dialect: true, flags: --no-cbqi, logics: "!(QF_*)"}
+  - {name: skolem, flags: --pre-skolem-quant=on, logics: "!(QF_*)"}
+
+  - {name: soi, flags: [--use-soi, --no-restrict-pivots, --new-prop], logics: "QF_*@(LIA|LRA|DL)"}
+  - {name: ite, flags: [--ite-simp, --simp-ite-compress, --on-repeat-ite-simp], logics: "QF_@(LIA|IDL)",
+     lacks: [incremental, get-unsat-core, get-unsat-assumptions, get-proof]}
+  - {name: no-brab, flags: --no-arith-brab, logics: "QF_*IA"}
+  - {name: no-planes, flags: --no-nl-ext-tplanes, logics: "*N@(IA|RA|IRA)"}
+  - {name: bits4, group: bits, flags: --solve-int-as-bv=4, logics: QF_NIA, only: sat, lacks: incremental}
+  - {name: bits8, group: bits, flags: --solve-int-as-bv=8, logics: QF_NIA, only: sat, lacks: incremental}
+  - {name: as-ints, group: bits, flags: --solve-bv-as-int=sum, logics: "*BV*", lacks: incremental}
+  - {name: lemmas, flags: --arrays-eager-lemmas, logics: "?(QF_)A*"}
+  - {name: fmf, flags: --strings-fmf, logics: "QF_S*"}
+  - {name: re-elim, flags: --re-elim=on, logics: "QF_S*"}
+  - {name: lazy-floats, flags: --fp-lazy-wb, logics: "*FP*"}
+
 commands:
   state: [declare-codatatype, declare-codatatypes, declare-heap, declare-pool,
           declare-sort-parameter, block-model, block-model-values]

@@ -22,6 +22,13 @@ variants:
     logics: "!(termination)"
     shares: {"*": 2}
 
+search:
+  - {name: kind, group: strategy, flags: [--k-induction, --unlimited-k-steps], logics: "!(termination)"}
+  - {name: kind4, group: strategy, flags: [--k-induction, --k-step, 4, --unlimited-k-steps], logics: "!(termination)"}
+  - {name: leap4, group: strategy, flags: [--incremental-bmc, --k-step, 4, --unlimited-k-steps], logics: "!(termination)"}
+  - {name: leap64, group: strategy, flags: [--incremental-bmc, --k-step, 64, --unlimited-k-steps], logics: "!(termination)"}
+  - {name: falsify, group: strategy, flags: [--falsification, --unlimited-k-steps], logics: "!(termination)", only: false}
+
 # Li's space of flags.
 grid:
   logics: "!(termination)"

@@ -32,6 +32,11 @@ by_version:
   - from: 2.6.3
     rounds_values: true
 
+search:
+  - {name: mcsat, flags: --mcsat, logics: "QF_@(BV|LIA|LRA|IDL|RDL|UF)", lacks: [incremental, get-unsat-core]}
+  - {name: bounded, flags: --mcsat-nra-bound, logics: "QF_?(UF)N@(IA|RA)"}
+  - {name: nlsat, flags: --mcsat-nra-nlsat, logics: "QF_?(UF)N@(IA|RA)"}
+
 flags:
   - {names: [-t, --timeout], effect: check-limit-s}
   - {names: [--incremental, --mcsat], effect: ignored}

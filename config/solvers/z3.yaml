@@ -35,6 +35,66 @@ variants:
     logics: "!(QF_*|HORN)"
     shares: {"*": 2}
 
+search:
+  - {name: seed1, group: seed, in_dialect: true, flags: [smt.random_seed=1, sat.random_seed=1, nlsat.seed=1]}
+  - {name: seed2, group: seed, in_dialect: true, flags: [smt.random_seed=2, sat.random_seed=2, nlsat.seed=2]}
+  - {name: seed3, group: seed, in_dialect: true, flags: [smt.random_seed=3, sat.random_seed=3, nlsat.seed=3]}
+  - {name: prune1, group: pruning, prune: 1, logics: "!(QF_*|HORN)"}
+  - {name: prune2, group: pruning, prune: 2, logics: "!(QF_*|HORN)"}
+  - {name: prune3, group: pruning, prune: 3, logics: "!(QF_*|HORN)"}
+  - {name: prune5, group: pruning, prune: 5, logics: "!(QF_*|HORN)"}
+  - {name: prune-deep, group: pruning, prune: 254, logics: "!(QF_*|HORN)"}
+
+  - {name: simplex, group: arithmetic, in_dialect: true, flags: smt.arith.solver=2, logics: "*@(IA|RA|DL|_S)"}
+  - {name: lra, group: arithmetic, in_dialect: true, flags: smt.arith.solver=6, logics: ["*DL", "!(QF_*)"]}
+  - {name: no-eqs, in_dialect: true, flags: smt.arith.propagate_eqs=false, logics: "*@(IA|RA|DL)"}
+  - {name: lazy-eqs, in_dialect: true, flags: smt.arith.eager_eq_axioms=false, logics: "*@(IA|RA|DL)"}
+  - {name: few-cuts, in_dialect: true, flags: smt.arith.branch_cut_ratio=100, logics: "QF_*IA"}
+  - {name: no-grobner, in_dialect: true, flags: [smt.arith.nl.grobner=false, smt.arith.nl.horner=false],
+     logics: "*N@(IA|RA|IRA)"}
+  - {name: no-relevancy, in_dialect: true, flags: smt.relevancy=0}
+  - {name: manual, in_dialect: true, flags: smt.auto_config=false}
+  - {name: split3, group: splits, in_dialect: true, flags: [smt.auto_config=false, smt.case_split=3]}
+  - {name: split0, group: splits, in_dialect: true, flags: [smt.auto_config=false, smt.case_split=0]}
+  - {name: luby, in_dialect: true, flags: [smt.restart_strategy=2, sat.restart=luby]}
+  - {name: false-first, group: phase, in_dialect: true, flags: [smt.phase_selection=0, sat.phase=always_false]}
+  - {name: random-phase, group: phase, in_dialect: true, flags: [smt.phase_selection=5, sat.phase=random]}
+  - {name: no-mbqi, group: quantifiers, in_dialect: true, flags: [smt.auto_config=false, smt.mbqi=false],
+     logics: "!(QF_*|HORN)"}
+  - {name: no-ematching, group: quantifiers, flags: smt.ematching=false, logics: "!(QF_*|HORN)"}
+  - {name: eager4, group: instances, in_dialect: true, flags: smt.qi.eager_threshold=4, logics: "!(QF_*|HORN)"}
+  - {name: eager40, group: instances, in_dialect: true, flags: smt.qi.eager_threshold=40, logics: "!(QF_*|HORN)"}
+  - {name: int-blast, flags: [sat.smt=true, smt.bv.solver=2, tactic.default_tactic=smt], group: tactic,
+     logics: "QF_BV", from: 4.13.0, lacks: [incremental, get-unsat-core, get-proof]}
+  - {name: seq, flags: smt.string_solver=seq, logics: "QF_S*", from: 5.5.0}
+  - {name: shuffle, group: order, flags: nlsat.shuffle_vars=true, logics: "QF_N@(IA|RA)"}
+  - {name: brown, group: order, flags: nlsat.variable_ordering_strategy=1, logics: "QF_N@(IA|RA)", from: 4.13.4}
+  - {name: inline, flags: nlsat.inline_vars=true, logics: "QF_N@(IA|RA)"}
+
+  - {name: smt, group: tactic, lacks: [incremental, get-unsat-core, get-proof], flags: tactic.default_tactic=smt}
+  - {name: solve-smt, group: tactic, lacks: [incremental, get-unsat-core, get-proof],
+     flags: "tactic.default_tactic=(then simplify propagate-values solve-eqs elim-uncnstr simplify smt)"}
+  - {name: ctx-smt, group: tactic, lacks: [incremental, get-unsat-core, get-proof], logics: "QF_*",
+     flags: "tactic.default_tactic=(then simplify propagate-values ctx-simplify solve-eqs smt)"}
+  - {name: card, group: tactic, lacks: [incremental, get-unsat-core, get-proof], logics: "QF_@(LIA|NIA|IDL)",
+     flags: "tactic.default_tactic=(then simplify propagate-values lia2card card2bv smt)"}
+  - {name: nlsat, group: tactic, lacks: [incremental, get-unsat-core, get-proof], logics: "QF_N@(IA|RA)",
+     flags: "tactic.default_tactic=(then simplify propagate-values solve-eqs elim-uncnstr qfnra-nlsat)"}
+  - {name: bits2, group: tactic, lacks: [incremental, get-unsat-core, get-proof], logics: "QF_[LN]IA", only: sat,
+     flags: "tactic.default_tactic=(then simplify (using-params nla2bv :nla2bv_bv_size 2) simplify bit-blast sat)"}
+  - {name: bits4, group: tactic, lacks: [incremental, get-unsat-core, get-proof], logics: "QF_[LN]IA", only: sat,
+     flags: "tactic.default_tactic=(then simplify (using-params nla2bv :nla2bv_bv_size 4) simplify bit-blast sat)"}
+  - {name: bits8, group: tactic, lacks: [incremental, get-unsat-core, get-proof], logics: "QF_[LN]IA", only: sat,
+     flags: "tactic.default_tactic=(then simplify (using-params nla2bv :nla2bv_bv_size 8) simplify bit-blast sat)"}
+  - {name: sls, group: tactic, lacks: [incremental, get-unsat-core, get-proof], logics: "QF_@(LIA|NIA|IDL|BV|NRA|LRA)", only: sat, from: 4.14.0,
+     flags: "tactic.default_tactic=(then simplify propagate-values solve-eqs sls-smt)"}
+  - {name: blast, group: tactic, lacks: [incremental, get-unsat-core, get-proof], logics: QF_BV,
+     flags: "tactic.default_tactic=(then simplify propagate-values solve-eqs max-bv-sharing bit-blast aig sat)"}
+  - {name: qe-light, group: tactic, lacks: [incremental, get-unsat-core, get-proof], logics: "!(QF_*|HORN)",
+     flags: "tactic.default_tactic=(then simplify qe-light solve-eqs smt)"}
+  - {name: qe, group: tactic, lacks: [incremental, get-unsat-core, get-proof], logics: "?(A)L[IR]A",
+     flags: "tactic.default_tactic=(then simplify qe smt)"}
+
 commands:
   state: [minimize, maximize, assert-soft, assert-not, declare-rel, declare-var, rule, declare-map,
           declare-tactic, declare-type-var, declare-sort-parameter, set-simplifier,

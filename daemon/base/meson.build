@@ -1,7 +1,7 @@
 # The clients use this folder too.
 sources = files(
   'busy_poll.c', 'error.c', 'file.c', 'graph.c', 'log.c', 'outcome.c', 'paths.c', 'property.c',
-  'state_machine.c',
+  'state_machine.c', 'theory.c',
 )
 needs = [glib, declare_dependency(include_directories: includes)]
 base = declare_dependency(

@@ -73,6 +73,11 @@ char *path_builtin_profiles(void)
     return locate("config", VSEL_BIN_TO_DATA, "solvers");
 }
 
+char *path_builtin_selectors(void)
+{
+    return locate("config", VSEL_BIN_TO_DATA, "selectors");
+}
+
 char *path_builtin_headers(void)
 {
     return locate("config", VSEL_BIN_TO_DATA, "include");

@@ -27,4 +27,5 @@ char *path_daemon(void);
 char *path_stand_in(void);
 char *path_helper(const char *name);
 char *path_builtin_profiles(void);
+char *path_builtin_selectors(void);
 char *path_builtin_headers(void);

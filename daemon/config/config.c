@@ -42,6 +42,7 @@ const struct field settings_fields[] = {
     {"max_log_mib", FIELD_COUNT, AT(max_log_mib), .min = 1, .max = 1e8},
     {"cross_check", FIELD_FLAG, .offset = AT(cross_check)},
     {"builtin_solvers", FIELD_FLAG, .offset = AT(builtin_solvers)},
+    {"builtin_selector", FIELD_FLAG, .offset = AT(builtin_selector)},
     {"solvers_off", FIELD_TEXTS, .offset = AT(solvers_off)},
     {"solvers_on", FIELD_TEXTS, .offset = AT(solvers_on)},
     {"sandbox", FIELD_FLAG, .offset = AT(sandbox)},
@@ -80,6 +81,7 @@ static struct settings default_settings(bool system)
         .check_models = true,
         .max_log_mib = 1000,
         .builtin_solvers = true,
+        .builtin_selector = true,
         .sandbox = true,
         .submit_group = system ? "vsel" : NULL,
         .admin_group = system ? "vsel-admin" : NULL,
@@ -223,11 +225,17 @@ GPtrArray *configurations_all(const struct config *config)
 
 const struct configuration *configuration_find(const struct config *config, const char *name)
 {
-    g_autoptr(GPtrArray) configurations = configurations_all(config);
-    for (size_t i = 0; i < configurations->len; i++) {
-        const struct configuration *configuration = configurations->pdata[i];
-        if (g_ascii_strcasecmp(configuration->name, name) == 0)
-            return configuration;
+    for (size_t p = 0; p < config->solvers->len; p++) {
+        const struct solver *solver = config->solvers->pdata[p];
+        const struct configuration *tuned = search_space_find(solver, name);
+        if (tuned)
+            return tuned;
+    }
+    for (size_t p = 0; p < config->solvers->len; p++) {
+        const struct solver *solver = config->solvers->pdata[p];
+        for (size_t i = 0; i < solver_configuration_count(solver); i++)
+            if (g_ascii_strcasecmp(solver_configuration(solver, i)->name, name) == 0)
+                return solver_configuration(solver, i);
     }
     return NULL;
 }
@@ -263,6 +271,9 @@ const char *configuration_left_out(const struct config *config,
     for (size_t i = 0; !configuration->solver->left_out && i < configuration->needs.count; i++)
         if (!offers(configuration->solver, configuration->needs.items[i]))
             return "the installed program does not offer what it needs";
+    for (size_t i = 0; !configuration->solver->left_out && i < configuration->recipe.count; i++)
+        if (!solver_is_within(configuration->solver, configuration->recipe.choices[i]->versions))
+            return "one of its choices is not for the installed version";
     return configuration->solver->left_out;
 }
 

@@ -30,7 +30,7 @@ struct settings {
     unsigned max_log_mib;
     bool self_learning, vet_solvers, check_models;
     bool cross_check;
-    bool builtin_solvers;
+    bool builtin_solvers, builtin_selector;
     struct texts solvers_off, solvers_on;
     bool sandbox;
     struct texts sandbox_reads;
@@ -66,6 +66,7 @@ int config_load(const struct config_source *source, struct config **out, struct 
 struct config *config_ref(struct config *config);
 void config_unref(struct config *config);
 
+/* Also makes a tuned one. NULL if there is none of that name. */
 const struct configuration *configuration_find(const struct config *config, const char *name);
 
 /* Whether the settings let the solver run at all. */
@@ -75,7 +76,7 @@ bool config_allows(const struct config *config, const struct solver *solver);
 const char *configuration_left_out(const struct config *config,
                                    const struct configuration *configuration);
 
-/* Every configuration of every solver, as const struct configuration *. */
+/* Every configuration of every solver but the tuned ones, as const struct configuration *. */
 GPtrArray *configurations_all(const struct config *config);
 
 /* The configurations that are not left out. KIND_COUNT stands for every kind. */

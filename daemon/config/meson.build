@@ -1,5 +1,6 @@
 sources = files(
-  'config.c', 'constructs.c', 'schema.c', 'solver.c', 'solver_grid.c', 'stand_in.c', 'verifier.c',
+  'config.c', 'constructs.c', 'schema.c', 'search_space.c', 'solver.c', 'solver_grid.c',
+  'stand_in.c', 'verifier.c',
 )
 needs = [base, yaml]
 config = declare_dependency(

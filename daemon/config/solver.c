@@ -70,6 +70,7 @@ static const char *check_constructs(const char *text, const void *context)
 }
 
 #define IN_SOLVER(member) offsetof(struct configuration, member)
+#define IN_CHOICE(member) offsetof(struct search_choice, member)
 #define IN_RULE(member) offsetof(struct known_fault, member)
 #define IN_NOTE(member) offsetof(struct version_note, member)
 #define IN_PROFILE(member) offsetof(struct solver, member)
@@ -82,6 +83,20 @@ static const struct field variant_fields[] = {
     {"logics", FIELD_TEXTS, .offset = IN_SOLVER(logics)},
     {"lacks", FIELD_TEXTS, IN_SOLVER(lacks), .check = check_constructs},
     {"shares", FIELD_WEIGHTS, IN_SOLVER(shares), .max = 1000},
+    {0},
+};
+
+static const struct field choice_fields[] = {
+    {"name", FIELD_TEXT, IN_CHOICE(name), .required = true, .check = configuration_check_name,
+     .line_offset = IN_CHOICE(line)},
+    {"group", FIELD_TEXT, .offset = IN_CHOICE(group)},
+    {"flags", FIELD_TEXTS, .offset = IN_CHOICE(flags)},
+    {"prune", FIELD_COUNT, IN_CHOICE(prune), .max = 254},
+    {"only", FIELD_TEXT, IN_CHOICE(only), .check = check_verdict},
+    {"logics", FIELD_TEXTS, .offset = IN_CHOICE(logics)},
+    {"lacks", FIELD_TEXTS, IN_CHOICE(lacks), .check = check_constructs},
+    {"in_dialect", FIELD_FLAG, .offset = IN_CHOICE(in_dialect)},
+    VERSION_RANGE_FIELDS(IN_CHOICE(versions)),
     {0},
 };
 
@@ -195,6 +210,8 @@ static const struct field profile_fields[] = {
     {"replies", FIELD_LIST, IN_PROFILE(replies), .fields = format_rule_fields,
      .item_size = sizeof(struct format_rule)},
     {"grid", FIELD_GROUP, .fields = grid_fields},
+    {"search", FIELD_LIST, IN_PROFILE(search.choices), .fields = choice_fields,
+     .item_size = sizeof(struct search_choice)},
     {"verifier", FIELD_GROUP, IN_PROFILE(verifier), .fields = verifier_fields},
     {0},
 };
@@ -212,11 +229,12 @@ static const char *intern_flags(const struct configuration *configuration)
     return g_intern_string(bracketed);
 }
 
-static void link_configuration(struct configuration *configuration, const struct solver *solver)
+void configuration_link(struct configuration *configuration, const struct solver *solver)
 {
     configuration->solver = solver;
     configuration->name = g_intern_string(configuration->name);
     configuration->all_flags = intern_flags(configuration);
+    configuration->only = configuration->prune ? VERDICT_UNSAT : configuration->only;
     if (!configuration->logics.count)
         configuration->logics = solver->base.logics;
 }
@@ -270,17 +288,18 @@ int profile_parse(struct solver *solver, const GString *text, const struct profi
                          "%s:%u: grid.axes: a grid can have at most %d configurations",
                          solver->path, solver->grid.line, GRID_MAX_SOLVERS);
     for (size_t i = 0; i < solver_configuration_count(solver); i++)
-        link_configuration((struct configuration *)solver_configuration(solver, i), solver);
+        configuration_link((struct configuration *)solver_configuration(solver, i), solver);
     if (solver->error_pattern)
         solver->error_regex = g_regex_new(solver->error_pattern, G_REGEX_RAW, 0, NULL);
     verifier_link(&solver->verifier);
     each_pattern(solver, pattern_link);
-    return 0;
+    return search_space_init(solver, error);
 }
 
 void solver_done(struct solver *solver)
 {
     g_clear_pointer(&solver->error_regex, g_regex_unref);
+    search_space_done(&solver->search);
     verifier_done(&solver->verifier);
     each_pattern(solver, pattern_done);
 }
@@ -366,6 +385,25 @@ size_t patterns_match(const struct texts *patterns, const char *name, size_t *wh
         }
     }
     return longest;
+}
+
+bool configuration_takes(const struct configuration *configuration, const char *logic)
+{
+    for (size_t i = 0; i < configuration->recipe.count; i++) {
+        const struct texts *logics = &configuration->recipe.choices[i]->logics;
+        if (logics->count && !patterns_match(logics, logic, NULL))
+            return false;
+    }
+    return patterns_match(&configuration->logics, logic, NULL);
+}
+
+bool configuration_keeps_dialect(const struct configuration *configuration)
+{
+    const struct recipe *recipe = &configuration->recipe;
+    for (size_t i = 0; i < recipe->count; i++)
+        if (recipe->choices[i]->flags.count && !recipe->choices[i]->in_dialect)
+            return false;
+    return recipe->count || !configuration->flags.count;
 }
 
 double configuration_share(const struct configuration *configuration, const char *logic)

@@ -5,6 +5,7 @@
 #include "base/kind.h"
 #include "base/outcome.h"
 #include "config/grid.h"
+#include "config/search_space.h"
 #include "config/stand_in.h"
 #include "config/verifier.h"
 
@@ -18,9 +19,12 @@ struct configuration {
     struct texts lacks;
     struct weights shares;
     unsigned
-        prune;    /* it gets only the commands up to that depth, as in smt/terms/pruning.h; or 0 */
-    bool in_grid; /* it runs only when it is asked for, or when a selector has chosen it */
-    struct texts needs; /* words that the program must list among what it offers */
+        prune; /* it gets only the commands up to that depth, as in smt/terms/pruning.h; or 0 */
+    enum verdict only; /* the one verdict that it can show, or VERDICT_UNKNOWN */
+    bool
+        in_grid; /* or tuned: it runs only when it is asked for, or when a selector has chosen it */
+    struct recipe recipe; /* of a tuned one; otherwise empty */
+    struct texts needs;   /* words that the program must list among what it offers */
     const struct solver *solver;
     /* Its flags and those of its solver's command, in brackets; interned. With its name and its
      * solver's version, they identify it in the run log and in selectors. */
@@ -92,6 +96,7 @@ struct solver {
     struct list flags;      /* of struct solver_flag */
     struct list replies;    /* of struct format_rule */
     struct grid grid;
+    struct search_space search;
     struct verifier verifier;
 
     enum kind kind;
@@ -152,6 +157,11 @@ size_t patterns_match(const struct texts *patterns, const char *name, size_t *wh
 
 /* Whether a `lacks` of the installed version names that construct by itself. */
 bool solver_lacks(const struct solver *solver, const char *construct);
+
+bool configuration_takes(const struct configuration *configuration, const char *logic);
+
+/* Whether its flags leave its solver's own commands and options in force. */
+bool configuration_keeps_dialect(const struct configuration *configuration);
 
 /* The configuration's share of the time in the built-in schedule for `logic`. */
 double configuration_share(const struct configuration *configuration, const char *logic);

@@ -28,7 +28,7 @@ const struct field grid_fields[] = {
     {0},
 };
 
-static struct texts keep_texts(GPtrArray *words, GPtrArray *memory)
+struct texts texts_keep(GPtrArray *words, GPtrArray *memory)
 {
     struct texts texts = {.count = words->len};
     g_ptr_array_add(words, NULL);
@@ -55,8 +55,8 @@ static struct configuration solver_at(const struct solver *solver, size_t index,
     }
     return (struct configuration){.name = g_intern_string(name->str),
                                   .line = solver->grid.line,
-                                  .flags = keep_texts(flags, memory),
-                                  .needs = keep_texts(needs, memory),
+                                  .flags = texts_keep(flags, memory),
+                                  .needs = texts_keep(needs, memory),
                                   .logics = solver->grid.logics,
                                   .in_grid = true};
 }

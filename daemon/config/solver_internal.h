@@ -1,4 +1,4 @@
-/* What solver.c, which reads a profile, needs from solver_grid.c. */
+/* What solver.c, which reads a profile, shares with solver_grid.c and search_space.c. */
 #pragma once
 
 #include "config/solver.h"
@@ -8,3 +8,9 @@ extern const struct field grid_fields[];
 /* Fills in the solver's grid_configurations, allocating into `memory`. Returns false if the grid is
  * too large. */
 bool grid_expand(struct solver *solver, GPtrArray *memory);
+
+/* Fills in what follows from its solver. */
+void configuration_link(struct configuration *configuration, const struct solver *solver);
+
+/* Takes over `words`, and leaves their array to `memory`. */
+struct texts texts_keep(GPtrArray *words, GPtrArray *memory);

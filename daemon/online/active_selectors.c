@@ -126,6 +126,42 @@ void selectors_apply_swap(struct selectors *selectors, struct selector_swap *swa
     selector_swap_free(swap);
 }
 
+void selectors_discard_file_now(const struct selectors *selectors, struct database *db,
+                                const char *file)
+{
+    g_autofree char *folder = selectors_folder(selectors);
+    g_autofree char *path = g_build_filename(folder, file, NULL);
+    if (!catalog_has_selector_file(db, file))
+        unlink(path);
+}
+
+struct discarding {
+    const struct selectors *selectors;
+    char *file;
+};
+
+static int discard(struct database *db, void *data, struct error *error)
+{
+    (void)error;
+    const struct discarding *discarding = data;
+    selectors_discard_file_now(discarding->selectors, db, discarding->file);
+    return 0;
+}
+
+static void on_discarded(void *data, int result, const struct error *error)
+{
+    (void)result, (void)error;
+    g_free(((struct discarding *)data)->file);
+    g_free(data);
+}
+
+void selectors_discard_file(const struct selectors *selectors, const char *file)
+{
+    struct discarding discarding = {selectors, g_strdup(file)};
+    store_submit(selectors->context->store, discard, on_discarded,
+                 g_memdup2(&discarding, sizeof discarding));
+}
+
 void selectors_done(struct selectors *selectors)
 {
     for (size_t kind = 0; kind < KIND_COUNT; kind++)

@@ -43,6 +43,12 @@ int selectors_fetch(struct selectors *selectors, struct database *db, int64_t id
 /* Where their files are. To be freed. Any thread. */
 char *selectors_folder(const struct selectors *selectors);
 
+/* Each removes a selector's file, unless the log names it. The first is for the store's thread, and
+ * the second for the loop. */
+void selectors_discard_file_now(const struct selectors *selectors, struct database *db,
+                                const char *file);
+void selectors_discard_file(const struct selectors *selectors, const char *file);
+
 void selectors_done(struct selectors *selectors);
 
 /* A copy with references of its own. */

@@ -18,7 +18,9 @@ enum { NEW_SITE_AUDITS = 5000, MEAN_OF_REQUESTS = 200 };
 #define AIMED_PART 0.01
 #define UNIFORM_PART 0.01
 
-#define UNIFORM_INCOME 0.15 /* of all */
+/* Of all income: */
+#define UNIFORM_INCOME 0.15
+#define DIVERTED_INCOME 0.55
 
 #define NEW_SITE_UNIFORM_SHARE 0.2
 #define LATER_UNIFORM_SHARE 0.03
@@ -57,13 +59,25 @@ void audit_budget_open(struct audit_budget *budget, double cpu_fraction, uint64_
         fmax(budget->uniform_credit_s, UNIFORM_INCOME * cpu_fraction * grant_s);
 }
 
+static double income_for(const struct audit_budget *budget, double cpu_fraction, double cpu_s)
+{
+    return cpu_fraction * (is_new_site(budget) ? NEW_SITE_INCOME : LATER_INCOME) * cpu_s;
+}
+
+double audit_budget_divert(struct audit_budget *budget, double cpu_fraction, double cpu_s)
+{
+    double diverted_s = DIVERTED_INCOME * income_for(budget, cpu_fraction, cpu_s);
+    budget->credit_s -= diverted_s;
+    return diverted_s;
+}
+
 void audit_budget_earn(struct audit_budget *budget, double cpu_fraction, double cpu_s,
                        double horizon_s)
 {
     budget->requests++;
     budget->mean_served_s +=
         (cpu_s - budget->mean_served_s) / (double)MIN(budget->requests, MEAN_OF_REQUESTS);
-    double income_s = cpu_fraction * (is_new_site(budget) ? NEW_SITE_INCOME : LATER_INCOME) * cpu_s;
+    double income_s = income_for(budget, cpu_fraction, cpu_s);
     if (budget->credit_s < MAX_CREDIT_HORIZONS * horizon_s)
         budget->credit_s += (1 - UNIFORM_INCOME) * income_s;
     if (budget->uniform_credit_s < MAX_CREDIT_HORIZONS * horizon_s)

@@ -68,3 +68,7 @@ void audit_budget_settle(struct audit_budget *budget, const struct audit_order *
 double *audit_limits(const struct audit_order *order, const struct race_summary *race,
                      const struct selector_input *input, const GArray *runs,
                      struct selector *const *selectors, size_t selector_count);
+
+/* Takes a part of what that much serving has earned out of the budget, for tuning, and returns it.
+ */
+double audit_budget_divert(struct audit_budget *budget, double cpu_fraction, double cpu_s);

@@ -96,15 +96,20 @@ static void on_written(void *data, int result, const struct error *error)
     record_free(logging->record);
 }
 
+void run_log_write(struct run_log *log, struct record *record)
+{
+    struct logging *logging = g_new(struct logging, 1);
+    *logging = (struct logging){log->context, record};
+    store_submit(log->context->store, write_record, on_written, logging);
+    if (++log->records % TRIM_EVERY == 0)
+        run_log_trim(log);
+}
+
 void journal_flush(struct journal *journal)
 {
     if (!journal->record)
         return;
-    struct logging *logging = g_new(struct logging, 1);
-    *logging = (struct logging){journal->log->context, g_steal_pointer(&journal->record)};
-    store_submit(journal->log->context->store, write_record, on_written, logging);
-    if (++journal->log->records % TRIM_EVERY == 0)
-        run_log_trim(journal->log);
+    run_log_write(journal->log, g_steal_pointer(&journal->record));
     journal->flushed_s = clock_now_s();
 }
 

@@ -39,6 +39,9 @@ void journal_flush_now_and_then(struct journal *journal);
 /* Fills in what a record says about its input. Any thread. */
 void journal_describe(struct record *record, const struct report *report);
 
+/* Takes over the record, and does not wait. */
+void run_log_write(struct run_log *log, struct record *record);
+
 /* As record_adopt_flags for the config in force, without waiting. */
 void run_log_adopt_flags(const struct run_log *log);
 

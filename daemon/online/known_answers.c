@@ -28,6 +28,8 @@ const struct known known_inputs[] = {
     SCRIPT(SAT, "QF_LRA", REALS "(assert (< x y))(assert (< y (+ x 0.001)))"),
     SCRIPT(UNSAT, "QF_LRA", REALS "(assert (< x y))(assert (<= (* 3 y) (* 3 x)))"),
     SCRIPT(SAT, "QF_NIA", INTS "(assert (= (* x y) 6))(assert (< 1 x y))"),
+    SCRIPT(UNSAT, "QF_NIA", INTS "(assert (= (* x y) 7))(assert (< 1 x y 7))"),
+    SCRIPT(SAT, "QF_NRA", REALS "(assert (< (+ (* x x) (* y y)) 1))"),
     SCRIPT(UNSAT, "QF_NRA", REALS "(assert (< (+ (* x x) (* y y)) 0))"),
     SCRIPT(SAT, "QF_BV", BYTES "(assert (bvult (bvadd x y) x))"),
     SCRIPT(UNSAT, "QF_BV", BYTES "(assert (bvult (bvor x y) x))"),

@@ -25,6 +25,8 @@ void online_init(struct online *online, const struct online_context *context,
         .auditor = {own, &online->selectors, &online->conflicts, .on_review_due = on_review_due},
         .core_finder = {own, .auditor = &online->auditor},
         .retrainer = {own, &online->selectors, &online->auditor, .reviewer = reviewer},
+        .auto_tuner = {{own, &online->log, &online->selectors, &online->conflicts, reviewer},
+                       .auditor = &online->auditor},
         .selftests = {own, &online->conflicts, &online->auditor, .results = selftests_read(db)},
         .recovery = {own, &online->selectors, &online->conflicts, &online->retrainer},
     };
@@ -47,6 +49,7 @@ void online_start(struct online *online, struct store *store)
 static void abandon_learning(struct online *online)
 {
     core_finder_abandon(&online->core_finder);
+    auto_tuner_abandon(&online->auto_tuner);
     auditor_abandon(&online->auditor);
     retrainer_abandon(&online->retrainer);
 }
@@ -78,6 +81,14 @@ void online_consider_core(struct online *online, uint32_t owner, const struct re
 {
     if (may_learn(online))
         core_finder_consider(&online->core_finder, owner, report);
+}
+
+void online_consider_tuning(struct online *online, const struct journal *journal,
+                            const struct report *report)
+{
+    if (may_learn(online))
+        auto_tuner_consider(&online->auto_tuner, report, journal->name, journal->label,
+                            journal->owner);
 }
 
 void online_close(struct online *online)

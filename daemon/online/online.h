@@ -1,16 +1,17 @@
 /* All that the daemon learns and checks by itself while it serves: it logs each request, audits
- * some, retrains its selectors, tests new solvers, and quarantines those that are caught wrong.
- * Loop thread only. */
+ * some, retrains its selectors, tunes, tests new solvers, and quarantines those that are caught
+ * wrong. Loop thread only. */
 #pragma once
 
 #include "online/core_finder.h"
 #include "online/journal.h"
 #include "online/recovery.h"
 #include "online/selftest.h"
+#include "online/tune/auto_tuner.h"
 
 enum online_mode {
     ONLINE_LEARNING,
-    ONLINE_RESTING,  /* no review starts, no core is sought, and no plan explores */
+    ONLINE_RESTING,  /* no review or tuning starts, no core is sought, and no plan explores */
     ONLINE_STOPPING, /* nor is an audit drawn */
 };
 
@@ -23,6 +24,7 @@ struct online {
     struct auditor auditor;
     struct core_finder core_finder;
     struct retrainer retrainer;
+    struct auto_tuner auto_tuner;
     struct selftests selftests;
     struct recovery recovery;
 };
@@ -46,6 +48,10 @@ bool online_explores(const struct online *online);
 
 /* For a live report whose verdict has gone into that user's cache. */
 void online_consider_core(struct online *online, uint32_t owner, const struct report *report);
+
+/* For a live report that may be audited. */
+void online_consider_tuning(struct online *online, const struct journal *journal,
+                            const struct report *report);
 
 /* Ends all its work. Call online_done after the loop has ended. */
 void online_close(struct online *online);

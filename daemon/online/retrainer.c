@@ -3,8 +3,6 @@
 #include "base/clock.h"
 #include "base/log.h"
 
-#include <unistd.h>
-
 #define RETRY_S 600
 
 struct retrain_job {
@@ -26,14 +24,6 @@ static void end_job(struct retrain_job *job)
     store_release(retrainer->context->store);
 }
 
-static void discard_file(const struct selectors *selectors, struct database *db, const char *file)
-{
-    g_autofree char *folder = selectors_folder(selectors);
-    g_autofree char *path = g_build_filename(folder, file, NULL);
-    if (!catalog_has_selector_file(db, file))
-        unlink(path);
-}
-
 static void log_change(const struct decision *decision)
 {
     g_autofree char *id = g_strdup_printf("m%" G_GINT64_FORMAT, decision->selector);
@@ -51,7 +41,7 @@ static int store_decision(struct database *db, void *data, struct error *error)
     const struct selector_entry *next = job->result.next.file ? &job->result.next : NULL;
     if (rollout_read(db, decision->kind).trial != job->result.trial) {
         if (next)
-            discard_file(job->retrainer->selectors, db, next->file);
+            selectors_discard_file_now(job->retrainer->selectors, db, next->file);
         return 0;
     }
     if (decision->action == ACTION_PROMOTE || decision->action == ACTION_ROLL_BACK)
@@ -112,8 +102,10 @@ void retrainer_review(struct retrainer *retrainer, enum kind kind)
     /* The review may put another selector on trial, and the next audits should serve that one. */
     auditor_pause(retrainer->auditor);
     store_hold(retrainer->context->store);
-    job->review = retrainer->reviewer.start(retrainer->reviewer.self, kind, &retrainer->group,
-                                            on_reviewed, job);
+    job->review = retrainer->reviewer.start(
+        retrainer->reviewer.self,
+        (struct review_order){kind, &retrainer->group, .priority = PRIORITY_IDLE}, on_reviewed,
+        job);
 }
 
 void retrainer_abandon(struct retrainer *retrainer)

@@ -10,11 +10,20 @@ struct review_result {
     struct selector_entry next; /* the next challenger; its file is NULL if there is none */
 };
 
-/* Runs reviews. The daemon's reviewer starts vsel-train for each, on an idle core. */
+struct review_order {
+    enum kind kind;
+    struct core_request_group *group;
+    enum priority priority;
+    /* NULL for a review. Otherwise a selector is only trained, on all but these inputs, each given
+     * by the first 8 bytes of its key. */
+    const GArray *unseen;
+};
+
+/* Runs reviews. The daemon's reviewer starts vsel-train for each. */
 struct reviewer {
     /* Returns the review, whose type is the reviewer's own. `ended` runs once, never from inside
      * this call, with either a result or the reason why there is none. */
-    void *(*start)(void *self, enum kind kind, struct core_request_group *group,
+    void *(*start)(void *self, struct review_order order,
                    void (*ended)(void *owner, const struct review_result *, const char *failure),
                    void *owner);
     /* Ends the review and frees it with its result. Returns the CPU time that it has used. */

@@ -10,8 +10,8 @@ endif
 
 sources = files(
   'encoding.c', 'explain.c', 'forest.c', 'gnn.c', 'graph_bytes.c', 'kernels.c', 'novelty.c',
-  'policy.c', 'predictor.c', 'ranking.c', 'selector.c', 'selector_file.c', 'similar.c', 'vector.c',
-  'wl_partition.c',
+  'policy.c', 'predictor.c', 'ranking.c', 'selector.c', 'selector_file.c', 'shipped.c', 'similar.c',
+  'vector.c', 'wl_partition.c',
 )
 needs = [schedule, protobuf, sodium]
 selector = declare_dependency(

@@ -2,6 +2,12 @@
 
 enum { LEAST_INSTANCES = 5 }; /* with fewer, the built-in schedule is the better guide */
 
+/* The shipped selector's share in a plan: for a query that the site has seen nothing like, and
+ * beside one site's row. */
+#define NOVEL_SHARE 0.7F
+#define SHIPPED_INSTANCES 3.0F
+#define MOST_SHARE 0.9F
+
 bool policy_applies(const struct selector *selector, const struct selector_input *input)
 {
     const Stored__Part *part = selector ? selector_part(selector, input->logic) : NULL;
@@ -41,10 +47,31 @@ struct plan_request policy_request(const struct selector *selector,
                                  .view = input->view};
 }
 
+static struct plan *blend(const struct selector *selector, const struct plan_request *request,
+                          const struct selector_input *input)
+{
+    g_autofree int *columns = policy_columns(input->shipped, input);
+    for (size_t i = 0; i < input->count; i++)
+        if (selector_distrusts(selector, request->part, input->entries[i].id))
+            columns[i] = SELECTOR_PRUNED;
+    struct plan_request other =
+        policy_request(input->shipped, input, columns, request->lanes, request->limit_s);
+    struct precedents both[] = {selector_precedents(selector, request),
+                                selector_precedents(input->shipped, &other)};
+    g_autofree float *site_weights = both[0].row_weights, *shipped_weights = both[1].row_weights;
+    float novelty = selector->stored->rule == STORED__RULE__EVEN ? 0 : both[0].novelty;
+    both[1].share = MIN(NOVEL_SHARE * novelty + SHIPPED_INSTANCES / (float)request->part->instances,
+                        MOST_SHARE);
+    both[0].share = 1 - both[1].share;
+    return similar_schedule(both, G_N_ELEMENTS(both), NULL);
+}
+
 struct plan *policy_plan(const struct selector *selector, const struct selector_input *input,
                          size_t lanes, double limit_s)
 {
-    if (!policy_applies(selector, input)) {
+    const struct selector *shipped = policy_applies(input->shipped, input) ? input->shipped : NULL;
+    selector = policy_applies(selector, input) ? selector : shipped;
+    if (!selector) {
         g_autofree double *shares = g_new(double, input->count);
         for (size_t i = 0; i < input->count; i++)
             shares[i] = input->entries[i].futile ? 0 : input->entries[i].share;
@@ -52,5 +79,7 @@ struct plan *policy_plan(const struct selector *selector, const struct selector_
     }
     g_autofree int *columns = policy_columns(selector, input);
     struct plan_request request = policy_request(selector, input, columns, lanes, limit_s);
-    return selector_plan(selector, &request);
+    return shipped && selector != shipped && selector_can_blend(selector, &request)
+               ? blend(selector, &request, input)
+               : selector_plan(selector, &request);
 }

@@ -1,5 +1,5 @@
-/* Gives an input its plan, from a selector or from the built-in schedule. The daemon and the
- * evaluation of selectors both use this, so they plan alike. */
+/* Gives an input its plan, from the site's selector, the shipped one or the built-in schedule. The
+ * daemon and the evaluation of selectors both use this, so they plan alike. */
 #pragma once
 
 #include "selector/selector.h"
@@ -15,8 +15,9 @@ struct selector_input {
     const char *logic;
     struct selector_candidate *entries;
     size_t count;
-    const float *features; /* NULL if they could not be taken */
-    const float *view;     /* of selector_view, or NULL */
+    const float *features;          /* NULL if they could not be taken */
+    const float *view;              /* of selector_view, or NULL */
+    const struct selector *shipped; /* or NULL */
 };
 
 /* Whether the selector, which may be NULL, knows enough of the logic and its solvers to be
@@ -31,6 +32,7 @@ struct plan_request policy_request(const struct selector *selector,
                                    const struct selector_input *input, const int *columns,
                                    size_t lanes, double limit_s);
 
-/* A plan over the input's candidates. It is the built-in schedule unless the selector applies. */
+/* A plan over the input's candidates. It is the built-in schedule if neither selector applies. If
+ * both do, the shipped one has the more say, the less the site's has seen of such inputs. */
 struct plan *policy_plan(const struct selector *selector, const struct selector_input *input,
                          size_t lanes, double limit_s);

@@ -1,5 +1,6 @@
 #include "selector/selector.h"
 
+#include "base/theory.h"
 #include "selector/encoding.h"
 #include "selector/forest.h"
 #include "selector/gnn.h"
@@ -13,12 +14,26 @@
 #define FIRST_FAVOUR 0.3F
 #define FAVOUR_KEPT 0.25F
 
+static const char **list_kept(const Stored__Selector *stored)
+{
+    g_autofree bool *is_kept = g_new0(bool, stored->n_solvers + 1);
+    for (size_t p = 0; p < stored->n_parts; p++)
+        for (size_t c = 0; c < stored->parts[p]->n_solvers; c++)
+            is_kept[stored->parts[p]->solvers[c]] = true;
+    const char **names = g_new0(const char *, stored->n_solvers + 1);
+    for (size_t s = 0, count = 0; s < stored->n_solvers; s++)
+        if (is_kept[s])
+            names[count++] = stored->solvers[s]->name;
+    return names;
+}
+
 struct selector *selector_new(Stored__Selector *stored, const char *const *names)
 {
     struct selector *selector = g_atomic_rc_box_new(struct selector);
     *selector = (struct selector){
         stored, (enum kind)kind_parse(stored->kind),
-        features_locate((const char *const *)stored->features, stored->n_features, names)};
+        features_locate((const char *const *)stored->features, stored->n_features, names),
+        list_kept(stored)};
     return selector;
 }
 
@@ -32,6 +47,7 @@ static void clear_selector(void *data)
     struct selector *selector = data;
     stored__selector__free_unpacked(selector->stored, NULL);
     g_free(selector->sources);
+    g_free(selector->kept_names);
 }
 
 void selector_unref(struct selector *selector)
@@ -41,10 +57,15 @@ void selector_unref(struct selector *selector)
 
 const Stored__Part *selector_part(const struct selector *selector, const char *logic)
 {
-    for (size_t i = 0; i < selector->stored->n_parts; i++)
-        if (g_str_equal(selector->stored->parts[i]->logic, logic))
-            return selector->stored->parts[i];
-    return NULL;
+    const Stored__Part *pooled = NULL;
+    const char *theory = theory_of(logic);
+    for (size_t i = 0; i < selector->stored->n_parts; i++) {
+        const Stored__Part *part = selector->stored->parts[i];
+        if (g_str_equal(part->logic, logic))
+            return part;
+        pooled = theory && g_str_equal(part->logic, theory) ? part : pooled;
+    }
+    return pooled;
 }
 
 static int find_solver(const struct selector *selector, const uint32_t *solvers, size_t count,
@@ -52,7 +73,9 @@ static int find_solver(const struct selector *selector, const uint32_t *solvers,
 {
     for (size_t i = 0; i < count; i++) {
         const Stored__Solver *solver = selector->stored->solvers[solvers[i]];
-        if (g_str_equal(solver->name, id.name) && g_str_equal(solver->version, id.version) &&
+        if (g_str_equal(solver->name, id.name) &&
+            (g_str_equal(solver->version, id.version) ||
+             g_str_equal(solver->version, SELECTOR_ANY_VERSION)) &&
             (!*solver->flags || !id.flags || g_str_equal(solver->flags, id.flags)))
             return (int)i;
     }
@@ -181,18 +204,32 @@ static struct plan *plan_in_turn(const struct plan_request *request, const size_
     return plan;
 }
 
+bool selector_can_blend(const struct selector *selector, const struct plan_request *request)
+{
+    Stored__Rule rule = selector_rule(selector, request);
+    return selector_shape(selector, request) == STORED__SHAPE__SCHEDULE &&
+           (rule == STORED__RULE__SIMILAR || rule == STORED__RULE__EVEN);
+}
+
+struct precedents selector_precedents(const struct selector *selector,
+                                      const struct plan_request *request)
+{
+    float *weights = g_new(float, part_rows(request->part));
+    g_autofree float *logs = selector_rule(selector, request) == STORED__RULE__SIMILAR
+                                 ? selector_log_features(selector, request)
+                                 : NULL;
+    return (struct precedents){request, weights, similar_weigh(request->part, logs, weights),
+                               .share = 1};
+}
+
 struct plan *selector_plan(const struct selector *selector, const struct plan_request *request)
 {
     const Stored__Part *part = request->part;
-    Stored__Rule rule = selector_rule(selector, request);
     Stored__Shape shape = selector_shape(selector, request);
-    g_autofree float *weights = g_new(float, part_rows(part));
-    g_autofree float *logs =
-        rule == STORED__RULE__SIMILAR ? selector_log_features(selector, request) : NULL;
-    float novelty = similar_weigh(part, logs, weights);
-    if (shape == STORED__SHAPE__SCHEDULE &&
-        (rule == STORED__RULE__SIMILAR || rule == STORED__RULE__EVEN))
-        return similar_schedule(request, weights, novelty, NULL);
+    struct precedents precedents = selector_precedents(selector, request);
+    g_autofree float *weights = precedents.row_weights;
+    if (selector_can_blend(selector, request))
+        return similar_schedule(&precedents, 1, NULL);
 
     g_autofree size_t *order = order_solvers(selector, request, weights);
     size_t lanes = MIN(request->lanes, request->solvers);
@@ -208,5 +245,5 @@ struct plan *selector_plan(const struct selector *selector, const struct plan_re
     g_autofree float *favour = g_new(float, request->solvers);
     for (size_t i = 0; i < request->solvers; i++)
         favour[order[i]] = FIRST_FAVOUR * powf(FAVOUR_KEPT, (float)MIN(i, 20));
-    return similar_schedule(request, weights, novelty, favour);
+    return similar_schedule(&precedents, 1, favour);
 }

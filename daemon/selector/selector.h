@@ -9,12 +9,18 @@
 #include "schedule/plan.h"
 #include "selector/plan_request.h"
 #include "selector/selector.pb-c.h"
+#include "selector/similar.h"
 
 struct selector {
     Stored__Selector *stored;
     enum kind kind;
     int *sources; /* for each of its features, the index among the caller's, or -1 */
+    const char *
+        *kept_names; /* of the configurations that any part has a column for; ended by NULL */
 };
+
+/* In a stored selector, in place of a solver's version. */
+#define SELECTOR_ANY_VERSION "*"
 
 /* Takes over `stored`, which must be valid. Features will be given in the order of `names`, which
  * ends with NULL. A feature that the selector wants and `names` lacks counts as 0. */
@@ -24,7 +30,7 @@ void selector_unref(struct selector *selector);
 typedef struct selector selector_t;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(selector_t, selector_unref)
 
-/* NULL if the selector has not seen the logic. "" finds the part over all logics. */
+/* The logic's part, or else that of its theory, or else NULL. "" finds the part over all logics. */
 const Stored__Part *selector_part(const struct selector *selector, const char *logic);
 
 /* The part's column for a configuration, or else SELECTOR_UNKNOWN or SELECTOR_PRUNED. A new version
@@ -52,5 +58,12 @@ Stored__Shape selector_shape(const struct selector *selector, const struct plan_
 
 /* The request's solver that was most often fastest. */
 size_t selector_fallback(const struct plan_request *request);
+
+/* Whether its plan comes from its precedents alone, so that another selector's can join them. */
+bool selector_can_blend(const struct selector *selector, const struct plan_request *request);
+
+/* The caller frees the row weights. */
+struct precedents selector_precedents(const struct selector *selector,
+                                      const struct plan_request *request);
 
 struct plan *selector_plan(const struct selector *selector, const struct plan_request *request);

@@ -37,7 +37,7 @@ struct sample {
     size_t count;
     uint32_t *rows;
     float *factors;
-    float *weights; /* with room for the hedges */
+    float *weights;
 };
 
 static void favour_recent(const Stored__Part *part, float *weights)
@@ -77,14 +77,14 @@ static void add_to_sample(struct sample *sample, size_t row, float weight, struc
 }
 
 /* The heavier rows are worth several guesses; one does for the many light ones. */
-static void draw_sample(const float *weights, size_t rows, size_t room, struct sample *sample)
+static void draw_sample(const float *weights, size_t rows, struct sample *sample)
 {
     size_t weighted = 0;
     for (size_t row = 0; row < rows; row++)
         weighted += weights[row] > 0;
     sample->rows = g_new(uint32_t, GUESSES * weighted + 1);
     sample->factors = g_new(float, GUESSES *weighted + 1);
-    sample->weights = g_new(float, GUESSES *weighted + room);
+    sample->weights = g_new(float, GUESSES *weighted + 1);
     for (size_t row = 0; row < rows; row++) {
         if (weights[row] * (float)weighted >= 1)
             for (size_t k = 0; k < GUESSES; k++)
@@ -112,41 +112,64 @@ static float copy_column(const Stored__Part *part, size_t column, const struct s
     return 0;
 }
 
+/* Fills in a solver's times on all samples. Returns the weight that it solves, or 1 if no selector
+ * knows it. */
+static float copy_columns(const struct precedents *precedents, const struct sample *samples,
+                          size_t count, size_t solver, float *times_s)
+{
+    float capable = 0;
+    bool is_known = false;
+    for (size_t i = 0; i < count; i++) {
+        int column = precedents[i].request->columns[solver];
+        is_known |= column != SELECTOR_UNKNOWN;
+        if (column >= 0)
+            capable += precedents[i].share * copy_column(precedents[i].request->part,
+                                                         (size_t)column, &samples[i], times_s);
+        times_s += samples[i].count;
+    }
+    return is_known ? capable : 1;
+}
+
 /* Beside the rows come hedges: scenarios in which one solver alone succeeds, after a time anywhere
  * up to the limit. They buy every capable solver a slice, which is what saves a query that the
  * training data did not foresee. They weigh more with fewer rows and with a stranger query. */
-struct plan *similar_schedule(const struct plan_request *request, const float *row_weights,
-                              float novelty, const float *favour)
+struct plan *similar_schedule(const struct precedents *precedents, size_t count,
+                              const float *favour)
 {
-    const Stored__Part *part = request->part;
-    size_t hedges = request->solvers * HEDGES;
-    float hedge_weight =
-        HEDGE_WEIGHT + NOVEL_HEDGE_WEIGHT * novelty + HEDGE_INSTANCES / (float)part->instances;
-    struct sample sample = {0};
-    draw_sample(row_weights, part_rows(part), hedges, &sample);
+    const struct plan_request *request = precedents->request;
+    g_autofree struct sample *samples = g_new0(struct sample, count);
+    size_t hedges = request->solvers * HEDGES, rows = 0;
+    float hedge_weight = HEDGE_WEIGHT;
+    for (size_t i = 0; i < count; i++) {
+        const Stored__Part *part = precedents[i].request->part;
+        hedge_weight += precedents[i].share * (NOVEL_HEDGE_WEIGHT * precedents[i].novelty +
+                                               HEDGE_INSTANCES / (float)part->instances);
+        draw_sample(precedents[i].row_weights, part_rows(part), &samples[i]);
+        rows += samples[i].count;
+    }
 
-    size_t count = sample.count + hedges;
-    g_autofree float *times_s = g_new(float, count * request->solvers);
-    for (size_t i = 0; i < count * request->solvers; i++)
+    size_t all = rows + hedges;
+    g_autofree float *weights = g_new(float, all), *times_s = g_new(float, all * request->solvers);
+    for (size_t i = 0; i < all * request->solvers; i++)
         times_s[i] = INFINITY;
     for (size_t s = 0; s < request->solvers; s++) {
-        float *column_s = times_s + s * count;
-        int column = request->columns[s];
-        float capable = column == SELECTOR_UNKNOWN ? 1 : 0.0F;
-        if (column >= 0)
-            capable = copy_column(part, (size_t)column, &sample, column_s);
+        float capable = copy_columns(precedents, samples, count, s, times_s + s * all);
         for (size_t k = 0; k < HEDGES; k++) {
-            size_t at = sample.count + s * HEDGES + k;
-            sample.weights[at] = hedge_weight * capable / (float)hedges;
-            sample.weights[at] += favour && capable > 0 ? favour[s] / HEDGES : 0;
-            column_s[at] = (float)request->limit_s * hedge_parts[k];
+            size_t at = rows + s * HEDGES + k;
+            weights[at] = hedge_weight * capable / (float)hedges;
+            weights[at] += favour && capable > 0 ? favour[s] / HEDGES : 0;
+            times_s[s * all + at] = (float)request->limit_s * hedge_parts[k];
         }
     }
-    struct scenarios scenarios = {count, request->solvers, sample.weights, times_s};
+    for (size_t i = 0, at = 0; i < count; i++) {
+        for (size_t k = 0; k < samples[i].count; k++)
+            weights[at++] = precedents[i].share * samples[i].weights[k];
+        g_free(samples[i].rows);
+        g_free(samples[i].factors);
+        g_free(samples[i].weights);
+    }
+    struct scenarios scenarios = {all, request->solvers, weights, times_s};
     struct plan *plan = schedule_build(&scenarios, request->lanes, request->limit_s);
     plan_cut_lanes(plan, &scenarios, request->limit_s);
-    g_free(sample.rows);
-    g_free(sample.factors);
-    g_free(sample.weights);
     return plan;
 }

@@ -9,7 +9,16 @@
  * features; with NULL all rows count alike. Returns how unfamiliar the query is, from 0 to 1. */
 float similar_weigh(const Stored__Part *part, const float *logs, float *weights);
 
-/* `favour` may be NULL. It biases the schedule: each solver gets made-up rows of that weight, which
- * only it solves. */
-struct plan *similar_schedule(const struct plan_request *request, const float *row_weights,
-                              float novelty, const float *favour);
+/* What one selector's rows say about a query. */
+struct precedents {
+    const struct plan_request *request;
+    float *row_weights; /* this and the next are from similar_weigh */
+    float novelty;
+    float share; /* beside other selectors' */
+};
+
+/* The requests differ only in their parts and columns, and the shares sum to 1. `favour` may be
+ * NULL. It biases the schedule: each solver gets made-up rows of that weight, which only it solves.
+ */
+struct plan *similar_schedule(const struct precedents *precedents, size_t count,
+                              const float *favour);

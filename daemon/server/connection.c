@@ -101,6 +101,7 @@ static void on_closed(uv_handle_t *pipe)
     g_string_free(connection->incoming, TRUE);
     g_hash_table_unref(connection->requests);
     g_ptr_array_unref(connection->staged);
+    g_ptr_array_unref(connection->tuning_inputs);
     g_hash_table_unref(connection->winners);
     g_free(connection->peer.groups);
     g_free(connection);
@@ -114,7 +115,7 @@ void connection_close(struct connection *connection, const char *why)
     connection->events->closing(connection, why);
     if (connection->account) {
         connection->account->connections--;
-        connection->account->held_bytes -= connection->winners_bytes;
+        connection->account->held_bytes -= connection->winners_bytes + connection->tuning_bytes;
     }
     g_queue_unlink(&connection->server->connections, &connection->link);
     connection->server->events->connections_changed(connection->server);
@@ -228,6 +229,7 @@ void connection_accept(struct server *server, uv_stream_t *socket,
         .requests = g_hash_table_new(NULL, NULL),
         .winners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .staged = g_ptr_array_new_with_free_func((GDestroyNotify)record_free),
+        .tuning_inputs = g_ptr_array_new_with_free_func((GDestroyNotify)tuning_input_free),
     };
     uv_pipe_init(server->loop, &connection->pipe, 0);
     connection->pipe.data = connection;

@@ -35,7 +35,9 @@ struct connection {
     struct core_request_group group;
     GHashTable *winners; /* as a session takes them */
     size_t winners_bytes;
-    GPtrArray *staged; /* of struct record: an import that awaits its commit */
+    GPtrArray *staged;        /* of struct record: an import that awaits its commit */
+    GPtrArray *tuning_inputs; /* of struct tuning_input, for the next tune */
+    size_t tuning_bytes;
 };
 
 void connection_accept(struct server *server, uv_stream_t *socket,

@@ -31,6 +31,9 @@ static const struct handler *const handlers[] = {
     [VSEL__REQUEST__BODY_METRICS] = &metrics_handler,
     [VSEL__REQUEST__BODY_CACHE] = &cache_handler,
     [VSEL__REQUEST__BODY_IMPORT_CACHE] = &import_cache_handler,
+    [VSEL__REQUEST__BODY_TUNE_INPUT] = &tune_input_handler,
+    [VSEL__REQUEST__BODY_TUNE] = &tune_handler,
+    [VSEL__REQUEST__BODY_LIST_INPUTS] = &list_inputs_handler,
     [VSEL__REQUEST__BODY_STOP] = &stop_handler,
 };
 

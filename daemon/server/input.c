@@ -56,3 +56,13 @@ const struct solver *input_emulated_solver(const struct config *config, const ch
     }
     return NULL;
 }
+
+bool input_choose_portfolio(struct request *request, struct portfolio_wish wish)
+{
+    request->portfolio = portfolio_make(request->config, request->kind, request->selector, wish);
+    if (request->portfolio.configurations->len || !*wish.pattern)
+        return true;
+    request_refuse(request, "there is no solver %.100s for %s; `vselctl solvers` lists them",
+                   wish.pattern, request->kind == KIND_C ? "C" : "SMT");
+    return false;
+}

@@ -58,6 +58,8 @@ const char *request_name(const Vsel__Request *message)
         return message->solve->name;
     case VSEL__REQUEST__BODY_COLLECT:
         return message->collect->name;
+    case VSEL__REQUEST__BODY_TUNE_INPUT:
+        return message->tune_input->name;
     case VSEL__REQUEST__BODY_IMPORT_INPUT:
         return message->import_input->name;
     default:

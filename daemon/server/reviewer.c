@@ -2,6 +2,10 @@
 
 #include "server/trainer_process.h"
 #include "server/wire_values.h"
+#include "solve/portfolio.h"
+
+/* A tuning has few inputs, and they may be spread over many logics. */
+#define TUNINGS_METHOD "schedule:pool=20"
 
 struct review {
     struct trainer_process *trainer;
@@ -24,21 +28,30 @@ static void on_reply(void *owner, Vsel__Reply *reply)
 static void on_ended(void *owner, Vsel__Done__Code code, const char *message)
 {
     struct review *review = owner;
-    if (code != VSEL__DONE__CODE__OK || !review->decision) {
+    if (code != VSEL__DONE__CODE__OK || !(review->decision || review->next)) {
         review->ended(review->owner, NULL, message);
         return;
     }
-    const Vsel__Decision *said = review->decision->decision;
-    struct review_result result = {wire_parse_decision(said), .trial = (int64_t)said->trial};
+    const Vsel__Decision *said = review->decision ? review->decision->decision : NULL;
+    struct review_result result = {0};
+    if (said)
+        result = (struct review_result){wire_parse_decision(said), .trial = (int64_t)said->trial};
     if (review->next)
         result.next = wire_parse_selector(review->next->model);
     review->ended(review->owner, &result, NULL);
 }
 
-static GPtrArray *list_installed(const struct config *config, enum kind kind)
+static GPtrArray *list_installed(const struct config *config, enum kind kind,
+                                 const struct selector *selector)
 {
     GPtrArray *list = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) usable = configurations_usable(config, kind, true);
+    g_autoptr(GPtrArray) serving =
+        portfolio_make(config, kind, selector, (struct portfolio_wish){.pattern = ""})
+            .configurations;
+    for (size_t i = 0; i < serving->len; i++)
+        if (((struct configuration *)serving->pdata[i])->recipe.count)
+            g_ptr_array_add(usable, serving->pdata[i]);
     for (size_t i = 0; i < usable->len; i++) {
         const struct configuration *configuration = usable->pdata[i];
         Vsel__Installed *installed = g_new(Vsel__Installed, 1);
@@ -55,21 +68,30 @@ static GPtrArray *list_installed(const struct config *config, enum kind kind)
     return list;
 }
 
-static void *start(void *self, enum kind kind, struct core_request_group *group,
+static void *start(void *self, struct review_order order,
                    void (*ended)(void *, const struct review_result *, const char *), void *owner)
 {
     static const struct trainer_events events = {on_reply, on_ended};
     struct server *server = self;
-    g_autoptr(GPtrArray) installed = list_installed(server->setup.config, kind);
+    const struct config *config = server->setup.config;
+    g_autoptr(GPtrArray) installed = list_installed(
+        config, order.kind, server->online.selectors.active[order.kind].selectors[0]);
     Vsel__Review message = VSEL__REVIEW__INIT;
-    message.kind = (char *)kind_name(kind);
+    Vsel__Train train = VSEL__TRAIN__INIT;
+    message.kind = train.kind = (char *)kind_name(order.kind);
     message.n_installed = installed->len;
     message.installed = (Vsel__Installed **)installed->pdata;
+    message.with_shipped = config->settings.builtin_selector;
+    train.method = (char *)TUNINGS_METHOD;
+    train.n_unseen = order.unseen ? order.unseen->len : 0;
+    train.unseen = order.unseen ? (void *)order.unseen->data : NULL;
     struct review *review = g_new(struct review, 1);
     *review = (struct review){.ended = ended, .owner = owner};
-    review->trainer =
-        trainer_start(server, FRAME_REQUEST(REVIEW, review, &message),
-                      (struct core_request){group, PRIORITY_IDLE, .wanted = 1}, &events, review);
+    review->trainer = trainer_start(server,
+                                    order.unseen ? FRAME_REQUEST(TRAIN, train, &train)
+                                                 : FRAME_REQUEST(REVIEW, review, &message),
+                                    (struct core_request){order.group, order.priority, .wanted = 1},
+                                    &events, review);
     return review;
 }
 

@@ -133,6 +133,17 @@ static void write_text(struct solver_writer *writer, GString *out, enum smt_exch
         smt_transcript_add(writer->transcript, writer->rest, writer->rest_length);
 }
 
+static bool is_overridden(const struct solver_writer *writer, const struct smt_option *option)
+{
+    for (size_t i = 0; writer->overrides && i < writer->overrides->count; i++) {
+        const char *flag = writer->overrides->items[i];
+        if (option->class == SMT_OPTION_TUNING && g_str_has_prefix(flag, option->name) &&
+            flag[strlen(option->name)] == '=')
+            return true;
+    }
+    return false;
+}
+
 static void write_option(struct solver_writer *writer, GString *out,
                          const struct smt_option *option)
 {
@@ -178,7 +189,9 @@ static void write_options(struct solver_writer *writer, GString *out)
     for (size_t i = 0;
          writer->options_serial < state->options.serial && i < state->options.all->len; i++) {
         const struct smt_option *option = state->options.all->pdata[i];
-        if (smt_option_matters(option) && option->serial > writer->options_serial)
+        if (smt_option_matters(option) && option->serial > writer->options_serial &&
+            !is_overridden(writer, option))
+
             write_option(writer, out, option);
     }
     writer->options_serial = state->options.serial;

@@ -45,6 +45,7 @@ static void read_answer(struct attempt *attempt, const struct process_end *end)
     c_read_output(attempt->context->round.input, &attempt->configuration->solver->verifier,
                   &(struct c_output){output->str, end->exit_status, run_of(attempt)->writer.mark},
                   answer);
+    candidate_hold(attempt->candidate, answer);
     answer->distrust = candidate_distrust_by_output(attempt->candidate, output->str,
                                                     run_status_verdict(answer->status));
 }

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "smt/graph/builder.h"
 #include "solve/kinds.h"
+#include "solve/portfolio.h"
 
 struct planning {
     uv_work_t work; /* first, so that it leads back here */
@@ -19,7 +20,8 @@ struct selector_input planner_input(const struct eligible_set *eligible, const f
     size_t feature_count = g_strv_length((char **)kind_feature_names(eligible->kind));
     struct selector_input input = {
         g_intern_string(eligible->logic), g_new(struct selector_candidate, count), count,
-        .features = g_memdup2(features, feature_count * sizeof *features)};
+        .features = g_memdup2(features, feature_count * sizeof *features),
+        .shipped = portfolio_shipped_selector(eligible->config, eligible->kind)};
     for (size_t i = 0; i < count; i++) {
         const struct candidate *candidate = eligible_set_at(eligible, i);
         const struct configuration *configuration = candidate->configuration;

@@ -17,7 +17,7 @@ bool recheck_begin(struct recheck *recheck, const struct solve_setup *setup, str
     g_autoptr(GPtrArray) rivals = g_ptr_array_new();
     for (size_t i = 0; i < round->eligible->candidates->len; i++) {
         const struct configuration *rival = eligible_set_at(round->eligible, i)->configuration;
-        if (!g_str_equal(rival->solver->base.name, (*entry)->authors[0]->solver) && !rival->prune &&
+        if (!g_str_equal(rival->solver->base.name, (*entry)->authors[0]->solver) && !rival->only &&
             (!round->only || g_ptr_array_find((GPtrArray *)round->only, rival, NULL)))
             g_ptr_array_add(rivals, (void *)rival);
     }

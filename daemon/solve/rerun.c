@@ -10,6 +10,7 @@ struct rerun {
     GArray *runs;
     void (*ended)(void *owner);
     void *owner;
+    struct rerun_watch watch;
 
     /* For a script: */
     struct session *session;
@@ -17,6 +18,7 @@ struct rerun {
 
     /* For a goal of a C task: */
     struct c_task *task;
+    const struct c_goal *goal;
     struct eligible_set eligible;
     struct pipeline *pipeline; /* NULL if no configuration is eligible */
     struct goal_result result;
@@ -40,7 +42,10 @@ static void on_text(void *owner, const char *text, size_t length, bool follows)
 
 static void on_report(void *owner, const struct report *report)
 {
-    keep_runs(owner, report->check);
+    struct rerun *rerun = owner;
+    keep_runs(rerun, report->check);
+    if (rerun->watch.report)
+        rerun->watch.report(rerun->owner, report);
 }
 
 static void on_ended(void *owner)
@@ -62,15 +67,28 @@ static void start_script(struct rerun *rerun, const struct solve_setup *setup, c
     script->complete = true;
     rerun->replies = g_string_new(NULL);
     rerun->session =
-        session_new(&(struct session_setup){*setup, .stops_at_error = true},
+        session_new(&(struct session_setup){*setup, .stops_at_error = true,
+                                            .check_limit_s = rerun->watch.check_limit_s},
                     smt_state_new(script, setup->config, SMT_KEEP_TEXT), &events, rerun);
     session_begin(rerun->session, false);
+}
+
+static void on_c_goal_solved(void *owner)
+{
+    struct rerun *rerun = owner;
+    struct report report = report_of_c_goal(rerun->goal);
+    report.check = &rerun->result.round.check;
+    report.eligible = &rerun->eligible;
+    if (rerun->watch.report)
+        rerun->watch.report(rerun->owner, &report);
+    on_ended(rerun);
 }
 
 static void start_c_goal(struct rerun *rerun, const struct solve_setup *setup,
                          const struct c_goal *goal)
 {
-    static const struct pipeline_events events = {.solved = on_ended};
+    static const struct pipeline_events events = {.solved = on_c_goal_solved};
+    rerun->goal = goal;
     rerun->task = c_task_ref(goal->task);
     c_eligibility_choose(&rerun->eligible, goal, setup->config, &setup->portfolio);
     if (!rerun->eligible.candidates->len) {
@@ -80,16 +98,25 @@ static void start_c_goal(struct rerun *rerun, const struct solve_setup *setup,
     rerun->pipeline = pipeline_new(setup, &c_driver, &events, rerun);
     pipeline_solve(
         rerun->pipeline,
-        &(struct goal){.round = {&rerun->eligible, .input = goal, .demands.is_check = true}},
+        &(struct goal){.round = {&rerun->eligible, .input = goal, .demands.is_check = true,
+                                 .opening.presolver = NO_SOLVER},
+                       .features = goal->task->unread ? NULL : goal->features,
+                       .horizon_s = setup->race.limit_s},
         &rerun->result);
 }
 
 struct rerun *rerun_start(const struct solve_setup *setup, struct goal_input input,
                           void (*ended)(void *owner), void *owner)
 {
+    return rerun_start_watched(setup, input, (struct rerun_watch){0}, ended, owner);
+}
+
+struct rerun *rerun_start_watched(const struct solve_setup *setup, struct goal_input input,
+                                  struct rerun_watch watch, void (*ended)(void *owner), void *owner)
+{
     struct rerun *rerun = g_new(struct rerun, 1);
     *rerun = (struct rerun){setup->race.yields, g_array_new(FALSE, FALSE, sizeof(struct run)),
-                            ended, .owner = owner};
+                            ended, owner, .watch = watch};
     uv_timer_init(setup->race.scheduler->timer.loop, &rerun->timer);
     rerun->timer.data = rerun;
     if (input.script)
@@ -111,6 +138,7 @@ static void on_closed(uv_handle_t *timer)
 
 GArray *rerun_close(struct rerun *rerun)
 {
+    rerun->watch.report = NULL;
     g_clear_pointer(&rerun->session, session_close);
     text_free(rerun->replies);
     if (rerun->pipeline)

@@ -12,6 +12,16 @@ struct rerun;
 struct rerun *rerun_start(const struct solve_setup *setup, struct goal_input input,
                           void (*ended)(void *owner), void *owner);
 
+struct rerun_watch {
+    double check_limit_s;                                     /* for each check of a script, or 0 */
+    void (*report)(void *owner, const struct report *report); /* or NULL */
+};
+
+/* The same, with each report passed on. */
+struct rerun *rerun_start_watched(const struct solve_setup *setup, struct goal_input input,
+                                  struct rerun_watch watch, void (*ended)(void *owner),
+                                  void *owner);
+
 /* Of a script: all but its verdicts, so far. */
 const char *rerun_replies(const struct rerun *rerun);
 

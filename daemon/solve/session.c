@@ -289,6 +289,11 @@ GString *session_print_check(const struct session *session)
     return script;
 }
 
+bool session_has_dialect(const struct session *session)
+{
+    return session->eligibility->has_dialect;
+}
+
 size_t session_size(const struct session *session)
 {
     return session->state_size + session->pending->len;

@@ -58,6 +58,9 @@ void session_resume(struct session *session);
 /* A script of just the check that is being reported, unless that has ended in an error. */
 GString *session_print_check(const struct session *session);
 
+/* Whether that check is in the dialect of one solver. */
+bool session_has_dialect(const struct session *session);
+
 /* The bytes that it holds: live commands, and input that it has not come to. */
 size_t session_size(const struct session *session);
 

@@ -101,7 +101,7 @@ static bool stops_by_itself(const struct session *session)
     const struct eligible_set *eligible = session_eligible(session);
     size_t whole = 0;
     for (size_t i = 0; i < eligible->candidates->len; i++)
-        whole += !eligible_set_at(eligible, i)->configuration->prune;
+        whole += !eligible_set_at(eligible, i)->only;
     return session->state->wall_clock && whole == 1 &&
            eligible_set_at(eligible, 0)->configuration->solver->stops_itself;
 }

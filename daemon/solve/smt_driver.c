@@ -48,7 +48,7 @@ static const char *logic_for(const struct attempt *attempt)
         attempt->notes & NOTE_OPEN_LOGIC ? "ALL" : attempt->context->round.eligible->logic);
 }
 
-/* The greatest depth below the attempt's that another candidate has, or 0. */
+/* The greatest depth below the attempt's that another candidate has, if neither has flags; or 0. */
 static unsigned lesser_depth(const struct attempt *attempt)
 {
     const struct eligible_set *eligible = attempt->context->round.eligible;
@@ -56,20 +56,27 @@ static unsigned lesser_depth(const struct attempt *attempt)
     for (size_t i = 0; i < eligible->candidates->len; i++) {
         const struct configuration *other = eligible_set_at(eligible, i)->configuration;
         if (other->solver == attempt->configuration->solver &&
-            other->prune < attempt->configuration->prune)
+            other->prune < attempt->configuration->prune && !other->flags.count &&
+            !attempt->configuration->flags.count)
             lesser = MAX(lesser, other->prune);
     }
     return lesser;
 }
 
-/* A pruned query serves one check, and after an unsat the questions that name no symbol. */
+/* One that is held to a verdict answers questions only after that. A pruned query serves one check,
+ * and after an unsat the questions that name no symbol. */
 static bool is_of_use(const struct attempt *attempt)
 {
     const struct smt_round *input = input_of(attempt);
+    const struct round *round = &attempt->context->round;
     unsigned depth = attempt->configuration->prune;
+    size_t index = 0;
+    eligible_set_find(round->eligible, attempt->configuration, &index);
+    enum verdict only = eligible_set_at(round->eligible, index)->only;
     if (!depth)
-        return true;
-    if (attempt->context->round.demands.is_check)
+        return !only || round->demands.is_check ||
+               only == run_status_verdict(round->demands.expected);
+    if (round->demands.is_check)
         return input->pruning &&
                (input->must_prune || pruning_pays(input->pruning, depth, lesser_depth(attempt)));
     const struct smt_command *query = input->step.query;
@@ -239,12 +246,8 @@ static void stop_if_answered(struct attempt *attempt, bool killed)
         check_model(attempt);
         return;
     }
-    if (attempt->configuration->prune && attempt->context->round.demands.is_check &&
-        attempt->answer.served && attempt->answer.status != RUN_UNSAT) {
-        answer_clear(&attempt->answer);
-        attempt->answer =
-            (struct answer){RUN_UNKNOWN, .detail = g_strdup("the pruned query was not proved")};
-    }
+    if (attempt->answer.served)
+        candidate_hold(attempt->candidate, &attempt->answer);
     if (attempt->answer.status == RUN_SAT && input_of(attempt)->checks) {
         fetch_model(attempt);
         return;
@@ -291,6 +294,8 @@ static int start_solver(struct attempt *attempt, struct error *error)
         solver_reader_new(input_of(attempt)->state, attempt->configuration->solver);
     conversation->rewrites = g_strdupv((char **)attempt->candidate->rewrites->pdata);
     conversation->reader->writer.rewrites = (const char *const *)conversation->rewrites;
+    conversation->reader->writer.overrides =
+        attempt->configuration->recipe.count ? &attempt->configuration->flags : NULL;
     if (attempt->configuration->prune && input_of(attempt)->pruning) {
         conversation->reader->writer.depths = input_of(attempt)->pruning->depths;
         conversation->reader->writer.most_depth = attempt->configuration->prune;

@@ -28,13 +28,15 @@ static bool changes_meaning(const struct smt_option *option)
 static char *dialect_obstacle(const struct smt_state *state,
                               const struct configuration *configuration)
 {
-    bool variant = configuration->flags.count > 0;
+    bool variant = !configuration_keeps_dialect(configuration);
     GHashTableIter commands;
     void *name, *line;
     g_hash_table_iter_init(&commands, state->own_commands);
-    while (g_hash_table_iter_next(&commands, &name, &line))
-        if (variant || smt_own_command_effect(configuration->solver, name) < 0)
+    while (g_hash_table_iter_next(&commands, &name, &line)) {
+        int effect = smt_own_command_effect(configuration->solver, name);
+        if (variant || effect < 0 || (configuration->flags.count && effect != SMT_QUERY))
             return g_strdup_printf("does not know %s (line %u)", (char *)name, *(uint32_t *)line);
+    }
 
     for (size_t i = 0; i < state->options.all->len; i++) {
         const struct smt_option *option = state->options.all->pdata[i];
@@ -51,12 +53,24 @@ static bool is_worth_pruning(const struct view *view)
     return view->counts.commands[SMT_ASSERT] >= FEWEST_TO_PRUNE;
 }
 
+static bool has_dialect(const struct smt_state *state)
+{
+    return g_hash_table_size(state->own_commands) > 0 ||
+           smt_options_has(&state->options, SMT_OPTION_MEANING);
+}
+
 static char *prepare(const void *input, struct candidate *candidate)
 {
     const struct view *view = input;
     const struct smt_state *state = view->state;
     if (candidate->configuration->prune && !is_worth_pruning(view))
         return g_strdup_printf("takes only scripts with at least %d assertions", FEWEST_TO_PRUNE);
+    /* A proof that fails must get the replies of the solver that the script was written for. */
+    if (has_dialect(state) && candidate->configuration->recipe.count) {
+        if (candidate->only == VERDICT_SAT)
+            return g_strdup("cannot prove anything, and may not show models in this dialect");
+        candidate->only = VERDICT_UNSAT;
+    }
     bool may_ask_values = !state->whole || view->counts.commands[SMT_GET_MODEL] ||
                           view->counts.commands[SMT_GET_VALUE];
     for (const struct version_note *note = NULL;
@@ -113,8 +127,7 @@ static void choose(struct smt_eligibility *eligibility, const struct view *view,
     for (size_t i = 0; i < eligibility->eligible.candidates->len; i++)
         eligibility->has_history |=
             has_own_state(state, eligible_set_at(&eligibility->eligible, i)->configuration->solver);
-    eligibility->has_dialect = g_hash_table_size(state->own_commands) > 0 ||
-                               smt_options_has(&state->options, SMT_OPTION_MEANING);
+    eligibility->has_dialect = has_dialect(state);
 }
 
 /* A query that is still to come keeps out the solvers that lack it, so that nobody has to repeat

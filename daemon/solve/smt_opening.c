@@ -24,7 +24,7 @@ static size_t pick(const struct eligible_set *eligible, enum criterion criterion
             ms = 0;
         else if (configuration != &solver->base) /* its overhead is not known */
             ms += 1e6;
-        if (configuration->prune) /* it may turn out to be of no use */
+        if (eligible_set_at(eligible, i)->only) /* it may turn out to be of no use */
             continue;
         if (ms < best_ms || (ms == best_ms && share > best_share)) {
             best = i;

@@ -147,3 +147,17 @@ struct log_totals catalog_totals(struct database *db)
         .conflicts = database_run(db, "SELECT count(*) FROM checks WHERE verdict = 'conflict'", ""),
     };
 }
+
+bool catalog_inputs(struct database *db, const char *dataset,
+                    void (*visit)(const char *name, const char *family, void *data), void *data)
+{
+    sqlite3_stmt *rows =
+        database_query(db,
+                       "SELECT DISTINCT requests.name, family FROM requests JOIN datasets ON "
+                       "datasets.id = dataset WHERE datasets.name = ? AND NOT imported",
+                       "s", dataset);
+    bool has_any = false;
+    for (; database_next(db, rows); has_any = true)
+        visit(database_text(rows, 0), database_text(rows, 1), data);
+    return has_any;
+}

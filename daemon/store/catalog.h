@@ -68,4 +68,8 @@ void catalog_datasets(struct database *db,
 GPtrArray *catalog_collected(struct database *db, const char *dataset, const char *name,
                              const uint8_t *fingerprint, GArray *checks);
 
+/* Returns false unless that data set has been collected here. */
+bool catalog_inputs(struct database *db, const char *dataset,
+                    void (*visit)(const char *name, const char *family, void *data), void *data);
+
 struct log_totals catalog_totals(struct database *db);

@@ -1,6 +1,8 @@
 #include "train/fit.h"
 
+#include "base/theory.h"
 #include "selector/encoding.h"
+#include "selector/selector.h"
 #include "train/draft.h"
 #include "train/learners/work.h"
 #include "train/prune.h"
@@ -193,7 +195,7 @@ static void add_predictors(const struct draft *f, double fraction)
 
 struct parts {
     const struct fitting *how;
-    const GPtrArray *all, *groups;
+    const GPtrArray *all, *groups, *names;
     Stored__Selector *selector;
 };
 
@@ -211,7 +213,7 @@ static void fit_part(size_t index, void *data)
                       .part = STORED_NEW(Part, part),
                       .checkpoints = how->checkpoints};
     parts->selector->parts[index] = f.part;
-    f.part->logic = g_strdup(index ? ((struct instance *)instances->pdata[0])->logic : "");
+    f.part->logic = g_strdup(index ? parts->names->pdata[index - 1] : "");
     f.part->instances = instances->len;
     sample_rows(&f, instances);
     store_times(&f);
@@ -230,6 +232,26 @@ static void fit_part(size_t index, void *data)
     if (!similar && !graphs && pooled == !index)
         add_predictors(&f, fraction);
     g_free(f.rows);
+}
+
+/* Joins the logics that have fewer than `least` instances by their theories. Adds each group's name
+ * to `names`. */
+static GPtrArray *group_instances(const GPtrArray *instances, size_t least, GPtrArray *names)
+{
+    GPtrArray *groups = instances_by_logic(instances);
+    while (names->len < groups->len) {
+        GPtrArray *group = groups->pdata[names->len];
+        const char *logic = ((struct instance *)group->pdata[0])->logic;
+        const char *name = group->len < least && theory_of(logic) ? theory_of(logic) : logic;
+        guint at;
+        if (g_ptr_array_find_with_equal_func(names, name, g_str_equal, &at)) {
+            g_ptr_array_extend(groups->pdata[at], group, NULL, NULL);
+            g_ptr_array_remove_index(groups, names->len);
+        } else {
+            g_ptr_array_add(names, (char *)name);
+        }
+    }
+    return groups;
 }
 
 Stored__Selector *fit_selector(const struct fitting *how, const GPtrArray *instances)
@@ -251,14 +273,19 @@ Stored__Selector *fit_selector(const struct fitting *how, const GPtrArray *insta
         Stored__Solver *solver = selector->solvers[selector->n_solvers++] =
             STORED_NEW(Solver, solver);
         solver->name = g_strdup(dataset_solver_at(dataset, s).name);
-        solver->version = g_strdup(dataset_solver_at(dataset, s).version);
+        solver->version = g_strdup(method_setting(how->method, SETTING_PORTABLE)
+                                       ? SELECTOR_ANY_VERSION
+                                       : dataset_solver_at(dataset, s).version);
         if (dataset_solver_at(dataset, s).flags)
             solver->flags = g_strdup(dataset_solver_at(dataset, s).flags);
     }
 
-    g_autoptr(GPtrArray) groups = instances_by_logic(instances);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GPtrArray) groups =
+        group_instances(instances, method_setting(how->method, SETTING_POOL), names);
     selector->n_parts = groups->len + 1;
     selector->parts = g_new0(Stored__Part *, selector->n_parts);
-    work_each(selector->n_parts, fit_part, &(struct parts){how, instances, groups, selector});
+    work_each(selector->n_parts, fit_part,
+              &(struct parts){how, instances, groups, names, selector});
     return selector;
 }

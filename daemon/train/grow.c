@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { TREES = 100, MIN_LEAF_ROWS = 3 };
+enum { MIN_LEAF_ROWS = 3 };
 
 #define TRIED_FEATURES 0.7 /* the part of them that each split looks at */
 
@@ -125,7 +125,7 @@ struct forest {
     double fraction;
     uint32_t *varying;
     size_t varying_count;
-    struct tree_builder trees[TREES];
+    struct tree_builder *trees;
 };
 
 static void grow_tree(size_t index, void *data)
@@ -159,7 +159,7 @@ static void grow_tree(size_t index, void *data)
                                   partition(&g, rows, pending_node.count, split), split.feature,
                                   split.threshold);
     }
-    work_advance(forest->fraction / TREES);
+    work_advance(forest->fraction / (double)forest->samples->trees);
 }
 
 static bool varies(const float *values, size_t count)
@@ -173,13 +173,14 @@ static bool varies(const float *values, size_t count)
 void grow_forest(const struct samples *samples, uint32_t seed, double fraction, Stored__Part *part)
 {
     g_autofree uint32_t *varying = g_new0(uint32_t, samples->features);
-    struct forest forest = {samples, seed, fraction, .varying = varying};
+    g_autofree struct tree_builder *trees = g_new0(struct tree_builder, samples->trees);
+    struct forest forest = {samples, seed, fraction, .varying = varying, .trees = trees};
     for (size_t f = 0; f < samples->features; f++)
         if (varies(samples->inputs + f * samples->rows, samples->rows))
             varying[forest.varying_count++] = (uint32_t)f;
-    work_each(TREES, grow_tree, &forest);
-    part->n_roots = TREES;
-    part->roots = tree_builders_join(forest.trees, TREES);
+    work_each(samples->trees, grow_tree, &forest);
+    part->n_roots = samples->trees;
+    part->roots = tree_builders_join(forest.trees, samples->trees);
     part->n_nodes = forest.trees->nodes->len;
     part->nodes = (void *)g_array_free(forest.trees->nodes, FALSE);
     part->n_leaves = forest.trees->leaves->len;

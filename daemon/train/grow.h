@@ -10,6 +10,7 @@ struct samples {
     size_t rows, features, outputs;
     const float *inputs;  /* [feature * rows + row] */
     const float *targets; /* [row * outputs + output] */
+    size_t trees;         /* to grow */
 };
 
 /* Sets the part's roots, nodes and leaves. */

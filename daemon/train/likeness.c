@@ -11,6 +11,8 @@
 
 enum { DISTANCE_SAMPLES = 200 };
 
+enum { TREES = 100 }; /* under any method but the default one */
+
 #define LEAST_USUAL_DISTANCE 0.5F
 #define TIME_FLOOR_S 0.1 /* keeps differences between tiny times from shaping the trees */
 
@@ -52,7 +54,14 @@ static void grow(const struct draft *f, double fraction)
         if (part->untimed)
             centre(targets + row * part->n_solvers, part->n_solvers);
     }
-    struct samples samples = {f->row_count, features, part->n_solvers, inputs, targets};
+    struct samples samples = {f->row_count,
+                              features,
+                              part->n_solvers,
+                              inputs,
+                              targets,
+                              f->method->rule == STORED__RULE__SIMILAR
+                                  ? method_setting(f->method, SETTING_TREES)
+                                  : TREES};
     grow_forest(&samples, f->seed, fraction, part);
 }
 

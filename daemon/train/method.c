@@ -52,6 +52,8 @@ static const struct {
     [SETTING_JUMPING] = {"jumping", .words = answers},
     [SETTING_LOSS] = {"loss", .words = losses},
     [SETTING_SIZE] = {"size", .words = answers},
+    [SETTING_POOL] = {"pool", 0, 1e6, .whole = true},
+    [SETTING_PORTABLE] = {"portable", .words = answers},
     [SETTING_CAP] = {"cap", 1, GRAPH_MAX_NODES, .whole = true},
 };
 
@@ -77,7 +79,7 @@ static const struct entry {
     const char *defaults;
 } entries[] = {
     ENTRY(METHOD_SINGLE_BEST, MEAN_COST, NONE, SELECT, ""),
-    ENTRY(METHOD_FIXED_SCHEDULE, EVEN, NONE, SCHEDULE, ""),
+    ENTRY(METHOD_FIXED_SCHEDULE, EVEN, NONE, SCHEDULE, "pool=0,portable=no"),
     ENTRY("random", RANDOM, NONE, TOP, ""),
     ENTRY("most-often-fastest", MOST_WINS, NONE, TOP, ""),
     ENTRY("machsmt", HARDNESS, BOOST, TOP, "trees=50,depth=3"),
@@ -95,7 +97,7 @@ static const struct entry {
     ENTRY("li-mlp", LI, NETWORK, TOP,
           LI "log=no|yes,activation=relu,width=100,rate=0.001,l2=0.0001,batch=200,epochs=200,"
              "patience=10,validation=0"),
-    ENTRY(METHOD_SCHEDULE, SIMILAR, NONE, SCHEDULE, ""),
+    ENTRY(METHOD_SCHEDULE, SIMILAR, NONE, SCHEDULE, "trees=100,pool=0,portable=no"),
     ENTRY("sibyl", SIBYL, NONE, TOP, GRAPHS),
     ENTRY("sibyl-schedule", POOLED, NONE, SCHEDULE, GRAPHS),
 };

@@ -33,6 +33,12 @@ struct method method_named(const char *text);
 const char *method_name_at(size_t index);
 const char *shape_name(Stored__Shape shape);
 
+/* Of a setting with one value; 0 if the method does not have it. */
+static inline size_t method_setting(const struct method *method, enum setting setting)
+{
+    return (size_t)method->choices[setting].values[0];
+}
+
 size_t method_grid_size(const struct method *method);
 struct hyperparameters method_hyperparameters(const struct method *method, size_t point,
                                               uint32_t seed, double fraction);

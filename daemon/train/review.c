@@ -85,7 +85,8 @@ static struct paired_sample compare_on(const struct contest *c, const struct ins
     size_t solvers = c->audits->solvers->len;
     g_autofree struct selector_candidate *entries = g_new(struct selector_candidate, solvers);
     g_autofree struct observation *observations = g_new(struct observation, solvers);
-    struct selector_input selector_input = {audit->logic, entries, .features = audit->features};
+    struct selector_input selector_input = {audit->logic, entries, .features = audit->features,
+                                            .shipped = c->review->shipped};
     for (size_t s = 0; s < solvers; s++) {
         if (audit->observations[s].state == OBSERVATION_MISSING)
             continue;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "config/solver.h"
+#include "selector/selector.h"
 #include "store/rollout.h"
 
 struct review {
@@ -13,6 +14,8 @@ struct review {
     GArray *installed; /* of struct configuration_id: the others' runs are left out */
     const struct configuration
         *configurations; /* for each of them, its shares in the built-in schedule */
+
+    const struct selector *shipped; /* or NULL */
 
     /* The results, for rollout_decide: */
     int64_t trial; /* that it was about */

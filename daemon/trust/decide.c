@@ -23,10 +23,11 @@ static const struct solver *solver_of(const struct opinion *opinion)
     return opinion->candidate->configuration->solver;
 }
 
-/* It has seen only a part of the input, so nothing but its unsat says anything about the whole. */
-static bool is_pruned(const struct opinion *opinion)
+/* It may have seen only a part of the input, or looked only at some models. So its failure says
+ * nothing. */
+static bool is_partial(const struct opinion *opinion)
 {
-    return opinion->candidate->configuration->prune;
+    return opinion->candidate->only;
 }
 
 static bool is_seconded(const struct opinion *opinion)
@@ -111,7 +112,7 @@ static struct trust_decision decide_verdict(const struct trust_question *questio
          opinion++) {
         if (opinion->stage != OPINION_FINAL)
             continue;
-        if (opinion->answer->status == RUN_UNKNOWN && !is_pruned(opinion))
+        if (opinion->answer->status == RUN_UNKNOWN && !is_partial(opinion))
             gave_up = earlier(opinion, gave_up);
         bool confirmed = find_confirmer(question, opinion);
         if (confirmed || trust_is_trusted(opinion))
@@ -193,7 +194,7 @@ const char *trust_rejection(const struct trust_question *question)
     for (const struct opinion *opinion = question->opinions; opinion < end_of(question);
          opinion++) {
         if (opinion->stage == OPINION_EXCLUDED || opinion->options == OPTIONS_MISSED ||
-            is_pruned(opinion))
+            is_partial(opinion))
             continue;
         if (opinion->answer->status != RUN_ERROR || !rules_of(question)->rejection_is_error)
             return NULL;

@@ -37,7 +37,7 @@ static char *obstacle(const struct config *config, const struct subject *subject
     const char *left_out = configuration_left_out(config, configuration);
     if (left_out)
         return g_strdup_printf("is left out: %s", left_out);
-    if (!patterns_match(&configuration->logics, subject->logic, NULL))
+    if (!configuration_takes(configuration, subject->logic))
         return g_strdup_printf("does not take the %s %s",
                                subject->kind == KIND_C ? "property" : "logic", subject->logic);
     const char *lacking = first_lacking(subject, configuration);
@@ -69,7 +69,8 @@ static void distrust(struct candidate *candidate, const struct known_fault *rule
 static struct candidate make_candidate(const struct subject *subject,
                                        const struct configuration *configuration)
 {
-    struct candidate candidate = {configuration, .suspicions = g_ptr_array_new(),
+    struct candidate candidate = {configuration, .only = configuration->only,
+                                  .suspicions = g_ptr_array_new(),
                                   .command = configuration_command(configuration),
                                   .rewrites = g_ptr_array_new_null_terminated(1, NULL, TRUE)};
     const struct known_fault *rules = configuration->solver->unsound.items;
@@ -128,6 +129,7 @@ static char *admit(struct eligible_set *eligible, const struct subject *subject,
 void eligible_set_choose(struct eligible_set *eligible, const struct config *config,
                          const struct portfolio *portfolio, const struct subject *subject)
 {
+    eligible->config = config;
     eligible->kind = subject->kind;
     g_strlcpy(eligible->logic, subject->logic, sizeof eligible->logic);
     eligible->candidates = g_array_new(FALSE, FALSE, sizeof(struct candidate));
@@ -139,7 +141,9 @@ void eligible_set_choose(struct eligible_set *eligible, const struct config *con
     for (size_t i = 0; i < configurations->len; i++) {
         const struct configuration *configuration = configurations->pdata[i];
         if (configuration->solver->kind != subject->kind ||
-            (configuration->in_grid && !portfolio->configurations))
+            (configuration->in_grid && !portfolio->configurations) ||
+            (configuration->recipe.count && portfolio->is_chosen &&
+             !portfolio->is_chosen(portfolio, configuration, subject->logic)))
             continue;
         bool lacks = false;
         g_autofree char *why = obstacle(config, subject, configuration, &lacks);
@@ -180,6 +184,20 @@ const char *candidate_distrust_by_output(const struct candidate *candidate, cons
                 return rule->why;
     }
     return NULL;
+}
+
+void candidate_hold(const struct candidate *candidate, struct answer *answer)
+{
+    bool has_spoken =
+        verdict_is_decided(run_status_verdict(answer->status)) || answer->status == RUN_UNKNOWN;
+    if (!candidate->only || !has_spoken || run_status_verdict(answer->status) == candidate->only)
+        return;
+    answer_clear(answer);
+    *answer = (struct answer){
+        RUN_UNKNOWN,
+        .detail = candidate->configuration->prune
+                      ? g_strdup("the pruned query was not proved")
+                      : g_strconcat("it can show only ", verdict_name(candidate->only), NULL)};
 }
 
 void eligible_set_done(struct eligible_set *eligible)

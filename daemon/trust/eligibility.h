@@ -3,6 +3,7 @@
  * any thread may read it. */
 #pragma once
 
+#include "base/answer.h"
 #include "config/config.h"
 
 enum { ELIGIBLE_DIGEST_BYTES = 32 };
@@ -11,6 +12,10 @@ enum { ELIGIBLE_DIGEST_BYTES = 32 };
 struct portfolio {
     GPtrArray *configurations; /* of const struct configuration; NULL for all outside of grids */
     bool named;                /* the caller chose them, and is told why any of them is left out */
+    /* Optional. A tuned configuration takes part only in the logics for which this holds. */
+    bool (*is_chosen)(const struct portfolio *portfolio, const struct configuration *configuration,
+                      const char *logic);
+    const void *choosers[2]; /* for that function */
 };
 
 /* An eligible configuration, with its known faults on this goal. */
@@ -18,6 +23,7 @@ struct candidate {
     const struct configuration *configuration;
     const char *distrust[VERDICT_COUNT];       /* why that verdict does not count alone, or NULL */
     const char *faulty_library[VERDICT_COUNT]; /* behind that distrust, interned; or NULL */
+    enum verdict only;     /* the one verdict that it may give, or VERDICT_UNKNOWN */
     bool futile;           /* nothing that it could say would count, so only a collection runs it */
     GPtrArray *suspicions; /* of struct known_fault: those that show only in the solver's output */
     GPtrArray *command;    /* with the flags that cure its faults on this goal */
@@ -31,6 +37,7 @@ struct eligible_set {
     char *obstacles;              /* why each other solver is out, each after "; " */
     char *lacking; /* the same, for only those that are installed and take the logic */
     uint8_t digest[ELIGIBLE_DIGEST_BYTES]; /* of the candidates' versions, commands and trust */
+    const struct config *config;
 };
 
 /* A goal, as the profiles' rules see it. Each function gets `input`. */
@@ -60,3 +67,6 @@ static inline const struct candidate *eligible_set_at(const struct eligible_set 
 /* The known fault that the solver's output betrays, if that taints its verdict; or NULL. */
 const char *candidate_distrust_by_output(const struct candidate *candidate, const char *output,
                                          enum verdict verdict);
+
+/* Turns any verdict that the candidate may not give into an unknown with no reply. */
+void candidate_hold(const struct candidate *candidate, struct answer *answer);

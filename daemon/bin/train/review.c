@@ -4,6 +4,7 @@
 #include "bin/train/jobs.h"
 #include "bin/train/replies.h"
 #include "selector/selector_file.h"
+#include "selector/shipped.h"
 #include "server/wire_values.h"
 #include "solve/kinds.h"
 
@@ -39,6 +40,7 @@ int review_job(const struct train_job *train_job, struct error *error)
     }
     struct review review = {train_job->db,      folder,    (enum kind)kind_parse(asked->kind),
                             kind_feature_names, installed, .configurations = configurations};
+    review.shipped = asked->with_shipped ? selector_shipped(review.kind, kind_feature_names) : NULL;
     int r = review_run(&review, error);
     if (r == 0)
         reply_results(&review);

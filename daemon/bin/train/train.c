@@ -113,9 +113,24 @@ static void remove_checkpoints(const char *folder)
     rmdir(folder);
 }
 
+static void drop_unseen(const Vsel__Train *asked, struct dataset *dataset)
+{
+    for (guint i = dataset->instances->len; i-- > 0;) {
+        uint64_t id = ((struct instance *)dataset->instances->pdata[i])->id;
+        size_t at = 0;
+        while (at < asked->n_unseen && asked->unseen[at] != id)
+            at++;
+        if (at < asked->n_unseen && dataset->instances->len > 1)
+            g_ptr_array_remove_index(dataset->instances, i);
+    }
+}
+
 static int run(struct train_job *train_job, struct dataset *dataset, struct error *error)
 {
     const Vsel__Train *asked = train_job->request->train;
+    if (*asked->kind && kind_parse(asked->kind) != (int)dataset->kind)
+        return 0;
+    drop_unseen(asked, dataset);
     int r =
         asked->n_mappings ? mapping_apply(dataset, asked->mappings, asked->n_mappings, error) : 0;
     if (r < 0 || train_job->base)

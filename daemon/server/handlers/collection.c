@@ -1,7 +1,6 @@
 #include "server/handlers/collection.h"
 
 #include "server/input.h"
-#include "server/portfolio.h"
 #include "server/wire.h"
 #include "store/conflicts.h"
 
@@ -136,7 +135,8 @@ void collection_start(struct request *request, void (*then)(struct request *))
     request->next = then;
     if (input_check_timeout(request, asked->timeout_s) &&
         input_check_dataset(request, asked->dataset) &&
-        portfolio_make(request, (struct portfolio_wish){asked->solver, asked->grid, asked->seed}))
+        input_choose_portfolio(request,
+                               (struct portfolio_wish){asked->solver, asked->grid, asked->seed}))
         request_work(request, take_fingerprint, on_fingerprint);
 }
 

@@ -5,7 +5,6 @@
 #include "server/handlers/handlers.h"
 #include "server/handlers/task.h"
 #include "server/input.h"
-#include "server/portfolio.h"
 #include "server/wire.h"
 #include "solve/kinds.h"
 #include "solve/planner.h"
@@ -173,23 +172,25 @@ static struct selector_input input_of_named(const struct selector *selector,
     return input;
 }
 
-/* `input` has only the candidates. Adds the explanation to `lines`, unless that is NULL. */
-static struct plan *plan_by_selector(const struct request *request, const struct goal_view *view,
-                                     struct selector_input input, const GPtrArray *names,
-                                     size_t lanes, double limit_s, GPtrArray *lines)
+/* Adds the explanation to `lines`, unless that is NULL. */
+static struct plan *plan_by_selector(const struct request *request, const struct selector *selector,
+                                     const struct goal_view *view, struct selector_input input,
+                                     const GPtrArray *names, size_t lanes, double limit_s,
+                                     GPtrArray *lines)
 {
     bool named = *request->message->select->model;
-    g_autofree int *columns =
-        named ? g_new(int, input.count) : policy_columns(request->selector, &input);
+    g_autofree int *columns = named ? g_new(int, input.count) : policy_columns(selector, &input);
     for (size_t c = 0; named && c < input.count; c++)
         columns[c] = (int)c;
     input.features = view->features;
-    struct plan_request wanted = policy_request(request->selector, &input, columns, lanes, limit_s);
+    struct plan_request wanted = policy_request(selector, &input, columns, lanes, limit_s);
     g_autofree float *graph_view = selector_view(wanted.part, view->graph);
-    wanted.view = graph_view;
+    input.view = wanted.view = graph_view;
+    if (lines && selector != request->selector)
+        g_ptr_array_add(lines, g_strdup("This plan is from the selector that comes with vsel."));
     if (lines)
-        explain_plan(request->selector, &wanted, (const char *const *)names->pdata, lines);
-    return selector_plan(request->selector, &wanted);
+        explain_plan(selector, &wanted, (const char *const *)names->pdata, lines);
+    return named ? selector_plan(selector, &wanted) : policy_plan(selector, &input, lanes, limit_s);
 }
 
 static int reply_plan(struct request *request, const struct goal_view *view, double started_s,
@@ -213,12 +214,16 @@ static int reply_plan(struct request *request, const struct goal_view *view, dou
         g_ptr_array_add(names, (char *)input.entries[i].id.name);
 
     bool learned = named || (view->features && policy_applies(request->selector, &input));
+    const struct selector *planner = learned ? request->selector
+                                     : view->features && policy_applies(input.shipped, &input)
+                                         ? input.shipped
+                                         : NULL;
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(plan_t) plan = learned ? plan_by_selector(request, view, input, names, lanes, limit_s,
-                                                        asked->explain ? lines : NULL)
+    g_autoptr(plan_t) plan = planner ? plan_by_selector(request, planner, view, input, names, lanes,
+                                                        limit_s, asked->explain ? lines : NULL)
                                      : policy_plan(NULL, &input, lanes, limit_s);
     planner_input_done(&input);
-    if (asked->explain && !learned)
+    if (asked->explain && !planner)
         explain_fixed_schedule(request, view, lines);
     if (asked->explain && !named)
         explain_rules(view->eligible, lines);
@@ -227,6 +232,7 @@ static int reply_plan(struct request *request, const struct goal_view *view, dou
     Vsel__Plan message = VSEL__PLAN__INIT;
     message.logic = (char *)view->logic;
     message.model = selector;
+    message.shipped = planner && !learned;
     message.n_explanation = lines->len;
     message.explanation = (char **)lines->pdata;
     message.overhead_s = clock_now_s() - started_s;
@@ -271,7 +277,7 @@ static void select_with_selector(struct request *request)
         return;
     if (request->selector && request->selector->kind != request->kind)
         request_refuse(request, "that selector is for %s inputs", request->selector->stored->kind);
-    else if (!portfolio_make(request, (struct portfolio_wish){.pattern = ""}))
+    else if (!input_choose_portfolio(request, (struct portfolio_wish){.pattern = ""}))
         return;
     else if (request->kind == KIND_C)
         task_prepare(request, 0, select_for_task);

@@ -2,7 +2,6 @@
 
 #include "server/handlers/collection.h"
 #include "server/input.h"
-#include "server/portfolio.h"
 
 void solving_start(struct request *request, void (*then)(struct request *))
 {
@@ -15,7 +14,7 @@ void solving_start(struct request *request, void (*then)(struct request *))
         input_check_timeout(request, asked->check_timeout_s) &&
         input_check_timeout(request, asked->wall_timeout_s) &&
         input_check_timeout(request, asked->wall_check_timeout_s) &&
-        portfolio_make(request, (struct portfolio_wish){.pattern = asked->solver}))
+        input_choose_portfolio(request, (struct portfolio_wish){.pattern = asked->solver}))
         then(request);
 }
 
@@ -93,6 +92,8 @@ void solving_record(struct request *request, const struct report *report)
         metrics_count_check(&request->server->metrics, report->check);
     if (consider_audit(request, report, begun))
         journal_flush(journal);
+    if (!request->portfolio.named)
+        online_consider_tuning(&request->server->online, journal, report);
     if (uses_cache(request) && !request->portfolio.named)
         online_consider_core(&request->server->online, request->owner, report);
 }

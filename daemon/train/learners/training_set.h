@@ -42,6 +42,8 @@ enum setting {
     SETTING_LOSS,
     SETTING_SIZE,
     SETTING_CAP,
+    SETTING_POOL,
+    SETTING_PORTABLE,
     SETTING_COUNT,
 };
 

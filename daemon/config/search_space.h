@@ -1,0 +1,52 @@
+/* A solver's search space: choices of flags that cannot change the meaning of an input. A few of
+ * them, each from another group, make a tuned configuration. Its name lists them, as in
+ * SOLVER+simplex+seed1, so it is made when that name is first asked for, and nothing else has to be
+ * stored. Any thread. */
+#pragma once
+
+#include "base/outcome.h"
+#include "config/version.h"
+
+enum { SEARCH_MAX_CHOICES = 4 }; /* of one configuration */
+
+struct solver;
+
+struct search_choice {
+    const char *name;
+    unsigned line;
+    const char *group; /* or NULL, if it goes with any other */
+    struct texts flags;
+    unsigned prune;
+    const char *only; /* the one verdict that it can show, or NULL */
+    struct texts logics, lacks;
+    struct version_range versions;
+    bool in_dialect; /* it leaves the solver's own commands and options in force */
+};
+
+struct search_space {
+    struct list choices; /* of struct search_choice */
+    GMutex lock;
+    GHashTable *made; /* configurations, by name */
+    GPtrArray *memory;
+};
+
+struct recipe {
+    const struct search_choice *choices[SEARCH_MAX_CHOICES];
+    size_t count;
+    bool only_refutes; /* it is held to sat, or for C to false; its name then ends with that word */
+};
+
+/* Adds the choice, in place of one of its group. Returns false if it is there already, or there is
+ * no room. */
+bool recipe_add(struct recipe *recipe, const struct search_choice *choice);
+
+/* It lasts as long as the solver. NULL if the choices contradict each other, or too many have been
+ * made. */
+const struct configuration *search_space_make(const struct solver *solver, struct recipe recipe);
+
+/* NULL unless the name is the solver's, followed by choices of its space. */
+const struct configuration *search_space_find(const struct solver *solver, const char *name);
+
+/* Fails on a mistake in the profile. Call search_space_done even then. */
+int search_space_init(struct solver *solver, struct error *error);
+void search_space_done(struct search_space *space);
