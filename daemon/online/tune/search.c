@@ -98,7 +98,7 @@ static bool has_choices_of(const struct configuration *configuration,
     return configuration == other || (shared && shared == other->recipe.count);
 }
 
-static bool is_tainted(const struct search *search, const struct configuration *configuration)
+bool search_is_rejected(const struct search *search, const struct configuration *configuration)
 {
     for (size_t i = 0; i < search->rejected->len; i++)
         if (has_choices_of(configuration, search->rejected->pdata[i]))
@@ -121,7 +121,7 @@ static struct contender *enter(struct search *search, const struct configuration
     contender = g_new(struct contender, 1);
     *contender = (struct contender){configuration,
                                     .hope = hope * g_rand_double_range(search->random, 0.9, 1),
-                                    .is_rejected = is_tainted(search, configuration)};
+                                    .is_rejected = search_is_rejected(search, configuration)};
     g_ptr_array_add(search->contenders, contender);
     g_hash_table_insert(search->by_configuration, (void *)configuration, contender);
     return contender;
@@ -215,6 +215,21 @@ static void free_contender(void *contender)
     g_free(contender);
 }
 
+void search_add_goals(struct search *search, const struct search_goal *goals, size_t count)
+{
+    search->goals = g_renew(struct goal_state, search->goals, search->count + count);
+    for (size_t i = 0; i < count; i++)
+        search->goals[search->count + i] = (struct goal_state){goals[i], .best_s = goals[i].cost_s};
+    for (size_t i = 0; i < search->contenders->len; i++) {
+        struct contender *contender = search->contenders->pdata[i];
+        if (!contender->cells)
+            continue;
+        contender->cells = g_renew(struct cell, contender->cells, search->count + count);
+        memset(contender->cells + search->count, 0, count * sizeof *contender->cells);
+    }
+    search->count += count;
+}
+
 struct search *search_new(const struct config *config, enum kind kind,
                           const struct search_goal *goals, size_t count, double limit_s,
                           uint32_t seed)
@@ -222,18 +237,15 @@ struct search *search_new(const struct config *config, enum kind kind,
     struct search *search = g_new(struct search, 1);
     *search = (struct search){config,
                               limit_s,
-                              g_new(struct goal_state, count + 1),
-                              count,
                               .random = g_rand_new_with_seed(seed),
                               g_ptr_array_new_with_free_func(free_contender),
                               g_ptr_array_new(),
                               g_hash_table_new(NULL, NULL),
                               .rejected = g_ptr_array_new()};
+    search_add_goals(search, goals, count);
     size_t slow = 0;
-    for (size_t goal = 0; goal < count; goal++) {
-        search->goals[goal] = (struct goal_state){goals[goal], .best_s = goals[goal].cost_s};
+    for (size_t goal = 0; goal < count; goal++)
         slow += goals[goal].cost_s > FIRST_PART * limit_s;
-    }
     search->least_wins = slow < MANY_GOALS ? 1 : 2;
     g_autoptr(GPtrArray) usable = configurations_usable(config, kind, false);
     for (size_t i = 0; i < usable->len; i++) {
@@ -320,16 +332,17 @@ static bool choose_goal(const struct search *search, struct contender *contender
 static bool choose_for_finalists(const struct search *search, struct trial *trial)
 {
     for (int pass = 0; pass < 2; pass++) {
-        for (size_t i = 0; i < search->finalists->len; i++) {
-            struct contender *contender = search->finalists->pdata[i];
-            for (size_t goal = 0; !contender->is_rejected && goal < search->count; goal++) {
+        for (size_t goal = search->count; goal-- > 0;) {
+            for (size_t i = 0; i < search->finalists->len; i++) {
+                struct contender *contender = search->finalists->pdata[i];
+
                 const struct goal_state *state = &search->goals[goal];
                 double limit_s =
                     fmax(FINALISTS_FACTOR * state->best_s, FIRST_PART * search->limit_s);
                 limit_s = fmin(limit_s, pass ? INFINITY : LAST_PART * search->limit_s) +
                           state->given.reading_s;
                 limit_s = fmin(limit_s, search->limit_s);
-                if (is_open(search, contender, goal, limit_s))
+                if (!contender->is_rejected && is_open(search, contender, goal, limit_s))
                     return begin(search, contender,
                                  (struct trial){contender->configuration, goal, limit_s}, trial);
             }
@@ -365,7 +378,7 @@ bool search_next(struct search *search, struct trial *trial)
 
 void search_reject(struct search *search, const struct configuration *configuration)
 {
-    if (is_tainted(search, configuration))
+    if (search_is_rejected(search, configuration))
         return;
     g_ptr_array_add(search->rejected, (void *)configuration);
     for (size_t i = 0; i < search->contenders->len; i++) {
@@ -540,6 +553,16 @@ const struct run *search_run(const struct search *search, const struct configura
     return contender && contender->cells && contender->cells[goal].state == CELL_FILLED
                ? &contender->cells[goal].run
                : NULL;
+}
+
+bool search_is_filled(const struct search *search, size_t goal)
+{
+    for (size_t i = 0; i < search->finalists->len; i++) {
+        struct contender *contender = search->finalists->pdata[i];
+        if (!contender->is_rejected && cell_of(search, contender, goal)->state == CELL_EMPTY)
+            return false;
+    }
+    return true;
 }
 
 size_t search_tried(const struct search *search)

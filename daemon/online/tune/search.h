@@ -56,10 +56,14 @@ const struct configuration *search_take_untested(struct search *search);
 
 /* Rejects it for good, with all that have its choices and more. */
 void search_reject(struct search *search, const struct configuration *configuration);
+bool search_is_rejected(const struct search *search, const struct configuration *configuration);
 const GPtrArray *search_rejected(const struct search *search);
 
 /* From now on, the trials only fill in the times of the finalists. */
 void search_settle(struct search *search);
+
+/* Adds goals once it is settled. */
+void search_add_goals(struct search *search, const struct search_goal *goals, size_t count);
 
 /* Of struct finalist: the kept configurations, and those of the present portfolio that win often.
  * One whose proofs have seldom been confirmed by another is held to the opposite verdict. */
@@ -68,6 +72,9 @@ GArray *search_finalists(struct search *search);
 /* Its longest run on that goal, or NULL. */
 const struct run *search_run(const struct search *search, const struct configuration *configuration,
                              size_t goal);
+
+/* Whether every finalist has been tried on that goal. */
+bool search_is_filled(const struct search *search, size_t goal);
 
 /* How many configurations have been tried. */
 size_t search_tried(const struct search *search);

@@ -17,8 +17,8 @@ enum {
 /* The parts of the budget by which these stages end. The confirmation takes a third of the survey's
  * time. */
 #define SURVEY_END 0.2
-#define SEARCH_END 0.72
-#define FINALS_END 0.92
+#define SEARCH_END 0.66
+#define FINALS_END 0.82
 
 #define LEAST_GAIN 0.05
 
@@ -47,7 +47,9 @@ static void set_stage(struct tuning *tuning, enum tuning_stage stage)
         [TUNING_SEARCH] = {"search", TO(TUNING_FINALS) | TO(TUNING_OVER)},
         [TUNING_FINALS] = {"finals", TO(TUNING_TRAIN) | TO(TUNING_OVER)},
         [TUNING_TRAIN] = {"train", TO(TUNING_CONFIRM) | TO(TUNING_OVER)},
-        [TUNING_CONFIRM] = {"confirm", TO(TUNING_PROMOTE) | TO(TUNING_OVER)},
+        [TUNING_CONFIRM] = {"confirm", TO(TUNING_COMPLETE) | TO(TUNING_OVER)},
+        [TUNING_COMPLETE] = {"complete", TO(TUNING_RETRAIN) | TO(TUNING_OVER)},
+        [TUNING_RETRAIN] = {"retrain", TO(TUNING_PROMOTE) | TO(TUNING_OVER)},
         [TUNING_PROMOTE] = {"promote", TO(TUNING_OVER)},
         [TUNING_OVER] = {"over", 0},
     };
@@ -122,18 +124,29 @@ static void tell(struct tuning *tuning, size_t goal, const struct run *run)
         search_tell(tuning->search, configuration, goal, run, false);
 }
 
-static void begin_search(struct tuning *tuning)
+static struct search_goal *describe(const GPtrArray *goals)
 {
-    g_autofree struct search_goal *goals = g_new(struct search_goal, tuning->goals->len);
-    for (size_t i = 0; i < tuning->goals->len; i++)
-        goals[i] = ((struct tuning_goal *)tuning->goals->pdata[i])->served;
-    tuning->search = search_new(tuning->config, tuning->result.kind, goals, tuning->goals->len,
-                                tuning->order.limit_s, tuning->order.seed);
-    for (size_t i = 0; i < tuning->goals->len; i++) {
+    struct search_goal *described = g_new(struct search_goal, goals->len);
+    for (size_t i = 0; i < goals->len; i++)
+        described[i] = ((struct tuning_goal *)goals->pdata[i])->served;
+    return described;
+}
+
+static void tell_served(struct tuning *tuning, size_t from)
+{
+    for (size_t i = from; i < tuning->goals->len; i++) {
         const GArray *runs = ((struct tuning_goal *)tuning->goals->pdata[i])->runs;
         for (size_t r = 0; r < runs->len; r++)
             tell(tuning, i, &g_array_index(runs, struct run, r));
     }
+}
+
+static void begin_search(struct tuning *tuning)
+{
+    g_autofree struct search_goal *goals = describe(tuning->goals);
+    tuning->search = search_new(tuning->config, tuning->result.kind, goals, tuning->goals->len,
+                                tuning->order.limit_s, tuning->order.seed);
+    tell_served(tuning, 0);
     for (size_t i = 0; i < tuning->recalled->len; i++) {
         const struct recalled_run *recalled =
             &g_array_index(tuning->recalled, struct recalled_run, i);
@@ -178,9 +191,27 @@ static void end_confirmation(struct tuning *tuning)
         tuning_give_up(tuning,
                        "the new selector gains less than 5% on the checks that were set aside");
     } else {
-        set_stage(tuning, TUNING_PROMOTE);
-        tuning_promote(tuning);
+        g_autofree struct search_goal *goals = describe(tuning->set_aside);
+        search_add_goals(tuning->search, goals, tuning->set_aside->len);
+        while (tuning->set_aside->len)
+            g_ptr_array_add(tuning->goals, g_ptr_array_steal_index(tuning->set_aside, 0));
+        tell_served(tuning, result->searched);
+        set_stage(tuning, TUNING_COMPLETE);
     }
+}
+
+static void end_completion(struct tuning *tuning)
+{
+    const GArray *finalists = tuning->result.finalists;
+    for (size_t i = 0; i < finalists->len; i++) {
+        if (search_is_rejected(tuning->search,
+                               g_array_index(finalists, struct finalist, i).tried_as)) {
+            tuning_retract(tuning, "a configuration that was kept has later given a wrong answer");
+            return;
+        }
+    }
+    set_stage(tuning, TUNING_RETRAIN);
+    tuning_train(tuning);
 }
 
 /* Returns false if the stage has nothing more for a lane. */
@@ -192,11 +223,12 @@ static bool fill(struct tuning *tuning, struct lane *lane)
             (used >= SURVEY_END && tuning->goals->len >= 2 * LEAST_GOALS) || used >= 1)
             return false;
         lane_survey(lane, tuning->order.inputs->pdata[tuning->next++]);
-    } else if (tuning->stage == TUNING_SEARCH || tuning->stage == TUNING_FINALS) {
+    } else if (tuning->stage == TUNING_SEARCH || tuning->stage == TUNING_FINALS ||
+               tuning->stage == TUNING_COMPLETE) {
         const struct configuration *untested = search_take_untested(tuning->search);
-        double end = tuning->order.only_searches      ? 1
-                     : tuning->stage == TUNING_SEARCH ? SEARCH_END
-                                                      : FINALS_END;
+        double end = tuning->order.only_searches || tuning->stage == TUNING_COMPLETE ? 1
+                     : tuning->stage == TUNING_SEARCH                                ? SEARCH_END
+                                                                                     : FINALS_END;
         struct trial trial;
         if (untested)
             lane_test(lane, untested);
@@ -228,6 +260,13 @@ static void end_stage(struct tuning *tuning)
         break;
     case TUNING_CONFIRM:
         end_confirmation(tuning);
+        break;
+    case TUNING_COMPLETE:
+        end_completion(tuning);
+        break;
+    case TUNING_RETRAIN:
+        set_stage(tuning, TUNING_PROMOTE);
+        tuning_promote(tuning);
         break;
     default:
         set_stage(tuning, TUNING_OVER);

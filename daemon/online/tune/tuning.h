@@ -2,8 +2,8 @@
  *
  * It races the inputs as they are served today, and sets a third of them aside. On the others it
  * searches for better configurations, as in search.h. It logs the finalists' runs and has a
- * selector trained. Then it races the inputs that it has set aside with that selector, and puts it
- * to use if it is faster there. */
+ * selector trained. Then it races the inputs that it has set aside with that selector. If it is
+ * faster there, it is trained on those too, and put to use. */
 #pragma once
 
 #include "online/journal.h"

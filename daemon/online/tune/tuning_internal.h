@@ -36,6 +36,8 @@ enum tuning_stage {
     TUNING_FINALS,
     TUNING_TRAIN,
     TUNING_CONFIRM,
+    TUNING_COMPLETE, /* the finals again, with the goals that were set aside */
+    TUNING_RETRAIN,
     TUNING_PROMOTE,
     TUNING_OVER,
 };
@@ -92,10 +94,14 @@ void lane_clear(struct lane *lane);
 
 /* These wake the tuning when they are done. */
 void tuning_recall(struct tuning *tuning);
-void tuning_train(struct tuning *tuning); /* after logging the finalists' runs */
+void tuning_train(
+    struct tuning *tuning); /* after logging the finalists' runs; on all but what is set aside */
 void tuning_promote(struct tuning *tuning);
 
 void tuning_log_trial(struct tuning *tuning, const struct tuning_goal *goal, const struct run *run);
+
+/* Gives up, and takes the runs of the tuned finalists out of what selectors are trained on. */
+void tuning_retract(struct tuning *tuning, const char *why);
 
 /* Removes the file of a selector that is not put to use. */
 void tuning_discard_selector(struct tuning *tuning);

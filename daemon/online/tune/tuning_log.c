@@ -114,6 +114,8 @@ static void on_trained(void *owner, const struct review_result *result, const ch
     if (!result) {
         fail(tuning, failure);
     } else {
+        tuning_discard_selector(tuning);
+        g_clear_pointer(&tuning->rival, selector_unref);
         tuning->trained = (struct selector_entry){.file = g_strdup(result->next.file),
                                                   kind_name(tuning->result.kind),
                                                   g_intern_string(result->next.method),
@@ -154,10 +156,38 @@ static void on_logged(void *data, int result, const struct error *error)
 /* The trainer starts once the store has come to the end of its queue. */
 void tuning_train(struct tuning *tuning)
 {
-    for (size_t i = 0; i < tuning->goals->len; i++)
-        log_runs(tuning, tuning->goals->pdata[i], list_runs(tuning, i), tuning->order.dataset,
-                 true);
+    /* The daemon's own runs are in no data set, and so would not replace those that it has logged
+     * already. */
+    size_t from =
+        tuning->stage == TUNING_RETRAIN && !tuning->order.dataset ? tuning->result.searched : 0;
+    for (size_t i = from; i < tuning->goals->len; i++)
+        if (i < tuning->result.searched || search_is_filled(tuning->search, i))
+            log_runs(tuning, tuning->goals->pdata[i], list_runs(tuning, i), tuning->order.dataset,
+                     true);
     submit(tuning, do_nothing, on_logged);
+}
+
+static int delete_runs(struct database *db, void *data, struct error *error)
+{
+    (void)error;
+    const GArray *finalists = ((struct tuning *)data)->result.finalists;
+    for (size_t i = 0; i < finalists->len; i++) {
+        const struct configuration *configuration =
+            g_array_index(finalists, struct finalist, i).configuration;
+        if (configuration->recipe.count)
+            database_run(
+                db,
+                "DELETE FROM runs WHERE solver IN (SELECT id FROM solvers WHERE name = ?) AND "
+                "request IN (SELECT id FROM requests WHERE purpose = 'collect' AND planned)",
+                "s", configuration->name);
+    }
+    return 0;
+}
+
+void tuning_retract(struct tuning *tuning, const char *why)
+{
+    tuning_give_up(tuning, why);
+    submit(tuning, delete_runs, on_stored);
 }
 
 static int write_promotion(struct database *db, void *data, struct error *error)

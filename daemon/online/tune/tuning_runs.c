@@ -244,7 +244,7 @@ static void on_confirmed(void *owner)
         has_bad_model(&lane->check)) {
         g_autofree char *why = g_strconcat(
             "with the new selector, a solver gives a wrong answer for ", goal->source->name, NULL);
-        tuning_give_up(tuning, why);
+        tuning_retract(tuning, why);
     }
     lane_clear(lane);
 }

@@ -1,0 +1,74 @@
+"""Which queries the shipped selector is made from, and which are kept for measuring it."""
+
+import math
+import re
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from tools.bench import competition
+from tools.bench.corpus import Corpus, read_rows
+from tools.daemon import Daemon, Json
+
+TEST_POOL = 600  # of competition queries, from which all of their tests are drawn
+
+# Nothing of these is trained on. They were picked by SMT-COMP's results, for having many queries
+# that some solver finds hard and another easy.
+UNSEEN_FAMILIES = {
+    "nec-smt": ["nec-smt"],
+    "rings": ["rings", "rings_preprocessed"],
+    "zankl": ["zankl"],
+    "full_str_int": ["2019-full_str_int"],
+    "AProVE": ["AProVE"],
+    "scheduling": ["scheduling"],
+}
+
+# What the names of a tool's queries have in common if they are of one piece of source code.
+SOURCES = {"spark": r"(.*\.ad[bs]_\d+)_.*", "dafny/unstable": r"d_[^-]*-(.*?)\.dfy.*"}
+
+
+def halves(paths: Sequence[Path], groups: Sequence[object]) -> tuple[list[Path], list[Path]]:
+    """For training and for testing. Each group stays whole."""
+    sides = [zlib.crc32(str(group).encode()) % 2 for group in groups]
+    training, test = ([p for p, side in zip(paths, sides) if side == each] for each in (0, 1))
+    return training, test
+
+
+def proofs(corpus: Corpus, tool: str) -> tuple[list[Path], list[Path]]:
+    paths = sorted((corpus.unpacked("proofs") / tool).rglob("*.smt2"))
+    return halves(paths, [re.sub(SOURCES[tool], r"\1", path.name) for path in paths])
+
+
+def tools(corpus: Corpus) -> tuple[list[Path], list[Path]]:
+    folder = corpus.unpacked("smt-tools")
+    paths = [folder / row["file"] for row in read_rows(folder / "index.csv")]
+    return paths[0::2], paths[1::2]
+
+
+def family(corpus: Corpus, name: str) -> list[Path]:
+    folder = corpus.unpacked("smt-comp")
+    rows = read_rows(folder / "queries.csv")
+    return [folder / "queries" / r["query"] for r in rows if r["family"] in UNSEEN_FAMILIES[name]]
+
+
+def features_of(daemon: Daemon, paths: Sequence[Path]) -> dict[Path, Json]:
+    """Leaves out a script that has none."""
+    return {Path(line["file"]): line for line in daemon.run("features", "--json", *paths).lines}
+
+
+def twin_key(line: Json) -> tuple[object, ...]:
+    """Near twins have one logic, and all their features are within about a fifth of each other."""
+    return line["logic"], *(int(4 * math.log2(1 + abs(v))) for v in line["features"].values())
+
+
+def training(corpus: Corpus, daemon: Daemon) -> dict[Path, Json]:
+    """With their features. None is a near twin of a test query."""
+    unseen = {path for name in UNSEEN_FAMILIES for path in family(corpus, name)}
+    drawn = competition.draw(corpus, False, competition.TRAINING)
+    pairs = [([p for p in drawn if p not in unseen], competition.draw(corpus, True, TEST_POOL))]
+    pairs += [tools(corpus), *(proofs(corpus, tool) for tool in SOURCES)]
+    kept = {}
+    for paths, tests in pairs:
+        taken = set(map(twin_key, features_of(daemon, tests).values()))
+        kept |= {p: f for p, f in features_of(daemon, paths).items() if twin_key(f) not in taken}
+    return kept

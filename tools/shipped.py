@@ -1,0 +1,84 @@
+"""Makes the selector that comes with vsel, and so its portfolio. An interrupted run resumes."""
+
+import argparse
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from tools import compare
+from tools.bench import split
+from tools.bench.corpus import KEPT, Corpus
+from tools.daemon import ROOT, Daemon
+
+DATASET = "shipped"
+LIMIT_S = 2
+METHOD = "schedule:trees=40,pool=40,portable=yes"
+SELECTORS = ROOT / "config" / "selectors"
+
+# Each query is tuned for in the first group whose pattern matches its logic and path. The seconds
+# of tuning follow the number of slow queries.
+GROUPS = {
+    "Dafny and the like": (r".*/(dafny|boogie|fstar).*", 300),
+    "SPARK": (r".*/proofs/spark/.*", 200),
+    "quantifiers": (r"(?!QF_).*", 480),
+    "floats": (r"\w*FP.*", 60),
+    "strings": (r"QF_S.*", 200),
+    "bit-vectors": (r"\w*BV.*", 200),
+    "nonlinear": (r"\w*N.*", 620),
+    "linear": (r".*", 480),
+}
+
+
+def grouped(corpus: Corpus, daemon: Daemon) -> dict[str, list[Path]]:
+    groups = defaultdict(list)
+    for path, line in split.training(corpus, daemon).items():
+        text = f"{line['logic']} {path}"
+        groups[next(g for g, (at, _) in GROUPS.items() if re.fullmatch(at, text))].append(path)
+    return groups
+
+
+def collect(daemon: Daemon, paths: Sequence[Path]) -> None:
+    daemon.ask("model", "promote", "none")
+    daemon.run("collect", *paths, "--dataset", DATASET, "--timeout", LIMIT_S)
+
+
+def tune(daemon: Daemon, group: str, paths: Sequence[Path], effort: float) -> None:
+    daemon.ask("train", "--dataset", DATASET, "--method", METHOD)
+    budget_s = effort * GROUPS[group][1]
+    options = ["--dataset", DATASET, "--timeout", str(LIMIT_S), "--budget", str(budget_s)]
+    done = daemon.run("tune", *paths, *options)
+    print(f"== {group}, {len(paths)} queries\n{done.stdout}{done.stderr}", flush=True)
+
+
+def export(daemon: Daemon) -> None:
+    (trained,) = daemon.ask("train", "--dataset", DATASET, "--method", METHOD)
+    path = SELECTORS / "smt.selector"
+    path.unlink(missing_ok=True)
+    daemon.ask("model", "export", trained["model"], path)
+    print(f"{path}: {trained['instances']} queries, {path.stat().st_size} bytes")
+
+
+def start() -> Daemon:
+    folder = KEPT / "shipped"
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "vseld.yaml").write_text("builtin_selector: false\n")
+    with compare.on_cores(2):
+        return Daemon(folder, quiet=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./dev selector", description=__doc__)
+    parser.add_argument("corpus", type=Path, help="the folder that holds data/")
+    parser.add_argument("--effort", type=float, default=1, help="a factor on the time for tuning")
+    arguments = parser.parse_args()
+    with start() as daemon:
+        groups = grouped(Corpus(arguments.corpus.resolve(), quick=False), daemon)
+        collect(daemon, [path for paths in groups.values() for path in paths])
+        for group, paths in groups.items():
+            tune(daemon, group, paths, arguments.effort)
+        export(daemon)
+
+
+if __name__ == "__main__":
+    main()
