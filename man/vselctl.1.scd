@@ -20,7 +20,7 @@ Solving
 	*run*, *solve*, *verify*, *select*, *features*
 
 Learning which solvers to run
-	*collect*, *train*, *evaluate*, *report*, *model*
+	*tune*, *collect*, *train*, *evaluate*, *report*, *model*
 
 Managing recorded runs
 	*import*, *export*, *merge*, *drop*, *backup*

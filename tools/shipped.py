@@ -14,7 +14,11 @@ from tools.daemon import ROOT, Daemon
 DATASET = "shipped"
 LIMIT_S = 2
 METHOD = "schedule:trees=40,pool=40,portable=yes"
-SELECTORS = ROOT / "config" / "selectors"
+SELECTOR = ROOT / "config" / "selectors" / "smt.selector"
+
+# From the same runs, to measure what the features add.
+FIXED_SCHEDULE = ROOT / "tools" / "bench" / "fixed.selector"
+FIXED_METHOD = "fixed-schedule:pool=40,portable=yes"
 
 # Each query is tuned for in the first group whose pattern matches its logic and path. The seconds
 # of tuning follow the number of slow queries.
@@ -51,9 +55,8 @@ def tune(daemon: Daemon, group: str, paths: Sequence[Path], effort: float) -> No
     print(f"== {group}, {len(paths)} queries\n{done.stdout}{done.stderr}", flush=True)
 
 
-def export(daemon: Daemon) -> None:
-    (trained,) = daemon.ask("train", "--dataset", DATASET, "--method", METHOD)
-    path = SELECTORS / "smt.selector"
+def export(daemon: Daemon, method: str, path: Path) -> None:
+    (trained,) = daemon.ask("train", "--dataset", DATASET, "--method", method)
     path.unlink(missing_ok=True)
     daemon.ask("model", "export", trained["model"], path)
     print(f"{path}: {trained['instances']} queries, {path.stat().st_size} bytes")
@@ -77,7 +80,8 @@ def main() -> None:
         collect(daemon, [path for paths in groups.values() for path in paths])
         for group, paths in groups.items():
             tune(daemon, group, paths, arguments.effort)
-        export(daemon)
+        export(daemon, METHOD, SELECTOR)
+        export(daemon, FIXED_METHOD, FIXED_SCHEDULE)
 
 
 if __name__ == "__main__":

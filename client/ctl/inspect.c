@@ -62,7 +62,10 @@ static void show_plan(struct batch *batch, const char *path, const Vsel__Reply *
     }
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "%s: %s, planned by %s%s\n", path, plan->logic,
-                    *plan->model ? "the selector " : "the built-in schedule", plan->model);
+                    *plan->model    ? "the selector "
+                    : plan->shipped ? "the selector that comes with vsel"
+                                    : "the built-in schedule",
+                    plan->model);
     describe_lanes(plan, text);
     for (size_t i = 0; i < plan->n_explanation; i++)
         print_wrapped(text, 2, 4, plan->explanation[i]);

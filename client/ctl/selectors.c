@@ -8,7 +8,7 @@
 
 static const char *selector_name(const char *id)
 {
-    return *id ? id : "the built-in schedule";
+    return *id ? id : "the default plans";
 }
 
 static const char *action_phrase(const char *action)
@@ -158,5 +158,5 @@ void command_model(struct cli *cli)
             cli, replies,
             g_str_equal(form->action, "show")
                 ? "No selector has been put on trial, promoted or rejected yet."
-                : "No selector has been trained yet, so vsel uses the built-in schedule.");
+                : "No selector has been trained here yet, so vsel uses its default plans.");
 }

@@ -63,6 +63,8 @@ static void describe_learning(const Vsel__Status *status, const Vsel__Learning *
     g_string_append_printf(out, "%-9s ", is_smt ? "SMT" : "C");
     if (*selector)
         g_string_append_printf(out, "uses the selector %s", selector);
+    else if (learning->shipped)
+        g_string_append(out, "uses the selector that comes with vsel");
     else
         g_string_append(out, "uses the built-in schedule, not a trained selector");
     if (learning->frozen)

@@ -62,6 +62,7 @@ int caller_prepare(struct caller *caller, struct error *error)
     Vsel__Solve *solve = &caller->solve;
     solve->label = (char *)given_or_set(solve->label, "VSEL_LABEL");
     if (!caller->without_winners) {
+        solve->solver = (char *)given_or_set(solve->solver, "VSEL_SOLVER");
         caller->record = given_or_set(caller->record, "VSEL_RECORD");
         caller->replay = given_or_set(caller->replay, "VSEL_REPLAY");
     }

@@ -94,6 +94,7 @@ search:
      flags: "tactic.default_tactic=(then simplify qe-light solve-eqs smt)"}
   - {name: qe, group: tactic, lacks: [incremental, get-unsat-core, get-proof], logics: "?(A)L[IR]A",
      flags: "tactic.default_tactic=(then simplify qe smt)"}
+retries: [seed1, seed2+prune3, seed3+prune-deep]
 
 commands:
   state: [minimize, maximize, assert-soft, assert-not, declare-rel, declare-var, rule, declare-map,

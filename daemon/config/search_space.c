@@ -141,12 +141,25 @@ int search_space_init(struct solver *solver, struct error *error)
     struct search_space *space = &solver->search;
     g_mutex_init(&space->lock);
     space->made = g_hash_table_new(g_str_hash, g_str_equal);
+    space->retries = g_ptr_array_new();
     space->memory = g_ptr_array_new_with_free_func(g_free);
     const struct search_choice *choices = space->choices.items;
     for (size_t i = 0; i < space->choices.count; i++)
         if (mistake_in(solver, &choices[i]))
             return error_set(error, -EINVAL, "%s:%u: search.%s", solver->path, choices[i].line,
                              mistake_in(solver, &choices[i]));
+    for (size_t i = 0; i < space->retry_names.count; i++) {
+        struct configuration *retry =
+            (struct configuration *)read_name(solver, space->retry_names.items[i]);
+        if (!retry)
+            return error_set(
+                error, -EINVAL,
+                "%s:%u: retries: expected choices from the key search, joined by +, not \"%.100s\"",
+                solver->path, space->retry_line, space->retry_names.items[i]);
+        if (!retry->is_retry)
+            g_ptr_array_add(space->retries, retry);
+        retry->is_retry = true;
+    }
     return 0;
 }
 
@@ -156,5 +169,6 @@ void search_space_done(struct search_space *space)
         return;
     g_mutex_clear(&space->lock);
     g_hash_table_unref(space->made);
+    g_ptr_array_unref(space->retries);
     g_ptr_array_unref(space->memory);
 }

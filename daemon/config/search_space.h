@@ -24,7 +24,11 @@ struct search_choice {
 };
 
 struct search_space {
-    struct list choices; /* of struct search_choice */
+    struct list choices;      /* of struct search_choice */
+    struct texts retry_names; /* of choices, joined by + */
+    unsigned retry_line;
+    GPtrArray *
+        retries; /* those configurations: they race on any script that is written for this solver */
     GMutex lock;
     GHashTable *made; /* configurations, by name */
     GPtrArray *memory;

@@ -212,6 +212,8 @@ static const struct field profile_fields[] = {
     {"grid", FIELD_GROUP, .fields = grid_fields},
     {"search", FIELD_LIST, IN_PROFILE(search.choices), .fields = choice_fields,
      .item_size = sizeof(struct search_choice)},
+    {"retries", FIELD_TEXTS, IN_PROFILE(search.retry_names),
+     .line_offset = IN_PROFILE(search.retry_line)},
     {"verifier", FIELD_GROUP, IN_PROFILE(verifier), .fields = verifier_fields},
     {0},
 };
@@ -409,7 +411,7 @@ bool configuration_keeps_dialect(const struct configuration *configuration)
 double configuration_share(const struct configuration *configuration, const char *logic)
 {
     if (configuration->in_grid)
-        return 0;
+        return configuration->is_retry;
     /* A logic named in full beats any pattern, however long. */
     const struct weights *shares = &configuration->shares;
     for (size_t i = 0; i < shares->keys.count; i++)

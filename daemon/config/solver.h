@@ -24,6 +24,7 @@ struct configuration {
     bool
         in_grid; /* or tuned: it runs only when it is asked for, or when a selector has chosen it */
     struct recipe recipe; /* of a tuned one; otherwise empty */
+    bool is_retry;        /* as in struct search_space */
     struct texts needs;   /* words that the program must list among what it offers */
     const struct solver *solver;
     /* Its flags and those of its solver's command, in brackets; interned. With its name and its

@@ -1,9 +1,9 @@
 #include "online/active_selectors.h"
 
 #include "base/paths.h"
-#include "selector/encoding.h"
 #include "selector/selector_file.h"
 #include "solve/kinds.h"
+#include "solve/portfolio.h"
 
 #include <unistd.h>
 
@@ -12,6 +12,13 @@ struct selector_swap {
     GPtrArray *useless; /* files */
     struct error problem;
 };
+
+void selectors_add_tuned(const struct selectors *selectors, const struct config *config,
+                         GPtrArray *configurations)
+{
+    for (enum kind kind = KIND_SMT; kind <= KIND_C; kind++)
+        portfolio_add_tuned(config, kind, selectors->active[kind].selectors[0], configurations);
+}
 
 char *selectors_folder(const struct selectors *selectors)
 {
@@ -47,7 +54,7 @@ static void add_selector(struct selectors *selectors, struct database *db, int64
     struct selector **place = &active->selectors[active->count++];
     struct error error;
     if (id && selectors_fetch(selectors, db, id, place, &error) < 0 && place == active->selectors)
-        error_describe(problem, "%s; the built-in schedule is used until there is another selector",
+        error_describe(problem, "%s; the default plans are used until there is another selector",
                        error.message);
 }
 
@@ -59,9 +66,6 @@ struct selector_swap *selectors_read(struct selectors *selectors, struct databas
         struct active_selectors *active = &swap->active[kind];
         struct rollout rollout = active->rollout = rollout_read(db, kind);
         add_selector(selectors, db, rollout.incumbent, active, &swap->problem);
-        /* Races keep no graphs, so nothing could be shown to beat a selector that reads them. */
-        if (active->selectors[0] && rule_reads_graphs(active->selectors[0]->stored->rule))
-            rollout.frozen = active->rollout.frozen = true;
         if (rollout.challenger && !rollout.frozen)
             add_selector(selectors, db, rollout.challenger, active, &swap->problem);
         if (rollout.watching && !rollout.frozen)

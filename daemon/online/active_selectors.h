@@ -5,7 +5,8 @@
 #include "online/context.h"
 #include "store/rollout.h"
 
-/* For one kind of goal. A selector that is NULL stands for the built-in schedule. */
+/* For one kind of goal. A selector that is NULL stands for the default plans: those of the shipped
+ * selector, or else of the built-in schedule. */
 struct active_selectors {
     struct rollout rollout;
     struct selector *selectors[3]; /* the one in use, and then those on trial */
@@ -21,7 +22,7 @@ struct selectors {
 };
 
 /* The selectors that the log names, loaded on the store's thread and ready to replace the active
- * ones on the loop. One that cannot be loaded is a problem, and the built-in schedule stands in. */
+ * ones on the loop. One that cannot be loaded is a problem, and the default plans stand in. */
 struct selector_swap;
 
 struct selector_swap *selectors_read(struct selectors *selectors, struct database *db);
@@ -40,6 +41,10 @@ void selector_swap_free(struct selector_swap *swap);
 int selectors_fetch(struct selectors *selectors, struct database *db, int64_t id,
                     struct selector **out, struct error *error);
 
+/* Appends the tuned configurations that serve now, of both kinds. */
+void selectors_add_tuned(const struct selectors *selectors, const struct config *config,
+                         GPtrArray *configurations);
+
 /* Where their files are. To be freed. Any thread. */
 char *selectors_folder(const struct selectors *selectors);
 
@@ -55,7 +60,7 @@ void selectors_done(struct selectors *selectors);
 struct active_selectors active_selectors_copy(const struct active_selectors *active);
 void active_selectors_done(struct active_selectors *active);
 
-/* The id of the selector in use; 0 for the built-in schedule. */
+/* The id of the selector in use; 0 for the default plans. */
 static inline int64_t active_selector_id(const struct active_selectors *active)
 {
     return active->selectors[0] ? active->rollout.incumbent : 0;

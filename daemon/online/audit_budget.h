@@ -64,7 +64,7 @@ void audit_budget_settle(struct audit_budget *budget, const struct audit_order *
                          double cpu_s);
 
 /* For each candidate, how long the audit runs it, or 0 if the race's `runs` tell enough. A NULL
- * selector is the built-in schedule. The caller frees the result. */
+ * selector is the default plans. The caller frees the result. */
 double *audit_limits(const struct audit_order *order, const struct race_summary *race,
                      const struct selector_input *input, const GArray *runs,
                      struct selector *const *selectors, size_t selector_count);

@@ -3,9 +3,11 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "online/owed_audits.h"
+#include "selector/graph_bytes.h"
 #include "solve/planner.h"
 #include "solve/rerun.h"
 #include "solve/session.h"
+#include "solve/smt_analysis.h"
 
 enum {
     MAX_WAITING = 5000,
@@ -43,6 +45,8 @@ struct audit_job {
     double *limits_s;   /* for each candidate */
     GHashTable *limits; /* the same, as a race takes them */
     struct rerun *rerun;
+    GBytes *graph; /* if a selector on trial reads it */
+    double graph_s;
     bool abandoned;
 
     /* From when it ends: */
@@ -60,6 +64,7 @@ static void free_job(struct audit_job *job)
     g_free(job->name);
     active_selectors_done(&job->active);
     g_free(job->limits_s);
+    g_clear_pointer(&job->graph, g_bytes_unref);
     g_clear_pointer(&job->limits, g_hash_table_unref);
     g_clear_pointer(&job->audit.eligible, g_array_unref);
     g_clear_pointer(&job->audit.runs, g_array_unref);
@@ -128,6 +133,8 @@ static void conclude(void *data)
     memcpy(job->audit.uid, job->uid, sizeof job->uid);
     job->audit.trial = job->active.rollout.trial;
     job->audit.runs = runs;
+    job->audit.graph = job->graph;
+    job->audit.graph_s = job->graph_s;
     look_for_conflict(job);
     drop_input(job);
     g_queue_remove(&auditor->running, job);
@@ -135,12 +142,31 @@ static void conclude(void *data)
     wake(auditor);
 }
 
+static bool needs_graph(const struct audit_job *job)
+{
+    for (size_t i = 0; job->input.script && job->active.count > 1 && i < job->active.count; i++)
+        if (planner_wants_graph(job->active.selectors[i], &job->selector_input))
+            return true;
+    return false;
+}
+
 static void plan_on_worker(uv_work_t *work)
 {
     struct audit_job *job = (struct audit_job *)work;
     const struct active_selectors *active = &job->active;
+    struct smt_analysis analysis = {0};
+    if (needs_graph(job)) {
+        const struct config *config = job->request.config;
+        smt_analysis(smt_script_of(job->input.script, config->settings.max_nesting), config, NULL,
+                     SMT_ANALYSIS_GRAPH, &analysis, &(struct error){""});
+        job->graph = graph_to_bytes(analysis.graph);
+        job->graph_s = analysis.graph_s;
+    }
+    job->selector_input.graph = analysis.graph;
     job->limits_s = audit_limits(&job->order, &job->race, &job->selector_input, job->check.runs,
                                  active->selectors, active->count > 1 ? active->count : 0);
+    job->selector_input.graph = NULL;
+    smt_analysis_done(&analysis);
 }
 
 /* A reload abandons every job, so the config here is still the request's. */

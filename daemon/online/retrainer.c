@@ -27,8 +27,8 @@ static void end_job(struct retrain_job *job)
 static void log_change(const struct decision *decision)
 {
     g_autofree char *id = g_strdup_printf("m%" G_GINT64_FORMAT, decision->selector);
-    log_line("%s, for %s: %s is now in use, because %s", action_name(decision->action),
-             kind_name(decision->kind), decision->selector ? id : "the built-in schedule",
+    log_line("%s, for %s: vsel now uses %s, because %s", action_name(decision->action),
+             kind_name(decision->kind), decision->selector ? id : "the default plans",
              decision->reason);
 }
 

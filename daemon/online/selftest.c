@@ -81,6 +81,7 @@ static GArray *find_untested(const struct selftests *selftests)
     const struct config *config = selftests->context->config;
     GArray *untested = g_array_new(FALSE, FALSE, sizeof(struct tested));
     g_autoptr(GPtrArray) usable = configurations_usable(config, KIND_COUNT, false);
+    selectors_add_tuned(selftests->auditor->selectors, config, usable);
     for (size_t i = 0; config->settings.vet_solvers && i < usable->len; i++) {
         const struct configuration *configuration = usable->pdata[i];
         g_autofree char *key = selftests_key(configuration->name, configuration->solver->version);

@@ -43,8 +43,7 @@ struct plan_request policy_request(const struct selector *selector,
                                  columns,
                                  input->count,
                                  lanes,
-                                 limit_s,
-                                 .view = input->view};
+                                 .limit_s = limit_s};
 }
 
 static struct plan *blend(const struct selector *selector, const struct plan_request *request,
@@ -79,6 +78,8 @@ struct plan *policy_plan(const struct selector *selector, const struct selector_
     }
     g_autofree int *columns = policy_columns(selector, input);
     struct plan_request request = policy_request(selector, input, columns, lanes, limit_s);
+    g_autofree float *view = selector_view(request.part, input->graph);
+    request.view = view;
     return shipped && selector != shipped && selector_can_blend(selector, &request)
                ? blend(selector, &request, input)
                : selector_plan(selector, &request);

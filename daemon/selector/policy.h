@@ -16,7 +16,7 @@ struct selector_input {
     struct selector_candidate *entries;
     size_t count;
     const float *features;          /* NULL if they could not be taken */
-    const float *view;              /* of selector_view, or NULL */
+    const struct graph *graph;      /* or NULL */
     const struct selector *shipped; /* or NULL */
 };
 
@@ -27,7 +27,8 @@ bool policy_applies(const struct selector *selector, const struct selector_input
 /* Each candidate's column in a selector that applies. The caller frees the array. */
 int *policy_columns(const struct selector *selector, const struct selector_input *input);
 
-/* What a selector that applies is asked for the input. `columns` are from policy_columns. */
+/* What a selector that applies is asked for the input. `columns` are from policy_columns. It has no
+ * view. */
 struct plan_request policy_request(const struct selector *selector,
                                    const struct selector_input *input, const int *columns,
                                    size_t lanes, double limit_s);

@@ -46,12 +46,7 @@ static GPtrArray *list_installed(const struct config *config, enum kind kind,
 {
     GPtrArray *list = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) usable = configurations_usable(config, kind, true);
-    g_autoptr(GPtrArray) serving =
-        portfolio_make(config, kind, selector, (struct portfolio_wish){.pattern = ""})
-            .configurations;
-    for (size_t i = 0; i < serving->len; i++)
-        if (((struct configuration *)serving->pdata[i])->recipe.count)
-            g_ptr_array_add(usable, serving->pdata[i]);
+    portfolio_add_tuned(config, kind, selector, usable);
     for (size_t i = 0; i < usable->len; i++) {
         const struct configuration *configuration = usable->pdata[i];
         Vsel__Installed *installed = g_new(Vsel__Installed, 1);

@@ -14,6 +14,14 @@ struct smt_script *smt_script_new(uint32_t max_nesting)
     return script;
 }
 
+struct smt_script *smt_script_of(const GString *text, uint32_t max_nesting)
+{
+    struct smt_script *script = smt_script_new(max_nesting);
+    g_string_append_len(script->text, text->str, (gssize)text->len);
+    script->complete = true;
+    return script;
+}
+
 void smt_script_free(struct smt_script *script)
 {
     if (!script)

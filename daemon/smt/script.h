@@ -26,6 +26,9 @@ struct smt_script {
 };
 
 struct smt_script *smt_script_new(uint32_t max_nesting);
+/* A complete script, with a copy of the text. */
+struct smt_script *smt_script_of(const GString *text, uint32_t max_nesting);
+
 void smt_script_free(struct smt_script *script);
 
 /* Gives the next whole command, valid until the text changes or this is called again. Takes the

@@ -56,7 +56,7 @@ void c_eligibility_choose(struct eligible_set *eligible, const struct c_goal *go
     struct subject_goal input = {goal, c_goal_target_escapes(goal)};
     eligible_set_choose(
         eligible, config, portfolio,
-        &(struct subject){KIND_C, property_name(goal->property), &input, has, prepare});
+        &(struct subject){KIND_C, property_name(goal->property), &input, has, .prepare = prepare});
 }
 
 static void clear_set(void *eligible)

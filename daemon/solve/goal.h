@@ -13,7 +13,7 @@ struct solve_setup {
     struct race_setup race;
     struct workers *workers;
     struct config *config;
-    struct selector *selector; /* NULL for the built-in schedule */
+    struct selector *selector; /* NULL for the default plans */
     struct portfolio portfolio;
     struct cache *cache; /* or NULL */
     uint32_t cache_owner;

@@ -37,7 +37,6 @@ void planner_input_done(struct selector_input *input)
 {
     g_free(input->entries);
     g_free((float *)input->features);
-    g_free((float *)input->view);
 }
 
 bool planner_wants_graph(const struct selector *selector, const struct selector_input *input)
@@ -66,9 +65,7 @@ static void plan_on_worker(uv_work_t *work)
     struct planning_order *order = &planning->order;
     planning->by_selector = policy_applies(order->selector, &order->input);
     g_autoptr(graph_t) graph = graph_build(order->graph_source);
-    if (graph)
-        order->input.view =
-            selector_view(selector_part(order->selector, order->input.logic), graph);
+    order->input.graph = graph;
 
     g_autoptr(GRand) random = order->explores ? g_rand_new_with_seed(g_random_int()) : NULL;
     struct exploration exploration =

@@ -94,6 +94,9 @@ struct portfolio portfolio_make(const struct config *config, enum kind kind,
         return portfolio;
     }
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    for (size_t i = 0; i < config->solvers->len; i++)
+        g_ptr_array_extend(chosen, ((struct solver *)config->solvers->pdata[i])->search.retries,
+                           NULL, NULL);
     add_chosen(config, selector, chosen);
     add_chosen(config, shipped, chosen);
     for (size_t i = 0; i < config->solvers->len; i++) {
@@ -102,4 +105,15 @@ struct portfolio portfolio_make(const struct config *config, enum kind kind,
             add_profile(config, solver, chosen, wish, portfolio.configurations);
     }
     return portfolio;
+}
+
+void portfolio_add_tuned(const struct config *config, enum kind kind,
+                         const struct selector *selector, GPtrArray *configurations)
+{
+    g_autoptr(GPtrArray) serving =
+        portfolio_make(config, kind, selector, (struct portfolio_wish){.pattern = ""})
+            .configurations;
+    for (size_t i = 0; i < serving->len; i++)
+        if (((struct configuration *)serving->pdata[i])->recipe.count)
+            g_ptr_array_add(configurations, serving->pdata[i]);
 }

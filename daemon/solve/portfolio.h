@@ -15,5 +15,9 @@ struct portfolio_wish {
 struct portfolio portfolio_make(const struct config *config, enum kind kind,
                                 const struct selector *selector, struct portfolio_wish wish);
 
+/* Appends the tuned configurations that serve with that selector. */
+void portfolio_add_tuned(const struct config *config, enum kind kind,
+                         const struct selector *selector, GPtrArray *configurations);
+
 /* NULL if there is none, or the settings turn it off. */
 const struct selector *portfolio_shipped_selector(const struct config *config, enum kind kind);

@@ -62,9 +62,7 @@ static void on_timer(uv_timer_t *timer)
 static void start_script(struct rerun *rerun, const struct solve_setup *setup, const GString *text)
 {
     static const struct session_events events = {on_text, on_report, .ended = on_ended};
-    struct smt_script *script = smt_script_new(setup->config->settings.max_nesting);
-    g_string_append_len(script->text, text->str, (gssize)text->len);
-    script->complete = true;
+    struct smt_script *script = smt_script_of(text, setup->config->settings.max_nesting);
     rerun->replies = g_string_new(NULL);
     rerun->session =
         session_new(&(struct session_setup){*setup, .stops_at_error = true,

@@ -84,7 +84,8 @@ static const struct configuration *find_pruned_opener(const struct session *sess
     const struct configuration *best = NULL;
     for (size_t i = 0; session->lookups.is_mostly_new && i < eligible->candidates->len; i++) {
         const struct configuration *configuration = eligible_set_at(eligible, i)->configuration;
-        if (configuration->prune && configuration->solver == session->eligibility->native_solver &&
+        if (configuration->prune && !configuration->recipe.count &&
+            configuration->solver == session->eligibility->native_solver &&
             (!best || configuration->prune < best->prune))
             best = configuration;
     }

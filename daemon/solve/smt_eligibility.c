@@ -121,9 +121,10 @@ static void choose(struct smt_eligibility *eligibility, const struct view *view,
                    const struct portfolio *portfolio)
 {
     const struct smt_state *state = view->state;
-    eligible_set_choose(&eligibility->eligible, state->config, portfolio,
-                        &(struct subject){KIND_SMT, view->logic, view, has, prepare});
     eligibility->native_solver = find_native_solver(state);
+    eligible_set_choose(
+        &eligibility->eligible, state->config, portfolio,
+        &(struct subject){KIND_SMT, view->logic, view, has, prepare, eligibility->native_solver});
     for (size_t i = 0; i < eligibility->eligible.candidates->len; i++)
         eligibility->has_history |=
             has_own_state(state, eligible_set_at(&eligibility->eligible, i)->configuration->solver);

@@ -12,6 +12,10 @@ void audits_write(struct database *db, const struct audit *audit)
         run.launch_probability = audit->launch_probability;
         record_write_run(db, request, 1, &run, false);
     }
+    if (audit->graph)
+        record_write_graph(
+            db, database_run(db, "SELECT input FROM requests WHERE id = ?", "i", request),
+            audit->graph, audit->graph_s);
     if (audit->conflict)
         database_run(db,
                      "UPDATE checks SET verdict = 'conflict' WHERE request = ? AND position = 1",

@@ -14,6 +14,8 @@ struct audit {
     int64_t trial;
     GArray *runs; /* its own */
     bool conflict;
+    GBytes *graph; /* of its input; borrowed, or NULL */
+    double graph_s;
 };
 
 /* Nothing is written if the request has been dropped meanwhile. */

@@ -80,13 +80,17 @@ static int64_t write_input(struct database *db, const struct record *record)
         (int64_t)record->bytes, set, record->features, size, record->features_s);
 }
 
+void record_write_graph(struct database *db, int64_t input, GBytes *graph, double graph_s)
+{
+    database_run(db, "INSERT OR REPLACE INTO graphs VALUES (?, ?, ?)", "idb", input, graph_s,
+                 g_bytes_get_data(graph, NULL), g_bytes_get_size(graph));
+}
+
 static int64_t write_request(struct database *db, const struct record *record, int64_t dataset)
 {
     int64_t input = write_input(db, record);
     if (record->graph)
-        database_run(db, "INSERT OR REPLACE INTO graphs VALUES (?, ?, ?)", "idb", input,
-                     record->graph_s, g_bytes_get_data(record->graph, NULL),
-                     g_bytes_get_size(record->graph));
+        record_write_graph(db, input, record->graph, record->graph_s);
     if (record->purpose == PURPOSE_IMPORT && record->kind != KIND_C) /* it has only one limit */
         database_run(db,
                      "UPDATE requests SET limit_s = ? WHERE dataset = ? AND name = ? AND input = ?",

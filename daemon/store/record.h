@@ -61,6 +61,8 @@ int64_t record_find_solver(struct database *db, struct configuration_id id, bool
 /* Runs that were logged without flags count for the flags that their configuration has now. */
 void record_adopt_flags(struct database *db, const struct config *config);
 
+void record_write_graph(struct database *db, int64_t input, GBytes *graph, double graph_s);
+
 void record_write_run(struct database *db, int64_t request, int64_t position, const struct run *run,
                       bool imported);
 

@@ -1,6 +1,6 @@
 /* The rollout of selectors for one kind of input: which selector is in use, which are on trial, and
  * the decisions that change this. Every change of the selector in use is stored as a decision. The
- * id 0 stands for the built-in schedule. */
+ * id 0 stands for the default plans. */
 #pragma once
 
 #include "base/kind.h"

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "schedule/replay.h"
 #include "selector/encoding.h"
+#include "selector/graph_bytes.h"
 #include "selector/policy.h"
 #include "selector/selector_file.h"
 #include "store/examples.h"
@@ -37,7 +38,7 @@ const char *review_objection(const struct ab_test *ab_test)
         return weakness_of(ab_test);
     if (ab_test->rival_unsolved > ab_test->unsolved)
         return "it solves fewer inputs";
-    return ab_test->rival_par2 < ab_test->fixed_par2 ? NULL : "the built-in schedule is better";
+    return ab_test->rival_par2 < ab_test->fixed_par2 ? NULL : "the default plans are better";
 }
 
 /* Inputs are alike if they are of one logic, and each feature has about as many digits. */
@@ -74,6 +75,7 @@ static struct observation replay(const struct selector *selector,
     double started_s = clock_read_s(CLOCK_THREAD_CPUTIME_ID);
     g_autoptr(plan_t) plan = policy_plan(selector, selector_input, audit->lanes, audit->limit_s);
     *planning_s = clock_read_s(CLOCK_THREAD_CPUTIME_ID) - started_s;
+    *planning_s += selector && rule_reads_graphs(selector->stored->rule) ? audit->graph_s : 0;
     struct observation observation =
         replay_plan(plan, audit->lanes, observations, selector_input->count, audit->limit_s, NULL);
     observation.time_s += (float)*planning_s;
@@ -85,7 +87,9 @@ static struct paired_sample compare_on(const struct contest *c, const struct ins
     size_t solvers = c->audits->solvers->len;
     g_autofree struct selector_candidate *entries = g_new(struct selector_candidate, solvers);
     g_autofree struct observation *observations = g_new(struct observation, solvers);
-    struct selector_input selector_input = {audit->logic, entries, .features = audit->features,
+    g_autoptr(graph_t) graph = graph_from_bytes(audit->graph);
+    struct selector_input selector_input = {audit->logic, entries, .graph = graph,
+                                            .features = audit->features,
                                             .shipped = c->review->shipped};
     for (size_t s = 0; s < solvers; s++) {
         if (audit->observations[s].state == OBSERVATION_MISSING)
@@ -118,8 +122,6 @@ static struct ab_test run_ab_test(struct contest contest, int64_t rival, uint32_
 {
     const GPtrArray *audits = contest.audits->instances;
     g_autoptr(selector_t) selector = load(contest.review, rival);
-    if (selector && rule_reads_graphs(selector->stored->rule)) /* no audit has one */
-        return (struct ab_test){0};
     contest.rival = selector;
     bool labelled = has_enough_labels(audits);
     g_autofree struct paired_sample *samples = g_new(struct paired_sample, audits->len + 1);
@@ -214,7 +216,8 @@ int review_run(struct review *review, struct error *error)
         .kind = review->kind, .automatic = true, .until = rollout_front(review->db)};
     struct dataset rows;
     int r = load_examples(review,
-                          (struct selection){.audits = OF_TRIAL,
+                          (struct selection){.graphs = true,
+                                             .audits = OF_TRIAL,
                                              .trial = rollout.trial,
                                              .since = rollout.since,
                                              .until = review->decision.until},

@@ -166,9 +166,22 @@ struct trust_decision trust_decide(const struct trust_question *question)
 static bool speaks_for_solver(const struct trust_question *question, const struct opinion *opinion)
 {
     const struct answer *answer = opinion->answer;
+    if (answer->status == RUN_ERROR && opinion->candidate->configuration->recipe.count)
+        return false; /* its flags may be at fault */
     if (rules_of(question)->pairs_count)
         return answer->served && answer->status != RUN_UNKNOWN;
     return answer->status == RUN_ERROR || trust_is_trusted(opinion);
+}
+
+/* There may be many tuned configurations, and they read an input as their solver does. */
+static bool would_reject_too(const struct trust_question *question, const struct opinion *opinion)
+{
+    if (!opinion->candidate->configuration->recipe.count || opinion->stage != OPINION_AWAITED)
+        return false;
+    const struct opinion *plain = question->opinions;
+    while (plain < opinion && plain->candidate->configuration != &solver_of(opinion)->base)
+        plain++;
+    return plain->stage == OPINION_FINAL && plain->answer->status == RUN_ERROR;
 }
 
 void trust_mark_needed(const struct trust_question *question, bool *needed)
@@ -182,7 +195,7 @@ void trust_mark_needed(const struct trust_question *question, bool *needed)
     for (const struct opinion *opinion = question->opinions; opinion < end_of(question);
          opinion++) {
         *needed++ = !opinion_is_closed(opinion) && opinion->options != OPTIONS_MISSED &&
-                    !opinion->candidate->futile &&
+                    !opinion->candidate->futile && !would_reject_too(question, opinion) &&
                     !g_ptr_array_find(have_spoken, solver_of(opinion), NULL);
     }
 }
@@ -194,7 +207,7 @@ const char *trust_rejection(const struct trust_question *question)
     for (const struct opinion *opinion = question->opinions; opinion < end_of(question);
          opinion++) {
         if (opinion->stage == OPINION_EXCLUDED || opinion->options == OPTIONS_MISSED ||
-            is_partial(opinion))
+            is_partial(opinion) || would_reject_too(question, opinion))
             continue;
         if (opinion->answer->status != RUN_ERROR || !rules_of(question)->rejection_is_error)
             return NULL;

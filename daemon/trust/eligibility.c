@@ -143,6 +143,7 @@ void eligible_set_choose(struct eligible_set *eligible, const struct config *con
         if (configuration->solver->kind != subject->kind ||
             (configuration->in_grid && !portfolio->configurations) ||
             (configuration->recipe.count && portfolio->is_chosen &&
+             !(configuration->is_retry && configuration->solver == subject->native) &&
              !portfolio->is_chosen(portfolio, configuration, subject->logic)))
             continue;
         bool lacks = false;

@@ -12,7 +12,8 @@ enum { ELIGIBLE_DIGEST_BYTES = 32 };
 struct portfolio {
     GPtrArray *configurations; /* of const struct configuration; NULL for all outside of grids */
     bool named;                /* the caller chose them, and is told why any of them is left out */
-    /* Optional. A tuned configuration takes part only in the logics for which this holds. */
+    /* Optional. A tuned configuration takes part only in the logics for which this holds, or as a
+     * retry. */
     bool (*is_chosen)(const struct portfolio *portfolio, const struct configuration *configuration,
                       const char *logic);
     const void *choosers[2]; /* for that function */
@@ -48,6 +49,7 @@ struct subject {
     bool (*has)(const void *input, const char *construct);
     /* Adds the flags that the goal needs. Returns why the candidate is out after all, or NULL. */
     char *(*prepare)(const void *input, struct candidate *candidate);
+    const struct solver *native; /* that it is written for, or NULL */
 };
 
 void eligible_set_choose(struct eligible_set *eligible, const struct config *config,

@@ -55,6 +55,7 @@ LEFT_TO_THE_CURRENT_RUN = {
     "test_sibyl": [],
     "test_slurm": [],
     "test_stream": [],
+    "test_tune": [],
     "test_unattended": ["test_the_real_solvers_pass_the_known_answers"],
     "test_upgrade": [],
     "test_users": ["test_a_task_cannot_include_what_its_sender_cannot_read"],
@@ -159,7 +160,7 @@ class Site(Daemon):
         self.clients = []
         (folder / "vseld.yaml").write_text(f"builtin_solvers: false\n{settings}{plain}")
         for rank, (name, behaviours) in enumerate(solvers.items()):
-            self.add(name, behaviours, shares={"*": 100 - rank}, **profiles.get(name, {}))
+            self.add(name, behaviours, **{"shares": {"*": 100 - rank}, **profiles.get(name, {})})
         super().__init__(folder, ["--cores", cores])
 
     def add(self, name, behaviours, **more):

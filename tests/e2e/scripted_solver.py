@@ -72,6 +72,11 @@ def check():
         elif word == "flood":
             while True:
                 print("sat\n" * 10000, file=getattr(sys, value))
+        elif word == "says":  # the verdict that the script names, or else that of the value
+            say(next((v for v in ("sat", "unsat") if f"is-{v}" in received), value))
+        elif word == "lies-on" and value in received:
+            say("unsat")
+            return
         elif word in ("sat", "unsat", "unknown"):
             say(word)
 

@@ -11,6 +11,7 @@ from contextlib import closing
 import pytest
 from cluster import NODE, Cluster, can_start
 from conftest import CHECK, statuses, wait_until
+from test_tune import QUICK, with_queries
 from test_verify import PROGRAM, lab  # noqa: F401
 
 
@@ -158,3 +159,12 @@ def test_without_slurm_the_message_says_so(site, monkeypatch):
     result = daemon.run("solve", daemon.write("q.smt2"), "--slurm", daemon.folder)
     assert result.status == 3 and "scontrol" in result.stderr
     assert daemon.run("solve", "-", "--slurm", daemon.folder).status == 2
+
+
+def test_jobs_search_and_the_daemon_goes_on_from_their_trials(site, cluster):
+    daemon = with_queries(site, QUICK)
+    words = ("tune", daemon.folder / "in", "--timeout", 0.5, "--per-job", 24)
+    out, err = submit(cluster, daemon, *words).communicate()
+    *jobs, here = map(json.loads, out.splitlines())
+    assert [job["model"] for job in jobs] == ["", ""], err
+    assert here["resumed"] > 0 and here["model"] == "m1"

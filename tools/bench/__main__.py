@@ -21,6 +21,7 @@ from tools.bench import (
     features,
     kills,
     models,
+    portfolio,
     real_tools,
     reuse,
     saturated,
@@ -32,12 +33,14 @@ from tools.bench import (
     tables,
     training,
     trivial,
+    tuning,
     unattended,
     verifiers,
 )
 from tools.bench.corpus import Corpus
 
 SPEED = {
+    "portfolio": portfolio.run,
     "competition": competition.run,
     "real-tools": real_tools.run,
     "verifiers": verifiers.run,
@@ -47,6 +50,10 @@ SPEED = {
 }
 BENCHMARKS = {
     **SPEED,
+    "portfolio-hard": portfolio.run_hard,
+    "portfolio-tools": portfolio.run_tools,
+    "tuning": tuning.run,
+    "self-tuning": tuning.run_unattended,
     "cases": cases.run,
     "current-cases": current_cases.run,
     "stand-in": stand_in.run,

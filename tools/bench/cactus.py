@@ -10,11 +10,9 @@ LEAST_S = 0.002
 SHOWN = {
     "vsel, two cores": 'stroke="#0b62b8" stroke-width="2.6"',
     "vsel, one core": 'stroke="#0b62b8" stroke-width="1.6" stroke-dasharray="6 3"',
-    "jsi": 'stroke="#b85c0b" stroke-width="1.6"',
-    "yices": 'stroke="#2a8a4a" stroke-width="1.4"',
+    "all raced": 'stroke="#b85c0b" stroke-width="1.6"',
+    "vsel, two cores, no Yices": 'stroke="#2a8a4a" stroke-width="1.4"',
     "z3": 'stroke="#222" stroke-width="1.4"',
-    "cvc5": 'stroke="#888" stroke-width="1.4"',
-    "bitwuzla": 'stroke="#888" stroke-dasharray="2 2"',
 }
 
 
@@ -26,7 +24,7 @@ def draw(scores: list[Score], best: Score, limit_s: float) -> str:
 
     parts = [
         svg.text(0, -14, f"Percent of {count} unseen SMT-COMP queries solved in time", "start"),
-        svg.text(WIDTH + LEGEND - 16, -14, "PAR-2, to the best solver alone", "end"),
+        svg.text(WIDTH + LEGEND - 16, -14, "PAR-2, to Z3's", "end"),
         *svg.percent_lines(WIDTH, HEIGHT),
         *(svg.text(x(at), HEIGHT + 16, f"{at:g} s") for at in (0.01, 0.1, 1, limit_s)),
     ]
@@ -41,7 +39,7 @@ def draw(scores: list[Score], best: Score, limit_s: float) -> str:
         parts += [
             f'<path d="M0 {HEIGHT}{steps}H{WIDTH}" fill="none" {SHOWN[name]}/>',
             f'<path d="M{WIDTH + 40} {y - 4}h26" {SHOWN[name]}/>',
-            svg.text(WIDTH + 74, y, "jsi, two cores" if name == "jsi" else name, "start"),
+            svg.text(WIDTH + 74, y, name, "start"),
             svg.text(WIDTH + LEGEND - 16, y, f"{score.total_s / best.total_s:.2f}", "end"),
         ]
     return svg.page(LEFT + WIDTH + LEGEND, TOP + HEIGHT + 28, svg.moved(LEFT, TOP, parts))

@@ -5,9 +5,9 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from tools import compare
-from tools.bench import cactus, entrants, rivals
+from tools.bench import entrants, rivals
 from tools.bench.corpus import KEPT, Corpus, read_rows
-from tools.bench.pages import RESULTS, publish, publish_scores, results_page
+from tools.bench.pages import publish, publish_scores, results_page
 from tools.daemon import Daemon, Json
 
 TRAINING, TEST = 1000, 200
@@ -121,8 +121,6 @@ def run(corpus: Corpus, scratch: Path) -> bool:
     best, ideal = compare.best_of(alone), virtual_best(checks, solvers_in(checks))
     publish_scores(corpus, "competition", "Solved | Wrong | PAR-2", scores, best)
     print(f"The virtual best, as collected: {compare.ratio_with_spread(ideal, best.costs_s)}")
-    if results_page(corpus):
-        (RESULTS.parent / "speed.svg").write_text(cactus.draw(scores, best, LIMIT_S))
 
     for ours, race in ((two, raced), (three, raced_three)):
         ratio = compare.ratio_with_spread(ours.costs_s, race.costs_s)

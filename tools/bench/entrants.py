@@ -10,11 +10,14 @@ from tools import compare
 from tools.bench.corpus import KEPT
 from tools.daemon import Daemon, Json, Word
 
+UNSHIPPED = "builtin_selector: false\n"  # so that they show what training on the site gains
 NO_VARIANTS = ("z3-*", "cvc5-*", "yices-*", "bitwuzla-*")
 
 
 def collect(dataset: str, inputs: Sequence[Path], limit_s: float) -> list[Json]:
     """The runs are kept, and made again only for other inputs, limits or solvers."""
+    (KEPT / "collected").mkdir(parents=True, exist_ok=True)
+    (KEPT / "collected" / "vseld.yaml").write_text(UNSHIPPED)
     with compare.on_cores(2), Daemon(KEPT / "collected", quiet=True) as daemon:
         options: list[Word] = ["--dataset", dataset, "--timeout", limit_s, "--json"]
         done = daemon.run("collect", *inputs, *options)
@@ -32,7 +35,7 @@ class Entrants:
     def start(self, name: str, cores: int, off: Sequence[str], method: str) -> Daemon:
         folder = self.scratch / "".join(filter(str.isalnum, name))
         folder.mkdir()
-        (folder / "vseld.yaml").write_text(f"solvers_off: {list(off)}")
+        (folder / "vseld.yaml").write_text(f"{UNSHIPPED}solvers_off: {list(off)}")
         if method:
             shutil.copytree(KEPT / "collected" / "state", folder / "state")
             with Daemon(folder, quiet=True) as daemon:

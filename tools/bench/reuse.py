@@ -14,7 +14,7 @@ from tools.daemon import PROGRAMS, Daemon, Word, resident_mib
 from tools.disguise import disguised
 
 LIMIT_S = 5
-OFF = "cache_mib: 0\nsolvers_off: z3-pruned*\n"
+OFF = "cache_mib: 0\nsolvers_off: '*prune*'\n"
 
 
 def named_z3(name: str, daemon: Daemon) -> compare.Contender:

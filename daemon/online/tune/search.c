@@ -88,14 +88,22 @@ static bool takes(const struct configuration *configuration, const struct search
            (!goal->has_dialect || configuration_keeps_dialect(configuration));
 }
 
-static bool has_choices_of(const struct configuration *configuration,
-                           const struct configuration *other)
+static size_t count_shared_choices(const struct configuration *one,
+                                   const struct configuration *other)
 {
     size_t shared = 0;
     for (size_t i = 0; i < other->recipe.count; i++)
-        for (size_t k = 0; k < configuration->recipe.count; k++)
-            shared += other->recipe.choices[i] == configuration->recipe.choices[k];
-    return configuration == other || (shared && shared == other->recipe.count);
+        for (size_t k = 0; k < one->recipe.count; k++)
+            shared += other->recipe.choices[i] == one->recipe.choices[k];
+    return shared;
+}
+
+static bool has_choices_of(const struct configuration *configuration,
+                           const struct configuration *other)
+{
+    return configuration == other ||
+           (other->recipe.count &&
+            count_shared_choices(configuration, other) == other->recipe.count);
 }
 
 bool search_is_rejected(const struct search *search, const struct configuration *configuration)
@@ -253,6 +261,8 @@ struct search *search_new(const struct config *config, enum kind kind,
         enter(search, configuration, HOPE);
         if (configuration == &configuration->solver->base)
             enter_children(search, configuration, HOPE);
+        for (size_t k = 0; k < configuration->solver->search.retries->len; k++)
+            enter(search, configuration->solver->search.retries->pdata[k], HOPE);
     }
     return search;
 }
@@ -481,7 +491,7 @@ void search_settle(struct search *search)
     rank(search);
 }
 
-/* How many of its proofs another configuration has given too. */
+/* How many of its proofs a configuration with none of its choices has given too. */
 static unsigned count_agreements(const struct search *search, const struct contender *contender)
 {
     unsigned agreements = 0;
@@ -495,7 +505,7 @@ static unsigned count_agreements(const struct search *search, const struct conte
             const struct contender *other = search->contenders->pdata[i];
             agrees = other->cells && !other->is_rejected &&
                      verdict_of(&other->cells[goal]) == verdict &&
-                     !has_choices_of(other->configuration, contender->configuration);
+                     !count_shared_choices(other->configuration, contender->configuration);
         }
         agreements += agrees;
     }
@@ -513,13 +523,17 @@ static bool needs_record(const struct search *search, const struct contender *co
            configuration->only != VERDICT_SAT && configuration->only != VERDICT_FALSE;
 }
 
-static bool has_refuted(const struct search *search, const struct contender *contender)
+/* How often it clearly beats the present portfolio with a sat or a false. */
+static unsigned count_refutations(const struct search *search, const struct contender *contender)
 {
-    for (size_t goal = 0; contender->cells && goal < search->count; goal++)
-        if (verdict_of(&contender->cells[goal]) == VERDICT_SAT ||
-            verdict_of(&contender->cells[goal]) == VERDICT_FALSE)
-            return true;
-    return false;
+    unsigned count = 0;
+    for (size_t goal = 0; contender->cells && goal < search->count; goal++) {
+        enum verdict verdict = verdict_of(&contender->cells[goal]);
+        count +=
+            (verdict == VERDICT_SAT || verdict == VERDICT_FALSE) &&
+            gain_of(search, search->goals[goal].given.cost_s, time_of(search, contender, goal)) > 0;
+    }
+    return count;
 }
 
 GArray *search_finalists(struct search *search)
@@ -535,7 +549,8 @@ GArray *search_finalists(struct search *search)
             count_agreements(search, contender) < LEAST_AGREEMENTS) {
             struct recipe held = configuration->recipe;
             held.only_refutes = true;
-            finalist.configuration = has_refuted(search, contender)
+            finalist.wins = MIN(finalist.wins, count_refutations(search, contender));
+            finalist.configuration = finalist.wins >= search->least_wins
                                          ? search_space_make(configuration->solver, held)
                                          : NULL;
         }

@@ -4,9 +4,6 @@
 #include "selector/selector_file.h"
 #include "solve/kinds.h"
 
-/* No selector is trained on it: most of its configurations have not been tested. */
-#define TRIALS_DATASET "tuning-trials"
-
 static void fail(struct tuning *tuning, const char *why)
 {
     tuning->result.has_failed = true;

@@ -54,7 +54,7 @@ static void reply_solver(struct request *request, const struct configuration *co
     message.vetting = g_hash_table_lookup(request->server->online.selftests.results, key);
     message.solver = (char *)configuration->name;
     message.kind = (char *)kind_name(solver->kind);
-    message.in_grid = configuration->in_grid;
+    message.in_grid = configuration->in_grid && !configuration->recipe.count;
     message.untried = solver->untried;
     message.usable = !left_out;
     message.reason = reason;
@@ -84,6 +84,8 @@ static void start_solvers(struct request *request)
     const struct solver *emulated_solver = input_emulated_solver(request->config, name);
     g_autoptr(GPtrArray) configurations =
         *name ? g_ptr_array_new() : configurations_all(request->config);
+    if (!*name)
+        selectors_add_tuned(&request->server->online.selectors, request->config, configurations);
     if (emulated_solver)
         g_ptr_array_add(configurations, (struct configuration *)&emulated_solver->base);
     for (size_t i = 0; i < configurations->len; i++)

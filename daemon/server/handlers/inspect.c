@@ -184,8 +184,9 @@ static struct plan *plan_by_selector(const struct request *request, const struct
         columns[c] = (int)c;
     input.features = view->features;
     struct plan_request wanted = policy_request(selector, &input, columns, lanes, limit_s);
-    g_autofree float *graph_view = selector_view(wanted.part, view->graph);
-    input.view = wanted.view = graph_view;
+    g_autofree float *graph_view = named || lines ? selector_view(wanted.part, view->graph) : NULL;
+    wanted.view = graph_view;
+    input.graph = view->graph;
     if (lines && selector != request->selector)
         g_ptr_array_add(lines, g_strdup("This plan is from the selector that comes with vsel."));
     if (lines)

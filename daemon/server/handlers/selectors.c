@@ -105,7 +105,7 @@ static int decide(struct request *request, struct database *db, struct error *er
         return error_set(
             error, -EINVAL, "%s",
             made ? "SMT and C both have a selector; name one, as in `model rollback smt`"
-                 : "there is no selector to roll back; the built-in schedule is in use");
+                 : "there is no selector to roll back; the default plans are in use");
     ((struct listing *)request->state)->swap =
         selectors_read_decided(&request->server->online.selectors, db);
     return list_all(request, db, error);

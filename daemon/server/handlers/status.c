@@ -7,6 +7,7 @@
 #include "server/handlers/conflicts.h"
 #include "server/handlers/handlers.h"
 #include "server/wire.h"
+#include "solve/portfolio.h"
 #include "store/audits.h"
 #include "store/examples.h"
 #include "store/retention.h"
@@ -103,13 +104,15 @@ static void count_work(const struct server *server, Vsel__Status *status)
     status->background_cpu_s = auditor->background_cpu_s;
 }
 
-static Vsel__Learning *describe_learning(enum kind kind, const struct active_selectors *active,
+static Vsel__Learning *describe_learning(const struct config *config, enum kind kind,
+                                         const struct active_selectors *active,
                                          const struct savings *savings)
 {
     Vsel__Learning *learning = g_new(Vsel__Learning, 1);
     vsel__learning__init(learning);
     learning->kind = g_strdup(kind_name(kind));
     learning->challenger = wire_selector_id(active->rollout.challenger);
+    learning->shipped = portfolio_shipped_selector(config, kind) != NULL;
     learning->frozen = active->rollout.frozen;
     learning->uniform_audits = savings->audits;
     learning->best_solver = g_strdup(savings->solver ? savings->solver : "");
@@ -156,7 +159,8 @@ static void reply_status(struct request *request)
     g_autofree char *config = g_utf8_make_valid(server->options->config, -1);
     g_autoptr(GPtrArray) learning = g_ptr_array_new_with_free_func(frame_free);
     for (enum kind kind = KIND_SMT; kind <= KIND_C; kind++)
-        g_ptr_array_add(learning, describe_learning(kind, &server->online.selectors.active[kind],
+        g_ptr_array_add(learning, describe_learning(request->config, kind,
+                                                    &server->online.selectors.active[kind],
                                                     &known->savings[kind]));
     g_autoptr(GPtrArray) requests = activity_list(request, MAX_REQUESTS);
     Vsel__Sandbox sandbox = describe_sandbox(server);

@@ -116,6 +116,10 @@ static void start(struct request *request)
     if (!input_check_timeout(request, asked->timeout_s) ||
         !input_check_timeout(request, asked->budget_s) || !input_check_dataset(request, dataset))
         return;
+    if (g_str_equal(dataset, TRIALS_DATASET)) {
+        request_refuse(request, "the data set %s is for the trials; choose another name", dataset);
+        return;
+    }
     if (!connection->tuning_inputs->len) {
         request_refuse(request, "there are no inputs to tune for");
         return;

@@ -69,7 +69,7 @@ static void set_up(void)
     fake_machine_init(&machine);
     setup = fake_machine_setup(&machine);
     eligible_set_choose(&eligible, setup.config, &setup.portfolio,
-                        &(struct subject){KIND_SMT, "QF_UF", NULL, has_nothing, admit});
+                        &(struct subject){KIND_SMT, "QF_UF", NULL, has_nothing, .prepare = admit});
     plans_asked = 0;
 }
 

@@ -1,0 +1,2 @@
+# `./dev selector` makes this file.
+import('fs').copyfile('smt.selector', install: true, install_dir: datadir / 'selectors')
