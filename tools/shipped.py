@@ -23,14 +23,14 @@ FIXED_METHOD = "fixed-schedule:pool=40,portable=yes"
 # Each query is tuned for in the first group whose pattern matches its logic and path. The seconds
 # of tuning follow the number of slow queries.
 GROUPS = {
-    "Dafny and the like": (r".*/(dafny|boogie|fstar).*", 300),
-    "SPARK": (r".*/proofs/spark/.*", 200),
-    "quantifiers": (r"(?!QF_).*", 480),
-    "floats": (r"\w*FP.*", 60),
-    "strings": (r"QF_S.*", 200),
-    "bit-vectors": (r"\w*BV.*", 200),
-    "nonlinear": (r"\w*N.*", 620),
-    "linear": (r".*", 480),
+    "Dafny and the like": (r".*/(dafny|boogie|fstar).*", 200),
+    "SPARK": (r".*/proofs/spark/.*", 240),
+    "quantifiers": (r"(?!QF_).*", 600),
+    "floats": (r"\w*FP.*", 200),
+    "strings": (r"QF_S.*", 360),
+    "bit-vectors": (r"\w*BV.*", 180),
+    "nonlinear": (r"\w*N.*", 660),
+    "linear": (r".*", 720),
 }
 
 
@@ -48,15 +48,16 @@ def collect(daemon: Daemon, paths: Sequence[Path]) -> None:
 
 
 def tune(daemon: Daemon, group: str, paths: Sequence[Path], effort: float) -> None:
-    daemon.ask("train", "--dataset", DATASET, "--method", METHOD)
+    """A selector that has been trained on these queries would be an unfair rival."""
+    daemon.ask("model", "promote", "none")
     budget_s = effort * GROUPS[group][1]
-    options = ["--dataset", DATASET, "--timeout", str(LIMIT_S), "--budget", str(budget_s)]
+    options = ["--timeout", str(LIMIT_S), "--budget", str(budget_s)]
     done = daemon.run("tune", *paths, *options)
     print(f"== {group}, {len(paths)} queries\n{done.stdout}{done.stderr}", flush=True)
 
 
 def export(daemon: Daemon, method: str, path: Path) -> None:
-    (trained,) = daemon.ask("train", "--dataset", DATASET, "--method", method)
+    (trained,) = daemon.ask("train", "--method", method)
     path.unlink(missing_ok=True)
     daemon.ask("model", "export", trained["model"], path)
     print(f"{path}: {trained['instances']} queries, {path.stat().st_size} bytes")

@@ -100,7 +100,7 @@ static const struct option options[] = {
     {"timeout", "tune", SECONDS, AT(run.timeout_s), "S",
      .help = "The time limit for each check, in seconds (default: 2)"},
     {"dataset", "tune", TEXT, AT(collect.dataset), "NAME",
-     .help = "Add the runs to this data set (default: tuned); with no FILE, tune for its inputs"},
+     .help = "With no FILE, tune for the inputs of this data set; log the runs in NAME-tuned"},
     {"seed", "tune", INTEGER, AT(collect.seed), "N", .help = "The seed of the search (default: 0)"},
 
     /* Importing */

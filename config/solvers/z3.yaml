@@ -39,11 +39,11 @@ search:
   - {name: seed1, group: seed, in_dialect: true, flags: [smt.random_seed=1, sat.random_seed=1, nlsat.seed=1]}
   - {name: seed2, group: seed, in_dialect: true, flags: [smt.random_seed=2, sat.random_seed=2, nlsat.seed=2]}
   - {name: seed3, group: seed, in_dialect: true, flags: [smt.random_seed=3, sat.random_seed=3, nlsat.seed=3]}
-  - {name: prune1, group: pruning, prune: 1, logics: "!(QF_*|HORN)"}
-  - {name: prune2, group: pruning, prune: 2, logics: "!(QF_*|HORN)"}
-  - {name: prune3, group: pruning, prune: 3, logics: "!(QF_*|HORN)"}
-  - {name: prune5, group: pruning, prune: 5, logics: "!(QF_*|HORN)"}
-  - {name: prune-deep, group: pruning, prune: 254, logics: "!(QF_*|HORN)"}
+  - {name: prune1, group: pruning, in_dialect: true, prune: 1, logics: "!(QF_*|HORN)"}
+  - {name: prune2, group: pruning, in_dialect: true, prune: 2, logics: "!(QF_*|HORN)"}
+  - {name: prune3, group: pruning, in_dialect: true, prune: 3, logics: "!(QF_*|HORN)"}
+  - {name: prune5, group: pruning, in_dialect: true, prune: 5, logics: "!(QF_*|HORN)"}
+  - {name: prune-deep, group: pruning, in_dialect: true, prune: 254, logics: "!(QF_*|HORN)"}
 
   - {name: simplex, group: arithmetic, in_dialect: true, flags: smt.arith.solver=2, logics: "*@(IA|RA|DL|_S)"}
   - {name: lra, group: arithmetic, in_dialect: true, flags: smt.arith.solver=6, logics: ["*DL", "!(QF_*)"]}
@@ -74,6 +74,8 @@ search:
   - {name: smt, group: tactic, lacks: [incremental, get-unsat-core, get-proof], flags: tactic.default_tactic=smt}
   - {name: solve-smt, group: tactic, lacks: [incremental, get-unsat-core, get-proof],
      flags: "tactic.default_tactic=(then simplify propagate-values solve-eqs elim-uncnstr simplify smt)"}
+  - {name: solve-simplex, group: tactic, lacks: [incremental, get-unsat-core, get-proof], logics: "*@(IA|RA|DL)",
+     flags: "tactic.default_tactic=(then simplify propagate-values solve-eqs elim-uncnstr (using-params smt :arith.solver 2))"}
   - {name: ctx-smt, group: tactic, lacks: [incremental, get-unsat-core, get-proof], logics: "QF_*",
      flags: "tactic.default_tactic=(then simplify propagate-values ctx-simplify solve-eqs smt)"}
   - {name: card, group: tactic, lacks: [incremental, get-unsat-core, get-proof], logics: "QF_@(LIA|NIA|IDL)",

@@ -403,7 +403,7 @@ bool configuration_keeps_dialect(const struct configuration *configuration)
 {
     const struct recipe *recipe = &configuration->recipe;
     for (size_t i = 0; i < recipe->count; i++)
-        if (recipe->choices[i]->flags.count && !recipe->choices[i]->in_dialect)
+        if (!recipe->choices[i]->in_dialect)
             return false;
     return recipe->count || !configuration->flags.count;
 }

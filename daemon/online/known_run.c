@@ -37,7 +37,11 @@ static GPtrArray *still_asked(const struct known_run *test)
     GPtrArray *configurations = g_ptr_array_new();
     for (size_t i = 0; i < test->tested->len; i++) {
         const struct tested *tested = tested_at(test, i);
-        if (!tested->out && tested->configuration->solver->kind == test->known->kind)
+        enum verdict only = tested->configuration->only;
+        if (!tested->out && tested->configuration->solver->kind == test->known->kind &&
+            (!tested->configuration->recipe.count ||
+             only != verdict_opposite(test->known->verdict) || only == VERDICT_UNSAT ||
+             only == VERDICT_TRUE))
             g_ptr_array_add(configurations, (void *)tested->configuration);
     }
     return configurations;
@@ -61,7 +65,8 @@ static void count_run(struct known_run *test, const struct run *run)
             continue;
         tested->right += said == test->known->verdict;
         tested->wrong += wrong;
-        tested->out |= wrong || run->status == RUN_TIMEOUT;
+        tested->out |=
+            wrong || (run->status == RUN_TIMEOUT && !tested->configuration->recipe.count);
     }
 }
 

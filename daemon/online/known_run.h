@@ -6,7 +6,7 @@
 struct tested {
     const struct configuration *configuration;
     unsigned right, wrong;
-    bool out; /* it has hung or been wrong, and is asked no more */
+    bool out; /* it has been wrong, or has hung and is not tuned, and is asked no more */
 };
 
 /* No event comes from inside known_run_start. */

@@ -136,7 +136,7 @@ static void write_text(struct solver_writer *writer, GString *out, enum smt_exch
 static bool is_overridden(const struct solver_writer *writer, const struct smt_option *option)
 {
     for (size_t i = 0; writer->overrides && i < writer->overrides->count; i++) {
-        const char *flag = writer->overrides->items[i];
+        const char *flag = writer->overrides->items[i] + strspn(writer->overrides->items[i], "-");
         if (option->class == SMT_OPTION_TUNING && g_str_has_prefix(flag, option->name) &&
             flag[strlen(option->name)] == '=')
             return true;

@@ -41,7 +41,8 @@ struct solver_writer {
     const struct solver *solver;
     struct smt_transcript *transcript; /* gets what is written; borrowed, and may be NULL */
     const char *const *rewrites;       /* for smt/rewrite.h; borrowed, and may be NULL */
-    /* Flags. One of the form NAME=VALUE keeps the script from setting that tuning option. Or NULL.
+    /* Flags. One of the form NAME=VALUE or --NAME=VALUE keeps the script from setting that tuning
+     * option. Or NULL.
      */
     const struct texts *overrides;
     const uint8_t *depths; /* by entry; it leaves out those past `most_depth`. Borrowed, or NULL. */

@@ -8,9 +8,7 @@
  * Returns NULL if that changes nothing. */
 static GString *rewrite(const GString *text, uint32_t max_nesting, GHashTable *core)
 {
-    struct smt_script *script = smt_script_new(max_nesting);
-    g_string_append_len(script->text, text->str, (gssize)text->len);
-    script->complete = true;
+    struct smt_script *script = smt_script_of(text, max_nesting);
     g_autoptr(GPtrArray) commands = g_ptr_array_new_with_free_func(g_free);
     guint last_assertion = 0;
     for (struct smt_command next; smt_script_next(script, &(size_t){SIZE_MAX}, &next);) {

@@ -77,6 +77,7 @@ static void on_c_goal_solved(void *owner)
     struct report report = report_of_c_goal(rerun->goal);
     report.check = &rerun->result.round.check;
     report.eligible = &rerun->eligible;
+    report.conflicting_runs = report.check->verdict == VERDICT_CONFLICT ? report.check->runs : NULL;
     if (rerun->watch.report)
         rerun->watch.report(rerun->owner, &report);
     on_ended(rerun);

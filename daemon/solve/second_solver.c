@@ -139,9 +139,7 @@ struct second_solver *second_solver_start(const struct second_order *order,
                                                        const char *solver),
                                           void *owner)
 {
-    struct smt_script *script = smt_script_new(order->config->settings.max_nesting);
-    g_string_append_len(script->text, order->script->str, (gssize)order->script->len);
-    script->complete = true;
+    struct smt_script *script = smt_script_of(order->script, order->config->settings.max_nesting);
     struct second_solver *second = g_new(struct second_solver, 1);
     *second = (struct second_solver){.context = order->first->context,
                                      done,

@@ -153,10 +153,19 @@ bool session_solve(struct session *session, struct goal goal, struct smt_step st
     return !pipeline_solve(session->pipeline, &goal, &session->result);
 }
 
+/* One that may give only one verdict does not open a round. */
+static bool may_open(const struct session *session, const struct configuration *configuration)
+{
+    size_t index;
+    return eligible_set_find(session_eligible(session), configuration, &index)
+               ? !eligible_set_at(session_eligible(session), index)->only
+               : !configuration->only;
+}
+
 const struct configuration *session_living_winner(const struct session *session)
 {
     bool alive = race_has_alive(pipeline_race(session->pipeline), session->last_winner);
-    return alive && !session->last_winner->prune ? session->last_winner : NULL;
+    return alive && may_open(session, session->last_winner) ? session->last_winner : NULL;
 }
 
 const struct configuration *session_callers_configuration(const struct session *session)
@@ -302,7 +311,8 @@ bool session_conclude(struct session *session)
     session->report.by_selector |= result.by_selector;
     /* Neither a solver that gave up nor one that only gave a reply displaces a living winner. */
     if (result.round.source && !check->cached &&
-        ((check->solver && !result.round.source->prune) || !session_living_winner(session)))
+        ((check->solver && may_open(session, result.round.source)) ||
+         !session_living_winner(session)))
         session->last_winner = result.round.source;
 
     bool again = false;

@@ -56,9 +56,11 @@ def test_a_tuning_that_finds_nothing_changes_nothing_and_is_not_repeated(site):
     daemon = with_queries(site, IDLE, easy=0)
     first = tune(daemon)
     assert (first["model"], kept(first)) == ("", []) and "no configuration" in first["reason"]
-    daemon.ask("collect", daemon.folder / "in", "--dataset", "mine", "--timeout", 0.1)
+    collect = ("collect", daemon.folder / "in", "--dataset", "mine", "--timeout", 0.1)
+    daemon.ask(*collect)
     again = tune(daemon, "--dataset", "mine")
     assert again["resumed"] > again["searched"] and again["trials"] < first["trials"] / 2
+    assert all(check["cached"] for check in daemon.ask(*collect))
     assert daemon.ask("model") == [] and not list(daemon.state.glob("models/*"))
 
 
@@ -81,6 +83,19 @@ def test_a_fast_configuration_that_lies_is_never_admitted(site, lies_on, verdict
     allowed = {"one"} if is_caught else {"one", "one+liar+sat"}
     assert {*kept(result), *serving(daemon)} <= allowed and daemon.ask("conflicts") == []
     assert daemon.check(query(99, "hard", "sat"), "--timeout", 1)["verdict"] == "unknown"
+
+
+def test_a_configuration_that_serves_and_is_caught_lying_is_a_conflict(site):
+    daemon = site(
+        SOLVER,
+        cores=6,
+        one={"variants": [{"name": "liar", "flags": "lies-on=-is-", "shares": {"*": 0}}]},
+    )
+    for number in range(24):
+        hardness = "hard" if number < 8 else "easy"
+        daemon.write(f"in/{number}.smt2", query(number, hardness, "sat"))
+    daemon.ask("tune", daemon.folder / "in", "--timeout", 1.5)
+    assert "liar: unsat" in daemon.ask("conflicts")[0]["reason"]
 
 
 def test_one_whose_proofs_have_no_record_can_show_only_sat(site):
@@ -108,10 +123,6 @@ def test_a_cancelled_tuning_leaves_no_solver_and_bad_requests_are_refused(site):
     wait_until(lambda: daemon.ask("status")[0]["busy_cores"] == 0)
     assert "name the inputs" in daemon.run("tune").stderr
     assert "no data set lost" in daemon.run("tune", "--dataset", "lost").stderr
-    assert (
-        "another name"
-        in daemon.run("tune", daemon.folder / "in", "--dataset", "tuning-trials").stderr
-    )
     assert "too few" in daemon.run("tune", daemon.folder / "in/40.smt2").stdout
 
 

@@ -2,7 +2,9 @@
 
 import math
 import re
+import statistics
 import zlib
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,6 +13,10 @@ from tools.bench.corpus import Corpus, read_rows
 from tools.daemon import Daemon, Json
 
 TEST_POOL = 600  # of competition queries, from which all of their tests are drawn
+
+# By SMT-COMP's times. A query teaches nothing if every solver needs long. It teaches most if a
+# typical one needs a while, and so more of those are drawn.
+HOPELESS_S, TELLING_S, MORE_TELLING = 20, 1, 400
 
 # Nothing of these is trained on. They were picked by SMT-COMP's results, for having many queries
 # that some solver finds hard and another easy.
@@ -61,11 +67,30 @@ def twin_key(line: Json) -> tuple[object, ...]:
     return line["logic"], *(int(4 * math.log2(1 + abs(v))) for v in line["features"].values())
 
 
+def competition_times(corpus: Corpus) -> dict[Path, list[float]]:
+    folder, times = corpus.unpacked("smt-comp"), defaultdict(list)
+    for row in read_rows(folder / "runs.csv"):
+        solved = row["answer"] in ("sat", "unsat")
+        times[folder / "queries" / row["query"]].append(
+            float(row["wall_s"]) if solved else math.inf
+        )
+    return times
+
+
+def competition_training(corpus: Corpus) -> list[Path]:
+    times = competition_times(corpus)
+    unseen = {path for name in UNSEEN_FAMILIES for path in family(corpus, name)}
+    half = competition.draw(corpus, False, len(times))
+    first, rest = (
+        [path for path in part if path not in unseen and min(times[path]) < HOPELESS_S]
+        for part in (half[: competition.TRAINING], half[competition.TRAINING :])
+    )
+    return first + [p for p in rest if statistics.median(times[p]) > TELLING_S][:MORE_TELLING]
+
+
 def training(corpus: Corpus, daemon: Daemon) -> dict[Path, Json]:
     """With their features. None is a near twin of a test query."""
-    unseen = {path for name in UNSEEN_FAMILIES for path in family(corpus, name)}
-    drawn = competition.draw(corpus, False, competition.TRAINING)
-    pairs = [([p for p in drawn if p not in unseen], competition.draw(corpus, True, TEST_POOL))]
+    pairs = [(competition_training(corpus), competition.draw(corpus, True, TEST_POOL))]
     pairs += [tools(corpus), *(proofs(corpus, tool) for tool in SOURCES)]
     kept = {}
     for paths, tests in pairs:

@@ -3,7 +3,7 @@
 #include <math.h>
 
 enum {
-    MOST_KEPT = 8,
+    MOST_KEPT = 10,
     MANY_GOALS = 12,     /* slow ones; with so many, a single win may be luck */
     TRIALS_PER_STEP = 4, /* after which a configuration's limit is doubled */
     LEAST_AGREEMENTS = 5,
@@ -18,6 +18,7 @@ enum {
 #define CLEAR_WIN 1.3      /* times as fast */
 #define NEAR_ENOUGH 0.7    /* of a limit, for a stopped run not to be repeated */
 #define FINALISTS_FACTOR 3 /* times the best time, for which a finalist runs */
+#define TYPICAL_PART 0.6   /* of its limit, that a finalist's run takes */
 #define OFTEN 0.15         /* of the goals */
 
 /* The gain that is expected of a configuration before it has been tried. */
@@ -135,15 +136,6 @@ static struct contender *enter(struct search *search, const struct configuration
     return contender;
 }
 
-static bool is_a_variant(const struct configuration *tuned)
-{
-    const struct configuration *variants = tuned->solver->variants.items;
-    for (size_t i = 0; i < tuned->solver->variants.count; i++)
-        if (variants[i].all_flags == tuned->all_flags)
-            return true;
-    return false;
-}
-
 static void enter_child(struct search *search, const struct configuration *parent,
                         const struct search_choice *choice, double hope)
 {
@@ -151,7 +143,7 @@ static void enter_child(struct search *search, const struct configuration *paren
     recipe.only_refutes = false;
     const struct configuration *child =
         recipe_add(&recipe, choice) ? search_space_make(parent->solver, recipe) : NULL;
-    struct contender *contender = child && !is_a_variant(child) ? enter(search, child, hope) : NULL;
+    struct contender *contender = enter(search, child, hope);
     if (contender && contender->hope < CHILDS_HOPE && hope > CHILDS_HOPE)
         contender->hope = hope;
 }
@@ -337,8 +329,35 @@ static bool choose_goal(const struct search *search, struct contender *contender
     return most > 0 && begin(search, contender, best, trial);
 }
 
-/* A schedule must know how much slower than the best a finalist is. If time is left, it must also
- * know whether a finalist solves a hard goal late. */
+/* A schedule must know how much slower than the best a finalist is. */
+static double finalists_limit_s(const struct search *search, size_t goal, double most_part)
+{
+    const struct goal_state *state = &search->goals[goal];
+    double limit_s = CLAMP(FINALISTS_FACTOR * state->best_s, FIRST_PART * search->limit_s,
+                           most_part * search->limit_s);
+    return fmin(limit_s + state->given.reading_s, search->limit_s);
+}
+
+struct finals_cost search_finals_cost(const struct search *search)
+{
+    struct finals_cost cost = {0};
+    for (size_t i = 0; i < search->kept->len; i++) {
+        const struct contender *contender = search->kept->pdata[i];
+        for (size_t goal = 0; goal < search->count; goal++) {
+            const struct cell *cell = &contender->cells[goal];
+            double guess_s = takes(contender->configuration, &search->goals[goal].given)
+                                 ? TYPICAL_PART * finalists_limit_s(search, goal, LAST_PART)
+                                 : 0;
+            cost.whole_s += cell->state == CELL_EMPTY
+                                ? guess_s
+                                : fmin(cell->run.wall_s, guess_s / TYPICAL_PART);
+            cost.left_s += cell->state == CELL_EMPTY ? guess_s : 0;
+        }
+    }
+    return cost;
+}
+
+/* If time is left, a second pass shows whether a finalist solves a hard goal late. */
 static bool choose_for_finalists(const struct search *search, struct trial *trial)
 {
     for (int pass = 0; pass < 2; pass++) {
@@ -346,12 +365,7 @@ static bool choose_for_finalists(const struct search *search, struct trial *tria
             for (size_t i = 0; i < search->finalists->len; i++) {
                 struct contender *contender = search->finalists->pdata[i];
 
-                const struct goal_state *state = &search->goals[goal];
-                double limit_s =
-                    fmax(FINALISTS_FACTOR * state->best_s, FIRST_PART * search->limit_s);
-                limit_s = fmin(limit_s, pass ? INFINITY : LAST_PART * search->limit_s) +
-                          state->given.reading_s;
-                limit_s = fmin(limit_s, search->limit_s);
+                double limit_s = finalists_limit_s(search, goal, pass ? 1 : LAST_PART);
                 if (!contender->is_rejected && is_open(search, contender, goal, limit_s))
                     return begin(search, contender,
                                  (struct trial){contender->configuration, goal, limit_s}, trial);
@@ -419,12 +433,12 @@ static void reject_opponents(struct search *search, const struct contender *cont
     }
 }
 
-bool search_tell(struct search *search, const struct configuration *configuration, size_t goal,
+void search_tell(struct search *search, const struct configuration *configuration, size_t goal,
                  const struct run *run, bool is_checked)
 {
     struct contender *contender = enter(search, configuration, CHILDS_HOPE);
     if (!contender)
-        return false;
+        return;
     struct goal_state *state = &search->goals[goal];
     struct cell *cell = cell_of(search, contender, goal),
                 told = {run ? CELL_FILLED : CELL_OUT, .is_checked = is_checked};
@@ -434,7 +448,7 @@ bool search_tell(struct search *search, const struct configuration *configuratio
     if (cell->state == CELL_FILLED &&
         (!was_stopped(cell) ||
          (run && was_stopped(&told) && run->wall_s <= cell->run.wall_s && !was_asked)))
-        return false;
+        return;
     /* A run that other work has held up must not be asked for again and again. */
     told.run.status = was_asked && cell->state == CELL_FILLED && was_stopped(&told) &&
                               told.run.wall_s * NEAR_ENOUGH < cell->run.wall_s
@@ -453,7 +467,6 @@ bool search_tell(struct search *search, const struct configuration *configuratio
     state->wins += was_asked && gain_of(search, state->best_s, time_s) > 0;
     if (time_s < state->given.cost_s)
         rank(search);
-    return contradicts;
 }
 
 const struct configuration *search_take_untested(struct search *search)

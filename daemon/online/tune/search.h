@@ -47,8 +47,8 @@ bool search_next(struct search *search, struct trial *trial);
 
 /* Also takes runs that were not asked for. `run` is NULL if the configuration could not take the
  * goal. A configuration that contradicts another is rejected, unless its model has been checked.
- * Returns whether it contradicts the goal's known verdict. */
-bool search_tell(struct search *search, const struct configuration *configuration, size_t goal,
+ *  */
+void search_tell(struct search *search, const struct configuration *configuration, size_t goal,
                  const struct run *run, bool is_checked);
 
 /* A kept configuration that has new flags and has not been given out here before; or NULL. */
@@ -58,6 +58,14 @@ const struct configuration *search_take_untested(struct search *search);
 void search_reject(struct search *search, const struct configuration *configuration);
 bool search_is_rejected(const struct search *search, const struct configuration *configuration);
 const GPtrArray *search_rejected(const struct search *search);
+
+/* A guess at the time that the kept configurations need on all goals, and at what is still to run
+ * of that. */
+struct finals_cost {
+    double whole_s, left_s;
+};
+
+struct finals_cost search_finals_cost(const struct search *search);
 
 /* From now on, the trials only fill in the times of the finalists. */
 void search_settle(struct search *search);

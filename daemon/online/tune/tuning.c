@@ -4,6 +4,7 @@
 #include "base/state_machine.h"
 #include "base/text.h"
 #include "solve/kinds.h"
+#include "solve/portfolio.h"
 
 #include <math.h>
 
@@ -14,11 +15,12 @@ enum {
     PROGRESS_MS = 250,
 };
 
-/* The parts of the budget by which these stages end. The confirmation takes a third of the survey's
- * time. */
+/* Parts of the budget. The search ends between its two bounds, when what is left will just do for
+ * the later stages. */
 #define SURVEY_END 0.2
-#define SEARCH_END 0.66
-#define FINALS_END 0.82
+#define SEARCH_EARLIEST_END 0.4
+#define SEARCH_LATEST_END 0.8
+#define FINALS_END 0.88
 
 #define LEAST_GAIN 0.05
 
@@ -132,12 +134,21 @@ static struct search_goal *describe(const GPtrArray *goals)
     return described;
 }
 
-static void tell_served(struct tuning *tuning, size_t from)
+/* Tells the search of the runs on its goals from that one on. */
+static void tell_earlier_runs(struct tuning *tuning, size_t from)
 {
     for (size_t i = from; i < tuning->goals->len; i++) {
         const GArray *runs = ((struct tuning_goal *)tuning->goals->pdata[i])->runs;
         for (size_t r = 0; r < runs->len; r++)
             tell(tuning, i, &g_array_index(runs, struct run, r));
+    }
+    for (size_t i = 0; i < tuning->recalled->len; i++) {
+        const struct recalled_run *recalled =
+            &g_array_index(tuning->recalled, struct recalled_run, i);
+        if (recalled->goal < from || recalled->goal >= tuning->goals->len)
+            continue;
+        tell(tuning, recalled->goal, &recalled->run);
+        tuning->result.resumed++;
     }
 }
 
@@ -146,13 +157,7 @@ static void begin_search(struct tuning *tuning)
     g_autofree struct search_goal *goals = describe(tuning->goals);
     tuning->search = search_new(tuning->config, tuning->result.kind, goals, tuning->goals->len,
                                 tuning->order.limit_s, tuning->order.seed);
-    tell_served(tuning, 0);
-    for (size_t i = 0; i < tuning->recalled->len; i++) {
-        const struct recalled_run *recalled =
-            &g_array_index(tuning->recalled, struct recalled_run, i);
-        tell(tuning, recalled->goal, &recalled->run);
-    }
-    tuning->result.resumed = tuning->recalled->len;
+    tell_earlier_runs(tuning, 0);
     tuning->result.rejected = search_rejected(tuning->search);
     set_stage(tuning, TUNING_SEARCH);
 }
@@ -195,7 +200,7 @@ static void end_confirmation(struct tuning *tuning)
         search_add_goals(tuning->search, goals, tuning->set_aside->len);
         while (tuning->set_aside->len)
             g_ptr_array_add(tuning->goals, g_ptr_array_steal_index(tuning->set_aside, 0));
-        tell_served(tuning, result->searched);
+        tell_earlier_runs(tuning, result->searched);
         set_stage(tuning, TUNING_COMPLETE);
     }
 }
@@ -214,6 +219,22 @@ static void end_completion(struct tuning *tuning)
     tuning_train(tuning);
 }
 
+/* The part of the budget by which the present stage's trials end. */
+static double end_of_trials(const struct tuning *tuning)
+{
+    if (tuning->order.only_searches || tuning->stage == TUNING_COMPLETE)
+        return 1;
+    if (tuning->stage == TUNING_FINALS)
+        return FINALS_END;
+    struct finals_cost cost = search_finals_cost(tuning->search);
+    double later_s = cost.left_s + cost.whole_s * tuning->set_aside->len / tuning->goals->len;
+    for (size_t i = 0; i < tuning->set_aside->len; i++)
+        later_s += fmin(((struct tuning_goal *)tuning->set_aside->pdata[i])->served.cost_s,
+                        tuning->order.limit_s);
+    later_s /= tuning->order.dataset ? (double)tuning->lane_count : 1;
+    return CLAMP(1 - later_s / tuning->order.budget_s, SEARCH_EARLIEST_END, SEARCH_LATEST_END);
+}
+
 /* Returns false if the stage has nothing more for a lane. */
 static bool fill(struct tuning *tuning, struct lane *lane)
 {
@@ -226,13 +247,10 @@ static bool fill(struct tuning *tuning, struct lane *lane)
     } else if (tuning->stage == TUNING_SEARCH || tuning->stage == TUNING_FINALS ||
                tuning->stage == TUNING_COMPLETE) {
         const struct configuration *untested = search_take_untested(tuning->search);
-        double end = tuning->order.only_searches || tuning->stage == TUNING_COMPLETE ? 1
-                     : tuning->stage == TUNING_SEARCH                                ? SEARCH_END
-                                                                                     : FINALS_END;
         struct trial trial;
         if (untested)
             lane_test(lane, untested);
-        else if (used < end && search_next(tuning->search, &trial))
+        else if (used < end_of_trials(tuning) && search_next(tuning->search, &trial))
             lane_try(lane, trial);
     } else if (tuning->stage == TUNING_CONFIRM && tuning->next < tuning->set_aside->len) {
         lane_confirm(lane, tuning->next++);
@@ -330,6 +348,9 @@ struct tuning *tuning_start(const struct tuning_site *site, const struct tuning_
         .set_aside = g_ptr_array_new_with_free_func((GDestroyNotify)tuning_goal_free),
         .recalled = g_array_new(FALSE, FALSE, sizeof(struct recalled_run)),
         .result.kind = kind};
+    tuning->serving =
+        portfolio_make(tuning->config, kind, incumbent, (struct portfolio_wish){.pattern = ""})
+            .configurations;
     tuning->order.dataset = g_strdup(order->dataset);
     for (size_t i = 0; i < tuning->lane_count; i++)
         tuning->lanes[i].tuning = tuning;
@@ -347,10 +368,12 @@ void tuning_release(struct tuning *tuning)
         return;
     }
     tuning_discard_selector(tuning);
+    g_free((char *)tuning->trained.file);
     g_clear_pointer(&tuning->search, search_free);
     g_ptr_array_unref(tuning->goals);
     g_ptr_array_unref(tuning->set_aside);
     g_ptr_array_unref(tuning->order.inputs);
+    g_ptr_array_unref(tuning->serving);
     g_array_unref(tuning->recalled);
     g_clear_pointer(&tuning->result.finalists, g_array_unref);
     g_clear_pointer(&tuning->incumbent, selector_unref);

@@ -10,9 +10,6 @@
 #include "online/retrainer.h"
 #include "online/tune/search.h"
 
-/* No selector is trained on it: most of its configurations have not been tested. */
-#define TRIALS_DATASET "tuning-trials"
-
 struct tuning_input {
     struct goal_input input; /* a script may have several checks */
     char *name, *family;

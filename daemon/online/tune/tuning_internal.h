@@ -50,6 +50,7 @@ struct tuning {
     void *owner;
     struct config *config;
     struct selector *incumbent, *rival; /* either may be NULL */
+    GPtrArray *serving;                 /* the configurations of the incumbent's portfolio */
     struct core_request_group group;
     unsigned holds; /* one until its timer is closed, and one for each job of the store */
     bool is_closed;
@@ -70,7 +71,7 @@ struct tuning {
 };
 
 struct recalled_run {
-    size_t goal;
+    size_t goal; /* those that are set aside count after the others */
     struct run run;
 };
 
@@ -100,11 +101,18 @@ void tuning_promote(struct tuning *tuning);
 
 void tuning_log_trial(struct tuning *tuning, const struct tuning_goal *goal, const struct run *run);
 
-/* Gives up, and takes the runs of the tuned finalists out of what selectors are trained on. */
+/* Gives up, and takes the runs of the finalists that do not serve yet out of what selectors are
+ * trained on. */
 void tuning_retract(struct tuning *tuning, const char *why);
 
 /* Removes the file of a selector that is not put to use. */
 void tuning_discard_selector(struct tuning *tuning);
+
+static inline bool tuning_serves(const struct tuning *tuning,
+                                 const struct configuration *configuration)
+{
+    return g_ptr_array_find(tuning->serving, configuration, NULL);
+}
 
 static inline enum priority tuning_priority(const struct tuning *tuning)
 {

@@ -4,6 +4,9 @@
 #include "selector/selector_file.h"
 #include "solve/kinds.h"
 
+/* No selector is trained on it: most of its configurations have not been tested. */
+#define TRIALS_DATASET "tuning-trials"
+
 static void fail(struct tuning *tuning, const char *why)
 {
     tuning->result.has_failed = true;
@@ -26,8 +29,10 @@ static void submit(struct tuning *tuning, store_work work, store_done done)
 static int read_runs(struct database *db, void *data, struct error *error)
 {
     struct tuning *tuning = data;
-    for (size_t i = 0; i < tuning->goals->len; i++) {
-        const struct tuning_goal *goal = tuning->goals->pdata[i];
+    size_t searched = tuning->goals->len;
+    for (size_t i = 0; i < searched + tuning->set_aside->len; i++) {
+        const struct tuning_goal *goal =
+            i < searched ? tuning->goals->pdata[i] : tuning->set_aside->pdata[i - searched];
         g_autoptr(GArray) runs = g_array_new(FALSE, FALSE, sizeof(struct run));
         sqlite3_stmt *rows =
             database_query(db,
@@ -111,7 +116,10 @@ static void on_trained(void *owner, const struct review_result *result, const ch
     if (!result) {
         fail(tuning, failure);
     } else {
-        tuning_discard_selector(tuning);
+        if (g_strcmp0(tuning->trained.file, result->next.file) !=
+            0) /* equal selectors share a file */
+            tuning_discard_selector(tuning);
+        g_free((char *)tuning->trained.file);
         g_clear_pointer(&tuning->rival, selector_unref);
         tuning->trained = (struct selector_entry){.file = g_strdup(result->next.file),
                                                   kind_name(tuning->result.kind),
@@ -167,16 +175,17 @@ void tuning_train(struct tuning *tuning)
 static int delete_runs(struct database *db, void *data, struct error *error)
 {
     (void)error;
-    const GArray *finalists = ((struct tuning *)data)->result.finalists;
+    const struct tuning *tuning = data;
+    const GArray *finalists = tuning->result.finalists;
     for (size_t i = 0; i < finalists->len; i++) {
         const struct configuration *configuration =
             g_array_index(finalists, struct finalist, i).configuration;
-        if (configuration->recipe.count)
-            database_run(
-                db,
-                "DELETE FROM runs WHERE solver IN (SELECT id FROM solvers WHERE name = ?) AND "
-                "request IN (SELECT id FROM requests WHERE purpose = 'collect' AND planned)",
-                "s", configuration->name);
+        if (!tuning_serves(tuning, configuration))
+            database_run(db,
+                         "DELETE FROM runs WHERE solver IN (SELECT id FROM solvers WHERE name = ?) "
+                         "AND request IN (SELECT requests.id FROM requests LEFT JOIN datasets ON "
+                         "datasets.id = dataset WHERE purpose = 'collect' AND datasets.name IS ?)",
+                         "ss", configuration->name, tuning->order.dataset);
     }
     return 0;
 }
@@ -231,5 +240,4 @@ void tuning_discard_selector(struct tuning *tuning)
 {
     if (tuning->trained.file)
         selectors_discard_file(tuning->site.selectors, tuning->trained.file);
-    g_free((char *)tuning->trained.file);
 }

@@ -99,10 +99,21 @@ static struct tuning_goal *goal_of(const struct lane *lane, const struct report 
     return goal;
 }
 
+static void raise_conflict(struct tuning *tuning, const struct tuning_input *source,
+                           const struct report *report, const GArray *runs, struct goal_input input)
+{
+    conflicts_raise(tuning->site.conflicts,
+                    &(struct conflict){tuning->config, source->owner, source->name, report->logic,
+                                       runs, report->expected, .input = input});
+}
+
 static void on_surveyed_check(void *owner, const struct report *report)
 {
     struct lane *lane = owner;
     const struct check_result *check = report->check;
+    if (report->conflicting_runs)
+        raise_conflict(lane->tuning, lane->input, report, report->conflicting_runs,
+                       (struct goal_input){(GString *)report->reproducer, report->c_goal});
     if (report->repeats || check->verdict == VERDICT_CONFLICT || check->verdict == VERDICT_ERROR)
         return;
     bool is_slow = check->wall_s >= SLOW_PART * lane->tuning->order.limit_s;
@@ -157,17 +168,25 @@ static void on_check(void *owner, const struct report *report)
         lane->check = check_result_copy(report->check);
 }
 
-/* A tuned configuration's unchecked word is no reason to distrust the others. */
-static void raise_conflict(struct lane *lane, const struct tuning_goal *goal)
+/* The word of a configuration that does not serve is no reason to distrust the others, unless its
+ * model has passed. */
+static void look_for_conflict(const struct lane *lane, const struct tuning_goal *goal,
+                              struct run run)
 {
-    if (lane->trial.configuration->recipe.count && !lane->check.checked)
+    struct tuning *tuning = lane->tuning;
+    if (!tuning_serves(tuning, lane->trial.configuration) && !lane->check.checked)
         return;
-    g_autoptr(GArray) runs = g_array_copy(goal->runs);
-    g_array_append_vals(runs, lane->check.runs->data, lane->check.runs->len);
-    conflicts_raise(lane->tuning->site.conflicts,
-                    &(struct conflict){lane->tuning->config, goal->source->owner,
-                                       goal->source->name, goal->report.logic, runs,
-                                       goal->report.expected, .input = goal->input});
+    g_autoptr(GArray) runs = g_array_append_val(g_array_copy(goal->runs), run);
+    for (size_t i = 0; i < tuning->serving->len; i++) {
+        const struct run *other =
+            search_run(tuning->search, tuning->serving->pdata[i], lane->trial.goal);
+        if (other && other->trusted)
+            g_array_append_vals(runs, other, 1);
+    }
+    struct check_result all = {goal->report.expected, .runs = runs};
+    check_result_conclude(&all);
+    if (all.verdict == VERDICT_CONFLICT || run.status == RUN_BAD_MODEL)
+        raise_conflict(tuning, goal->source, &goal->report, runs, goal->input);
 }
 
 static void on_tried(void *owner)
@@ -179,11 +198,12 @@ static void on_tried(void *owner)
     bool has_run = runs && runs->len;
     struct run run = has_run ? g_array_index(runs, struct run, runs->len - 1) : (struct run){0};
     run = tuning->order.dataset ? run : run_unhindered(run);
-    if (search_tell(tuning->search, lane->trial.configuration, lane->trial.goal,
-                    has_run ? &run : NULL, lane->check.checked))
-        raise_conflict(lane, goal);
-    if (has_run)
+    if (has_run) {
+        look_for_conflict(lane, goal, run);
         tuning_log_trial(tuning, goal, &run);
+    }
+    search_tell(tuning->search, lane->trial.configuration, lane->trial.goal, has_run ? &run : NULL,
+                lane->check.checked);
     tuning->result.trials += has_run;
     lane_clear(lane);
 }

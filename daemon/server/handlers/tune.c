@@ -9,7 +9,6 @@ enum { PROGRESS_STEPS = 1000 };
 
 #define DEFAULT_BUDGET_S 300.0
 #define DEFAULT_LIMIT_S 2.0
-#define DEFAULT_DATASET "tuned"
 
 static void stage(struct request *request)
 {
@@ -112,14 +111,12 @@ static void start(struct request *request)
     static const struct tuning_events events = {on_progress, on_ended};
     const Vsel__Tune *asked = request->message->tune;
     struct connection *connection = request->connection;
-    const char *dataset = *asked->dataset ? asked->dataset : DEFAULT_DATASET;
+    /* Its runs are cut short, and must not replace a collection's. */
+    g_autofree char *dataset =
+        g_strconcat(asked->dataset, *asked->dataset ? "-" : "", "tuned", NULL);
     if (!input_check_timeout(request, asked->timeout_s) ||
         !input_check_timeout(request, asked->budget_s) || !input_check_dataset(request, dataset))
         return;
-    if (g_str_equal(dataset, TRIALS_DATASET)) {
-        request_refuse(request, "the data set %s is for the trials; choose another name", dataset);
-        return;
-    }
     if (!connection->tuning_inputs->len) {
         request_refuse(request, "there are no inputs to tune for");
         return;
