@@ -459,7 +459,9 @@ void search_tell(struct search *search, const struct configuration *configuratio
     contender->spent_s += fmax(told.run.wall_s, LEAST_COST_PART * search->limit_s);
 
     bool contradicts = verdict_join(verdict_of(cell), state->given.verdict) == VERDICT_CONFLICT;
-    if (contradicts || cell->run.status == RUN_BAD_MODEL)
+    /* A plain solver's bad model is caught again each time, and puts it in quarantine for that
+     * logic. */
+    if (contradicts || (cell->run.status == RUN_BAD_MODEL && configuration->recipe.count))
         search_reject(search, configuration);
     else if (verdict_of(cell) && !state->given.verdict)
         reject_opponents(search, contender, goal);
