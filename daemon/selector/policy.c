@@ -8,6 +8,10 @@ enum { LEAST_INSTANCES = 5 }; /* with fewer, the built-in schedule is the better
 #define SHIPPED_INSTANCES 3.0F
 #define MOST_SHARE 0.9F
 
+/* The shipped selector has seen few queries, and few runs of most configurations on each. So the
+ * built-in schedule gets this much say, beside 1 for its rows. */
+#define BUILT_IN_FAVOUR 0.1
+
 bool policy_applies(const struct selector *selector, const struct selector_input *input)
 {
     const Stored__Part *part = selector ? selector_part(selector, input->logic) : NULL;
@@ -46,31 +50,54 @@ struct plan_request policy_request(const struct selector *selector,
                                  .limit_s = limit_s};
 }
 
-static struct plan *blend(const struct selector *selector, const struct plan_request *request,
-                          const struct selector_input *input)
+static float *favour_built_in(const struct selector_input *input, const int *columns, float share)
+{
+    float *favour = g_new0(float, input->count);
+    double sum = 0;
+    for (size_t i = 0; i < input->count; i++)
+        sum += input->entries[i].share;
+    for (size_t i = 0; sum > 0 && i < input->count; i++)
+        favour[i] = columns[i] == SELECTOR_PRUNED
+                        ? 0
+                        : share * (float)(BUILT_IN_FAVOUR * input->entries[i].share / sum);
+    return favour;
+}
+
+/* `selector` and its request are NULL if the shipped one plans alone. */
+static struct plan *plan_with_shipped(const struct selector *selector,
+                                      const struct plan_request *request,
+                                      const struct selector_input *input, size_t lanes,
+                                      double limit_s)
 {
     g_autofree int *columns = policy_columns(input->shipped, input);
-    for (size_t i = 0; i < input->count; i++)
+    for (size_t i = 0; selector && i < input->count; i++)
         if (selector_distrusts(selector, request->part, input->entries[i].id))
             columns[i] = SELECTOR_PRUNED;
-    struct plan_request other =
-        policy_request(input->shipped, input, columns, request->lanes, request->limit_s);
-    struct precedents both[] = {selector_precedents(selector, request),
-                                selector_precedents(input->shipped, &other)};
-    g_autofree float *site_weights = both[0].row_weights, *shipped_weights = both[1].row_weights;
-    float novelty = selector->stored->rule == STORED__RULE__EVEN ? 0 : both[0].novelty;
-    both[1].share = MIN(NOVEL_SHARE * novelty + SHIPPED_INSTANCES / (float)request->part->instances,
-                        MOST_SHARE);
-    both[0].share = 1 - both[1].share;
-    return similar_schedule(both, G_N_ELEMENTS(both), NULL);
+    struct plan_request shipped = policy_request(input->shipped, input, columns, lanes, limit_s);
+    struct precedents both[2] = {selector_precedents(input->shipped, &shipped)};
+    both[0].is_sparse = true;
+    if (selector) {
+        both[1] = selector_precedents(selector, request);
+        float novelty = selector->stored->rule == STORED__RULE__EVEN ? 0 : both[1].novelty;
+        both[0].share =
+            MIN(NOVEL_SHARE * novelty + SHIPPED_INSTANCES / (float)request->part->instances,
+                MOST_SHARE);
+        both[1].share = 1 - both[0].share;
+    }
+    g_autofree float *favour = favour_built_in(input, columns, both[0].share);
+    struct plan *plan = similar_schedule(both, selector ? 2 : 1, favour);
+    g_free(both[0].row_weights);
+    g_free(both[1].row_weights);
+    return plan;
 }
 
 struct plan *policy_plan(const struct selector *selector, const struct selector_input *input,
                          size_t lanes, double limit_s)
 {
-    const struct selector *shipped = policy_applies(input->shipped, input) ? input->shipped : NULL;
-    selector = policy_applies(selector, input) ? selector : shipped;
-    if (!selector) {
+    bool has_shipped = policy_applies(input->shipped, input);
+    if (has_shipped && (selector == input->shipped || !policy_applies(selector, input)))
+        return plan_with_shipped(NULL, NULL, input, lanes, limit_s);
+    if (!policy_applies(selector, input)) {
         g_autofree double *shares = g_new(double, input->count);
         for (size_t i = 0; i < input->count; i++)
             shares[i] = input->entries[i].futile ? 0 : input->entries[i].share;
@@ -80,7 +107,7 @@ struct plan *policy_plan(const struct selector *selector, const struct selector_
     struct plan_request request = policy_request(selector, input, columns, lanes, limit_s);
     g_autofree float *view = selector_view(request.part, input->graph);
     request.view = view;
-    return shipped && selector != shipped && selector_can_blend(selector, &request)
-               ? blend(selector, &request, input)
+    return has_shipped && selector_can_blend(selector, &request)
+               ? plan_with_shipped(selector, &request, input, lanes, limit_s)
                : selector_plan(selector, &request);
 }

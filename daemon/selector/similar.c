@@ -154,10 +154,11 @@ struct plan *similar_schedule(const struct precedents *precedents, size_t count,
         times_s[i] = INFINITY;
     for (size_t s = 0; s < request->solvers; s++) {
         float capable = copy_columns(precedents, samples, count, s, times_s + s * all);
+        bool is_favoured = favour && (capable > 0 || precedents->is_sparse);
         for (size_t k = 0; k < HEDGES; k++) {
             size_t at = rows + s * HEDGES + k;
             weights[at] = hedge_weight * capable / (float)hedges;
-            weights[at] += favour && capable > 0 ? favour[s] / HEDGES : 0;
+            weights[at] += is_favoured ? favour[s] / HEDGES : 0;
             times_s[s * all + at] = (float)request->limit_s * hedge_parts[k];
         }
     }

@@ -14,7 +14,8 @@ struct precedents {
     const struct plan_request *request;
     float *row_weights; /* this and the next are from similar_weigh */
     float novelty;
-    float share; /* beside other selectors' */
+    float share;    /* beside other selectors' */
+    bool is_sparse; /* a solver that solves none of its rows may just not have run on them */
 };
 
 /* The requests differ only in their parts and columns, and the shares sum to 1. `favour` may be
