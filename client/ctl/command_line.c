@@ -184,7 +184,7 @@ static const struct option options[] = {
      .help = "Cancel your requests that have this label"},
 
     /* Many inputs */
-    {"no-summary", RUNNING, SWITCH, AT(run.no_summary),
+    {"no-summary", RUNNING " tune", SWITCH, AT(run.no_summary),
      .help = "Leave out the last line, which counts the verdicts"},
     {"slurm", RUNNING " tune", TEXT, AT(slurm.folder), "DIR",
      "Run as a Slurm job array; all nodes must see this folder", .local = true},

@@ -319,8 +319,8 @@ static void mark_tried(struct session *session, const struct configuration *sour
     }
 }
 
-/* Lets the candidates that have not been tried be asked next. With `solver`, only that one's.
- * Returns whether all of them are variants. */
+/* Lets the candidates that are not tuned and have not been tried be asked next. With `solver`, only
+ * that one's. Returns whether all of them are variants. */
 static bool choose_untried(struct session *session, const struct solver *solver)
 {
     bool all_variants = true;
@@ -329,7 +329,7 @@ static bool choose_untried(struct session *session, const struct solver *solver)
     g_ptr_array_set_size(follow_up->only, 0);
     for (size_t i = 0; i < eligible->candidates->len; i++) {
         const struct configuration *configuration = eligible_set_at(eligible, i)->configuration;
-        if ((!solver || configuration->solver == solver) &&
+        if ((!solver || configuration->solver == solver) && !configuration->recipe.count &&
             !g_ptr_array_find(follow_up->tried, configuration, NULL)) {
             g_ptr_array_add(follow_up->only, (void *)configuration);
             all_variants &= configuration != &configuration->solver->base;

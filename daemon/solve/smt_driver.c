@@ -48,7 +48,7 @@ static const char *logic_for(const struct attempt *attempt)
         attempt->notes & NOTE_OPEN_LOGIC ? "ALL" : attempt->context->round.eligible->logic);
 }
 
-/* The greatest depth below the attempt's that another candidate has, if neither has flags; or 0. */
+/* The greatest depth below the attempt's that another candidate has, if neither is tuned; or 0. */
 static unsigned lesser_depth(const struct attempt *attempt)
 {
     const struct eligible_set *eligible = attempt->context->round.eligible;
@@ -56,8 +56,8 @@ static unsigned lesser_depth(const struct attempt *attempt)
     for (size_t i = 0; i < eligible->candidates->len; i++) {
         const struct configuration *other = eligible_set_at(eligible, i)->configuration;
         if (other->solver == attempt->configuration->solver &&
-            other->prune < attempt->configuration->prune && !other->flags.count &&
-            !attempt->configuration->flags.count)
+            other->prune < attempt->configuration->prune && !other->recipe.count &&
+            !attempt->configuration->recipe.count)
             lesser = MAX(lesser, other->prune);
     }
     return lesser;

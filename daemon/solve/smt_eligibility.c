@@ -53,12 +53,6 @@ static bool is_worth_pruning(const struct view *view)
     return view->counts.commands[SMT_ASSERT] >= FEWEST_TO_PRUNE;
 }
 
-static bool has_dialect(const struct smt_state *state)
-{
-    return g_hash_table_size(state->own_commands) > 0 ||
-           smt_options_has(&state->options, SMT_OPTION_MEANING);
-}
-
 static char *prepare(const void *input, struct candidate *candidate)
 {
     const struct view *view = input;
@@ -66,7 +60,8 @@ static char *prepare(const void *input, struct candidate *candidate)
     if (candidate->configuration->prune && !is_worth_pruning(view))
         return g_strdup_printf("takes only scripts with at least %d assertions", FEWEST_TO_PRUNE);
     /* A proof that fails must get the replies of the solver that the script was written for. */
-    if (has_dialect(state) && candidate->configuration->recipe.count) {
+    if (smt_options_has(&state->options, SMT_OPTION_MEANING) &&
+        candidate->configuration->recipe.count) {
         if (candidate->only == VERDICT_SAT)
             return g_strdup("cannot prove anything, and may not show models in this dialect");
         candidate->only = VERDICT_UNSAT;
@@ -128,7 +123,8 @@ static void choose(struct smt_eligibility *eligibility, const struct view *view,
     for (size_t i = 0; i < eligibility->eligible.candidates->len; i++)
         eligibility->has_history |=
             has_own_state(state, eligible_set_at(&eligibility->eligible, i)->configuration->solver);
-    eligibility->has_dialect = has_dialect(state);
+    eligibility->has_dialect = g_hash_table_size(state->own_commands) > 0 ||
+                               smt_options_has(&state->options, SMT_OPTION_MEANING);
 }
 
 /* A query that is still to come keeps out the solvers that lack it, so that nobody has to repeat

@@ -25,7 +25,8 @@ def cluster(folder):
         yield started
     finally:
         started.stop()
-        for path in folder.glob("*/*.in"):  # their names hold process ids of another namespace
+        # The names of these files hold process ids of another namespace.
+        for path in [*folder.glob("*/*.in"), *folder.glob("*/*.hanging")]:
             path.unlink()
 
 
@@ -165,6 +166,7 @@ def test_jobs_search_and_the_daemon_goes_on_from_their_trials(site, cluster):
     daemon = with_queries(site, QUICK)
     words = ("tune", daemon.folder / "in", "--timeout", 0.5, "--per-job", 24)
     out, err = submit(cluster, daemon, *words).communicate()
+    assert out, err
     *jobs, here = map(json.loads, out.splitlines())
     assert [job["model"] for job in jobs] == ["", ""], err
     assert here["resumed"] > 0 and here["model"] == "m1"

@@ -411,7 +411,9 @@ def test_every_variant_runs_and_agrees(real):
         )
         seen |= {run["solver"] for run in result.lines[0]["runs"] if run["status"] == "unsat"}
     assert seen >= {
-        line["solver"] for line in real.ask("solvers") if line["solver"].startswith(("z3", "cvc5"))
+        line["solver"]
+        for line in real.ask("solvers")
+        if re.fullmatch(r"(z3|cvc5)[^+]*", line["solver"])
     }
 
 

@@ -244,7 +244,7 @@ def test_after_a_busy_spell_a_model_is_trained_and_promoted_on_the_later_request
     newest = daemon.ask("model")[-1]
     assert newest["automatic"] and newest["challenger"] and newest["instances"] >= 350
     shown = daemon.run("model", "show").stdout
-    assert "promoted m1: " in shown and "% less time than the built-in schedule" in shown
+    assert "promoted m1: " in shown and "% less time than the default plans" in shown
     assert status(daemon)["learning"][0]["best_solver"] == "quick"
 
 

@@ -1,4 +1,4 @@
-"""vsel out of the box, with the selector that comes with it, on queries that it was not made from."""
+"""vsel out of the box, with its built-in selector, on queries that the selector has not seen."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack

@@ -375,13 +375,40 @@ static bool choose_for_finalists(const struct search *search, struct trial *tria
     return false;
 }
 
+/* A kept contender that lies would hide all that the others gain. So it first gets easy goals with
+ * each verdict. */
+static bool choose_known_goal(const struct search *search, struct contender *contender,
+                              enum verdict verdict, struct trial *trial)
+{
+    size_t easiest = SIZE_MAX, tried = 0;
+    for (size_t goal = 0; goal < search->count; goal++) {
+        const struct search_goal *given = &search->goals[goal].given;
+        if (given->verdict != verdict)
+            continue;
+        tried += contender->cells[goal].state == CELL_FILLED || contender->cells[goal].is_running;
+        if (is_open(search, contender, goal, 0) &&
+            (easiest == SIZE_MAX || given->cost_s < search->goals[easiest].given.cost_s))
+            easiest = goal;
+    }
+    return tried < LEAST_AGREEMENTS && easiest != SIZE_MAX &&
+           begin(search, contender,
+                 (struct trial){contender->configuration, easiest,
+                                finalists_limit_s(search, easiest, LAST_PART)},
+                 trial);
+}
+
 bool search_next(struct search *search, struct trial *trial)
 {
     if (search->finalists)
         return choose_for_finalists(search, trial);
-    for (size_t i = 0; i < search->kept->len; i++)
-        if (((struct contender *)search->kept->pdata[i])->wins > 1)
-            breed(search, search->kept->pdata[i]);
+    for (size_t i = 0; i < search->kept->len; i++) {
+        struct contender *kept = search->kept->pdata[i];
+        for (enum verdict verdict = VERDICT_SAT; verdict <= VERDICT_FALSE; verdict++)
+            if (choose_known_goal(search, kept, verdict, trial))
+                return true;
+        if (kept->wins > 1)
+            breed(search, kept);
+    }
     for (;;) {
         struct contender *best = NULL;
         double most = 0;
