@@ -50,7 +50,6 @@ static void race(struct lane *lane, struct goal_input input, struct portfolio po
                  void (*observe)(void *, const struct report *), void (*ended)(void *))
 {
     struct solve_setup setup = setup_of(lane->tuning);
-    g_autoptr(GPtrArray) configurations = portfolio.configurations;
     setup.portfolio = portfolio;
     setup.selector = selector;
     setup.race.plan_kind = PLAN_RACING;
@@ -58,6 +57,7 @@ static void race(struct lane *lane, struct goal_input input, struct portfolio po
     setup.race.limit_s = input.script ? MOST_CHECKS * limit_s : limit_s;
     lane->rerun =
         rerun_start_watched(&setup, input, (struct rerun_watch){limit_s, observe}, ended, lane);
+    g_ptr_array_unref(portfolio.configurations);
 }
 
 static struct portfolio portfolio_of(const struct tuning *tuning, const struct selector *selector)
