@@ -1,8 +1,8 @@
 #include "shipped.h"
 
 #include "c/writer.h"
-#include "solve/c_eligibility.h"
 #include "solve/kinds.h"
+#include "solve/verify/c_eligibility.h"
 
 const struct config *shipped_config(void)
 {

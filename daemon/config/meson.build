@@ -1,5 +1,5 @@
 sources = files(
-  'config.c', 'constructs.c', 'schema.c', 'search_space.c', 'solver.c', 'solver_grid.c',
+  'config.c', 'constructs.c', 'schema.c', 'solver.c', 'solver_grid.c', 'solver_search.c',
   'stand_in.c', 'verifier.c',
 )
 needs = [base, yaml]

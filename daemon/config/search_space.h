@@ -9,8 +9,6 @@
 
 enum { SEARCH_MAX_CHOICES = 4 }; /* of one configuration */
 
-struct solver;
-
 struct search_choice {
     const char *name;
     unsigned line;
@@ -39,18 +37,3 @@ struct recipe {
     size_t count;
     bool only_refutes; /* it is held to sat, or for C to false; its name then ends with that word */
 };
-
-/* Adds the choice, in place of one of its group. Returns false if it is there already, or there is
- * no room. */
-bool recipe_add(struct recipe *recipe, const struct search_choice *choice);
-
-/* It lasts as long as the solver. NULL if the choices contradict each other, or too many have been
- * made. */
-const struct configuration *search_space_make(const struct solver *solver, struct recipe recipe);
-
-/* NULL unless the name is the solver's, followed by choices of its space. */
-const struct configuration *search_space_find(const struct solver *solver, const char *name);
-
-/* Fails on a mistake in the profile. Call search_space_done even then. */
-int search_space_init(struct solver *solver, struct error *error);
-void search_space_done(struct search_space *space);

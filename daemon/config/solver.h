@@ -171,3 +171,14 @@ double configuration_share(const struct configuration *configuration, const char
 GPtrArray *configuration_command(const struct configuration *configuration);
 
 void texts_append(GPtrArray *words, const struct texts *texts);
+
+/* Adds the choice, in place of one of its group. Returns false if it is there already, or there is
+ * no room. */
+bool recipe_add(struct recipe *recipe, const struct search_choice *choice);
+
+/* It lasts as long as the solver. NULL if the choices contradict each other, or too many have been
+ * made. */
+const struct configuration *search_space_make(const struct solver *solver, struct recipe recipe);
+
+/* NULL unless the name is the solver's, followed by choices of its space. */
+const struct configuration *search_space_find(const struct solver *solver, const char *name);

@@ -1,4 +1,4 @@
-/* What solver.c, which reads a profile, shares with solver_grid.c and search_space.c. */
+/* What solver.c, which reads a profile, shares with solver_grid.c and solver_search.c. */
 #pragma once
 
 #include "config/solver.h"
@@ -14,3 +14,7 @@ void configuration_link(struct configuration *configuration, const struct solver
 
 /* Takes over `words`, and leaves their array to `memory`. */
 struct texts texts_keep(GPtrArray *words, GPtrArray *memory);
+
+/* Fails on a mistake in the profile. Call search_space_done even then. */
+int search_space_init(struct solver *solver, struct error *error);
+void search_space_done(struct search_space *space);

@@ -1,7 +1,7 @@
 #include "online/known_run.h"
 
 #include "online/known_answers.h"
-#include "solve/c_extraction.h"
+#include "solve/verify/c_extraction.h"
 
 #define LIMIT_S 3.0
 

@@ -4,7 +4,7 @@
 
 #include "server/connection.h"
 #include "smt/script.h"
-#include "solve/c_extraction.h"
+#include "solve/verify/c_extraction.h"
 
 struct request;
 

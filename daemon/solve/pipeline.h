@@ -6,8 +6,9 @@
  * forms. Then it may join an equal goal that is being solved.
  *
  * A command that asks a solver something else, such as get-model, is a goal too.
- * solve/session.h and solve/c_verification.h read the input, and turn it into goals. A pipeline
- * takes one goal at a time, and keeps its solvers from one goal to the next. Loop thread only. */
+ * solve/session.h and solve/verify/c_verification.h read the input, and turn it into goals. A
+ * pipeline takes one goal at a time, and keeps its solvers from one goal to the next. Loop thread
+ * only. */
 #pragma once
 
 #include "solve/goal.h"

@@ -1,9 +1,9 @@
 #include "solve/rerun.h"
 
 #include "base/text.h"
-#include "solve/c_driver.h"
-#include "solve/c_eligibility.h"
 #include "solve/session.h"
+#include "solve/verify/c_driver.h"
+#include "solve/verify/c_eligibility.h"
 
 struct rerun {
     bool yields;

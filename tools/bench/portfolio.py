@@ -122,10 +122,9 @@ def run_tools(corpus: Corpus, scratch: Path) -> bool:
     both = rivals.raced(lambda _: compare.PLAIN_SOLVERS, lambda _: 1, 2, "Z3 and cvc5 raced")
     with ExitStack() as running:
         ours = [enter(running, scratch, f"vsel {number}", 2) for number in range(3)]
-        return all(
-            [
-                beats("dafny/unstable", [ours[0], z3_alone()], dafny, 5, 0.5),
-                beats("SPARK", [ours[1], both], spark, 2, 0.6),
-                beats_on_tools(corpus, [ours[2], z3_alone()]),
-            ]
-        )
+        met = [
+            beats("dafny/unstable", [ours[0], z3_alone()], dafny, 5, 0.5),
+            beats("SPARK", [ours[1], both], spark, 2, 0.6),
+            beats_on_tools(corpus, [ours[2], z3_alone()]),
+        ]
+    return all(met)

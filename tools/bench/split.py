@@ -92,7 +92,7 @@ def training(corpus: Corpus, daemon: Daemon) -> dict[Path, Json]:
     """With their features. None is a near twin of a test query."""
     pairs = [(competition_training(corpus), competition.draw(corpus, True, TEST_POOL))]
     pairs += [tools(corpus), *(proofs(corpus, tool) for tool in SOURCES)]
-    kept = {}
+    kept: dict[Path, Json] = {}
     for paths, tests in pairs:
         taken = set(map(twin_key, features_of(daemon, tests).values()))
         kept |= {p: f for p, f in features_of(daemon, paths).items() if twin_key(f) not in taken}

@@ -6,7 +6,7 @@
 #include "server/handlers/task.h"
 #include "server/input.h"
 #include "server/wire.h"
-#include "solve/c_verification.h"
+#include "solve/verify/c_verification.h"
 
 struct solve_c {
     struct solving solving;

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "server/input.h"
-#include "solve/c_eligibility.h"
+#include "solve/verify/c_eligibility.h"
 
 /* Of a request's limit. The rest is left for the built-in schedule. */
 #define EXTRACTOR_SHARE 0.75

@@ -1,4 +1,4 @@
-#include "solve/c_eligibility.h"
+#include "solve/verify/c_eligibility.h"
 
 #include "c/constructs.h"
 

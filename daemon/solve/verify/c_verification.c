@@ -1,9 +1,9 @@
-#include "solve/c_verification.h"
+#include "solve/verify/c_verification.h"
 
 #include "c/relocate.h"
-#include "solve/c_driver.h"
 #include "solve/entries.h"
 #include "solve/planner.h"
+#include "solve/verify/c_driver.h"
 
 /* A probe may take as long as the proof did, or this long, within the task's limit. */
 #define LEAST_PROBE_S 10.0

@@ -1,4 +1,4 @@
-#include "solve/c_extraction.h"
+#include "solve/verify/c_extraction.h"
 
 #include "base/clock.h"
 #include "base/paths.h"

@@ -1,4 +1,4 @@
-#include "solve/c_driver.h"
+#include "solve/verify/c_driver.h"
 
 #include "base/text.h"
 #include "c/verifier_output.h"
