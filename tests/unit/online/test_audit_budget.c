@@ -126,7 +126,7 @@ static const struct {
     {10, 0, 20, OBSERVATION_SOLVED, "chance"}, /* all of its gain is in one group */
     {40, 1, 200, OBSERVATION_CENSORED, "solves fewer"},
     {40, 1, 200, OBSERVATION_WRONG, "wrong"},
-    {40, 9.5F, 200, OBSERVATION_SOLVED, "built-in schedule"},
+    {40, 9.5F, 200, OBSERVATION_SOLVED, "default plans"},
 };
 
 START_TEST(promotion_needs_every_condition)
