@@ -105,6 +105,16 @@ static void keep(struct auto_tuner *tuner, const struct report *report, const ch
     tuner->bytes += sample->bytes;
 }
 
+static bool has_search_space(const struct eligible_set *eligible)
+{
+    const GArray *candidates = eligible->candidates;
+    for (guint i = 0; i < candidates->len; i++)
+        if (g_array_index(candidates, struct candidate, i)
+                .configuration->solver->search.choices.count)
+            return true;
+    return false;
+}
+
 /* Some quick requests are kept too, or the new selector might slow them down unnoticed. */
 void auto_tuner_consider(struct auto_tuner *tuner, const struct report *report, const char *name,
                          const char *label, uint32_t owner)
@@ -114,7 +124,7 @@ void auto_tuner_consider(struct auto_tuner *tuner, const struct report *report, 
     uint64_t room = settings->audit_spool_mib * MIB / SPOOL_PART;
     GQueue *samples = &tuner->samples[report->kind];
     if (!report->planned || !report->eligible || report->repeats || !check->runs->len ||
-        report->bytes > room / LARGEST_PART ||
+        report->bytes > room / LARGEST_PART || !has_search_space(report->eligible) ||
         tuner->site.selectors->active[report->kind].rollout.frozen)
         return;
     struct tally tally = count_samples(samples, report->key);
