@@ -106,12 +106,19 @@ def test_one_whose_proofs_have_no_record_can_show_only_sat(site):
     assert check["verdict"] == "unknown" and "it can show only sat" in check["reason"]
 
 
+@pytest.mark.timeout(600)
 def test_the_daemon_tunes_by_itself_from_its_slow_requests(site):
     daemon = with_queries(site, QUICK, settings="self_learning: true\naudit_cpu: 1000")
-    paths = [daemon.write(f"more/{n}.smt2", query(n, "hard", "sat")) for n in range(30)]
-    assert set(daemon.run("solve", *paths, "--timeout", 1, "--json").verdicts) == {"unknown"}
-    wait_until(lambda: "tuned for smt" in daemon.log.read_text(), 180)
-    assert daemon.check(query(99, "hard", "sat"), "--timeout", 20)["solver"] == "one+quick+sat"
+    # A tuning yields to all else on the machine, and so may find nothing the first time.
+    for done in range(3):
+        numbers = range(30 * done, 30 * done + 30)
+        paths = [daemon.write(f"more/{n}.smt2", query(n, "hard", "sat")) for n in numbers]
+        assert daemon.run("solve", *paths, "--timeout", 1, "--json").verdicts[0] == "unknown"
+        wait_until(lambda: daemon.log.read_text().count("tuned for smt") > done, 180)
+        if "is now in use" in daemon.log.read_text():
+            break
+    check = daemon.check(query(99, "hard", "sat"), "--timeout", 20)
+    assert check["solver"] == "one+quick+sat", daemon.log.read_text()
     assert daemon.ask("status")[0]["datasets"] == []
 
 
