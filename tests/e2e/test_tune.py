@@ -113,7 +113,8 @@ def test_the_daemon_tunes_by_itself_from_its_slow_requests(site):
     for done in range(3):
         numbers = range(30 * done, 30 * done + 30)
         paths = [daemon.write(f"more/{n}.smt2", query(n, "hard", "sat")) for n in numbers]
-        assert daemon.run("solve", *paths, "--timeout", 1, "--json").verdicts[0] == "unknown"
+        verdicts = daemon.run("solve", *paths, "--timeout", 1, "--json").verdicts
+        assert set(verdicts) == {"unknown"}
         wait_until(lambda: daemon.log.read_text().count("tuned for smt") > done, 180)
         if "is now in use" in daemon.log.read_text():
             break
