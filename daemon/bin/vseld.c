@@ -147,8 +147,8 @@ static void prepare_process(struct server_options *options)
      * request. The thresholds are the ones that glibc would work its way up to, and put a solver's
      * first tables on such pages too. */
     g_setenv("GLIBC_TUNABLES",
-             "glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold=0x2000000:glibc.malloc.trim_"
-             "threshold=0x4000000",
+             "glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold=0x2000000:"
+             "glibc.malloc.trim_threshold=0x4000000",
              FALSE);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);

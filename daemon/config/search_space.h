@@ -25,8 +25,8 @@ struct search_space {
     struct list choices;      /* of struct search_choice */
     struct texts retry_names; /* of choices, joined by + */
     unsigned retry_line;
-    GPtrArray *
-        retries; /* those configurations: they race on any script that is written for this solver */
+    /* Those configurations. They race on any script that is written for this solver. */
+    GPtrArray *retries;
     GMutex lock;
     GHashTable *made; /* configurations, by name */
     GPtrArray *memory;

@@ -15,8 +15,8 @@ struct selector {
     Stored__Selector *stored;
     enum kind kind;
     int *sources; /* for each of its features, the index among the caller's, or -1 */
-    const char *
-        *kept_names; /* of the configurations that any part has a column for; ended by NULL */
+    /* Of the configurations that any part has a column for; ended by NULL. */
+    const char **kept_names;
 };
 
 /* In a stored selector, in place of a solver's version. */

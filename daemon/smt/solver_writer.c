@@ -191,7 +191,6 @@ static void write_options(struct solver_writer *writer, GString *out)
         const struct smt_option *option = state->options.all->pdata[i];
         if (smt_option_matters(option) && option->serial > writer->options_serial &&
             !is_overridden(writer, option))
-
             write_option(writer, out, option);
     }
     writer->options_serial = state->options.serial;

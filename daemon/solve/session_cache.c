@@ -178,7 +178,6 @@ void session_search(void *owner)
     const struct solve_setup *setup = &session->setup.solve;
     const struct smt_state *state = session->state;
     struct lookup_order order = {&session->model_checks, setup->race.requester.usage, state,
-
                                  .skips_look_up = lookups->skips_look_up};
     const struct eligible_set *eligible = session_eligible(session);
     for (size_t i = 0, count = 0; i < eligible->candidates->len && count < sizeof order.depths;

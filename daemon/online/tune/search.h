@@ -27,10 +27,10 @@ struct trial {
 
 struct finalist {
     const struct configuration *configuration;
-    const struct configuration
-        *tried_as; /* the same, unless it has since been held to one verdict */
-    unsigned wins; /* the goals on which it clearly beats the present portfolio and the earlier
-                      finalists */
+    /* The same, unless it has since been held to one verdict. */
+    const struct configuration *tried_as;
+    /* The goals on which it clearly beats the present portfolio and the earlier finalists. */
+    unsigned wins;
 };
 
 struct search;
@@ -47,7 +47,7 @@ bool search_next(struct search *search, struct trial *trial);
 
 /* Also takes runs that were not asked for. `run` is NULL if the configuration could not take the
  * goal. A configuration that contradicts another is rejected, unless its model has been checked.
- *  */
+ */
 void search_tell(struct search *search, const struct configuration *configuration, size_t goal,
                  const struct run *run, bool is_checked);
 

@@ -49,13 +49,13 @@ struct tuning_score {
 
 struct tuning_result {
     enum kind kind;
-    unsigned inputs, searched, set_aside; /* the inputs that it has come to, and their goals */
-    unsigned tried, trials,
-        resumed;               /* configurations, their runs, and those that the log had already */
-    GArray *finalists;         /* of struct finalist */
-    const GPtrArray *rejected; /* of const struct configuration; or NULL */
-    struct tuning_score before,
-        after;        /* on the goals that were set aside; zeros unless it has come to that */
+    unsigned searched, set_aside; /* goals */
+    unsigned tried;               /* configurations */
+    unsigned trials, resumed;     /* their runs, and those that the log had already */
+    GArray *finalists;            /* of struct finalist */
+    const GPtrArray *rejected;    /* of const struct configuration; or NULL */
+    /* On the goals that were set aside; zeros unless it has come to that. */
+    struct tuning_score before, after;
     int64_t selector; /* that is now in use, or 0 */
     char *outcome;    /* why there is none, or NULL */
     bool has_failed;

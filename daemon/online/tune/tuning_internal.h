@@ -24,8 +24,7 @@ struct lane {
     const struct tuning_input *input; /* that is being surveyed */
     GPtrArray *found;                 /* its goals so far */
     unsigned checks;
-    struct trial
-        trial; /* for a self-test only its configuration, and for a confirmation only its goal */
+    struct trial trial;        /* a confirmation sets only its goal */
     struct check_result check; /* of that; zeros if none has been reported */
 };
 
@@ -95,9 +94,9 @@ void lane_clear(struct lane *lane);
 
 /* These wake the tuning when they are done. */
 void tuning_recall(struct tuning *tuning);
-void tuning_train(
-    struct tuning *tuning); /* after logging the finalists' runs; on all but what is set aside */
 void tuning_promote(struct tuning *tuning);
+/* Logs the finalists' runs, and trains on all but what is set aside. */
+void tuning_train(struct tuning *tuning);
 
 void tuning_log_trial(struct tuning *tuning, const struct tuning_goal *goal, const struct run *run);
 

@@ -116,8 +116,8 @@ static void on_trained(void *owner, const struct review_result *result, const ch
     if (!result) {
         fail(tuning, failure);
     } else {
-        if (g_strcmp0(tuning->trained.file, result->next.file) !=
-            0) /* equal selectors share a file */
+        /* Equal selectors share a file. */
+        if (g_strcmp0(tuning->trained.file, result->next.file) != 0)
             tuning_discard_selector(tuning);
         g_free((char *)tuning->trained.file);
         g_clear_pointer(&tuning->rival, selector_unref);

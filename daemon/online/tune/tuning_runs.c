@@ -138,7 +138,6 @@ static void on_surveyed(void *owner)
     struct lane *lane = owner;
     struct tuning *tuning = lane->tuning;
     const struct tuning_input *input = lane->input;
-    tuning->result.inputs++;
     for (guint i = lane->found->len; i-- > 0;) {
         struct tuning_goal *goal = lane->found->pdata[i];
         if (lane->checks > 1) {
