@@ -111,6 +111,8 @@ def test_no_near_miss_gets_a_wrong_verdict(own):
 def test_a_pruned_proof_outlives_an_edit_elsewhere(own):
     first = solve(own, DAFNY + axioms() + goal(2), "--cores", 1)
     assert statuses(first) == {"z3-pruned": "unsat"}
+    for _ in range(4):  # until most checks hit, a solver may beat the look-up
+        assert solve(own, DAFNY + axioms() + goal(2))["cached"]
     assert solve(own, DAFNY + axioms(120, weight=5) + goal(2))["cached"]
     broken = axioms().replace("(+ (f2 x) 1)", "(+ (f2 x) (- 1))")
     assert solve(own, DAFNY + broken + goal(2))["verdict"] != "unsat"
