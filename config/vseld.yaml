@@ -70,6 +70,10 @@ self_learning: true
 # The most CPU time that self-learning may take for each second that serving requests takes.
 audit_cpu: 1
 
+# The share of all core time that self-learning may take from requests on a server that is never
+# idle. With 0 it waits for idle cores.
+audit_busy_share: 0.05
+
 # The memory for the text of requests that are waiting for an audit. That text is never put on disk.
 audit_spool_mib: 256
 

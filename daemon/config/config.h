@@ -25,7 +25,7 @@ struct settings {
     unsigned max_processes, max_scratch_mib;
     unsigned cache_mib;
     unsigned waiting_solvers;
-    double audit_cpu;
+    double audit_cpu, audit_busy_share;
     unsigned audit_spool_mib;
     unsigned max_log_mib;
     bool self_learning, vet_solvers, check_models;

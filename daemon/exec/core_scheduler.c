@@ -6,10 +6,16 @@
 
 #define FIRST_SLICE_S 0.1
 #define CALM_S 0.1
+#define CONTENDED_CHECK_S 0.02
 #define FADE_S 2.0
 #define HEAD_START_S 0.2 /* of a user who has a core, so that equals do not swap at every look */
 
-enum { STEP_FACTOR = 4, CONTENDED_CHECK_MS = 20 };
+/* In seconds of one core: how far PRIORITY_IDLE can get ahead of its share, which lets a short busy
+ * spell pass undisturbed, and how long a core is lent to it. */
+#define MOST_AHEAD_S 3.0
+#define TURN_S 0.25
+
+enum { STEP_FACTOR = 4 };
 
 static void rebalance(uv_timer_t *timer);
 
@@ -149,7 +155,40 @@ unsigned core_scheduler_spare_cores(const struct core_scheduler *scheduler)
 {
     bool calm = clock_now_s() >= scheduler->calm_from_s;
     unsigned kept = calm ? MAX(scheduler->taken, scheduler->cores > 1) : scheduler->taken + 2;
-    return scheduler->cores > kept ? scheduler->cores - kept : 0;
+    return MAX(scheduler->cores > kept ? scheduler->cores - kept : 0, scheduler->lent);
+}
+
+/* Never postpones a rebalance. */
+static void rebalance_within(struct core_scheduler *scheduler, double wait_s)
+{
+    uint64_t wait_ms = (uint64_t)(1000 * fmin(wait_s, G_MAXINT)) + 1;
+    if (!uv_is_active((uv_handle_t *)&scheduler->timer) ||
+        wait_ms < uv_timer_get_due_in(&scheduler->timer))
+        uv_timer_start(&scheduler->timer, rebalance, wait_ms, 0);
+}
+
+/* In core seconds for each second. */
+static double debt_rate(const struct core_scheduler *scheduler)
+{
+    return fmin(scheduler->idle_share * scheduler->cores, scheduler->cores - 1) -
+           scheduler->offered;
+}
+
+static void decide_loan(struct core_scheduler *scheduler, double now_s)
+{
+    double owed_s = scheduler->owed_s + debt_rate(scheduler) * (now_s - scheduler->owed_at_s);
+    scheduler->owed_s = CLAMP(owed_s, -MOST_AHEAD_S, 0);
+    scheduler->owed_at_s = now_s;
+    unsigned loan =
+        MIN((unsigned)ceil(scheduler->idle_share * scheduler->cores), scheduler->cores - 1);
+    scheduler->lent = owed_s >= (scheduler->lent ? -TURN_S : 0) ? loan : 0;
+}
+
+static void await_change_of_loan(struct core_scheduler *scheduler)
+{
+    double rate = debt_rate(scheduler);
+    if (scheduler->lent ? rate < 0 : rate > 0)
+        rebalance_within(scheduler, ((scheduler->lent ? -TURN_S : 0) - scheduler->owed_s) / rate);
 }
 
 static unsigned leave_for_idle_work(struct core_scheduler *scheduler, unsigned taken)
@@ -159,8 +198,10 @@ static unsigned leave_for_idle_work(struct core_scheduler *scheduler, unsigned t
     scheduler->taken = taken;
     double wait_s = scheduler->calm_from_s - clock_now_s();
     if (taken < scheduler->cores && wait_s > 0)
-        uv_timer_start(&scheduler->timer, rebalance, (uint64_t)(1000 * wait_s) + 1, 0);
-    return core_scheduler_spare_cores(scheduler);
+        rebalance_within(scheduler, wait_s);
+    scheduler->offered = core_scheduler_spare_cores(scheduler);
+    await_change_of_loan(scheduler);
+    return scheduler->offered;
 }
 
 static void rebalance(uv_timer_t *timer)
@@ -174,13 +215,16 @@ static void rebalance(uv_timer_t *timer)
         charge(core_request->requester.usage, now_s);
         last = core_request->priority == PRIORITY_SOLE ? PRIORITY_SOLE : last;
     }
-    unsigned idle = scheduler->cores;
+    decide_loan(scheduler, now_s);
+    unsigned loan = last == PRIORITY_IDLE ? scheduler->lent : 0;
+    unsigned borrowed = loan - give_first_cores(scheduler, PRIORITY_IDLE, loan);
+    unsigned idle = scheduler->cores - borrowed;
     for (enum priority priority = PRIORITY_SOLE; priority <= last; priority++) {
         if (priority == PRIORITY_IDLE)
-            idle = leave_for_idle_work(scheduler, scheduler->cores - idle);
+            idle = leave_for_idle_work(scheduler, scheduler->cores - borrowed - idle) - borrowed;
         idle = give_first_cores(scheduler, priority, idle);
         if (priority == PRIORITY_LIVE && next_in_line(scheduler, priority))
-            uv_timer_start(timer, rebalance, CONTENDED_CHECK_MS, 0);
+            rebalance_within(scheduler, CONTENDED_CHECK_S);
         idle = give_further_cores(scheduler, priority, idle);
     }
 
@@ -190,7 +234,10 @@ static void rebalance(uv_timer_t *timer)
 
 void core_scheduler_init(struct core_scheduler *scheduler, uv_loop_t *loop, unsigned cores)
 {
-    *scheduler = (struct core_scheduler){.cores = cores, .own.user = DAEMON_USER};
+    *scheduler = (struct core_scheduler){.cores = cores,
+                                         .own.user = DAEMON_USER,
+                                         .owed_s = -MOST_AHEAD_S,
+                                         .owed_at_s = clock_now_s()};
     uv_timer_init(loop, &scheduler->timer);
     scheduler->timer.data = scheduler;
 }
@@ -200,9 +247,10 @@ void core_scheduler_close(struct core_scheduler *scheduler)
     uv_close((uv_handle_t *)&scheduler->timer, NULL);
 }
 
-void core_scheduler_set_cores(struct core_scheduler *scheduler, unsigned cores)
+void core_scheduler_set_cores(struct core_scheduler *scheduler, unsigned cores, double idle_share)
 {
     scheduler->cores = cores;
+    scheduler->idle_share = idle_share;
     rebalance_soon(scheduler);
 }
 

@@ -5,7 +5,10 @@
  *
  * Among one user's requests, those that have had the least time go first. Time is compared in
  * coarse steps, so a new request gets a short slice at once and long ones are rarely switched.
- * Requests of a lower priority get the remaining cores, oldest first, and run to their end. */
+ * Requests of a lower priority get the remaining cores, oldest first, and run to their end.
+ *
+ * If that leaves PRIORITY_IDLE less than its share for a while, cores are lent to it in short
+ * turns. The last core is never lent. */
 #pragma once
 
 #include "exec/user_usage.h"
@@ -21,6 +24,10 @@ struct core_scheduler {
     GQueue core_requests; /* oldest first */
     unsigned taken;       /* by requests above PRIORITY_IDLE */
     double calm_from_s;   /* when that will have been so for a while */
+
+    double idle_share;        /* of all core time, that PRIORITY_IDLE is offered at least */
+    double owed_s, owed_at_s; /* the core time by which it is behind that; negative if ahead */
+    unsigned offered, lent;   /* cores; the first count includes the second */
 };
 
 /* The core requests of one client. No more of them start than there are cores, so that a batch
@@ -58,7 +65,7 @@ struct core_request {
 
 void core_scheduler_init(struct core_scheduler *scheduler, uv_loop_t *loop, unsigned cores);
 void core_scheduler_close(struct core_scheduler *scheduler);
-void core_scheduler_set_cores(struct core_scheduler *scheduler, unsigned cores);
+void core_scheduler_set_cores(struct core_scheduler *scheduler, unsigned cores, double idle_share);
 
 /* Set `group`, `priority`, `on_change` and `requester` first; the rest must be zero. */
 void core_scheduler_add(struct core_scheduler *scheduler, struct core_request *core_request,

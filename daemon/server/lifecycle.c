@@ -48,7 +48,8 @@ static const struct settings *settings_of(const struct daemon *daemon)
 static void apply_settings(struct server *server)
 {
     const struct settings *settings = &server->setup.config->settings;
-    core_scheduler_set_cores(&server->scheduler, settings->cores);
+    core_scheduler_set_cores(&server->scheduler, settings->cores,
+                             settings->self_learning ? settings->audit_busy_share : 0);
     server->processes.executor.memory_bytes = settings->memory_mib * MIB;
     server->processes.executor.tenancy.first_turn_s = settings->horizon_s;
     server->processes.sandbox = server->setup.config->sandbox;

@@ -92,6 +92,17 @@ def test_an_audit_yields_and_is_censored_when_it_is_stopped(site):
     assert audit_runs(daemon)[-1]["status"] == "censored"
 
 
+def test_a_server_that_is_never_idle_still_audits(site):
+    solvers = {"first": "wait-on=gated work=0.3 sat", "second": "hang"}
+    daemon = site(solvers, cores=2, settings=EAGER + "audit_busy_share: 0.4")
+    never_planned(daemon, "other", "wait-on=gated sat")
+    daemon.begin("solve", daemon.write("q.smt2", b"(declare-const gated Bool)" + CHECK))
+    wait_until(lambda: list(daemon.folder.glob("*.waiting")))
+    daemon.check(CHECK, "--cores", 1, "--timeout", 1)
+    wait_until(lambda: status(daemon)["audits"])
+    assert status(daemon)["running"] == 1
+
+
 def test_a_daemon_started_on_demand_stops_auditing_after_its_user(site):
     daemon = site(
         {"first": "unknown"}, cores=1, settings=EAGER, first={"options": {"tuning": "own"}}

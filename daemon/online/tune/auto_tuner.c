@@ -11,6 +11,7 @@ enum {
     SPOOL_PART = 2,    /* they may take this fraction of audit_spool_mib */
     LARGEST_PART = 16, /* and one of them this fraction of that */
     MOST_FAILURES = 4,
+    FEW_AUDITS = 3,
 };
 
 #define SLOW_S 0.1
@@ -42,6 +43,7 @@ static void end_tuning(struct auto_tuner *tuner)
     double spent_s = tuning_close(g_steal_pointer(&tuner->tuning));
     tuner->credit_s -= spent_s;
     tuner->auditor->background_cpu_s += spent_s;
+    tuner->rests_until_s = tuner->auditor->background_cpu_s + spent_s;
     auditor_resume(tuner->auditor);
 }
 
@@ -137,7 +139,10 @@ void auto_tuner_consider(struct auto_tuner *tuner, const struct report *report, 
     if (tuner->credit_s < needed_s)
         tuner->credit_s += audit_budget_divert(&tuner->auditor->budget, settings->audit_cpu,
                                                runs_cpu_s(check->runs));
-    if (!tuner->tuning && samples->head && tally.slow >= LEAST_SLOW && tuner->credit_s >= needed_s)
+    bool rests = tuner->auditor->waiting.length > FEW_AUDITS &&
+                 tuner->auditor->background_cpu_s < tuner->rests_until_s;
+    if (!tuner->tuning && !rests && samples->head && tally.slow >= LEAST_SLOW &&
+        tuner->credit_s >= needed_s)
         start(tuner, report->kind, tally.limit_s);
 }
 

@@ -12,6 +12,9 @@ struct auto_tuner {
     GQueue samples[KIND_COUNT]; /* oldest first */
     uint64_t bytes;
     double credit_s;
+    /* A tuning holds the audits up. The next waits until they have caught up, or until background
+     * work has had this much CPU time in all. */
+    double rests_until_s;
     unsigned failures;     /* tunings in a row that have found nothing */
     struct tuning *tuning; /* under way, or NULL */
 };

@@ -158,6 +158,37 @@ START_TEST(a_user_with_work_has_a_core_before_another_has_two)
     }
 }
 
+/* Lets that much time seem to have passed. */
+static void skip_time(double seconds)
+{
+    scheduler.owed_at_s -= seconds;
+    core_scheduler_set_cores(&scheduler, scheduler.cores, scheduler.idle_share);
+    uv_run(&loop, UV_RUN_NOWAIT);
+}
+
+START_TEST(a_long_busy_spell_lends_short_turns_to_idle_work)
+{
+    core_scheduler_set_cores(&scheduler, CORES, 0.01);
+    add_request(0, 0, CORES, false);
+    skip_time(200);
+    ck_assert_uint_eq(core_requests[0].granted, CORES); /* nothing wants the loan */
+    skip_time(5);
+    core_requests[1] = (struct core_request){&groups[1], PRIORITY_IDLE, .on_change = on_change};
+    core_scheduler_add(&scheduler, &core_requests[1], 1);
+    skip_time(60);
+    ck_assert_uint_eq(core_requests[1].granted, 0);
+    skip_time(60);
+    ck_assert_uint_eq(core_requests[0].granted, CORES - 1);
+    ck_assert_uint_eq(core_requests[1].granted, 1);
+    while (core_requests[1].granted)
+        uv_run(&loop, UV_RUN_ONCE);
+    ck_assert_uint_eq(core_requests[0].granted, CORES);
+
+    core_scheduler_set_cores(&scheduler, 1, 0.5);
+    skip_time(1000);
+    ck_assert_uint_eq(core_requests[0].granted, 1);
+}
+
 static unsigned jobs_done;
 
 static void work_not(uv_work_t *work)
@@ -192,6 +223,7 @@ void core_scheduler_tests(TCase *tests)
     tcase_add_test(tests, a_newcomer_goes_before_long_requests_but_not_before_its_own_batch);
     tcase_add_test(tests, background_work_yields_at_once);
     tcase_add_test(tests, idle_work_leaves_room_for_clients_and_yields_to_collections);
+    tcase_add_test(tests, a_long_busy_spell_lends_short_turns_to_idle_work);
     tcase_add_test(tests, a_users_long_request_keeps_its_core_against_anothers_flood);
     tcase_add_test(tests, with_more_users_than_cores_the_heaviest_waits);
     tcase_add_test(tests, a_user_with_work_has_a_core_before_another_has_two);
