@@ -1,8 +1,11 @@
 """Sibyl's graphs and network, through the daemon."""
 
+import time
+
 import pytest
 from conftest import CHECK, wait_until
 from test_learning import SPECIALISTS, first_choice, query, rows, write_results
+from test_unattended import EAGER, never_planned
 
 MAPPINGS = ["--map", "Add 1=adder", "--map", "Take=taker"]
 REPEATED = b"(declare-const secret Int)(assert (< secret secret))(check-sat)"
@@ -46,6 +49,23 @@ def test_it_learns_from_stored_graphs_and_serves(taught, method):
     assert (first_choice(taught, "-"), first_choice(taught, "+")) == ("taker", "adder")
     assert taught.check(query("-", 9).encode(), "--cores", 1)["solver"] == "taker"
     assert not list((taught.state / "checkpoints").iterdir())
+
+
+def test_it_is_judged_by_audits_and_promoted_like_any_other(taught, site):
+    taught.ask("train", "--dataset", "far", "--method", "sibyl", *MAPPINGS)
+    daemon = site({"adder": "work=0.06 sat"}, settings=EAGER)
+    never_planned(daemon, "taker", "sat")
+    taught.ask("model", "export", "m1", daemon.folder / "m")
+    assert daemon.ask("model", "import", daemon.folder / "m")[0]["challenger"]
+    for group in range(11):
+        for number in range(20):
+            script = query("-", 2 + number % 12).replace(") 0))", f") {20 * group + number}))")
+            daemon.write(f"g{group}/{number}.smt2", script.encode())
+        daemon.ask("solve", daemon.folder / f"g{group}", "--label", group, "--cores", 1)
+    wait_until(lambda: time.sleep(0.5) or daemon.ask("status")[0]["model"])
+    decision = daemon.ask("model", "show", "m1")[-1]
+    assert (decision["action"], decision["model"], decision["automatic"]) == ("promote", "m1", True)
+    assert first_choice(daemon, "-") == "taker" and rows(daemon, "SELECT 1 FROM graphs")
 
 
 def test_past_the_cap_the_default_selector_plans(taught):
