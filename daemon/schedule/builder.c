@@ -2,8 +2,8 @@
  * (2008): again and again, take the slice that gains most per second. After each step, price giving
  * the rest of every lane to one solver, and keep the cheapest such plan. Then polish it.
  *
- * A slice is priced as if it started its solver afresh. Resuming can only do better, and the plan
- * stays good where a solver has had to be restarted. */
+ * A slice is priced as if it started its solver afresh. Resuming can only do better, and that
+ * margin keeps the plan good on queries that are a little harder than its scenarios. */
 #include "schedule/builder.h"
 
 #include "schedule/local_search.h"
@@ -22,7 +22,6 @@ struct builder {
 
     float lengths_s[MAX_LENGTHS]; /* that a slice may have, rising */
     size_t length_count;
-    uint8_t *needs; /* like times_s: the shortest length that suffices, or length_count */
 
     float *cost_s;   /* of each scenario under the slices so far */
     float *lane_s;   /* how much of each lane they fill */
@@ -31,11 +30,6 @@ struct builder {
     size_t step_count;
 };
 
-static const float *times_of(const struct builder *b, size_t solver)
-{
-    return b->scenarios->times_s + solver * b->scenarios->count;
-}
-
 static void choose_lengths(struct builder *b)
 {
     float length_s = MAX(SHORTEST_SLICE_S, b->limit_s / 20000);
@@ -43,41 +37,12 @@ static void choose_lengths(struct builder *b)
         b->lengths_s[b->length_count++] = length_s;
         length_s *= LENGTH_FACTOR;
     }
-    size_t cells = b->scenarios->count * b->scenarios->solvers;
-    const float *times_s = b->scenarios->times_s;
-    b->needs = g_new0(uint8_t, cells + 1);
-    for (size_t k = 0; k < b->length_count; k++) {
-        uint8_t *restrict needs = b->needs;
-        float bound_s = b->lengths_s[k];
-        for (size_t i = 0; i < cells; i++)
-            needs[i] = (uint8_t)(needs[i] + (times_s[i] > bound_s));
-    }
 }
 
-static void apply(const struct builder *b, float *restrict cost_s, size_t solver, float start_s,
-                  float length_s)
+/* Of a slice at the end of the lane. */
+static struct stint stint_of(const struct builder *b, size_t lane, size_t solver, float length_s)
 {
-    const float *times_s = times_of(b, solver);
-    for (size_t i = 0; i < b->scenarios->count; i++) {
-        float done_s = times_s[i] <= length_s ? start_s + times_s[i] : INFINITY;
-        cost_s[i] = done_s < cost_s[i] ? done_s : cost_s[i];
-    }
-}
-
-/* The expected cost if `solver` also ran from `start_s` to the limit. */
-static float price(const struct builder *b, const float *cost_s, size_t solver, float start_s)
-{
-    const float *times_s = times_of(b, solver);
-    const float *weights = b->scenarios->weights;
-    float limit_s = b->limit_s;
-    float sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (size_t i = 0; i < b->scenarios->count; i++) {
-        float done_s = start_s + times_s[i];
-        done_s = done_s <= limit_s ? done_s : INFINITY;
-        sum += weights[i] * (done_s < cost_s[i] ? done_s : cost_s[i]);
-    }
-    return sum;
+    return (struct stint){solver, b->lane_s[lane], length_s};
 }
 
 static bool is_among(const size_t *solvers, size_t count, size_t solver)
@@ -92,43 +57,31 @@ static bool is_among(const size_t *solvers, size_t count, size_t solver)
 static float finish(const struct builder *b, size_t *finals, float *scratch_s)
 {
     memcpy(scratch_s, b->cost_s, b->scenarios->count * sizeof *scratch_s);
-    float least = INFINITY;
     for (size_t lane = 0; lane < b->lanes; lane++) {
-        least = INFINITY;
+        float left_s = b->limit_s - b->lane_s[lane], most = -1;
         for (size_t s = 0; s < b->scenarios->solvers; s++) {
-            bool available = b->lane_of[s] == NOBODY && !is_among(finals, lane, s);
-            float cost = available || b->lane_of[s] == lane
-                             ? price(b, scratch_s, s, b->lane_s[lane])
-                             : INFINITY;
-            if (cost < least) {
-                least = cost;
-                finals[lane] = s;
-            }
+            if (b->lane_of[s] != lane && (b->lane_of[s] != NOBODY || is_among(finals, lane, s)))
+                continue;
+            float gain = scenarios_gain(b->scenarios, stint_of(b, lane, s, left_s), scratch_s);
+            finals[lane] = gain > most ? s : finals[lane];
+            most = MAX(gain, most);
         }
-        apply(b, scratch_s, finals[lane], b->lane_s[lane], b->limit_s - b->lane_s[lane]);
+        scenarios_apply(b->scenarios, stint_of(b, lane, finals[lane], left_s), scratch_s);
     }
-    return least;
+    return scenarios_cost(b->scenarios, scratch_s);
 }
 
 /* Raises `best_rate` and sets `best` if a slice of `solver` at the end of `lane` gains faster. */
 static void consider(const struct builder *b, size_t lane, size_t solver, float *best_rate,
                      struct slice *best)
 {
-    const float *times_s = times_of(b, solver);
-    const uint8_t *needs = b->needs + solver * b->scenarios->count;
-    float start_s = b->lane_s[lane];
-    float gains[MAX_LENGTHS + 1] = {0};
-    for (size_t i = 0; i < b->scenarios->count; i++) {
-        float saved_s = b->cost_s[i] - start_s - times_s[i];
-        if (saved_s > 0)
-            gains[needs[i]] += b->scenarios->weights[i] * saved_s;
-    }
-    float gain = 0;
-    for (size_t k = 0; k < b->length_count && start_s + b->lengths_s[k] < b->limit_s; k++) {
-        gain += gains[k];
-        if (gain / b->lengths_s[k] > *best_rate) {
-            *best_rate = gain / b->lengths_s[k];
-            *best = (struct slice){lane, solver, b->lengths_s[k]};
+    for (size_t k = 0; k < b->length_count && b->lane_s[lane] + b->lengths_s[k] < b->limit_s; k++) {
+        float length_s = b->lengths_s[k];
+        struct stint stint = stint_of(b, lane, solver, length_s);
+        float rate = scenarios_gain(b->scenarios, stint, b->cost_s) / length_s;
+        if (rate > *best_rate) {
+            *best_rate = rate;
+            *best = (struct slice){lane, solver, length_s};
         }
     }
 }
@@ -148,7 +101,7 @@ static bool take_step(struct builder *b)
     if (rate <= 0)
         return false;
 
-    apply(b, b->cost_s, step.solver, b->lane_s[lane], (float)step.limit_s);
+    scenarios_apply(b->scenarios, stint_of(b, lane, step.solver, (float)step.limit_s), b->cost_s);
     b->lane_s[lane] += (float)step.limit_s;
     b->lane_of[step.solver] = lane;
     b->steps[b->step_count++] = step;
@@ -182,8 +135,7 @@ struct plan *schedule_build(const struct scenarios *scenarios, size_t lanes, dou
     g_autofree size_t *finals = g_new0(size_t, lanes);
     struct builder b = {
         scenarios, lanes, (float)limit_s, .cost_s = cost_s, .lane_s = lane_s, .lane_of = lane_of};
-    for (size_t i = 0; i < scenarios->count; i++)
-        cost_s[i] = 2 * b.limit_s;
+    scenarios_leave_unsolved(scenarios, b.limit_s, cost_s);
     for (size_t s = 0; s < scenarios->solvers; s++)
         lane_of[s] = NOBODY;
     choose_lengths(&b);
@@ -203,7 +155,6 @@ struct plan *schedule_build(const struct scenarios *scenarios, size_t lanes, dou
             memcpy(best_finals, finals, lanes * sizeof *finals);
         }
     }
-    g_free(b.needs);
     struct plan *plan = make_plan(&b, best_steps, best_finals, limit_s);
     plan_local_search(plan, scenarios, limit_s);
     return plan;

@@ -7,25 +7,21 @@
 
 static const float lane_parts[] = {0.75F, 0.5F, 0.35F, 0.25F, 0.125F, 0.0625F}; /* of the limit */
 
-/* When the lane alone decides each scenario, or `never_s`. */
+/* Each scenario's PAR-2 under that lane alone. */
 static void time_lane(const struct plan *plan, size_t lane, const struct scenarios *scenarios,
-                      float never_s, float *restrict done_s)
+                      float limit_s, float *done_s)
 {
     g_autofree float *had_s = g_new0(float, scenarios->solvers);
-    for (size_t k = 0; k < scenarios->count; k++)
-        done_s[k] = never_s;
+    scenarios_leave_unsolved(scenarios, limit_s, done_s);
     float now_s = 0;
     for (size_t i = 0; i < plan->slices->len; i++) {
         struct slice slice = g_array_index(plan->slices, struct slice, i);
         if (slice.lane != lane)
             continue;
-        const float *times_s = scenarios->times_s + slice.solver * scenarios->count;
         float waited_s = now_s - had_s[slice.solver];
-        float until_s = had_s[slice.solver] += (float)slice.limit_s;
-        for (size_t k = 0; k < scenarios->count; k++) {
-            float at_s = times_s[k] <= until_s ? waited_s + times_s[k] : never_s;
-            done_s[k] = MIN(done_s[k], at_s);
-        }
+        had_s[slice.solver] += (float)slice.limit_s;
+        scenarios_apply(scenarios, (struct stint){slice.solver, waited_s, had_s[slice.solver]},
+                        done_s);
         now_s += (float)slice.limit_s;
     }
 }
@@ -74,12 +70,11 @@ void plan_cut_lanes(struct plan *plan, const struct scenarios *scenarios, double
     if (plan->lanes == 1)
         return;
     size_t count = scenarios->count;
-    float never_s = 2 * (float)limit_s;
     g_autofree float *times_s = g_new(float, (plan->lanes + 1) * count + 1);
     g_autofree bool *taken = g_new0(bool, plan->lanes);
     float *done_s = times_s + plan->lanes * count;
     for (size_t lane = 0; lane <= plan->lanes; lane++) /* the last has no slices */
-        time_lane(plan, lane, scenarios, never_s, times_s + lane * count);
+        time_lane(plan, lane, scenarios, (float)limit_s, times_s + lane * count);
 
     g_autoptr(GArray) slices = g_array_copy(plan->slices);
     g_array_set_size(plan->slices, 0);

@@ -33,7 +33,9 @@ struct selector *selector_new(Stored__Selector *stored, const char *const *names
     *selector = (struct selector){
         stored, (enum kind)kind_parse(stored->kind),
         features_locate((const char *const *)stored->features, stored->n_features, names),
-        list_kept(stored)};
+        g_new(const char *, stored->n_solvers), list_kept(stored)};
+    for (size_t s = 0; s < stored->n_solvers; s++)
+        selector->names[s] = g_intern_string(stored->solvers[s]->name);
     return selector;
 }
 
@@ -47,6 +49,7 @@ static void clear_selector(void *data)
     struct selector *selector = data;
     stored__selector__free_unpacked(selector->stored, NULL);
     g_free(selector->sources);
+    g_free(selector->names);
     g_free(selector->kept_names);
 }
 
@@ -73,7 +76,7 @@ static int find_solver(const struct selector *selector, const uint32_t *solvers,
 {
     for (size_t i = 0; i < count; i++) {
         const Stored__Solver *solver = selector->stored->solvers[solvers[i]];
-        if (g_str_equal(solver->name, id.name) &&
+        if (selector->names[solvers[i]] == id.name &&
             (g_str_equal(solver->version, id.version) ||
              g_str_equal(solver->version, SELECTOR_ANY_VERSION)) &&
             (!*solver->flags || !id.flags || g_str_equal(solver->flags, id.flags)))

@@ -14,7 +14,8 @@
 struct selector {
     Stored__Selector *stored;
     enum kind kind;
-    int *sources; /* for each of its features, the index among the caller's, or -1 */
+    int *sources;       /* for each of its features, the index among the caller's, or -1 */
+    const char **names; /* of its solvers, interned */
     /* Of the configurations that any part has a column for; ended by NULL. */
     const char **kept_names;
 };

@@ -30,6 +30,10 @@ static const struct guess one_guess = {1.5F, 1};
 static const float hedge_parts[] = {0.3F,   0.075F, 0.02F,
                                     0.005F, 0.001F, 0.0003F}; /* of the limit */
 
+/* A plan is built from a shortlist of solvers, since each makes it dearer. A long limit has room
+ * for more of them, and is worth a dearer plan. */
+enum { SHORTEST_LIST = 12, LONGEST_LIST = 32, LISTED_PER_LANE = 2, SECONDS_PER_LISTED = 10 };
+
 enum { GUESSES = G_N_ELEMENTS(guesses), HEDGES = G_N_ELEMENTS(hedge_parts) };
 
 /* The rows that a plan is made from, each perhaps several times. */
@@ -130,15 +134,19 @@ static float copy_columns(const struct precedents *precedents, const struct samp
     return is_known ? capable : 1;
 }
 
+/* The rows of all the precedents as scenarios, and the weight of each solver's hedges. */
+struct grounds {
+    size_t rows;
+    float *weights, *times_s, *hedge_weights;
+};
+
 /* Beside the rows come hedges: scenarios in which one solver alone succeeds, after a time anywhere
  * up to the limit. They buy every capable solver a slice, which is what saves a query that the
  * training data did not foresee. They weigh more with fewer rows and with a stranger query. */
-struct plan *similar_schedule(const struct precedents *precedents, size_t count,
-                              const float *favour)
+static struct grounds gather(const struct precedents *precedents, size_t count, const float *favour)
 {
-    const struct plan_request *request = precedents->request;
+    size_t solvers = precedents->request->solvers, rows = 0;
     g_autofree struct sample *samples = g_new0(struct sample, count);
-    size_t hedges = request->solvers * HEDGES, rows = 0;
     float hedge_weight = HEDGE_WEIGHT;
     for (size_t i = 0; i < count; i++) {
         const Stored__Part *part = precedents[i].request->part;
@@ -147,30 +155,66 @@ struct plan *similar_schedule(const struct precedents *precedents, size_t count,
         draw_sample(precedents[i].row_weights, part_rows(part), &samples[i]);
         rows += samples[i].count;
     }
-
-    size_t all = rows + hedges;
-    g_autofree float *weights = g_new(float, all), *times_s = g_new(float, all * request->solvers);
-    for (size_t i = 0; i < all * request->solvers; i++)
-        times_s[i] = INFINITY;
-    for (size_t s = 0; s < request->solvers; s++) {
-        float capable = copy_columns(precedents, samples, count, s, times_s + s * all);
+    struct grounds all = {rows, g_new(float, rows + 1), g_new(float, rows *solvers + 1),
+                          g_new(float, solvers)};
+    for (size_t i = 0; i < rows * solvers; i++)
+        all.times_s[i] = INFINITY;
+    for (size_t s = 0; s < solvers; s++) {
+        float capable = copy_columns(precedents, samples, count, s, all.times_s + s * rows);
         bool is_favoured = favour && (capable > 0 || precedents->is_sparse);
-        for (size_t k = 0; k < HEDGES; k++) {
-            size_t at = rows + s * HEDGES + k;
-            weights[at] = hedge_weight * capable / (float)hedges;
-            weights[at] += is_favoured ? favour[s] / HEDGES : 0;
-            times_s[s * all + at] = (float)request->limit_s * hedge_parts[k];
-        }
+        all.hedge_weights[s] =
+            hedge_weight * capable / (float)solvers + (is_favoured ? favour[s] : 0);
     }
     for (size_t i = 0, at = 0; i < count; i++) {
         for (size_t k = 0; k < samples[i].count; k++)
-            weights[at++] = precedents[i].share * samples[i].weights[k];
+            all.weights[at++] = precedents[i].share * samples[i].weights[k];
         g_free(samples[i].rows);
         g_free(samples[i].factors);
         g_free(samples[i].weights);
     }
-    struct scenarios scenarios = {all, request->solvers, weights, times_s};
+    return all;
+}
+
+static struct plan *plan_among(const struct grounds *all, const size_t *solvers, size_t count,
+                               const struct plan_request *request)
+{
+    size_t length = all->rows + count * HEDGES;
+    g_autofree float *weights = g_new(float, length), *times_s = g_new(float, length *count);
+    memcpy(weights, all->weights, all->rows * sizeof *weights);
+    for (size_t s = 0; s < count; s++) {
+        float *hedges_s = mempcpy(times_s + s * length, all->times_s + solvers[s] * all->rows,
+                                  all->rows * sizeof *times_s);
+        for (size_t k = 0; k < count * HEDGES; k++)
+            hedges_s[k] = INFINITY;
+        for (size_t k = 0; k < HEDGES; k++) {
+            weights[all->rows + s * HEDGES + k] = all->hedge_weights[solvers[s]] / HEDGES;
+            hedges_s[s * HEDGES + k] = (float)request->limit_s * hedge_parts[k];
+        }
+    }
+    struct scenarios scenarios = {length, count, weights, times_s};
     struct plan *plan = schedule_build(&scenarios, request->lanes, request->limit_s);
     plan_cut_lanes(plan, &scenarios, request->limit_s);
+    for (size_t i = 0; i < plan->slices->len; i++) {
+        struct slice *slice = &g_array_index(plan->slices, struct slice, i);
+        slice->solver = solvers[slice->solver];
+    }
+    return plan;
+}
+
+struct plan *similar_schedule(const struct precedents *precedents, size_t count,
+                              const float *favour)
+{
+    const struct plan_request *request = precedents->request;
+    struct grounds all = gather(precedents, count, favour);
+    size_t room = (size_t)CLAMP(request->limit_s / SECONDS_PER_LISTED, SHORTEST_LIST, LONGEST_LIST);
+    size_t wanted = MIN(request->solvers, MAX(room, LISTED_PER_LANE * request->lanes));
+    g_autofree size_t *solvers = g_new0(size_t, wanted);
+    scenarios_shortlist(&(struct scenarios){all.rows, request->solvers, all.weights, all.times_s},
+                        all.hedge_weights, request->lanes, (float)request->limit_s, solvers,
+                        wanted);
+    struct plan *plan = plan_among(&all, solvers, wanted, request);
+    g_free(all.weights);
+    g_free(all.times_s);
+    g_free(all.hedge_weights);
     return plan;
 }

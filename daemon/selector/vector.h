@@ -1,15 +1,11 @@
 /* Arithmetic on short arrays, with the widest instructions that the machine has. */
 #pragma once
 
+#include "base/vectorised.h"
+
 #include "selector/selector.pb-c.h"
 
 #include <stdbool.h>
-
-#if defined(__x86_64__) && !defined(__clang__)
-#define VECTORISED __attribute__((target_clones("arch=x86-64-v3", "default")))
-#else
-#define VECTORISED
-#endif
 
 float vector_dot(const float *a, const float *b, size_t count);
 float vector_squared_distance(const float *a, const float *b, size_t count);

@@ -15,7 +15,7 @@ static bool is_chosen(const struct portfolio *portfolio, const struct configurat
         const struct selector *selector = portfolio->choosers[i];
         const Stored__Part *part = selector ? selector_part(selector, logic) : NULL;
         for (size_t c = 0; part && c < part->n_solvers; c++)
-            if (g_str_equal(selector->stored->solvers[part->solvers[c]]->name, configuration->name))
+            if (selector->names[part->solvers[c]] == configuration->name)
                 return true;
     }
     return false;

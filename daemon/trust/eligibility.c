@@ -17,22 +17,45 @@ static bool is_in_logics(const struct subject *subject, const struct texts *logi
     return !logics->count || patterns_match(logics, subject->logic, NULL);
 }
 
-/* The first construct of the input that the solver lacks, or NULL. */
-static const char *first_lacking(const struct subject *subject,
-                                 const struct configuration *configuration)
+/* What an input means for all configurations of one solver. */
+struct standing {
+    const struct solver *solver;
+    const char *lacking; /* the input's first construct that the solver lacks, or NULL */
+    GPtrArray *faults;   /* of struct known_fault: those that the input can set off */
+};
+
+static bool can_set_off(const struct subject *subject, const struct known_fault *rule)
 {
-    const struct solver *solver = configuration->solver;
-    const char *lacking = first_used(subject, &solver->base.lacks);
+    if (!is_in_logics(subject, &rule->logics))
+        return false;
+    for (size_t i = 0; i < rule->uses.count; i++)
+        if (!constructs_hold(rule->uses.items[i], subject->has, subject->input))
+            return false;
+    return true;
+}
+
+static void turn_to(struct standing *standing, const struct subject *subject,
+                    const struct solver *solver)
+{
+    if (standing->solver == solver)
+        return;
+    standing->solver = solver;
+    standing->lacking = first_used(subject, &solver->base.lacks);
     for (const struct version_note *note = NULL;
-         !lacking && (note = solver_next_note(solver, note));) {
+         !standing->lacking && (note = solver_next_note(solver, note));) {
         if (is_in_logics(subject, &note->logics))
-            lacking = first_used(subject, &note->lacks);
+            standing->lacking = first_used(subject, &note->lacks);
     }
-    return lacking ? lacking : first_used(subject, &configuration->lacks);
+    g_ptr_array_set_size(standing->faults, 0);
+    const struct known_fault *rules = solver->unsound.items;
+    for (size_t i = 0; i < solver->unsound.count; i++)
+        if (solver_is_within(solver, rules[i].versions) && can_set_off(subject, &rules[i]))
+            g_ptr_array_add(standing->faults, (void *)&rules[i]);
 }
 
 static char *obstacle(const struct config *config, const struct subject *subject,
-                      const struct configuration *configuration, bool *lacks)
+                      const struct configuration *configuration, struct standing *standing,
+                      bool *lacks)
 {
     const char *left_out = configuration_left_out(config, configuration);
     if (left_out)
@@ -40,20 +63,11 @@ static char *obstacle(const struct config *config, const struct subject *subject
     if (!configuration_takes(configuration, subject->logic))
         return g_strdup_printf("does not take the %s %s",
                                subject->kind == KIND_C ? "property" : "logic", subject->logic);
-    const char *lacking = first_lacking(subject, configuration);
+    turn_to(standing, subject, configuration->solver);
+    const char *lacking =
+        standing->lacking ? standing->lacking : first_used(subject, &configuration->lacks);
     *lacks = lacking;
     return lacking ? g_strdup_printf("lacks %s", lacking) : NULL;
-}
-
-static bool rule_matches(const struct subject *subject, const struct configuration *configuration,
-                         const struct known_fault *rule)
-{
-    if (!known_fault_applies(rule, configuration) || !is_in_logics(subject, &rule->logics))
-        return false;
-    for (size_t i = 0; i < rule->uses.count; i++)
-        if (!constructs_hold(rule->uses.items[i], subject->has, subject->input))
-            return false;
-    return true;
 }
 
 static void distrust(struct candidate *candidate, const struct known_fault *rule)
@@ -66,17 +80,16 @@ static void distrust(struct candidate *candidate, const struct known_fault *rule
     }
 }
 
-static struct candidate make_candidate(const struct subject *subject,
-                                       const struct configuration *configuration)
+static struct candidate make_candidate(const struct configuration *configuration,
+                                       const GPtrArray *faults)
 {
     struct candidate candidate = {configuration, .only = configuration->only,
                                   .suspicions = g_ptr_array_new(),
                                   .command = configuration_command(configuration),
                                   .rewrites = g_ptr_array_new_null_terminated(1, NULL, TRUE)};
-    const struct known_fault *rules = configuration->solver->unsound.items;
-    for (size_t i = 0; i < configuration->solver->unsound.count; i++) {
-        const struct known_fault *rule = &rules[i];
-        if (!rule_matches(subject, configuration, rule))
+    for (size_t i = 0; i < faults->len; i++) {
+        const struct known_fault *rule = faults->pdata[i];
+        if (!known_fault_applies(rule, configuration))
             continue;
         texts_append(candidate.command, &rule->cure);
         texts_append(candidate.rewrites, &rule->rewrite);
@@ -115,9 +128,8 @@ static void digest(struct eligible_set *eligible)
 }
 
 static char *admit(struct eligible_set *eligible, const struct subject *subject,
-                   const struct configuration *configuration)
+                   struct candidate candidate)
 {
-    struct candidate candidate = make_candidate(subject, configuration);
     char *why = subject->prepare(subject->input, &candidate);
     if (why)
         clear_candidate(&candidate);
@@ -138,6 +150,8 @@ void eligible_set_choose(struct eligible_set *eligible, const struct config *con
                                               ? g_ptr_array_ref(portfolio->configurations)
                                               : configurations_all(config);
     GString *obstacles = g_string_new(NULL), *lacking = g_string_new(NULL);
+    g_autoptr(GPtrArray) faults = g_ptr_array_new();
+    struct standing standing = {.faults = faults};
     for (size_t i = 0; i < configurations->len; i++) {
         const struct configuration *configuration = configurations->pdata[i];
         if (configuration->solver->kind != subject->kind ||
@@ -147,9 +161,9 @@ void eligible_set_choose(struct eligible_set *eligible, const struct config *con
              !portfolio->is_chosen(portfolio, configuration, subject->logic)))
             continue;
         bool lacks = false;
-        g_autofree char *why = obstacle(config, subject, configuration, &lacks);
+        g_autofree char *why = obstacle(config, subject, configuration, &standing, &lacks);
         if (!why)
-            why = admit(eligible, subject, configuration);
+            why = admit(eligible, subject, make_candidate(configuration, faults));
         if (!why || (!portfolio->named && configuration != &configuration->solver->base))
             continue;
         g_string_append_printf(obstacles, "; %s %s", configuration->name, why);

@@ -168,7 +168,7 @@ static struct selector_input input_of_named(const struct selector *selector,
     struct selector_input input = {view->logic, g_new0(struct selector_candidate, part->n_solvers),
                                    .count = part->n_solvers};
     for (size_t c = 0; c < part->n_solvers; c++)
-        input.entries[c].id.name = selector->stored->solvers[part->solvers[c]]->name;
+        input.entries[c].id.name = selector->names[part->solvers[c]];
     return input;
 }
 

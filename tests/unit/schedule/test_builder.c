@@ -108,8 +108,23 @@ START_TEST(a_lane_ends_when_it_has_no_more_to_gain)
     ck_assert_float_lt(replay_plan(plan, 2, three, 3, 100, NULL).time_s, 70);
 }
 
+START_TEST(a_shortlist_takes_solvers_that_complement_each_other)
+{
+    /* The second is nearly as good as the first, but on the same scenarios. */
+    const float weights[] = {0.5F, 0.3F, 0.2F};
+    const float times_s[] = {1,        1,        INFINITY, 2,        2,        INFINITY,
+                             INFINITY, INFINITY, 3,        INFINITY, INFINITY, INFINITY};
+    const struct scenarios all = {3, 4, weights, times_s};
+    size_t listed[2];
+    scenarios_shortlist(&all, (float[]){0, 0, 0, 0.1F}, 1, 10, listed, 2);
+    ck_assert(listed[0] == 0 && listed[1] == 2);
+    scenarios_shortlist(&all, (float[]){0, 0, 0, 0.3F}, 1, 10, listed, 2);
+    ck_assert(listed[0] == 0 && listed[1] == 3);
+}
+
 void schedule_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_shortlist_takes_solvers_that_complement_each_other);
     tcase_add_test(tests, a_schedule_is_well_formed_and_no_worse_than_any_one_solver);
     tcase_add_test(tests, quick_specialists_go_first_and_all_get_their_time);
     tcase_add_test(tests, with_a_core_each_nobody_waits);

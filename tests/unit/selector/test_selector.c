@@ -86,10 +86,12 @@ START_TEST(a_grid_is_pruned_to_the_solvers_that_complement_each_other)
     ck_assert_uint_eq(part->n_solvers, 2);
     ck_assert_uint_eq(part->solvers[0], SPECIAL);
     ck_assert_uint_eq(part->solvers[1], QUICK);
-    ck_assert_int_eq(selector_column(selector, part, (struct configuration_id){"a", "1", NULL}),
-                     SELECTOR_PRUNED);
-    ck_assert_int_eq(selector_column(selector, part, (struct configuration_id){"a", "2", NULL}),
-                     SELECTOR_UNKNOWN);
+    ck_assert_int_eq(
+        selector_column(selector, part, (struct configuration_id){g_intern_string("a"), "1", NULL}),
+        SELECTOR_PRUNED);
+    ck_assert_int_eq(
+        selector_column(selector, part, (struct configuration_id){g_intern_string("a"), "2", NULL}),
+        SELECTOR_UNKNOWN);
     selector_unref(selector);
     dataset_done(&dataset);
 }
@@ -121,12 +123,14 @@ START_TEST(features_are_matched_by_name)
     struct selector *selector =
         selector_new(fit(0, false), (const char *const[]){"new", "noise", "size", NULL});
     ck_assert_double_ge(lead_s(selector, (float[]){30, 30, 600}, LARGE), 20);
-    ck_assert_int_eq(selector_column(selector, selector_part(selector, "L"),
-                                     (struct configuration_id){"large", "1", "[any]"}),
-                     LARGE);
-    ck_assert_int_eq(selector_column(selector, selector_part(selector, "L"),
-                                     (struct configuration_id){"large", "2", NULL}),
-                     -1);
+    ck_assert_int_eq(
+        selector_column(selector, selector_part(selector, "L"),
+                        (struct configuration_id){g_intern_string("large"), "1", "[any]"}),
+        LARGE);
+    ck_assert_int_eq(
+        selector_column(selector, selector_part(selector, "L"),
+                        (struct configuration_id){g_intern_string("large"), "2", NULL}),
+        -1);
     selector_unref(selector);
 }
 
