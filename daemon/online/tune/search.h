@@ -45,6 +45,9 @@ void search_free(struct search *search);
 /* Returns false if no trial is worth starting now. Each trial must be answered with search_tell. */
 bool search_next(struct search *search, struct trial *trial);
 
+/* The same, but it only fills in the times of the kept configurations, as the finals would. */
+bool search_next_for_kept(struct search *search, struct trial *trial);
+
 /* Also takes runs that were not asked for. `run` is NULL if the configuration could not take the
  * goal. A configuration that contradicts another is rejected, unless its model has been checked.
  */

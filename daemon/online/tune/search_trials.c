@@ -82,21 +82,24 @@ struct finals_cost search_finals_cost(const struct search *search)
     return cost;
 }
 
-/* If time is left, a second pass shows whether a finalist solves a hard goal late. */
-static bool choose_for_finalists(const struct search *search, struct trial *trial)
+static bool choose_gap(const struct search *search, const GPtrArray *contenders, double most_part,
+                       struct trial *trial)
 {
-    for (int pass = 0; pass < 2; pass++) {
-        for (size_t goal = search->count; goal-- > 0;) {
-            for (size_t i = 0; i < search->finalists->len; i++) {
-                struct contender *contender = search->finalists->pdata[i];
-                double limit_s = finalists_limit_s(search, goal, pass ? 1 : LAST_PART);
-                if (!contender->is_rejected && is_open(search, contender, goal, limit_s))
-                    return begin(search, contender,
-                                 (struct trial){contender->configuration, goal, limit_s}, trial);
-            }
+    for (size_t goal = search->count; goal-- > 0;) {
+        for (size_t i = 0; i < contenders->len; i++) {
+            struct contender *contender = contenders->pdata[i];
+            double limit_s = finalists_limit_s(search, goal, most_part);
+            if (!contender->is_rejected && is_open(search, contender, goal, limit_s))
+                return begin(search, contender,
+                             (struct trial){contender->configuration, goal, limit_s}, trial);
         }
     }
     return false;
+}
+
+bool search_next_for_kept(struct search *search, struct trial *trial)
+{
+    return !search->finalists && choose_gap(search, search->kept, LAST_PART, trial);
 }
 
 /* A kept contender that lies would hide all that the others gain. So it first gets easy goals with
@@ -123,8 +126,10 @@ static bool choose_known_goal(const struct search *search, struct contender *con
 
 bool search_next(struct search *search, struct trial *trial)
 {
+    /* If time is left, a second pass shows whether a finalist solves a hard goal late. */
     if (search->finalists)
-        return choose_for_finalists(search, trial);
+        return choose_gap(search, search->finalists, LAST_PART, trial) ||
+               choose_gap(search, search->finalists, 1, trial);
     for (size_t i = 0; i < search->kept->len; i++) {
         struct contender *kept = search->kept->pdata[i];
         for (enum verdict verdict = VERDICT_SAT; verdict <= VERDICT_FALSE; verdict++)

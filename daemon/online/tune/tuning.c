@@ -12,6 +12,7 @@ enum {
     LEAST_GOALS = 6,
     MOST_GOALS = 1500,
     SET_ASIDE_ONE_IN = 3,
+    LARGE_GROUP_ONE_IN = 12,
     PROGRESS_MS = 250,
 };
 
@@ -85,19 +86,28 @@ static uint32_t twin_number(const struct tuning_goal *goal)
     return (uint32_t)(hash >> 32);
 }
 
-/* The side of a goal depends only on the goal, so that a resumed search has not seen what is set
- * aside. But a few groups of twins cannot be split evenly, and are then taken apart. */
+static size_t count_twins(const uint32_t *numbers, size_t count, uint32_t number)
+{
+    size_t twins = 0;
+    for (size_t i = 0; i < count; i++)
+        twins += numbers[i] == number;
+    return twins;
+}
+
+/* The side of a goal depends only on the goal and its twins, so that a resumed search has not seen
+ * what is set aside. A large group of twins is taken apart: it is a kind of query that recurs, and
+ * must be both searched on and confirmed on. */
 static void split(struct tuning *tuning)
 {
     GPtrArray *goals = tuning->goals;
-    size_t by_twins = 0;
-    for (size_t i = 0; i < goals->len; i++)
-        by_twins += twin_number(goals->pdata[i]) % SET_ASIDE_ONE_IN == 0;
-    bool is_even =
-        2 * SET_ASIDE_ONE_IN * by_twins >= goals->len && 5 * by_twins <= 3 * (size_t)goals->len;
+    size_t count = goals->len, largest = MAX(count / LARGE_GROUP_ONE_IN, 2);
+    g_autofree uint32_t *numbers = g_new(uint32_t, count + 1);
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = twin_number(goals->pdata[i]);
     for (guint i = goals->len; i-- > 0;) {
         const struct tuning_goal *goal = goals->pdata[i];
-        if ((is_even ? twin_number(goal) : goal->report.key[0]) % SET_ASIDE_ONE_IN == 0)
+        bool is_large = count_twins(numbers, count, numbers[i]) > largest;
+        if ((is_large ? goal->report.key[0] : numbers[i]) % SET_ASIDE_ONE_IN == 0)
             g_ptr_array_add(tuning->set_aside, g_ptr_array_steal_index(goals, i));
     }
     tuning->result.searched = goals->len;
@@ -235,6 +245,15 @@ static double end_of_trials(const struct tuning *tuning)
     return CLAMP(1 - later_s / tuning->order.budget_s, SEARCH_EARLIEST_END, SEARCH_LATEST_END);
 }
 
+/* What the finals will cost is only a guess. So a search that seems out of time does their work
+ * first, and goes on if that was quicker. */
+static bool choose_trial(struct tuning *tuning, double used, struct trial *trial)
+{
+    if (used < end_of_trials(tuning))
+        return search_next(tuning->search, trial);
+    return used < SEARCH_LATEST_END && search_next_for_kept(tuning->search, trial);
+}
+
 /* Returns false if the stage has nothing more for a lane. */
 static bool fill(struct tuning *tuning, struct lane *lane)
 {
@@ -250,7 +269,7 @@ static bool fill(struct tuning *tuning, struct lane *lane)
         struct trial trial;
         if (untested)
             lane_test(lane, untested);
-        else if (used < end_of_trials(tuning) && search_next(tuning->search, &trial))
+        else if (choose_trial(tuning, used, &trial))
             lane_try(lane, trial);
     } else if (tuning->stage == TUNING_CONFIRM && tuning->next < tuning->set_aside->len) {
         lane_confirm(lane, tuning->next++);
