@@ -4,6 +4,7 @@ from collections.abc import Callable
 from random import Random
 
 Problem = tuple[str, str]  # the commands before the check, and the verdict
+Family = Callable[[Random], Problem]
 
 
 def declare(sort: str, names: list[str]) -> str:
@@ -91,7 +92,43 @@ def rounding(chance: Random) -> Problem:
     return text + f"(assert (fp.lt {left} {right}))\n", "sat"
 
 
-FAMILIES: list[Callable[[Random], Problem]] = [
+def quotient(chance: Random) -> Problem:
+    """A multiplication and a shift can stand in for a division by a constant."""
+    bits, divisor = chance.randint(26, 31), chance.randrange(1001, 9999, 2)
+    shift = bits + divisor.bit_length()
+
+    def word(value: int) -> str:
+        return f"(_ bv{value} 64)"
+
+    product = f"(bvmul x {word(2**shift // divisor + 1)})"
+    text = "(set-logic QF_BV)\n" + declare("(_ BitVec 64)", ["x"])
+    text += f"(assert (bvult x {word(2**bits)}))\n"
+    shifted = f"(bvlshr {product} {word(shift)})"
+    return text + f"(assert (distinct {shifted} (bvudiv x {word(divisor)})))\n", "unsat"
+
+
+def hashing(chance: Random) -> Problem:
+    """Rounds of shifts and exclusive ors can be undone, so every word has a preimage."""
+    rounds = chance.randint(3, 5)
+    text = "(set-logic QF_BV)\n" + declare("(_ BitVec 32)", [f"h{i}" for i in range(rounds + 1)])
+    for i in range(rounds):
+        mixed = f"(bvxor h{i} (bvlshr h{i} (_ bv{chance.randint(9, 20)} 32)))"
+        text += f"(assert (= h{i + 1} (bvadd {mixed} #x{chance.getrandbits(32):08x})))\n"
+    return text + f"(assert (= h{rounds} #x{chance.getrandbits(32):08x}))\n", "sat"
+
+
+def queens(chance: Random) -> Problem:
+    """A board of more than three rows has room for a queen in each."""
+    size = chance.randint(20, 30)
+    names = [f"q{i}" for i in range(size)]
+    text = "(set-logic QF_LIA)\n" + declare("Int", names)
+    text += "".join(f"(assert (<= 1 {name} {size}))\n" for name in names)
+    for form in ("{0}", "(+ {0} {1})", "(- {0} {1})"):
+        text += f"(assert (distinct {' '.join(form.format(n, i) for i, n in enumerate(names))}))\n"
+    return text, "sat"
+
+
+FAMILIES: list[Family] = [
     diamonds,
     job_shop,
     circles,
@@ -99,3 +136,6 @@ FAMILIES: list[Callable[[Random], Problem]] = [
     sanitizer,
     rounding,
 ]
+
+# The shipped selector has seen nothing like these.
+SITE_FAMILIES: list[Family] = [quotient, hashing, queens]
