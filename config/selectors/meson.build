@@ -1,2 +1,4 @@
-# `./dev selector` makes this file.
-import('fs').copyfile('smt.selector', install: true, install_dir: datadir / 'selectors')
+# `./dev selector` makes these files.
+foreach name : ['c.selector', 'smt.selector']
+  import('fs').copyfile(name, install: true, install_dir: datadir / 'selectors')
+endforeach

@@ -4,6 +4,8 @@
 
 const char *theory_of(const char *logic)
 {
+    if (g_str_equal(logic, "assertions"))
+        return "unreach-call";
     if (!g_ascii_isupper(*logic) || g_str_equal(logic, "HORN"))
         return NULL;
     if (!g_str_has_prefix(logic, "QF_"))

@@ -2,5 +2,6 @@
  */
 #pragma once
 
-/* Such as "nonlinear" for QF_UFNIA. NULL for a name that is no logic, such as a property of C. */
+/* Such as "nonlinear" for QF_UFNIA. Verifiers check the C property "assertions" as they check
+ * "unreach-call", so it has that name. NULL for any other name that is no logic. */
 const char *theory_of(const char *logic);

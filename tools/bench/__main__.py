@@ -36,6 +36,7 @@ from tools.bench import (
     tuning,
     unattended,
     verifiers,
+    wide,
 )
 from tools.bench.corpus import Corpus
 
@@ -52,8 +53,10 @@ BENCHMARKS = {
     **SPEED,
     "portfolio-hard": portfolio.run_hard,
     "portfolio-tools": portfolio.run_tools,
+    "portfolio-c": verifiers.run_shipped,
     "tuning": tuning.run,
     "self-tuning": tuning.run_unattended,
+    "wide": wide.run,
     "cases": cases.run,
     "current-cases": current_cases.run,
     "stand-in": stand_in.run,

@@ -1,11 +1,13 @@
-"""Which queries the shipped selector is made from, and which are kept for measuring it."""
+"""Which inputs the shipped selectors are made from, and which are kept for measuring them."""
 
+import itertools
 import math
+import random
 import re
 import statistics
 import zlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tools.bench import competition
@@ -55,6 +57,25 @@ def family(corpus: Corpus, name: str) -> list[Path]:
     folder = corpus.unpacked("smt-comp")
     rows = read_rows(folder / "queries.csv")
     return [folder / "queries" / r["query"] for r in rows if r["family"] in UNSEEN_FAMILIES[name]]
+
+
+def c_program(task: Path) -> tuple[str, str]:
+    """Tasks of one folder whose names begin with the same word are variants of one program."""
+    return task.parent.name, re.sub(r"^([^a-z]*[a-z]*).*", r"\1", task.name.lower())
+
+
+def c_tasks(corpus: Corpus, for_test: bool, checked: str) -> dict[Path, str]:
+    """Those with that property, in random order, with their verdicts. For training, a variant of
+    each program comes before a second of any."""
+    folder = corpus.unpacked("sv-comp")
+    rows = [row for row in read_rows(folder / "tasks.csv") if row["property"] == checked]
+    random.Random(0).shuffle(rows)
+    verdicts = {folder / row["task"]: row["expected"] for row in rows}
+    tasks = halves(list(verdicts), list(map(c_program, verdicts)))[for_test]
+    if not for_test:
+        counters = defaultdict[tuple[str, str], Iterator[int]](itertools.count)
+        tasks.sort(key=lambda task: next(counters[c_program(task)]))
+    return {task: verdicts[task] for task in tasks}
 
 
 def features_of(daemon: Daemon, paths: Sequence[Path]) -> dict[Path, Json]:
