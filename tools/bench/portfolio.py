@@ -44,22 +44,26 @@ def agreed_verdicts(contenders: Sequence[compare.Contender], known: Sequence[str
     ]
 
 
-def compete(
-    corpus: Corpus, scratch: Path, name: str, queries: list[Path], limit_s: float
+def enter_main_four(running: ExitStack, scratch: Path) -> list[compare.Contender]:
+    return [
+        z3_alone(),
+        rivals.raced(lambda _: rivals.installed(), lambda _: 1, 2, "all raced"),
+        enter(running, scratch, "vsel, one core", 1),
+        enter(running, scratch, "vsel, two cores", 2),
+    ]
+
+
+def judge(
+    corpus: Corpus,
+    name: str,
+    contenders: list[compare.Contender],
+    queries: list[Path],
+    limit_s: float,
 ) -> tuple[bool, list[compare.Score]]:
-    with ExitStack() as running:
-        contenders = [
-            z3_alone(),
-            rivals.raced(lambda _: rivals.installed(), lambda _: 1, 2, "all raced"),
-            enter(running, scratch, "vsel, one core", 1),
-            enter(running, scratch, "vsel, two cores", 2),
-            enter(running, scratch, "vsel, two cores, no Yices", 2, f"solvers_off: {rivals.YICES}"),
-            enter_fixed_schedule(running, scratch),
-        ]
-        compare.compete(contenders, queries, limit_s)
+    """Once their daemons have stopped."""
     expected = agreed_verdicts(contenders, competition.expected_of(corpus, queries))
     scores = [compare.par2(contender, expected, limit_s) for contender in contenders]
-    z3, raced, one, two, _, fixed = scores
+    z3, raced, one, two, *_ = scores
     publish_scores(corpus, name, "Solved | Wrong | PAR-2", scores, z3)
     cpu_ratio = two.contender.cpu_s / raced.contender.cpu_s
     print(f"Two cores, to the CPU time of all raced: {cpu_ratio:.2f}; target 1")
@@ -67,18 +71,24 @@ def compete(
         compare.meets("Two cores, to Z3", two.costs_s, z3.costs_s, 0.52),
         compare.meets("Two cores, to all raced", two.costs_s, raced.costs_s, 0.7),
         compare.meets("One core, to Z3", one.costs_s, z3.costs_s, 0.56),
-        compare.meets("One core, to the fixed schedule", one.costs_s, fixed.costs_s, 0.9),
     ]
     return all(met) and cpu_ratio <= 1 and not any(score.wrong for score in scores[2:]), scores
 
 
 def run(corpus: Corpus, scratch: Path) -> bool:
     queries = competition.draw(corpus, True, competition.TEST)
-    met, scores = compete(corpus, scratch, "portfolio", queries, competition.LIMIT_S)
+    with ExitStack() as running:
+        contenders = [
+            *enter_main_four(running, scratch),
+            enter(running, scratch, "vsel, two cores, no Yices", 2, f"solvers_off: {rivals.YICES}"),
+            enter_fixed_schedule(running, scratch),
+        ]
+        compare.compete(contenders, queries, competition.LIMIT_S)
+    met, scores = judge(corpus, "portfolio", contenders, queries, competition.LIMIT_S)
+    z3, _, one, *_, fixed = scores
     if results_page(corpus):
-        picture = cactus.draw(scores, scores[0], competition.LIMIT_S)
-        (RESULTS.parent / "speed.svg").write_text(picture)
-    return met
+        (RESULTS.parent / "speed.svg").write_text(cactus.draw(scores, z3, competition.LIMIT_S))
+    return compare.meets("One core, to the fixed schedule", one.costs_s, fixed.costs_s, 0.9) and met
 
 
 def run_hard(corpus: Corpus, scratch: Path) -> bool:
@@ -88,7 +98,10 @@ def run_hard(corpus: Corpus, scratch: Path) -> bool:
             break
         if not set(z3_alone().answer(path, HARD_FROM_S)) & set(compare.DECIDED):
             hard.append(path)
-    return compete(corpus, scratch, "portfolio-hard", hard, HARD_LIMIT_S)[0]
+    with ExitStack() as running:
+        contenders = enter_main_four(running, scratch)
+        compare.compete(contenders, hard, HARD_LIMIT_S)
+    return judge(corpus, "portfolio-hard", contenders, hard, HARD_LIMIT_S)[0]
 
 
 def beats(
