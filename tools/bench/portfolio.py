@@ -1,5 +1,7 @@
 """vsel out of the box, with its built-in selector, on queries that the selector has not seen."""
 
+import multiprocessing
+import os
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -91,6 +93,13 @@ def run(corpus: Corpus, scratch: Path) -> bool:
     return compare.meets("One core, to the fixed schedule", one.costs_s, fixed.costs_s, 0.9) and met
 
 
+def time_z3_on_last_core(queries: list[Path]) -> tuple[list[list[str]], list[float], float]:
+    os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
+    z3 = z3_alone()
+    compare.compete([z3], queries, HARD_LIMIT_S)
+    return z3.verdicts, z3.times_s, z3.clients_cpu_s
+
+
 def run_hard(corpus: Corpus, scratch: Path) -> bool:
     hard: list[Path] = []
     for path in competition.draw(corpus, True, split.TEST_POOL):
@@ -99,8 +108,13 @@ def run_hard(corpus: Corpus, scratch: Path) -> bool:
         if not set(z3_alone().answer(path, HARD_FROM_S)) & set(compare.DECIDED):
             hard.append(path)
     with ExitStack() as running:
-        contenders = enter_main_four(running, scratch)
-        compare.compete(contenders, hard, HARD_LIMIT_S)
+        z3, raced, one, two = contenders = enter_main_four(running, scratch)
+        compare.compete([raced, two], hard, HARD_LIMIT_S)
+        # The two that need one core run side by side, which saves a quarter of the time.
+        with multiprocessing.get_context("fork").Pool(1) as pool:
+            timing = pool.apply_async(time_z3_on_last_core, [hard])
+            compare.compete([one], hard, HARD_LIMIT_S)
+            z3.verdicts, z3.times_s, z3.clients_cpu_s = timing.get()
     return judge(corpus, "portfolio-hard", contenders, hard, HARD_LIMIT_S)[0]
 
 
