@@ -51,19 +51,25 @@ def test_it_learns_from_stored_graphs_and_serves(taught, method):
     assert not list((taught.state / "checkpoints").iterdir())
 
 
+@pytest.mark.timeout(420)  # its 200 audits get only the CPU time that other tests leave
 def test_it_is_judged_by_audits_and_promoted_like_any_other(taught, site):
     taught.ask("train", "--dataset", "far", "--method", "sibyl", *MAPPINGS)
     daemon = site({"adder": "work=0.06 sat"}, settings=EAGER)
     never_planned(daemon, "taker", "sat")
     taught.ask("model", "export", "m1", daemon.folder / "m")
     assert daemon.ask("model", "import", daemon.folder / "m")[0]["challenger"]
-    for group in range(11):
+    for group in range(12):
         for number in range(20):
             script = query("-", 2 + number % 12).replace(") 0))", f") {20 * group + number}))")
             daemon.write(f"g{group}/{number}.smt2", script.encode())
         daemon.ask("solve", daemon.folder / f"g{group}", "--label", group, "--cores", 1)
-    wait_until(lambda: time.sleep(0.5) or daemon.ask("status")[0]["model"])
-    decision = daemon.ask("model", "show", "m1")[-1]
+
+    def verdict_of_trial():
+        time.sleep(0.5)
+        last = daemon.ask("model", "show", "m1")[-1]
+        return last["action"] in ("promote", "reject") and last
+
+    decision = wait_until(verdict_of_trial, 300)
     assert (decision["action"], decision["model"], decision["automatic"]) == ("promote", "m1", True)
     assert first_choice(daemon, "-") == "taker" and rows(daemon, "SELECT 1 FROM graphs")
 

@@ -37,11 +37,9 @@ def train(daemon: Daemon, names: list[str], folder: Path, queries: list[Path]) -
     for path in queries:
         for name in names:
             wall_s = min(chance.lognormvariate(0.5, 1.5), LIMIT_S)
-            row = {"query": path.relative_to(folder), "family": "", "solver": name}
-            row |= {"answer": "sat" if wall_s < LIMIT_S else "timeout"}
-            rows.append(
-                {k: str(v) for k, v in {**row, "wall_s": wall_s, "timeout_s": LIMIT_S}.items()}
-            )
+            row = {"query": str(path.relative_to(folder)), "family": "", "solver": name}
+            row["answer"] = "sat" if wall_s < LIMIT_S else "timeout"
+            rows.append(row | {"wall_s": str(wall_s), "timeout_s": str(LIMIT_S)})
     selection.import_rows(daemon, rows, "drawn", folder)
     maps = [word for name in names for word in ("--map", f"{name}={name}")]
     daemon.ask("train", "--method", "schedule", "--dataset", "drawn", *maps)
