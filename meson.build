@@ -97,6 +97,18 @@ executable('vsel-unpack', unpack_sources, c_args: strict, dependencies: [archive
 executable('vsel-supervise', supervise_sources, c_args: strict, include_directories: includes,
   link_args: static_starts ? '-static-pie' : [], install: true, install_dir: helperdir)
 
+# vsel runs users' programs only on x86-64, and for 32 bits only if the compiler has its headers.
+install_data('daemon/c/execute/vsel-execute', install_dir: helperdir, install_mode: 'rwxr-xr-x')
+import('fs').copyfile('daemon/c/execute/vsel-execute')
+foreach bits : host_machine.cpu_family() == 'x86_64' ? ['64', '32'] : []
+  if cc.check_header('stdio.h', args: '-m' + bits)
+    static_library('vsel-execute' + bits, runtime_sources, name_prefix: '',
+      c_args: runtime_args + ['-m' + bits],
+      include_directories: includes, implicit_include_directories: false,
+      override_options: ['b_sanitize=none', 'b_lto=false'], install: true, install_dir: helperdir)
+  endif
+endforeach
+
 install_data('client/vsel-get-solvers', install_dir: get_option('bindir'), install_mode: 'rwxr-xr-x')
 import('fs').copyfile('client/vsel-get-solvers')
 

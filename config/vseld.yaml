@@ -99,5 +99,6 @@ builtin_selector: true
 # Solvers or configurations that must never run, as shell patterns, such as [yices, "cvc5-*"].
 solvers_off: []
 
-# Solvers to switch on although their profiles are untried, such as [cpachecker, automizer].
+# Solvers to switch on although their profiles are untried, such as [mathsat]. On a shared server,
+# [fuzzer] lets vsel compile users' C programs and run them in the sandbox.
 solvers_on: []

@@ -5,12 +5,16 @@ command: [cbmc, --no-standard-checks, --unwinding-assertions, --trace, --compact
           --verbosity, 4, --object-bits, 12]
 version: {flags: --version, pattern: '^([0-9.]+)', at_least: '6.0', current: 6.6.0}
 # Without a bound it ends only where every loop has a constant one.
-shares: {"*": 1}
+shares: {"*": 1, contracts: 6}
 
 variants:
-  - {name: cbmc-2, flags: [--unwind, 2], shares: {"*": 1}}
-  - {name: cbmc-12, flags: [--unwind, 12], shares: {"*": 8}}
-  - {name: cbmc-130, flags: [--unwind, 130], shares: {"*": 3}}
+  - {name: cbmc-2, flags: [--unwind, 2], logics: "!(contracts)", shares: {"*": 1}}
+  - {name: cbmc-12, flags: [--unwind, 12], logics: "!(contracts)", shares: {"*": 8}}
+  - {name: cbmc-130, flags: [--unwind, 130], logics: "!(contracts)", shares: {"*": 3}}
+  - {name: cbmc-growing, flags: [--unwind, 6], shares: {"*": 3, contracts: 1}}
+  - {name: cbmc-z3, flags: [--z3], logics: contracts, shares: {"*": 6}}
+  - {name: cbmc-bitwuzla, flags: [--bitwuzla], logics: contracts, shares: {"*": 6}}
+  - {name: cbmc-cvc5, flags: [--cvc5], logics: contracts, shares: {"*": 0}}
 
 search:
   - {name: unwind1, group: bound, flags: [--unwind, 1]}
@@ -18,16 +22,30 @@ search:
   - {name: unwind30, group: bound, flags: [--unwind, 30]}
   - {name: unwind60, group: bound, flags: [--unwind, 60]}
   - {name: unwind1030, group: bound, flags: [--unwind, 1030]}
-  - {name: cadical, flags: [--sat-solver, cadical]}
+  - {name: cadical, group: back end, flags: [--sat-solver, cadical]}
+  - {name: z3, group: back end, flags: --z3}
+  - {name: bitwuzla, group: back end, flags: --bitwuzla}
+  - {name: cvc5, group: back end, flags: --cvc5}
   - {name: slice, flags: --slice-formula}
   - {name: whole-arrays, flags: --no-array-field-sensitivity}
 
 verifier:
   properties:
-    - name: [unreach-call, assertions]
+    - name: [unreach-call, assertions, no-undefined-behaviour]
       flags: --no-built-in-assertions
       strict_flags: [--pointer-check, --bounds-check, --div-by-zero-check, --signed-overflow-check,
                      --undefined-shift-check]
+      undefined: &undefined >-
+        ^  (?:result of signed mod is not|arithmetic overflow on signed (?!to |type
+        conversion|.*\n  !overflow\(".", (?:signed )?(?:char|short))|division by zero|shift (?:distance|operand
+        is neg)|dereference failure: |array .* bound in |double free|free argument |free called
+        |mem\w+ (?:source|destination) region )
+    - name: contracts
+      flags: [--pointer-check, --bounds-check, --div-by-zero-check, --signed-overflow-check,
+              --undefined-shift-check, --pointer-primitive-check, --slice-formula]
+      violation: >-
+        ^  Check (?:(?:ensures|requires) clause|that .* is (?:assignable|freeable)|(?:invariant|variant) )
+      undefined: *undefined
     - name: no-overflow
       flags: [--no-assertions, --signed-overflow-check]
       # It does not promote a char or a short in ++ and --.
@@ -37,16 +55,30 @@ verifier:
     - name: valid-memsafety
       flags: [--no-assertions, --pointer-check, --bounds-check, --memory-leak-check,
               --no-self-loops-to-assumptions]
-      violation: >-
+      violation: &access >-
         ^  (?:dereference failure: |array .* bound in |double free|free argument |free called
         |mem\w+ (?:source|destination) region )
+    - name: valid-access
+      flags: [--pointer-check, --bounds-check]
+      violation: *access
     - name: termination
       flags: [--no-assertions, --no-self-loops-to-assumptions]
   flags:
     ilp32: [--arch, i386, '--32']
     lp64: '--64'
+    arm32: [--arch, arm, '--32', --unsigned-char]
+    arm64: [--arch, arm64, '--64', --unsigned-char]
+    unwind: --unwind
     entry: --function
     witness: [--graphml-witness, witness.graphml]
+  growing: cbmc-growing
+  contracts:
+    link: [goto-cc, --function, "{entry}", --object-bits, 12, -o, linked.goto]
+    instrument: [goto-instrument, linked.goto, checked.goto, --dfcc, "{entry}",
+                 --apply-loop-contracts]
+    enforce: --enforce-contract
+    assume: --replace-call-with-contract
+    file: checked.goto
   code:
     violation: __CPROVER_assert(0, "{mark}")
     stop: __CPROVER_assume(0)
@@ -56,12 +88,14 @@ verifier:
     refutation: FAILED
     refutation_exit: 10
     failure: '^Violated property:\n(?:  .*\n)+'
-    # Its check for leaks also fires on memory that is still reachable. Undefined behaviour
-    # spoils a proof of the assertions, but does not hide one that fails.
+    # These spoil a proof, but do not hide a violation. Its check for leaks also fires on memory
+    # that is still reachable.
     tolerated: >-
-      ^  (?:unwinding assertion loop|recursion unwinding assertion|dynamically allocated memory
-      never freed|arithmetic overflow on|division by zero|shift |dereference failure: |array .*
-      bound in )
+      ^  (?:dynamically allocated memory never freed|arithmetic overflow on|division by zero|shift
+      |dereference failure: |array .* bound in |pointer (?:relation|invalid|outside)|same object|dead
+      object|deallocated dynamic|ptr NULL or writable)
+    bound: '^  (?:unwinding assertion loop|recursion unwinding assertion)'
+    input: '^  \d+: __vsel_value_(\d+)=(.*)'
     trace: '^(?:Trace for \S+|Counterexample):$'
     place: '^  file (.+?) function \S+ line (\d+)'
     lines: '(?|^  file (\S+) function \S+ line (\d+)|^\S+ (\S+):(\d+) |^  ()(\d+): )'
@@ -82,7 +116,7 @@ unsound:
     why: it sees no leaks where the program calls exit or abort
   - from: '6.0'
     verdicts: [true, false]
-    uses: [ilp32, misaligned_records, "@struct @union"]
+    uses: [x86, ilp32, misaligned_records, "@struct @union"]
     why: it aligns 8-byte members to 8 bytes under ILP32
   - verdicts: [true, false]
     uses: entry_pointers
@@ -97,13 +131,12 @@ unsound:
     why: it lets the strings of argv be invalid
   - from: '6.0'
     verdicts: false
-    logics: no-overflow
+    uses: checks_overflow
     says: '^Violated property:\n.* function __(?:atomic|sync)_'
     why: atomic arithmetic wraps around
   - from: '6.0'
     verdicts: false
-    logics: no-overflow
-    uses: atomic_updates
+    uses: [checks_overflow, atomic_updates]
     why: it does not let ++ and += wrap around on an _Atomic object
   - from: '6.0'
     verdicts: false
@@ -171,10 +204,18 @@ unsound:
     why: it takes every enum to be signed
   - from: '6.0'
     verdicts: false
-    logics: no-overflow
+    uses: checks_overflow
     says: '^  !overflow\("-", [^,]*\*'
     why: it takes a negative difference of pointers for an overflow
   - from: '6.0'
     verdicts: true
     uses: [checks_memory, writable_constants, pointer_writes library_pointer_calls]
     why: it lets a program write to string literals and const objects
+  - from: '6.0'
+    verdicts: [true, false]
+    uses: [arm, odd_characters]
+    why: its character constants are signed on Arm too
+  - from: '6.0'
+    verdicts: [true, false]
+    says: 'warning: ignoring '
+    why: its SAT back end drops a quantifier whose bounds are not constant

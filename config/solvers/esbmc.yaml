@@ -66,9 +66,12 @@ grid:
 
 verifier:
   properties:
-    - name: [unreach-call, assertions]
+    - name: [unreach-call, assertions, no-undefined-behaviour]
       flags: [--no-div-by-zero-check, --no-pointer-check, --no-bounds-check]
       strict_flags: [--overflow-check, --ub-shift-check]
+      undefined: >-
+        ^  (?:arithmetic overflow on (?!floating)|division by zero|undefined behavior on shift|dereference
+        failure: |array bounds violated|Operand of free must have zero)
     - name: no-overflow
       flags: [--no-div-by-zero-check, --no-pointer-check, --no-bounds-check, --no-assertions,
               --overflow-check]
@@ -76,7 +79,10 @@ verifier:
     - name: valid-memsafety
       flags: [--no-div-by-zero-check, --no-assertions, --memory-leak-check,
               --no-reachable-memory-leak]
-      violation: '^  (?:dereference failure: |array bounds violated|Operand of free must have zero)'
+      violation: &access '^  (?:dereference failure: |array bounds violated|Operand of free must have zero)'
+    - name: valid-access
+      flags: [--no-div-by-zero-check, --no-assertions]
+      violation: *access
     - name: termination
       flags: [--no-div-by-zero-check, --no-pointer-check, --no-bounds-check, --no-assertions,
               --termination, --unlimited-k-steps]
@@ -101,6 +107,7 @@ verifier:
     trace: '^\[Counterexample\]$'
     place: '^  file (.+?) line (\d+)'
     lines: '\bfile (\S+) line (\d+)'
+    input: '^  __vsel_value_(\d+) = (.*)'
     bodiless: '^WARNING: no body for function (\S+)'
     rejection: '^\S.*: error: .*|^ERROR: (?:PARSING|CONVERSION) ERROR'
     witness_file: witness.graphml
@@ -141,13 +148,12 @@ unsound:
     why: it lets the strings of argv be invalid
   - from: '7.7'
     verdicts: false
-    logics: no-overflow
+    uses: checks_overflow
     says: '^Violated property:\n.* function __(?:atomic|sync)_'
     why: atomic arithmetic wraps around
   - from: '7.7'
     verdicts: false
-    logics: no-overflow
-    uses: atomic_updates
+    uses: [checks_overflow, atomic_updates]
     why: it does not let ++ and += wrap around on an _Atomic object
   - from: '7.7'
     verdicts: false
@@ -163,7 +169,7 @@ unsound:
     why: it takes a wait that never ends for the end of the program
   - from: '7.7'
     verdicts: true
-    logics: [assertions, unreach-call, no-overflow, valid-memsafety, termination]
+    logics: "!(no-data-race)"
     uses: thread_starts
     why: it switches threads neither within a statement nor at a shared local variable
   - from: '7.7'
@@ -177,7 +183,7 @@ unsound:
     why: it misses races on local variables, on whole structs and with library functions
   - from: '7.7'
     verdicts: false
-    logics: no-overflow
+    uses: checks_overflow
     says: '^  (\S+) = (?:127|-128|32767|-32768) \([01 ]{8,17}\)$(?s:.*)^  !overflow\(".", \1,'
     why: it does not promote a char or a short in ++ and --
   - from: '7.7'
@@ -248,6 +254,11 @@ unsound:
     verdicts: [true, false]
     logics: no-overflow
     uses: widened_updates
+    why: it looks for the overflow of a += b in the type of a
+  - from: '7.7'
+    verdicts: false
+    uses: [checks_overflow, widened_updates]
+    says: '^  arithmetic overflow on '
     why: it looks for the overflow of a += b in the type of a
   - from: '7.7'
     verdicts: [true, false]

@@ -16,7 +16,8 @@ variants:
 
 verifier:
   properties:
-    - name: [unreach-call, assertions, no-overflow, valid-memsafety]
+    - name: [unreach-call, assertions, no-undefined-behaviour, no-overflow, valid-memsafety,
+             valid-access]
   flags:
     ilp32: [-machdep, gcc_x86_32]
     lp64: [-machdep, gcc_x86_64]

@@ -13,14 +13,16 @@ struct answer {
     char *detail;         /* of an error, a crash or an unknown */
     const char *distrust; /* why this verdict does not count, judging by the solver's output */
 
+    enum checked checked; /* of a sat or a false */
+
     /* Of an SMT solver: */
-    enum checked checked; /* of a sat */
     uint32_t rejected_line;
     bool quit_on_option; /* it will not be sent that option again */
 
-    /* Of a verifier; each may be NULL: */
-    char *place; /* of the violation, as FILE:LINE */
+    /* Of a verifier; each may be NULL or 0: */
+    char *evidence; /* of the violation, as c/evidence.h prints it */
     char *witness;
+    unsigned safe_iterations; /* there is no violation unless some loop runs more often */
 };
 
 /* Frees what the answer holds, and resets it for the next round. */
@@ -28,7 +30,7 @@ static inline void answer_clear(struct answer *answer)
 {
     g_free(answer->reply);
     g_free(answer->detail);
-    g_free(answer->place);
+    g_free(answer->evidence);
     g_free(answer->witness);
     *answer = (struct answer){.status = RUN_CENSORED};
 }

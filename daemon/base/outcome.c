@@ -18,7 +18,8 @@ static const char *const status_names[RUN_STATUS_COUNT] = {
     [RUN_BAD_MODEL] = "bad-model",
 };
 
-static const char *const checked_names[CHECKED_COUNT] = {"no", "model", "second-solver"};
+static const char *const checked_names[CHECKED_COUNT] = {"no", "model", "second-solver",
+                                                         "execution"};
 
 static int find(const char *const *names, int count, const char *name)
 {
@@ -156,6 +157,19 @@ void check_result_conclude(struct check_result *check)
         check->solver = fastest->solver;
         check->wall_s = fastest->wall_s;
     }
+}
+
+GArray *check_result_bad_models(const struct check_result *check)
+{
+    GArray *runs = NULL;
+    for (size_t i = 0; i < check->runs->len; i++) {
+        const struct run *run = &g_array_index(check->runs, struct run, i);
+        if (run->status != RUN_BAD_MODEL)
+            continue;
+        runs = runs ? runs : g_array_new(FALSE, FALSE, sizeof *run);
+        g_array_append_vals(runs, run, 1);
+    }
+    return runs;
 }
 
 void check_result_contradict(struct check_result *check, const char *who, enum verdict verdict)

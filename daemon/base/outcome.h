@@ -27,14 +27,15 @@ enum run_status {
     RUN_TIMEOUT,
     RUN_MEMOUT,
     RUN_OUTPUT_LIMIT,
-    RUN_BAD_MODEL, /* the solver said sat, and its model breaks the assertions */
+    RUN_BAD_MODEL, /* its model breaks the assertions, or its counterexample does no harm when run
+                    */
     RUN_CENSORED,  /* vsel stopped it early, so its time is only a lower bound */
     RUN_SOLVED,    /* in imported results that do not say with which verdict */
     RUN_STATUS_COUNT,
 };
 
 /* How a verdict was checked, beyond trusting its solver. */
-enum checked { CHECKED_NO, CHECKED_MODEL, CHECKED_SECOND_SOLVER, CHECKED_COUNT };
+enum checked { CHECKED_NO, CHECKED_MODEL, CHECKED_SECOND_SOLVER, CHECKED_EXECUTION, CHECKED_COUNT };
 
 /* One solver's work on one check. Times leave out time spent suspended. */
 struct run {
@@ -95,6 +96,9 @@ struct run run_unhindered(struct run run);
 
 void check_result_init(struct check_result *check);
 void check_result_done(struct check_result *check);
+
+/* A new array of its runs that are RUN_BAD_MODEL, or NULL if there are none. */
+GArray *check_result_bad_models(const struct check_result *check);
 
 /* Turns a decided check into a conflict with what `who` has said. */
 void check_result_contradict(struct check_result *check, const char *who, enum verdict verdict);

@@ -18,6 +18,9 @@ static const struct {
     [PROPERTY_NO_DATA_RACE] = {"no-data-race", {"G ! data-race"}},
     [PROPERTY_MEMCLEANUP] = {"valid-memcleanup", {"G valid-memcleanup"}},
     [PROPERTY_ASSERTIONS] = {"assertions", {NULL}},
+    [PROPERTY_DEFINED] = {"no-undefined-behaviour", {NULL}},
+    [PROPERTY_VALID_ACCESS] = {"valid-access", {NULL}},
+    [PROPERTY_CONTRACTS] = {"contracts", {NULL}},
 };
 
 const char *property_name(enum property property)
@@ -28,6 +31,8 @@ const char *property_name(enum property property)
 int property_parse(const char *name)
 {
     g_autofree char *dashed = g_strdelimit(g_strdup(name), "_ ", '-');
+    if (g_ascii_strcasecmp(dashed, "no-undefined-behavior") == 0)
+        return PROPERTY_DEFINED;
     for (int i = 0; i < PROPERTY_COUNT; i++)
         if (g_ascii_strcasecmp(dashed, properties[i].name) == 0)
             return i;

@@ -15,17 +15,21 @@ enum property {
     PROPERTY_NO_DATA_RACE,
     PROPERTY_MEMCLEANUP,
     PROPERTY_ASSERTIONS,
+    PROPERTY_DEFINED, /* no undefined behaviour */
+    PROPERTY_VALID_ACCESS,
+    PROPERTY_CONTRACTS,
     PROPERTY_COUNT,
 };
 
 #define PROPERTY_NAMES                                                                             \
-    "assertions, unreach-call, no-overflow, valid-memsafety, valid-memcleanup, termination or "    \
-    "no-data-race"
+    "assertions, no-undefined-behaviour, valid-access, contracts, unreach-call, no-overflow, "     \
+    "valid-memsafety, valid-memcleanup, termination or no-data-race"
+#define PROPERTIES_BY_DEFAULT (1U << PROPERTY_ASSERTIONS | 1U << PROPERTY_DEFINED)
 #define PROPERTY_ERROR_FUNCTION "reach_error"
 
 const char *property_name(enum property property);
 
-/* Either letter case, with - or _; -EINVAL for any other word. */
+/* Either letter case and either spelling of behaviour, with - or _; -EINVAL for any other word. */
 int property_parse(const char *name);
 
 struct specification {
@@ -40,7 +44,8 @@ int specification_parse(const char *path, const char *text, struct specification
                         struct error *error);
 void specification_done(struct specification *specification);
 
-/* The text of a property file. The assertions are written as unreach-call. */
+/* The text of a property file. The assertions are written as unreach-call. It is empty for the
+ * other properties that SV-COMP does not have. */
 char *specification_print(enum property property, const char *entry, const char *error_function);
 
 bool is_c_identifier(const char *text);

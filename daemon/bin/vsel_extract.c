@@ -1,4 +1,4 @@
-/* vsel-extract -m32|-m64 ENTRY FILE...: prints the features of a preprocessed program, as
+/* vsel-extract TRIPLE ENTRY FILE...: prints the features of a preprocessed program, as
  * c/features.h says. libclang is large and can crash, so it stays out of the daemon. */
 #include "c/extract/feature_counts.h"
 #include "c/extract/tree_reader.h"
@@ -9,7 +9,7 @@
 
 #define LARGEST_VALUE 1e20
 
-enum { MODEL_ARGUMENT = 1, ENTRY_ARGUMENT, FIRST_FILE };
+enum { TARGET_ARGUMENT = 1, ENTRY_ARGUMENT, FIRST_FILE };
 
 static bool print_first_error(CXTranslationUnit unit)
 {
@@ -30,14 +30,13 @@ static bool print_first_error(CXTranslationUnit unit)
 static int extract(int argc, char **argv)
 {
     /* Verifiers take what older compilers took, such as calls of undeclared functions. */
-    const char *const flags[] = {
-        argv[MODEL_ARGUMENT], "--target=x86_64-linux-gnu", "-std=gnu17",
-        "-Wno-everything",    "-fbracket-depth=100000",    "-ferror-limit=1"};
+    const char *const flags[] = {"-target",         argv[TARGET_ARGUMENT],    "-std=gnu17",
+                                 "-Wno-everything", "-fbracket-depth=100000", "-ferror-limit=1"};
     CXIndex index = clang_createIndex(0, 0);
     struct tree tree;
     tree_init(&tree);
     struct uses uses;
-    uses_init(&uses);
+    uses_init(&uses, argv[ENTRY_ARGUMENT]);
     for (int i = FIRST_FILE; i < argc; i++) {
         CXTranslationUnit unit = clang_parseTranslationUnit(
             index, argv[i], flags, G_N_ELEMENTS(flags), NULL, 0, CXTranslationUnit_None);
@@ -60,7 +59,7 @@ static int extract(int argc, char **argv)
     }
     for (size_t f = 0; f < C_PROGRAM_FEATURE_COUNT; f++)
         printf("%.9g\n", MIN(tree.features[f], LARGEST_VALUE));
-    uses_print(&uses, argv[ENTRY_ARGUMENT]);
+    uses_print(&uses);
     return EXIT_SUCCESS;
 }
 

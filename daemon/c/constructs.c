@@ -1,8 +1,32 @@
 #include "c/constructs.h"
 
-#define CHECKS_MEMORY "checks_memory"
-#define CHECKS_OVERFLOW "checks_overflow"
-#define CHECKS_TERMINATION "checks_termination"
+/* The constructs that describe the question, and not the program. */
+enum aspect { CHECKS_MEMORY, CHECKS_OVERFLOW, CHECKS_TERMINATION, FOR_X86, FOR_ARM, ASPECT_COUNT };
+
+static enum aspect find_aspect(const char *name)
+{
+    static const char *const names[] = {"checks_memory", "checks_overflow", "checks_termination",
+                                        "x86", "arm"};
+    enum aspect aspect = 0;
+    while (aspect < ASPECT_COUNT && !g_str_equal(name, names[aspect]))
+        aspect++;
+    return aspect;
+}
+
+static bool has_aspect(const struct c_goal *goal, enum aspect aspect)
+{
+    switch (aspect) {
+    case CHECKS_MEMORY:
+        return goal->property == PROPERTY_MEMSAFETY || goal->property == PROPERTY_VALID_ACCESS ||
+               c_goal_is_strict(goal);
+    case CHECKS_OVERFLOW:
+        return goal->property == PROPERTY_NO_OVERFLOW || c_goal_is_strict(goal);
+    case CHECKS_TERMINATION:
+        return goal->property == PROPERTY_TERMINATION;
+    default:
+        return goal->task->question.arm == (aspect == FOR_ARM);
+    }
+}
 
 /* With the words that betray each one in a program that Clang could not read. */
 static const struct {
@@ -20,6 +44,7 @@ static const struct {
     {C_IO_BUFFERS, C_IO_FUNCTIONS},
     /* No word betrays these, and they are too rare to distrust every such program for. */
     {C_LONG_DOUBLES, ""},
+    {C_ODD_CHARACTERS, ""},
     {C_WRITABLE_CONSTANTS, ""},
     {C_SIGNED_REMAINDERS, ""},
     {C_CASE_RANGES, ""},
@@ -29,6 +54,12 @@ static const struct {
     {C_WIDENED_UPDATES, ""},
     {C_CONVERTING_UPDATES, ""},
     {C_CHANGED_ARRAY_SIZES, ""},
+    /* These matter only to executions, and such a program is never run. */
+    {C_FOREIGN_CALLS, ""},
+    {C_STATEFUL_CALLS, ""},
+    {C_TOO_MANY_STEPS, ""},
+    {C_UNSET_MEMORY, ""},
+    {C_UNORDERED_CALLS, ""},
 };
 
 static const char *words_of_trait(const char *name)
@@ -43,8 +74,7 @@ bool c_construct_exists(const char *name)
 {
     if (*name == '@')
         return is_c_identifier(name + 1);
-    return c_feature_index(name) >= 0 || words_of_trait(name) || g_str_equal(name, CHECKS_MEMORY) ||
-           g_str_equal(name, CHECKS_OVERFLOW) || g_str_equal(name, CHECKS_TERMINATION) ||
+    return c_feature_index(name) >= 0 || words_of_trait(name) || find_aspect(name) < ASPECT_COUNT ||
            g_regex_match_simple("^\\w+\\*?\\(\\)\\z", name, G_REGEX_RAW, 0);
 }
 
@@ -78,12 +108,8 @@ bool c_goal_has(const struct c_goal *goal, const char *construct)
     const struct c_task *task = goal->task;
     if (*construct == '@')
         return g_hash_table_contains(task->source.used, construct + 1);
-    if (g_str_equal(construct, CHECKS_MEMORY))
-        return goal->property == PROPERTY_MEMSAFETY || c_goal_is_strict(goal);
-    if (g_str_equal(construct, CHECKS_OVERFLOW))
-        return goal->property == PROPERTY_NO_OVERFLOW || c_goal_is_strict(goal);
-    if (g_str_equal(construct, CHECKS_TERMINATION))
-        return goal->property == PROPERTY_TERMINATION;
+    if (find_aspect(construct) < ASPECT_COUNT)
+        return has_aspect(goal, find_aspect(construct));
     int feature = c_feature_index(construct);
     if (feature < 0)
         return task->uses ? holds(task->uses, construct) : may_use(&task->source, construct);

@@ -84,10 +84,29 @@ enum {
 #define C_WRITABLE_CONSTANTS "writable_constants"
 #define C_SIGNED_REMAINDERS "signed_remainders"
 #define C_ATOMIC_UPDATES "atomic_updates"
+#define C_ODD_CHARACTERS "odd_characters"
+#define C_FOREIGN_CALLS "foreign_calls"
+#define C_STATEFUL_CALLS "stateful_calls"
+#define C_TOO_MANY_STEPS "too_many_steps"
+#define C_UNSET_MEMORY "unset_memory"
+#define C_UNORDERED_CALLS "unordered_calls"
 #define C_IO_BUFFERS "io_buffers"
 #define C_IO_FUNCTIONS                                                                             \
     "printf fprintf dprintf sprintf snprintf vprintf vfprintf vsnprintf syslog scanf fscanf "      \
     "sscanf puts fputs fwrite write open fopen"
+
+/* Lists of functions, in which a name that ends in * is a prefix. The plain ones are those of the C
+ * library that keep no state, other than the heap. */
+#define C_INPUT_FUNCTIONS "nondet_* __VERIFIER_nondet_*"
+#define C_CLAIM_FUNCTIONS                                                                          \
+    "reach_error __VERIFIER_error __VERIFIER_assert __VERIFIER_assume assert __assert_fail "       \
+    "__vsel_assert __CPROVER_assert __CPROVER_assume __CPROVER_precondition "                      \
+    "__CPROVER_postcondition __ESBMC_assert __ESBMC_assume"
+#define C_PLAIN_FUNCTIONS                                                                          \
+    "abort exit unreachable expect malloc calloc realloc free alloca memcpy memmove memset "       \
+    "memcmp "                                                                                      \
+    "memchr strlen strcmp strncmp strcpy strncpy strcat strchr strrchr strstr abs labs llabs "     \
+    "fabs fabsf sqrt sqrtf floor ceil printf puts putchar"
 
 /* Among those lines, one with this prefix says why no verifier can be given the program. */
 #define C_EXTRACT_OBSTACLE "obstacle: "

@@ -1,8 +1,9 @@
 sources = files(
-  'constructs.c', 'features.c', 'lexer.c', 'reach.c', 'relocate.c', 'source.c', 'task.c',
+  'constructs.c', 'contracts.c', 'evidence.c', 'execution_output.c', 'features.c', 'instrument.c',
+  'lexer.c', 'reach.c', 'relocate.c', 'sites.c', 'source.c', 'task.c', 'trace.c',
   'verifier_output.c', 'writer.c',
 )
-needs = [config, sodium]
+needs = [config, sodium, libm]
 c_tasks = declare_dependency(
   link_with: static_library('c_tasks', sources, c_args: strict,
     implicit_include_directories: false, dependencies: needs),
@@ -10,3 +11,4 @@ c_tasks = declare_dependency(
 )
 
 subdir('extract')
+subdir('execute')

@@ -8,8 +8,6 @@
 #include "base/key.h"
 #include "c/source.h"
 
-#define C_NO_FILE UINT32_MAX /* before a unit's first line marker */
-
 struct c_line {
     uint32_t file, number;
     uint32_t has_code; /* it is part of a function or of an initialised variable */

@@ -8,9 +8,8 @@ struct moving {
 
 static char *name_of(uint32_t file)
 {
-    GString *name = g_string_new(file == C_NO_FILE ? "input" : NULL);
-    if (file != C_NO_FILE)
-        c_source_append_alias(name, file);
+    GString *name = g_string_new(NULL);
+    c_source_append_alias(name, file);
     return g_string_free(name, FALSE);
 }
 

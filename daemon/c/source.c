@@ -7,7 +7,7 @@
 
 #define ALIAS "vsel-file-"
 
-/* The clauses of contracts, which the verifiers would pass over. */
+/* The clauses of contracts, which a verifier passes over unless it is told to check them. */
 #define CONTRACT_CLAUSE                                                                            \
     "^__(?:CPROVER|ESBMC)_(?:requires|ensures|assigns|frees|loop_invariant|loop_assigns|"          \
     "decreases)$"
@@ -42,6 +42,8 @@ struct scanner {
     bool in_function;
     GHashTable *file_indices; /* 1 + the index of each file */
     struct c_lexer lexer;
+    struct c_specification specification; /* the open one, if its `begin` is not 0 */
+    size_t specification_depth;           /* the parentheses and braces around it */
 };
 
 static bool is_mark(const struct c_token *token, char mark)
@@ -62,9 +64,14 @@ static void remember(GHashTable *words, const char *word)
         g_hash_table_add(words, g_strdup(word));
 }
 
+static uint32_t offset_of(const struct scanner *s)
+{
+    return (uint32_t)(s->token.text - s->source->text->str);
+}
+
 static void add_mention(struct scanner *s, struct c_mention mention)
 {
-    mention.offset = (uint32_t)(s->token.text - s->source->text->str);
+    mention.offset = offset_of(s);
     g_array_append_val(s->source->mentions, mention);
 }
 
@@ -155,24 +162,66 @@ static void look_for_extension(struct scanner *s, const char *word)
         add_obstacle(s, NULL, "assembly", "outside a function");
 }
 
+/* Returns true for the keyword of a clause. */
+static bool look_for_specification(struct scanner *s, const char *word)
+{
+    bool is_cbmc = g_str_has_prefix(word, "__CPROVER_");
+    if (!is_cbmc && !g_str_has_prefix(word, "__ESBMC_"))
+        return false;
+    bool is_clause = g_regex_match_simple(CONTRACT_CLAUSE, word, G_REGEX_RAW, 0);
+    if (is_clause && !is_cbmc)
+        add_obstacle(s, NULL, "the contract clause", word);
+    if (s->specification.begin || !(is_clause || g_str_equal(word, "__CPROVER_forall") ||
+                                    g_str_equal(word, "__CPROVER_exists")))
+        return is_clause;
+    s->specification = (struct c_specification){offset_of(s), .is_formula = !is_clause};
+    s->specification_depth = s->parentheses + s->braces;
+    if (is_clause && !s->braces)
+        remember(s->source->contracted, s->declared->str);
+    if (is_clause && !s->source->first_clause) {
+        g_autofree char *file = file_of(&s->lexer);
+        s->source->first_clause = g_strdup_printf("%.400s:%lu: %s", file, s->lexer.line, word);
+    }
+    return is_clause;
+}
+
+static void close_specification(struct scanner *s)
+{
+    if (!s->specification.begin || s->parentheses + s->braces > s->specification_depth)
+        return;
+    s->specification.end = offset_of(s) + (uint32_t)s->token.length;
+    g_array_append_val(s->source->specifications, s->specification);
+    s->specification.begin = 0;
+}
+
+/* As in `int (isdigit)(int c)`. */
+static bool is_declared_in_parentheses(const struct scanner *s)
+{
+    return !s->braces && s->parentheses == 1 && is_mark(&s->before, '(') &&
+           is_mark(&s->after, ')') && s->after.text[1 + strspn(s->after.text + 1, " \t\n")] == '(';
+}
+
 static void take_word(struct scanner *s)
 {
     static const char *const attributes[] = {"__attribute__", "__attribute", "__asm__",
                                              "__asm",         "asm",         NULL};
     g_string_truncate(s->word, 0);
     const char *word = g_string_append_len(s->word, s->token.text, (gssize)s->token.length)->str;
-    if (s->braces || s->parentheses || !is_mark(&s->after, '('))
+    if (look_for_specification(s, word) || s->braces || s->parentheses || !is_mark(&s->after, '('))
         remember(s->source->used, word);
     else if (!(s->after_attribute = is_among(&s->token, attributes)))
         g_string_assign(s->declared, word);
+    if (is_declared_in_parentheses(s)) {
+        g_string_assign(s->declared, word);
+        s->after_attribute = false;
+    }
 
     if (!s->braces && g_str_equal(word, s->entry) &&
         goes_on_as(s, "^\\w+\\s*\\(\\s*(?:void\\s*)?\\)\\s*\\{"))
         s->source->entry_takes_nothing = true;
     look_for_extension(s, word);
-    if ((g_str_has_prefix(word, "__CPROVER_") || g_str_has_prefix(word, "__ESBMC_")) &&
-        g_regex_match_simple(CONTRACT_CLAUSE, word, G_REGEX_RAW, 0))
-        add_obstacle(s, NULL, "the contract clause", word);
+    if (is_mark(&s->after, '(') && in_entry(s))
+        remember(s->source->called_by_entry, word);
     if (g_str_equal(word, "return") && in_entry(s))
         add_mention(s, (struct c_mention){.kind = C_MENTION_END});
 
@@ -236,6 +285,7 @@ static void take_mark(struct scanner *s)
         remember(s->source->defined, s->declared->str);
         s->in_function = true;
     }
+    close_specification(s);
 }
 
 static int scan_unit(struct scanner *s, char *text, size_t length, struct error *error)
@@ -245,7 +295,7 @@ static int scan_unit(struct scanner *s, char *text, size_t length, struct error 
     s->lexer.on_pragma = on_pragma;
     s->lexer.owner = s;
     s->in_function = false;
-    s->braces = s->parentheses = s->attribute_depth = 0;
+    s->braces = s->parentheses = s->attribute_depth = s->specification.begin = 0;
     s->token = (struct c_token){0};
     g_array_set_size(s->open_calls, 0);
     int r = c_lexer_next(&s->lexer, &s->after, error);
@@ -267,17 +317,26 @@ static void clear_obstacle(void *data)
     g_free(((struct c_obstacle *)data)->why);
 }
 
+static GHashTable *new_words(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
 int c_source_scan(struct c_source *source, GString *text, GArray *unit_ends,
                   const char *const *watched, const char *entry, struct error *error)
 {
     *source = (struct c_source){text,
                                 g_array_ref(unit_ends),
                                 g_array_new(FALSE, FALSE, sizeof(struct c_mention)),
-                                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                                g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                                new_words(),
+                                new_words(),
                                 g_array_new(FALSE, FALSE, sizeof(struct c_marker)),
                                 g_ptr_array_new_with_free_func(g_free),
-                                .obstacles = g_array_new(FALSE, FALSE, sizeof(struct c_obstacle))};
+                                .obstacles = g_array_new(FALSE, FALSE, sizeof(struct c_obstacle)),
+                                .specifications =
+                                    g_array_new(FALSE, FALSE, sizeof(struct c_specification)),
+                                .contracted = new_words(),
+                                .called_by_entry = new_words()};
     g_array_set_clear_func(source->obstacles, clear_obstacle);
     g_autoptr(GHashTable) file_indices = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) indices = g_hash_table_new(g_str_hash, g_str_equal);
@@ -315,11 +374,18 @@ void c_source_done(struct c_source *source)
     g_array_unref(source->markers);
     g_ptr_array_unref(source->files);
     g_array_unref(source->obstacles);
+    g_array_unref(source->specifications);
+    g_free(source->first_clause);
+    g_hash_table_unref(source->contracted);
+    g_hash_table_unref(source->called_by_entry);
 }
 
 void c_source_append_alias(GString *out, uint32_t file)
 {
-    g_string_append_printf(out, ALIAS "%u.c", file);
+    if (file == C_NO_FILE)
+        g_string_append(out, "input");
+    else
+        g_string_append_printf(out, ALIAS "%u.c", file);
 }
 
 bool c_source_is_alias(const char *name)

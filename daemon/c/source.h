@@ -25,6 +25,8 @@ struct c_mention {
     uint32_t offset; /* in the whole text */
 };
 
+#define C_NO_FILE UINT32_MAX /* before a unit's first line marker; its alias is "input" */
+
 /* A file name in a line marker. Verifiers get an alias instead, so that neither odd characters in a
  * name nor the program's folder can affect them. */
 struct c_marker {
@@ -38,6 +40,12 @@ struct c_obstacle {
     char *why;
 };
 
+/* A clause of one of CBMC's contracts, or a quantified formula. Clang can read neither. */
+struct c_specification {
+    uint32_t begin, end;
+    bool is_formula;
+};
+
 struct c_source {
     GString *text;     /* the units, one after another */
     GArray *unit_ends; /* of uint32_t */
@@ -48,6 +56,11 @@ struct c_source {
     GPtrArray *files;         /* of char *: their real names */
     GArray *obstacles;        /* of struct c_obstacle */
     bool entry_takes_nothing; /* it is defined without parameters */
+
+    GArray *specifications;      /* of struct c_specification, in the order of the text */
+    char *first_clause;          /* its place and its keyword, or NULL */
+    GHashTable *contracted;      /* the functions that have a contract */
+    GHashTable *called_by_entry; /* the words that the entry function calls */
 };
 
 /* Takes over `text`, whose units end at `unit_ends`. `watched` ends with NULL. Either way, call

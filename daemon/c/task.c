@@ -69,13 +69,21 @@ static void hash_units(crypto_generichash_state *hash, const struct c_source *so
     hash_text(hash, "");
 }
 
+const char *c_question_target(const struct c_question *question)
+{
+    static const char *const names[2][2] = {{"LP64", "ILP32"}, {"Arm LP64", "Arm ILP32"}};
+    return names[question->arm][question->ilp32];
+}
+
 static void hash_question(crypto_generichash_state *hash, const struct c_task *task)
 {
-    hash_text(hash, task->question.ilp32 ? "ILP32" : "LP64");
+    hash_text(hash, c_question_target(&task->question));
     hash_text(hash, task->question.entry);
     for (size_t i = HARMLESS; i < task->watched->len; i++)
         hash_text(hash, task->watched->pdata[i]);
     hash_text(hash, "");
+    for (size_t i = 0; i < task->inlined->len; i++)
+        hash_text(hash, task->inlined->pdata[i]);
 }
 
 static void make_key(struct c_task *task)
@@ -93,7 +101,13 @@ int c_task_new(GString *text, GArray *unit_ends, const struct c_question *questi
     struct c_task *task = g_atomic_rc_box_new0(struct c_task);
     task->question = *question;
     task->names = g_string_chunk_new(64);
+    c_sites_init(&task->sites);
     task->question.entry = g_string_chunk_insert(task->names, question->entry);
+    g_snprintf(task->unwind_text, sizeof task->unwind_text, "%u", question->unwind);
+    task->inlined = g_ptr_array_new();
+    for (size_t i = 0; i < question->inlined_count; i++)
+        g_ptr_array_add(task->inlined, g_string_chunk_insert(task->names, question->inlined[i]));
+    task->question.inlined = (char *const *)task->inlined->pdata;
     task->watched = g_ptr_array_new_null_terminated(0, NULL, TRUE);
     for (size_t i = 0; i < HARMLESS; i++)
         g_ptr_array_add(task->watched, (char *)usual_names[i]);
@@ -120,8 +134,11 @@ static void clear_task(void *data)
     g_free(task->goals);
     g_clear_pointer(&task->uses, g_hash_table_unref);
     g_free(task->unread);
+    c_sites_done(&task->sites);
+    g_clear_pointer(&task->contracts.assumed, g_ptr_array_unref);
     c_reach_done(&task->reach);
     c_source_done(&task->source);
+    g_ptr_array_unref(task->inlined);
     g_ptr_array_unref(task->watched);
     g_string_chunk_free(task->names);
 }
@@ -143,13 +160,21 @@ static bool take_output(struct c_task *task, const char *printed)
     if (g_strv_length(halves) < 2 || !c_features_parse(halves[0], task->features))
         return false;
     task->uses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autofree char **lines = g_strsplit(halves[1], "\n", -1);
-    for (char **line = lines; *line; line++) {
-        if (!task->obstacle && g_str_has_prefix(*line, C_EXTRACT_OBSTACLE))
-            task->obstacle = g_string_chunk_insert(task->names, *line + strlen(C_EXTRACT_OBSTACLE));
-        g_hash_table_add(task->uses, *line);
+    bool fits = true;
+    for (char *rest = halves[1], *line; fits && (line = strsep(&rest, "\n"));) {
+        if (!task->obstacle && g_str_has_prefix(line, C_EXTRACT_OBSTACLE))
+            task->obstacle = g_string_chunk_insert(task->names, line + strlen(C_EXTRACT_OBSTACLE));
+        if (g_str_has_prefix(line, C_EXTRACT_SITE))
+            fits = c_sites_read(&task->sites, line + strlen(C_EXTRACT_SITE), &task->source,
+                                task->names);
+        else
+            g_hash_table_add(task->uses, g_strdup(line));
     }
-    return true;
+    if (fits && c_sites_finish(&task->sites))
+        return true;
+    c_sites_done(&task->sites);
+    c_sites_init(&task->sites);
+    return false;
 }
 
 int c_task_take_features(struct c_task *task, const char *printed, struct error *error)
@@ -208,9 +233,10 @@ bool c_mention_has_message(const struct c_mention *mention)
 static bool is_target(const struct c_task *task, enum property property, uint32_t name)
 {
     bool is_error = is_named(task, name, REACH_ERROR) || is_named(task, name, OLD_ERROR);
-    if (property == PROPERTY_ASSERTIONS)
-        return is_error || is_named(task, name, ASSERT_FAIL) || is_assertion(task, name) ||
-               (name == UNREACHABLE && task->question.strict);
+    if (name == UNREACHABLE)
+        return c_goal_is_strict(&(struct c_goal){task, .property = property});
+    if (property == PROPERTY_ASSERTIONS || property == PROPERTY_CONTRACTS)
+        return is_error || is_named(task, name, ASSERT_FAIL) || is_assertion(task, name);
     if (property != PROPERTY_UNREACH_CALL)
         return false;
     /* Without a body, this one is taken to be the usual wrapper of the error function. */
@@ -283,13 +309,18 @@ static bool asks_for_its_place(const struct c_source *source)
     return false;
 }
 
+/* It must change whenever a strict goal checks more, or the cache would serve the weaker proofs. */
+enum { STRICT_CHECKS = 2 };
+
 /* What a verifier gets in place of each reachable mention says which calls the goal checks. Code
  * that Clang has not read may be at fault anywhere. */
 static void make_cache_keys(struct c_goal *goal)
 {
     const struct c_task *task = goal->task;
-    bool is_literal = task->unread || asks_for_its_place(&task->source);
-    const uint8_t asked[] = {(uint8_t)goal->property, (uint8_t)goal->probe, c_goal_is_strict(goal),
+    bool is_literal =
+        task->unread || goal->property == PROPERTY_CONTRACTS || asks_for_its_place(&task->source);
+    const uint8_t asked[] = {(uint8_t)goal->property, (uint8_t)goal->probe,
+                             c_goal_is_strict(goal) ? STRICT_CHECKS : 0,
                              c_goal_target_escapes(goal)};
     crypto_generichash(goal->entry_key, KEY_BYTES, asked, sizeof asked, task->reach.entry_key,
                        KEY_BYTES);
@@ -389,13 +420,22 @@ static bool ends_plainly(const struct c_task *task)
  */
 static void add_probes(struct c_task *task)
 {
-    if (!calls_any(task, is_assumption))
+    if (!calls_any(task, is_assumption) || task->source.first_clause)
         return;
     if (task->question.properties == 1U << PROPERTY_ASSERTIONS && calls_any(task, is_assertion) &&
         !calls_any(task, is_error_call))
         add_probe(task, C_PROBE_ASSERTIONS);
     if (ends_plainly(task))
         add_probe(task, C_PROBE_END);
+}
+
+static void take_contracts(struct c_task *task)
+{
+    g_autofree char *why =
+        c_contracts_choose(&task->contracts, &task->source, task->uses, task->inlined,
+                           task->question.properties >> PROPERTY_CONTRACTS & 1);
+    if (why && !task->obstacle)
+        task->obstacle = g_string_chunk_insert(task->names, why);
 }
 
 void c_task_split(struct c_task *task)
@@ -412,6 +452,7 @@ void c_task_split(struct c_task *task)
         task->obstacle =
             "vsel cannot model this build's floating point, which keeps excess precision; "
             "build with -ffp-contract=off, and for 32 bits with -msse2 -mfpmath=sse";
+    take_contracts(task);
     add_probes(task);
     for (enum property property = 0; property < PROPERTY_COUNT; property++)
         if (task->question.properties >> property & 1)

@@ -4,21 +4,26 @@
 #pragma once
 
 #include "base/key.h"
+#include "c/contracts.h"
 #include "c/features.h"
 #include "c/reach.h"
+#include "c/sites.h"
 #include "config/config.h"
 
-enum { C_MAX_UNITS = 4096, C_MAX_GOALS = 256, C_MAX_HARMLESS = 1024 };
+enum { C_MAX_UNITS = 4096, C_MAX_GOALS = 256, C_MAX_HARMLESS = 1024, C_MAX_UNWIND = 1000000 };
 
 struct c_question {
     unsigned properties; /* a bit for each */
     enum verdict expected[PROPERTY_COUNT];
-    bool strict; /* a proof of the assertions must also rule out undefined behaviour */
-    bool ilp32;
+    bool strict; /* the goals of the assertions check for undefined behaviour too */
+    bool ilp32, arm;
+    unsigned unwind; /* the user's bound on loops, or 0 */
     const char *entry;
     const char *error_function; /* of unreach-call; NULL for either of the usual two */
     char *const *harmless;      /* functions without a body that do nothing but return a value */
     size_t harmless_count;
+    char *const *inlined; /* functions whose contracts are not to be assumed */
+    size_t inlined_count;
     unsigned most_goals; /* for the assertions of one property */
     bool wants_witness;
 };
@@ -45,20 +50,24 @@ struct c_task {
     struct c_question question;
     GStringChunk *names; /* the question's texts */
     GPtrArray *watched;  /* the names that the source's mentions refer to */
+    GPtrArray *inlined;  /* the question's */
+    char unwind_text[12];
     struct c_source source;
     struct c_reach reach; /* once it has been split */
     uint8_t key[KEY_BYTES];
 
     float features[C_FEATURE_COUNT];
     GHashTable *uses; /* a set: what vsel-extract says that the reachable code uses; or NULL */
-    char *unread;     /* why there are no features, or NULL */
-    bool is_faulty;   /* the reason is an error that Clang found */
+    struct c_sites sites;
+    char *unread;   /* why there are no features, or NULL */
+    bool is_faulty; /* the reason is an error that Clang found */
     double features_s;
 
     struct c_goal *goals;
     size_t goal_count;
     struct c_goal probes[C_MAX_PROBES]; /* only for a program that makes assumptions */
     size_t probe_count;
+    struct c_contracts contracts;
     const char *obstacle; /* why no verifier can be given the task, or NULL */
 };
 
@@ -100,10 +109,15 @@ enum c_rewrite c_goal_rewrite(const struct c_goal *goal, size_t index);
 /* Whether the mention belongs to a call whose second argument is a message. */
 bool c_mention_has_message(const struct c_mention *mention);
 
+/* Whether undefined behaviour violates it. */
 static inline bool c_goal_is_strict(const struct c_goal *goal)
 {
-    return goal->task->question.strict && !goal->probe;
+    return goal->property == PROPERTY_DEFINED || goal->property == PROPERTY_CONTRACTS ||
+           (goal->property == PROPERTY_ASSERTIONS && goal->task->question.strict && !goal->probe);
 }
+
+/* Such as "ILP32" or "Arm LP64". */
+const char *c_question_target(const struct c_question *question);
 
 /* The names under which a verifier finds the units. Interned. */
 const char *c_unit_name(size_t unit);

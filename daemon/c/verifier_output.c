@@ -1,8 +1,12 @@
 #include "c/verifier_output.h"
 
+#include "c/evidence.h"
+#include "c/trace.h"
+
 enum { MAX_NAMED_FUNCTIONS = 8, MAX_DETAIL = 300, MAX_TRACE_BYTES = 4 * 1024 * 1024 };
 
 struct reading {
+    const struct c_goal *goal;
     const struct verifier *verifier;
     const struct property_setup *setup;
     const struct c_output *output;
@@ -56,10 +60,31 @@ static char *name_bodiless(const struct reading *r)
     return g_strconcat("no body and no model for ", list, NULL);
 }
 
-static bool is_violation(const struct reading *r, const char *text)
+/* The line in which the pattern matches, from the match on; or NULL. */
+static char *line_matching(const struct pattern *pattern, const char *text)
 {
-    return r->setup->violation.text ? pattern_matches(&r->setup->violation, text)
-                                    : strstr(text, r->output->mark) != NULL;
+    g_autoptr(GMatchInfo) match = NULL;
+    int start;
+    if (!pattern->regex || !g_regex_match(pattern->regex, text, 0, &match) ||
+        !g_match_info_fetch_pos(match, 0, &start, NULL))
+        return NULL;
+    g_autofree char *line = g_strndup(text + start, strcspn(text + start, "\n"));
+    return detail_of(line);
+}
+
+/* What is wrong, if the failure violates the goal; or else NULL. It is empty for an assertion. */
+static char *find_fault(const struct reading *r, const char *failure)
+{
+    const char *mark = strstr(failure, r->output->mark);
+    if (mark && (!r->setup->violation.text || r->goal->property == PROPERTY_CONTRACTS)) {
+        mark += strlen(r->output->mark);
+        return *mark == ' ' ? g_strndup(mark + 1, strcspn(mark + 1, "\"\n")) : g_strdup("");
+    }
+    char *fault = line_matching(&r->setup->violation, failure);
+    if (fault && r->goal->property == PROPERTY_ASSERTIONS)
+        *fault = '\0';
+    return fault || !c_goal_is_strict(r->goal) ? fault
+                                               : line_matching(&r->setup->undefined, failure);
 }
 
 static char *find_place(const struct reading *r, const char *failure)
@@ -94,41 +119,56 @@ static char *find_trace(const struct reading *r, const char *failure)
     return g_string_free(trace, FALSE);
 }
 
-/* Some verifiers run on past a failed check, so a violation counts only beside harmless ones. */
-static void read_failures(const struct reading *r, struct answer *answer)
+static void take_violation(const struct reading *r, const char *failure, struct answer *answer)
+{
+    g_autofree char *place = find_place(r, failure), *fault = find_fault(r, failure);
+    answer->status = RUN_FALSE;
+    answer->reply = find_trace(r, failure);
+    GString *evidence = c_evidence_new(place, *fault ? fault : NULL);
+    c_trace_add_evidence(r->goal->task, r->verifier, answer->reply, evidence);
+    answer->evidence = g_string_free(evidence, FALSE);
+}
+
+/* Some verifiers run on past a failed check, so a violation counts only beside harmless ones.
+ * Returns true if the bound is all that has failed. */
+static bool read_failures(const struct reading *r, struct answer *answer)
 {
     g_autoptr(GPtrArray) failures = find_all(r, OUTPUT_FAILURE, r->output->text, 0);
     const char *violation = NULL;
+    bool only_bound = failures->len;
     for (size_t i = 0; i < failures->len; i++) {
-        if (is_violation(r, failures->pdata[i])) {
-            violation = violation ? violation : failures->pdata[i];
-        } else if (!matches(r, OUTPUT_TOLERATED, failures->pdata[i])) {
-            answer->detail = detail_of(failures->pdata[i]);
-            return;
+        const char *failure = failures->pdata[i];
+        g_autofree char *fault = find_fault(r, failure);
+        bool at_bound = !fault && matches(r, OUTPUT_BOUND, failure);
+        only_bound = only_bound && at_bound;
+        if (fault) {
+            violation = violation ? violation : failure;
+        } else if (!at_bound && !matches(r, OUTPUT_TOLERATED, failure)) {
+            answer->detail = detail_of(failure);
+            return false;
         }
     }
-    if (!violation) {
-        answer->detail = failures->len ? detail_of(failures->pdata[0]) : NULL;
-        return;
-    }
-    answer->status = RUN_FALSE;
-    answer->place = find_place(r, violation);
-    answer->reply = find_trace(r, violation);
+    if (violation)
+        take_violation(r, violation, answer);
+    else if (failures->len)
+        answer->detail = detail_of(failures->pdata[0]);
+    return only_bound;
 }
 
-static void read_verdict(const struct reading *r, const char *verdict, struct answer *answer)
+static bool read_verdict(const struct reading *r, const char *verdict, struct answer *answer)
 {
     const struct verifier *verifier = r->verifier;
     int exit_status = r->output->exit_status;
     answer->status = RUN_UNKNOWN;
     answer->served = true;
     if ((answer->detail = name_bodiless(r)))
-        return;
+        return false;
     if (exit_status == (int)verifier->refutation_exit && matches(r, OUTPUT_REFUTATION, verdict))
-        read_failures(r, answer);
-    else if (!(answer->detail = first_detail(r, OUTPUT_DOUBT)) &&
-             exit_status == (int)verifier->proof_exit && matches(r, OUTPUT_PROOF, verdict))
+        return read_failures(r, answer);
+    if (!(answer->detail = first_detail(r, OUTPUT_DOUBT)) &&
+        exit_status == (int)verifier->proof_exit && matches(r, OUTPUT_PROOF, verdict))
         answer->status = RUN_TRUE;
+    return false;
 }
 
 static char *last_line(const char *text)
@@ -140,21 +180,20 @@ static char *last_line(const char *text)
     return end > text ? detail_of(start ? start : text) : NULL;
 }
 
-void c_read_output(const struct c_goal *goal, const struct verifier *verifier,
+bool c_read_output(const struct c_goal *goal, const struct verifier *verifier,
                    const struct c_output *output, struct answer *answer)
 {
-
-    struct reading r = {verifier, verifier_setup(verifier, goal->property), output};
+    struct reading r = {goal, verifier, verifier_setup(verifier, goal->property), output};
     g_autoptr(GPtrArray) verdicts = find_all(&r, OUTPUT_VERDICT, output->text, 0);
     bool usual_exit = output->exit_status == (int)verifier->proof_exit ||
                       output->exit_status == (int)verifier->refutation_exit;
-    if (usual_exit && verdicts->len) {
-        read_verdict(&r, verdicts->pdata[verdicts->len - 1], answer);
-
-    } else if ((answer->detail = first_detail(&r, OUTPUT_REJECTION))) {
+    if (usual_exit && verdicts->len)
+        return read_verdict(&r, verdicts->pdata[verdicts->len - 1], answer);
+    if ((answer->detail = first_detail(&r, OUTPUT_REJECTION))) {
         answer->status = RUN_ERROR;
     } else {
         answer->status = RUN_CRASH;
         answer->detail = last_line(output->text);
     }
+    return false;
 }

@@ -12,6 +12,7 @@ struct c_output {
     const char *mark; /* the secret that this run's violations carry */
 };
 
-/* Fills in an empty answer. Its status is RUN_CRASH if nothing in the output is recognised. */
-void c_read_output(const struct c_goal *goal, const struct verifier *verifier,
+/* Fills in an empty answer. Its status is RUN_CRASH if nothing in the output is recognised. Returns
+ * true if the only failure is that a loop or a recursion has reached the bound. */
+bool c_read_output(const struct c_goal *goal, const struct verifier *verifier,
                    const struct c_output *output, struct answer *answer);

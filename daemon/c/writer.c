@@ -1,5 +1,8 @@
 #include "c/writer.h"
 
+#include "c/execution.h"
+#include "c/instrument.h"
+
 #include <sodium.h>
 
 void c_writer_init(struct c_writer *writer, const struct c_task *task, const struct c_goal *goal,
@@ -16,13 +19,17 @@ static void append_ended(GString *out, const char *text)
     g_string_append_len(out, text, (gssize)strlen(text) + 1);
 }
 
+#define HOW(writer)                                                                                \
+    (&(struct c_instrumentation){(writer)->goal, (writer)->verifier, (writer)->mark})
+
 static void append_action(const struct c_writer *writer, enum c_rewrite rewrite, GString *out)
 {
-    bool violates = rewrite == C_VIOLATE || rewrite == C_VIOLATE_UNLESS;
-    g_autoptr(GString) code =
-        g_string_new(violates ? writer->verifier->violation : writer->verifier->stop);
-    g_string_replace(code, VERIFIER_MARK, writer->mark, 0);
-    g_string_append(out, g_strstrip(code->str));
+    if (rewrite == C_VIOLATE || rewrite == C_VIOLATE_UNLESS) {
+        c_append_violation(HOW(writer), NULL, out);
+        return;
+    }
+    g_autofree char *stop = g_strdup(writer->verifier->stop);
+    g_string_append(out, g_strstrip(stop));
 }
 
 static void write_end(struct c_writer *writer, GString *out)
@@ -69,35 +76,63 @@ static void write_mention(struct c_writer *writer, const struct c_mention *menti
     }
 }
 
+/* Line markers stay, and so does the length, which the offsets of the sites depend on. */
+static void write_blanks(struct c_writer *writer, const struct c_specification *specification,
+                         GString *out)
+{
+    const char *text = writer->task->source.text->str;
+    for (bool in_marker = false; writer->offset < specification->end; writer->offset++) {
+        char c = text[writer->offset];
+        in_marker = c != '\n' && (in_marker || (c == '#' && text[writer->offset - 1] == '\n'));
+        bool stands_in = writer->offset == specification->begin && specification->is_formula;
+        g_string_append_c(out, stands_in ? '1' : in_marker || c == '\n' ? c : ' ');
+    }
+    writer->specification++;
+}
+
+#define NEXT(array, type, index)                                                                   \
+    ((index) < (array)->len ? &g_array_index(array, type, index) : NULL)
+
 static void write_on(struct c_writer *writer, GString *out, size_t room)
 {
-    const struct c_source *source = &writer->task->source;
-    size_t end = g_array_index(source->unit_ends, uint32_t, writer->unit);
-    const struct c_mention *mention =
-        writer->goal && writer->mention < source->mentions->len
-            ? &g_array_index(source->mentions, struct c_mention, writer->mention)
-            : NULL;
-    size_t until = mention ? MIN(mention->offset, end) : end;
-    const struct c_marker *marker =
-        writer->goal && writer->marker < source->markers->len
-            ? &g_array_index(source->markers, struct c_marker, writer->marker)
-            : NULL;
-    bool at_marker = marker && marker->offset < until;
-    until = at_marker ? marker->offset : until;
+    const struct c_task *task = writer->task;
+    const struct c_source *source = &task->source;
+    const struct c_mention *mention = NULL;
+    const struct c_marker *marker = NULL;
+    const struct c_edge *edge = NULL;
+    const struct c_specification *specification = NULL;
+    if (writer->goal) {
+        mention = NEXT(source->mentions, struct c_mention, writer->mention);
+        marker = NEXT(source->markers, struct c_marker, writer->marker);
+        edge = NEXT(task->sites.edges, struct c_edge, writer->edge);
+        edge = edge && c_site_at(&task->sites, edge->site)->unit <= writer->unit ? edge : NULL;
+    } else {
+        specification = NEXT(source->specifications, struct c_specification, writer->specification);
+    }
+    size_t end = g_array_index(source->unit_ends, uint32_t, writer->unit), until = end;
+    until = mention ? MIN(mention->offset, until) : until;
+    until = marker ? MIN(marker->offset, until) : until;
+    until = edge ? MIN(edge->offset, until) : until;
+    until = specification ? MIN(specification->begin, until) : until;
     if (writer->offset < until) {
         size_t length = MIN(until - writer->offset, room);
         g_string_append_len(out, source->text->str + writer->offset, (gssize)length);
         writer->offset += length;
-    } else if (at_marker) {
-        c_source_append_alias(out, marker->file);
-        writer->offset += marker->length;
-        writer->marker++;
-    } else if (mention && until < end) {
-        write_mention(writer, mention, out);
-    } else {
+    } else if (edge && edge->offset == until) {
+        c_append_edge(HOW(writer), edge, out);
+        writer->edge++;
+    } else if (until == end) {
         append_ended(out, "\n");
         writer->unit++;
         writer->in_unit = false;
+    } else if (specification) {
+        write_blanks(writer, specification, out);
+    } else if (mention && mention->offset == until) {
+        write_mention(writer, mention, out);
+    } else if (marker) {
+        c_source_append_alias(out, marker->file);
+        writer->offset += marker->length;
+        writer->marker++;
     }
 }
 
@@ -106,17 +141,28 @@ static void begin_unit(struct c_writer *writer, GString *out)
     append_ended(out, c_unit_name(writer->unit));
     if (writer->verifier && writer->verifier->prelude)
         g_string_append_printf(out, "%s\n", writer->verifier->prelude);
-    g_string_append(out, "# 1 \"input\"\n");
+    for (const struct c_site *site;
+         writer->goal && (site = c_site_at(&writer->task->sites, writer->site)) &&
+         site->unit <= writer->unit;
+         writer->site++)
+        c_append_site_function(HOW(writer), (uint32_t)writer->site, out);
+    g_string_append(out, C_UNIT_HEADING);
     writer->in_unit = true;
 }
 
 static void finish(struct c_writer *writer, GString *out)
 {
     if (writer->goal) {
-        g_autofree char *text = specification_print(
-            writer->goal->property, writer->task->question.entry, "__vsel_violation");
+        const char *called = writer->verifier->error_function;
+        g_autofree char *text =
+            specification_print(writer->goal->property, writer->task->question.entry,
+                                called ? called : "__vsel_violation");
         append_ended(out, C_PROPERTY_FILE);
         append_ended(out, text);
+    }
+    if (writer->inputs) {
+        append_ended(out, C_INPUTS_FILE);
+        append_ended(out, writer->inputs);
     }
     append_ended(out, "");
     writer->finished = true;

@@ -16,11 +16,13 @@ enum { C_MARK_DIGITS = 32 };
 
 struct c_writer {
     const struct c_task *task;
-    const struct c_goal *goal; /* NULL to write the program as it is */
+    const struct c_goal *goal; /* NULL to write the program for vsel-extract */
     const struct verifier *verifier;
     char mark[C_MARK_DIGITS + 1]; /* a secret in each violation, which the program cannot forge */
 
-    size_t unit, offset, mention, marker;
+    const char *inputs; /* the text of a file for an execution to take its inputs from, or NULL */
+
+    size_t unit, offset, mention, marker, site, edge, specification;
     bool in_unit, finished;
 };
 

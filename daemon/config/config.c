@@ -242,11 +242,26 @@ const struct configuration *configuration_find(const struct config *config, cons
     return NULL;
 }
 
+/* Why the solver must not run although solvers_off does not name it, or NULL. */
+static const char *find_ban(const struct config *config, const struct solver *solver)
+{
+    const struct settings *settings = &config->settings;
+    if (solver->verifier.runs_program && !config->is_confined)
+        return "it runs the programs that it is given, which needs the whole sandbox";
+    if (patterns_match(&settings->solvers_on, solver->base.name, NULL))
+        return NULL;
+    if (solver->verifier.runs_program && (settings->submit_group || settings->admin_group))
+        return "it runs the programs that users send; to allow that on a shared server, add it to "
+               "the setting solvers_on";
+    return solver->untried ? "its profile has not been tested with the real program; to use it, "
+                             "add it to the setting solvers_on"
+                           : NULL;
+}
+
 bool config_allows(const struct config *config, const struct solver *solver)
 {
     return !patterns_match(&config->settings.solvers_off, solver->base.name, NULL) &&
-           (!solver->untried ||
-            patterns_match(&config->settings.solvers_on, solver->base.name, NULL));
+           !find_ban(config, solver);
 }
 
 static bool offers(const struct solver *solver, const char *word)
@@ -267,9 +282,8 @@ const char *configuration_left_out(const struct config *config,
 {
     if (configuration_is_off(config, configuration))
         return "switched off by the setting solvers_off";
-    if (!config_allows(config, configuration->solver))
-        return "its profile has not been tested with the real program; to use it, add it to the "
-               "setting solvers_on";
+    if (find_ban(config, configuration->solver))
+        return find_ban(config, configuration->solver);
     for (size_t i = 0; !configuration->solver->left_out && i < configuration->needs.count; i++)
         if (!offers(configuration->solver, configuration->needs.items[i]))
             return "the installed program does not offer what it needs";

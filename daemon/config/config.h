@@ -49,7 +49,8 @@ struct config {
     struct settings settings;
     GPtrArray *solvers; /* of struct solver, installed or not */
     GPtrArray *memory;
-    char **sandbox; /* the supervisor's options; set before probing */
+    char **sandbox;   /* the supervisor's options; this and the next are set before probing */
+    bool is_confined; /* the whole sandbox is in force */
 };
 
 struct config_source {

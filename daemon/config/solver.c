@@ -278,6 +278,10 @@ int profile_parse(struct solver *solver, const GString *text, const struct profi
         return error_set(error, -EINVAL, "%s:%u: %s: this key is missing or empty", solver->path,
                          solver->base.line,
                          solver->kind == KIND_C ? "verifier.properties" : "logics");
+    if (solver->kind == KIND_C && !solver->verifier.runs_program &&
+        !solver->verifier.patterns[OUTPUT_VERDICT].text)
+        return error_set(error, -EINVAL, "%s:%u: verifier.output: this key is missing or empty",
+                         solver->path, solver->base.line);
     const struct configuration *variants = solver->variants.items;
     for (size_t i = 0; i < solver->variants.count; i++)
         if (variants[i].prune ? solver->kind == KIND_C : !variants[i].flags.count)

@@ -49,6 +49,12 @@ static const char *check_two_groups(const char *text, const void *context)
     return has_groups(text, 2) ? NULL : "a regular expression with groups for the file and line";
 }
 
+static const char *check_input_groups(const char *text, const void *context)
+{
+    (void)context;
+    return has_groups(text, 2) ? NULL : "a regular expression with groups for the number and value";
+}
+
 #define IN_SETUP(member) offsetof(struct property_setup, member)
 #define AT(member) offsetof(struct verifier, member)
 #define PATTERN(name) FIELD_TEXT, AT(patterns[OUTPUT_##name].text)
@@ -58,12 +64,16 @@ static const struct field property_fields[] = {
     {"flags", FIELD_TEXTS, .offset = IN_SETUP(flags)},
     {"strict_flags", FIELD_TEXTS, .offset = IN_SETUP(strict_flags)},
     {"violation", FIELD_TEXT, IN_SETUP(violation.text), .check = pattern_check},
+    {"undefined", FIELD_TEXT, IN_SETUP(undefined.text), .check = pattern_check},
     {0},
 };
 
 static const struct field flag_fields[] = {
     {"ilp32", FIELD_TEXTS, .offset = AT(ilp32_flags)},
     {"lp64", FIELD_TEXTS, .offset = AT(lp64_flags)},
+    {"arm32", FIELD_TEXTS, .offset = AT(arm32_flags)},
+    {"arm64", FIELD_TEXTS, .offset = AT(arm64_flags)},
+    {"unwind", FIELD_TEXT, .offset = AT(unwind_flag)},
     {"entry", FIELD_TEXTS, .offset = AT(entry_flags)},
     {"witness", FIELD_TEXTS, .offset = AT(witness_flags)},
     {"files", FIELD_TEXTS, .offset = AT(file_flags)},
@@ -74,6 +84,16 @@ static const struct field code_fields[] = {
     {"prelude", FIELD_TEXT, .offset = AT(prelude)},
     {"violation", FIELD_TEXT, AT(violation), .required = true},
     {"stop", FIELD_TEXT, AT(stop), .required = true},
+    {"error_function", FIELD_TEXT, .offset = AT(error_function)},
+    {0},
+};
+
+static const struct field contract_fields[] = {
+    {"link", FIELD_TEXTS, AT(contracts.link), .required = true},
+    {"instrument", FIELD_TEXTS, AT(contracts.instrument), .required = true},
+    {"enforce", FIELD_TEXT, AT(contracts.enforce_flag), .required = true},
+    {"assume", FIELD_TEXT, AT(contracts.assume_flag), .required = true},
+    {"file", FIELD_TEXT, AT(contracts.file), .required = true},
     {0},
 };
 
@@ -92,6 +112,8 @@ static const struct field output_fields[] = {
     {"bodiless", PATTERN(BODILESS), .check = check_one_group},
     {"modelled", FIELD_TEXTS, .offset = AT(modelled)},
     {"rejection", PATTERN(REJECTION), .check = pattern_check},
+    {"bound", PATTERN(BOUND), .check = pattern_check},
+    {"input", PATTERN(INPUT), .check = check_input_groups},
     {"witness_file", FIELD_TEXT, .offset = AT(witness_file)},
     {0},
 };
@@ -101,15 +123,20 @@ const struct field verifier_fields[] = {
      .item_size = sizeof(struct property_setup)},
     {"flags", FIELD_GROUP, .fields = flag_fields},
     {"code", FIELD_GROUP, .required = true, .fields = code_fields},
-    {"output", FIELD_GROUP, .required = true, .fields = output_fields},
+    {"output", FIELD_GROUP, .fields = output_fields},
+    {"contracts", FIELD_GROUP, .fields = contract_fields},
+    {"growing", FIELD_TEXTS, .offset = AT(growing)},
+    {"runs_program", FIELD_FLAG, .offset = AT(runs_program)},
     {0},
 };
 
 static void each_pattern(struct verifier *verifier, void (*visit)(struct pattern *))
 {
     struct property_setup *setups = verifier->properties.items;
-    for (size_t i = 0; i < verifier->properties.count; i++)
+    for (size_t i = 0; i < verifier->properties.count; i++) {
         visit(&setups[i].violation);
+        visit(&setups[i].undefined);
+    }
     for (size_t i = 0; i < OUTPUT_PATTERN_COUNT; i++)
         visit(&verifier->patterns[i]);
 }

@@ -16,6 +16,7 @@ struct property_setup {
     struct texts flags;
     struct texts strict_flags; /* if given, in their place to rule out undefined behaviour too */
     struct pattern violation;  /* in a failure */
+    struct pattern undefined;  /* in a failure that is undefined behaviour */
 };
 
 enum output_pattern {
@@ -30,14 +31,29 @@ enum output_pattern {
     OUTPUT_LINES,
     OUTPUT_BODILESS,
     OUTPUT_REJECTION,
+    OUTPUT_BOUND,
+    OUTPUT_INPUT,
     OUTPUT_PATTERN_COUNT,
+};
+
+/* How a program with contracts becomes one that the verifier can check. */
+struct contract_setup {
+    struct texts link, instrument; /* two commands; empty if the verifier checks no contracts */
+    const char *enforce_flag, *assume_flag;
+    const char *file; /* that the second command writes */
 };
 
 struct verifier {
     struct list properties; /* of struct property_setup; empty for an SMT solver */
-    struct texts ilp32_flags, lp64_flags, entry_flags, file_flags, witness_flags;
+    bool runs_program;      /* its command is a compiler for vsel-execute */
+    struct texts ilp32_flags, lp64_flags, arm32_flags, arm64_flags;
+    struct texts entry_flags, file_flags, witness_flags;
+    const char *unwind_flag;
+    struct texts growing; /* patterns of the configurations whose bound grows */
+    struct contract_setup contracts;
     const char *witness_file;
     const char *prelude, *violation, *stop;
+    const char *error_function; /* in the property file, or NULL for the usual one */
     struct pattern patterns[OUTPUT_PATTERN_COUNT];
     unsigned proof_exit, refutation_exit;
     struct texts modelled;

@@ -1,14 +1,10 @@
 /* The system calls that a run may make. Any other fails as if the kernel lacked it, so there is no
  * socket, no truncate by name, no ptrace, and nothing that a later kernel adds. */
 #include "exec/confine.h"
+#include "exec/confine_rules.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <linux/audit.h>
 #include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <sched.h>
-#include <stdint.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/stat.h>
@@ -22,14 +18,6 @@
 #else
 #error "the sandbox knows the system calls of x86-64 and AArch64 only"
 #endif
-
-#define COUNT(array) (sizeof(array) / sizeof *(array))
-#define ALLOW SECCOMP_RET_ALLOW
-#define FAIL(code) (SECCOMP_RET_ERRNO | (code))
-#define WHOLE UINT32_MAX
-#define NAMESPACES                                                                                 \
-    (CLONE_NEWCGROUP | CLONE_NEWIPC | CLONE_NEWNET | CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWUSER |  \
-     CLONE_NEWUTS)
 
 /* clang-format off */
 static const uint16_t harmless[] = {
@@ -73,26 +61,11 @@ static const uint16_t pretended[] = {
 };
 /* clang-format on */
 
-/* It applies where the low half of the argument, under the mask, has the value. With no mask, that
- * is always. The first that applies decides. */
-struct rule {
-    uint32_t call, action;
-    uint32_t argument, mask, value;
-};
-
-/* These two ways of opening can truncate a file that Landlock would not let it write. */
-#define OPENING(call, flags)                                                                       \
-    {call, FAIL(EACCES), flags, O_ACCMODE, O_ACCMODE},                                             \
-        {call, FAIL(EACCES), flags, O_ACCMODE | O_TRUNC, O_RDONLY | O_TRUNC},                      \
-    {                                                                                              \
-        call, .action = ALLOW                                                                      \
-    }
-
-enum { MAX_RULES = 40, STEPS_PER_RULE = 6, OTHER_STEPS = 5 };
+enum { MAX_RULES = 40, STEPS_PER_RULE = 6, OTHER_STEPS = 9 };
 
 struct filter {
     struct sock_filter steps[2 * (COUNT(harmless) + COUNT(pretended)) +
-                             (size_t)MAX_RULES * STEPS_PER_RULE + OTHER_STEPS];
+                             (size_t)(MAX_RULES + MAX_I386_RULES) * STEPS_PER_RULE + OTHER_STEPS];
     uint16_t count;
 };
 
@@ -118,6 +91,21 @@ static void add_rule(struct filter *filter, struct rule rule)
     emit(filter, BPF_RET, rule.action);
     if (rule.mask)
         emit(filter, BPF_LD | BPF_ABS, offsetof(struct seccomp_data, nr));
+}
+
+/* Other programs jump over these, with their architecture still loaded. */
+static void add_i386_rules(struct filter *filter)
+{
+    struct rule rules[MAX_I386_RULES];
+    size_t count = confine_i386_rules(rules);
+    filter->steps[filter->count++] = (struct sock_filter){BPF_JMP | BPF_JEQ, 1, 0, AUDIT_ARCH_I386};
+    size_t jump = filter->count;
+    emit(filter, BPF_JMP | BPF_JA, 0);
+    emit(filter, BPF_LD | BPF_ABS, offsetof(struct seccomp_data, nr));
+    for (size_t i = 0; i < count; i++)
+        add_rule(filter, rules[i]);
+    emit(filter, BPF_RET, FAIL(ENOSYS));
+    filter->steps[jump].k = (uint32_t)(filter->count - jump - 1);
 }
 
 bool confine_has_seccomp(void)
@@ -160,6 +148,7 @@ bool confine_calls(void)
 
     struct filter filter = {0};
     emit(&filter, BPF_LD | BPF_ABS, offsetof(struct seccomp_data, arch));
+    add_i386_rules(&filter);
     filter.steps[filter.count++] = (struct sock_filter){BPF_JMP | BPF_JEQ, 1, 0, ARCHITECTURE};
     emit(&filter, BPF_RET, SECCOMP_RET_KILL_PROCESS);
     emit(&filter, BPF_LD | BPF_ABS, offsetof(struct seccomp_data, nr));

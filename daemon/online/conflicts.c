@@ -88,11 +88,15 @@ static void add_suspect(struct filing *filing, const struct conflict *conflict,
 {
     const struct solver *solver = configuration_find(conflict->config, run->solver)->solver;
     bool has_bad_model = run->status == RUN_BAD_MODEL;
+    enum verdict claimed = solver->kind == KIND_C ? VERDICT_FALSE : VERDICT_SAT;
     struct suspect suspect = {solver->base.name, solver->version,
-                              has_bad_model ? VERDICT_SAT : run_status_verdict(run->status)};
+                              has_bad_model ? claimed : run_status_verdict(run->status)};
     g_array_append_val(filing->suspects, suspect);
     g_string_append_printf(filing->reason, "%s%s: %s", filing->reason->len ? "; " : "", run->solver,
-                           has_bad_model ? "sat with a bad model" : verdict_name(suspect.verdict));
+                           verdict_name(suspect.verdict));
+    if (has_bad_model)
+        g_string_append(filing->reason, solver->kind == KIND_C ? " with a bad counterexample"
+                                                               : " with a bad model");
     GArray *quarantines = filing->conflicts->quarantines;
     bool is_known = quarantine_applies(quarantines, solver, conflict->logic);
     /* A solver that keeps failing in one logic must not keep losing its verdicts in the others. */
@@ -116,7 +120,7 @@ static GString *print_reproducer(struct goal_input input, const char *reason)
     const struct c_task *task = goal->task;
     g_string_printf(text, "/* %s\n * %s (part %u of %u), %s, from %s */\n", reason,
                     property_name(goal->property), goal->number, goal->count,
-                    task->question.ilp32 ? "ILP32" : "LP64", task->question.entry);
+                    c_question_target(&task->question), task->question.entry);
     return g_string_append_len(text, task->source.text->str, (gssize)task->source.text->len);
 }
 

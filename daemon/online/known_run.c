@@ -38,6 +38,9 @@ static GPtrArray *still_asked(const struct known_run *test)
     for (size_t i = 0; i < test->tested->len; i++) {
         const struct tested *tested = tested_at(test, i);
         enum verdict only = tested->configuration->only;
+        if (tested->configuration->solver->verifier.runs_program &&
+            test->known->verdict == VERDICT_TRUE)
+            continue; /* it would only use up the limit */
         if (!tested->out && tested->configuration->solver->kind == test->known->kind &&
             (!tested->configuration->recipe.count ||
              only != verdict_opposite(test->known->verdict) || only == VERDICT_UNSAT ||

@@ -130,11 +130,13 @@ void attempt_stop(struct attempt *attempt, enum run_status status)
     read_clock(attempt);
     set_state(attempt, ATTEMPT_FINISHED);
     attempt->total_s += attempt->used_s;
+    const struct driver *driver = attempt->context->driver;
+    if (attempt->answer.status == RUN_CENSORED && attempt->work && driver->cut_short)
+        driver->cut_short(attempt);
     if (attempt->answer.status == RUN_CENSORED)
         attempt->answer.status = status;
     measure(attempt);
 
-    const struct driver *driver = attempt->context->driver;
     if (attempt->process && driver->lives_on && driver->lives_on(attempt))
         ops_of(attempt)->rest(attempt->process);
     else
@@ -167,6 +169,23 @@ double attempt_evict(struct attempt *attempt, bool logs_run)
     return lost_s;
 }
 
+static void set_to_work(struct attempt *attempt)
+{
+    ops_of(attempt)->set_tenant(attempt->process, &attempt->context->tenant,
+                                attempt->displacements);
+    ops_of(attempt)->write(attempt->process);
+}
+
+void attempt_hand_over(struct attempt *attempt, struct process *next)
+{
+    attempt->earlier_cpu_s -= ops_of(attempt)->usage(attempt->process).cpu_s;
+    ops_of(attempt)->close(attempt->process);
+    attempt->process = next;
+    set_to_work(attempt);
+    if (attempt->state == ATTEMPT_SUSPENDED)
+        ops_of(attempt)->set_suspended(next, true);
+}
+
 static void start(struct attempt *attempt)
 {
     read_clock(attempt);
@@ -180,9 +199,7 @@ static void start(struct attempt *attempt)
         attempt->answer.detail = g_strdup(error.message);
         attempt_stop(attempt, RUN_CRASH);
     } else {
-        ops_of(attempt)->set_tenant(attempt->process, &attempt->context->tenant,
-                                    attempt->displacements);
-        ops_of(attempt)->write(attempt->process);
+        set_to_work(attempt);
     }
 }
 

@@ -76,6 +76,9 @@ void attempt_set_running(struct attempt *attempt, bool running);
  * takes long, the other attempts are suspended meanwhile. Call attempt_announce afterwards. */
 void attempt_begin_checking(struct attempt *attempt);
 
+/* Its process has ended, and `next` goes on with its work. The run has the CPU time of both. */
+void attempt_hand_over(struct attempt *attempt, struct process *next);
+
 /* Ends its work on this round. Unless it has answered, `status` says how it ended. */
 void attempt_stop(struct attempt *attempt, enum run_status status);
 

@@ -23,4 +23,8 @@ struct driver {
 
     /* Optional. Sets `options` and `refused_option` in the round's opinions. */
     void (*rate_options)(const struct round *round, struct opinion *opinions);
+
+    /* Optional. The attempt is being stopped without an answer. The driver may fill one in from
+     * what it has found so far. */
+    void (*cut_short)(struct attempt *attempt);
 };

@@ -74,6 +74,9 @@ struct round_result race_sum_up(struct race *race, enum ending ending)
     stop_attempts(race, ending);
     struct trust_question question = race_question(race);
     add_runs(race, question.opinions, check->runs);
+    for (size_t i = 0; i < race->attempts->len; i++)
+        result.safe_iterations =
+            MAX(result.safe_iterations, race_attempt(race, i)->answer.safe_iterations);
 
     struct trust_decision decision = trust_decide(&question);
     const struct opinion *source = decision.source, *confirmer = decision.confirmer;
@@ -86,7 +89,7 @@ struct round_result race_sum_up(struct race *race, enum ending ending)
         check->confirmer = confirmer ? confirmer->candidate->configuration->name : NULL;
         check->checked =
             confirmer && !source->answer->checked ? CHECKED_SECOND_SOLVER : source->answer->checked;
-        result.place = g_strdup(source->answer->place);
+        result.evidence = g_strdup(source->answer->evidence);
         result.witness = g_strdup(source->answer->witness);
     } else if (rejection) {
         check->reason = g_strconcat(rejection, question.eligible->lacking, NULL);

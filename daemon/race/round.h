@@ -25,7 +25,8 @@ struct round {
 struct round_result {
     struct check_result check; /* if no verdict was asked for, only an error or a conflict */
     const struct configuration *source; /* whose verdict or reply it is, or NULL */
-    char *reply, *place, *witness;      /* as in the source's answer */
+    char *reply, *evidence, *witness;   /* as in the source's answer */
+    unsigned safe_iterations;           /* the most of any answer */
     bool timed_out;
 };
 
@@ -33,6 +34,6 @@ static inline void round_result_done(struct round_result *result)
 {
     check_result_done(&result->check);
     g_clear_pointer(&result->reply, g_free);
-    g_clear_pointer(&result->place, g_free);
+    g_clear_pointer(&result->evidence, g_free);
     g_clear_pointer(&result->witness, g_free);
 }

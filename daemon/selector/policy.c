@@ -9,7 +9,8 @@ enum { LEAST_INSTANCES = 5 }; /* with fewer, the built-in schedule is the better
 #define MOST_SHARE 0.9F
 
 /* The shipped selector has seen few queries, and few runs of most configurations on each. So the
- * built-in schedule gets this much say, beside 1 for its rows. */
+ * built-in schedule gets this much say, beside 1 for its rows. It has its full say about a
+ * configuration that the selector has never seen. */
 #define BUILT_IN_FAVOUR 0.1
 
 bool policy_applies(const struct selector *selector, const struct selector_input *input)
@@ -50,16 +51,28 @@ struct plan_request policy_request(const struct selector *selector,
                                  .limit_s = limit_s};
 }
 
+static bool has_seen(const struct selector *selector, const char *name)
+{
+    for (size_t i = 0; i < selector->stored->n_solvers; i++)
+        if (selector->names[i] == name)
+            return true;
+    return false;
+}
+
 static float *favour_built_in(const struct selector_input *input, const int *columns, float share)
 {
     float *favour = g_new0(float, input->count);
     double sum = 0;
     for (size_t i = 0; i < input->count; i++)
         sum += input->entries[i].share;
-    for (size_t i = 0; sum > 0 && i < input->count; i++)
+    for (size_t i = 0; sum > 0 && i < input->count; i++) {
+        const struct selector_candidate *entry = &input->entries[i];
+        bool is_new = columns[i] == SELECTOR_UNKNOWN && entry->share > 0 &&
+                      !has_seen(input->shipped, entry->id.name);
         favour[i] = columns[i] == SELECTOR_PRUNED
                         ? 0
-                        : share * (float)(BUILT_IN_FAVOUR * input->entries[i].share / sum);
+                        : share * (float)((is_new ? 1 : BUILT_IN_FAVOUR) * entry->share / sum);
+    }
     return favour;
 }
 

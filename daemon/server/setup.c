@@ -34,6 +34,7 @@ int setup_read(const struct server_options *options, const struct protections *p
         return r;
     }
     struct config *config = setup->config;
+    config->is_confined = !sandbox_gap(protections, &config->settings);
     setup->footprint = probe_footprint(config);
     g_autoptr(GPtrArray) programs = probe_programs(config);
     config->sandbox = sandbox_options(protections, config, programs, options->state_dir);

@@ -100,7 +100,7 @@ Cached__Entry *entry_of_result(const struct solve_setup *setup, const struct goa
     entry->verdict = g_strdup(verdict_name(round->check.verdict));
     entry->checked = g_strdup(checked_name(round->check.checked));
     entry->wall_s = round->check.wall_s;
-    entry_set_text(&entry->place, g_strdup(round->place));
+    entry_set_text(&entry->evidence, g_strdup(round->evidence));
 
     /* Replies kept for an earlier model of this goal must not be mixed with this one's. */
     randombytes_buf(result->seed, KEY_BYTES);
@@ -136,7 +136,7 @@ const struct configuration *entry_source(const struct solve_setup *setup,
         return NULL;
     if (entry->n_authors > 1)
         return find_author(setup->config, entry->authors[1]) ? source : NULL;
-    bool needs_second = *entry->verdict && checked_parse(entry->checked) != CHECKED_SECOND_SOLVER &&
+    bool needs_second = *entry->verdict && checked_parse(entry->checked) < CHECKED_SECOND_SOLVER &&
                         quarantine_applies(setup->race.quarantines, source->solver, entry->logic);
     return needs_second ? NULL : source;
 }
@@ -187,6 +187,6 @@ void entry_to_result(const struct solve_setup *setup, const Cached__Entry *entry
     check->cached = result->is_cached = true;
     check->saved_s = result->solved_in_s = entry->wall_s;
     result->round.reply = copy_unless_empty(entry->reply);
-    result->round.place = copy_unless_empty(entry->place);
+    result->round.evidence = copy_unless_empty(entry->evidence);
     memcpy(result->seed, entry->seed.data, KEY_BYTES);
 }

@@ -28,20 +28,6 @@ static GArray *find_conflicting_runs(const struct session *session,
     return runs;
 }
 
-/* NULL if there are none. */
-static GArray *find_bad_models(const struct check_result *check)
-{
-    GArray *runs = NULL;
-    for (size_t i = 0; i < check->runs->len; i++) {
-        const struct run *run = &g_array_index(check->runs, struct run, i);
-        if (run->status != RUN_BAD_MODEL)
-            continue;
-        runs = runs ? runs : g_array_new(FALSE, FALSE, sizeof *run);
-        g_array_append_vals(runs, run, 1);
-    }
-    return runs;
-}
-
 static void report_check(struct session *session, const struct check_result *check, bool repeats)
 {
     struct report report = session->report;
@@ -54,7 +40,7 @@ static void report_check(struct session *session, const struct check_result *che
         g_string_printf(reproducer, "; Solvers disagree on the last check. %s\n", reason);
         smt_transcripts_print(session->transcripts, session->state, session->last.command,
                               conflicting_runs, reproducer);
-    } else if ((conflicting_runs = find_bad_models(check))) {
+    } else if ((conflicting_runs = check_result_bad_models(check))) {
         reproducer = g_string_new("; The model of the last check breaks the assertions.\n");
         smt_transcripts_print(session->transcripts, session->state, session->last.command,
                               conflicting_runs, reproducer);

@@ -352,4 +352,5 @@ static void rate_options(const struct round *round, struct opinion *opinions)
     }
 }
 
-const struct driver smt_driver = {begin, forget, lives_on, can_serve, is_of_use, rate_options};
+const struct driver smt_driver = {begin,     forget,    lives_on,
+                                  can_serve, is_of_use, .rate_options = rate_options};

@@ -30,9 +30,11 @@ static bool is_partial(const struct opinion *opinion)
     return opinion->candidate->only;
 }
 
+/* Something other than its solver has shown the verdict too. */
 static bool is_seconded(const struct opinion *opinion)
 {
-    return opinion->answer->checked == CHECKED_SECOND_SOLVER;
+    return opinion->answer->checked == CHECKED_SECOND_SOLVER ||
+           opinion->answer->checked == CHECKED_EXECUTION;
 }
 
 /* The known fault that keeps its verdict from counting alone, or NULL. */

@@ -1,6 +1,8 @@
 #include "c/extract/uses.h"
 
+#include "c/extract/cursors.h"
 #include "c/extract/shapes.h"
+#include "c/extract/sites.h"
 #include "c/features.h"
 
 #include <stdio.h>
@@ -13,7 +15,8 @@
 struct owner {
     const char *name;
     bool is_function, has_body, is_library, reached;
-    bool is_defined;
+    bool is_defined, is_declared_by_system;
+    GString *sites, *unused;  /* the lines to print if it is reached, and if it is not */
     const char *if_undefined; /* a word that then holds, or NULL */
     GHashTable *mentions;     /* a set of owners */
     GHashTable *words;        /* a set of interned texts, to print if it is reached */
@@ -26,13 +29,6 @@ struct visit {
     GHashTable *sizes; /* the variables that the sizes of arrays so far depend on */
 };
 
-static const char *interned(CXString text)
-{
-    const char *kept = g_intern_string(clang_getCString(text));
-    clang_disposeString(text);
-    return kept;
-}
-
 /* `unit` is 0 for a name that all units share. */
 static struct owner *owner_named(const struct uses *uses, const char *name, unsigned unit)
 {
@@ -41,7 +37,8 @@ static struct owner *owner_named(const struct uses *uses, const char *name, unsi
     if (!owner) {
         owner = g_new(struct owner, 1);
         *owner = (struct owner){g_intern_string(name), .mentions = g_hash_table_new(NULL, NULL),
-                                .words = g_hash_table_new(NULL, NULL)};
+                                .words = g_hash_table_new(NULL, NULL), .sites = g_string_new(NULL),
+                                .unused = g_string_new(NULL)};
         g_hash_table_insert(uses->owners, g_steal_pointer(&key), owner);
     }
     return owner;
@@ -81,27 +78,10 @@ static void note_library(struct owner *owner, const char *name)
     note(owner, word);
 }
 
-static const char *text_at(const struct visit *v, CXSourceLocation location)
-{
-    CXFile file;
-    unsigned offset;
-    clang_getFileLocation(location, &file, NULL, NULL, &offset);
-    const char *text = file ? clang_getFileContents(v->unit, file, NULL) : NULL;
-    return text ? text + offset : "";
-}
-
-static char *text_of(const struct visit *v, CXCursor cursor)
-{
-    CXSourceRange extent = clang_getCursorExtent(cursor);
-    const char *start = text_at(v, clang_getRangeStart(extent));
-    const char *end = text_at(v, clang_getRangeEnd(extent));
-    return g_strndup(start, *start && *end && end > start ? (size_t)(end - start) : 0);
-}
-
 /* libclang does not tell these attributes apart. */
 static void take_attribute(const struct visit *v, CXCursor attribute, CXCursor declaration)
 {
-    g_autofree char *text = text_of(v, attribute);
+    g_autofree char *text = text_of(v->unit, attribute);
     const char *name = text + strspn(text, "_");
     name += g_str_has_prefix(name, "gnu::") ? strlen("gnu::") : 0;
     name += strspn(name, "_");
@@ -139,38 +119,12 @@ static void take_reference(const struct visit *v, CXCursor declaration)
 /* Some built-in functions are expressions of their own, which refer to no declaration. */
 static void take_built_in(const struct visit *v, CXCursor expression)
 {
-    const char *text = text_at(v, clang_getCursorLocation(expression));
+    const char *text = text_at(v->unit, clang_getCursorLocation(expression));
     if (is_one_of(text, "__atomic_* __c11_atomic_* __builtin_va_arg*")) {
         g_autofree char *name =
             g_strndup(text, strspn(text, "_" G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS));
         note_library(v->owner, name);
     }
-}
-
-struct children {
-    unsigned count;
-    CXCursor first, last;
-};
-
-static enum CXChildVisitResult add_child(CXCursor cursor, CXCursor parent, CXClientData data)
-{
-    (void)parent;
-    struct children *children = data;
-    children->first = children->count++ ? children->first : cursor;
-    children->last = cursor;
-    return CXChildVisit_Continue;
-}
-
-static struct children children_of(CXCursor cursor)
-{
-    struct children children = {0, clang_getNullCursor(), clang_getNullCursor()};
-    clang_visitChildren(cursor, add_child, &children);
-    return children;
-}
-
-static enum CXTypeKind type_of(CXCursor cursor)
-{
-    return clang_getCanonicalType(clang_getCursorType(cursor)).kind;
 }
 
 /* Clang has converted the right side of `a op= b` to the type that the operation is done in. Whole
@@ -214,7 +168,7 @@ static void take_size(const struct visit *v, CXCursor reference, CXCursor parent
 static bool is_written(const struct visit *v, CXCursor cursor, const char *sign,
                        const char *pattern)
 {
-    g_autofree char *text = text_of(v, cursor);
+    g_autofree char *text = text_of(v->unit, cursor);
     return strstr(text, sign) && g_regex_match_simple(pattern, text, G_REGEX_RAW, 0);
 }
 
@@ -239,14 +193,6 @@ static bool needs_sign_of_enum(CXCursor operation)
     return is_unsigned_enum(operands.first) || is_unsigned_enum(operands.last);
 }
 
-static CXCursor unwrapped(CXCursor cursor)
-{
-    while ((cursor.kind == CXCursor_UnexposedExpr || cursor.kind == CXCursor_ParenExpr) &&
-           children_of(cursor).count == 1)
-        cursor = children_of(cursor).first;
-    return cursor;
-}
-
 static CXType pointee_of(CXCursor cursor)
 {
     return clang_getPointeeType(clang_getCanonicalType(clang_getCursorType(cursor)));
@@ -269,7 +215,8 @@ static bool unlocks_constant(CXCursor cast, CXCursor parent)
     if (operand.kind == CXCursor_StringLiteral ||
         (operand.kind == CXCursor_ParenExpr && unwrapped(operand).kind == CXCursor_StringLiteral))
         return parent.kind == CXCursor_CallExpr
-                   ? !clang_Cursor_isVariadic(clang_getCursorReferenced(parent))
+                   ? !clang_Cursor_isVariadic(clang_getCursorReferenced(parent)) &&
+                         !is_one_of(interned(clang_getCursorSpelling(parent)), C_CLAIM_FUNCTIONS)
                    : !points_to_const(parent);
     return clang_isExpression(operand.kind) && points_to_const(operand);
 }
@@ -381,7 +328,12 @@ static const char *trait_of(const struct visit *v, CXCursor cursor, CXCursor par
         return is_written(v, cursor, "", BARRIER) ? NULL : C_INLINE_ASSEMBLY;
     case CXCursor_CaseStmt:
         return children_of(cursor).count > 2 ? C_CASE_RANGES : NULL;
+    case CXCursor_CharacterLiteral:
+        return is_written(v, cursor, "", "^L|\\\\(?:x|[23]\\d\\d)|[\\x80-\\xff]") ? C_ODD_CHARACTERS
+                                                                                  : NULL;
     case CXCursor_StringLiteral:
+        if (*text_at(v->unit, clang_getCursorLocation(cursor)) == 'L')
+            return C_ODD_CHARACTERS;
         return is_written(v, cursor, "%", "%[hlzjt]*n") ? C_PRINTED_COUNTS : NULL;
     case CXCursor_InitListExpr:
         return parent.kind != CXCursor_InitListExpr && is_written(v, cursor, "...", "\\.{3}[^\"]*]")
@@ -448,17 +400,23 @@ static enum CXChildVisitResult visit_top(CXCursor cursor, CXCursor parent, CXCli
     v->owner->is_defined |=
         clang_isCursorDefinition(cursor) ||
         (!v->owner->is_function && clang_Cursor_getStorageClass(cursor) != CX_SC_Extern);
+    bool is_system = clang_Location_isInSystemHeader(clang_getCursorLocation(cursor));
+    v->owner->is_declared_by_system |= is_system;
     if (v->owner->is_function && clang_isCursorDefinition(cursor)) {
         v->owner->has_body = true;
-        v->owner->is_library = clang_Location_isInSystemHeader(clang_getCursorLocation(cursor));
+        v->owner->is_library = is_system;
+        sites_find(&(struct site_search){v->unit, v->uses->units - 1, v->uses->entry,
+                                         &v->uses->site_totals, v->owner->sites, v->owner->unused,
+                                         v->owner->words},
+                   cursor);
     }
     clang_visitChildren(cursor, visit_inner, v);
     return CXChildVisit_Continue;
 }
 
-void uses_init(struct uses *uses)
+void uses_init(struct uses *uses, const char *entry)
 {
-    *uses = (struct uses){.owners = g_hash_table_new(g_str_hash, g_str_equal)};
+    *uses = (struct uses){.entry = entry, .owners = g_hash_table_new(g_str_hash, g_str_equal)};
     uses->startup = owner_named(uses, "", 0);
 }
 
@@ -470,12 +428,31 @@ void uses_add_unit(struct uses *uses, CXTranslationUnit unit)
                         &(struct visit){uses, .unit = unit, .sizes = sizes});
 }
 
-void uses_print(const struct uses *uses, const char *entry)
+/* What running the program would call in place of a function without a body. */
+static void note_runtime(struct owner *function)
+{
+    const char *name = function->name;
+    if (is_one_of(name + (g_str_has_prefix(name, "__builtin_") ? strlen("__builtin_") : 0),
+                  C_INPUT_FUNCTIONS " " C_CLAIM_FUNCTIONS " " C_PLAIN_FUNCTIONS))
+        return;
+    note(function, C_STATEFUL_CALLS);
+    if (!function->is_declared_by_system && !g_str_has_prefix(name, "__builtin_"))
+        note(function, C_FOREIGN_CALLS);
+}
+
+static void print_sites(void *key, void *value, void *data)
+{
+    (void)key, (void)data;
+    const struct owner *owner = value;
+    fputs((owner->reached ? owner->sites : owner->unused)->str, stdout);
+}
+
+void uses_print(const struct uses *uses)
 {
     g_autoptr(GPtrArray) waiting = g_ptr_array_new();
     g_ptr_array_add(waiting, uses->startup);
     for (unsigned unit = 0; unit <= uses->units; unit++)
-        g_ptr_array_add(waiting, owner_named(uses, entry, unit));
+        g_ptr_array_add(waiting, owner_named(uses, uses->entry, unit));
     puts(C_EXTRACT_USES);
     while (waiting->len) {
         struct owner *owner = g_ptr_array_steal_index(waiting, waiting->len - 1);
@@ -486,6 +463,8 @@ void uses_print(const struct uses *uses, const char *entry)
             printf("%s" C_BODY_SUFFIX "\n", owner->name);
         if (owner->is_function && (!owner->has_body || owner->is_library))
             note_library(owner, owner->name);
+        if (owner->is_function && !owner->has_body)
+            note_runtime(owner);
         if (owner->if_undefined && !owner->is_defined)
             note(owner, owner->if_undefined);
         GHashTableIter each;
@@ -497,4 +476,5 @@ void uses_print(const struct uses *uses, const char *entry)
              g_hash_table_iter_next(&each, &item, NULL);)
             g_ptr_array_add(waiting, item);
     }
+    g_hash_table_foreach(uses->owners, print_sites, NULL);
 }

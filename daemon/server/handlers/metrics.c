@@ -90,7 +90,7 @@ static void send_counters(struct request *request)
 
     family = (struct family){request, "vsel_sat_answers_total", "counter",
                              "Answers of sat that did not come from the cache.", "checked"};
-    for (enum checked checked = 0; checked < CHECKED_COUNT; checked++)
+    for (enum checked checked = 0; checked <= CHECKED_SECOND_SOLVER; checked++)
         send_sample(family, "", checked_name(checked), (double)metrics->sat_answers[checked]);
 
     family = (struct family){request, "vsel_runs_total", "counter", "Runs of solvers on checks.",

@@ -6,6 +6,7 @@
 #include "server/handlers/task.h"
 #include "server/input.h"
 #include "server/wire.h"
+#include "server/wire_evidence.h"
 #include "solve/verify/c_verification.h"
 
 struct solve_c {
@@ -51,33 +52,51 @@ static void reply_evidence(struct request *request, const struct task_result *re
         reply_text(request, VSEL__REPLY__BODY_WITNESS, witness);
 }
 
+/* A strict goal stands for two properties. A violation with a fault is of the second. */
+static void append_properties(GString *out, const struct c_goal *goal, enum verdict verdict,
+                              bool has_fault)
+{
+    bool is_both = goal->property == PROPERTY_ASSERTIONS && c_goal_is_strict(goal);
+    bool is_false = verdict == VERDICT_FALSE;
+    if (!(is_both && is_false && has_fault))
+        g_string_append_printf(out, "%s%s", out->len ? "," : "", property_name(goal->property));
+    if (is_both && (!is_false || has_fault))
+        g_string_append_printf(out, "%s%s", out->len ? "," : "", property_name(PROPERTY_DEFINED));
+}
+
+/* What holds for every goal that has not been proved. */
+static unsigned safe_iterations_of(const struct task_result *result)
+{
+    unsigned least = UINT_MAX;
+    for (size_t i = 0; i < result->task->goal_count; i++)
+        if (result->goals[i].round.check.verdict != VERDICT_TRUE)
+            least = MIN(least, result->goals[i].round.safe_iterations);
+    return result->check.verdict == VERDICT_UNKNOWN ? least : 0;
+}
+
 static void reply_check(struct request *request, const struct task_result *result)
 {
     const struct c_task *task = result->task;
+    enum verdict verdict = result->check.verdict;
+    Vsel__Check more = VSEL__CHECK__INIT;
+    g_autoptr(GPtrArray) memory = g_ptr_array_new_with_free_func(g_free);
+    wire_evidence(&more, result->goals[result->decisive].round.evidence, task, memory);
     g_autofree Vsel__Part *parts = g_new(Vsel__Part, task->goal_count);
     g_autofree Vsel__Part **list = g_new(Vsel__Part *, task->goal_count);
     g_autoptr(GString) properties = g_string_new(NULL);
     for (size_t i = 0; i < task->goal_count; i++) {
         parts[i] = describe_goal(&task->goals[i], &result->goals[i].round.check);
         list[i] = &parts[i];
-        if (result->check.verdict == VERDICT_TRUE ? parts[i].number == 1 : i == result->decisive)
-            g_string_append_printf(properties, "%s%s", properties->len ? "," : "",
-                                   parts[i].property);
+        if (verdict == VERDICT_TRUE ? parts[i].number == 1 : i == result->decisive)
+            append_properties(properties, &task->goals[i], verdict, *more.fault);
     }
-    g_autofree char *said =
-        c_source_restore_names(&task->source, result->goals[result->decisive].round.place, false);
-    g_autofree char *place = g_utf8_make_valid(said, -1);
-    char *colon = strrchr(place, ':');
-    Vsel__Check more = VSEL__CHECK__INIT;
     more.property = properties->str;
     more.n_parts = task->goal_count;
     more.parts = list;
     more.vacuous = result->vacuous;
-    if (colon) {
-        *colon = '\0';
-        more.violated_file = place;
-        more.violated_line = (uint32_t)g_ascii_strtoull(colon + 1, NULL, 10);
-    }
+    more.safe_iterations = safe_iterations_of(result);
+    more.n_assumed_contracts = task->contracts.assumed->len;
+    more.assumed_contracts = (char **)task->contracts.assumed->pdata;
     g_autofree char *reason = c_source_restore_names(&task->source, result->check.reason, false);
     struct check_result named = result->check;
     named.reason = reason;
@@ -93,7 +112,8 @@ static void stop(struct request *request)
 static const char *remark_on(const struct task_result *result)
 {
     const struct c_goal *goal = &result->task->goals[result->decisive];
-    bool empty = goal->property == PROPERTY_ASSERTIONS && goal->features[C_checked_calls] == 0;
+    bool empty = goal->property == PROPERTY_ASSERTIONS && !c_goal_is_strict(goal) &&
+                 goal->features[C_checked_calls] == 0;
     return empty && result->check.verdict == VERDICT_TRUE
                ? "the program has no assertions; --property names other things to check"
                : "";

@@ -9,7 +9,7 @@
 
 static int read_goals(const Vsel__Task *asked, struct c_question *question, struct error *error)
 {
-    question->properties = asked->n_goals ? 0 : 1U << PROPERTY_ASSERTIONS;
+    question->properties = asked->n_goals ? 0 : PROPERTIES_BY_DEFAULT;
     for (size_t i = 0; i < asked->n_goals; i++) {
         const Vsel__Goal *goal = asked->goals[i];
         int property = property_parse(goal->property);
@@ -22,6 +22,14 @@ static int read_goals(const Vsel__Task *asked, struct c_question *question, stru
         question->properties |= 1U << property;
         question->expected[property] = (enum verdict)expected;
     }
+    if (question->properties >> PROPERTY_CONTRACTS & 1 &&
+        question->properties != 1U << PROPERTY_CONTRACTS)
+        return error_set(error, -EINVAL,
+                         "contracts must be the only property; it includes the assertions and "
+                         "undefined behaviour");
+    /* One run of a verifier checks both. */
+    question->strict = (question->properties & PROPERTIES_BY_DEFAULT) == PROPERTIES_BY_DEFAULT;
+    question->properties &= question->strict ? ~(1U << PROPERTY_DEFINED) : ~0U;
     return 0;
 }
 
@@ -35,12 +43,15 @@ static int check_function(const char *name, struct error *error)
 static int read_question(const Vsel__Task *asked, struct c_question *question, struct error *error)
 {
     *question = (struct c_question){
-        .strict = !asked->n_goals,
+        .arm = g_ascii_strcasecmp(asked->architecture, "arm") == 0,
+        .unwind = asked->unwind,
         .ilp32 = g_ascii_strcasecmp(asked->data_model, "ILP32") == 0,
         .entry = *asked->function ? asked->function : "main",
         .error_function = *asked->error_function ? asked->error_function : NULL,
         .harmless = asked->harmless,
         .harmless_count = asked->n_harmless,
+        .inlined = asked->inlined,
+        .inlined_count = asked->n_inlined,
         .most_goals = asked->parts,
         .wants_witness = asked->witness,
     };
@@ -48,11 +59,18 @@ static int read_question(const Vsel__Task *asked, struct c_question *question, s
         g_ascii_strcasecmp(asked->data_model, "LP64") != 0)
         return error_set(error, -EINVAL, "the data model must be ILP32 or LP64, not \"%.100s\"",
                          asked->data_model);
-    if (asked->parts > C_MAX_GOALS || asked->n_harmless > C_MAX_HARMLESS ||
+    if (*asked->architecture && !question->arm &&
+        g_ascii_strcasecmp(asked->architecture, "x86") != 0)
+        return error_set(error, -EINVAL, "the architecture must be x86 or arm, not \"%.100s\"",
+                         asked->architecture);
+    if (asked->unwind > C_MAX_UNWIND)
+        return error_set(error, -EINVAL, "the bound on loops can be at most %d", C_MAX_UNWIND);
+    if (asked->parts > C_MAX_GOALS || asked->n_harmless + asked->n_inlined > C_MAX_HARMLESS ||
         asked->n_unit_bytes > C_MAX_UNITS)
-        return error_set(error, -EINVAL,
-                         "a task can have at most %d parts, %d harmless functions and %d files",
-                         C_MAX_GOALS, C_MAX_HARMLESS, C_MAX_UNITS);
+        return error_set(
+            error, -EINVAL,
+            "a task can have at most %d parts, %d harmless or inlined functions and %d files",
+            C_MAX_GOALS, C_MAX_HARMLESS, C_MAX_UNITS);
     int r = check_function(question->entry, error);
     if (r == 0 && question->error_function)
         r = check_function(question->error_function, error);

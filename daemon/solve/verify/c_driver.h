@@ -1,4 +1,6 @@
-/* Drives a C verifier, which is run once on files and read when it has ended. */
+/* Drives a C verifier, which is run on files and read when it has ended. One attempt may take
+ * several processes in turn: the verifier with ever larger bounds, and then a run of its
+ * counterexample. */
 #pragma once
 
 #include "race/driver.h"

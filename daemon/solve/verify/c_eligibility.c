@@ -1,6 +1,14 @@
 #include "solve/verify/c_eligibility.h"
 
 #include "c/constructs.h"
+#include "config/constructs.h"
+#include "solve/verify/c_command.h"
+
+#ifdef __x86_64__
+#define RUNS_PROGRAMS true
+#else
+#define RUNS_PROGRAMS false
+#endif
 
 struct subject_goal {
     const struct c_goal *goal;
@@ -12,22 +20,33 @@ static bool has(const void *input, const char *construct)
     return c_goal_has(((const struct subject_goal *)input)->goal, construct);
 }
 
-static void add_flags(GPtrArray *command, const struct c_goal *goal,
-                      const struct verifier *verifier, const struct property_setup *setup)
+/* Why vsel cannot run the goal's program, or NULL. */
+static const char *find_hindrance(const struct c_goal *goal)
 {
     const struct c_task *task = goal->task;
-    bool strict = c_goal_is_strict(goal) && setup->strict_flags.count;
-    texts_append(command, strict ? &setup->strict_flags : &setup->flags);
-    texts_append(command, task->question.ilp32 ? &verifier->ilp32_flags : &verifier->lp64_flags);
-    if (verifier->entry_flags.count && !g_str_equal(task->question.entry, "main")) {
-        texts_append(command, &verifier->entry_flags);
-        g_ptr_array_add(command, (char *)task->question.entry);
+    if (task->unread || !task->sites.has_entry)
+        return "cannot call the entry function";
+    if (task->question.arm || !RUNS_PROGRAMS)
+        return "runs only programs for x86, on x86-64";
+    if (goal->probe || task->question.harmless_count)
+        return "cannot run it";
+    return NULL;
+}
+
+const struct solver *c_eligibility_runner(const struct c_goal *goal, const struct config *config)
+{
+    for (size_t i = 0; !find_hindrance(goal) && i < config->solvers->len; i++) {
+        const struct solver *solver = config->solvers->pdata[i];
+        bool fits = solver->verifier.runs_program &&
+                    !configuration_left_out(config, &solver->base) &&
+                    verifier_setup(&solver->verifier, goal->property);
+        for (size_t k = 0; fits && k < solver->base.lacks.count; k++)
+            fits = !constructs_hold(solver->base.lacks.items[k], has,
+                                    &(struct subject_goal){.goal = goal});
+        if (fits)
+            return solver;
     }
-    if (task->question.wants_witness && !goal->probe)
-        texts_append(command, &verifier->witness_flags);
-    texts_append(command, &verifier->file_flags);
-    for (size_t unit = 0; unit < task->source.unit_ends->len; unit++)
-        g_ptr_array_add(command, (char *)c_unit_name(unit));
+    return NULL;
 }
 
 static char *prepare(const void *input, struct candidate *candidate)
@@ -35,18 +54,25 @@ static char *prepare(const void *input, struct candidate *candidate)
     const struct subject_goal *subject = input;
     const struct c_goal *goal = subject->goal;
     const struct verifier *verifier = &candidate->configuration->solver->verifier;
-    const struct property_setup *setup = verifier_setup(verifier, goal->property);
-    if (!setup)
-        return g_strdup_printf("does not take the property %s", property_name(goal->property));
+    char *why = c_command_complete(candidate->command, goal, verifier);
+    if (why)
+        return why;
     if (goal->task->obstacle)
         return g_strdup("cannot model it");
+    if (verifier->runs_program) {
+        candidate->only = VERDICT_FALSE;
+        return g_strdup(goal->task->question.wants_witness ? "writes no witness in GraphML"
+                                                           : find_hindrance(goal));
+    }
     if (subject->target_escapes)
         candidate->distrust[VERDICT_TRUE] =
             "the program uses its error function other than by calling it";
+    else if (goal->task->unread && c_goal_is_strict(goal))
+        candidate->distrust[VERDICT_TRUE] =
+            "Clang could not read the program, so some undefined behaviour is not checked";
     candidate->futile =
         candidate->distrust[VERDICT_TRUE] &&
         (candidate->distrust[VERDICT_FALSE] || !verifier->patterns[OUTPUT_REFUTATION].text);
-    add_flags(candidate->command, goal, verifier, setup);
     return NULL;
 }
 

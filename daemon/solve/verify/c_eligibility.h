@@ -11,3 +11,6 @@ void c_eligibility_choose(struct eligible_set *eligible, const struct c_goal *go
 /* An array that owns a struct eligible_set for each index of c_task_goal. */
 GArray *c_eligibility_of_task(const struct c_task *task, const struct config *config,
                               const struct portfolio *portfolio);
+
+/* The solver that can run the goal's program, to confirm a counterexample; or NULL. */
+const struct solver *c_eligibility_runner(const struct c_goal *goal, const struct config *config);

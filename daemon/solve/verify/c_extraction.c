@@ -77,11 +77,13 @@ static void on_timeout(uv_timer_t *timer)
 static int start_process(struct extraction *extraction, struct error *error)
 {
     static const struct process_events events = {fill, on_output, on_ended};
+    static const char *const triples[2][2] = {{"x86_64-linux-gnu", "i386-linux-gnu"},
+                                              {"aarch64-linux-gnu", "armv7-linux-gnueabihf"}};
     const struct c_task *task = extraction->task;
     g_autofree char *program = path_helper("vsel-extract");
     g_autoptr(GPtrArray) command = g_ptr_array_new_null_terminated(0, NULL, TRUE);
     g_ptr_array_add(command, program);
-    g_ptr_array_add(command, (char *)(task->question.ilp32 ? "-m32" : "-m64"));
+    g_ptr_array_add(command, (char *)triples[task->question.arm][task->question.ilp32]);
     g_ptr_array_add(command, (char *)task->question.entry);
     for (size_t unit = 0; unit < task->source.unit_ends->len; unit++)
         g_ptr_array_add(command, (char *)c_unit_name(unit));

@@ -1,5 +1,6 @@
 #include "solve/verify/c_verification.h"
 
+#include "c/evidence.h"
 #include "c/relocate.h"
 #include "solve/entries.h"
 #include "solve/planner.h"
@@ -49,7 +50,8 @@ static void report(const struct goal_run *run, bool finished, bool worth_auditin
     const struct check_result *check = &run->result->round.check;
     struct report report = report_of_c_goal(run->goal);
     report.check = check;
-    report.conflicting_runs = check->verdict == VERDICT_CONFLICT ? check->runs : NULL;
+    g_autoptr(GArray) refuted = check_result_bad_models(check);
+    report.conflicting_runs = check->verdict == VERDICT_CONFLICT ? check->runs : refuted;
     report.limit_s = run->horizon_s;
     report.by_selector = run->result->by_selector;
     report.eligible = worth_auditing && !v->task->unread ? run->eligible : NULL;
@@ -110,9 +112,9 @@ static bool keep(void *owner, Cached__Entry *entry)
     const struct goal_run *run = owner;
     const struct c_reach *reach = &run->goal->task->reach;
     Cached__Entry winner = *entry;
-    winner.reply = winner.place = NULL;
+    winner.reply = winner.evidence = NULL;
     cache_put(solve_setup_cache(&run->verification->setup), run->goal->entry_key, &winner);
-    if (*entry->reply || *entry->place) {
+    if (*entry->reply || *entry->evidence) {
         entry->layout = copy_bytes(reach->layout, KEY_BYTES);
         entry->lines = copy_bytes(reach->lines->data, reach->lines->len * sizeof(struct c_line));
     }
@@ -124,7 +126,7 @@ static bool adopt(void *owner, Cached__Entry *entry)
 {
     const struct goal_run *run = owner;
     const struct c_reach *reach = &run->goal->task->reach;
-    if (!*entry->reply && !*entry->place)
+    if (!*entry->reply && !*entry->evidence)
         return true;
     if (entry->layout.len != KEY_BYTES ||
         memcmp(entry->layout.data, reach->layout, KEY_BYTES) != 0 ||
@@ -135,12 +137,14 @@ static bool adopt(void *owner, Cached__Entry *entry)
     const struct c_line *before = (const void *)entry->lines.data;
     const struct solver *solver = entry_source(&run->verification->setup, entry)->solver;
     const GRegex *in_trace = solver->verifier.patterns[OUTPUT_LINES].regex;
-    g_autoptr(GRegex) in_place = g_regex_new("^(.*):(\\d+)$", G_REGEX_RAW, 0, NULL);
-    char *trace = in_trace ? c_relocate(entry->reply, in_trace, before, reach->lines) : NULL;
-    char *place = c_relocate(entry->place, in_place, before, reach->lines);
+    g_autoptr(GRegex) in_evidence = g_regex_new(C_EVIDENCE_PLACES, G_REGEX_RAW, 0, NULL);
+    char *trace = in_trace        ? c_relocate(entry->reply, in_trace, before, reach->lines)
+                  : *entry->reply ? NULL
+                                  : g_strdup("");
+    char *evidence = c_relocate(entry->evidence, in_evidence, before, reach->lines);
     entry_set_text(&entry->reply, trace);
-    entry_set_text(&entry->place, place);
-    return trace && place;
+    entry_set_text(&entry->evidence, evidence);
+    return trace && evidence;
 }
 
 static void on_solved(void *owner);

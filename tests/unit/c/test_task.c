@@ -38,6 +38,8 @@ static const struct {
     {PROPERTY_ASSERTIONS, "a\n# 1 \"\\\".c\"\n# 2 \"b\"\n# 3 \"\\\".c\"",
      "a\n# 1 \"vsel-file-0.c\"\n# 2 \"vsel-file-1.c\"\n# 3 \"vsel-file-0.c\""},
     {PROPERTY_ASSERTIONS, "assert(x){} f(){assert(x);}", "assert(x){} f(){assert(x);}"},
+    {PROPERTY_ASSERTIONS, "assert(); int (f)(){assert(x);}",
+     "assert(); int (f)(){((x) ? (void)0 : " VIOLATION ");}"},
     {PROPERTY_NO_OVERFLOW, "reach_error(){} f(){reach_error();assert(x);}",
      "reach_error(){} f(){reach_error();((x) ? (void)0 : " STOP ");}"},
     {PROPERTY_NO_OVERFLOW, "a/*@ admit\n*/b//c\n#pragma GCC poison ab\n#pragma pack(1)",

@@ -78,7 +78,7 @@ START_TEST(a_violation_comes_with_its_own_line_and_trace)
                 "Trace for a:\n\ni=1\n" FAILURE(
                     "unwinding assertion loop 0") "Trace for b:\n\nx=42\n" FAILURE("MARK") FAILED,
                 10);
-    ck_assert_pstr_eq(answer.place, "a b.c:7");
+    ck_assert_pstr_eq(answer.evidence, "a b.c:7\n");
     ck_assert_pstr_eq(
         answer.reply,
         "x=42\n\nViolated property:\n  file a b.c function main line 7 thread 0\n  assertion");

@@ -1,0 +1,63 @@
+#include "c/extract/cursors.h"
+
+#include <glib.h>
+
+const char *interned(CXString text)
+{
+    const char *kept = g_intern_string(clang_getCString(text));
+    clang_disposeString(text);
+    return kept;
+}
+
+const char *text_at(CXTranslationUnit unit, CXSourceLocation location)
+{
+    CXFile file;
+    unsigned offset;
+    clang_getFileLocation(location, &file, NULL, NULL, &offset);
+    const char *text = file ? clang_getFileContents(unit, file, NULL) : NULL;
+    return text ? text + offset : "";
+}
+
+char *text_of(CXTranslationUnit unit, CXCursor cursor)
+{
+    CXSourceRange extent = clang_getCursorExtent(cursor);
+    const char *start = text_at(unit, clang_getRangeStart(extent));
+    const char *end = text_at(unit, clang_getRangeEnd(extent));
+    return g_strndup(start, *start && *end && end > start ? (size_t)(end - start) : 0);
+}
+
+static enum CXChildVisitResult add_child(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    (void)parent;
+    struct children *children = data;
+    children->first = children->count++ ? children->first : cursor;
+    children->last = cursor;
+    return CXChildVisit_Continue;
+}
+
+struct children children_of(CXCursor cursor)
+{
+    struct children children = {0, clang_getNullCursor(), clang_getNullCursor()};
+    clang_visitChildren(cursor, add_child, &children);
+    return children;
+}
+
+enum CXTypeKind type_of(CXCursor cursor)
+{
+    return clang_getCanonicalType(clang_getCursorType(cursor)).kind;
+}
+
+CXCursor unwrapped(CXCursor cursor)
+{
+    while ((cursor.kind == CXCursor_UnexposedExpr || cursor.kind == CXCursor_ParenExpr) &&
+           children_of(cursor).count == 1)
+        cursor = children_of(cursor).first;
+    return cursor;
+}
+
+unsigned offset_of(CXSourceLocation location)
+{
+    unsigned offset;
+    clang_getFileLocation(location, NULL, NULL, NULL, &offset);
+    return offset;
+}

@@ -1,0 +1,351 @@
+#include "c/extract/sites.h"
+
+#include "c/extract/shapes.h"
+#include "c/extract/types.h"
+#include "c/extract/uninitialised.h"
+#include "c/features.h"
+
+#include <math.h>
+
+/* A program with more is too large to compile in good time, and the rest would not be printed. */
+enum { MAX_STEPS = 200000 };
+
+struct found {
+    struct c_site site;
+    const struct unset_variable *variable; /* or NULL */
+};
+
+struct walk {
+    const struct site_search *search;
+    GArray *found;         /* of struct found */
+    GHashTable *variables; /* from a declaration's cursor to its struct unset_variable */
+    bool is_harness, has_jumps;
+    const struct ancestry *parent;
+    unsigned next_index;
+};
+
+static void note(const struct walk *walk, const char *trait)
+{
+    g_hash_table_add(walk->search->traits, (char *)g_intern_static_string(trait));
+}
+
+static struct c_site site_over(enum c_site_kind kind, CXCursor cursor)
+{
+    CXSourceRange extent = clang_getCursorExtent(cursor);
+    struct c_site site = {kind,
+                          .begin = offset_of(clang_getRangeStart(extent)),
+                          .end = offset_of(clang_getRangeEnd(extent)),
+                          .shape = C_SHAPE_NONE,
+                          .type = "",
+                          .name = ""};
+    clang_getPresumedLocation(clang_getRangeStart(extent), NULL, &site.line, NULL);
+    return site;
+}
+
+static struct c_site site_at(enum c_site_kind kind, CXCursor cursor, unsigned offset)
+{
+    struct c_site site = site_over(kind, cursor);
+    site.begin = site.end = offset;
+    return site;
+}
+
+static void add(const struct walk *walk, struct c_site site, const struct unset_variable *variable)
+{
+    g_array_append_vals(walk->found, &(struct found){site, variable}, 1);
+}
+
+static enum c_shape shape_of(CXType type)
+{
+    if (type.kind == CXType_Bool)
+        return C_SHAPE_BOOL;
+    if (type.kind >= CXType_Char_U && type.kind <= CXType_ULongLong)
+        return C_SHAPE_UNSIGNED;
+    if (type.kind >= CXType_Char_S && type.kind <= CXType_LongLong)
+        return C_SHAPE_SIGNED;
+    return type.kind == CXType_Float || type.kind == CXType_Double ? C_SHAPE_FLOAT : C_SHAPE_NONE;
+}
+
+/* Gives the site the type of the cursor. Returns false if an input cannot have that. */
+static bool take_type(struct c_site *site, CXCursor cursor)
+{
+    CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
+    site->is_const = clang_isConstQualifiedType(type);
+    type = clang_getUnqualifiedType(type);
+    if (type.kind == CXType_Enum)
+        type = clang_getCanonicalType(clang_getEnumDeclIntegerType(clang_getTypeDeclaration(type)));
+    enum c_shape element = shape_of(clang_getArrayElementType(type));
+    bool is_array = site->kind == C_SITE_VARIABLE && type.kind == CXType_ConstantArray &&
+                    element != C_SHAPE_NONE && element != C_SHAPE_BOOL;
+    site->shape = is_array ? C_SHAPE_ARRAY : shape_of(type);
+    if (site->shape == C_SHAPE_NONE || clang_Type_getSizeOf(type) > C_MAX_INPUT_BYTES)
+        return false;
+    site->bytes = (uint32_t)clang_Type_getSizeOf(type);
+    site->type = interned(clang_getTypeSpelling(type));
+    return true;
+}
+
+static bool add_input(const struct walk *walk, struct c_site site, CXCursor cursor)
+{
+    site.name = interned(clang_getCursorSpelling(cursor));
+    bool fits = take_type(&site, cursor) && *site.name;
+    if (fits)
+        add(walk, site, NULL);
+    return fits;
+}
+
+static void take_declaration(const struct walk *walk, const struct ancestry *node)
+{
+    CXCursor variable = node->cursor;
+    if (clang_Cursor_getStorageClass(variable) == CX_SC_Extern ||
+        !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(variable)))
+        return;
+    const struct ancestry *statement = node->parent, *block = statement->parent;
+    bool can_follow =
+        block && block->cursor.kind == CXCursor_CompoundStmt && unset_variable_fits(variable);
+    if (!can_follow || type_of(variable) == CXType_Record ||
+        type_of(variable) == CXType_ConstantArray)
+        note(walk, C_UNSET_MEMORY);
+    if (!can_follow)
+        return;
+    struct c_site whole = site_over(C_SITE_FLAG, statement->cursor);
+    if (walk->is_harness) {
+        if (!add_input(walk, site_at(C_SITE_VARIABLE, variable, whole.end), variable))
+            note(walk, C_UNSET_MEMORY);
+        return;
+    }
+    struct unset_variable *followed = g_new(struct unset_variable, 1);
+    *followed = (struct unset_variable){++walk->search->totals->flags,
+                                        interned(clang_getCursorSpelling(variable)),
+                                        .block = block->cursor};
+    g_hash_table_insert(walk->variables, g_memdup2(&variable, sizeof variable), followed);
+    add(walk, site_at(C_SITE_FLAG, variable, whole.begin), followed);
+}
+
+static void take_reference(const struct walk *walk, const struct ancestry *node)
+{
+    CXCursor declaration = clang_getCursorReferenced(node->cursor);
+    struct unset_variable *variable = g_hash_table_lookup(walk->variables, &declaration);
+    if (!variable)
+        return;
+    enum c_site_kind kind;
+    const struct ancestry *use = unset_variable_use(variable, node, &kind);
+    if (use) {
+        struct c_site site = site_over(kind, use->cursor);
+        if (kind == C_SITE_EXPOSURE && use->cursor.kind == CXCursor_UnexposedExpr)
+            site.shape = C_SHAPE_ARRAY;
+        add(walk, site, variable);
+    }
+    if (!use || kind == C_SITE_EXPOSURE)
+        note(walk, C_UNSET_MEMORY);
+}
+
+static bool is_literal(CXCursor cursor)
+{
+    enum CXCursorKind kind = unwrapped(cursor).kind;
+    return kind >= CXCursor_IntegerLiteral && kind <= CXCursor_CharacterLiteral;
+}
+
+/* Whether C leaves open if the expression is evaluated before or after something beside it. */
+static bool is_unordered(const struct ancestry *node)
+{
+    for (; clang_isExpression(node->parent->cursor.kind); node = node->parent) {
+        CXCursor parent = node->parent->cursor;
+        struct children operands = children_of(parent);
+        enum CXBinaryOperatorKind op = clang_getCursorBinaryOperatorKind(parent);
+        bool is_ordered =
+            operands.count <= (parent.kind == CXCursor_CallExpr ? 2U : 1U) ||
+            parent.kind == CXCursor_ConditionalOperator || op == CXBinaryOperator_LAnd ||
+            op == CXBinaryOperator_LOr || op == CXBinaryOperator_Comma ||
+            (op == CXBinaryOperator_Assign && operands.first.kind == CXCursor_DeclRefExpr) ||
+            (op && (is_literal(operands.first) || is_literal(operands.last)));
+        if (!is_ordered)
+            return true;
+    }
+    return false;
+}
+
+static void take_call(const struct walk *walk, const struct ancestry *node)
+{
+    CXCursor call = node->cursor;
+    bool is_input = clang_getCursorReferenced(call).kind == CXCursor_FunctionDecl &&
+                    is_one_of(interned(clang_getCursorSpelling(call)), C_INPUT_FUNCTIONS) &&
+                    clang_Cursor_isNull(clang_getCursorDefinition(clang_getCursorReferenced(call)));
+    if (is_input && clang_Cursor_getNumArguments(call) == 0)
+        add_input(walk, site_over(C_SITE_CALL, call), call);
+    else if (is_unordered(node))
+        note(walk, C_UNORDERED_CALLS);
+}
+
+/* Such a constant may stand where a call may not. */
+static bool is_constant_in_range(CXCursor operand, const struct c_site *target)
+{
+    CXEvalResult result = clang_Cursor_Evaluate(operand);
+    if (!result)
+        return false;
+    double value = clang_EvalResult_getKind(result) == CXEval_Float
+                       ? trunc(clang_EvalResult_getAsDouble(result))
+                       : NAN;
+    clang_EvalResult_dispose(result);
+    bool is_signed = target->shape == C_SHAPE_SIGNED;
+    double end = ldexp(1, (int)(8 * target->bytes - is_signed));
+    return value < end && value >= (is_signed ? -end : 0);
+}
+
+static void take_cast(const struct walk *walk, CXCursor cast)
+{
+    enum CXTypeKind type = type_of(cast);
+    if (type <= CXType_Bool || type > CXType_LongLong)
+        return;
+    struct children operands = children_of(cast);
+    type = type_of(operands.last);
+    if ((type != CXType_Float && type != CXType_Double) ||
+        (cast.kind == CXCursor_UnexposedExpr && operands.count != 1))
+        return;
+    struct c_site site = site_over(C_SITE_CONVERSION, operands.last);
+    if (take_type(&site, cast) && !is_constant_in_range(operands.last, &site))
+        add(walk, site, NULL);
+}
+
+static bool is_step(const struct ancestry *node)
+{
+    CXCursor parent = node->parent->cursor;
+    if (node->cursor.kind == CXCursor_GotoStmt || node->cursor.kind == CXCursor_IndirectGotoStmt)
+        return true;
+    switch (parent.kind) {
+    case CXCursor_IfStmt:
+        return node->index > 0 && node->cursor.kind != CXCursor_IfStmt;
+    case CXCursor_DoStmt:
+        return node->index == 0;
+    case CXCursor_CaseStmt:
+    case CXCursor_DefaultStmt:
+    case CXCursor_WhileStmt:
+    case CXCursor_ForStmt:
+        return node->cursor.kind != CXCursor_CaseStmt &&
+               node->cursor.kind != CXCursor_DefaultStmt &&
+               node->cursor.kind != CXCursor_DeclStmt &&
+               node->index + 1 == children_of(parent).count;
+    default:
+        return false;
+    }
+}
+
+/* Whether control can come here past a declaration's first assignment. */
+static bool is_jump_target(const struct ancestry *node)
+{
+    if (node->cursor.kind != CXCursor_CaseStmt && node->cursor.kind != CXCursor_DefaultStmt)
+        return node->cursor.kind == CXCursor_LabelStmt ||
+               (node->cursor.kind == CXCursor_DeclStmt && node->parent->parent &&
+                node->parent->parent->cursor.kind == CXCursor_SwitchStmt);
+    return node->parent->cursor.kind == CXCursor_CompoundStmt &&
+           node->parent->parent->cursor.kind != CXCursor_SwitchStmt;
+}
+
+static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    (void)parent;
+    struct walk *walk = data;
+    struct ancestry node = {cursor, walk->next_index, walk->parent};
+    walk->next_index++;
+    if (is_step(&node) && ++walk->search->totals->steps <= MAX_STEPS)
+        add(walk, site_at(C_SITE_STEP, cursor, site_over(C_SITE_STEP, cursor).begin), NULL);
+    walk->has_jumps |= is_jump_target(&node);
+    /* These are not evaluated when control passes them. */
+    if (cursor.kind == CXCursor_UnaryExpr ||
+        (clang_isDeclaration(cursor.kind) &&
+         (cursor.kind != CXCursor_VarDecl || clang_Cursor_getStorageClass(cursor) == CX_SC_Static)))
+        return CXChildVisit_Continue;
+
+    if (cursor.kind == CXCursor_VarDecl)
+        take_declaration(walk, &node);
+    else if (cursor.kind == CXCursor_DeclRefExpr)
+        take_reference(walk, &node);
+    else if (cursor.kind == CXCursor_CallExpr)
+        take_call(walk, &node);
+    else if (cursor.kind == CXCursor_CStyleCastExpr || cursor.kind == CXCursor_UnexposedExpr)
+        take_cast(walk, cursor);
+    walk->parent = &node;
+    walk->next_index = 0;
+    clang_visitChildren(cursor, visit, walk);
+    walk->parent = node.parent;
+    walk->next_index = node.index + 1;
+    return CXChildVisit_Continue;
+}
+
+static void take_entry(const struct walk *walk, CXCursor function, struct c_site body)
+{
+    bool is_main = g_str_equal(walk->search->entry, "main"), can_call = true;
+    g_autoptr(GString) arguments = g_string_new(NULL);
+    for (int i = 0; i < clang_Cursor_getNumArguments(function); i++) {
+        CXCursor parameter = clang_Cursor_getArgument(function, (unsigned)i);
+        g_string_append(arguments, i ? ", " : "");
+        g_string_append(arguments, !is_main ? "0" : i ? "(void *)__vsel_arguments" : "1");
+        if (!is_main &&
+            !add_input(walk, site_at(C_SITE_PARAMETER, parameter, body.begin + 1), parameter))
+            note(walk, C_UNSET_MEMORY);
+        can_call &= type_of(parameter) != CXType_Record;
+    }
+    struct c_site entry = site_at(C_SITE_ENTRY, function, body.end);
+    entry.name = g_intern_string(arguments->str);
+    if (can_call)
+        add(walk, entry, NULL);
+}
+
+/* CBMC's harnesses and stubs get arbitrary values by leaving variables uninitialised. */
+static bool is_harness(const struct site_search *search, CXCursor function)
+{
+    const char *name = interned(clang_getCursorSpelling(function));
+    g_autofree char *text = text_of(search->unit, function);
+    return strstr(name, "harness") || is_one_of(name, C_INPUT_FUNCTIONS) ||
+           strstr(text, "__CPROVER_assume") || strstr(text, "__ESBMC_assume");
+}
+
+static void print_site(GString *out, unsigned unit, const struct c_site *site)
+{
+    g_string_append_printf(out, C_EXTRACT_SITE "%d\t%u\t%u\t%u\t%u\t%u\t%c\t%u\t%d\t%s\t%s\n",
+                           site->kind, unit, site->begin, site->end, site->line, site->variable,
+                           site->shape, site->bytes, site->is_const, site->type, site->name);
+}
+
+/* A variable's site is found at its name, which may be inside sites that were found earlier. */
+static int outer_first(const void *one, const void *other)
+{
+    const struct c_site *a = one, *b = other;
+    if (a->begin != b->begin)
+        return a->begin < b->begin ? -1 : 1;
+    if (a->begin == a->end || b->begin == b->end)
+        return (b->begin == b->end) - (a->begin == a->end);
+    return (a->end < b->end) - (a->end > b->end);
+}
+
+void sites_find(const struct site_search *search, CXCursor function)
+{
+    CXCursor body = children_of(function).last;
+    struct c_site whole = site_over(C_SITE_UNUSED, body);
+    if (body.kind != CXCursor_CompoundStmt ||
+        *text_at(search->unit, clang_getCursorLocation(body)) != '{')
+        return;
+    print_site(search->unused_line, search->unit_index, &whole);
+
+    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(struct found));
+    g_autoptr(GHashTable) variables = cursor_table_new();
+    struct ancestry top = {.cursor = function}, block = {body, .parent = &top};
+    struct walk walk = {search, found, variables, is_harness(search, function), .parent = &block};
+    if (g_str_equal(interned(clang_getCursorSpelling(function)), search->entry))
+        take_entry(&walk, function, whole);
+    add(&walk, site_at(C_SITE_BODY, function, whole.begin + 1), NULL);
+    clang_visitChildren(body, visit, &walk);
+    if (search->totals->steps > MAX_STEPS)
+        note(&walk, C_TOO_MANY_STEPS);
+
+    g_array_sort(found, outer_first);
+    for (size_t i = 0; i < found->len; i++) {
+        struct found *each = &g_array_index(found, struct found, i);
+        if (each->variable && !unset_variable_needs_flag(each->variable, walk.has_jumps))
+            continue;
+        if (each->variable) {
+            each->site.variable = each->variable->number;
+            each->site.name = each->variable->name;
+        }
+        print_site(search->lines, search->unit_index, &each->site);
+    }
+}

@@ -1,0 +1,37 @@
+/* Follows the local variables of one function that are declared without a value, to find the sites
+ * that check whether one is read before anything can have been stored in it. */
+#pragma once
+
+#include "c/extract/cursors.h"
+#include "c/site.h"
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* A cursor and all that it lies in. The function has no parent. */
+struct ancestry {
+    CXCursor cursor;
+    unsigned index; /* among its parent's children */
+    const struct ancestry *parent;
+};
+
+struct unset_variable {
+    unsigned number;
+    const char *name;
+    CXCursor block;    /* that declares it */
+    unsigned set_from; /* the offset from which it is certainly set, unless there are jumps; or 0 */
+    bool may_be_unset; /* at one of its reads */
+    bool is_read;
+    bool is_lost; /* it is used in a way that no site can follow */
+};
+
+/* Whether the declaration is that of a variable which can be followed. */
+bool unset_variable_fits(CXCursor declaration);
+
+/* Takes a reference to the variable. Returns the expression that is a site, with its `kind`, or
+ * NULL if there is none. */
+const struct ancestry *unset_variable_use(struct unset_variable *variable,
+                                          const struct ancestry *reference, enum c_site_kind *kind);
+
+/* Whether its sites are needed, once all references have been taken. */
+bool unset_variable_needs_flag(const struct unset_variable *variable, bool function_has_jumps);

@@ -1,0 +1,149 @@
+#include "c/instrument.h"
+
+#include <math.h>
+
+#define FLAG "__vsel_set_%u"
+#define INPUT "__vsel_input_%u"
+#define RANGE "__vsel_range_%u"
+
+void c_append_violation(const struct c_instrumentation *how, const char *fault, GString *out)
+{
+    g_autofree char *mark = g_strjoin(" ", how->mark, fault, NULL);
+    g_autoptr(GString) code = g_string_new(how->verifier->violation);
+    g_string_replace(code, VERIFIER_MARK, mark, 0);
+    g_string_append(out, g_strstrip(code->str));
+}
+
+/* Under contracts, a flag would be a write that no clause allows. */
+static bool is_wanted(const struct c_instrumentation *how, const struct c_site *site)
+{
+    const struct c_goal *goal = how->goal;
+    if (how->verifier->runs_program)
+        return true;
+    if (goal->probe || goal->property == PROPERTY_CONTRACTS || site->kind >= C_SITE_BODY)
+        return false;
+    if (site->kind >= C_SITE_FLAG)
+        return c_goal_is_strict(goal);
+    return how->verifier->patterns[OUTPUT_INPUT].text && site->shape != C_SHAPE_ARRAY &&
+           goal->features[C_thread_starts] == 0;
+}
+
+static void append_range_check(const struct c_instrumentation *how, const struct c_site *site,
+                               uint32_t number, GString *out)
+{
+    bool is_signed = site->shape == C_SHAPE_SIGNED;
+    double end = ldexp(1, (int)(8 * site->bytes - is_signed));
+    double below = is_signed ? fmin(-end - 1, nextafter(-end, -INFINITY)) : -1;
+    g_string_append_printf(
+        out, "static double " RANGE "(double value) { if (!(value > %.0f.0 && value < %.0f.0)) ",
+        number, below, end);
+    g_autofree char *fault =
+        g_strconcat("conversion of a value that does not fit into ", site->type, NULL);
+    c_append_violation(how, fault, out);
+    g_string_append(out, "; return value; }\n");
+}
+
+void c_append_site_function(const struct c_instrumentation *how, uint32_t number, GString *out)
+{
+    const struct c_site *site = c_site_at(&how->goal->task->sites, number);
+    bool runs = how->verifier->runs_program;
+    if (!is_wanted(how, site) ||
+        (site->kind != C_SITE_CONVERSION && site->kind > (runs ? C_SITE_CALL : C_SITE_VARIABLE)))
+        return;
+    g_string_append_printf(out, "# %u \"", MAX(site->line, 1));
+    c_source_append_alias(out, site->file);
+    g_string_append(out, "\"\n");
+    const char *type = site->type;
+    if (site->kind == C_SITE_CONVERSION)
+        append_range_check(how, site, number, out);
+    else if (runs)
+        g_string_append_printf(
+            out,
+            "static %s " INPUT
+            "(void) { %s value; __vsel_input(%u, &value, sizeof value, '%c'); return value; }\n",
+            type, number, type, number, site->shape);
+    else
+        g_string_append_printf(out,
+                               "static %s " INPUT "(%s given) { %s " C_INPUT_VARIABLE
+                               "%u = given; return " C_INPUT_VARIABLE "%u; }\n",
+                               type, number, type, type, number, number);
+}
+
+static void append_input(const struct c_instrumentation *how, const struct c_site *site,
+                         uint32_t number, GString *out)
+{
+    bool is_parameter = site->kind == C_SITE_PARAMETER;
+    if (site->kind == C_SITE_CALL && how->verifier->runs_program)
+        g_string_append(out, "((void)sizeof(");
+    else if (site->kind == C_SITE_CALL)
+        g_string_append_printf(out, " " INPUT "(", number);
+    else if (how->verifier->runs_program)
+        g_string_append_printf(out, " __vsel_%s(%u, (void *)&%s, sizeof %s, '%c');",
+                               is_parameter ? "argument" : "input", number, site->name, site->name,
+                               site->shape);
+    else if (!site->is_const) /* through the variable, or a slicer would drop the record */
+        g_string_append_printf(out, " %s = " INPUT "(%s);", site->name, number, site->name);
+    else
+        g_string_append_printf(out, " " INPUT "(%s);", number, site->name);
+}
+
+static void append_beginning(const struct c_instrumentation *how, const struct c_site *site,
+                             uint32_t number, GString *out)
+{
+    g_autofree char *fault = NULL;
+    switch (site->kind) {
+    case C_SITE_FLAG:
+        g_string_append_printf(out, " char " FLAG " = 0; ", site->variable);
+        break;
+    case C_SITE_READ:
+        fault = g_strconcat("read of the uninitialised variable ", site->name, NULL);
+        g_string_append_printf(out, "(" FLAG " ? (void)0 : ", site->variable);
+        c_append_violation(how, fault, out);
+        g_string_append(out, ", ");
+        break;
+    case C_SITE_ASSIGNMENT:
+        g_string_append(out, "(");
+        break;
+    case C_SITE_EXPOSURE: /* ESBMC fails on an array after a comma */
+        g_string_append_printf(out, "(" FLAG " = 1, %s", site->variable,
+                               site->shape == C_SHAPE_ARRAY ? "&(" : "");
+        break;
+    case C_SITE_CONVERSION:
+        g_string_append_printf(out, " " RANGE "(", number);
+        break;
+    case C_SITE_BODY:
+        g_string_append_printf(out, " __vsel_step(%u);", number);
+        break;
+    case C_SITE_STEP:
+        g_string_append_printf(out, " if (__vsel_step(%u), 0) {} else ", number);
+        break;
+    case C_SITE_UNUSED: /* so that what it calls need not be linked */
+        g_string_append(out, "{ (void)sizeof(((");
+        break;
+    case C_SITE_ENTRY:
+        g_string_append_printf(out, " void __vsel_run(void) { %s(%s); }",
+                               how->goal->task->question.entry, site->name);
+        break;
+    default:
+        append_input(how, site, number, out);
+    }
+}
+
+void c_append_edge(const struct c_instrumentation *how, const struct c_edge *edge, GString *out)
+{
+    const struct c_site *site = c_site_at(&how->goal->task->sites, edge->site);
+    if (!is_wanted(how, site))
+        return;
+    if (!edge->is_end)
+        append_beginning(how, site, edge->site, out);
+    else if (site->kind == C_SITE_ASSIGNMENT)
+        g_string_append_printf(out, ", " FLAG " = 1, %s)", site->variable, site->name);
+    else if (site->kind == C_SITE_EXPOSURE && site->shape == C_SHAPE_ARRAY)
+        g_string_append(out, ")[0])");
+    else if (site->kind == C_SITE_UNUSED)
+        g_string_append(out, "), 0)); }");
+    else if (site->kind == C_SITE_CALL && how->verifier->runs_program)
+        g_string_append_printf(out, "), " INPUT "())", edge->site);
+    else
+        g_string_append(out, ")");
+}

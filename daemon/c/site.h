@@ -1,0 +1,58 @@
+/* A site is a piece of a program at which vsel adds code of its own: to record or feed an input, to
+ * check for undefined behaviour that the verifiers miss, or to follow an execution. vsel-extract
+ * finds the sites, and prints each on a line of this form, with tabs between the fields:
+ *
+ *     site: KIND UNIT BEGIN END LINE VARIABLE SHAPE BYTES CONST TYPE NAME
+ *
+ * BEGIN and END are offsets in the unit's file. A site comes before the sites inside it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define C_EXTRACT_SITE "site: "
+
+enum c_site_kind {
+    /* Inputs. The last two have no extent. */
+    C_SITE_CALL,      /* of a function such as nondet_int */
+    C_SITE_PARAMETER, /* of the entry function; it is at the start of the body */
+    C_SITE_VARIABLE,  /* that a harness leaves uninitialised; it is after the declaration */
+
+    /* Checks. A flag says whether anything may have been stored in a variable. */
+    C_SITE_FLAG,       /* before the variable's declaration */
+    C_SITE_READ,       /* an expression that reads the variable, or a part of it */
+    C_SITE_ASSIGNMENT, /* to the whole variable */
+    C_SITE_EXPOSURE,   /* an expression that stores to a part of it, or gives its address */
+    C_SITE_CONVERSION, /* a floating-point value that is converted to the site's integer type */
+
+    /* For executions. */
+    C_SITE_BODY,   /* just inside a function */
+    C_SITE_STEP,   /* before a branch, the body of a loop, a case or a goto */
+    C_SITE_UNUSED, /* the body of a function that nothing reaches */
+    C_SITE_ENTRY,  /* after the entry function; the name holds the arguments to call it with */
+    C_SITE_KIND_COUNT
+};
+
+/* What the bytes of a value mean. */
+enum c_shape {
+    C_SHAPE_NONE = '-',
+    C_SHAPE_SIGNED = 'i',
+    C_SHAPE_UNSIGNED = 'u',
+    C_SHAPE_BOOL = 'b',
+    C_SHAPE_FLOAT = 'f',
+    C_SHAPE_ARRAY = 'a',
+};
+
+/* The largest array that is an input. */
+enum { C_MAX_INPUT_BYTES = 4096 };
+
+struct c_site {
+    enum c_site_kind kind;
+    uint32_t unit, begin, end; /* the offsets are in the whole text */
+    uint32_t file, line;       /* the file is an index, as in a line marker */
+    uint32_t variable;         /* the number of a flag */
+    enum c_shape shape;
+    uint32_t bytes;
+    bool is_const;
+    const char *type, *name;
+};
