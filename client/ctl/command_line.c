@@ -61,8 +61,8 @@ static const struct option options[] = {
 
     /* C programs */
     {"property", READING_C, TEXTS, AT(c.properties), "NAME|FILE.prp",
-     .help = "What to check; may be repeated (default: what a .yml task lists, or else that the "
-             "assertions hold with no undefined behaviour)"},
+     .help = "What to check; may be repeated (default: what a .yml task lists, or else "
+             "assertions,no-undefined-behaviour)"},
     {"data-model", READING_C, TEXT, AT(c.data_model), "ILP32|LP64",
      .help = "The sizes of long and pointers (default: what a .yml task says, or else LP64)"},
     {"function", READING_C, TEXT, AT(c.function), "NAME",
@@ -73,13 +73,25 @@ static const struct option options[] = {
     {"compile-commands", READING_C, TEXT, AT(c.compile_commands), "FILE|DIR",
      "Take each file's flags from this compile_commands.json", .letter = 'p'},
     {"link", READING_C, SWITCH, AT(c.link), .help = "Treat all the files as one program"},
+    {"with", READING_C, TEXTS, AT(c.with), "FILE",
+     .help = "Link this file into each program; may be repeated"},
     {"assume-harmless", "verify collect tune", TEXTS, AT(c.harmless), "FUNCTION",
      .help = "Assume that this function, which has no body, only returns an arbitrary value; may "
              "be repeated"},
+    {"inline", "verify collect tune", TEXTS, AT(c.inlined), "FUNCTION",
+     .help = "With contracts, use this function's body and not its contract; may be repeated"},
     {"parts", "verify select", INTEGER, AT(c.parts), "N",
      "Split the assertions into at most N parts, to check in parallel", .least = 1},
+    {"unwind", "verify", INTEGER, AT(c.unwind), "N",
+     "Only unwind each loop N times, as CBMC's option does", .least = 1},
+    {"test", "verify", TEXT, AT(c.test), "FILE.c",
+     .help = "Save the counterexample as a C test that fails"},
     {"witness", "verify", TEXT, AT(c.witness), "FILE",
-     .help = "Save the verifier's witness, in GraphML"},
+     .help = "Save a witness for SV-COMP: in YAML if the name ends in .yml, or else in GraphML"},
+    {"sarif", "verify", TEXT, AT(c.sarif), "FILE",
+     .help = "Also write the results in SARIF, for code scanning"},
+    {"junit", "verify", TEXT, AT(c.junit), "FILE",
+     .help = "Also write the results in JUnit's XML, for test reports"},
 
     /* Collecting, and looking at inputs */
     {"grid", "collect", INTEGER, AT(collect.grid), "N",

@@ -23,9 +23,10 @@ struct c_options {
     char **includes, **defines;
     char *compile_commands;
     gboolean link;
-    char **harmless;
-    int parts;
-    char *witness;
+    char **with;
+    char **harmless, **inlined;
+    int parts, unwind;
+    char *witness, *test, *sarif, *junit;
 };
 
 /* Running on a cluster: solve, verify and collect. */

@@ -64,11 +64,21 @@ static int append_bytes(const char *bytes, size_t length, void *out)
     return 0;
 }
 
-void print_json(GString *out, json_t *value)
+static void dump(GString *out, json_t *value, size_t flags)
 {
-    json_dump_callback(value, append_bytes, out, JSON_REAL_PRECISION(JSON_DIGITS));
+    json_dump_callback(value, append_bytes, out, flags | JSON_REAL_PRECISION(JSON_DIGITS));
     g_string_append_c(out, '\n');
     json_decref(value);
+}
+
+void print_json(GString *out, json_t *value)
+{
+    dump(out, value, 0);
+}
+
+void print_json_indented(GString *out, json_t *value)
+{
+    dump(out, value, JSON_INDENT(2));
 }
 
 void print_plain(GString *out, const char *text, size_t length)

@@ -15,6 +15,9 @@ json_t *json_of_message(const void *message);
 /* Appends the value on a line of its own, and drops the reference to it. */
 void print_json(GString *out, json_t *value);
 
+/* The same on many lines, for a file. */
+void print_json_indented(GString *out, json_t *value);
+
 /* Appends text that is safe for a terminal: control characters become "?", except for newlines and
  * tabs. */
 void print_plain(GString *out, const char *text, size_t length);

@@ -100,7 +100,7 @@ static const char *plain_status(const char *status)
     case RUN_CENSORED:
         return "stopped before it finished";
     case RUN_BAD_MODEL:
-        return "sat with a bad model";
+        return "a bad model or counterexample";
     case RUN_MEMOUT:
         return "out of memory";
     case RUN_OUTPUT_LIMIT:

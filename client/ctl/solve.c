@@ -2,7 +2,8 @@
 #include "base/clock.h"
 #include "base/outcome.h"
 #include "client/ctl/batch.h"
-#include "client/ctl/c/witness.h"
+#include "client/ctl/c/artifacts.h"
+#include "client/ctl/c/counterexample.h"
 #include "client/ctl/commands.h"
 #include "client/ctl/print.h"
 #include "client/ctl/reason.h"
@@ -15,6 +16,7 @@ struct solving {
     Vsel__Collect collect;
     char *family;
     size_t counts[VERDICT_COUNT];
+    struct ci_report report;
 };
 
 static Vsel__Request *ask_solve(struct batch *batch, size_t index)
@@ -39,12 +41,19 @@ static void show_json(const char *path, const Vsel__Check *check, const char *ou
     json_t *line = json_pack("{so}", "file", json_of_text(path));
     json_object_update_new(line, json_of_message(check));
     json_object_del(line, "verdict_at");
-    static const char *const of_tasks[] = {"property", "violated_file", "violated_line", "parts",
-                                           "vacuous"};
+    static const char *const of_tasks[] = {"property",        "violated_file",    "violated_line",
+                                           "parts",           "vacuous",          "fault",
+                                           "inputs",          "more_inputs",      "path",
+                                           "safe_iterations", "assumed_contracts"};
     for (size_t i = 0; !*check->property && i < G_N_ELEMENTS(of_tasks); i++)
         json_object_del(line, of_tasks[i]);
-    if (*check->property)
+    json_object_del(line, "stubs");
+    if (*check->property) {
+        g_autofree char *statement =
+            counterexample_statement(check->violated_file, check->violated_line);
+        json_object_set_new(line, "violated_text", json_of_text(statement));
         json_object_del(line, "key");
+    }
     json_object_set_new(line, "output", json_of_text(output));
     if (reproducer)
         json_object_set_new(line, "reproducer", json_of_text(reproducer));
@@ -70,31 +79,19 @@ static void show_text(const char *path, const Vsel__Check *check, const GString 
         g_autofree char *headline = reason_lay_out(check, details);
         g_string_append_printf(line, "%s)\n%s", headline, details->str);
     }
-    if (check->vacuous)
-        g_string_append_printf(
-            line, "%s: the proof is vacuous: no execution satisfies the program's assumptions\n",
-            path);
-    if (check->violated_line)
-        g_string_append_printf(
-            line, "%s:%u: %s is violated here\n", check->violated_file, check->violated_line,
-            g_str_equal(check->property, "assertions") ? "an assertion" : check->property);
+    counterexample_print_remarks(path, check, line);
+    if (g_str_equal(check->verdict, "false"))
+        counterexample_print(check, line);
     print_plain(out, transcript->str, at);
     print_plain(out, line->str, line->len);
-    print_plain(out, transcript->str + after, transcript->len - after);
+    if (!g_str_equal(check->checked, "execution")) /* or the verifier's trace adds only noise */
+        print_plain(out, transcript->str + after, transcript->len - after);
 }
 
-static void save_witness(struct batch *batch, const Vsel__Check *check)
+static void add_to_reports(const struct batch *batch, const char *path, const Vsel__Check *check)
 {
-    struct cli *cli = batch->cli;
-    struct error error;
-    if (!cli->channel.witness->len && *check->solver)
-        cli_fail(cli, 0, "no witness was written: %s",
-                 check->n_parts > 1 && g_str_equal(check->verdict, "true")
-                     ? "the proof was split into several parts"
-                     : "the verifier gave none");
-    if (cli->channel.witness->len && witness_save(cli->options.c.witness, cli->channel.witness->str,
-                                                  &batch->program, check, &error) < 0)
-        cli_fail(cli, EXIT_BAD_INPUT, "%s", error.message);
+    if (batch->cli->options.c.sarif || batch->cli->options.c.junit)
+        ci_report_add(&((struct solving *)batch->data)->report, path, check);
 }
 
 static void show(struct batch *batch, const char *path, const Vsel__Reply *reply, GString *out)
@@ -119,8 +116,8 @@ static void show(struct batch *batch, const char *path, const Vsel__Reply *reply
     if (reproducer)
         cli_fail(cli, EXIT_CONFLICT, "%s: a query that reproduces the conflict is in %s", path,
                  reproducer);
-    if (cli->options.c.witness)
-        save_witness(batch, reply->check);
+    artifacts_save_for_task(cli, &batch->program, reply->check);
+    add_to_reports(batch, path, reply->check);
     if (solving->collecting && *reply->check->property) /* collect prints no counterexample */
         g_string_truncate(
             cli->channel.transcript,
@@ -137,6 +134,7 @@ static void show_failure(struct batch *batch, size_t index, const char *why, GSt
     Vsel__Check check = VSEL__CHECK__INIT;
     check.verdict = (char *)verdict_name(VERDICT_ERROR);
     check.reason = (char *)why;
+    add_to_reports(batch, batch->paths->pdata[index], &check);
     if (batch->cli->json)
         show_json(batch->paths->pdata[index], &check, "", NULL, out);
 }
@@ -171,14 +169,13 @@ static void run(struct cli *cli, struct solving *solving)
                           solving->collecting ? ask_collect : ask_solve,
                           show,
                           .show_failure = show_failure};
-    struct error error;
-    if (cli->options.c.witness && witness_check_path(cli->options.c.witness, &error) < 0)
-        cli_fail(cli, EXIT_BAD_INPUT, "%s", error.message);
-    else if (cli->options.c.witness &&
-             (paths->len > 1 || g_strv_contains((const char *const *)cli->arguments, "-")))
-        cli_fail(cli, EXIT_BAD_INPUT, "--witness is for one task, in a file");
-    else if (batch_run(&batch) && !cli->json && !cli->options.run.no_summary && paths->len > 1)
-        print_summary(solving, paths->len, clock_now_s() - started_s);
+    ci_report_init(&solving->report);
+    if (artifacts_are_possible(cli, paths->len) && batch_run(&batch)) {
+        artifacts_save_reports(cli, &solving->report);
+        if (!cli->json && !cli->options.run.no_summary && paths->len > 1)
+            print_summary(solving, paths->len, clock_now_s() - started_s);
+    }
+    ci_report_done(&solving->report);
     g_free(solving->family);
 }
 

@@ -30,6 +30,7 @@ LEFT_TO_THE_CURRENT_RUN = {
     "test_daemon": ["test_it_works_installed_and_moved_with_the_checkout_out_of_reach"],
     "test_damage": [],
     "test_evaluator": [],
+    "test_execution": [],
     "test_faults": [],
     "test_get_solvers": [],
     "test_inputs": [  # skipped under the sanitizers
@@ -45,6 +46,7 @@ LEFT_TO_THE_CURRENT_RUN = {
     "test_methods": [],
     "test_operating": ["test_doctor_passes_a_good_set_up_and_names_each_mistake"],
     "test_race": [],
+    "test_real_c": [],
     "test_report": [],
     "test_sandbox": [
         "test_only_the_sandbox_stands_in_the_way",  # only the plain build has a static supervisor

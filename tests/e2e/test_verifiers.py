@@ -323,14 +323,16 @@ def test_a_safe_program_is_proved_by_default(real, tool, name):
     "body, named",
     [
         ("int a[2]; a[n] = 0;", "bound"),
+        ("int x; if (n) x = 1; return x;", "uninitialised|violation"),
         ("return 7 / n;", "by zero"),
         ("return n + 1;", "overflow"),
         ("return 1 << n;", "sh(ift|l)"),
     ],
 )
-def test_undefined_behaviour_spoils_the_default_proof(real, tool, body, named):
+def test_undefined_behaviour_fails_the_default_check(real, tool, body, named):
     check = verify_by_default(real, tool, program(f"int n = {ANY}; {body}"))
-    assert check["verdict"] == "unknown" and re.search(named, check["reason"])
+    assert check["verdict"] == ("false" if tool in REFUTERS else "unknown")
+    assert re.search(named, check["fault"] or check["reason"])
 
 
 @pytest.mark.parametrize("tool", SOLVERS)
@@ -374,10 +376,10 @@ def test_other_kinds_of_claim_fail_the_default_check(real, tool, claim):
 def test_variants_that_end_alike_give_one_reason(real):
     require("cbmc")
     path = real.folder / "p.c"
-    path.write_text(program(f"return 1 / {ANY};"))
+    path.write_text(program("assert(missing());", "", "int missing(void);"))
     (check,) = real.ask("verify", path, "--timeout", 60)
     assert sum(run["solver"].startswith("cbmc") for run in check["runs"]) > 1
-    assert len(re.findall(r"cbmc[-\d]*: unknown", check["reason"])) == 1
+    assert len(re.findall(r"cbmc\S*: unknown", check["reason"])) == 1
 
 
 @pytest.mark.parametrize("tool", REFUTERS)

@@ -21,14 +21,18 @@
     "-std=(c|gnu|iso9899:)[0-9][0-9xy]*|-ansi|-pthread|-nostdinc|--target=.*|-O[0-3sgz]?|"         \
     "-Wp,-[DU][^,]*(,-[DU][^,]*)*|-m(32|64|arch=.*|tune=.*|fpmath=sse)|"                           \
     "-m(mmx|s?sse.*|avx.*|aes|sha|pclmul|popcnt|lzcnt|bmi2?|adx|crc32|cx16|f16c|rdrnd|rdseed)|"    \
+    "-m(cpu=.*|thumb|arm|fpu=.*|float-abi=.*|abi=(aapcs.*|lp64)|little-endian|general-regs-only|"  \
+    "branch-protection=.*)|"                                                                       \
     "-f(no-)?(pic|PIC|pie|PIE|stack-protector.*|cf-protection.*|sanitize.*|exceptions|openmp.*)|"  \
-    "-f(freestanding|hosted|signed-char|no-unsigned-char|no-math-errno|fp-contract=off)"
+    "-f(freestanding|hosted|signed-char|no-unsigned-char|no-short-enums|no-math-errno|fp-"         \
+    "contract=off)"
 
 /* Flags for messages, output files, linking, or optimisations that keep the meaning. */
 #define DROPPED                                                                                    \
     "-[cSwvs]|-pipe|-pedantic.*|-W(?!p,).*|-Wp,-MM?D,[^,]*|-g.*|-pg|-M[DP]?|-MMD?|-xc|"            \
     "-Qunused-arguments|--coverage|-save-temps.*|-static.*|-shared|-rdynamic|-(no-)?pie|"          \
-    "-nostdlib|-nostartfiles|-m(no-)?(omit-leaf-frame-pointer|red-zone)|-mcmodel=.*|"              \
+    "-nostdlib|-nostartfiles|-mcmodel=.*|--?specs=(nano|nosys|rdimon)\\.specs|"                    \
+    "-m(no-)?(omit-leaf-frame-pointer|red-zone|thumb-interwork|unaligned-access|long-calls)|"      \
     "-f(no-)?(diagnostics-.*|color-diagnostics|message-length=.*|max-errors=.*|error-limit=.*|"    \
     "(file|debug|macro)-prefix-map=.*|visibility.*|lto.*|fat-lto-objects|use-ld=.*|plt|common|"    \
     "(function|data)-sections|omit-frame-pointer|(asynchronous-)?unwind-tables|builtin.*|"         \
@@ -36,7 +40,7 @@
     "stack-(clash-protection|usage|check)|semantic-interposition|profile-.*|test-coverage|"        \
     "optimize-sibling-calls|delete-null-pointer-checks|trivial-auto-var-init=.*|"                  \
     "zero-call-used-regs=.*|strict-flex-arrays.*|record-gcc-switches)|"                            \
-    "-fno-(fast-math|short-enums|wrapv|trapv)|-fexcess-precision=standard"
+    "-fno-(fast-math|wrapv|trapv)|-fexcess-precision=standard"
 
 static bool is_among(const char *word, const char *list, const char *ending)
 {

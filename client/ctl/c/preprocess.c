@@ -91,13 +91,22 @@ static int list_macros(const struct preprocessing *how, char **macros, struct er
     return r;
 }
 
+static bool defines(const char *macros, const char *name)
+{
+    g_autofree char *line = g_strconcat("#define ", name, NULL);
+    const char *found = macros;
+    while ((found = strstr(found, line)) && !g_ascii_isspace(found[strlen(line)]))
+        found++;
+    return found;
+}
+
 /* Whether a * b + c may be rounded only once. gcc does that when it optimises GNU C. */
 static bool fuses(const struct preprocessing *how, const char *macros)
 {
-    return (strstr(macros, "#define __FMA__ ") || strstr(macros, "#define __FMA4__ ") ||
-            strstr(macros, "#define __AVX512F__ ")) &&
-           (how->is_clang || (strstr(macros, "#define __OPTIMIZE__ ") &&
-                              !strstr(macros, "#define __STRICT_ANSI__ "))) &&
+    return (defines(macros, "__FMA__") || defines(macros, "__FMA4__") ||
+            defines(macros, "__AVX512F__") || defines(macros, "__ARM_FEATURE_FMA")) &&
+           (how->is_clang ||
+            (defines(macros, "__OPTIMIZE__") && !defines(macros, "__STRICT_ANSI__"))) &&
            !g_ptr_array_find_with_equal_func((GPtrArray *)how->flags, "-ffp-contract=off",
                                              g_str_equal, NULL);
 }
@@ -108,15 +117,20 @@ int preprocess_find_target(struct preprocessing *how, struct error *error)
     int r = list_macros(how, &macros, error);
     if (r < 0)
         return error_set(error, r, "cannot run its compiler %s: %s", how->compiler, error->message);
-    how->ilp32 = strstr(macros, "#define __i386__ ");
-    bool lp64 = strstr(macros, "#define __x86_64__ ") && strstr(macros, "#define __LP64__ ");
-    if (!(how->ilp32 || lp64) || !strstr(macros, "#define __linux__ ") ||
-        strstr(macros, "#define __CHAR_UNSIGNED__ "))
+    bool lp64 = defines(macros, "__LP64__"),
+         has_unsigned_char = defines(macros, "__CHAR_UNSIGNED__");
+    how->ilp32 = defines(macros, "__i386__") || defines(macros, "__ARM_EABI__");
+    how->arm = defines(macros, "__ARMEL__") || defines(macros, "__AARCH64EL__");
+    bool is_x86 = defines(macros, "__linux__") &&
+                  (defines(macros, "__i386__") || defines(macros, "__x86_64__"));
+    if (how->ilp32 == lp64 || (how->arm ? !has_unsigned_char : !is_x86 || has_unsigned_char))
         return error_set(error, -ENOTSUP,
-                         "%s builds it for another target; the verifiers know only Linux on x86",
+                         "%s builds it for another target; the verifiers know only Linux on x86 "
+                         "with a signed char, and little-endian Arm with an unsigned one",
                          how->compiler);
-    how->is_clang = strstr(macros, "#define __clang__ ");
-    how->excess_precision = !strstr(macros, "#define __FLT_EVAL_METHOD__ 0") || fuses(how, macros);
+    how->short_enums = defines(macros, "__ARM_SIZEOF_MINIMAL_ENUM 1");
+    how->is_clang = defines(macros, "__clang__");
+    how->excess_precision = !defines(macros, "__FLT_EVAL_METHOD__ 0") || fuses(how, macros);
     return 0;
 }
 
@@ -205,8 +219,11 @@ int preprocess(const char *path, const struct preprocessing *how, GString *into,
     g_autofree char *unplaced = g_strconcat("-fmacro-prefix-map=", folder, "/=", NULL);
     g_autofree char *headers = path_builtin_headers();
     add_words(command, always);
-    add_words(command, (const char *const[]){how->ilp32 ? "-m32" : "-m64", unplaced, "-isystem",
-                                             headers, "-xc", named, NULL});
+    if (!how->arm)
+        g_ptr_array_add(command, (char *)(how->ilp32 ? "-m32" : "-m64"));
+    if (how->short_enums)
+        g_ptr_array_add(command, (char *)"-Denum=enum __attribute__((__packed__))");
+    add_words(command, (const char *const[]){unplaced, "-isystem", headers, "-xc", named, NULL});
 
     int input = from_input ? copy_standard_input(how->max_bytes, error) : -1;
     if (from_input && input < 0)

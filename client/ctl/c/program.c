@@ -170,6 +170,11 @@ static int find_command(struct cli *cli, const char *file, struct compile_comman
     return compile_commands_find(cli->compile_commands, file, command, error);
 }
 
+static bool checks_assertions(const struct loader *l)
+{
+    return l->wanted & (1U << PROPERTY_ASSERTIONS | 1U << PROPERTY_CONTRACTS);
+}
+
 static void add_options(const struct loader *l, GPtrArray *flags, bool runs_elsewhere)
 {
     for (char **folder = l->cli->options.c.includes; folder && *folder; folder++) {
@@ -183,10 +188,28 @@ static void add_options(const struct loader *l, GPtrArray *flags, bool runs_else
     }
     /* A release build's -DNDEBUG would remove the assertions. Flags given through -Wp are read
      * last, so it is undefined in both ways. */
-    if (l->wanted >> PROPERTY_ASSERTIONS & 1) {
+    if (checks_assertions(l)) {
         g_ptr_array_add(flags, g_strdup("-UNDEBUG"));
         g_ptr_array_add(flags, g_strdup("-Wp,-UNDEBUG"));
     }
+}
+
+/* The first file sets the target, except that --data-model overrides the size on x86. */
+static int agree_on_target(Vsel__Task *task, const char *file, struct preprocessing *how,
+                           struct error *error)
+{
+    const char *architecture = how->arm ? "arm" : "x86";
+    if (!*task->data_model)
+        task->data_model = (char *)(how->ilp32 ? "ILP32" : "LP64");
+    if (!*task->architecture)
+        task->architecture = (char *)architecture;
+    bool ilp32 = g_ascii_strcasecmp(task->data_model, "ILP32") == 0;
+    if (!g_str_equal(task->architecture, architecture) || (how->arm && how->ilp32 != ilp32))
+        return error_set(
+            error, -EINVAL, "%s is built for %s with %s, but the program is for %s with %s", file,
+            architecture, how->ilp32 ? "ILP32" : "LP64", task->architecture, task->data_model);
+    how->ilp32 = ilp32;
+    return 0;
 }
 
 static int add_unit(struct loader *l, const char *file, GString *text, struct error *error)
@@ -200,14 +223,12 @@ static int add_unit(struct loader *l, const char *file, GString *text, struct er
         command.flags = g_ptr_array_new_with_free_func(g_free);
     add_options(l, command.flags, command.folder);
     struct preprocessing how = {command.compiler ? command.compiler : "gcc", command.folder,
-                                command.flags,
-                                .refuse_annotations = l->wanted >> PROPERTY_ASSERTIONS & 1,
+                                command.flags, .refuse_annotations = checks_assertions(l),
                                 .max_bytes = l->cli->channel.welcome->welcome->max_input_bytes};
     if (command.compiler && (r = preprocess_find_target(&how, error)) < 0)
         error_describe(error, "%s: %s", file, error->message);
-    if (!*task->data_model)
-        task->data_model = (char *)(how.ilp32 ? "ILP32" : "LP64");
-    how.ilp32 = g_ascii_strcasecmp(task->data_model, "ILP32") == 0;
+    else
+        r = agree_on_target(task, file, &how, error);
     size_t before = text->len;
     if (r == 0)
         r = preprocess(file, &how, text, error);
@@ -240,8 +261,11 @@ int program_load(struct cli *cli, const char *path, const char *property, struct
     task->data_model = options->data_model ? options->data_model : task->data_model;
     task->harmless = options->harmless;
     task->n_harmless = cli_count(options->harmless);
+    task->inlined = options->inlined;
+    task->n_inlined = cli_count(options->inlined);
     task->parts = (uint32_t)options->parts;
-    task->witness = options->witness != NULL;
+    task->unwind = (uint32_t)options->unwind;
+    task->witness = options->witness && !program_is_definition(options->witness);
 
     struct loader l = {cli, .program = program};
     int r = property ? take_property(&l, property, error) : 0;
@@ -249,10 +273,11 @@ int program_load(struct cli *cli, const char *path, const char *property, struct
         r = take_property(&l, options->properties[i], error);
     if (r < 0 || (r = find_sources(&l, path, error)) < 0)
         return r;
+    for (char **file = options->with; file && *file; file++)
+        g_ptr_array_add(program->files, g_strdup(*file));
     l.wanted = l.wanted ? l.wanted : l.offered;
     set_goals(&l);
-    if (!l.wanted) /* the daemon's default, which also rules out undefined behaviour */
-        l.wanted = 1U << PROPERTY_ASSERTIONS;
+    l.wanted = l.wanted ? l.wanted : PROPERTIES_BY_DEFAULT;
     task->unit_bytes = keep(program, g_new(uint32_t, program->files->len));
     for (size_t i = 0; r == 0 && i < program->files->len; i++)
         r = add_unit(&l, program->files->pdata[i], text, error);

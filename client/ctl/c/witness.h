@@ -1,12 +1,17 @@
-/* Saves a verifier's witness, in GraphML, for `verify --witness`. */
+/* Saves the result of a task as a witness in one of SV-COMP's two formats. */
 #pragma once
 
 #include "client/ctl/c/program.h"
 
-/* Fails if saving to `path` would overwrite a file that is neither empty nor a witness. */
-int witness_check_path(const char *path, struct error *error);
+/* Matches a witness in either format. */
+#define WITNESS_PATTERN                                                                            \
+    "\\A\\s*(?:<(?=.*?graphml).*?\"witness-type\"|[[-][\\s{\"]*entry_type\"?: "                    \
+    "\"?(?:violation_seq|invariant_set))"
 
-/* The verifier saw a copy of the program under another name. So the witness's file name, hash and
- * other data about the task are replaced with those of the user's file. */
-int witness_save(const char *path, const char *graphml, const struct program *program,
-                 const Vsel__Check *check, struct error *error);
+/* Completes a verifier's GraphML with what only the client knows, such as the program's hash. */
+int witness_save_graphml(const char *path, const char *graphml, const struct program *program,
+                         const Vsel__Check *check, struct error *error);
+
+/* Writes format 2.0, from the check alone. */
+int witness_save_yaml(const char *path, const struct program *program, const Vsel__Check *check,
+                      struct error *error);

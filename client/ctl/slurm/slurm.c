@@ -174,10 +174,12 @@ void slurm_run(struct cli *cli, const GPtrArray *words)
 {
     const struct options *options = &cli->options;
     bool records = options->run.record || (cli->takes == TAKES_SCRIPTS && g_getenv("VSEL_RECORD"));
-    if (options->c.link || options->c.witness || records ||
+    const struct c_options *c = &options->c;
+    if (c->link || c->witness || c->test || c->sarif || c->junit || records ||
         g_strv_contains((const char *const *)cli->arguments, "-")) {
         cli_fail(cli, EXIT_BAD_INPUT,
-                 "--slurm cannot be used with standard input, --link, --witness or --record");
+                 "--slurm cannot be used with standard input, --link, --record, or an option that "
+                 "saves a file");
         return;
     }
     g_autoptr(GPtrArray) paths = paths_of_inputs(cli);

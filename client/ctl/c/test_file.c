@@ -1,0 +1,198 @@
+#include "client/ctl/c/test_file.h"
+
+#include "base/file.h"
+#include "client/ctl/c/counterexample.h"
+#include "client/ctl/c/saving.h"
+
+#include <errno.h>
+
+static void append_word(GString *out, const char *prefix, const char *word)
+{
+    bool is_plain = g_regex_match_simple("^[\\w./=+-]+\\z", word, G_REGEX_RAW, 0);
+    g_autofree char *quoted = is_plain ? g_strdup(word) : g_shell_quote(word);
+    g_string_append_printf(out, " %s%s", prefix, quoted);
+}
+
+static void append_heading(GString *out, const char *path, const struct program *program,
+                           const struct c_options *options, const Vsel__Check *check)
+{
+    g_autofree char *headline = counterexample_headline(check);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(
+        text,
+        "\n * %s:%u: %s\n *\n * Build and run it%s with:\n *   clang -g -w -fsanitize=%s"
+        " -fno-sanitize-recover=all -Wno-implicit-function-declaration -ffunction-sections "
+        "-Wl,--gc-sections",
+        check->violated_file, check->violated_line, headline,
+        options->compile_commands ? ", with your build's -I and -D too," : "",
+        strstr(check->fault, "uninitialised") ? "memory" : "address,undefined,float-cast-overflow");
+    if (g_ascii_strcasecmp(program->task.data_model, "ILP32") == 0)
+        g_string_append(text, " -m32 -msse2");
+    g_autofree char *folder = g_path_get_dirname(program->files->pdata[0]);
+    append_word(text, "-iquote", folder);
+    for (char **each = options->includes; each && *each; each++)
+        append_word(text, "-I", *each);
+    for (char **each = options->defines; each && *each; each++)
+        append_word(text, "-D", *each);
+    append_word(text, "", path);
+    for (size_t i = 1; i < program->files->len; i++)
+        append_word(text, "", program->files->pdata[i]);
+    g_string_replace(text, "*/", "*\\/", 0);
+    g_string_append_printf(out, TEST_FILE_HEADING "%s -lm -o test && ./test\n */\n\n", text->str);
+}
+
+static void append_value(GString *out, const Vsel__Input *input)
+{
+    bool is_negative = *input->value == '-';
+    if (g_ascii_isalpha(input->value[is_negative]))
+        g_string_append_printf(out, "%s__builtin_%s", is_negative ? "-" : "",
+                               strstr(input->value, "inf") ? "inf()" : "nan(\"\")");
+    else
+        g_string_append_printf(out, "%s%s", input->value,
+                               g_str_equal(input->value, "-0") ? ".0" : "");
+}
+
+/* The label gives a stub its name, whichever way the program declares that. */
+static void append_stub(GString *out, const Vsel__Stub *stub, const Vsel__Check *check)
+{
+    const char *name = stub->name, *type = *stub->type ? stub->type : "void";
+    bool is_assumption = strstr(name, "assume");
+    const char *parameters = *stub->type || strstr(name, "error") ? "void" : "int holds";
+    if (g_str_equal(name, "__assert_fail") || g_str_has_prefix(name, "__vsel_"))
+        return;
+    g_string_append(out, is_assumption ? "void stub_exit(int status) __asm__(\"_Exit\");\n" : "");
+    g_string_append_printf(out, "%s stub_%s(%s) __asm__(\"%s\");\n%s stub_%s(%s)\n{\n", type, name,
+                           parameters, name, type, name, parameters);
+    if (*stub->type) {
+        g_string_append_printf(out, "    static const %s values[] = {", type);
+        for (size_t i = 0; i < check->n_inputs; i++) {
+            if (g_str_equal(check->inputs[i]->role, "call") &&
+                g_str_equal(check->inputs[i]->name, name)) {
+                append_value(out, check->inputs[i]);
+                g_string_append(out, ", ");
+            }
+        }
+        g_string_append(out,
+                        "0};\n    static unsigned turn;\n"
+                        "    return turn < sizeof values / sizeof *values ? values[turn++] : 0;\n");
+    } else {
+        g_string_append_printf(out, "    %s%s;\n",
+                               *parameters == 'i' ? "if (!holds)\n        " : "",
+                               is_assumption ? "stub_exit(0)" : "__builtin_abort()");
+    }
+    g_string_append(out, "}\n\n");
+}
+
+static bool is_variable(const Vsel__Input *input)
+{
+    return g_str_equal(input->role, "variable");
+}
+
+static bool is_same_variable(const Vsel__Input *one, const Vsel__Input *other)
+{
+    return is_variable(other) && one->place->line == other->place->line &&
+           g_str_equal(one->name, other->name);
+}
+
+/* Adds a statement that sets the variable, after its declaration and on the same line. */
+static bool set_variable(GString *source, const Vsel__Check *check, const Vsel__Input *variable)
+{
+    const char *line = source->str;
+    for (uint32_t number = 1; line && number < variable->place->line; number++)
+        line = (line = strchr(line, '\n')) ? line + 1 : NULL;
+    g_autofree char *pattern = g_strdup_printf("\\A.*?\\b\\Q%s\\E\\b[^;(){]*;", variable->name);
+    g_autoptr(GRegex) declaration = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int end;
+    if (!line || !g_regex_match(declaration, line, 0, &match) ||
+        !g_match_info_fetch_pos(match, 0, NULL, &end))
+        return false;
+    g_autoptr(GString) statement = g_string_new(NULL);
+    g_string_printf(statement, " SET_INPUT(%s", variable->name);
+    for (size_t i = 0; i < check->n_inputs; i++) {
+        if (!is_same_variable(variable, check->inputs[i]))
+            continue;
+        g_string_append(statement, ", \"");
+        for (const char *byte = check->inputs[i]->bytes; byte[0] && byte[1]; byte += 2)
+            g_string_append_printf(statement, "\\x%.2s", byte);
+        g_string_append_c(statement, '"');
+    }
+    g_string_insert(source, line - source->str + end, g_string_append(statement, ");")->str);
+    return true;
+}
+
+/* Nothing outside a function can set its variables, so the test has a copy of the file. */
+static int append_copy(GString *out, const char *file, const Vsel__Check *check,
+                       struct error *error)
+{
+    g_autoptr(GString) source = g_string_new(NULL);
+    g_autofree char *whole = g_canonicalize_filename(file, NULL);
+    int r = file_read(file, G_MAXINT, source, error);
+    for (size_t i = 0; r == 0 && i < check->n_inputs; i++) {
+        const Vsel__Input *input = check->inputs[i];
+        size_t first = 0;
+        while (first < i && !is_same_variable(input, check->inputs[first]))
+            first++;
+        g_autofree char *declared_in = g_canonicalize_filename(input->place->file, NULL);
+        if (is_variable(input) && first == i &&
+            !(g_str_equal(declared_in, whole) && set_variable(source, check, input)))
+            r = error_set(error, -ENOTSUP,
+                          "no test was written: it could not set the variable %s at %s:%u",
+                          input->name, input->place->file, input->place->line);
+    }
+    g_string_append(
+        out,
+        "#define SET_INPUT(variable, ...) \\\n    do { \\\n"
+        "        static const char *const values_[] = {__VA_ARGS__}; \\\n"
+        "        static unsigned turn_; \\\n"
+        "        if (turn_ < sizeof values_ / sizeof *values_) \\\n"
+        "            __builtin_memcpy((void *)&variable, values_[turn_++], sizeof variable); \\\n"
+        "    } while (0)\n\n");
+    g_string_append_printf(out, "%s\n", source->str);
+    return r;
+}
+
+static void append_main(GString *out, const char *entry, const Vsel__Check *check)
+{
+    g_string_append_printf(out, "#undef main\n\nint main(void)\n{\n    %s(", entry);
+    for (size_t i = 0; i < check->n_inputs && g_str_equal(check->inputs[i]->role, "parameter");
+         i++) {
+        /* Those of a recursive call follow. */
+        if (i && g_str_equal(check->inputs[i]->name, check->inputs[0]->name))
+            break;
+        g_string_append(out, i ? ", " : "");
+        append_value(out, check->inputs[i]);
+    }
+    g_string_append(out, ");\n    return 0;\n}\n");
+}
+
+int test_file_save(const char *path, const struct program *program, const struct c_options *options,
+                   const Vsel__Check *check, struct error *error)
+{
+    static const char *const untestable[] = {"termination", "no-data-race", "contracts", NULL};
+    if (g_strv_contains(untestable, check->property))
+        return error_set(error, -ENOTSUP, "no test was written: none can show a violation of %s",
+                         check->property);
+    if (check->more_inputs)
+        return error_set(error, -ENOTSUP, "no test was written: the run has too many inputs");
+    g_autoptr(GString) out = g_string_new(NULL);
+    append_heading(out, path, program, options, check);
+    for (size_t i = 0; i < check->n_stubs; i++)
+        append_stub(out, check->stubs[i], check);
+
+    const char *file = program->files->pdata[0], *entry = program->task.function;
+    bool needs_main = *entry && !g_str_equal(entry, "main"), has_variables = false;
+    for (size_t i = 0; i < check->n_inputs; i++)
+        has_variables |= is_variable(check->inputs[i]);
+    g_string_append(out,
+                    needs_main ? "#undef NDEBUG\n#define main program_main\n" : "#undef NDEBUG\n");
+    g_autofree char *name = g_path_get_basename(file), *own_name = g_path_get_basename(path);
+    int r = 0;
+    if (has_variables || strpbrk(name, "\"\\\n") || g_str_equal(name, own_name))
+        r = append_copy(out, file, check, error);
+    else
+        g_string_append_printf(out, "#include \"%s\"\n", name);
+    if (needs_main)
+        append_main(out, entry, check);
+    return r < 0 ? r : saving_write(path, out, error);
+}

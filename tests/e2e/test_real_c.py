@@ -1,0 +1,242 @@
+"""What real projects need of `verify`: undefined behaviour, bounds, contracts, Arm and reports."""
+
+import json
+from xml.etree import ElementTree
+
+import pytest
+from test_verifiers import ANY, REFUTERS, SOLVERS, program, require, verify
+
+from tools.daemon import Daemon
+
+UNDEFINED = "no-undefined-behaviour"
+
+
+@pytest.fixture
+def quick(folder):
+    """It runs no counterexample, so a verdict is the verifier's own."""
+    (folder / "vseld.yaml").write_text("solvers_off: fuzzer")
+    with Daemon(folder, ["--cores", 2], quiet=True) as daemon:
+        yield daemon
+
+
+UNSET = {
+    "on one branch": "int x; if (n) x = 1; return x;",
+    "in its own assignment": "int x; x = x & 1;",
+    "updated": "unsigned x; x++;",
+    "element": "int a[2]; return a[n & 1];",
+    "member": "struct { int a[2]; } s; return s.a[1];",
+    "in the second round": "for (int i = 0; i < 2; i++) { int x; if (!i) x = 1; n = x; }",
+    "after a jump": "int x; if (n) goto end; x = 1; end: return x;",
+    "in a loop that is skipped": "int x; for (; n; x = 1) n = 0; return x;",
+}
+
+
+@pytest.mark.parametrize("name", UNSET)
+def test_a_read_of_an_uninitialised_variable_is_found(quick, name):
+    check = verify(quick, "cbmc", program(f"int n = {ANY}; {UNSET[name]}"), checking=None)
+    assert (check["verdict"], check["property"]) == ("false", UNDEFINED)
+    assert "uninitialised" in check["fault"]
+
+
+ALL_SET = """int x, y, *p = &y, z, unused, a[2], b[2][2]; struct { int f : 3, g; } s, t; va_list list;
+if (n) x = 1; else x = 2;
+if (n) *p = 3, z = x = y; (void)unused; n = n ? z : sizeof unused;
+if (n) memset(a, 0, sizeof a); else a[0] = 0;
+if (n) b[1][0] = a[0], s.f = 1; else b[1][0] = s.f = 1;
+t = s; __typeof__(unused) copy = s.f; switch (x) { int k; default: k = 1; n = k; }
+assert(copy == 1 && b[1][0] < 2 && x > 0);
+static int whole = 2.5; double d = n & 255; unsigned char c = d; return (int)-0.9 + c + whole;"""
+
+
+@pytest.mark.parametrize("tool", REFUTERS)
+def test_vsels_own_checks_leave_a_sound_program_alone(quick, tool):
+    check = verify(
+        quick, tool, program(f"int n = {ANY}; {ALL_SET}", "stdarg string"), checking=None
+    )
+    assert (check["verdict"], check["property"]) == ("true", f"assertions,{UNDEFINED}"), check[
+        "reason"
+    ]
+
+
+@pytest.mark.parametrize(
+    "value, kind, fits",
+    [
+        ("2147483647.9", "int", True),
+        ("2147483648.0", "int", False),
+        ("-0.9", "unsigned", True),
+        ("-1.0", "unsigned", False),
+        ("-0x1p63", "long", True),
+        ("0x1p63", "long", False),
+    ],
+)
+def test_a_conversion_must_fit(quick, value, kind, fits):
+    check = verify(quick, "cbmc", program(f"double d = {value}; {kind} n = d;"), checking=UNDEFINED)
+    assert check["verdict"] == ("true" if fits else "false")
+
+
+@pytest.mark.parametrize("tool", SOLVERS)
+def test_a_harness_may_leak_and_leave_its_inputs_uninitialised(quick, tool):
+    text = "#include <stdlib.h>\nvoid harness(void) { char *p = malloc(4); p[3] = 0; }"
+    options = ["--function", "harness"]
+    assert verify(quick, tool, text, checking="valid-access", options=options)["verdict"] == "true"
+    if tool in REFUTERS:
+        text = text.replace("p[3]", "unsigned n; __CPROVER_assume(n < 5); p[n]")
+        check = verify(quick, tool, text, checking=None, options=options)
+        assert [(i["role"], i["name"], i["value"]) for i in check["inputs"]] == [
+            ("variable", "n", "4")
+        ]
+
+
+def ask(daemon, text, *options):
+    require("cbmc")
+    (daemon.folder / "p.c").write_text(text)
+    (check,) = daemon.ask("verify", daemon.folder / "p.c", "--timeout", 100, *options)
+    return check
+
+
+DEEP = program(f"int n = {ANY}, i = 0; while (i < n) i++; assert(i != 20);")
+
+
+def test_bounds_grow_until_the_bug_is_in_reach(quick):
+    assert ask(quick, DEEP, "--solver", "cbmc-growing")["verdict"] == "false"
+
+
+def test_an_unknown_says_how_deep_there_is_no_bug(quick):
+    check = ask(quick, DEEP, "--unwind", 20)
+    assert (check["verdict"], check["safe_iterations"]) == ("unknown", 19)
+    assert ask(quick, DEEP, "--unwind", 21)["verdict"] == "false"
+
+
+def test_the_depth_outlasts_a_timeout(quick):
+    endless = DEEP.replace("i != 20", "i >= 0")
+    wait = (ask(quick, endless, "--solver", "cbmc-growing", "--timeout", 2**n) for n in range(6))
+    check = next(check for check in wait if check["safe_iterations"])
+    assert check["reason"].startswith("timeout") and check["safe_iterations"] % 6 == 5
+
+
+CONTRACTS = """int twice(int x) __CPROVER_requires(0 <= x && x < 100)
+__CPROVER_ensures(__CPROVER_return_value == 2 * x);
+void fill(int *a, int n)
+__CPROVER_requires(0 < n && n < 5 && __CPROVER_is_fresh(a, 4 * sizeof *a))
+__CPROVER_assigns(__CPROVER_object_whole(a))
+__CPROVER_ensures(__CPROVER_forall { int k; (0 <= k && k < 3) ==> (k < n ==> a[k] == 2 * k) })
+{
+    for (int i = 0; i < n; i++)
+    __CPROVER_assigns(i, __CPROVER_object_whole(a))
+    __CPROVER_loop_invariant(0 <= i && i <= n)
+    __CPROVER_loop_invariant(__CPROVER_forall { int j; (0 <= j && j < 3) ==> (j < i ==> a[j] == 2 * j) })
+        a[i] = twice(i);
+}
+void harness(void) { int *a, n; fill(a, n); }
+"""
+HARNESS = ["--property", "contracts", "--function", "harness"]
+
+
+@pytest.mark.parametrize("solver", ["cbmc-z3", "cbmc-bitwuzla"])
+def test_a_contract_is_proved_from_those_of_its_callees_and_loops(quick, solver):
+    require(solver.rpartition("-")[2])
+    check = ask(quick, CONTRACTS, *HARNESS, "--solver", solver)
+    assert (check["verdict"], check["assumed_contracts"]) == ("true", ["twice"]), check["reason"]
+
+
+@pytest.mark.parametrize(
+    "old, new, named",
+    [
+        ("a[k] == 2 * k", "a[k] == k", "ensures"),
+        ("twice(i);", "twice(i) + 0 * twice(i - 1);", "requires"),
+        ("i <= n)", "i < n)", "invariant"),
+        ("(a, 4 *", "(a, 3 *", "assignable|dereference"),
+    ],
+)
+def test_a_broken_contract_is_false(quick, old, new, named):
+    require("bitwuzla")
+    check = ask(quick, CONTRACTS.replace(old, new), *HARNESS, "--solver", "cbmc-bitwuzla")
+    assert check["verdict"] == "false", check["reason"]
+    assert any(word in check["fault"] for word in named.split("|"))
+
+
+def test_a_quantifier_that_the_back_end_drops_gives_no_verdict(quick):
+    text = """void f(int n) __CPROVER_requires(__CPROVER_forall { int k; (0 <= k && k < n) ==> k != 7 })
+    __CPROVER_ensures(n < 8) {} void harness(void) { int n; f(n); }"""
+    check = ask(quick, text, *HARNESS, "--solver", "cbmc")
+    assert check["verdict"] == "unknown" and "drops a quantifier" in check["reason"], check
+
+
+@pytest.mark.parametrize(
+    "old, new, named",
+    [
+        ("fill(a, n); }", "fill(a, n); twice(1); } int twice(int x) { return 0; }", "only one"),
+        ("fill(a, n); }", "twice(n); }", "no body"),
+    ],
+)
+def test_a_harness_must_call_one_function_with_a_contract(quick, old, new, named):
+    check = ask(quick, CONTRACTS.replace(old, new), *HARNESS)
+    assert not check["runs"] and named in check["reason"]
+
+
+def ask_for(daemon, target, claim, *flags):
+    require("clang")
+    words = ["clang", f"--target={target}", *flags, "-c", "p.c"]
+    commands = [{"directory": ".", "file": "p.c", "arguments": words}]
+    (daemon.folder / "compile_commands.json").write_text(json.dumps(commands))
+    before = "enum colour { RED }; struct pair { char c; long long n; };"
+    return ask(daemon, program(f"char c = 200; assert({claim});", "", before), "-p", daemon.folder)
+
+
+@pytest.mark.parametrize("target, size", [("thumbv7em-none-eabi", 4), ("aarch64-none-elf", 8)])
+def test_arm_has_its_own_sizes_and_an_unsigned_char(quick, target, size):
+    sizes = f"sizeof(long) == {size} && sizeof(void *) == {size} && sizeof(struct pair) == 16"
+    assert ask_for(quick, target, f"c == 200 && {sizes}")["verdict"] == "true"
+    assert ask_for(quick, target, "c < 0")["verdict"] == "false"
+    assert ask_for(quick, target, r"'\377' < 0")["verdict"] == "unknown"
+
+
+def test_big_endian_arm_is_refused(quick):
+    with pytest.raises(RuntimeError, match="another target"):
+        ask_for(quick, "aarch64_be-none-elf", "1")
+
+
+def test_a_common_file_is_linked_into_each_program_and_reported_for_ci(quick, monkeypatch):
+    require("cbmc")
+    monkeypatch.chdir(quick.folder)
+    (quick.folder / "half.c").write_text("int half(int n)\n{\n return 100 / n;\n}\n")
+    names = {"good.c": "2", "a <b>.c": ANY, "broken.c": ")"}
+    for name, argument in names.items():
+        (quick.folder / name).write_text(program(f"half({argument});", "", "int half(int);"))
+    reports = ["--sarif", "r.sarif", "--junit", "r.xml"]
+    for _ in range(2):
+        result = quick.run("verify", *names, "--with", "half.c", "--solver", "cbmc", *reports)
+        assert result.status == 2 and "half.c:3: division by zero" in result.stdout
+    (run,) = json.loads((quick.folder / "r.sarif").read_text())["runs"]
+    places = {r["ruleId"]: r["locations"][0]["physicalLocation"] for r in run["results"]}
+    assert places.keys() == {UNDEFINED, "error"}
+    assert places[UNDEFINED] == {"artifactLocation": {"uri": "half.c"}, "region": {"startLine": 3}}
+    (suite,) = ElementTree.parse(quick.folder / "r.xml").getroot()
+    assert [suite.get(key) for key in ("tests", "failures", "errors")] == ["3", "1", "1"]
+    kinds = {case.get("name"): case[0].tag for case in suite}
+    assert kinds == {"good.c": "system-out", "a <b>.c": "failure", "broken.c": "error"}
+
+
+def test_a_witness_in_yaml_gives_the_inputs_and_the_target(real):
+    require("clang")
+    witness = real.folder / "witness.yml"
+    for body, kind in ("", "invariant_set"), (
+        f"if ({ANY} == -5)\nreach_error();",
+        "violation_sequence",
+    ):
+        verify(real, "cbmc", program(body), checking="unreach-call", options=["--witness", witness])
+        (entry,) = json.loads(witness.read_text())
+        assert entry["entry_type"] == kind
+    first, last = (segment["segment"][0]["waypoint"] for segment in entry["content"])
+    assert (first["constraint"]["value"], first["location"]["line"]) == (r"\result == -5", 5)
+    assert (last["type"], last["location"]["line"]) == ("target", 6)
+
+
+def test_a_callee_whose_contract_is_too_weak_can_be_inlined(quick):
+    text = """int one(void) __CPROVER_ensures(__CPROVER_return_value > 0) { return 1; }
+    int two(void) __CPROVER_ensures(__CPROVER_return_value == 2) { return 1 + (one() == 1); }
+    void harness(void) { two(); }"""
+    check = ask(quick, text, *HARNESS, "--solver", "cbmc")
+    assert (check["verdict"], check["assumed_contracts"]) == ("false", ["one"])
+    check = ask(quick, text, *HARNESS, "--solver", "cbmc", "--inline", "one")
+    assert (check["verdict"], check["assumed_contracts"]) == ("true", [])
