@@ -3,7 +3,7 @@ sources = files(
   'folder.c', 'graph_print.c', 'inspect.c', 'learn.c', 'logs.c', 'meter.c', 'metrics.c', 'output.c',
   'paths.c', 'print.c', 'reason.c', 'run.c', 'run_summary.c', 'scores.c', 'selectors.c', 'solve.c',
   'status.c', 'tune.c', 'c/artifacts.c', 'c/ci_report.c', 'c/compile_commands.c',
-  'c/counterexample.c', 'c/preprocess.c', 'c/program.c', 'c/saving.c', 'c/task_file.c',
+  'c/counterexample.c', 'c/harness_copy.c', 'c/preprocess.c', 'c/program.c', 'c/saving.c', 'c/task_file.c',
   'c/test_file.c', 'c/witness.c',
   'import/arff.c', 'import/import.c', 'import/results.c', 'import/results_aslib.c',
   'import/results_csv.c', 'import/results_machsmt.c', 'import/results_sibyl.c',

@@ -70,7 +70,7 @@ verifier:
       flags: [--no-div-by-zero-check, --no-pointer-check, --no-bounds-check]
       strict_flags: [--overflow-check, --ub-shift-check]
       undefined: >-
-        ^  (?:arithmetic overflow on (?!floating)|division by zero|undefined behavior on shift|dereference
+        ^  (?:arithmetic overflow on (?!floating)|division by zero|undefined behaviou?r on shift|dereference
         failure: |array bounds violated|Operand of free must have zero)
     - name: no-overflow
       flags: [--no-div-by-zero-check, --no-pointer-check, --no-bounds-check, --no-assertions,

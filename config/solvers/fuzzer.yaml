@@ -13,6 +13,8 @@ lacks:
   - too_many_steps
   - entry_pointers
   - attribute_calls
+  # Its sanitizer does not let ++ and += wrap around on an _Atomic object.
+  - checks_overflow & atomic_updates
   # In the sandbox, these succeed and do nothing.
   - chmod() fchmod() fchmodat() fchown() fchownat() setsid() setpgid() setpriority() nice()
   # An endless run is recognised by the program's own memory, so there must be no other state.

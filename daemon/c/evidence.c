@@ -14,11 +14,12 @@ GString *c_evidence_new(const char *place, const char *fault)
     return evidence;
 }
 
-static void append_value(GString *out, const struct c_site *site, const uint8_t *bytes)
+static void append_value(GString *out, const struct c_site *site, const uint8_t *bytes,
+                         size_t length)
 {
     if (site->shape == C_SHAPE_ARRAY) {
         g_string_append_c(out, '"');
-        for (size_t i = 0; i < site->bytes; i++) {
+        for (size_t i = 0; i < length; i++) {
             bool is_plain = g_ascii_isprint(bytes[i]) && !strchr("\"\\?", bytes[i]);
             g_string_append_printf(out, is_plain ? "%c" : "\\%03o", bytes[i]);
         }
@@ -44,17 +45,19 @@ static void append_value(GString *out, const struct c_site *site, const uint8_t 
 
 void c_evidence_add_input(GString *evidence, const struct c_site *site, const char *bytes)
 {
-    static const char *const roles[] = {
-        [C_SITE_CALL] = "call", [C_SITE_PARAMETER] = "parameter", [C_SITE_VARIABLE] = "variable"};
+    static const char *const roles[] = {[C_SITE_CALL] = "call",
+                                        [C_SITE_BLOCK] = "block",
+                                        [C_SITE_PARAMETER] = "parameter",
+                                        [C_SITE_VARIABLE] = "variable"};
     uint8_t value[C_MAX_INPUT_BYTES];
     size_t length;
     if (!site || site->kind > C_SITE_VARIABLE ||
         sodium_hex2bin(value, sizeof value, bytes, strlen(bytes), NULL, &length, NULL) < 0 ||
-        length != site->bytes)
+        (site->kind != C_SITE_BLOCK && length != site->bytes))
         return;
-    g_string_append_printf(evidence, "input\t%s\t%s\t%s\t", roles[site->kind], site->name,
-                           site->type);
-    append_value(evidence, site, value);
+    g_string_append_printf(evidence, "input\t%s\t%s\t%s%s\t", roles[site->kind], site->name,
+                           site->type, site->shape == C_SHAPE_ARRAY ? "[]" : "");
+    append_value(evidence, site, value, length);
     g_string_append_printf(evidence, "\t%s\t", bytes);
     c_site_append_place(site, evidence);
     g_string_append_c(evidence, '\n');

@@ -3,7 +3,7 @@
  *
  *     PLACE                                  of the violation; this line is first, and may be empty
  *     fault TEXT                             what is wrong, unless an assertion fails
- *     input ROLE NAME TYPE VALUE BYTES PLACE the role is call, parameter or variable
+ *     input ROLE NAME TYPE VALUE BYTES PLACE the role is call, block, parameter or variable
  *     more                                   further inputs are left out
  *     repeat                                 the run is endless if the inputs from here on repeat
  *     step PLACE                             the end of the path

@@ -13,8 +13,12 @@
  *     end ENDING          the last line; the sanitizer's own report may follow */
 #pragma once
 
-/* Lines of a site and its bytes. With this file, the program is run once on those inputs. */
+/* Lines of an input's number and its bytes. With this file, the program is run once on those. */
 #define C_INPUTS_FILE "inputs"
+
+/* An input's number is that of its site. For an element of an array or a block, the bits from this
+ * one on hold the element's position, from 1. */
+enum { C_POSITION_SHIFT = 32 };
 
 /* In the environment: a bit for each ending that the fuzzer looks for. */
 #define C_WANTED_VARIABLE "VSEL_WANTED"

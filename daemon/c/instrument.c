@@ -1,10 +1,16 @@
 #include "c/instrument.h"
 
+#include "c/execution.h"
+
 #include <math.h>
 
 #define FLAG "__vsel_set_%u"
 #define INPUT "__vsel_input_%u"
 #define RANGE "__vsel_range_%u"
+#define SIZE "__vsel_size_%u"
+
+/* Each element that a verifier's trace is to show makes its formula larger. */
+enum { RECORDED_OF_ARRAY = 256, RECORDED_OF_BLOCK = 32 };
 
 void c_append_violation(const struct c_instrumentation *how, const char *fault, GString *out)
 {
@@ -24,8 +30,8 @@ static bool is_wanted(const struct c_instrumentation *how, const struct c_site *
         return false;
     if (site->kind >= C_SITE_FLAG)
         return c_goal_is_strict(goal);
-    return how->verifier->patterns[OUTPUT_INPUT].text && site->shape != C_SHAPE_ARRAY &&
-           goal->features[C_thread_starts] == 0;
+    return how->verifier->patterns[OUTPUT_INPUT].text && goal->features[C_thread_starts] == 0 &&
+           !(site->shape == C_SHAPE_ARRAY && site->is_const);
 }
 
 static void append_range_check(const struct c_instrumentation *how, const struct c_site *site,
@@ -43,12 +49,36 @@ static void append_range_check(const struct c_instrumentation *how, const struct
     g_string_append(out, "; return value; }\n");
 }
 
+static void append_elements_function(const struct c_instrumentation *how, const struct c_site *site,
+                                     uint32_t number, GString *out)
+{
+    bool runs = how->verifier->runs_program;
+    g_string_append_printf(out,
+                           "static __typeof__(sizeof 0) " SIZE " = %u; static void *" INPUT
+                           "(void *start) { %s *elements = start;",
+                           number, site->bytes, number, site->type);
+    if (runs)
+        g_string_append_printf(
+            out, " if (start) __vsel_input(%u, start, " SIZE " < %u ? " SIZE " : %u, '%c');",
+            number, number, site->bytes, number, site->bytes, site->shape);
+    uint32_t most = site->kind == C_SITE_BLOCK ? RECORDED_OF_BLOCK : RECORDED_OF_ARRAY;
+    for (uint32_t i = 0; !runs && i < MIN(site->count, most); i++) {
+        g_autofree char *variable = g_strdup_printf(C_INPUT_VARIABLE "%" G_GUINT64_FORMAT,
+                                                    (uint64_t)(i + 1) << C_POSITION_SHIFT | number);
+        if (site->kind == C_SITE_BLOCK)
+            g_string_append_printf(out, " if (" SIZE " >= %u * sizeof *elements)", number, i + 1);
+        g_string_append_printf(out, " { %s %s = elements[%u]; elements[%u] = %s; }", site->type,
+                               variable, i, i, variable);
+    }
+    g_string_append(out, " return start; }\n");
+}
+
 void c_append_site_function(const struct c_instrumentation *how, uint32_t number, GString *out)
 {
     const struct c_site *site = c_site_at(&how->goal->task->sites, number);
     bool runs = how->verifier->runs_program;
     if (!is_wanted(how, site) ||
-        (site->kind != C_SITE_CONVERSION && site->kind > (runs ? C_SITE_CALL : C_SITE_VARIABLE)))
+        (site->kind != C_SITE_CONVERSION && site->kind > (runs ? C_SITE_BLOCK : C_SITE_VARIABLE)))
         return;
     g_string_append_printf(out, "# %u \"", MAX(site->line, 1));
     c_source_append_alias(out, site->file);
@@ -56,6 +86,8 @@ void c_append_site_function(const struct c_instrumentation *how, uint32_t number
     const char *type = site->type;
     if (site->kind == C_SITE_CONVERSION)
         append_range_check(how, site, number, out);
+    else if (site->shape == C_SHAPE_ARRAY)
+        append_elements_function(how, site, number, out);
     else if (runs)
         g_string_append_printf(
             out,
@@ -75,12 +107,14 @@ static void append_input(const struct c_instrumentation *how, const struct c_sit
     bool is_parameter = site->kind == C_SITE_PARAMETER;
     if (site->kind == C_SITE_CALL && how->verifier->runs_program)
         g_string_append(out, "((void)sizeof(");
-    else if (site->kind == C_SITE_CALL)
+    else if (site->kind <= C_SITE_BLOCK)
         g_string_append_printf(out, " " INPUT "(", number);
     else if (how->verifier->runs_program)
         g_string_append_printf(out, " __vsel_%s(%u, (void *)&%s, sizeof %s, '%c');",
                                is_parameter ? "argument" : "input", number, site->name, site->name,
                                site->shape);
+    else if (site->shape == C_SHAPE_ARRAY)
+        g_string_append_printf(out, " " INPUT "((void *)%s);", number, site->name);
     else if (!site->is_const) /* through the variable, or a slicer would drop the record */
         g_string_append_printf(out, " %s = " INPUT "(%s);", site->name, number, site->name);
     else
@@ -92,6 +126,9 @@ static void append_beginning(const struct c_instrumentation *how, const struct c
 {
     g_autofree char *fault = NULL;
     switch (site->kind) {
+    case C_SITE_SIZE:
+        g_string_append_printf(out, "(" SIZE " = ", number - 1);
+        break;
     case C_SITE_FLAG:
         g_string_append_printf(out, " char " FLAG " = 0; ", site->variable);
         break;

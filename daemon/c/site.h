@@ -2,7 +2,7 @@
  * check for undefined behaviour that the verifiers miss, or to follow an execution. vsel-extract
  * finds the sites, and prints each on a line of this form, with tabs between the fields:
  *
- *     site: KIND UNIT BEGIN END LINE VARIABLE SHAPE BYTES CONST TYPE NAME
+ *     site: KIND UNIT BEGIN END LINE VARIABLE SHAPE BYTES COUNT CONST TYPE NAME
  *
  * BEGIN and END are offsets in the unit's file. A site comes before the sites inside it. */
 #pragma once
@@ -15,8 +15,11 @@
 enum c_site_kind {
     /* Inputs. The last two have no extent. */
     C_SITE_CALL,      /* of a function such as nondet_int */
+    C_SITE_BLOCK,     /* a harness's call of malloc, for numbers or characters */
     C_SITE_PARAMETER, /* of the entry function; it is at the start of the body */
     C_SITE_VARIABLE,  /* that a harness leaves uninitialised; it is after the declaration */
+
+    C_SITE_SIZE, /* the argument of the block's call, which is the site before this one */
 
     /* Checks. A flag says whether anything may have been stored in a variable. */
     C_SITE_FLAG,       /* before the variable's declaration */
@@ -43,7 +46,7 @@ enum c_shape {
     C_SHAPE_ARRAY = 'a',
 };
 
-/* The largest array that is an input. */
+/* The largest array that is an input, and the part of a block that is. */
 enum { C_MAX_INPUT_BYTES = 4096 };
 
 struct c_site {
@@ -52,7 +55,7 @@ struct c_site {
     uint32_t file, line;       /* the file is an index, as in a line marker */
     uint32_t variable;         /* the number of a flag */
     enum c_shape shape;
-    uint32_t bytes;
+    uint32_t bytes, count; /* an array or a block has `count` elements in those bytes */
     bool is_const;
-    const char *type, *name;
+    const char *type, *name; /* for an array or a block, the type is that of an element */
 };

@@ -1,6 +1,7 @@
 #include "c/sites.h"
 
-enum field { KIND, UNIT, BEGIN, END, LINE, VARIABLE, SHAPE, BYTES, CONST, TYPE, NAME, FIELD_COUNT };
+enum field { KIND, UNIT, BEGIN, END, LINE, VARIABLE, SHAPE, BYTES, COUNT, CONST, TYPE, NAME };
+enum { FIELD_COUNT = NAME + 1 };
 
 void c_sites_init(struct c_sites *sites)
 {
@@ -33,7 +34,10 @@ static bool fits_its_kind(const struct c_site *site)
 {
     if (site->kind > C_SITE_VARIABLE && site->kind != C_SITE_CONVERSION)
         return site->kind < C_SITE_KIND_COUNT;
-    return site->bytes && site->bytes <= (site->shape == C_SHAPE_ARRAY ? C_MAX_INPUT_BYTES : 8);
+    if (site->shape != C_SHAPE_ARRAY)
+        return site->kind != C_SITE_BLOCK && site->bytes && site->bytes <= 8;
+    return site->count && site->count <= site->bytes && site->bytes <= C_MAX_INPUT_BYTES &&
+           site->bytes / site->count <= 8;
 }
 
 bool c_sites_read(struct c_sites *sites, const char *line, const struct c_source *source,
@@ -63,13 +67,15 @@ bool c_sites_read(struct c_sites *sites, const char *line, const struct c_source
                           numbers[VARIABLE],
                           (enum c_shape) * fields[SHAPE],
                           numbers[BYTES],
+                          numbers[COUNT],
                           numbers[CONST],
                           g_string_chunk_insert_const(texts, fields[TYPE]),
                           g_string_chunk_insert_const(texts, fields[NAME])};
     if (!fits_its_kind(&site))
         return false;
     /* The function may have its body in another unit. */
-    if (site.kind != C_SITE_CALL || !g_hash_table_contains(source->defined, site.name))
+    bool is_of_call = site.kind <= C_SITE_BLOCK || site.kind == C_SITE_SIZE;
+    if (!is_of_call || !g_hash_table_contains(source->defined, site.name))
         g_array_append_val(sites->all, site);
     sites->has_entry |= site.kind == C_SITE_ENTRY;
     return true;

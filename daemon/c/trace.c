@@ -30,12 +30,15 @@ char *c_trace_inputs(const struct c_task *task, const struct verifier *verifier,
         g_autofree char *digits = g_match_info_fetch(match, 1),
                         *text = g_match_info_fetch(match, 2);
         uint64_t number = digits && text ? g_ascii_strtoull(digits, NULL, 10) : UINT64_MAX, value;
-        const struct c_site *site = c_site_at(&task->sites, number);
-        if (!site || site->kind > C_SITE_VARIABLE || site->shape == C_SHAPE_ARRAY ||
-            !read_value(text, site->bytes, &value))
+        const struct c_site *site = c_site_at(&task->sites, (uint32_t)number);
+        if (!site || site->kind > C_SITE_VARIABLE ||
+            (site->shape == C_SHAPE_ARRAY) != (number >> C_POSITION_SHIFT > 0))
             continue;
-        g_string_append_printf(inputs, "%u ", (unsigned)number);
-        for (size_t i = 0; i < site->bytes; i++, value >>= 8)
+        uint32_t bytes = site->shape == C_SHAPE_ARRAY ? site->bytes / site->count : site->bytes;
+        if (!read_value(text, bytes, &value))
+            continue;
+        g_string_append_printf(inputs, "%" G_GUINT64_FORMAT " ", number);
+        for (size_t i = 0; i < bytes; i++, value >>= 8)
             g_string_append_printf(inputs, "%02x", (unsigned)(value & 0xff));
         g_string_append_c(inputs, '\n');
     }

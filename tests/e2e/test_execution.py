@@ -166,14 +166,27 @@ SAVED = {
         " if (text[0] == 'x')\n  text[at] = 0;\n}\n",
         ["--function", "harness"],
     ),
+    "blocks": (
+        "#include <stdlib.h>\nvoid harness(void)\n{\n unsigned n; __CPROVER_assume(n > 2 && n < 6);\n"
+        " short *empty = malloc(0);\n short *p = malloc(n * sizeof *p);\n"
+        " if (p[2] == 0x1234)\n  p[n - !BUG] = 0;\n free(p), free(empty);\n}\n",
+        ["--function", "harness"],
+    ),
 }
 
 
+@pytest.mark.parametrize("tool", ["clang", *REFUTERS])
 @pytest.mark.parametrize("name", SAVED)
-def test_a_saved_test_fails_until_the_bug_is_mended(real, name):
+def test_a_saved_test_fails_until_the_bug_is_mended(real, name, tool):
+    require("clang")
     text, options = SAVED[name]
     saved = real.folder / "saved test.c"
-    assert fuzz(real, text, "-DBUG=1", "--test", saved, *options)["verdict"] == "false"
+    options = ["-DBUG=1", "--test", saved, *options]
+    if tool == "clang":
+        check = fuzz(real, text, *options)
+    else:
+        check = verify(real, tool, text, checking=None, options=options)
+    assert (check["verdict"], check["checked"]) == ("false", "execution"), check["reason"]
     (command,) = re.findall(r" \*   (clang .*) && ./test", saved.read_text())
     for bug, fails in (("1", True), ("0", False)):
         subprocess.run(

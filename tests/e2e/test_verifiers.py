@@ -271,7 +271,7 @@ FAULTS = {
 # Where the profile's flags and patterns do the work of a rule: the failure that is passed over.
 NO_VIOLATION = {
     ("cbmc", "narrow increment"): "overflow.*short",
-    ("cbmc", "leak before a loop"): "unwinding assertion",
+    ("cbmc", "leak before a loop"): "no violation within",
 }
 
 

@@ -176,7 +176,8 @@ def test_a_program_that_nobody_can_parse_is_an_error_with_its_line(lab):
 def test_without_features_the_fixed_schedule_runs(lab):
     daemon = lab({"a": "true"})
     nested = b"int main() { int inner() { return 1; } return inner(); }"
-    assert verify(daemon, program=nested)["verdict"] == "true"
+    assert verify(daemon, "--property", "assertions", program=nested)["verdict"] == "true"
+    assert "undefined behaviour is not checked" in verify(daemon, program=nested)["reason"]
     result = daemon.run("features", daemon.folder / "p.c")
     assert result.status == 2 and "no features: " in result.stderr
 
@@ -184,7 +185,7 @@ def test_without_features_the_fixed_schedule_runs(lab):
 def test_a_missing_entry_and_missing_assertions_are_pointed_out(lab):
     daemon = lab({"a": "true"})
     assert "no function main" in verify(daemon, program=b"void f() {}")["reason"]
-    result = daemon.run("verify", daemon.folder / "p.c", "--function", "f")
+    result = daemon.run("verify", daemon.folder / "p.c", "--function", "f", "--property", "assertions")
     assert result.status == 0 and "has no assertions" in result.stderr
 
 
@@ -348,7 +349,7 @@ def test_a_witness_replaces_only_a_witness(lab):
         ("int main() {\n#pragma omp parallel\n;}", "p.c:2: vsel cannot model #pragma omp parallel"),
         ('_Pragma("weak f") int main() {}', "#pragma weak f"),
         ('#pragma GCC optimize("fast-math")\nint main() {}', "#pragma GCC optimize"),
-        ("int main() __CPROVER_ensures(0) {}", "p.c:1: vsel cannot model the contract clause"),
+        ("int main() __CPROVER_ensures(0) {}", "p.c:1: __CPROVER_ensures is a contract clause"),
         ("int main() {\n//@ assert 0;\n}", "p.c:2: vsel does not check ACSL"),
         ("int main() {\n//@ assert(0);\n}", "p.c:2: vsel does not check ACSL"),
         ("/*@requires\\true; */ int main() {}", "ACSL"),
@@ -496,8 +497,9 @@ def test_excess_precision_matters_only_to_floating_point(lab, flags, cure):
 def test_a_rule_looks_at_what_reachable_code_does(lab, construct, used, unused):
     rule = {"verdicts": "true", "uses": construct, "why": "it guesses"}
     daemon = lab({"a": "true"}, a={"unsound": [rule]})
-    assert "it guesses" in verify(daemon, program=used.encode())["reason"]
-    assert verify(daemon, program=unused.encode())["verdict"] == "true"
+    asked = ["--property", "assertions"]
+    assert "it guesses" in verify(daemon, *asked, program=used.encode())["reason"]
+    assert verify(daemon, *asked, program=unused.encode())["verdict"] == "true"
 
 
 def test_a_rule_may_name_a_word(lab):

@@ -43,9 +43,10 @@ static void print_inputs(const Vsel__Check *check, GString *out)
         if (!i || input->repeats != check->inputs[i - 1]->repeats)
             g_string_append(out,
                             input->repeats ? "  inputs that repeat forever:\n" : "  inputs:\n");
-        g_string_append_printf(out, "    %s:%u: %s%s = %s\n", input->place->file,
-                               input->place->line, input->name,
-                               g_str_equal(input->role, "call") ? "()" : "", input->value);
+        g_string_append_printf(
+            out, "    %s:%u: %s%s = %s\n", input->place->file, input->place->line, input->name,
+            g_str_equal(input->role, "call") || g_str_equal(input->role, "block") ? "()" : "",
+            input->value);
     }
     if (check->n_inputs > SHOWN_INPUTS || check->more_inputs)
         g_string_append_printf(out, "    and more; --json lists the first %zu\n", check->n_inputs);

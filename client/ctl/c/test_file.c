@@ -1,7 +1,7 @@
 #include "client/ctl/c/test_file.h"
 
-#include "base/file.h"
 #include "client/ctl/c/counterexample.h"
+#include "client/ctl/c/harness_copy.h"
 #include "client/ctl/c/saving.h"
 
 #include <errno.h>
@@ -83,75 +83,6 @@ static void append_stub(GString *out, const Vsel__Stub *stub, const Vsel__Check 
     g_string_append(out, "}\n\n");
 }
 
-static bool is_variable(const Vsel__Input *input)
-{
-    return g_str_equal(input->role, "variable");
-}
-
-static bool is_same_variable(const Vsel__Input *one, const Vsel__Input *other)
-{
-    return is_variable(other) && one->place->line == other->place->line &&
-           g_str_equal(one->name, other->name);
-}
-
-/* Adds a statement that sets the variable, after its declaration and on the same line. */
-static bool set_variable(GString *source, const Vsel__Check *check, const Vsel__Input *variable)
-{
-    const char *line = source->str;
-    for (uint32_t number = 1; line && number < variable->place->line; number++)
-        line = (line = strchr(line, '\n')) ? line + 1 : NULL;
-    g_autofree char *pattern = g_strdup_printf("\\A.*?\\b\\Q%s\\E\\b[^;(){]*;", variable->name);
-    g_autoptr(GRegex) declaration = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    int end;
-    if (!line || !g_regex_match(declaration, line, 0, &match) ||
-        !g_match_info_fetch_pos(match, 0, NULL, &end))
-        return false;
-    g_autoptr(GString) statement = g_string_new(NULL);
-    g_string_printf(statement, " SET_INPUT(%s", variable->name);
-    for (size_t i = 0; i < check->n_inputs; i++) {
-        if (!is_same_variable(variable, check->inputs[i]))
-            continue;
-        g_string_append(statement, ", \"");
-        for (const char *byte = check->inputs[i]->bytes; byte[0] && byte[1]; byte += 2)
-            g_string_append_printf(statement, "\\x%.2s", byte);
-        g_string_append_c(statement, '"');
-    }
-    g_string_insert(source, line - source->str + end, g_string_append(statement, ");")->str);
-    return true;
-}
-
-/* Nothing outside a function can set its variables, so the test has a copy of the file. */
-static int append_copy(GString *out, const char *file, const Vsel__Check *check,
-                       struct error *error)
-{
-    g_autoptr(GString) source = g_string_new(NULL);
-    g_autofree char *whole = g_canonicalize_filename(file, NULL);
-    int r = file_read(file, G_MAXINT, source, error);
-    for (size_t i = 0; r == 0 && i < check->n_inputs; i++) {
-        const Vsel__Input *input = check->inputs[i];
-        size_t first = 0;
-        while (first < i && !is_same_variable(input, check->inputs[first]))
-            first++;
-        g_autofree char *declared_in = g_canonicalize_filename(input->place->file, NULL);
-        if (is_variable(input) && first == i &&
-            !(g_str_equal(declared_in, whole) && set_variable(source, check, input)))
-            r = error_set(error, -ENOTSUP,
-                          "no test was written: it could not set the variable %s at %s:%u",
-                          input->name, input->place->file, input->place->line);
-    }
-    g_string_append(
-        out,
-        "#define SET_INPUT(variable, ...) \\\n    do { \\\n"
-        "        static const char *const values_[] = {__VA_ARGS__}; \\\n"
-        "        static unsigned turn_; \\\n"
-        "        if (turn_ < sizeof values_ / sizeof *values_) \\\n"
-        "            __builtin_memcpy((void *)&variable, values_[turn_++], sizeof variable); \\\n"
-        "    } while (0)\n\n");
-    g_string_append_printf(out, "%s\n", source->str);
-    return r;
-}
-
 static void append_main(GString *out, const char *entry, const Vsel__Check *check)
 {
     g_string_append_printf(out, "#undef main\n\nint main(void)\n{\n    %s(", entry);
@@ -183,16 +114,19 @@ int test_file_save(const char *path, const struct program *program, const struct
     const char *file = program->files->pdata[0], *entry = program->task.function;
     bool needs_main = *entry && !g_str_equal(entry, "main"), has_variables = false;
     for (size_t i = 0; i < check->n_inputs; i++)
-        has_variables |= is_variable(check->inputs[i]);
+        has_variables |= harness_copy_is_needed_for(check->inputs[i]);
     g_string_append(out,
                     needs_main ? "#undef NDEBUG\n#define main program_main\n" : "#undef NDEBUG\n");
     g_autofree char *name = g_path_get_basename(file), *own_name = g_path_get_basename(path);
     int r = 0;
     if (has_variables || strpbrk(name, "\"\\\n") || g_str_equal(name, own_name))
-        r = append_copy(out, file, check, error);
+        r = harness_copy_append(out, file, check, error);
     else
         g_string_append_printf(out, "#include \"%s\"\n", name);
     if (needs_main)
         append_main(out, entry, check);
-    return r < 0 ? r : saving_write(path, out, error);
+    r = r < 0 ? r : saving_write(path, out, error);
+    if (r == 0 && !g_str_equal(check->checked, "execution"))
+        return error_set(error, -ENOTSUP, "%s may not fail: no run has confirmed its inputs", path);
+    return r;
 }

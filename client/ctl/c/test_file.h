@@ -7,5 +7,6 @@
 #define TEST_FILE_HEADING "/* A failing test, saved by vselctl verify."
 #define TEST_FILE_PATTERN "\\A\\Q" TEST_FILE_HEADING
 
+/* Returns -ENOTSUP if there is no test, or none that is sure to fail. */
 int test_file_save(const char *path, const struct program *program, const struct c_options *options,
                    const Vsel__Check *check, struct error *error);

@@ -9,7 +9,7 @@ enum { MAX_RECORDED = 1 << 17 };
 
 static struct recorded {
     uint64_t value;
-    unsigned site;
+    unsigned site, position, bytes;
     bool is_taken;
 } recorded[MAX_RECORDED];
 static size_t recorded_count, first_untaken;
@@ -28,9 +28,11 @@ bool inputs_load_recorded(void)
     char line[64], *bytes;
     while (file && recorded_count < MAX_RECORDED && fgets(line, sizeof line, file)) {
         struct recorded *input = &recorded[recorded_count++];
-        input->site = (unsigned)strtoul(line, &bytes, 10);
-        size_t digits = strspn(++bytes, "0123456789abcdef");
-        input->value = __builtin_bswap64(strtoull(bytes, NULL, 16)) >> (64 - 4 * digits);
+        uint64_t number = strtoull(line, &bytes, 10);
+        input->site = (unsigned)number;
+        input->position = (unsigned)(number >> C_POSITION_SHIFT);
+        input->bytes = (unsigned)strspn(++bytes, "0123456789abcdef") / 2;
+        input->value = __builtin_bswap64(strtoull(bytes, NULL, 16)) >> (64 - 8 * input->bytes);
     }
     return uses_recorded = file && fclose(file) == 0;
 }
@@ -46,19 +48,37 @@ void inputs_use_bytes(const uint8_t *bytes, size_t length)
 }
 
 /* Each site gets its own values in their order, whichever site the compiler evaluates first. */
-static uint64_t take_recorded(unsigned site)
+static struct recorded *next_recorded(unsigned site)
 {
     while (first_untaken < recorded_count && recorded[first_untaken].is_taken)
         first_untaken++;
     for (struct recorded *input = recorded + first_untaken; input < recorded + recorded_count;
-         input++) {
-        if (input->site == site && !input->is_taken) {
-            input->is_taken = true;
-            return input->value;
-        }
-    }
+         input++)
+        if (input->site == site && !input->is_taken)
+            return input;
     has_guessed = true;
-    return 0;
+    return NULL;
+}
+
+static uint64_t take_recorded(unsigned site)
+{
+    struct recorded *input = next_recorded(site);
+    if (!input)
+        return 0;
+    input->is_taken = true;
+    return input->value;
+}
+
+/* A position that does not grow belongs to the site's next turn. */
+static void take_recorded_elements(unsigned site, uint8_t *elements, size_t bytes)
+{
+    unsigned position = 0;
+    for (struct recorded *input; (input = next_recorded(site)) && input->position > position &&
+                                 (size_t)input->position * input->bytes <= bytes;) {
+        input->is_taken = true;
+        position = input->position;
+        memcpy(elements + (size_t)(position - 1) * input->bytes, &input->value, input->bytes);
+    }
 }
 
 static uint8_t take_byte(void)
@@ -105,6 +125,7 @@ void inputs_take(unsigned site, uint8_t *value, size_t bytes, int shape)
         has_guessed = true;
         for (size_t i = 0; i < bytes; i++)
             value[i] = uses_recorded ? 0 : take_byte();
+        take_recorded_elements(site, value, bytes);
         return;
     }
     uint64_t number = uses_recorded ? take_recorded(site)

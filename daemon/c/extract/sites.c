@@ -65,19 +65,31 @@ static enum c_shape shape_of(CXType type)
     return type.kind == CXType_Float || type.kind == CXType_Double ? C_SHAPE_FLOAT : C_SHAPE_NONE;
 }
 
+/* Returns false unless any bytes are a value of the element's type. */
+static bool take_elements(struct c_site *site, CXType element, long long bytes)
+{
+    if (shape_of(element) == C_SHAPE_NONE || shape_of(element) == C_SHAPE_BOOL || bytes <= 0 ||
+        bytes > C_MAX_INPUT_BYTES)
+        return false;
+    site->shape = C_SHAPE_ARRAY;
+    site->bytes = (uint32_t)bytes;
+    site->count = (uint32_t)(bytes / clang_Type_getSizeOf(element));
+    site->type = interned(clang_getTypeSpelling(clang_getUnqualifiedType(element)));
+    return true;
+}
+
 /* Gives the site the type of the cursor. Returns false if an input cannot have that. */
 static bool take_type(struct c_site *site, CXCursor cursor)
 {
     CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
     site->is_const = clang_isConstQualifiedType(type);
     type = clang_getUnqualifiedType(type);
+    if (site->kind == C_SITE_VARIABLE && type.kind == CXType_ConstantArray)
+        return take_elements(site, clang_getArrayElementType(type), clang_Type_getSizeOf(type));
     if (type.kind == CXType_Enum)
         type = clang_getCanonicalType(clang_getEnumDeclIntegerType(clang_getTypeDeclaration(type)));
-    enum c_shape element = shape_of(clang_getArrayElementType(type));
-    bool is_array = site->kind == C_SITE_VARIABLE && type.kind == CXType_ConstantArray &&
-                    element != C_SHAPE_NONE && element != C_SHAPE_BOOL;
-    site->shape = is_array ? C_SHAPE_ARRAY : shape_of(type);
-    if (site->shape == C_SHAPE_NONE || clang_Type_getSizeOf(type) > C_MAX_INPUT_BYTES)
+    site->shape = shape_of(type);
+    if (site->shape == C_SHAPE_NONE)
         return false;
     site->bytes = (uint32_t)clang_Type_getSizeOf(type);
     site->type = interned(clang_getTypeSpelling(type));
@@ -164,13 +176,31 @@ static bool is_unordered(const struct ancestry *node)
     return false;
 }
 
+/* The conversion of malloc's result says what the block is to hold. */
+static void take_block(const struct walk *walk, const struct ancestry *node)
+{
+    CXCursor cast = node->parent->cursor;
+    CXType element = clang_getPointeeType(clang_getCanonicalType(clang_getCursorType(cast)));
+    struct c_site block = site_over(C_SITE_BLOCK, node->cursor),
+                  size = site_over(C_SITE_SIZE, clang_Cursor_getArgument(node->cursor, 0));
+    block.name = size.name = "malloc";
+    if ((cast.kind == CXCursor_CStyleCastExpr || cast.kind == CXCursor_UnexposedExpr) &&
+        take_elements(&block, element, C_MAX_INPUT_BYTES)) {
+        add(walk, block, NULL);
+        add(walk, size, NULL);
+    }
+}
+
 static void take_call(const struct walk *walk, const struct ancestry *node)
 {
-    CXCursor call = node->cursor;
-    bool is_input = clang_getCursorReferenced(call).kind == CXCursor_FunctionDecl &&
-                    is_one_of(interned(clang_getCursorSpelling(call)), C_INPUT_FUNCTIONS) &&
-                    clang_Cursor_isNull(clang_getCursorDefinition(clang_getCursorReferenced(call)));
-    if (is_input && clang_Cursor_getNumArguments(call) == 0)
+    CXCursor call = node->cursor, callee = clang_getCursorReferenced(call);
+    const char *name = interned(clang_getCursorSpelling(call));
+    bool is_bodiless = callee.kind == CXCursor_FunctionDecl &&
+                       clang_Cursor_isNull(clang_getCursorDefinition(callee));
+    int arguments = clang_Cursor_getNumArguments(call);
+    if (is_bodiless && walk->is_harness && g_str_equal(name, "malloc") && arguments == 1)
+        take_block(walk, node);
+    if (is_bodiless && is_one_of(name, C_INPUT_FUNCTIONS) && arguments == 0)
         add_input(walk, site_over(C_SITE_CALL, call), call);
     else if (is_unordered(node))
         note(walk, C_UNORDERED_CALLS);
@@ -301,9 +331,10 @@ static bool is_harness(const struct site_search *search, CXCursor function)
 
 static void print_site(GString *out, unsigned unit, const struct c_site *site)
 {
-    g_string_append_printf(out, C_EXTRACT_SITE "%d\t%u\t%u\t%u\t%u\t%u\t%c\t%u\t%d\t%s\t%s\n",
+    g_string_append_printf(out, C_EXTRACT_SITE "%d\t%u\t%u\t%u\t%u\t%u\t%c\t%u\t%u\t%d\t%s\t%s\n",
                            site->kind, unit, site->begin, site->end, site->line, site->variable,
-                           site->shape, site->bytes, site->is_const, site->type, site->name);
+                           site->shape, site->bytes, site->count, site->is_const, site->type,
+                           site->name);
 }
 
 /* A variable's site is found at its name, which may be inside sites that were found earlier. */

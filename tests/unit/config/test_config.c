@@ -156,7 +156,9 @@ START_TEST(what_a_shipped_solver_lacks_or_works_around_has_version_bounds)
         const struct solver *solver = profiles->pdata[p];
         const struct version_note *notes = solver->by_version.items;
         const struct known_fault *rules = solver->unsound.items;
-        ck_assert_msg(!solver->base.lacks.count, "%s", solver->path);
+        /* What cannot be run is the same for every version of the compiler. */
+        ck_assert_msg(!solver->base.lacks.count || solver->verifier.runs_program, "%s",
+                      solver->path);
         for (size_t i = 0; i < solver->by_version.count; i++)
             ck_assert_msg(notes[i].versions.from || notes[i].versions.up_to, "%s", solver->path);
         for (size_t i = 0; i < solver->unsound.count; i++)
