@@ -62,6 +62,7 @@ class Daemon:
         prefix: Sequence[str] = (),
         environment: Mapping[str, str] | None = None,
         quiet: bool = False,
+        programs: Path = PROGRAMS,
     ) -> None:
         self.folder = folder
         self.socket = folder / "vsel.sock"
@@ -70,6 +71,7 @@ class Daemon:
         self.log = folder / "vseld.log"
         self.options = options
         self.prefix = prefix
+        self.programs = programs
         self.cpu_s = 0.0  # with all its children, up to its last stop
         self.environment = {"VSEL_SOLVER_DIR": "", **os.environ, **(environment or {})}
         folder.mkdir(parents=True, exist_ok=True)
@@ -79,7 +81,7 @@ class Daemon:
         self.start()
 
     def start(self) -> None:
-        command: list[Word] = [*self.prefix, PROGRAMS / "vseld", "--socket", self.socket]
+        command: list[Word] = [*self.prefix, self.programs / "vseld", "--socket", self.socket]
         command += ["--state-dir", self.state, "--config", self.config, *self.options]
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
@@ -106,7 +108,7 @@ class Daemon:
         self.stop()
 
     def command(self, *words: Word) -> list[str]:
-        whole = [*self.prefix, PROGRAMS / "vselctl", "--socket", self.socket, *words]
+        whole = [*self.prefix, self.programs / "vselctl", "--socket", self.socket, *words]
         return [str(word) for word in whole]
 
     def run(self, *words: Word, stdin: bytes = b"") -> Result:
@@ -120,7 +122,7 @@ class Daemon:
     def stand_in(self, *words: Word) -> list[str]:
         return [
             str(word)
-            for word in [*self.prefix, PROGRAMS / "vsel-smt", "--socket", self.socket, *words]
+            for word in [*self.prefix, self.programs / "vsel-smt", "--socket", self.socket, *words]
         ]
 
     def ask(self, *words: Word) -> list[Json]:

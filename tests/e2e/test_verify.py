@@ -185,7 +185,9 @@ def test_without_features_the_fixed_schedule_runs(lab):
 def test_a_missing_entry_and_missing_assertions_are_pointed_out(lab):
     daemon = lab({"a": "true"})
     assert "no function main" in verify(daemon, program=b"void f() {}")["reason"]
-    result = daemon.run("verify", daemon.folder / "p.c", "--function", "f", "--property", "assertions")
+    result = daemon.run(
+        "verify", daemon.folder / "p.c", "--function", "f", "--property", "assertions"
+    )
     assert result.status == 0 and "has no assertions" in result.stderr
 
 

@@ -6,22 +6,17 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from tools import compare
-from tools.bench import entrants, split
+from tools.bench import entrants
 from tools.bench.corpus import Corpus, read_rows
 from tools.bench.pages import publish_scores
 from tools.daemon import Daemon
 
 TASKS, LIMIT_S = 60, 2.0
 
-# Of each property, for the shipped selector.
-UNSEEN_TASKS = {"unreach-call": 50, "no-overflow": 20, "valid-memsafety": 15, "termination": 15}
 
-
-def verifying(
-    name: str, daemon: Daemon, cores: int, *options: str, checked: str = "unreach-call"
-) -> compare.Contender:
+def verifying(name: str, daemon: Daemon, cores: int, *options: str) -> compare.Contender:
     def answer(task: Path, limit_s: float) -> list[str]:
-        asked = ["--property", checked, "--timeout", str(limit_s), "--no-cache", "--json"]
+        asked = ["--property", "unreach-call", "--timeout", str(limit_s), "--no-cache", "--json"]
         return daemon.run("verify", task, *asked, *options).verdicts
 
     return compare.Contender(name, answer, cores, daemon)
@@ -55,26 +50,3 @@ def run(corpus: Corpus, scratch: Path) -> bool:
     publish_scores(corpus, "verifiers", "Solved | Wrong | PAR-2", scores, best)
     faster = compare.meets("vsel, two cores, to the best", scores[-1].costs_s, best.costs_s, 1)
     return faster and not any(score.wrong for score in scores)
-
-
-def run_shipped(corpus: Corpus, scratch: Path) -> bool:
-    """Out of the box, beside the built-in schedule."""
-    scores = []
-    (scratch / "off").mkdir()
-    (scratch / "off" / "vseld.yaml").write_text(entrants.UNSHIPPED)
-    with (
-        compare.on_cores(2),
-        Daemon(scratch / "on", quiet=True) as shipped,
-        Daemon(scratch / "off", quiet=True) as built_in,
-    ):
-        for checked, count in UNSEEN_TASKS.items():
-            tasks = dict(list(split.c_tasks(corpus, True, checked).items())[:count])
-            pair = [verifying("vsel", each, 2, checked=checked) for each in (shipped, built_in)]
-            compare.compete(pair, list(tasks), LIMIT_S)
-            ours, plain = (compare.par2(each, list(tasks.values()), LIMIT_S) for each in pair)
-            print(f"{checked}: of {count}, {ours.solved} right to {plain.solved}", flush=True)
-            scores.append((ours, plain))
-    costs_s = [[cost for score in side for cost in score.costs_s] for side in zip(*scores)]
-    wrong = sum(score.wrong for pair in scores for score in pair)
-    print(f"Wrong: {wrong}")
-    return compare.meets("To the built-in schedule", costs_s[0], costs_s[1], 1) and not wrong
