@@ -27,7 +27,7 @@ Z3 5.5.0 and ESBMC 7.7
 	SHA-256. Both are built for x86-64, and are left out on other machines.
 
 CBMC 6.6.0, with *goto-cc* and *goto-instrument*
-	These come from Debian 13.
+	These come from Debian 13. CaDiCaL, which is one of CBMC's back ends, comes from Debian unstable.
 
 cvc5 1.3.2 or later, and Bitwuzla 0.8.2 or later
 	These come from Debian unstable, with the libraries that they need. Debian builds cvc5 without libpoly, so that build is

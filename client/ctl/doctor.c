@@ -153,6 +153,11 @@ static bool examine_solver(struct cli *cli, const char *topic, const Vsel__Solve
     g_autofree char *advice = advice_on(solver, status);
     if (strstr(solver->reason, "setting solvers_o"))
         return false;
+    if (strstr(solver->reason, "the whole sandbox")) {
+        say(cli, NOTE, topic, "It comes on with the sandbox.", "%s is off: %s", solver->solver,
+            solver->reason);
+        return false;
+    }
     if (strstr(solver->reason, "was not found")) {
         say(cli, NOTE, topic, advice, "%s is missing", solver->solver);
         return false;

@@ -12,6 +12,7 @@ variants:
   - {name: cbmc-12, flags: [--unwind, 12], logics: "!(contracts)", shares: {"*": 8}}
   - {name: cbmc-130, flags: [--unwind, 130], logics: "!(contracts)", shares: {"*": 3}}
   - {name: cbmc-growing, flags: [--unwind, 6], shares: {"*": 3, contracts: 1}}
+  - {name: cbmc-cadical, flags: [--external-sat-solver, cadical], logics: contracts, shares: {"*": 6}}
   - {name: cbmc-z3, flags: [--z3], logics: contracts, shares: {"*": 6}}
   - {name: cbmc-bitwuzla, flags: [--bitwuzla], logics: contracts, shares: {"*": 6}}
   - {name: cbmc-cvc5, flags: [--cvc5], logics: contracts, shares: {"*": 0}}
@@ -22,7 +23,7 @@ search:
   - {name: unwind30, group: bound, flags: [--unwind, 30]}
   - {name: unwind60, group: bound, flags: [--unwind, 60]}
   - {name: unwind1030, group: bound, flags: [--unwind, 1030]}
-  - {name: cadical, group: back end, flags: [--sat-solver, cadical]}
+  - {name: cadical, group: back end, flags: [--external-sat-solver, cadical]}
   - {name: z3, group: back end, flags: --z3}
   - {name: bitwuzla, group: back end, flags: --bitwuzla}
   - {name: cvc5, group: back end, flags: --cvc5}

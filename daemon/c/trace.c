@@ -29,7 +29,9 @@ char *c_trace_inputs(const struct c_task *task, const struct verifier *verifier,
          more = g_match_info_next(match, NULL)) {
         g_autofree char *digits = g_match_info_fetch(match, 1),
                         *text = g_match_info_fetch(match, 2);
-        uint64_t number = digits && text ? g_ascii_strtoull(digits, NULL, 10) : UINT64_MAX, value;
+        if (!digits || !text)
+            continue;
+        uint64_t number = g_ascii_strtoull(digits, NULL, 10), value;
         const struct c_site *site = c_site_at(&task->sites, (uint32_t)number);
         if (!site || site->kind > C_SITE_VARIABLE ||
             (site->shape == C_SHAPE_ARRAY) != (number >> C_POSITION_SHIFT > 0))

@@ -95,7 +95,7 @@ def pytest_collection_modifyitems(config, items):
 
 
 def lacks_a_current_solver(report):
-    names = "z3|cvc5|bitwuzla|yices|yices-smt2|cbmc|goto-cc|goto-instrument|esbmc"
+    names = "z3|cvc5|bitwuzla|yices|yices-smt2|cbmc|goto-cc|goto-instrument|cadical|esbmc"
     pattern = rf"\b({names}) is not installed"
     return report.skipped and re.search(pattern, str(report.longrepr), re.IGNORECASE)
 

@@ -132,7 +132,7 @@ void harness(void) { int *a, n; fill(a, n); }
 HARNESS = ["--property", "contracts", "--function", "harness"]
 
 
-@pytest.mark.parametrize("solver", ["cbmc-z3", "cbmc-bitwuzla"])
+@pytest.mark.parametrize("solver", ["cbmc-cadical", "cbmc-z3", "cbmc-bitwuzla"])
 def test_a_contract_is_proved_from_those_of_its_callees_and_loops(quick, solver):
     require(solver.rpartition("-")[2])
     check = ask(quick, CONTRACTS, *HARNESS, "--solver", solver)

@@ -19,7 +19,7 @@ SAME_FAMILY = {
     "tropical-matrix": "arctic-matrix",
 }
 
-TARGETS = {("random", 1): 0.78, ("random", 2): 0.90, ("grouped", 1): 0.50, ("grouped", 2): 0.75}
+TARGETS = {("random", 1): 0.78, ("random", 2): 0.90, ("grouped", 1): 0.80, ("grouped", 2): 0.75}
 
 
 def import_rows(daemon: Daemon, rows: list[dict[str, str]], dataset: str, inputs: Path) -> None:
