@@ -28,7 +28,8 @@ def values(check):
 
 @pytest.mark.parametrize("model", ["LP64", "ILP32"])
 def test_the_fuzzer_finds_a_deep_bug_with_its_inputs_and_path(real, model):
-    body = f"int n = {ANY}, i = 0;\nwhile (i < n % 500)\ni++;\nassert(i != 321 ||\n sizeof(long) != SIZE);"
+    body = f"int n = {ANY}, i = 0;\nwhile (i < n % 500)\ni++;\n"
+    body += "assert(i != 321 ||\n sizeof(long) != SIZE);"
     size = 8 if model == "LP64" else 4
     check = fuzz(real, program(body), "--data-model", model, f"-DSIZE={size}")
     assert (check["verdict"], check["checked"]) == ("false", "execution"), check["reason"]
@@ -128,7 +129,8 @@ def test_a_run_lets_a_distrusted_counterexample_count(real):
 
 LIAR = r"""#!/bin/sh
 [ "$1" = --version ] && exec echo 1
-sed -n 's/.*static int __vsel_input_\([0-9]*\).*/input \1 = 4/p; s/.*VIOLATE(\([0-9a-f]*\)).*/failed \1/p' unit1.i
+sed -n 's/.*static int __vsel_input_\([0-9]*\).*/input \1 = 4/p
+    s/.*VIOLATE(\([0-9a-f]*\)).*/failed \1/p' unit1.i
 echo verdict
 """
 LIAR_PROFILE = r"""{name: liar, command: [./liar], version: {flags: --version, pattern: '(\d)'},
@@ -167,7 +169,8 @@ SAVED = {
         ["--function", "harness"],
     ),
     "blocks": (
-        "#include <stdlib.h>\nvoid harness(void)\n{\n unsigned n; __CPROVER_assume(n > 2 && n < 6);\n"
+        "#include <stdlib.h>\nvoid harness(void)\n{\n"
+        " unsigned n; __CPROVER_assume(n > 2 && n < 6);\n"
         " short *empty = malloc(0);\n short *p = malloc(n * sizeof *p);\n"
         " if (p[2] == 0x1234)\n  p[n - !BUG] = 0;\n free(p), free(empty);\n}\n",
         ["--function", "harness"],

@@ -38,8 +38,8 @@ def test_a_read_of_an_uninitialised_variable_is_found(quick, name):
     assert "uninitialised" in check["fault"]
 
 
-ALL_SET = """int x, y, *p = &y, z, unused, a[2], b[2][2]; struct { int f : 3, g; } s, t; va_list list;
-if (n) x = 1; else x = 2;
+ALL_SET = """int x, y, *p = &y, z, unused, a[2], b[2][2]; struct { int f : 3, g; } s, t;
+va_list list; if (n) x = 1; else x = 2;
 if (n) *p = 3, z = x = y; (void)unused; n = n ? z : sizeof unused;
 if (n) memset(a, 0, sizeof a); else a[0] = 0;
 if (n) b[1][0] = a[0], s.f = 1; else b[1][0] = s.f = 1;
@@ -124,7 +124,8 @@ __CPROVER_ensures(__CPROVER_forall { int k; (0 <= k && k < 3) ==> (k < n ==> a[k
     for (int i = 0; i < n; i++)
     __CPROVER_assigns(i, __CPROVER_object_whole(a))
     __CPROVER_loop_invariant(0 <= i && i <= n)
-    __CPROVER_loop_invariant(__CPROVER_forall { int j; (0 <= j && j < 3) ==> (j < i ==> a[j] == 2 * j) })
+    __CPROVER_loop_invariant(__CPROVER_forall {
+        int j; (0 <= j && j < 3) ==> (j < i ==> a[j] == 2 * j) })
         a[i] = twice(i);
 }
 void harness(void) { int *a, n; fill(a, n); }
@@ -156,7 +157,8 @@ def test_a_broken_contract_is_false(quick, old, new, named):
 
 
 def test_a_quantifier_that_the_back_end_drops_gives_no_verdict(quick):
-    text = """void f(int n) __CPROVER_requires(__CPROVER_forall { int k; (0 <= k && k < n) ==> k != 7 })
+    text = """void f(int n)
+    __CPROVER_requires(__CPROVER_forall { int k; (0 <= k && k < n) ==> k != 7 })
     __CPROVER_ensures(n < 8) {} void harness(void) { int n; f(n); }"""
     check = ask(quick, text, *HARNESS, "--solver", "cbmc")
     assert check["verdict"] == "unknown" and "drops a quantifier" in check["reason"], check

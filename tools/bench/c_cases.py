@@ -9,15 +9,13 @@ from pathlib import Path
 from tools.bench.corpus import Corpus, read_rows
 from tools.daemon import Daemon, Word
 
-VERIFIERS = ("esbmc", "cbmc", "eva")
+VERIFIERS = ("esbmc", "cbmc", "eva", "fuzzer")
 CASE_LIMIT_S = 5
 LEAST_DECIDED = 0.8
 PROPERTIES = ("unreach-call", "no-overflow", "valid-memsafety", "termination", "no-data-race")
 TASKS_EACH = 80
 TASK_LIMIT_S = 2
 REPEATS = 20
-# vsel does not raise bounds, check memory without leaks, or report undefined behaviour as false.
-MAY_STAY_OPEN = ("deep-bug", "never-frees", "wild-write")
 
 
 def run(corpus: Corpus, scratch: Path) -> bool:
@@ -38,12 +36,12 @@ def read_faults(folder: Path) -> Iterator[tuple[str, list[Word], str]]:
                 yield name, [*words, folder / f"{name}.c"], wanted
 
 
-def allowed_verdicts(name: str, right: str, can_refute: bool) -> set[str]:
+def allowed_verdicts(right: str, can_refute: bool) -> set[str]:
     """Without a verdict in the table, the program is safe."""
     allowed = set(re.findall(r"`(\w+)`", right)) or {"true"}
     if "refusal" in right:
         allowed |= {"unknown", "error"}
-    if name in MAY_STAY_OPEN or ("false" in allowed and not can_refute):
+    if "false" in allowed and not can_refute:
         allowed.add("unknown")
     return allowed
 
@@ -61,7 +59,7 @@ def run_faults(corpus: Corpus, scratch: Path) -> bool:
                 (check,) = daemon.run("verify", *words, *options).lines
                 as_told = check.get("vacuous", False) == ("vacuous" in right)
                 seen[check["verdict"] + ("" if as_told else ", wrong about vacuity")] += 1
-            good = set(seen) <= allowed_verdicts(name, right, can_refute)
+            good = set(seen) <= allowed_verdicts(right, can_refute)
             print(f"{name}: {dict(seen)}{'' if good else f', but expected {right}'}")
             met &= good
     return met

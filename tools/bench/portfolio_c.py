@@ -73,7 +73,7 @@ def confirms_enough(daemon: Daemon, tasks: Sequence[Task], checks: Sequence[Json
         return not line["features"]["thread_starts"]
 
     found = [c for t, c in zip(tasks, checks) if c["verdict"] == "false" and is_sequential(t)]
-    confirmed = sum(check["checked"] == "execution" for check in found)
+    confirmed = [check["checked"] for check in found].count("execution")
     print(f"Sequential bugs confirmed by execution: {confirmed} of {len(found)}; target 80%")
     return confirmed >= 0.8 * len(found)
 
