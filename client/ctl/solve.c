@@ -48,6 +48,7 @@ static void show_json(const char *path, const Vsel__Check *check, const char *ou
     for (size_t i = 0; !*check->property && i < G_N_ELEMENTS(of_tasks); i++)
         json_object_del(line, of_tasks[i]);
     json_object_del(line, "stubs");
+    json_object_del(line, "entry_parameters");
     if (*check->property) {
         g_autofree char *statement =
             counterexample_statement(check->violated_file, check->violated_line);

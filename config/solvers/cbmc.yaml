@@ -40,7 +40,7 @@ verifier:
         ^  (?:result of signed mod is not|arithmetic overflow on signed (?!to |type
         conversion|.*\n  !overflow\(".", (?:signed )?(?:char|short))|division by zero|shift (?:distance|operand
         is neg)|dereference failure: |array .* bound in |double free|free argument |free called
-        |mem\w+ (?:source|destination) region )
+        |mem\w+ (?:source|destination) region |argument to \w+ must not be)
     - name: contracts
       flags: [--pointer-check, --bounds-check, --div-by-zero-check, --signed-overflow-check,
               --undefined-shift-check, --pointer-primitive-check, --slice-formula]
@@ -67,7 +67,7 @@ verifier:
   flags:
     ilp32: [--arch, i386, '--32']
     lp64: '--64'
-    arm32: [--arch, arm, '--32', --unsigned-char]
+    arm32: [--arch, arm, --unsigned-char] # --32 would give it the long double of x86
     arm64: [--arch, arm64, '--64', --unsigned-char]
     unwind: --unwind
     entry: --function

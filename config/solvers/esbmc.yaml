@@ -199,8 +199,12 @@ unsound:
     verdicts: false
     logics: valid-memsafety
     says: '^  dereference failure: forgotten memory'
-    uses: calloc() realloc() atexit()
-    why: it reports false leaks with calloc, realloc and atexit
+    uses: calloc() atexit()
+    why: it reports false leaks with calloc and atexit
+  - from: '7.7'
+    verdicts: [true, false]
+    uses: realloc() reallocarray()
+    why: its realloc fails on a null pointer, and leaves the old block valid
   - from: '7.7'
     verdicts: true
     uses: [checks_memory, alloca()]
@@ -251,9 +255,8 @@ unsound:
     uses: converting_updates
     why: it computes a /= b and the like in the type of a
   - from: '7.7'
-    verdicts: [true, false]
-    logics: no-overflow
-    uses: widened_updates
+    verdicts: true
+    uses: [checks_overflow, widened_updates]
     why: it looks for the overflow of a += b in the type of a
   - from: '7.7'
     verdicts: false

@@ -48,6 +48,10 @@ unsound:
     why: it does not look for leaks
   - from: '25.0'
     verdicts: true
+    uses: [checks_memory, free()]
+    why: it does not check what free is given
+  - from: '25.0'
+    verdicts: true
     uses: recursion
     why: it guesses what a recursive call does
   - verdicts: true

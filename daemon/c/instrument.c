@@ -1,5 +1,6 @@
 #include "c/instrument.h"
 
+#include "c/constructs.h"
 #include "c/execution.h"
 
 #include <math.h>
@@ -7,6 +8,7 @@
 #define FLAG "__vsel_set_%u"
 #define INPUT "__vsel_input_%u"
 #define RANGE "__vsel_range_%u"
+#define INDEX "__vsel_index_%u"
 #define SIZE "__vsel_size_%u"
 
 /* Each element that a verifier's trace is to show makes its formula larger. */
@@ -20,10 +22,13 @@ void c_append_violation(const struct c_instrumentation *how, const char *fault, 
     g_string_append(out, g_strstrip(code->str));
 }
 
-/* Under contracts, a flag would be a write that no clause allows. */
+/* The sanitizers check an index themselves. Under contracts, a flag would be a write that no clause
+ * allows. */
 static bool is_wanted(const struct c_instrumentation *how, const struct c_site *site)
 {
     const struct c_goal *goal = how->goal;
+    if (site->kind == C_SITE_INDEX)
+        return !how->verifier->runs_program && c_goal_has(goal, "checks_memory");
     if (how->verifier->runs_program)
         return true;
     if (goal->probe || goal->property == PROPERTY_CONTRACTS || site->kind >= C_SITE_BODY)
@@ -47,6 +52,17 @@ static void append_range_check(const struct c_instrumentation *how, const struct
         g_strconcat("conversion of a value that does not fit into ", site->type, NULL);
     c_append_violation(how, fault, out);
     g_string_append(out, "; return value; }\n");
+}
+
+/* Behind a pointer, CBMC and ESBMC know only the bounds of the whole object. So an index that is
+ * out of bounds leads to an access that every verifier reports in its own way. */
+static void append_index_check(const struct c_site *site, uint32_t number, GString *out)
+{
+    g_string_append_printf(out,
+                           "static long long " INDEX
+                           "(long long index) { if (index < 0 || index >= "
+                           "%u) { char inner[1]; inner[1] = 0; } return index; }\n",
+                           number, site->count);
 }
 
 static void append_elements_function(const struct c_instrumentation *how, const struct c_site *site,
@@ -77,8 +93,8 @@ void c_append_site_function(const struct c_instrumentation *how, uint32_t number
 {
     const struct c_site *site = c_site_at(&how->goal->task->sites, number);
     bool runs = how->verifier->runs_program;
-    if (!is_wanted(how, site) ||
-        (site->kind != C_SITE_CONVERSION && site->kind > (runs ? C_SITE_BLOCK : C_SITE_VARIABLE)))
+    if (!is_wanted(how, site) || (site->kind != C_SITE_CONVERSION && site->kind != C_SITE_INDEX &&
+                                  site->kind > (runs ? C_SITE_BLOCK : C_SITE_VARIABLE)))
         return;
     g_string_append_printf(out, "# %u \"", MAX(site->line, 1));
     c_source_append_alias(out, site->file);
@@ -86,6 +102,8 @@ void c_append_site_function(const struct c_instrumentation *how, uint32_t number
     const char *type = site->type;
     if (site->kind == C_SITE_CONVERSION)
         append_range_check(how, site, number, out);
+    else if (site->kind == C_SITE_INDEX)
+        append_index_check(site, number, out);
     else if (site->shape == C_SHAPE_ARRAY)
         append_elements_function(how, site, number, out);
     else if (runs)
@@ -132,13 +150,23 @@ static void append_beginning(const struct c_instrumentation *how, const struct c
     case C_SITE_FLAG:
         g_string_append_printf(out, " char " FLAG " = 0; ", site->variable);
         break;
+    case C_SITE_CLEAR:
+        g_string_append_printf(out, site->end > site->begin ? "(" FLAG " = 0, " : " " FLAG " = 0; ",
+                               site->variable);
+        break;
+    case C_SITE_SET:
+        g_string_append_printf(out, " " FLAG " = 1; ", site->variable);
+        break;
     case C_SITE_READ:
         fault = g_strconcat("read of the uninitialised variable ", site->name, NULL);
-        g_string_append_printf(out, "(" FLAG " ? (void)0 : ", site->variable);
+        g_string_append(out, "(");
+        if (site->variable)
+            g_string_append_printf(out, FLAG " ? (void)0 : ", site->variable);
         c_append_violation(how, fault, out);
         g_string_append(out, ", ");
         break;
     case C_SITE_ASSIGNMENT:
+    case C_SITE_STORE:
         g_string_append(out, "(");
         break;
     case C_SITE_EXPOSURE: /* ESBMC fails on an array after a comma */
@@ -147,6 +175,9 @@ static void append_beginning(const struct c_instrumentation *how, const struct c
         break;
     case C_SITE_CONVERSION:
         g_string_append_printf(out, " " RANGE "(", number);
+        break;
+    case C_SITE_INDEX:
+        g_string_append_printf(out, " " INDEX "((", number);
         break;
     case C_SITE_BODY:
         g_string_append_printf(out, " __vsel_step(%u);", number);
@@ -175,6 +206,10 @@ void c_append_edge(const struct c_instrumentation *how, const struct c_edge *edg
         append_beginning(how, site, edge->site, out);
     else if (site->kind == C_SITE_ASSIGNMENT)
         g_string_append_printf(out, ", " FLAG " = 1, %s)", site->variable, site->name);
+    else if (site->kind == C_SITE_STORE)
+        g_string_append_printf(out, ", " FLAG " = 1)", site->variable);
+    else if (site->kind == C_SITE_INDEX)
+        g_string_append(out, "))");
     else if (site->kind == C_SITE_EXPOSURE && site->shape == C_SHAPE_ARRAY)
         g_string_append(out, ")[0])");
     else if (site->kind == C_SITE_UNUSED)

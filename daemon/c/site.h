@@ -22,17 +22,22 @@ enum c_site_kind {
     C_SITE_SIZE, /* the argument of the block's call, which is the site before this one */
 
     /* Checks. A flag says whether anything may have been stored in a variable. */
-    C_SITE_FLAG,       /* before the variable's declaration */
-    C_SITE_READ,       /* an expression that reads the variable, or a part of it */
-    C_SITE_ASSIGNMENT, /* to the whole variable */
-    C_SITE_EXPOSURE,   /* an expression that stores to a part of it, or gives its address */
+    C_SITE_FLAG,  /* its declaration, at the start of the function, which no jump can pass */
+    C_SITE_CLEAR, /* where the variable begins to live; or the condition of a switch around it */
+    C_SITE_SET,   /* before the variable's declaration, if that has an initialiser */
+    C_SITE_READ,  /* an expression that reads it; without a flag, in its own initialiser */
+    C_SITE_ASSIGNMENT, /* to the whole of a scalar */
+    C_SITE_STORE,      /* any other assignment whose value is not used */
+    C_SITE_EXPOSURE,   /* any other expression that stores to it, or gives its address */
     C_SITE_CONVERSION, /* a floating-point value that is converted to the site's integer type */
+    C_SITE_INDEX,      /* into an array of `count` elements that a pointer leads to */
 
     /* For executions. */
     C_SITE_BODY,   /* just inside a function */
     C_SITE_STEP,   /* before a branch, the body of a loop, a case or a goto */
     C_SITE_UNUSED, /* the body of a function that nothing reaches */
-    C_SITE_ENTRY,  /* after the entry function; the name holds the arguments to call it with */
+    C_SITE_ENTRY,  /* after the entry function; the name has its arguments, the type its parameters
+                    */
     C_SITE_KIND_COUNT
 };
 
@@ -53,7 +58,7 @@ struct c_site {
     enum c_site_kind kind;
     uint32_t unit, begin, end; /* the offsets are in the whole text */
     uint32_t file, line;       /* the file is an index, as in a line marker */
-    uint32_t variable;         /* the number of a flag */
+    uint32_t variable;         /* the number of a flag, from 1 */
     enum c_shape shape;
     uint32_t bytes, count; /* an array or a block has `count` elements in those bytes */
     bool is_const;

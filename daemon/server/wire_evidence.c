@@ -73,6 +73,8 @@ static void add_stubs(struct filling *filling, Vsel__Check *check, const struct 
         const struct c_site *site = c_site_at(&task->sites, i);
         if (site->kind == C_SITE_CALL && g_hash_table_add(seen, (char *)site->name))
             add_stub(filling, stubs, site->name, site->type);
+        if (site->kind == C_SITE_ENTRY)
+            check->entry_parameters = text_of(filling, site->type);
     }
     check->n_stubs = stubs->len;
     check->stubs = keep(filling, g_ptr_array_free(stubs, FALSE));

@@ -79,6 +79,11 @@ def test_the_fuzzer_counts_only_a_clean_violation_of_the_property(real, name):
     assert "could not be run" not in check["reason"]
 
 
+def test_a_variable_of_a_harness_keeps_what_its_own_declaration_has_stored(real):
+    text = program("", "", "void harness(void) { int x, y = *&x = 5; assert(x == y); }")
+    assert statuses(fuzz(real, text, "--function", "harness", limit_s=5)) == {"fuzzer": "unknown"}
+
+
 def test_each_run_of_the_fuzzer_starts_afresh(real):
     """Were the counter kept, every run but the first would fail, and never again when replayed."""
     body = f"static int runs, first = 1; assert(!runs++ && first--); assert({ANY} != 77777);"
@@ -163,6 +168,15 @@ SAVED = {
         "int share(short n, float x) { return x == 2.0f ? 100 / (n == 9 ? !BUG : 1) : 0; }",
         ["--function", "share"],
     ),
+    "unused pointer": (
+        "int share(char *unused, int n) { return 100 / (n == 9 ? !BUG : 1); }",
+        ["--function", "share"],
+    ),
+    "main's result": (program(f"assert({ANY} != 5 || !BUG); return 3;"), []),
+    "wide assumption": (
+        "void harness(void)\n{\n long n;\n __CPROVER_assume(n & 1L << 40);\n n = 1 / !BUG;\n}\n",
+        ["--function", "harness"],
+    ),
     "variables": (
         "void harness(void)\n{\n char text[3]; unsigned at;\n __CPROVER_assume(at < 3 + BUG);\n"
         " if (text[0] == 'x')\n  text[at] = 0;\n}\n",
@@ -190,13 +204,13 @@ def test_a_saved_test_fails_until_the_bug_is_mended(real, name, tool):
     else:
         check = verify(real, tool, text, checking=None, options=options)
     assert (check["verdict"], check["checked"]) == ("false", "execution"), check["reason"]
-    (command,) = re.findall(r" \*   (clang .*) && ./test", saved.read_text())
+    (command,) = re.findall(r" \*   (clang .*) && ", saved.read_text())
     for bug, fails in (("1", True), ("0", False)):
         subprocess.run(
             command.replace("BUG=1", f"BUG={bug}"), shell=True, cwd=real.folder, check=True
         )
-        run = subprocess.run([real.folder / "test"], env={}, capture_output=True)
-        assert bool(run.stderr) == fails and (run.returncode or not fails)
+        run = subprocess.run([f"{saved}.out"], env={}, capture_output=True)
+        assert bool(run.stderr) == bool(run.returncode) == fails
 
 
 def test_a_test_never_replaces_a_source_file(real):

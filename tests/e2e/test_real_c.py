@@ -27,13 +27,21 @@ UNSET = {
     "member": "struct { int a[2]; } s; return s.a[1];",
     "in the second round": "for (int i = 0; i < 2; i++) { int x; if (!i) x = 1; n = x; }",
     "after a jump": "int x; if (n) goto end; x = 1; end: return x;",
+    "initialiser that a jump passes": "if (n) goto end; int x = 1; end: return x;",
+    "initialiser that a case passes": "switch (n) { case 0:; int x = 1; case 1: return x; }",
+    "later case": "for (n = 0; n < 2; n++) switch (n) { case 0:; int x = 0; break; case 1: x++; }",
+    "later jump": "for (n = 0; n < 2; n++) { if (n) goto end; int x = 0; end: x++; }",
+    "in its own initialiser": "unsigned x = x + 1;",
+    "member in its own assignment": "struct { unsigned a; } s; s.a = s.a + 1;",
+    "atomic": "_Atomic int x; return x;",
     "in a loop that is skipped": "int x; for (; n; x = 1) n = 0; return x;",
 }
 
 
+@pytest.mark.parametrize("tool", REFUTERS)
 @pytest.mark.parametrize("name", UNSET)
-def test_a_read_of_an_uninitialised_variable_is_found(quick, name):
-    check = verify(quick, "cbmc", program(f"int n = {ANY}; {UNSET[name]}"), checking=None)
+def test_a_read_of_an_uninitialised_variable_is_found(quick, name, tool):
+    check = verify(quick, tool, program(f"int n = {ANY}; {UNSET[name]}"), checking=None)
     assert (check["verdict"], check["property"]) == ("false", UNDEFINED)
     assert "uninitialised" in check["fault"]
 
@@ -44,6 +52,8 @@ if (n) *p = 3, z = x = y; (void)unused; n = n ? z : sizeof unused;
 if (n) memset(a, 0, sizeof a); else a[0] = 0;
 if (n) b[1][0] = a[0], s.f = 1; else b[1][0] = s.f = 1;
 t = s; __typeof__(unused) copy = s.f; switch (x) { int k; default: k = 1; n = k; }
+void *self = &self; int twice = (twice = 1, twice + 1), c2[2] = {0}; _Atomic int at; at = 1;
+if (n) goto on; { int skipped = 1; n = skipped; } on: n = twice + c2[1] + at + !self;
 assert(copy == 1 && b[1][0] < 2 && x > 0);
 static int whole = 2.5; double d = n & 255; unsigned char c = d; return (int)-0.9 + c + whole;"""
 
@@ -72,6 +82,32 @@ def test_vsels_own_checks_leave_a_sound_program_alone(quick, tool):
 def test_a_conversion_must_fit(quick, value, kind, fits):
     check = verify(quick, "cbmc", program(f"double d = {value}; {kind} n = d;"), checking=UNDEFINED)
     assert check["verdict"] == ("true" if fits else "false")
+
+
+def test_a_conversion_to_an_enum_must_fit(quick):
+    text = program("double d = 1e20; enum e { A }; return (enum e)d == A;")
+    assert verify(quick, "esbmc", text, checking=UNDEFINED)["verdict"] == "false"
+
+
+INNER = """struct s { int a[2], m[2][2], last; };
+int use(struct s *p, int given[2], int i) { int *end = &p->a[2]; return given[2] + %s; }"""
+
+
+@pytest.mark.parametrize("checking", [None, "valid-access"])
+@pytest.mark.parametrize("tool", REFUTERS)
+@pytest.mark.parametrize(
+    "access, verdict",
+    [
+        ("p->a[i - 1] + (*p).m[1][(void)0, i - 1]", "true"),
+        ("p->a[i]", "false"),
+        ("p[0].m[0][i]", "false"),
+        ("p->m[1][1 - i]", "false"),
+    ],
+)
+def test_an_array_behind_a_pointer_has_its_own_bounds(quick, access, verdict, tool, checking):
+    text = program("struct s v = {0}; int three[3] = {0}; use(&v, three, 2);", "", INNER % access)
+    check = verify(quick, tool, text, checking=checking)
+    assert check["verdict"] == verdict, check["reason"]
 
 
 @pytest.mark.parametrize("tool", SOLVERS)
@@ -188,6 +224,7 @@ def ask_for(daemon, target, claim, *flags):
 @pytest.mark.parametrize("target, size", [("thumbv7em-none-eabi", 4), ("aarch64-none-elf", 8)])
 def test_arm_has_its_own_sizes_and_an_unsigned_char(quick, target, size):
     sizes = f"sizeof(long) == {size} && sizeof(void *) == {size} && sizeof(struct pair) == 16"
+    sizes += f" && sizeof(long double) == {2 * size}"
     assert ask_for(quick, target, f"c == 200 && {sizes}")["verdict"] == "true"
     assert ask_for(quick, target, "c < 0")["verdict"] == "false"
     assert ask_for(quick, target, r"'\377' < 0")["verdict"] == "unknown"
@@ -217,6 +254,18 @@ def test_a_common_file_is_linked_into_each_program_and_reported_for_ci(quick, mo
     assert [suite.get(key) for key in ("tests", "failures", "errors")] == ["3", "1", "1"]
     kinds = {case.get("name"): case[0].tag for case in suite}
     assert kinds == {"good.c": "system-out", "a <b>.c": "failure", "broken.c": "error"}
+
+
+@pytest.mark.parametrize(
+    "option, text",
+    [("--sarif", '{"lint": "eslint -f sarif"}'), ("--junit", "<phpunit><testsuites/></phpunit>")],
+)
+def test_a_report_replaces_no_other_file(quick, option, text):
+    source, other, new = (quick.folder / name for name in ("p.c", "other", "new"))
+    source.write_text(program(""))
+    other.write_text(text)
+    assert (quick.run("verify", source, option, other).status, other.read_text()) == (2, text)
+    assert "same file" in quick.run("verify", source, option, new, "--test", new).stderr
 
 
 def test_a_witness_in_yaml_gives_the_inputs_and_the_target(real):

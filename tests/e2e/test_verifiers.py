@@ -220,6 +220,15 @@ FAULTS = {
         "esbmc", True, "rows = calloc(2, sizeof *rows); rows[1] = malloc(4);", "int **rows;"
     ),
     "realloc": memory("esbmc", True, "int *p = malloc(4), *q = realloc(p, 8); free(q ? q : p);"),
+    "realloc of nothing": memory("esbmc", True, "int *p = realloc(0, 8); p[1] = 1; free(p);"),
+    "after realloc": (
+        "esbmc",
+        None,
+        False,
+        program("int *p = calloc(1, 4), *q = realloc(p, 8); return *p;", "stdlib"),
+    ),
+    "free of a variable": ("eva", None, False, program("int n; free(&n);", "stdlib")),
+    "widened product": ("esbmc", None, False, program("unsigned short n = 65535; n *= n;")),
     "deadlock": (
         BOTH,
         "termination",

@@ -19,12 +19,16 @@ bool artifacts_are_possible(struct cli *cli, size_t inputs)
         {c->junit, "--junit", "a JUnit report", JUNIT_PATTERN, false},
     };
     struct error error;
+    g_autoptr(GHashTable) named = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     int r = 0;
     for (size_t i = 0; r == 0 && i < G_N_ELEMENTS(files); i++) {
         if (!files[i].path)
             continue;
         r = saving_check_path(files[i].path, files[i].option, files[i].kind, files[i].pattern,
                               &error);
+        if (r == 0 && !g_hash_table_add(named, g_canonicalize_filename(files[i].path, NULL)))
+            r = error_set(&error, -EINVAL, "%s names the same file as another option",
+                          files[i].option);
         if (r == 0 && files[i].is_of_task &&
             (inputs > 1 || g_strv_contains((const char *const *)cli->arguments, "-")))
             r = error_set(&error, -EINVAL, "%s is for one task, in a file", files[i].option);

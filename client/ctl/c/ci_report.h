@@ -6,8 +6,8 @@
 #include <glib.h>
 #include <jansson.h>
 
-#define SARIF_PATTERN "\\A\\s*\\{.*?sarif"
-#define JUNIT_PATTERN "\\A\\s*<.*?testsuite"
+#define SARIF_PATTERN "\\A\\s*\\{\\s*\"\\$schema\"\\s*:\\s*\"[^\"]*/sarif-"
+#define JUNIT_PATTERN "\\A\\s*(?:<\\?xml[^>]*>\\s*)?<testsuites?\\b"
 
 struct ci_report {
     json_t *results; /* of SARIF */

@@ -22,7 +22,7 @@ static void append_heading(GString *out, const char *path, const struct program 
         text,
         "\n * %s:%u: %s\n *\n * Build and run it%s with:\n *   clang -g -w -fsanitize=%s"
         " -fno-sanitize-recover=all -Wno-implicit-function-declaration -ffunction-sections "
-        "-Wl,--gc-sections",
+        "-Wl,--gc-sections -Dmain=program_main",
         check->violated_file, check->violated_line, headline,
         options->compile_commands ? ", with your build's -I and -D too," : "",
         strstr(check->fault, "uninitialised") ? "memory" : "address,undefined,float-cast-overflow");
@@ -37,8 +37,11 @@ static void append_heading(GString *out, const char *path, const struct program 
     append_word(text, "", path);
     for (size_t i = 1; i < program->files->len; i++)
         append_word(text, "", program->files->pdata[i]);
+    g_autofree char *built = g_strconcat(strchr(path, '/') ? "" : "./", path, ".out", NULL);
+    append_word(text, "-lm -o ", built);
+    append_word(text, "&& ", built);
     g_string_replace(text, "*/", "*\\/", 0);
-    g_string_append_printf(out, TEST_FILE_HEADING "%s -lm -o test && ./test\n */\n\n", text->str);
+    g_string_append_printf(out, TEST_FILE_HEADING "%s\n */\n\n", text->str);
 }
 
 static void append_value(GString *out, const Vsel__Input *input)
@@ -60,6 +63,8 @@ static void append_stub(GString *out, const Vsel__Stub *stub, const Vsel__Check 
     const char *parameters = *stub->type || strstr(name, "error") ? "void" : "int holds";
     if (g_str_equal(name, "__assert_fail") || g_str_has_prefix(name, "__vsel_"))
         return;
+    if (g_str_equal(name, "__CPROVER_assume") || g_str_equal(name, "__ESBMC_assume"))
+        g_string_append_printf(out, "void %s(_Bool holds);\n", name);
     g_string_append(out, is_assumption ? "void stub_exit(int status) __asm__(\"_Exit\");\n" : "");
     g_string_append_printf(out, "%s stub_%s(%s) __asm__(\"%s\");\n%s stub_%s(%s)\n{\n", type, name,
                            parameters, name, type, name, parameters);
@@ -83,18 +88,33 @@ static void append_stub(GString *out, const Vsel__Stub *stub, const Vsel__Check 
     g_string_append(out, "}\n\n");
 }
 
+/* A parameter that is no input is not used. The values of a recursive call come later. */
+static void append_argument(GString *out, const char *name, const Vsel__Check *check)
+{
+    for (size_t i = 0; i < check->n_inputs; i++) {
+        if (g_str_equal(check->inputs[i]->role, "parameter") &&
+            g_str_equal(check->inputs[i]->name, name)) {
+            append_value(out, check->inputs[i]);
+            return;
+        }
+    }
+    g_string_append_c(out, '0');
+}
+
+/* The program's own main has been renamed, since its result says nothing about the test. */
 static void append_main(GString *out, const char *entry, const Vsel__Check *check)
 {
-    g_string_append_printf(out, "#undef main\n\nint main(void)\n{\n    %s(", entry);
-    for (size_t i = 0; i < check->n_inputs && g_str_equal(check->inputs[i]->role, "parameter");
-         i++) {
-        /* Those of a recursive call follow. */
-        if (i && g_str_equal(check->inputs[i]->name, check->inputs[0]->name))
-            break;
-        g_string_append(out, i ? ", " : "");
-        append_value(out, check->inputs[i]);
+    bool is_main = !*entry || g_str_equal(entry, "main");
+    g_string_append_printf(out, "#undef main\n%s\nint main(int count, char **words)\n{\n    %s(",
+                           is_main ? "int run_main_(int, char **) __asm__(\"program_main\");\n"
+                                   : "",
+                           is_main ? "run_main_" : entry);
+    g_auto(GStrv) names = g_strsplit(check->entry_parameters, ",", -1);
+    for (char **name = names; !is_main && *name && name[1]; name++) {
+        g_string_append(out, name > names ? ", " : "");
+        append_argument(out, *name, check);
     }
-    g_string_append(out, ");\n    return 0;\n}\n");
+    g_string_append_printf(out, "%s);\n    return 0;\n}\n", is_main ? "count, words" : "");
 }
 
 int test_file_save(const char *path, const struct program *program, const struct c_options *options,
@@ -111,22 +131,25 @@ int test_file_save(const char *path, const struct program *program, const struct
     for (size_t i = 0; i < check->n_stubs; i++)
         append_stub(out, check->stubs[i], check);
 
-    const char *file = program->files->pdata[0], *entry = program->task.function;
-    bool needs_main = *entry && !g_str_equal(entry, "main"), has_variables = false;
+    const char *file = program->files->pdata[0];
+    bool has_variables = false;
     for (size_t i = 0; i < check->n_inputs; i++)
         has_variables |= harness_copy_is_needed_for(check->inputs[i]);
-    g_string_append(out,
-                    needs_main ? "#undef NDEBUG\n#define main program_main\n" : "#undef NDEBUG\n");
+    g_string_append(out, "#undef NDEBUG\n#define main program_main\n");
     g_autofree char *name = g_path_get_basename(file), *own_name = g_path_get_basename(path);
     int r = 0;
     if (has_variables || strpbrk(name, "\"\\\n") || g_str_equal(name, own_name))
         r = harness_copy_append(out, file, check, error);
     else
         g_string_append_printf(out, "#include \"%s\"\n", name);
-    if (needs_main)
-        append_main(out, entry, check);
+    append_main(out, program->task.function, check);
     r = r < 0 ? r : saving_write(path, out, error);
     if (r == 0 && !g_str_equal(check->checked, "execution"))
-        return error_set(error, -ENOTSUP, "%s may not fail: no run has confirmed its inputs", path);
+        return error_set(error, -ENOTSUP, "%s may not build or fail: no run has confirmed it",
+                         path);
+    if (r == 0 && strstr(check->fault, "uninitialised"))
+        return error_set(error, -ENOTSUP,
+                         "%s may not fail: Clang notices an uninitialised value only at a branch",
+                         path);
     return r;
 }

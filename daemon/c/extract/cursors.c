@@ -61,3 +61,26 @@ unsigned offset_of(CXSourceLocation location)
     clang_getFileLocation(location, NULL, NULL, NULL, &offset);
     return offset;
 }
+
+bool is_implicit_cast(const struct ancestry *node)
+{
+    return node->cursor.kind == CXCursor_UnexposedExpr &&
+           clang_equalRanges(clang_getCursorExtent(node->cursor),
+                             clang_getCursorExtent(children_of(node->cursor).first));
+}
+
+const struct ancestry *designator_of(const struct ancestry *node)
+{
+    for (;;) {
+        const struct ancestry *parent = node->parent;
+        enum CXTypeKind type = type_of(node->cursor);
+        if (parent->cursor.kind == CXCursor_ParenExpr ||
+            (parent->cursor.kind == CXCursor_MemberRefExpr && type == CXType_Record))
+            node = parent;
+        else if (type == CXType_ConstantArray && is_implicit_cast(parent) &&
+                 parent->parent->cursor.kind == CXCursor_ArraySubscriptExpr)
+            node = parent->parent;
+        else
+            return node;
+    }
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <clang-c/Index.h>
+#include <stdbool.h>
 
 struct children {
     unsigned count;
@@ -26,3 +27,15 @@ const char *text_at(CXTranslationUnit unit, CXSourceLocation location);
 
 /* A copy of the cursor's text. */
 char *text_of(CXTranslationUnit unit, CXCursor cursor);
+
+/* A cursor and all that it lies in. The function has no parent. */
+struct ancestry {
+    CXCursor cursor;
+    unsigned index; /* among its parent's children */
+    const struct ancestry *parent;
+};
+
+bool is_implicit_cast(const struct ancestry *node);
+
+/* The largest expression that designates the same object or a part of it, such as a[i].b for a. */
+const struct ancestry *designator_of(const struct ancestry *node);

@@ -1,6 +1,6 @@
 # Only vsel-extract links this, and so libclang.
 sources = files(
-  'cursors.c', 'feature_counts.c', 'flow.c', 'loops.c', 'roles.c', 'shapes.c', 'sites.c', 'tree.c',
+  'cursors.c', 'feature_counts.c', 'flow.c', 'loops.c', 'roles.c', 'shapes.c', 'sites.c', 'subscripts.c', 'tree.c',
   'tree_reader.c', 'types.c', 'uninitialised.c', 'uses.c',
 )
 needs = [base, libclang, libm]

@@ -1,6 +1,7 @@
 #include "c/extract/sites.h"
 
 #include "c/extract/shapes.h"
+#include "c/extract/subscripts.h"
 #include "c/extract/types.h"
 #include "c/extract/uninitialised.h"
 #include "c/features.h"
@@ -19,7 +20,9 @@ struct walk {
     const struct site_search *search;
     GArray *found;         /* of struct found */
     GHashTable *variables; /* from a declaration's cursor to its struct unset_variable */
-    bool is_harness, has_jumps;
+    bool is_harness;
+    unsigned body_start;  /* the offset just inside the function */
+    unsigned last_target; /* the offset of the last place that a jump leads to, or 0 */
     const struct ancestry *parent;
     unsigned next_index;
 };
@@ -105,32 +108,51 @@ static bool add_input(const struct walk *walk, struct c_site site, CXCursor curs
     return fits;
 }
 
+/* An input is set after its whole declaration, which is too late for `int x, y = f(&x);`. */
+static bool is_used_in_declaration(const struct walk *walk, const struct ancestry *variable)
+{
+    g_autofree char *text = text_of(walk->search->unit, variable->parent->cursor);
+    size_t before = offset_of(clang_getCursorLocation(variable->cursor)) -
+                    site_over(C_SITE_FLAG, variable->parent->cursor).begin;
+    g_autofree char *again =
+        g_strdup_printf("\\W\\Q%s\\E\\b", interned(clang_getCursorSpelling(variable->cursor)));
+    return g_regex_match_simple(again, text + MIN(before, strlen(text)), G_REGEX_RAW, 0);
+}
+
 static void take_declaration(const struct walk *walk, const struct ancestry *node)
 {
     CXCursor variable = node->cursor;
-    if (clang_Cursor_getStorageClass(variable) == CX_SC_Extern ||
-        !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(variable)))
+    bool has_value = !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(variable));
+    if (clang_Cursor_getStorageClass(variable) == CX_SC_Extern || (has_value && walk->is_harness))
         return;
     const struct ancestry *statement = node->parent, *block = statement->parent;
     bool can_follow =
         block && block->cursor.kind == CXCursor_CompoundStmt && unset_variable_fits(variable);
-    if (!can_follow || type_of(variable) == CXType_Record ||
-        type_of(variable) == CXType_ConstantArray)
+    if (!has_value && (!can_follow || type_of(variable) == CXType_Record ||
+                       type_of(variable) == CXType_ConstantArray))
         note(walk, C_UNSET_MEMORY);
     if (!can_follow)
         return;
     struct c_site whole = site_over(C_SITE_FLAG, statement->cursor);
     if (walk->is_harness) {
-        if (!add_input(walk, site_at(C_SITE_VARIABLE, variable, whole.end), variable))
+        if (is_used_in_declaration(walk, node) ||
+            !add_input(walk, site_at(C_SITE_VARIABLE, variable, whole.end), variable))
             note(walk, C_UNSET_MEMORY);
         return;
     }
     struct unset_variable *followed = g_new(struct unset_variable, 1);
-    *followed = (struct unset_variable){++walk->search->totals->flags,
-                                        interned(clang_getCursorSpelling(variable)),
-                                        .block = block->cursor};
+    *followed = (struct unset_variable){
+        ++walk->search->totals->flags, interned(clang_getCursorSpelling(variable)), block->cursor,
+        whole.begin, .initialised_at = has_value ? site_over(C_SITE_FLAG, variable).end : 0};
     g_hash_table_insert(walk->variables, g_memdup2(&variable, sizeof variable), followed);
-    add(walk, site_at(C_SITE_FLAG, variable, whole.begin), followed);
+    add(walk, site_at(C_SITE_FLAG, variable, walk->body_start), followed);
+    CXCursor around = block->parent->cursor;
+    add(walk,
+        around.kind == CXCursor_SwitchStmt
+            ? site_over(C_SITE_CLEAR, children_of(around).first)
+            : site_at(C_SITE_CLEAR, variable, site_over(C_SITE_CLEAR, block->cursor).begin + 1),
+        followed);
+    add(walk, site_at(has_value ? C_SITE_SET : C_SITE_CLEAR, variable, whole.begin), followed);
 }
 
 static void take_reference(const struct walk *walk, const struct ancestry *node)
@@ -143,11 +165,14 @@ static void take_reference(const struct walk *walk, const struct ancestry *node)
     const struct ancestry *use = unset_variable_use(variable, node, &kind);
     if (use) {
         struct c_site site = site_over(kind, use->cursor);
+        site.name = variable->name;
         if (kind == C_SITE_EXPOSURE && use->cursor.kind == CXCursor_UnexposedExpr)
             site.shape = C_SHAPE_ARRAY;
-        add(walk, site, variable);
+        bool is_premature =
+            kind == C_SITE_READ && unset_variable_is_premature(variable, node->cursor);
+        add(walk, site, is_premature ? NULL : variable);
     }
-    if (!use || kind == C_SITE_EXPOSURE)
+    if (!variable->initialised_at && (!use || kind >= C_SITE_STORE))
         note(walk, C_UNSET_MEMORY);
 }
 
@@ -224,7 +249,7 @@ static bool is_constant_in_range(CXCursor operand, const struct c_site *target)
 static void take_cast(const struct walk *walk, CXCursor cast)
 {
     enum CXTypeKind type = type_of(cast);
-    if (type <= CXType_Bool || type > CXType_LongLong)
+    if ((type <= CXType_Bool || type > CXType_LongLong) && type != CXType_Enum)
         return;
     struct children operands = children_of(cast);
     type = type_of(operands.last);
@@ -234,6 +259,17 @@ static void take_cast(const struct walk *walk, CXCursor cast)
     struct c_site site = site_over(C_SITE_CONVERSION, operands.last);
     if (take_type(&site, cast) && !is_constant_in_range(operands.last, &site))
         add(walk, site, NULL);
+}
+
+static void take_subscript(const struct walk *walk, const struct ancestry *node)
+{
+    CXCursor index;
+    uint32_t length = subscript_hidden_bound(node, &index);
+    if (!length)
+        return;
+    struct c_site site = site_over(C_SITE_INDEX, index);
+    site.count = length;
+    add(walk, site, NULL);
 }
 
 static bool is_step(const struct ancestry *node)
@@ -278,7 +314,8 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
     walk->next_index++;
     if (is_step(&node) && ++walk->search->totals->steps <= MAX_STEPS)
         add(walk, site_at(C_SITE_STEP, cursor, site_over(C_SITE_STEP, cursor).begin), NULL);
-    walk->has_jumps |= is_jump_target(&node);
+    if (is_jump_target(&node))
+        walk->last_target = site_over(C_SITE_STEP, cursor).begin;
     /* These are not evaluated when control passes them. */
     if (cursor.kind == CXCursor_UnaryExpr ||
         (clang_isDeclaration(cursor.kind) &&
@@ -291,6 +328,8 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
         take_reference(walk, &node);
     else if (cursor.kind == CXCursor_CallExpr)
         take_call(walk, &node);
+    else if (cursor.kind == CXCursor_ArraySubscriptExpr)
+        take_subscript(walk, &node);
     else if (cursor.kind == CXCursor_CStyleCastExpr || cursor.kind == CXCursor_UnexposedExpr)
         take_cast(walk, cursor);
     walk->parent = &node;
@@ -304,9 +343,10 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
 static void take_entry(const struct walk *walk, CXCursor function, struct c_site body)
 {
     bool is_main = g_str_equal(walk->search->entry, "main"), can_call = true;
-    g_autoptr(GString) arguments = g_string_new(NULL);
+    g_autoptr(GString) arguments = g_string_new(NULL), names = g_string_new(NULL);
     for (int i = 0; i < clang_Cursor_getNumArguments(function); i++) {
         CXCursor parameter = clang_Cursor_getArgument(function, (unsigned)i);
+        g_string_append_printf(names, "%s,", interned(clang_getCursorSpelling(parameter)));
         g_string_append(arguments, i ? ", " : "");
         g_string_append(arguments, !is_main ? "0" : i ? "(void *)__vsel_arguments" : "1");
         if (!is_main &&
@@ -316,6 +356,7 @@ static void take_entry(const struct walk *walk, CXCursor function, struct c_site
     }
     struct c_site entry = site_at(C_SITE_ENTRY, function, body.end);
     entry.name = g_intern_string(arguments->str);
+    entry.type = g_intern_string(names->str);
     if (can_call)
         add(walk, entry, NULL);
 }
@@ -343,6 +384,8 @@ static int outer_first(const void *one, const void *other)
     const struct c_site *a = one, *b = other;
     if (a->begin != b->begin)
         return a->begin < b->begin ? -1 : 1;
+    if (a->begin == a->end && b->begin == b->end)
+        return (int)a->kind - (int)b->kind;
     if (a->begin == a->end || b->begin == b->end)
         return (b->begin == b->end) - (a->begin == a->end);
     return (a->end < b->end) - (a->end > b->end);
@@ -360,10 +403,11 @@ void sites_find(const struct site_search *search, CXCursor function)
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(struct found));
     g_autoptr(GHashTable) variables = cursor_table_new();
     struct ancestry top = {.cursor = function}, block = {body, .parent = &top};
-    struct walk walk = {search, found, variables, is_harness(search, function), .parent = &block};
+    struct walk walk = {search,          found,           variables, is_harness(search, function),
+                        whole.begin + 1, .parent = &block};
     if (g_str_equal(interned(clang_getCursorSpelling(function)), search->entry))
         take_entry(&walk, function, whole);
-    add(&walk, site_at(C_SITE_BODY, function, whole.begin + 1), NULL);
+    add(&walk, site_at(C_SITE_BODY, function, walk.body_start), NULL);
     clang_visitChildren(body, visit, &walk);
     if (search->totals->steps > MAX_STEPS)
         note(&walk, C_TOO_MANY_STEPS);
@@ -371,12 +415,9 @@ void sites_find(const struct site_search *search, CXCursor function)
     g_array_sort(found, outer_first);
     for (size_t i = 0; i < found->len; i++) {
         struct found *each = &g_array_index(found, struct found, i);
-        if (each->variable && !unset_variable_needs_flag(each->variable, walk.has_jumps))
+        if (each->variable && !unset_variable_needs_flag(each->variable, walk.last_target))
             continue;
-        if (each->variable) {
-            each->site.variable = each->variable->number;
-            each->site.name = each->variable->name;
-        }
+        each->site.variable = each->variable ? each->variable->number : 0;
         print_site(search->lines, search->unit_index, &each->site);
     }
 }

@@ -4,7 +4,7 @@ static bool is_scalar(CXCursor cursor)
 {
     enum CXTypeKind type = type_of(cursor);
     return (type >= CXType_Bool && type <= CXType_LongDouble) || type == CXType_Pointer ||
-           type == CXType_Enum;
+           type == CXType_Enum || type == CXType_Atomic;
 }
 
 bool unset_variable_fits(CXCursor declaration)
@@ -14,28 +14,23 @@ bool unset_variable_fits(CXCursor declaration)
            !strstr(interned(clang_getTypeSpelling(clang_getCursorType(declaration))), "va_list");
 }
 
-static bool is_implicit_cast(const struct ancestry *node)
+/* One that can be read again without effect. */
+static bool is_plain_scalar(CXCursor cursor)
 {
-    return node->cursor.kind == CXCursor_UnexposedExpr &&
-           clang_equalRanges(clang_getCursorExtent(node->cursor),
-                             clang_getCursorExtent(children_of(node->cursor).first));
+    return is_scalar(cursor) && type_of(cursor) != CXType_Atomic &&
+           !clang_isVolatileQualifiedType(clang_getCanonicalType(clang_getCursorType(cursor)));
 }
 
-/* The largest expression that designates the variable or a part of it, such as a[i].b. */
-static const struct ancestry *designator_of(const struct ancestry *node)
+/* Whether the expression's value is certainly not used. */
+static bool is_statement(const struct ancestry *node)
 {
-    for (;;) {
-        const struct ancestry *parent = node->parent;
-        enum CXTypeKind type = type_of(node->cursor);
-        if (parent->cursor.kind == CXCursor_ParenExpr ||
-            (parent->cursor.kind == CXCursor_MemberRefExpr && type == CXType_Record))
-            node = parent;
-        else if (type == CXType_ConstantArray && is_implicit_cast(parent) &&
-                 parent->parent->cursor.kind == CXCursor_ArraySubscriptExpr)
-            node = parent->parent;
-        else
-            return node;
-    }
+    CXCursor parent = node->parent->cursor;
+    if (parent.kind == CXCursor_CompoundStmt)
+        return node->parent->parent->cursor.kind != CXCursor_StmtExpr;
+    bool ends_with_body = parent.kind == CXCursor_ForStmt || parent.kind == CXCursor_WhileStmt ||
+                          parent.kind == CXCursor_CaseStmt || parent.kind == CXCursor_DefaultStmt;
+    return (parent.kind == CXCursor_IfStmt && node->index > 0) ||
+           (ends_with_body && node->index + 1 == children_of(parent).count);
 }
 
 /* An index may store to the array that it indexes. */
@@ -112,17 +107,25 @@ const struct ancestry *unset_variable_use(struct unset_variable *variable,
             offset_of(clang_getCursorLocation(reference->cursor)) < variable->set_from;
         return site;
     }
-    if (site->cursor.kind == CXCursor_BinaryOperator && is_scalar(reference->cursor) &&
-        !clang_isVolatileQualifiedType(
-            clang_getCanonicalType(clang_getCursorType(reference->cursor))))
+    variable->is_stored = true;
+    if (site->cursor.kind == CXCursor_BinaryOperator && is_plain_scalar(reference->cursor))
         *kind = C_SITE_ASSIGNMENT;
+    else if (site->cursor.kind == CXCursor_BinaryOperator && is_statement(site))
+        *kind = C_SITE_STORE;
     if (!variable->set_from && is_unavoidable(site, variable->block))
         variable->set_from = offset_of(clang_getRangeEnd(clang_getCursorExtent(site->cursor)));
     return site;
 }
 
-bool unset_variable_needs_flag(const struct unset_variable *variable, bool function_has_jumps)
+bool unset_variable_is_premature(const struct unset_variable *variable, CXCursor reference)
+{
+    return offset_of(clang_getCursorLocation(reference)) < variable->initialised_at &&
+           !variable->is_stored && !variable->is_lost && is_scalar(reference);
+}
+
+bool unset_variable_needs_flag(const struct unset_variable *variable, unsigned last_target)
 {
     return !variable->is_lost && variable->is_read &&
-           (variable->may_be_unset || function_has_jumps);
+           ((variable->may_be_unset && !variable->initialised_at) ||
+            last_target >= variable->declared_at);
 }

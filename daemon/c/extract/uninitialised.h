@@ -1,5 +1,5 @@
-/* Follows the local variables of one function that are declared without a value, to find the sites
- * that check whether one is read before anything can have been stored in it. */
+/* Follows the local variables of one function, to find the sites that check whether one is
+ * read before anything can have been stored in it. */
 #pragma once
 
 #include "c/extract/cursors.h"
@@ -8,20 +8,15 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* A cursor and all that it lies in. The function has no parent. */
-struct ancestry {
-    CXCursor cursor;
-    unsigned index; /* among its parent's children */
-    const struct ancestry *parent;
-};
-
 struct unset_variable {
     unsigned number;
     const char *name;
-    CXCursor block;    /* that declares it */
+    CXCursor block;          /* that declares it */
+    unsigned declared_at;    /* the offset of that statement */
+    unsigned initialised_at; /* the offset at which its initialiser ends, or 0 */
     unsigned set_from; /* the offset from which it is certainly set, unless there are jumps; or 0 */
     bool may_be_unset; /* at one of its reads */
-    bool is_read;
+    bool is_read, is_stored;
     bool is_lost; /* it is used in a way that no site can follow */
 };
 
@@ -33,5 +28,9 @@ bool unset_variable_fits(CXCursor declaration);
 const struct ancestry *unset_variable_use(struct unset_variable *variable,
                                           const struct ancestry *reference, enum c_site_kind *kind);
 
-/* Whether its sites are needed, once all references have been taken. */
-bool unset_variable_needs_flag(const struct unset_variable *variable, bool function_has_jumps);
+/* Whether a read by that reference is in a scalar's own initialiser, and so certainly too early. */
+bool unset_variable_is_premature(const struct unset_variable *variable, CXCursor reference);
+
+/* Whether its sites are needed, once all references have been taken. `last_target` is the offset of
+ * the function's last place that a jump leads to, or 0. */
+bool unset_variable_needs_flag(const struct unset_variable *variable, unsigned last_target);
