@@ -40,7 +40,7 @@ verifier:
         ^  (?:result of signed mod is not|arithmetic overflow on signed (?!to |type
         conversion|.*\n  !overflow\(".", (?:signed )?(?:char|short))|division by zero|shift (?:distance|operand
         is neg)|dereference failure: |array .* bound in |double free|free argument |free called
-        |mem\w+ (?:source|destination) region |argument to \w+ must not be)
+        |mem\w+ (?:source |destination )?region |argument to \w+ must not be)
     - name: contracts
       flags: [--pointer-check, --bounds-check, --div-by-zero-check, --signed-overflow-check,
               --undefined-shift-check, --pointer-primitive-check, --slice-formula]
@@ -58,7 +58,7 @@ verifier:
               --no-self-loops-to-assumptions]
       violation: &access >-
         ^  (?:dereference failure: |array .* bound in |double free|free argument |free called
-        |mem\w+ (?:source|destination) region )
+        |mem\w+ (?:source |destination )?region )
     - name: valid-access
       flags: [--pointer-check, --bounds-check]
       violation: *access

@@ -273,6 +273,14 @@ unsound:
     why: it resizes an array when the variable that gave its size changes
   - from: '7.7'
     verdicts: [true, false]
+    uses: variable_rows
+    why: it gets the rows of a pointer to an array of variable length wrong
+  - from: '7.7'
+    verdicts: true
+    uses: [checks_memory, memcmp()]
+    why: its memcmp checks only the bytes up to the first difference
+  - from: '7.7'
+    verdicts: [true, false]
     uses: >-
       exp() expf() expl() log() logf() logl() log2() log10() log1p() expm1() pow() powf() powl()
     why: it only approximates powers and logarithms

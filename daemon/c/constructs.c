@@ -54,6 +54,7 @@ static const struct {
     {C_WIDENED_UPDATES, ""},
     {C_CONVERTING_UPDATES, ""},
     {C_CHANGED_ARRAY_SIZES, ""},
+    {C_VARIABLE_ROWS, ""},
     /* These matter only to executions, and such a program is never run. */
     {C_FOREIGN_CALLS, ""},
     {C_STATEFUL_CALLS, ""},

@@ -81,6 +81,7 @@ enum {
 #define C_WIDENED_UPDATES "widened_updates"
 #define C_CONVERTING_UPDATES "converting_updates"
 #define C_CHANGED_ARRAY_SIZES "changed_array_sizes"
+#define C_VARIABLE_ROWS "variable_rows"
 #define C_WRITABLE_CONSTANTS "writable_constants"
 #define C_SIGNED_REMAINDERS "signed_remainders"
 #define C_ATOMIC_UPDATES "atomic_updates"

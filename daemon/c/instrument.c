@@ -7,8 +7,8 @@
 
 #define FLAG "__vsel_set_%u"
 #define INPUT "__vsel_input_%u"
-#define RANGE "__vsel_range_%u"
-#define INDEX "__vsel_index_%u"
+#define CHECK "__vsel_check_%u"
+#define COPY "__vsel_copy_%u"
 #define SIZE "__vsel_size_%u"
 
 /* Each element that a verifier's trace is to show makes its formula larger. */
@@ -22,15 +22,15 @@ void c_append_violation(const struct c_instrumentation *how, const char *fault, 
     g_string_append(out, g_strstrip(code->str));
 }
 
-/* The sanitizers check an index themselves. Under contracts, a flag would be a write that no clause
- * allows. */
+/* The sanitizers check arrays and parameters themselves. Under contracts, a flag would be a write
+ * that no clause allows. */
 static bool is_wanted(const struct c_instrumentation *how, const struct c_site *site)
 {
     const struct c_goal *goal = how->goal;
-    if (site->kind == C_SITE_INDEX)
-        return !how->verifier->runs_program && c_goal_has(goal, "checks_memory");
     if (how->verifier->runs_program)
-        return true;
+        return site->kind < C_SITE_INDEX || site->kind > C_SITE_COPY;
+    if (site->kind == C_SITE_INDEX || site->kind == C_SITE_COPY)
+        return c_goal_has(goal, "checks_memory");
     if (goal->probe || goal->property == PROPERTY_CONTRACTS || site->kind >= C_SITE_BODY)
         return false;
     if (site->kind >= C_SITE_FLAG)
@@ -46,7 +46,7 @@ static void append_range_check(const struct c_instrumentation *how, const struct
     double end = ldexp(1, (int)(8 * site->bytes - is_signed));
     double below = is_signed ? fmin(-end - 1, nextafter(-end, -INFINITY)) : -1;
     g_string_append_printf(
-        out, "static double " RANGE "(double value) { if (!(value > %.0f.0 && value < %.0f.0)) ",
+        out, "static double " CHECK "(double value) { if (!(value > %.0f.0 && value < %.0f.0)) ",
         number, below, end);
     g_autofree char *fault =
         g_strconcat("conversion of a value that does not fit into ", site->type, NULL);
@@ -58,11 +58,24 @@ static void append_range_check(const struct c_instrumentation *how, const struct
  * out of bounds leads to an access that every verifier reports in its own way. */
 static void append_index_check(const struct c_site *site, uint32_t number, GString *out)
 {
-    g_string_append_printf(out,
-                           "static long long " INDEX
-                           "(long long index) { if (index < 0 || index >= "
-                           "%u) { char inner[1]; inner[1] = 0; } return index; }\n",
-                           number, site->count);
+    g_string_append_printf(
+        out,
+        "static long long " CHECK "(long long index) {"
+        " if (index < 0 || index >= %u) { char inner[1]; inner[1] = 0; } return index; }\n",
+        number, site->count);
+}
+
+static void append_length_check(const struct c_instrumentation *how, uint32_t number, GString *out)
+{
+    g_string_append_printf(out, "static long long " CHECK "(long long length) { if (length <= 0) ",
+                           number);
+    c_append_violation(how, "array with a length of zero or less", out);
+    g_string_append(out, "; return length; }\n");
+}
+
+static bool passes_through_check(const struct c_site *site)
+{
+    return site->kind >= C_SITE_CONVERSION && site->kind <= C_SITE_LENGTH;
 }
 
 static void append_elements_function(const struct c_instrumentation *how, const struct c_site *site,
@@ -93,8 +106,8 @@ void c_append_site_function(const struct c_instrumentation *how, uint32_t number
 {
     const struct c_site *site = c_site_at(&how->goal->task->sites, number);
     bool runs = how->verifier->runs_program;
-    if (!is_wanted(how, site) || (site->kind != C_SITE_CONVERSION && site->kind != C_SITE_INDEX &&
-                                  site->kind > (runs ? C_SITE_BLOCK : C_SITE_VARIABLE)))
+    if (!is_wanted(how, site) ||
+        (!passes_through_check(site) && site->kind > (runs ? C_SITE_BLOCK : C_SITE_VARIABLE)))
         return;
     g_string_append_printf(out, "# %u \"", MAX(site->line, 1));
     c_source_append_alias(out, site->file);
@@ -102,7 +115,9 @@ void c_append_site_function(const struct c_instrumentation *how, uint32_t number
     const char *type = site->type;
     if (site->kind == C_SITE_CONVERSION)
         append_range_check(how, site, number, out);
-    else if (site->kind == C_SITE_INDEX)
+    else if (site->kind == C_SITE_LENGTH)
+        append_length_check(how, number, out);
+    else if (passes_through_check(site))
         append_index_check(site, number, out);
     else if (site->shape == C_SHAPE_ARRAY)
         append_elements_function(how, site, number, out);
@@ -174,10 +189,15 @@ static void append_beginning(const struct c_instrumentation *how, const struct c
                                site->shape == C_SHAPE_ARRAY ? "&(" : "");
         break;
     case C_SITE_CONVERSION:
-        g_string_append_printf(out, " " RANGE "(", number);
-        break;
     case C_SITE_INDEX:
-        g_string_append_printf(out, " " INDEX "((", number);
+    case C_SITE_ADDRESS:
+    case C_SITE_LENGTH:
+        g_string_append_printf(out, " " CHECK "((", number);
+        break;
+    case C_SITE_COPY: /* CBMC lets a parameter outlive its function, but not a local variable */
+        g_string_append_printf(
+            out, "{ __typeof__(%s) " COPY " = %s; { __typeof__(" COPY ") %s = " COPY "; ",
+            site->name, number, site->name, number, site->name, number);
         break;
     case C_SITE_BODY:
         g_string_append_printf(out, " __vsel_step(%u);", number);
@@ -208,8 +228,10 @@ void c_append_edge(const struct c_instrumentation *how, const struct c_edge *edg
         g_string_append_printf(out, ", " FLAG " = 1, %s)", site->variable, site->name);
     else if (site->kind == C_SITE_STORE)
         g_string_append_printf(out, ", " FLAG " = 1)", site->variable);
-    else if (site->kind == C_SITE_INDEX)
+    else if (passes_through_check(site))
         g_string_append(out, "))");
+    else if (site->kind == C_SITE_COPY)
+        g_string_append(out, " } }");
     else if (site->kind == C_SITE_EXPOSURE && site->shape == C_SHAPE_ARRAY)
         g_string_append(out, ")[0])");
     else if (site->kind == C_SITE_UNUSED)

@@ -31,13 +31,15 @@ enum c_site_kind {
     C_SITE_EXPOSURE,   /* any other expression that stores to it, or gives its address */
     C_SITE_CONVERSION, /* a floating-point value that is converted to the site's integer type */
     C_SITE_INDEX,      /* into an array of `count` elements that a pointer leads to */
+    C_SITE_ADDRESS, /* an index below `count` that only gives an address inside a larger object */
+    C_SITE_LENGTH,  /* of an array of variable length */
+    C_SITE_COPY,    /* the body of a function that takes the address of the named parameter */
 
     /* For executions. */
     C_SITE_BODY,   /* just inside a function */
     C_SITE_STEP,   /* before a branch, the body of a loop, a case or a goto */
     C_SITE_UNUSED, /* the body of a function that nothing reaches */
-    C_SITE_ENTRY,  /* after the entry function; the name has its arguments, the type its parameters
-                    */
+    C_SITE_ENTRY,  /* after the entry function, with its arguments as name and parameters as type */
     C_SITE_KIND_COUNT
 };
 

@@ -67,6 +67,7 @@ HARMLESS = {
     "another property": (OVERFLOW, "int n = 0; return 1 / n;"),
     "long loop": ("termination", "static int n; while (n < 100000) n++;"),
     "counter on the heap": ("termination", "int *n = calloc(1, 4); while (++*n < 1000);"),
+    "local label": ("assertions", "__label__ end; int n = 1; if (n) goto end; end: return n;"),
     "printed verdict": ("assertions", r'printf("end 2\n"); fflush(0);'),
 }
 

@@ -29,6 +29,7 @@ UNSET = {
     "after a jump": "int x; if (n) goto end; x = 1; end: return x;",
     "initialiser that a jump passes": "if (n) goto end; int x = 1; end: return x;",
     "initialiser that a case passes": "switch (n) { case 0:; int x = 1; case 1: return x; }",
+    "declared after a label": "switch (n) { case 1: int x; return x; }",
     "later case": "for (n = 0; n < 2; n++) switch (n) { case 0:; int x = 0; break; case 1: x++; }",
     "later jump": "for (n = 0; n < 2; n++) { if (n) goto end; int x = 0; end: x++; }",
     "in its own initialiser": "unsigned x = x + 1;",
@@ -108,6 +109,23 @@ def test_an_array_behind_a_pointer_has_its_own_bounds(quick, access, verdict, to
     text = program("struct s v = {0}; int three[3] = {0}; use(&v, three, 2);", "", INNER % access)
     check = verify(quick, tool, text, checking=checking)
     assert check["verdict"] == verdict, check["reason"]
+
+
+@pytest.mark.parametrize("tool", REFUTERS)
+@pytest.mark.parametrize(
+    "address, verdict", [("&p->a[i]", "true"), ("&p->a[i + 1]", "false"), ("p->m[i]", "false")]
+)
+def test_an_address_may_only_reach_the_end_of_an_inner_array(quick, address, verdict, tool):
+    text = program(f"struct {{ int a[2], m[2][2], z; }} s, *p = &s; int i = 2, *q = {address};")
+    assert verify(quick, tool, text, checking=None)["verdict"] == verdict
+
+
+@pytest.mark.parametrize("tool", REFUTERS)
+@pytest.mark.parametrize("parameter, kept", [("int n", "&n"), ("struct s v", "v.a")])
+def test_a_parameter_ends_with_its_function(quick, parameter, kept, tool):
+    before = f"struct s {{ int a[2]; }}; int *kept; void keep({parameter}) {{ kept = {kept}; }}"
+    text = program(f"keep(({parameter[:-2]}){{1}}); return *kept;", "", before)
+    assert verify(quick, tool, text, checking="valid-access")["verdict"] == "false"
 
 
 @pytest.mark.parametrize("tool", SOLVERS)

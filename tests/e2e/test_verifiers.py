@@ -227,6 +227,18 @@ FAULTS = {
         False,
         program("int *p = calloc(1, 4), *q = realloc(p, 8); return *p;", "stdlib"),
     ),
+    "memcmp": (
+        BOTH,
+        None,
+        False,
+        program("char a[4] = {1}, b[8] = {2}; return memcmp(a, b, 8);", "string"),
+    ),
+    "variable rows": memory(
+        "esbmc",
+        True,
+        "int m[2][2] = {0}; last(2, m);",
+        "int last(int n, int m[n][n]) { return m[1][1]; }",
+    ),
     "free of a variable": ("eva", None, False, program("int n; free(&n);", "stdlib")),
     "widened product": ("esbmc", None, False, program("unsigned short n = 65535; n *= n;")),
     "deadlock": (
@@ -312,6 +324,7 @@ SAFE = {
     "abrupt end": program(f"__CPROVER_assume({ANY}); assert(1); abort();", "stdlib"),
     "mode": program("assert(sizeof(t) == 1);", "", "typedef int t __attribute__((mode(__QI__)));"),
     "unreachable": program(f"if (({ANY} & 1) > 1) __builtin_unreachable();"),
+    "parameter's address": program("assert(f(1));", "", "int f(const int n) { return *&n; }"),
     "leak": program("char *p = malloc(2); p[1] = 0;", "stdlib"),
 }
 
@@ -333,6 +346,7 @@ def test_a_safe_program_is_proved_by_default(real, tool, name):
     [
         ("int a[2]; a[n] = 0;", "bound"),
         ("int x; if (n) x = 1; return x;", "uninitialised|violation"),
+        ("int a[n & 1];", "length|violation|bounds"),
         ("return 7 / n;", "by zero"),
         ("return n + 1;", "overflow"),
         ("return 1 << n;", "sh(ift|l)"),

@@ -1,12 +1,10 @@
 #include "c/extract/sites.h"
 
+#include "c/extract/checks.h"
 #include "c/extract/shapes.h"
-#include "c/extract/subscripts.h"
 #include "c/extract/types.h"
 #include "c/extract/uninitialised.h"
 #include "c/features.h"
-
-#include <math.h>
 
 /* A program with more is too large to compile in good time, and the rest would not be printed. */
 enum { MAX_STEPS = 200000 };
@@ -21,7 +19,8 @@ struct walk {
     GArray *found;         /* of struct found */
     GHashTable *variables; /* from a declaration's cursor to its struct unset_variable */
     bool is_harness;
-    unsigned body_start;  /* the offset just inside the function */
+    CXCursor body;
+    GHashTable *copied;   /* the names of the parameters that have such a site */
     unsigned last_target; /* the offset of the last place that a jump leads to, or 0 */
     const struct ancestry *parent;
     unsigned next_index;
@@ -32,80 +31,37 @@ static void note(const struct walk *walk, const char *trait)
     g_hash_table_add(walk->search->traits, (char *)g_intern_static_string(trait));
 }
 
-static struct c_site site_over(enum c_site_kind kind, CXCursor cursor)
-{
-    CXSourceRange extent = clang_getCursorExtent(cursor);
-    struct c_site site = {kind,
-                          .begin = offset_of(clang_getRangeStart(extent)),
-                          .end = offset_of(clang_getRangeEnd(extent)),
-                          .shape = C_SHAPE_NONE,
-                          .type = "",
-                          .name = ""};
-    clang_getPresumedLocation(clang_getRangeStart(extent), NULL, &site.line, NULL);
-    return site;
-}
-
-static struct c_site site_at(enum c_site_kind kind, CXCursor cursor, unsigned offset)
-{
-    struct c_site site = site_over(kind, cursor);
-    site.begin = site.end = offset;
-    return site;
-}
-
 static void add(const struct walk *walk, struct c_site site, const struct unset_variable *variable)
 {
     g_array_append_vals(walk->found, &(struct found){site, variable}, 1);
 }
 
-static enum c_shape shape_of(CXType type)
-{
-    if (type.kind == CXType_Bool)
-        return C_SHAPE_BOOL;
-    if (type.kind >= CXType_Char_U && type.kind <= CXType_ULongLong)
-        return C_SHAPE_UNSIGNED;
-    if (type.kind >= CXType_Char_S && type.kind <= CXType_LongLong)
-        return C_SHAPE_SIGNED;
-    return type.kind == CXType_Float || type.kind == CXType_Double ? C_SHAPE_FLOAT : C_SHAPE_NONE;
-}
-
-/* Returns false unless any bytes are a value of the element's type. */
-static bool take_elements(struct c_site *site, CXType element, long long bytes)
-{
-    if (shape_of(element) == C_SHAPE_NONE || shape_of(element) == C_SHAPE_BOOL || bytes <= 0 ||
-        bytes > C_MAX_INPUT_BYTES)
-        return false;
-    site->shape = C_SHAPE_ARRAY;
-    site->bytes = (uint32_t)bytes;
-    site->count = (uint32_t)(bytes / clang_Type_getSizeOf(element));
-    site->type = interned(clang_getTypeSpelling(clang_getUnqualifiedType(element)));
-    return true;
-}
-
-/* Gives the site the type of the cursor. Returns false if an input cannot have that. */
-static bool take_type(struct c_site *site, CXCursor cursor)
-{
-    CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
-    site->is_const = clang_isConstQualifiedType(type);
-    type = clang_getUnqualifiedType(type);
-    if (site->kind == C_SITE_VARIABLE && type.kind == CXType_ConstantArray)
-        return take_elements(site, clang_getArrayElementType(type), clang_Type_getSizeOf(type));
-    if (type.kind == CXType_Enum)
-        type = clang_getCanonicalType(clang_getEnumDeclIntegerType(clang_getTypeDeclaration(type)));
-    site->shape = shape_of(type);
-    if (site->shape == C_SHAPE_NONE)
-        return false;
-    site->bytes = (uint32_t)clang_Type_getSizeOf(type);
-    site->type = interned(clang_getTypeSpelling(type));
-    return true;
-}
-
 static bool add_input(const struct walk *walk, struct c_site site, CXCursor cursor)
 {
     site.name = interned(clang_getCursorSpelling(cursor));
-    bool fits = take_type(&site, cursor) && *site.name;
+    bool fits = site_take_type(&site, cursor) && *site.name;
     if (fits)
         add(walk, site, NULL);
     return fits;
+}
+
+/* The first offset in the block at which code may stand, which is after its local labels. */
+static unsigned start_of(const struct walk *walk, CXCursor block)
+{
+    const char *brace = text_at(walk->search->unit, clang_getCursorLocation(block)), *last = brace;
+    while (*last && g_str_has_prefix(last + 1 + strspn(last + 1, " \t\n"), "__label__"))
+        last += 1 + strcspn(last + 1, ";");
+    return offset_of(clang_getCursorLocation(block)) + (unsigned)(last - brace) + 1;
+}
+
+/* What the statement lies in, apart from its labels. */
+static const struct ancestry *block_of(const struct ancestry *statement)
+{
+    const struct ancestry *block = statement->parent;
+    while (block->cursor.kind == CXCursor_LabelStmt || block->cursor.kind == CXCursor_CaseStmt ||
+           block->cursor.kind == CXCursor_DefaultStmt)
+        block = block->parent;
+    return block;
 }
 
 /* An input is set after its whole declaration, which is too late for `int x, y = f(&x);`. */
@@ -125,9 +81,8 @@ static void take_declaration(const struct walk *walk, const struct ancestry *nod
     bool has_value = !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(variable));
     if (clang_Cursor_getStorageClass(variable) == CX_SC_Extern || (has_value && walk->is_harness))
         return;
-    const struct ancestry *statement = node->parent, *block = statement->parent;
-    bool can_follow =
-        block && block->cursor.kind == CXCursor_CompoundStmt && unset_variable_fits(variable);
+    const struct ancestry *statement = node->parent, *block = block_of(statement);
+    bool can_follow = block->cursor.kind == CXCursor_CompoundStmt && unset_variable_fits(variable);
     if (!has_value && (!can_follow || type_of(variable) == CXType_Record ||
                        type_of(variable) == CXType_ConstantArray))
         note(walk, C_UNSET_MEMORY);
@@ -145,18 +100,24 @@ static void take_declaration(const struct walk *walk, const struct ancestry *nod
         ++walk->search->totals->flags, interned(clang_getCursorSpelling(variable)), block->cursor,
         whole.begin, .initialised_at = has_value ? site_over(C_SITE_FLAG, variable).end : 0};
     g_hash_table_insert(walk->variables, g_memdup2(&variable, sizeof variable), followed);
-    add(walk, site_at(C_SITE_FLAG, variable, walk->body_start), followed);
+    add(walk, site_at(C_SITE_FLAG, variable, start_of(walk, walk->body)), followed);
     CXCursor around = block->parent->cursor;
     add(walk,
         around.kind == CXCursor_SwitchStmt
             ? site_over(C_SITE_CLEAR, children_of(around).first)
-            : site_at(C_SITE_CLEAR, variable, site_over(C_SITE_CLEAR, block->cursor).begin + 1),
+            : site_at(C_SITE_CLEAR, variable, start_of(walk, block->cursor)),
         followed);
     add(walk, site_at(has_value ? C_SITE_SET : C_SITE_CLEAR, variable, whole.begin), followed);
 }
 
 static void take_reference(const struct walk *walk, const struct ancestry *node)
 {
+    if (checks_exposes_parameter(node)) {
+        struct c_site copy = site_over(C_SITE_COPY, walk->body);
+        copy.name = interned(clang_getCursorSpelling(node->cursor));
+        if (g_hash_table_add(walk->copied, (char *)copy.name))
+            add(walk, copy, NULL);
+    }
     CXCursor declaration = clang_getCursorReferenced(node->cursor);
     struct unset_variable *variable = g_hash_table_lookup(walk->variables, &declaration);
     if (!variable)
@@ -210,7 +171,7 @@ static void take_block(const struct walk *walk, const struct ancestry *node)
                   size = site_over(C_SITE_SIZE, clang_Cursor_getArgument(node->cursor, 0));
     block.name = size.name = "malloc";
     if ((cast.kind == CXCursor_CStyleCastExpr || cast.kind == CXCursor_UnexposedExpr) &&
-        take_elements(&block, element, C_MAX_INPUT_BYTES)) {
+        site_take_elements(&block, element, C_MAX_INPUT_BYTES)) {
         add(walk, block, NULL);
         add(walk, size, NULL);
     }
@@ -229,47 +190,6 @@ static void take_call(const struct walk *walk, const struct ancestry *node)
         add_input(walk, site_over(C_SITE_CALL, call), call);
     else if (is_unordered(node))
         note(walk, C_UNORDERED_CALLS);
-}
-
-/* Such a constant may stand where a call may not. */
-static bool is_constant_in_range(CXCursor operand, const struct c_site *target)
-{
-    CXEvalResult result = clang_Cursor_Evaluate(operand);
-    if (!result)
-        return false;
-    double value = clang_EvalResult_getKind(result) == CXEval_Float
-                       ? trunc(clang_EvalResult_getAsDouble(result))
-                       : NAN;
-    clang_EvalResult_dispose(result);
-    bool is_signed = target->shape == C_SHAPE_SIGNED;
-    double end = ldexp(1, (int)(8 * target->bytes - is_signed));
-    return value < end && value >= (is_signed ? -end : 0);
-}
-
-static void take_cast(const struct walk *walk, CXCursor cast)
-{
-    enum CXTypeKind type = type_of(cast);
-    if ((type <= CXType_Bool || type > CXType_LongLong) && type != CXType_Enum)
-        return;
-    struct children operands = children_of(cast);
-    type = type_of(operands.last);
-    if ((type != CXType_Float && type != CXType_Double) ||
-        (cast.kind == CXCursor_UnexposedExpr && operands.count != 1))
-        return;
-    struct c_site site = site_over(C_SITE_CONVERSION, operands.last);
-    if (take_type(&site, cast) && !is_constant_in_range(operands.last, &site))
-        add(walk, site, NULL);
-}
-
-static void take_subscript(const struct walk *walk, const struct ancestry *node)
-{
-    CXCursor index;
-    uint32_t length = subscript_hidden_bound(node, &index);
-    if (!length)
-        return;
-    struct c_site site = site_over(C_SITE_INDEX, index);
-    site.count = length;
-    add(walk, site, NULL);
 }
 
 static bool is_step(const struct ancestry *node)
@@ -300,8 +220,8 @@ static bool is_jump_target(const struct ancestry *node)
 {
     if (node->cursor.kind != CXCursor_CaseStmt && node->cursor.kind != CXCursor_DefaultStmt)
         return node->cursor.kind == CXCursor_LabelStmt ||
-               (node->cursor.kind == CXCursor_DeclStmt && node->parent->parent &&
-                node->parent->parent->cursor.kind == CXCursor_SwitchStmt);
+               (node->cursor.kind == CXCursor_DeclStmt &&
+                block_of(node)->parent->cursor.kind == CXCursor_SwitchStmt);
     return node->parent->cursor.kind == CXCursor_CompoundStmt &&
            node->parent->parent->cursor.kind != CXCursor_SwitchStmt;
 }
@@ -322,16 +242,15 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
          (cursor.kind != CXCursor_VarDecl || clang_Cursor_getStorageClass(cursor) == CX_SC_Static)))
         return CXChildVisit_Continue;
 
+    struct c_site check;
+    if (checks_find(&node, &check))
+        add(walk, check, NULL);
     if (cursor.kind == CXCursor_VarDecl)
         take_declaration(walk, &node);
     else if (cursor.kind == CXCursor_DeclRefExpr)
         take_reference(walk, &node);
     else if (cursor.kind == CXCursor_CallExpr)
         take_call(walk, &node);
-    else if (cursor.kind == CXCursor_ArraySubscriptExpr)
-        take_subscript(walk, &node);
-    else if (cursor.kind == CXCursor_CStyleCastExpr || cursor.kind == CXCursor_UnexposedExpr)
-        take_cast(walk, cursor);
     walk->parent = &node;
     walk->next_index = 0;
     clang_visitChildren(cursor, visit, walk);
@@ -350,7 +269,8 @@ static void take_entry(const struct walk *walk, CXCursor function, struct c_site
         g_string_append(arguments, i ? ", " : "");
         g_string_append(arguments, !is_main ? "0" : i ? "(void *)__vsel_arguments" : "1");
         if (!is_main &&
-            !add_input(walk, site_at(C_SITE_PARAMETER, parameter, body.begin + 1), parameter))
+            !add_input(walk, site_at(C_SITE_PARAMETER, parameter, start_of(walk, walk->body)),
+                       parameter))
             note(walk, C_UNSET_MEMORY);
         can_call &= type_of(parameter) != CXType_Record;
     }
@@ -401,13 +321,13 @@ void sites_find(const struct site_search *search, CXCursor function)
     print_site(search->unused_line, search->unit_index, &whole);
 
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(struct found));
-    g_autoptr(GHashTable) variables = cursor_table_new();
+    g_autoptr(GHashTable) variables = cursor_table_new(), copied = g_hash_table_new(NULL, NULL);
     struct ancestry top = {.cursor = function}, block = {body, .parent = &top};
-    struct walk walk = {search,          found,           variables, is_harness(search, function),
-                        whole.begin + 1, .parent = &block};
+    struct walk walk = {search, found,  variables,       is_harness(search, function),
+                        body,   copied, .parent = &block};
     if (g_str_equal(interned(clang_getCursorSpelling(function)), search->entry))
         take_entry(&walk, function, whole);
-    add(&walk, site_at(C_SITE_BODY, function, walk.body_start), NULL);
+    add(&walk, site_at(C_SITE_BODY, function, start_of(&walk, body)), NULL);
     clang_visitChildren(body, visit, &walk);
     if (search->totals->steps > MAX_STEPS)
         note(&walk, C_TOO_MANY_STEPS);

@@ -320,6 +320,16 @@ static bool selects_by_float(CXCursor selection)
            type.kind == CXType_Complex;
 }
 
+/* Whether it declares a pointer to an array of variable length. */
+static bool has_variable_rows(CXCursor declaration)
+{
+    CXType type = clang_getCanonicalType(clang_getCursorType(declaration));
+    CXType row = declaration.kind == CXCursor_ParmDecl && type.kind != CXType_Pointer
+                     ? clang_getArrayElementType(type)
+                     : clang_getPointeeType(type);
+    return row.kind == CXType_VariableArray;
+}
+
 /* Or NULL. */
 static const char *trait_of(const struct visit *v, CXCursor cursor, CXCursor parent)
 {
@@ -344,6 +354,9 @@ static const char *trait_of(const struct visit *v, CXCursor cursor, CXCursor par
     case CXCursor_UnexposedExpr:
     case CXCursor_CStyleCastExpr:
         return unlocks_constant(cursor, parent) ? C_WRITABLE_CONSTANTS : NULL;
+    case CXCursor_VarDecl:
+    case CXCursor_ParmDecl:
+        return has_variable_rows(cursor) ? C_VARIABLE_ROWS : NULL;
     case CXCursor_GenericSelectionExpr:
         return C_GENERIC_SELECTIONS;
     case CXCursor_BinaryOperator:
