@@ -19,7 +19,7 @@ TASKS = {"unreach-call": 150, "no-overflow": 60, "valid-memsafety": 45, "termina
 RELEASE = "5f85a2c"
 
 # These solve the most training tasks.
-SINGLE_CONFIGURATIONS = ("cbmc-growing", "esbmc-kind", "fuzzer")
+SINGLE_CONFIGURATIONS = ("cbmc-growing", "cbmc-130", "cbmc-12")
 
 
 @dataclass
