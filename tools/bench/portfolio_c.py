@@ -52,7 +52,7 @@ def verify(daemon: Daemon, task: Task, *options: str) -> Json:
     asked = ["--property", task.checked, "--timeout", str(LIMIT_S), "--json", *options]
     (check,) = daemon.run("verify", task.path, *asked).lines
     if compare.are_opposed(check["verdict"], task.expected):
-        print(f"WRONG: {task.path} {task.checked}: {check['verdict']} by {check['solver']}")
+        print(f"OPPOSED: {task.path} {task.checked}: {check['verdict']} by {check['solver']}")
     elif time.monotonic() - started > LIMIT_S:
         check["verdict"] = "unknown"
     return check
@@ -102,7 +102,12 @@ def run(corpus: Corpus, scratch: Path) -> bool:
             for name, each in checks.items()
         ]
         columns = " | ".join(f"`{checked}`, of {count}" for checked, count in TASKS.items())
-        publish(results_page(corpus), "portfolio-c", f"Contender | {columns} | Right | Wrong", rows)
+        publish(
+            results_page(corpus),
+            "portfolio-c",
+            f"Contender | {columns} | As labelled | Against the label",
+            rows,
+        )
         confirms = confirms_enough(new, tasks, ours)
 
     right, before, *alone = (count_right(tasks, each) for each in checks.values())
