@@ -35,6 +35,7 @@ yaml = dependency('yaml-0.1')
 sqlite = dependency('sqlite3', version: '>= 3.38')
 sodium = dependency('libsodium')
 libsystemd = dependency('libsystemd')
+nats = dependency('libnats', version: '>= 3.4', include_type: 'system')
 jansson = dependency('jansson', version: '>= 2.13')
 expat = dependency('expat')
 archive = dependency('libarchive')
@@ -109,8 +110,10 @@ foreach bits : host_machine.cpu_family() == 'x86_64' ? ['64', '32'] : []
   endif
 endforeach
 
-install_data('client/vsel-get-solvers', install_dir: get_option('bindir'), install_mode: 'rwxr-xr-x')
-import('fs').copyfile('client/vsel-get-solvers')
+foreach script : ['client/vsel-fleet', 'client/vsel-get-solvers']
+  install_data(script, install_dir: get_option('bindir'), install_mode: 'rwxr-xr-x')
+  import('fs').copyfile(script)
+endforeach
 
 # The manual keeps the layout that it has here, so that its relative links work.
 docdir = get_option('datadir') / 'doc/vsel'

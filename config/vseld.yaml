@@ -102,3 +102,32 @@ solvers_off: []
 # Solvers to switch on although their profiles are untried, such as [mathsat]. On a shared server,
 # [fuzzer] lets vsel compile users' C programs and run them in the sandbox.
 solvers_on: []
+
+# Joins other daemons through a NATS broker. docs/guides/fleet.md sets one up. Nothing leaves this
+# machine, and no other machine is trusted, until cache, offload or work is switched on.
+fleet:
+  #url: nats://broker.example.org:4222
+
+  # With read, verdicts come from the shared cache too, and all who may write it are trusted. With
+  # write, this daemon's verdicts and models also go there.
+  cache: off
+
+  # Whether slow and waiting queries are sent to idle daemons, whose answers are then trusted as
+  # those of a solver here are.
+  offload: false
+
+  # Whether other daemons may use the idle cores of this one.
+  work: false
+
+  # The most cores that this daemon borrows at once.
+  cores: 64
+
+  # A broker that is not on loopback needs TLS and these credentials, and so does any broker of a
+  # daemon for several users. Without ca_file, the system's certificates vouch for the broker. Paths
+  # start from the folder of this file.
+  #user: server
+  #password_file: password
+  #ca_file: ca.pem
+
+  # On a daemon for several users, those whose verdicts everyone may reuse, such as [ci].
+  publishers: []

@@ -20,7 +20,7 @@ executable('example-client', '../examples/client.c', c_args: strict, include_dir
 if get_option('fuzzers')
   foreach name : [
     'config', 'definition', 'solver_reader', 'frame', 'graph', 'log', 'method', 'selector', 'output', 'program', 'request', 'results',
-    'cache', 'model', 'scenario', 'script', 'terms', 'winners',
+    'cache', 'fleet', 'model', 'scenario', 'script', 'terms', 'winners',
   ]
     executable('fuzz-' + name, 'fuzz' / name + '.c', c_args: test_args, link_args: '-fsanitize=fuzzer',
       link_with: shipped, dependencies: name == 'request' ? [server] : [train, online, ctl])

@@ -6,16 +6,26 @@ import json
 import os
 import resource
 import subprocess
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAMS = Path(os.environ.get("VSEL_PROGRAMS", ROOT / "build")).resolve()
 
 Word = str | int | float | Path
 Json = dict[str, Any]
+Found = TypeVar("Found")
+
+
+def wait_until(condition: Callable[[], Found], patience_s: float = 60) -> Found:
+    deadline = time.monotonic() + patience_s
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+    return result
 
 
 def children_cpu_s() -> float:

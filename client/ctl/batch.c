@@ -98,7 +98,7 @@ bool batch_run(struct batch *batch)
     /* Keep enough requests in flight that the next input has been read and planned when a core
      * comes free. */
     const Vsel__Welcome *daemon = batch->cli->channel.welcome->welcome;
-    size_t window = MIN(2 * daemon->cores + 2, MAX(daemon->max_queued, 1));
+    size_t window = MIN(2 * daemon->cores + 2 + daemon->fleet_cores, MAX(daemon->max_queued, 1));
 
     g_autofree struct item *items = g_new0(struct item, count);
     g_autoptr(GString) input = g_string_new(NULL);

@@ -83,6 +83,20 @@ static void examine_system_daemon(struct cli *cli)
             error.message);
 }
 
+/* The fleet's problems are the last of all the daemon's. Returns their number. */
+static size_t examine_fleet(struct cli *cli, const Vsel__Fleet *fleet)
+{
+    if (fleet->connected)
+        say(cli, FINE, "fleet", "", "connected to the broker at %s", fleet->url);
+    else if (!fleet->n_problems)
+        say(cli, NOTE, "fleet", "Try again in a few seconds.", "connecting to %s", fleet->url);
+    for (size_t i = 0; i < fleet->n_problems; i++)
+        say(cli, FAULT, "fleet",
+            "Requests are solved here meanwhile. Check the broker, that daemon, and the setting fleet.",
+            "%s", fleet->problems[i]);
+    return fleet->n_problems;
+}
+
 static void examine_daemon(struct cli *cli, const Vsel__Status *status)
 {
     say(cli, g_str_equal(status->version, VSEL_VERSION) ? FINE : NOTE, "daemon",
@@ -92,7 +106,8 @@ static void examine_daemon(struct cli *cli, const Vsel__Status *status)
     g_autofree char *own = path_user_socket();
     if (g_str_equal(status->socket, own))
         examine_system_daemon(cli);
-    for (size_t i = 0; i < status->n_problems; i++)
+    size_t of_fleet = status->fleet ? examine_fleet(cli, status->fleet) : 0;
+    for (size_t i = 0; i + of_fleet < status->n_problems; i++)
         say(cli, FAULT, "daemon",
             "Fix that. After changing the settings, send vseld SIGHUP or run `systemctl reload "
             "vsel`.",

@@ -89,6 +89,19 @@ static void describe_sandbox(const Vsel__Sandbox *sandbox, GString *out)
                         : "no delegated cgroup, so limits are checked every 40 ms");
 }
 
+static void describe_fleet(const Vsel__Fleet *fleet, GString *out)
+{
+    g_string_append_printf(out, "fleet     %sconnected to %s\n", fleet->connected ? "" : "not ", fleet->url);
+    if (!g_str_equal(fleet->cache, "off"))
+        g_string_append_printf(out, "  cache   %s: %" PRIu64 " hits, %" PRIu64 " misses, %" PRIu64 " entries written\n",
+            fleet->cache, fleet->hits, fleet->misses, fleet->writes);
+    if (fleet->offload)
+        g_string_append_printf(out, "  offload %u cores borrowed now, %" PRIu64 " so far; %" PRIu64 " lost to failures\n",
+            fleet->borrowed_cores, fleet->borrowed, fleet->lost);
+    if (fleet->work)
+        g_string_append_printf(out, "  work    %u cores lent now, %" PRIu64 " so far\n", fleet->lent_cores, fleet->lent);
+}
+
 static void describe_status(const Vsel__Status *status, GString *out)
 {
     g_string_printf(out,
@@ -106,6 +119,8 @@ static void describe_status(const Vsel__Status *status, GString *out)
         status->checked_answers, status->sat_answers, status->caught_answers);
     if (status->cache)
         cache_describe_hits(status->cache, g_string_append(out, "cache     "));
+    if (status->fleet)
+        describe_fleet(status->fleet, out);
     describe_sandbox(status->sandbox, out);
     for (size_t i = 0; i < status->n_learning; i++)
         describe_learning(status, status->learning[i], out);

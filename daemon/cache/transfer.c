@@ -71,6 +71,18 @@ static void release(void *bytes_left, void *memory)
     free(memory);
 }
 
+Cached__Item *transfer_unpack(const uint8_t *bytes, size_t length)
+{
+    ProtobufCAllocator allocator = {allocate_within, release, &(int64_t){5 * (int64_t)length + 65536}};
+    Cached__Item *item = cached__item__unpack(&allocator, length, bytes);
+    if (item && (item->key.len != KEY_BYTES || !item->entry))
+        g_clear_pointer(&item, free_item);
+    int64_t now_us = g_get_real_time();
+    if (item)
+        item->entry->made_at_us = MIN(item->entry->made_at_us, now_us);
+    return item;
+}
+
 /* Returns NULL at the end, and at a damaged item, which it does not pass. */
 static Cached__Item *next_item(struct items *items)
 {
@@ -82,10 +94,7 @@ static Cached__Item *next_item(struct items *items)
     length = GUINT32_FROM_LE(length);
     if (length > MIN(left - sizeof length, LARGEST_ITEM))
         return NULL;
-    ProtobufCAllocator allocator = {allocate_within, release, &(int64_t){5 * length + 65536}};
-    Cached__Item *item = cached__item__unpack(&allocator, length, items->at + sizeof length);
-    if (item && (item->key.len != KEY_BYTES || !item->entry))
-        g_clear_pointer(&item, free_item);
+    Cached__Item *item = transfer_unpack(items->at + sizeof length, length);
     items->at += item ? sizeof length + length : 0;
     return item;
 }
@@ -119,14 +128,11 @@ int transfer_import(struct user_cache cache, const uint8_t *bytes, size_t length
 {
     struct items items = {0};
     int r = find_items(bytes, length, &items, error);
-    int64_t now_us = g_get_real_time();
     *count = 0;
     for (Cached__Item *item; r == 0 && (item = next_item(&items)); free_item(item)) {
         g_autoptr(Cached__Entry) known = cache_peek(cache, item->key.data);
         if (known)
             continue;
-        /* An entry from the future could never be voided. */
-        item->entry->made_at_us = MIN(item->entry->made_at_us, now_us);
         cache_put(cache, item->key.data, item->entry);
         ++*count;
     }

@@ -14,6 +14,57 @@ static const char *check_path(const char *text, const void *context)
     return *text == '/' ? NULL : "a path that starts with /";
 }
 
+static const char *const cache_modes[] = {"off", "read", "write"};
+
+static int parse_cache_mode(const char *text)
+{
+    for (int mode = 0; mode < (int)G_N_ELEMENTS(cache_modes); mode++)
+        if (g_ascii_strcasecmp(text, cache_modes[mode]) == 0)
+            return mode;
+    /* That is what a program makes of `off` when it reads and writes YAML 1.1. */
+    return g_ascii_strcasecmp(text, "false") == 0 ? FLEET_CACHE_OFF : -EINVAL;
+}
+
+enum fleet_cache_mode fleet_cache_mode(const struct fleet_settings *fleet)
+{
+    return fleet->cache ? (enum fleet_cache_mode)parse_cache_mode(fleet->cache) : FLEET_CACHE_OFF;
+}
+
+const char *fleet_cache_mode_name(enum fleet_cache_mode mode)
+{
+    return cache_modes[mode];
+}
+
+static const char *check_cache_mode(const char *text, const void *context)
+{
+    (void)context;
+    return parse_cache_mode(text) < 0 ? "off, read or write" : NULL;
+}
+
+/* It becomes a part of the daemon's address at the broker. */
+static const char *check_user(const char *text, const void *context)
+{
+    (void)context;
+    return g_regex_match_simple("^[A-Za-z0-9_-]{1,64}\\z", text, G_REGEX_RAW, 0)
+               ? NULL
+               : "up to 64 letters, digits, _ and -";
+}
+
+#define IN_FLEET(member) offsetof(struct fleet_settings, member)
+
+static const struct field fleet_fields[] = {
+    {"url", FIELD_TEXT, .offset = IN_FLEET(url)},
+    {"cache", FIELD_TEXT, IN_FLEET(cache), .check = check_cache_mode},
+    {"offload", FIELD_FLAG, .offset = IN_FLEET(offload)},
+    {"work", FIELD_FLAG, .offset = IN_FLEET(work)},
+    {"cores", FIELD_COUNT, IN_FLEET(cores), .min = 1, .max = CONFIG_MAX_CORES},
+    {"user", FIELD_TEXT, IN_FLEET(user), .check = check_user},
+    {"password_file", FIELD_TEXT, .offset = IN_FLEET(password_file)},
+    {"ca_file", FIELD_TEXT, .offset = IN_FLEET(ca_file)},
+    {"publishers", FIELD_TEXTS, .offset = IN_FLEET(publishers)},
+    {0},
+};
+
 const struct field settings_fields[] = {
     {"cores", FIELD_COUNT, AT(cores), .min = 1, .max = CONFIG_MAX_CORES},
     {"memory_mib", FIELD_COUNT, AT(memory_mib), .min = 16, .max = 1e9},
@@ -50,6 +101,7 @@ const struct field settings_fields[] = {
     {"sandbox_reads", FIELD_TEXTS, AT(sandbox_reads), .check = check_path},
     {"submit_group", FIELD_TEXT, .offset = AT(submit_group)},
     {"admin_group", FIELD_TEXT, .offset = AT(admin_group)},
+    {"fleet", FIELD_GROUP, AT(fleet), .fields = fleet_fields},
     {0},
 };
 
@@ -85,6 +137,7 @@ static struct settings default_settings(bool system)
         .builtin_solvers = true,
         .builtin_selector = true,
         .sandbox = true,
+        .fleet.cores = 64,
         .submit_group = system ? "vsel" : NULL,
         .admin_group = system ? "vsel-admin" : NULL,
     };
@@ -154,6 +207,14 @@ static int load_profiles(struct config *config, const struct config_source *sour
     return r;
 }
 
+static void make_absolute(struct config *config, const char **path, const char *folder)
+{
+    if (!*path)
+        return;
+    *path = g_canonicalize_filename(*path, folder);
+    g_ptr_array_add(config->memory, (char *)*path);
+}
+
 static int load(struct config *config, const struct config_source *source, struct error *error)
 {
     struct schema schema = {settings_fields, .memory = config->memory};
@@ -170,6 +231,8 @@ static int load(struct config *config, const struct config_source *source, struc
             return r;
     }
     g_autofree char *folder = g_path_get_dirname(source->path);
+    make_absolute(config, &config->settings.fleet.password_file, folder);
+    make_absolute(config, &config->settings.fleet.ca_file, folder);
     g_autofree char *own = g_build_filename(folder, "solvers", NULL);
     if (g_file_test(own, G_FILE_TEST_IS_DIR)) {
         r = load_profiles(config, source, own, error);
@@ -250,7 +313,7 @@ static const char *find_ban(const struct config *config, const struct solver *so
         return "it runs the programs that it is given, which needs the whole sandbox";
     if (patterns_match(&settings->solvers_on, solver->base.name, NULL))
         return NULL;
-    if (solver->verifier.runs_program && (settings->submit_group || settings->admin_group))
+    if (solver->verifier.runs_program && settings_are_shared(settings))
         return "it runs the programs that users send; to allow that on a shared server, add it to "
                "the setting solvers_on";
     return solver->untried ? "its profile has not been tested with the real program; to use it, "

@@ -8,6 +8,21 @@
 
 enum { CONFIG_MAX_CORES = 4096, CONFIG_MAX_LOGIC = 64 /* bytes of a name, with its end */ };
 
+enum fleet_cache_mode { FLEET_CACHE_OFF, FLEET_CACHE_READ, FLEET_CACHE_WRITE };
+
+/* Each text may be NULL. */
+struct fleet_settings {
+    const char *url;
+    const char *cache;
+    bool offload, work;
+    unsigned cores;
+    const char *user, *password_file, *ca_file;
+    struct texts publishers;
+};
+
+enum fleet_cache_mode fleet_cache_mode(const struct fleet_settings *fleet);
+const char *fleet_cache_mode_name(enum fleet_cache_mode mode);
+
 /* config/vseld.yaml explains each. */
 struct settings {
     unsigned cores;
@@ -35,7 +50,14 @@ struct settings {
     bool sandbox;
     struct texts sandbox_reads;
     const char *submit_group, *admin_group; /* or NULL */
+    struct fleet_settings fleet;
 };
+
+/* Whether the daemon serves other users than its own. */
+static inline bool settings_are_shared(const struct settings *settings)
+{
+    return settings->submit_group || settings->admin_group;
+}
 
 /* The memory that one run may use. `asked_mib` can only lower it, and 0 means the default. */
 static inline uint64_t settings_run_memory_bytes(const struct settings *settings,

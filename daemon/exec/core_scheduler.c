@@ -27,7 +27,7 @@ static void rebalance_soon(struct core_scheduler *scheduler)
 double core_request_served_s(const struct core_request *core_request)
 {
     return core_request->served_s +
-           (core_request->granted ? clock_now_s() - core_request->served_since_s : 0);
+           (core_request_is_served(core_request) ? clock_now_s() - core_request->served_since_s : 0);
 }
 
 double core_request_core_s(const struct core_request *core_request)
@@ -84,7 +84,7 @@ static struct core_request *next_in_line(const struct core_scheduler *scheduler,
     for (GList *link = scheduler->core_requests.head; link; link = link->next) {
         struct core_request *core_request = link->data;
         if (core_request->priority != priority || core_request->due || !core_request->wanted ||
-            core_request->blocked ||
+            core_request->blocked || core_request->is_away ||
             (!core_request->started && core_request->group->started >= scheduler->cores))
             continue;
         unsigned request_rank = rank(core_request);
@@ -118,7 +118,7 @@ static unsigned give_further_cores(struct core_scheduler *scheduler, enum priori
         struct core_request *best = NULL;
         for (GList *link = scheduler->core_requests.head; link; link = link->next) {
             struct core_request *core_request = link->data;
-            if (core_request->priority != priority || !core_request->due ||
+            if (core_request->priority != priority || !(core_request->due || core_request->is_away) ||
                 core_request->due >= core_request->wanted)
                 continue;
             if (!best || (core_request->requester.usage == best->requester.usage
@@ -209,14 +209,16 @@ static void rebalance(uv_timer_t *timer)
     struct core_scheduler *scheduler = timer->data;
     enum priority last = PRIORITY_IDLE;
     double now_s = clock_now_s();
+    bool has_guest = false;
     for (GList *link = scheduler->core_requests.head; link; link = link->next) {
         struct core_request *core_request = link->data;
         core_request->due = core_request->requester.usage->due = 0;
         charge(core_request->requester.usage, now_s);
         last = core_request->priority == PRIORITY_SOLE ? PRIORITY_SOLE : last;
+        has_guest |= core_request->priority == PRIORITY_GUEST;
     }
     decide_loan(scheduler, now_s);
-    unsigned loan = last == PRIORITY_IDLE ? scheduler->lent : 0;
+    unsigned loan = last == PRIORITY_IDLE && !has_guest ? scheduler->lent : 0;
     unsigned borrowed = loan - give_first_cores(scheduler, PRIORITY_IDLE, loan);
     unsigned idle = scheduler->cores - borrowed;
     for (enum priority priority = PRIORITY_SOLE; priority <= last; priority++) {
@@ -279,6 +281,30 @@ void core_request_set_blocked(struct core_request *core_request, bool blocked)
     if (core_request->blocked != blocked)
         rebalance_soon(core_request->scheduler);
     core_request->blocked = blocked;
+}
+
+/* One that comes back has started, so it does not queue behind the rest of its batch. */
+void core_request_set_away(struct core_request *core_request, bool is_away)
+{
+    if (core_request->is_away == is_away)
+        return;
+    set_granted(core_request, core_request->granted);
+    core_request->is_away = is_away;
+    core_request->group->started -= core_request->started;
+    core_request->started = !is_away;
+    core_request->group->started += core_request->started;
+    rebalance_soon(core_request->scheduler);
+}
+
+bool core_scheduler_is_contended(const struct core_scheduler *scheduler)
+{
+    for (GList *link = scheduler->core_requests.head; link; link = link->next) {
+        const struct core_request *core_request = link->data;
+        if (core_request->priority < PRIORITY_GUEST && core_request->wanted &&
+            !core_request->blocked && !core_request_is_served(core_request))
+            return true;
+    }
+    return false;
 }
 
 void core_request_renew(struct core_request *core_request)

@@ -40,6 +40,7 @@ enum priority {
     PRIORITY_SOLE = -1, /* while there is such a request, no other gets a core */
     PRIORITY_LIVE,
     PRIORITY_COLLECT,
+    PRIORITY_GUEST, /* another daemon's */
     PRIORITY_IDLE,
 };
 
@@ -54,6 +55,7 @@ struct core_request {
     unsigned wanted;
     unsigned granted;
     bool blocked;
+    bool is_away;
 
     struct core_scheduler *scheduler;
     GList link;
@@ -75,6 +77,10 @@ void core_request_want(struct core_request *core_request, unsigned wanted);
 /* A blocked request waits for something other than a core, and gets no core meanwhile. */
 void core_request_set_blocked(struct core_request *core_request, bool blocked);
 
+/* A request that is away has its first core on another machine. Its time runs, and it gets only the
+ * cores that are left when all others have their first. */
+void core_request_set_away(struct core_request *core_request, bool is_away);
+
 /* Safe to call on a request that is not in the scheduler. */
 void core_request_release(struct core_request *core_request);
 
@@ -86,6 +92,14 @@ unsigned core_scheduler_spare_cores(const struct core_scheduler *scheduler);
 
 /* A core that only PRIORITY_IDLE wants counts as idle. */
 bool core_scheduler_has_idle_core(const struct core_scheduler *scheduler);
+
+/* Whether one of the daemon's own requests waits for its first core. */
+bool core_scheduler_is_contended(const struct core_scheduler *scheduler);
+
+static inline bool core_request_is_served(const struct core_request *core_request)
+{
+    return core_request->granted || core_request->is_away;
+}
 
 /* For how long the request has had at least one core. */
 double core_request_served_s(const struct core_request *core_request);

@@ -1,7 +1,7 @@
 sources = files(
   'cgroup.c', 'confine_calls.c', 'confine_calls_i386.c', 'confine_files.c', 'core_scheduler.c',
-  'probe.c', 'proc.c', 'process.c', 'process_pool.c', 'sandbox.c', 'spawn.c', 'tenant.c', 'tree.c',
-  'warm_pool.c', 'workers.c',
+  'launch.c', 'probe.c', 'proc.c', 'process.c', 'process_pool.c', 'sandbox.c', 'spawn.c',
+  'tenant.c', 'tree.c', 'warm_pool.c', 'workers.c',
 )
 needs = [config, uv, libm]
 exec = declare_dependency(

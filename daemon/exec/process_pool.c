@@ -57,7 +57,7 @@ static bool is_at_work(const struct process *process)
 static enum exposure exposure_of(const struct process *process)
 {
     const struct tenant *tenant = process->tenant;
-    if (process->limits.yields)
+    if (process->limits.yields || process->limits.user == GUEST_USER)
         return EXPOSURE_YIELDING;
     if (!tenant)
         return process->resting_checks ? EXPOSURE_IDLE : EXPOSURE_ORDINARY;
@@ -230,7 +230,7 @@ void process_pool_init(struct process_pool *pool, uv_loop_t *loop, const GQueue 
 {
     static const struct executor_ops ops = {process_start,         make_room,     is_worth_waiting,
                                             process_set_tenant,    process_write, process_rest,
-                                            process_set_suspended, process_usage, process_close};
+                                            process_set_suspended, process_usage, process_close, process_set_heard};
     *pool = (struct process_pool){
         .executor.ops = &ops, .supervisor = path_helper("vsel-supervise"), .clients = clients};
     uv_timer_init(loop, &pool->timer);

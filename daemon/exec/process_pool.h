@@ -1,7 +1,7 @@
 /* The executor of this machine. All its processes share the daemon's memory and descriptors. Loop
  * thread only.
  *
- * When the memory is full, background processes are ended first, and then idle ones. After those,
+ * When the memory is full, background processes and those of other daemons are ended first, and then idle ones. After those,
  * the user who takes most memory loses a process: a suspended one if possible, and the largest.
  * If the process has a tenant, the tenant is told and can run it again. Any other process ends as
  * censored, or as a memout if it was working. A process that alone takes more than the total always
@@ -44,6 +44,7 @@ void process_rest(struct process *process);
 void process_set_suspended(struct process *process, bool suspended);
 struct process_usage process_usage(struct process *process);
 void process_close(struct process *process);
+void process_set_heard(struct process *process, bool heard);
 
 /* Hands a process to a new owner, and charges it to the user and request in `limits`. */
 void process_adopt(struct process *process, const struct process_events *events, void *owner,
@@ -51,6 +52,3 @@ void process_adopt(struct process *process, const struct process_events *events,
 
 /* Whether a limit or its owner has stopped it. The `ended` event may not have come yet. */
 bool process_is_ending(const struct process *process);
-
-/* Pauses or resumes reading its output. While paused, the program blocks once the pipe is full. */
-void process_set_heard(struct process *process, bool heard);

@@ -177,6 +177,8 @@ static GPtrArray *list_reads(const struct config *config, const GPtrArray *progr
     g_autoptr(GPtrArray) hidden = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) personal = g_ptr_array_new_with_free_func(g_free);
     add_real(hidden, state_dir);
+    if (config->settings.fleet.password_file)
+        add_real(hidden, config->settings.fleet.password_file);
     add_real(hidden, g_get_tmp_dir()); /* it has the other runs' folders */
     add_real(personal, g_get_tmp_dir());
     add_real(personal, g_get_home_dir());

@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #define DAEMON_USER UINT32_MAX /* the user that the daemon's own work is charged to */
+#define GUEST_USER (UINT32_MAX - 1) /* and the work that it does for other daemons */
 
 /* Set `user`, and the rest to zero. It must outlive all work that is charged to it. */
 struct user_usage {
@@ -15,6 +16,9 @@ struct user_usage {
 
     /* For exec/workers.c: */
     unsigned jobs;
+
+    /* For fleet/borrowing.c: */
+    unsigned borrowed;
 };
 
 /* Whom some work is for. All zeros means the daemon itself. */

@@ -1,6 +1,7 @@
 /* What the background work of online/ borrows from the daemon. Loop thread only. */
 #pragma once
 
+#include "fleet/fleet.h"
 #include "online/problems.h"
 #include "solve/pipeline.h"
 #include "store/store.h"
@@ -13,6 +14,7 @@ struct online_context {
     struct workers *workers;
     struct store *store;
     struct cache *cache;
+    struct fleet *fleet;
     struct problems *problems;
 };
 

@@ -26,11 +26,6 @@ static void set_state(struct attempt *attempt, enum attempt_state state)
     attempt->state = state;
 }
 
-static const struct executor_ops *ops_of(const struct attempt *attempt)
-{
-    return attempt->context->executor->ops;
-}
-
 int race_context_start(const struct race_context *context, char *const *command,
                        const struct process_events *events, void *owner, struct process **out,
                        struct error *error)
@@ -48,14 +43,15 @@ int race_context_start(const struct race_context *context, char *const *command,
 void attempt_init(struct attempt *attempt, struct race_context *context,
                   const struct configuration *configuration)
 {
-    *attempt = (struct attempt){context, configuration, .state = ATTEMPT_WAITING};
+    *attempt = (struct attempt){context, configuration, .ops = context->executor->ops, .state = ATTEMPT_WAITING};
 }
 
 void attempt_kill(struct attempt *attempt)
 {
-    g_clear_pointer(&attempt->process, ops_of(attempt)->close);
+    g_clear_pointer(&attempt->process, attempt->ops->close);
     g_clear_pointer(&attempt->work, attempt->context->driver->forget);
     attempt->earlier_cpu_s = 0;
+    attempt->lease = NULL;
 }
 
 void attempt_done(struct attempt *attempt)
@@ -82,6 +78,7 @@ void attempt_enter(struct attempt *attempt, const struct candidate *candidate, b
 {
     attempt->candidate = candidate;
     attempt->retries = attempt->displacements = 0;
+    attempt->has_moved = attempt->stays_here = false;
     attempt->displaced_s = attempt->back_at_s = attempt->refused_since_s = 0;
     start_over(attempt, excluded ? ATTEMPT_EXCLUDED : ATTEMPT_WAITING);
     if (attempt->process && !excluded && !attempt->context->driver->can_serve(attempt))
@@ -109,7 +106,7 @@ static void read_clock(struct attempt *attempt)
 static void measure(struct attempt *attempt)
 {
     struct process_usage usage =
-        attempt->process ? ops_of(attempt)->usage(attempt->process) : (struct process_usage){0};
+        attempt->process ? attempt->ops->usage(attempt->process) : (struct process_usage){0};
     attempt->run = (struct run){
         .solver = attempt->configuration->name,
         .version = attempt->configuration->solver->version,
@@ -119,6 +116,7 @@ static void measure(struct attempt *attempt)
         .wall_s = attempt->used_s,
         .peak_bytes = usage.peak_bytes,
         .launch_probability = 1,
+        .host = attempt->lease ? attempt->lease->link.host : NULL,
     };
     attempt->earlier_cpu_s = usage.cpu_s;
 }
@@ -138,7 +136,7 @@ void attempt_stop(struct attempt *attempt, enum run_status status)
     measure(attempt);
 
     if (attempt->process && driver->lives_on && driver->lives_on(attempt))
-        ops_of(attempt)->rest(attempt->process);
+        attempt->ops->rest(attempt->process);
     else
         attempt_kill(attempt);
 }
@@ -150,10 +148,10 @@ void attempt_postpone(struct attempt *attempt)
     attempt_kill(attempt);
     attempt->refused_since_s = attempt->refused_since_s > 0 ? attempt->refused_since_s : now_s;
     attempt->back_at_s = now_s + PROCESS_RETRY_MS / 1000.0;
-    bool has_hope = ops_of(attempt)->is_worth_waiting(context->executor, attempt->refused_since_s);
+    bool has_hope = context->executor->ops->is_worth_waiting(context->executor, attempt->refused_since_s);
     start_over(attempt, has_hope ? ATTEMPT_POSTPONED : ATTEMPT_UNSTARTABLE);
     if (has_hope && !context->limits.yields)
-        ops_of(attempt)->make_room(context->executor, &context->tenant);
+        context->executor->ops->make_room(context->executor, &context->tenant);
 }
 
 double attempt_evict(struct attempt *attempt, bool logs_run)
@@ -171,19 +169,71 @@ double attempt_evict(struct attempt *attempt, bool logs_run)
 
 static void set_to_work(struct attempt *attempt)
 {
-    ops_of(attempt)->set_tenant(attempt->process, &attempt->context->tenant,
+    attempt->ops->set_tenant(attempt->process, &attempt->context->tenant,
                                 attempt->displacements);
-    ops_of(attempt)->write(attempt->process);
+    attempt->ops->write(attempt->process);
 }
 
-void attempt_hand_over(struct attempt *attempt, struct process *next)
+static int start_process(const struct attempt *attempt, const struct launch *launch,
+                         struct lease *lease, const struct process_events *events,
+                         struct process **out, struct error *error)
 {
-    attempt->earlier_cpu_s -= ops_of(attempt)->usage(attempt->process).cpu_s;
-    ops_of(attempt)->close(attempt->process);
+    const struct race_context *context = attempt->context;
+    void *owner = (void *)attempt;
+    if (lease) {
+        *out = lease_start(lease, launch, context->limits, context->is_timed, events, owner);
+        return *out ? 0 : -EBUSY;
+    }
+    if (!launch->files)
+        return race_context_start(context, launch->words, events, owner, out, error);
+    g_auto(GStrv) command = launch_command(launch);
+    struct process_limits limits = context->limits;
+    limits.stage = launch_stage(launch);
+    return context->executor->ops->start(context->executor, command, limits, events, owner, out,
+                                         error);
+}
+
+int attempt_launch(struct attempt *attempt, const struct launch *launch,
+                   const struct process_events *events, struct error *error)
+{
+    struct lease *lease = launch->configuration == attempt->configuration ? attempt->lease : NULL;
+    struct process *last = attempt->process, *next;
+    int r = start_process(attempt, launch, lease, events, &next, error);
+    attempt->stays_here |= r < 0 && lease;
+    if (r < 0)
+        return r;
+    if (last) {
+        attempt->earlier_cpu_s -= attempt->ops->usage(last).cpu_s;
+        attempt->ops->close(last);
+    }
     attempt->process = next;
-    set_to_work(attempt);
+    attempt->ops = lease ? &lease_ops : attempt->context->executor->ops;
+    if (last)
+        set_to_work(attempt);
     if (attempt->state == ATTEMPT_SUSPENDED)
-        ops_of(attempt)->set_suspended(next, true);
+        attempt->ops->set_suspended(next, true);
+    return 0;
+}
+
+void attempt_place(struct attempt *attempt, struct lease *lease)
+{
+    if (attempt->process && attempt->lease != lease) {
+        attempt->has_moved = true;
+        if (attempt_is_working(attempt))
+            attempt_evict(attempt, false);
+        attempt_kill(attempt);
+    }
+    attempt->lease = lease;
+}
+
+double attempt_take_back(struct attempt *attempt)
+{
+    double lost_s = attempt->used_s;
+    attempt->total_s -= lost_s;
+    attempt->stays_here = true;
+    attempt_kill(attempt);
+    start_over(attempt, ATTEMPT_WAITING);
+    return lost_s;
 }
 
 static void start(struct attempt *attempt)
@@ -210,7 +260,7 @@ void attempt_set_running(struct attempt *attempt, bool running)
     } else if (attempt->state == (running ? ATTEMPT_SUSPENDED : ATTEMPT_RUNNING)) {
         read_clock(attempt);
         set_state(attempt, running ? ATTEMPT_RUNNING : ATTEMPT_SUSPENDED);
-        ops_of(attempt)->set_suspended(attempt->process, !running);
+        attempt->ops->set_suspended(attempt->process, !running);
     }
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "exec/warm_pool.h"
+#include "fleet/lease.h"
 #include "race/driver.h"
 
 /* What the attempts of a race share. */
@@ -14,6 +15,7 @@ struct race_context {
     const GArray *quarantines; /* as in struct race_setup */
     struct process_limits limits;
     struct tenant tenant;
+    bool is_timed; /* its runs are made to be measured */
 
     struct round round;
     GArray *runs; /* of struct run: the tries of this round that failed or were interrupted */
@@ -41,6 +43,8 @@ struct attempt {
     const struct configuration *configuration;
     struct process *process; /* this and `work` are NULL unless the solver is alive */
     void *work;              /* the driver's, for this process */
+    const struct executor_ops *ops; /* of the process */
+    struct lease *lease;            /* the borrowed core that it runs or will start on, or NULL */
     unsigned notes;          /* the driver's, kept from one process to the next */
     double earlier_cpu_s;    /* of this process, in earlier rounds */
     double total_s;          /* in all rounds and tries that are over */
@@ -51,6 +55,8 @@ struct attempt {
     struct answer answer;
     bool fresh; /* its process was started for this round */
     unsigned retries;
+    bool has_moved;  /* it has started again on another machine */
+    bool stays_here; /* it has failed on another machine */
     double used_s, running_since_s;
     double checked_from_s; /* of `used_s`, when the driver began to check its answer; or 0 */
     struct run run;        /* once it has finished */
@@ -76,8 +82,19 @@ void attempt_set_running(struct attempt *attempt, bool running);
  * takes long, the other attempts are suspended meanwhile. Call attempt_announce afterwards. */
 void attempt_begin_checking(struct attempt *attempt);
 
-/* Its process has ended, and `next` goes on with its work. The run has the CPU time of both. */
-void attempt_hand_over(struct attempt *attempt, struct process *next);
+/* Starts its process. If it has one that has ended, the new one goes on with its work, and the run
+ * has the CPU time of both. Another solver than its own, which checks its answer, always runs on
+ * this machine. */
+int attempt_launch(struct attempt *attempt, const struct launch *launch,
+                   const struct process_events *events, struct error *error);
+
+/* Says where it runs next: on that borrowed core, or with NULL here. If it has a process elsewhere,
+ * it starts again. */
+void attempt_place(struct attempt *attempt, struct lease *lease);
+
+/* Forgets a finished run on another machine, and readies the attempt to run here. Returns the time
+ * lost. */
+double attempt_take_back(struct attempt *attempt);
 
 /* Ends its work on this round. Unless it has answered, `status` says how it ended. */
 void attempt_stop(struct attempt *attempt, enum run_status status);

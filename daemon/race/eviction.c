@@ -7,7 +7,7 @@
 
 #define LEAST_TURN_S 1.0 /* of solvers that do not fit into the memory together */
 
-static void refund(struct race *race, double lost_s)
+void race_refund(struct race *race, double lost_s)
 {
     race->refunded_s += fmin(lost_s, race_now_s(race) - race->started_s);
 }
@@ -15,7 +15,7 @@ static void refund(struct race *race, double lost_s)
 /* Other requests need the memory. The round stands still until its turn comes. */
 static void wait_for_memory(struct race *race, double lost_s)
 {
-    refund(race, lost_s);
+    race_refund(race, lost_s);
     tenant_wait(&race->context.tenant, race->context.executor->memory_bytes);
 }
 
@@ -28,7 +28,7 @@ static void make_way(struct race *race, struct attempt *attempt, double lost_s, 
     if (was_running)
         attempt->back_at_s = race_is_exhaustive(race) ? INFINITY : clock_now_s() + turn_s;
     if (!attempt->displacements++)
-        refund(race, lost_s);
+        race_refund(race, lost_s);
     else if (!race_is_exhaustive(race))
         attempt->displaced_s += lost_s;
 }
@@ -46,10 +46,15 @@ static void on_lost(struct tenant *tenant, void *owner, enum loss loss)
         attempt_postpone(attempt);
         return;
     }
+    if (loss == LOSS_FAILED_AWAY) {
+        attempt->stays_here = true;
+        race_refund(race, attempt_evict(attempt, false));
+        return;
+    }
     bool was_running = attempt->state == ATTEMPT_RUNNING;
     /* A run that the plan has suspended may be a loser, and not worth stopping the round for. */
     bool was_passed_over =
-        !was_running && race->cores.granted && !race->cores.blocked && !attempt->displacements;
+        !was_running && core_request_is_served(&race->cores) && !race->cores.blocked && !attempt->displacements;
     /* A data set has one run of each configuration, which went to its end. */
     double lost_s =
         attempt_evict(attempt, race->context.round.demands.is_check && !race_is_exhaustive(race));

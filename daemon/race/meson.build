@@ -1,7 +1,7 @@
 sources = files(
-  'attempt.c', 'eviction.c', 'race.c', 'result.c',
+  'attempt.c', 'eviction.c', 'offload.c', 'race.c', 'result.c',
 )
-needs = [schedule, trust, exec]
+needs = [schedule, trust, fleet]
 race = declare_dependency(
   link_with: static_library('race', sources, c_args: strict,
     implicit_include_directories: false, dependencies: needs),

@@ -131,8 +131,7 @@ static double wait_for_checks(const struct race *race, bool *needed)
 }
 
 /* Runs the assigned attempts and suspends the others. Returns how long that holds. */
-static double carry_out(struct race *race, const struct assignment *assignments, size_t count,
-                        const double *used_s)
+static double carry_out(struct race *race, const struct assignment *assignments, size_t count)
 {
     g_autofree bool *chosen = g_new0(bool, race->attempts->len);
     for (size_t i = 0; i < count; i++)
@@ -142,10 +141,10 @@ static double carry_out(struct race *race, const struct assignment *assignments,
             attempt_set_running(race_attempt(race, i), false);
     double holds_s = INFINITY;
     for (size_t i = 0; i < count; i++) {
-        size_t s = assignments[i].solver;
-        attempt_set_running(race_attempt(race, s), true);
-        bool started = race_attempt(race, s)->state == ATTEMPT_RUNNING;
-        holds_s = started ? fmin(holds_s, fmax(assignments[i].until_s - used_s[s], 0)) : 0;
+        struct attempt *attempt = race_attempt(race, assignments[i].solver);
+        attempt_set_running(attempt, true);
+        bool started = attempt->state == ATTEMPT_RUNNING;
+        holds_s = started ? fmin(holds_s, fmax(assignments[i].until_s - spent_s(attempt), 0)) : 0;
     }
     return holds_s;
 }
@@ -163,6 +162,8 @@ static double follow_plan(struct race *race, const struct trust_question *questi
         trust_mark_needed(question, needed);
     if (!memchr(needed, true, count))
         return -1;
+    if (race->setup.borrowing)
+        offload_choose_first_core(race, needed);
     hold_back(race, needed);
     double checking_s = wait_for_checks(race, needed);
     for (size_t i = 0; i < count; i++) {
@@ -172,17 +173,20 @@ static double follow_plan(struct race *race, const struct trust_question *questi
     }
 
     g_autofree struct assignment *assignments = g_new0(struct assignment, count);
-    struct race_step step = race_plan_assign(
-        &race->plan,
-        &(struct race_progress){count, race->cores.granted, used_s, limits_s, needed, warm},
-        assignments);
+    struct race_progress progress = {count, race->cores.granted, used_s, limits_s, needed, warm};
+    struct race_step step = race->borrower.leases.length
+                                ? offload_assign(race, progress, assignments)
+                                : race_plan_assign(&race->plan, &progress, assignments);
     if (step.needs_lanes && race->state == ROUND_OPENING) {
         set_state(race, ROUND_PLANNING);
-        race->events->needs_lanes(race->owner);
+        race->events->needs_lanes(race->owner, 1, race->setup.cores);
     }
     core_request_set_blocked(&race->cores, !step.useful_cores);
-    core_request_want(&race->cores, (unsigned)CLAMP(step.useful_cores, 1, race->setup.cores));
-    return fmin(checking_s, carry_out(race, assignments, step.assignments, used_s));
+    double holds_s = carry_out(race, assignments, step.assignments);
+    core_request_want(&race->cores, race->setup.borrowing
+                                        ? offload_adjust(race, &step)
+                                        : (unsigned)CLAMP(step.useful_cores, 1, race->setup.cores));
+    return fmin(checking_s, holds_s);
 }
 
 static struct round_result end_round(struct race *race, enum ending ending)
@@ -195,6 +199,8 @@ static struct round_result end_round(struct race *race, enum ending ending)
     tenant_leave(&race->context.tenant);
     core_request_set_blocked(&race->cores, false);
     uv_timer_stop(&race->timer);
+    if (race->setup.borrowing)
+        offload_end_round(race);
     g_clear_pointer(&race->plan.by_width, g_ptr_array_unref);
     return result;
 }
@@ -205,7 +211,8 @@ static void on_timer(uv_timer_t *timer);
 static void sleep_for(struct race *race, double holds_s)
 {
     holds_s = fmin(holds_s, fmin(race->deadline_s, race->patience_s) - race_now_s(race));
-    holds_s = fmin(race->cores.granted ? holds_s : INFINITY, race->wakes_at_s - clock_now_s());
+    bool has_core = race->cores.granted || race->borrower.leases.length;
+    holds_s = fmin(has_core ? holds_s : INFINITY, race->wakes_at_s - clock_now_s());
     uv_timer_stop(&race->timer);
     if (holds_s < 1e9) {
         uv_update_time(race->timer.loop);
@@ -219,6 +226,8 @@ static void advance(struct race *race)
     if (race->state == ROUND_IDLE)
         return;
     race->wakes_at_s = race->ends_at_s;
+    if (race->setup.borrowing)
+        offload_recall_failures(race);
     struct trust_question question = race_question(race);
     struct trust_decision decision = {0};
     if (!race_is_exhaustive(race)) {
@@ -255,7 +264,8 @@ static void on_grant(struct core_request *cores)
 
 void race_wake(struct race *race)
 {
-    uv_timer_start(&race->timer, on_timer, 0, 0);
+    if (race->state != ROUND_IDLE)
+        uv_timer_start(&race->timer, on_timer, 0, 0);
 }
 
 static void free_attempt(void *attempt)
@@ -283,6 +293,7 @@ struct race *race_new(const struct race_setup *setup, const struct settings *set
                                .yields = setup->yields, .user = user,
                                .request = setup->requester.request},
                     .tenant = {&setup->executor->tenancy, &race_tenant_events, .user = user},
+                    .is_timed = setup->priority != PRIORITY_LIVE,
                     .on_news = on_news},
         .cores = race_setup_core_request(setup, on_grant),
         .by_configuration = g_hash_table_new_full(NULL, NULL, NULL, free_attempt),
@@ -290,6 +301,7 @@ struct race *race_new(const struct race_setup *setup, const struct settings *set
         .attempts = g_ptr_array_new(),
         .opinions = g_array_new(FALSE, FALSE, sizeof(struct opinion)),
         .plan.kind = setup->plan_kind,
+        .borrower = {setup->borrowing, &offload_events, .cores = &race->cores},
     };
     uv_timer_init(setup->scheduler->timer.loop, &race->timer);
     race->timer.data = race;
@@ -329,6 +341,8 @@ static void enter_attempts(struct race *race, const struct round *round)
 void race_begin(struct race *race, const struct round *round)
 {
     g_assert(race->state == ROUND_IDLE);
+    if (race->setup.borrowing)
+        offload_begin_round(race, round);
     set_state(race, race_is_exhaustive(race) ? ROUND_RACING : ROUND_OPENING);
     race->context.round = *round;
     race->context.runs = g_array_new(FALSE, FALSE, sizeof(struct run));
@@ -369,7 +383,10 @@ void race_abandon(struct race *race)
 void race_set_lanes(struct race *race, GPtrArray *by_width)
 {
     set_state(race, ROUND_RACING);
-    race->plan.by_width = by_width;
+    if (race->plan.by_width)
+        g_ptr_array_extend_and_steal(race->plan.by_width, by_width);
+    else
+        race->plan.by_width = by_width;
     race_wake(race);
 }
 
@@ -387,7 +404,7 @@ bool race_has_alive(const struct race *race, const struct configuration *configu
 
 bool race_cancel(struct race *race, struct round_result *result)
 {
-    bool started = race->state != ROUND_IDLE && race->cores.started;
+    bool started = race->state != ROUND_IDLE && (race->cores.started || race->cores.is_away);
     if (started)
         *result = end_round(race, ENDING_CANCELLED);
     return started;
@@ -400,6 +417,7 @@ static void on_closed(uv_handle_t *timer)
 
 void race_close(struct race *race)
 {
+    offload_give_back_all(race);
     core_request_release(&race->cores);
     tenant_leave(&race->context.tenant);
     g_hash_table_unref(race->by_configuration);

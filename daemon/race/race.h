@@ -10,7 +10,10 @@
 #pragma once
 
 #include "exec/warm_pool.h"
+#include "fleet/borrowing.h"
 #include "race/driver.h"
+
+enum { RACE_MOST_BORROWED = 16 }; /* cores */
 
 struct race;
 
@@ -18,6 +21,7 @@ struct race_setup {
     struct core_scheduler *scheduler;
     struct executor *executor;
     struct warm_pool *warm_pool; /* or NULL */
+    struct borrowing *borrowing; /* NULL if it must stay on this machine */
     struct core_request_group *group;
     struct requester requester;
     enum priority priority;
@@ -25,7 +29,8 @@ struct race_setup {
     const GArray *quarantines; /* of struct quarantine; it may change at any time, and be NULL */
 
     enum plan_kind plan_kind;
-    unsigned cores;        /* at most */
+    unsigned cores;        /* at most, on this machine */
+    unsigned width; /* if it may borrow: the most cores on all machines together */
     uint64_t memory_bytes; /* for each run */
     /* For all rounds together, or 0. Under an exhaustive plan, each configuration has this much. */
     double limit_s;
@@ -48,8 +53,9 @@ static inline struct core_request race_setup_core_request(const struct race_setu
 }
 
 struct race_events {
-    /* The opening has not settled the round. The owner answers with race_set_lanes, later. */
-    void (*needs_lanes)(void *owner);
+    /* The opening has not settled the round, or the race has borrowed more cores than its plans
+     * have lanes. The owner answers later, with race_set_lanes for plans of those widths. */
+    void (*needs_lanes)(void *owner, size_t least, size_t most);
     /* The round is over. The owner takes over what `result` holds, and may do anything here. */
     void (*ended)(void *owner, struct round_result *result);
 };
@@ -68,7 +74,7 @@ void race_revise(struct race *race, struct opening opening);
 /* Ends the round without a result or an event. */
 void race_abandon(struct race *race);
 
-/* Takes over `by_width`, which is as in struct race_plan. */
+/* Takes over `by_width`, which is as in struct race_plan, and adds it to the round's plans. */
 void race_set_lanes(struct race *race, GPtrArray *by_width);
 
 /* Between rounds: gives back the cores. The next round queues as a new request would. */

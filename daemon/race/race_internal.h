@@ -1,5 +1,5 @@
 /* What race.c, which carries out the plan, shares with eviction.c, which deals with processes that
- * the server takes away, and result.c, which sums up a round. */
+ * the server takes away, offload.c, which uses other machines, and result.c, which sums up a round. */
 #pragma once
 
 #include "race/attempt.h"
@@ -33,6 +33,13 @@ struct race {
     double started_s, earlier_core_s, deadline_s;
     double patience_s;            /* when to stop waiting for the others, after one has answered */
     double ends_at_s, wakes_at_s; /* these two are by the wall clock */
+
+    /* Only if it may borrow: */
+    struct borrower borrower;
+    double begun_s;      /* the current round, by the wall clock */
+    double round_took_s; /* the last check, by the wall clock */
+    unsigned lost_leases;
+    bool has_widened; /* it has asked for wider plans */
 };
 
 #define RACE_OF(pointer, member) ((struct race *)((char *)(pointer)-offsetof(struct race, member)))
@@ -58,7 +65,31 @@ struct trust_question race_question(struct race *race);
 /* Looks at the round again, on the loop's next turn. */
 void race_wake(struct race *race);
 
+/* Gives back time that went into runs which the server or a worker has taken away. */
+void race_refund(struct race *race, double lost_s);
+
 extern const struct tenant_events race_tenant_events;
+
+/* These are for a race that may borrow. The first two come around each round. */
+extern const struct borrower_events offload_events;
+void offload_begin_round(struct race *race, const struct round *round);
+void offload_end_round(struct race *race);
+
+/* A crash or a bad model on a worker may be that machine's fault, so the run is repeated here. */
+void offload_recall_failures(struct race *race);
+
+/* Decides whether the race is away. */
+void offload_choose_first_core(struct race *race, const bool *needed);
+
+/* As race_plan_assign, with the borrowed cores. It also tells each attempt where it runs. */
+struct race_step offload_assign(struct race *race, struct race_progress progress,
+                                struct assignment *out);
+
+/* Borrows or gives back, after a step has been carried out. Returns the cores wanted here. */
+unsigned offload_adjust(struct race *race, const struct race_step *step);
+
+/* Kills the processes that it has on other machines. */
+void offload_give_back_all(struct race *race);
 
 enum ending { ENDING_SETTLED, ENDING_TIMEOUT, ENDING_CANCELLED };
 

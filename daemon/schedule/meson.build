@@ -1,6 +1,6 @@
 sources = files(
-  'ab_test.c', 'builder.c', 'dataset.c', 'lane_cutoff.c', 'local_search.c', 'plan.c', 'race_plan.c',
-  'replay.c', 'scenarios.c',
+  'ab_test.c', 'builder.c', 'dataset.c', 'lane_cutoff.c', 'local_search.c', 'placement.c', 'plan.c',
+  'race_plan.c', 'replay.c', 'scenarios.c',
 )
 needs = [base, libm]
 schedule = declare_dependency(

@@ -119,6 +119,7 @@ static void greet(struct connection *connection, const Vsel__Request *message)
     welcome.cores = settings->cores;
     welcome.max_input_bytes = settings->max_input_mib * MIB;
     welcome.max_queued = settings->max_queued;
+    welcome.fleet_cores = connection->server->fleet.borrowing.most;
     connection_send_reply(connection, message->id, FRAME_REPLY(WELCOME, welcome, &welcome));
     connection->greeted = true;
 }

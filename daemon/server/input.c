@@ -31,10 +31,11 @@ struct race_setup input_race_setup(struct request *request, unsigned cores, unsi
         .scheduler = &server->scheduler,
         .executor = &server->processes.executor,
         .warm_pool = &server->warm_pool,
-
+        .borrowing = fleet_borrowing(&server->fleet),
         .group = &request->connection->group,
         .requester = request_requester(request),
         .cores = cores ? MIN(cores, settings->cores) : settings->cores,
+        .width = MIN(cores ? cores : G_MAXUINT, settings->cores + RACE_MOST_BORROWED),
         .memory_bytes = settings_run_memory_bytes(settings, memory_mib),
         .quarantines = server->online.conflicts.quarantines,
     };

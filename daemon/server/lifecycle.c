@@ -55,6 +55,7 @@ static void apply_settings(struct server *server)
     server->processes.sandbox = server->setup.config->sandbox;
     cache_set_limit(server->cache, settings->cache_mib * MIB);
     warm_pool_restart(&server->warm_pool, settings->waiting_solvers);
+    fleet_configure(&server->fleet, server->setup.config, server->setup.target);
 }
 
 static void start_reload(struct daemon *daemon);
@@ -133,6 +134,7 @@ static void turn_clients_away(struct daemon *daemon)
     set_state(&daemon->server, SERVER_DRAINING);
     service_stopping(settings_of(daemon)->drain_s);
     listener_close(&daemon->listener);
+    lending_set_config(&daemon->server.fleet.lending, NULL);
 }
 
 /* Cancels all work, after which the loop ends. */
@@ -149,6 +151,7 @@ static void stop(struct server *server)
     while (server->connections.head)
         connection_close(server->connections.head->data, "the daemon is stopping");
     online_close(&server->online);
+    fleet_close(&server->fleet);
     warm_pool_close(&server->warm_pool);
     core_scheduler_close(&server->scheduler);
     process_pool_close(&server->processes);
@@ -275,6 +278,7 @@ static void start_resources(struct server *server)
     g_autofree char *cache_path = g_build_filename(server->options->state_dir, PATH_CACHE, NULL);
     server->cache = cache_open(cache_path);
     flights_init(&server->flights);
+    fleet_init(&server->fleet, &server->scheduler, &server->processes.executor);
     apply_settings(server);
 }
 
@@ -309,6 +313,7 @@ static int restore(struct server *server, struct database *db, struct error *err
                                      .executor = &server->processes.executor,
                                      .workers = &server->workers,
                                      .cache = server->cache,
+                                     .fleet = &server->fleet,
                                      .problems = &server->problems};
     online_init(&server->online, &context, reviewer_of(server), db);
     for (char **given = server->options->quarantines; given && *given; given++) {
@@ -366,6 +371,7 @@ void daemon_done(struct daemon *daemon)
     metrics_done(&server->metrics);
     g_hash_table_unref(server->accounts);
     cache_close(server->cache);
+    fleet_done(&server->fleet);
     flights_done(&server->flights);
     online_done(&server->online);
     setup_done(&server->setup);

@@ -25,8 +25,10 @@ struct load server_load(const struct server *server)
             continue;
         }
         load.busy_cores += core_request->granted;
-        load.running += core_request->granted > 0;
-        load.waiting += !core_request->granted && core_request->wanted;
+        if (core_request->priority == PRIORITY_GUEST)
+            continue;
+        load.running += core_request_is_served(core_request);
+        load.waiting += !core_request_is_served(core_request) && core_request->wanted;
     }
     return load;
 }

@@ -2,6 +2,7 @@
  * Loop thread only. */
 #pragma once
 
+#include "fleet/fleet.h"
 #include "online/online.h"
 #include "server/metrics.h"
 #include "server/setup.h"
@@ -38,6 +39,7 @@ struct server {
     struct warm_pool warm_pool;
     struct cache *cache;
     struct flights flights;
+    struct fleet fleet;
     struct store *store;
     struct online online;
 

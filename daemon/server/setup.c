@@ -13,12 +13,14 @@ static int admit(const struct server_options *options, const struct protections 
     if (options->as_job) {
         settings->self_learning = settings->vet_solvers = false;
         settings->submit_group = settings->admin_group = NULL;
+        settings->fleet.offload = settings->fleet.work = false;
     }
     const char *gap = sandbox_gap(protections, settings);
-    if (gap && (settings->submit_group || settings->admin_group))
+    if (gap && settings_are_shared(settings))
         return error_set(error, -EINVAL,
                          "a daemon for several users must keep their runs apart, but %s", gap);
-    return access_resolve(settings, &setup->access, error);
+    int r = target_read(settings, gap, &setup->target, error);
+    return r < 0 ? r : access_resolve(settings, &setup->access, error);
 }
 
 int setup_read(const struct server_options *options, const struct protections *protections,
@@ -45,5 +47,6 @@ int setup_read(const struct server_options *options, const struct protections *p
 void setup_done(struct setup *setup)
 {
     g_clear_pointer(&setup->config, config_unref);
+    g_clear_pointer(&setup->target, target_unref);
     g_clear_pointer(&setup->footprint, g_free);
 }

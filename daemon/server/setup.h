@@ -2,12 +2,14 @@
 #pragma once
 
 #include "exec/sandbox.h"
+#include "fleet/target.h"
 #include "server/access.h"
 #include "server/options.h"
 
 struct setup {
     struct config *config; /* probed */
     struct access access;
+    struct target *target; /* the fleet's broker, or NULL */
     char *footprint; /* of the solvers' programs */
 };
 

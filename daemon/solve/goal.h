@@ -3,6 +3,7 @@
 
 #include "cache/cache.h"
 #include "exec/workers.h"
+#include "fleet/shared_cache.h"
 #include "race/race.h"
 #include "selector/selector.h"
 
@@ -16,6 +17,7 @@ struct solve_setup {
     struct selector *selector; /* NULL for the default plans */
     struct portfolio portfolio;
     struct cache *cache; /* or NULL */
+    struct shared_cache *shared_cache; /* behind that, or NULL */
     uint32_t cache_owner;
     bool only_fills_cache;   /* nothing is looked up or counted */
     struct flights *flights; /* if anything is looked up */

@@ -14,6 +14,9 @@
 /* Of its limit, how long a goal waits for an equal one. That may have had to wait for a core. */
 #define JOIN_PATIENCE 1.5
 
+/* A goal that is over sooner is not looked up in the fleet's cache. */
+#define FLEET_AFTER_S 0.002
+
 enum stage {
     STAGE_IDLE,
     STAGE_LOOK_UP,
@@ -42,6 +45,8 @@ struct pipeline {
     struct recheck recheck;
     struct passenger passenger;
     int64_t joined_at_us; /* 0 unless it has waited for an equal goal */
+    bool may_ask_fleet;
+    const uint8_t *asked_key; /* the last that the fleet's cache has been asked for, or NULL */
 };
 
 static void set_stage(struct pipeline *pipeline, enum stage stage)
@@ -69,6 +74,12 @@ static bool is_cacheable(const struct pipeline *pipeline)
 static bool may_look_up(const struct pipeline *pipeline)
 {
     return is_cacheable(pipeline) && !pipeline->goal.skips_look_up;
+}
+
+static bool uses_fleet(const struct pipeline *pipeline)
+{
+    return pipeline->setup.shared_cache && may_look_up(pipeline) && pipeline->goal.findings &&
+           !pipeline->recheck.entry;
 }
 
 /* Takes over the entry, which may be NULL. Returns the stage that it leads to, or else `next`. */
@@ -184,6 +195,8 @@ static void start_race(struct pipeline *pipeline)
     race_begin(pipeline->race, round);
     if (pipeline->goal.look_up_after_s > 0)
         start_timer(pipeline, pipeline->goal.look_up_after_s);
+    else if (uses_fleet(pipeline))
+        start_timer(pipeline, FLEET_AFTER_S);
 }
 
 static void check(struct pipeline *pipeline)
@@ -221,9 +234,13 @@ static void store(struct pipeline *pipeline)
     g_autoptr(Cached__Entry) entry = entry_of_result(&pipeline->setup, goal, result);
     if (pipeline->recheck.entry)
         entry_take_confirmer(entry, pipeline->recheck.entry);
-    if (!pipeline->events->keep || pipeline->events->keep(pipeline->owner, entry))
-        cache_put(solve_setup_cache(&pipeline->setup), goal->key, entry);
     result->is_cached = true;
+    if (pipeline->events->keep && !pipeline->events->keep(pipeline->owner, entry))
+        return;
+    cache_put(solve_setup_cache(&pipeline->setup), goal->key, entry);
+    /* A model goes under the wider key, and must not be hidden by an entry that has none. */
+    if (result->round.check.verdict != VERDICT_SAT || goal_widest_key(goal) == goal->key)
+        shared_cache_put(pipeline->setup.shared_cache, pipeline->setup.cache_owner, goal->key, entry);
 }
 
 static void let_go(struct pipeline *pipeline)
@@ -231,6 +248,10 @@ static void let_go(struct pipeline *pipeline)
     uv_timer_stop(&pipeline->timer);
     flights_leave(&pipeline->passenger);
     recheck_done(&pipeline->recheck);
+    if (pipeline->asked_key)
+        shared_cache_forget(pipeline->setup.shared_cache, pipeline);
+    pipeline->asked_key = NULL;
+    pipeline->may_ask_fleet = false;
 }
 
 /* The life of a goal. Returns true once it is solved, and false while a stage has to wait. */
@@ -293,19 +314,49 @@ static void go_on(struct pipeline *pipeline)
         pipeline->events->solved(pipeline->owner);
 }
 
+static void leave_race(struct pipeline *pipeline, enum stage next)
+{
+    g_clear_pointer(&pipeline->planning, planning_abandon);
+    race_abandon(pipeline->race);
+    set_stage(pipeline, next);
+    go_on(pipeline);
+}
+
+/* The entry is judged as one of the daemon's own would be, and then becomes one. */
+static void on_found_in_fleet(void *owner, const uint8_t *key, Cached__Entry *taken)
+{
+    struct pipeline *pipeline = owner;
+    g_autoptr(Cached__Entry) entry = taken;
+    if (pipeline->stage != STAGE_RACE || !uses_fleet(pipeline) ||
+        entry_judge(&pipeline->setup, &pipeline->goal, entry) != CACHE_HIT)
+        return;
+    cache_put(solve_setup_cache(&pipeline->setup), key, entry);
+    enum stage next = consider(pipeline, key, g_steal_pointer(&entry), STAGE_RACE);
+    if (next != STAGE_RACE)
+        leave_race(pipeline, next);
+}
+
+static void ask_fleet(struct pipeline *pipeline)
+{
+    if (!pipeline->may_ask_fleet || !uses_fleet(pipeline) ||
+        pipeline->asked_key == goal_widest_key(&pipeline->goal))
+        return;
+    pipeline->asked_key = goal_widest_key(&pipeline->goal);
+    shared_cache_get(pipeline->setup.shared_cache, pipeline->setup.cache_owner, pipeline->asked_key,
+                     on_found_in_fleet, pipeline);
+}
+
 /* A look-up that has gone on beside the race leads to `next`. */
 static void reconsider(struct pipeline *pipeline, enum stage next)
 {
     next = next == STAGE_RACE ? consider_findings(pipeline, next) : next;
     next = next == STAGE_RACE ? recall(pipeline, next) : next;
-    if (next == STAGE_RACE) {
-        race_revise(pipeline->race, pipeline->goal.round.opening);
+    if (next != STAGE_RACE) {
+        leave_race(pipeline, next);
         return;
     }
-    g_clear_pointer(&pipeline->planning, planning_abandon);
-    race_abandon(pipeline->race);
-    set_stage(pipeline, next);
-    go_on(pipeline);
+    race_revise(pipeline->race, pipeline->goal.round.opening);
+    ask_fleet(pipeline);
 }
 
 void pipeline_take_findings(struct pipeline *pipeline)
@@ -321,6 +372,11 @@ static void on_timer(uv_timer_t *timer)
     struct pipeline *pipeline = (struct pipeline *)timer;
     if (pipeline->stage == STAGE_JOIN) {
         go_on(pipeline);
+        return;
+    }
+    pipeline->may_ask_fleet = true;
+    if (pipeline->goal.look_up_after_s <= 0) {
+        ask_fleet(pipeline);
         return;
     }
     pipeline->goal.look_up_after_s = 0;
@@ -343,14 +399,13 @@ static void on_planned(void *owner, GPtrArray *by_width, bool by_selector)
     race_set_lanes(pipeline->race, by_width);
 }
 
-static void on_needs_lanes(void *owner)
+static void on_needs_lanes(void *owner, size_t least, size_t most)
 {
     struct pipeline *pipeline = owner;
     const struct solve_setup *setup = &pipeline->setup;
     const struct goal *goal = &pipeline->goal;
     struct planning_order order = {planner_input(goal->round.eligible, goal->features),
-                                   goal->features ? setup->selector : NULL, setup->race.cores,
-                                   goal->horizon_s, .explores = setup->explores};
+                                   goal->features ? setup->selector : NULL, least, most, goal->horizon_s, .explores = setup->explores && least == 1};
     if (pipeline->events->graph_source && planner_wants_graph(order.selector, &order.input))
         order.graph_source = pipeline->events->graph_source(pipeline->owner);
     pipeline->result->planned = true;

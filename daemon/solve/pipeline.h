@@ -3,7 +3,8 @@
  *     look up -> search -> join -> select -> race -> check -> store
  *
  * The look-up is by the goal's key. In the search, its owner may prune it, and look for it in other
- * forms. Then it may join an equal goal that is being solved.
+ * forms. Then it may join an equal goal that is being solved. The fleet's cache is asked beside the
+ * race.
  *
  * A command that asks a solver something else, such as get-model, is a goal too.
  * solve/session.h and solve/verify/c_verification.h read the input, and turn it into goals. A

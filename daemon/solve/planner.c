@@ -72,7 +72,7 @@ static void plan_on_worker(uv_work_t *work)
         random ? exploration_draw(order->input.count, random) : (struct exploration){0};
     size_t lanes = MIN(order->most_lanes, order->input.count);
     planning->by_width = g_ptr_array_new_with_free_func((GDestroyNotify)plan_free);
-    for (size_t width = 1; width < 2 * lanes; width *= 2) {
+    for (size_t width = order->least_lanes; width < 2 * lanes; width *= 2) {
         struct plan *plan =
             policy_plan(order->selector, &order->input, MIN(width, lanes), order->horizon_s);
         plan_explore(plan, exploration, order->horizon_s);

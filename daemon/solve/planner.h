@@ -22,13 +22,13 @@ struct planning;
 struct planning_order {
     struct selector_input input;
     struct selector *selector; /* or NULL */
-    size_t most_lanes;
+    size_t least_lanes, most_lanes;
     double horizon_s;
     bool explores;
     GString *graph_source; /* or NULL */
 };
 
-/* Plans for 1, 2, 4 ... lanes on a worker thread, and takes over the order's input and graph
+/* Plans for the least lanes, twice as many and so on, on a worker thread, and takes over the order's input and graph
  * source. `done` runs on the loop, takes over `by_width`, and ends the planning. */
 struct planning *planning_start(struct workers *workers, struct user_usage *usage,
                                 struct planning_order order,

@@ -191,6 +191,7 @@ void session_search(void *owner)
                          !(session->eligibility->has_dialect || has_unclaimed_option(state));
     if (lookups->is_cached) {
         order.cache = solve_setup_cache(setup);
+        order.shared_cache = setup->shared_cache;
         make_keys(session, order.context, lookups->tuning_key);
     }
     if ((!order.prunes && !order.cache.cache) ||
@@ -202,6 +203,12 @@ void session_search(void *owner)
                      (lookups->expects_hit ? SHORT_BYTES : TINY_BYTES);
     lookups->current = smt_lookup_start(&order, on_progress, session);
     take_progress(session);
+}
+
+bool session_adopt(void *owner, Cached__Entry *entry)
+{
+    struct smt_lookup *lookup = ((struct session *)owner)->lookups.current;
+    return !lookup || smt_lookup_adopt(lookup, entry);
 }
 
 bool session_keep(void *owner, Cached__Entry *entry)

@@ -233,7 +233,7 @@ static void fetch_model(struct attempt *attempt)
                             .query = &get_model,
                             .is_vsels_query = true};
     solver_reader_begin(conversation->reader, &step, logic_for(attempt), &conversation->model);
-    attempt->context->executor->ops->write(attempt->process);
+    attempt->ops->write(attempt->process);
     attempt_announce(attempt);
 }
 
@@ -284,8 +284,7 @@ static int start_solver(struct attempt *attempt, struct error *error)
 {
     static const struct process_events events = {fill, on_output, on_ended};
     char **command = (char **)attempt->candidate->command->pdata;
-    int r =
-        race_context_start(attempt->context, command, &events, attempt, &attempt->process, error);
+    int r = attempt_launch(attempt, &(struct launch){attempt->configuration, command, NULL}, &events, error);
     if (r < 0)
         return r;
     struct conversation *conversation = attempt->work = g_new0(struct conversation, 1);

@@ -24,6 +24,7 @@ struct smt_lookup {
     struct lookup_progress progress;
     Cached__Entry *result; /* that waits to be filed, or NULL */
     unsigned result_depth;
+    const struct model_checker *given_back; /* with the terms that `symbols` are of, or NULL */
 
     /* A worker thread may have these until it is over: */
     struct model_checker *checker;
@@ -34,7 +35,7 @@ struct smt_lookup {
     uint8_t key[KEY_BYTES], near_key[KEY_BYTES], proof_key[KEY_BYTES];
     struct term_stack symbols;        /* by their canonical numbers */
     struct proof *proofs[DEPTHS + 1]; /* for each of the order's depths, and then of everything */
-    bool has_model;
+    bool has_rechecked, has_model;
     double spent_s;
 };
 
@@ -47,16 +48,15 @@ static void read_terms(struct smt_lookup *lookup)
 }
 
 /* An entry whose model does not hold for these assertions is not theirs. */
-static void recheck_model(struct smt_lookup *lookup)
+static bool recheck_model(struct smt_lookup *lookup, struct model_checker *checker,
+                          const Cached__Entry *entry, bool is_on_loop)
 {
-    struct model_checker *checker = lookup->checker;
-    g_autofree char *model =
-        model_from_canonical(checker, &lookup->symbols, lookup->findings.entry->model);
+    g_autofree char *model = model_from_canonical(checker, &lookup->symbols, entry->model);
     model_checker_read_model(checker, model);
-    model_checker_run(checker, lookup->order.is_short ? LOOP_WORK : WORKER_WORK);
+    model_checker_run(checker, is_on_loop ? LOOP_WORK : WORKER_WORK);
+    lookup->has_rechecked = true;
     lookup->has_model = checker->finding == MODEL_HOLDS && checker->has_model;
-    if (checker->finding == MODEL_BROKEN)
-        g_clear_pointer(&lookup->findings.entry, cached_entry_free);
+    return checker->finding != MODEL_BROKEN;
 }
 
 /* What vsel does not understand may be an error, which no proof of a subset must hide. */
@@ -119,8 +119,9 @@ static void search(struct smt_lookup *lookup, const struct shape_table *shapes,
     findings->key = findings->entry_key = memcpy(lookup->key, order->context, KEY_BYTES);
     canonical_key(shapes, &roots->terms, lookup->key, &lookup->symbols);
     findings->entry = order->skips_look_up ? NULL : cache_get(order->cache, lookup->key);
-    if (findings->entry && *findings->entry->model)
-        recheck_model(lookup);
+    if (findings->entry && *findings->entry->model &&
+        !recheck_model(lookup, lookup->checker, findings->entry, order->is_short))
+        g_clear_pointer(&findings->entry, cached_entry_free);
     if (findings->entry || !roots->terms.count)
         return;
     make_near_key(lookup, shapes, roots->terms.items[roots->terms.count - 1]);
@@ -159,12 +160,19 @@ static void take_step(uv_work_t *work)
     lookup->spent_s += clock_now_s() - started_s;
 }
 
+static void put_everywhere(const struct smt_lookup *lookup, const Cached__Entry *entry)
+{
+    const struct lookup_order *order = &lookup->order;
+    cache_put(order->cache, lookup->key, entry);
+    shared_cache_put(order->shared_cache, order->cache.user, lookup->key, entry);
+}
+
 static void file_result(struct smt_lookup *lookup, const Cached__Entry *entry, unsigned depth)
 {
     const struct lookup_order *order = &lookup->order;
     if (!lookup->findings.key)
         return;
-    cache_put(order->cache, lookup->key, entry);
+    put_everywhere(lookup, entry);
     if (lookup->findings.near_key)
         cache_put(order->cache, lookup->near_key, entry);
     const uint8_t *at = depth ? memchr(order->depths, (int)depth, DEPTHS) : NULL;
@@ -194,7 +202,7 @@ static void finish(struct smt_lookup *lookup)
     lookup->progress = (struct lookup_progress){lookup->pruning, true, lookup->findings,
                                                 lookup->has_model && gives_back, lookup->spent_s};
     if (gives_back) {
-        checks->checker = g_steal_pointer(&lookup->checker);
+        lookup->given_back = checks->checker = g_steal_pointer(&lookup->checker);
         checks->source = NULL;
     }
     g_clear_pointer(&lookup->checker, model_checker_free);
@@ -269,8 +277,20 @@ bool smt_lookup_keep_model(struct smt_lookup *lookup, struct model_checker *chec
     if (!entry || *entry->model)
         return entry;
     entry_set_text(&entry->model, model_to_canonical(checker, &lookup->symbols));
-    cache_put(lookup->order.cache, lookup->key, entry);
+    put_everywhere(lookup, entry);
     return *entry->model;
+}
+
+bool smt_lookup_adopt(struct smt_lookup *lookup, const Cached__Entry *entry)
+{
+    struct model_checks *checks = lookup->order.checks;
+    if (!*entry->model || !lookup->progress.findings.key || lookup->has_rechecked ||
+        !checks->checker || checks->checker != lookup->given_back)
+        return true;
+    checks->source = NULL;
+    bool holds = recheck_model(lookup, checks->checker, entry, true);
+    lookup->progress.has_model = lookup->has_model;
+    return holds;
 }
 
 void smt_lookup_release(struct smt_lookup *lookup)

@@ -17,6 +17,7 @@ struct lookup_order {
     uint8_t depths[8]; /* that solvers may be given; the rest are 0 */
 
     struct user_cache cache;    /* without one, it only prunes */
+    struct shared_cache *shared_cache; /* that gets the result too, or NULL */
     uint8_t context[KEY_BYTES]; /* a key for all that the verdict depends on, beside the terms */
     bool skips_look_up;
     bool uses_subsets; /* more assertions cannot turn unsat into sat */
@@ -48,6 +49,10 @@ void smt_lookup_keep(struct smt_lookup *lookup, const Cached__Entry *entry, unsi
 /* Adds the checker's model to the check's entry, unless that has one. Returns whether it has now.
  */
 bool smt_lookup_keep_model(struct smt_lookup *lookup, struct model_checker *checker);
+
+/* Checks the model of an entry that has come from elsewhere, as that of its own find would be.
+ * Returns false if the model is broken. */
+bool smt_lookup_adopt(struct smt_lookup *lookup, const Cached__Entry *entry);
 
 /* No event follows. A look-up that has a result to file still ends by itself. */
 void smt_lookup_release(struct smt_lookup *lookup);

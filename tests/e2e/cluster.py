@@ -1,14 +1,14 @@
-"""A real Slurm of one node, in namespaces of its own: nothing of it is seen outside, or is left."""
+"""A real Slurm of two nodes, in namespaces of its own: nothing of it is seen outside, or is left."""
 
 import subprocess
 from pathlib import Path
 
 from conftest import wait_until
 
-NODE = "node1"
+NODES = {"node1", "node2"}
 SETTINGS = """
 ClusterName=test
-SlurmctldHost={node}(127.0.0.2)
+SlurmctldHost=node1(127.0.0.2)
 AuthType=auth/none
 CredType=cred/none
 SlurmUser=root
@@ -23,20 +23,23 @@ ReturnToService=2
 KillWait=1
 MailProg=/bin/true
 StateSaveLocation={folder}
-SlurmdSpoolDir={folder}
+SlurmdSpoolDir={folder}/%n
 SlurmctldPidFile={folder}/slurmctld.pid
-SlurmdPidFile={folder}/slurmd.pid
+SlurmdPidFile={folder}/%n.pid
 SlurmctldLogFile={folder}/slurmctld.log
-SlurmdLogFile={folder}/slurmd.log
-NodeName={node} NodeAddr=127.0.0.2 CPUs=2 RealMemory=4000
-PartitionName=all Nodes={node} Default=YES
-PartitionName=other Nodes={node}
+SlurmdLogFile={folder}/%n.log
+NodeName=node1 NodeAddr=127.0.0.2 Port=6818 CPUs=1 RealMemory=4000
+NodeName=node2 NodeAddr=127.0.0.2 Port=6819 CPUs=1 RealMemory=4000
+PartitionName=all Nodes=ALL Default=YES
+PartitionName=other Nodes=ALL
 """
 # Slurm cannot resolve names unless there is an address other than 127.0.0.1.
-START = f"""
-ip link set lo up && ip address add 127.0.0.2/8 dev lo && hostname {NODE} || exit
+START = """
+ip link set lo up && ip address add 127.0.0.2/8 dev lo && hostname node1 || exit
 slurmctld -D >/dev/null 2>&1 &
-slurmd -D >/dev/null 2>&1 &
+for node in node1 node2; do
+    unshare --uts sh -c "hostname $node && exec slurmd -D -N $node" >/dev/null 2>&1 &
+done
 echo started
 wait
 """
@@ -51,7 +54,7 @@ class Cluster:
     def __init__(self, folder: Path):
         folder.mkdir()
         settings = folder / "slurm.conf"
-        settings.write_text(SETTINGS.format(node=NODE, folder=folder))
+        settings.write_text(SETTINGS.format(folder=folder))
         environment = ["env", f"SLURM_CONF={settings}", f"TMPDIR={folder}"]
         self.process = subprocess.Popen(
             [*environment, *APART, "sh", "-c", START], stdout=subprocess.PIPE
@@ -63,7 +66,7 @@ class Cluster:
         return subprocess.run([*self.prefix, *words], capture_output=True, text=True).stdout
 
     def wait_until_ready(self):
-        wait_until(lambda: self.run("sinfo", "--noheader", "--format=%t").strip() == "idle")
+        wait_until(lambda: self.run("sinfo", "-hp", "all", "--format=%t %D").strip() == "idle 2")
 
     def stop(self):
         self.process.kill()

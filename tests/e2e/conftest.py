@@ -4,14 +4,14 @@ import shutil
 import signal
 import sys
 import tempfile
-import time
 import json
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from tools.daemon import Daemon
+from tools.daemon import Daemon, wait_until
+from tools.fleet import Broker
 
 SCRIPTED = Path(__file__).with_name("scripted_solver.py")
 CHECK = b"(set-logic QF_UF)(assert true)(check-sat)"
@@ -32,6 +32,9 @@ LEFT_TO_THE_CURRENT_RUN = {
     "test_evaluator": [],
     "test_execution": [],
     "test_faults": [],
+    "test_fleet": ["test_a_worker_takes_the_real_solvers_command_lines"],
+    "test_fleet_cache": [],
+    "test_fleet_faults": [],
     "test_get_solvers": [],
     "test_inputs": [  # skipped under the sanitizers
         "test_an_input_that_does_not_fit_in_memory_spoils_no_other",
@@ -113,14 +116,6 @@ def pytest_report_teststatus(report, config):
         return "left to the current solvers", "-", "LEFT"
 
 
-def wait_until(condition, patience_s=60):
-    deadline = time.monotonic() + patience_s
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.01)
-    return result
-
-
 def state_of(pid):
     """The letter that ps would show, or None once the process is gone."""
     try:
@@ -128,6 +123,11 @@ def state_of(pid):
     except OSError:
         return None
     return None if state == "Z" else state
+
+
+def lent_to(worker):
+    """Waits for a solver that a Site runs for another daemon, and gives its process id."""
+    return wait_until(lambda: [pid for pid in worker.pids("*.in") if state_of(pid)])[0]
 
 
 def statuses(check):
@@ -149,7 +149,7 @@ def curious(site, settings="", **more):
 class Site(Daemon):
     """A daemon with nothing but the scripted solvers that a test describes."""
 
-    def __init__(self, folder, solvers, cores=2, settings="", **profiles):
+    def __init__(self, folder, solvers, cores=2, settings="", prefix=(), **profiles):
         # Most tests count runs and processes, through files that the solvers leave. So these are
         # off unless a test sets them.
         off = dict(cache_mib=0, waiting_solvers=0, self_learning="false", vet_solvers="false")
@@ -163,7 +163,7 @@ class Site(Daemon):
         (folder / "vseld.yaml").write_text(f"builtin_solvers: false\n{settings}{plain}")
         for rank, (name, behaviours) in enumerate(solvers.items()):
             self.add(name, behaviours, **{"shares": {"*": 100 - rank}, **profiles.get(name, {})})
-        super().__init__(folder, ["--cores", cores])
+        super().__init__(folder, ["--cores", cores], prefix)
 
     def add(self, name, behaviours, **more):
         profile = {
@@ -249,6 +249,12 @@ def site(folder):
             client.communicate()
         assert status == 0, sanitizer_reports(folder)
         wait_until(lambda: not any(map(state_of, each.pids() + each.pids("*.in"))))
+
+
+@pytest.fixture
+def broker(folder):
+    with Broker(folder / "broker") as started:
+        yield started
 
 
 @pytest.fixture

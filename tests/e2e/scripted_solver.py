@@ -48,6 +48,9 @@ def check():
             until = time.process_time() + float(value)
             while time.process_time() < until:
                 pass
+        elif word == "work-until":
+            while not (Path(folder) / value).exists():
+                pass
         elif word == "after":
             while not list(Path(folder).glob(value)):
                 time.sleep(0.005)

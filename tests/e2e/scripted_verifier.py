@@ -1,7 +1,8 @@
 """A verifier that does what it is told: scripted_verifier.py FOLDER NAME BEHAVIOUR... FILE...
 
 It copies its first file to FOLDER/NAME.PID.in. A behaviour is `true`, `false`, `unknown`, `hang`,
-`crash`, or one of those after `WORD?`, to apply only to a program that has that word.
+`crash`, or one of those after `WORD?`, to apply only to a program that has that word. With
+`only-with-go`, it hangs unless there is a file FOLDER/go.
 """
 
 import os
@@ -18,7 +19,7 @@ for word in words:
     condition, _, action = word.rpartition("?")
     if not re.search(condition, program):
         continue
-    if action == "hang":
+    if action == "hang" or (action == "only-with-go" and not Path(folder, "go").exists()):
         Path(f"{folder}/{name}.{os.getpid()}.hanging").touch()
         time.sleep(1000)
     if action == "crash":

@@ -3,16 +3,20 @@
 import gzip
 import json
 import os
+import platform
 import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
 
 import pytest
-from cluster import NODE, Cluster, can_start
+from cluster import NODES, Cluster, can_start
 from conftest import CHECK, statuses, wait_until
 from test_tune import QUICK, with_queries
 from test_verify import PROGRAM, lab  # noqa: F401
+
+from tools.daemon import PROGRAMS
+from tools.fleet import Broker, joined
 
 
 @pytest.fixture
@@ -65,7 +69,8 @@ def test_a_collection_survives_a_killed_job_and_a_restarted_client(site, cluster
             "SELECT requests.name, solvers.name, status, host FROM runs"
             " JOIN requests ON requests.id = request JOIN solvers ON solvers.id = solver"
         ).fetchall()
-    assert sorted(runs) == [(str(f), s, "sat", NODE) for f in files for s in ("one", "two")]
+    assert sorted(r[:3] for r in runs) == [(str(f), s, "sat") for f in files for s in ("one", "two")]
+    assert {run[3] for run in runs} == NODES
     started = daemon.inputs("one")
     assert [sum(f"const {name} " in text for text in started) for name in ("a", "gated", "g")] == [
         1,
@@ -88,7 +93,8 @@ def test_jobs_solve_with_the_daemons_model_limits_and_doubts(site, cluster):
     assert (first["verdict"], second["verdict"]) == ("unknown", "error")
     assert statuses(first)["liar"] == "sat" and "in quarantine" in first["reason"]
     logged = daemon.ask("history", "--label", "far")
-    assert {run["host"] for entry in logged for run in entry["runs"]} == {NODE}
+    (host,) = {run["host"] for entry in logged for run in entry["runs"]}
+    assert host in NODES
 
 
 def spy_on_slurm(folder, monkeypatch):
@@ -170,3 +176,18 @@ def test_jobs_search_and_the_daemon_goes_on_from_their_trials(site, cluster):
     *jobs, here = map(json.loads, out.splitlines())
     assert [job["model"] for job in jobs] == ["", ""], err
     assert here["resumed"] > 0 and here["model"] == "m1"
+
+
+def test_workers_on_two_nodes_lend_their_cores_until_they_are_cancelled(site, cluster, folder):
+    solvers = {name: "after=../*/three.*.in sat" for name in ("one", "two", "three")}
+    with Broker(folder / "broker", prefix=cluster.prefix) as broker:
+        asker = joined(site(solvers, 1, broker.settings(offload=True), cluster.prefix))
+        worker = site(solvers, 1, broker.settings(work=True), cluster.prefix)
+        worker.stop()  # only its settings are needed
+        work = f"exec {PROGRAMS / 'vsel-fleet'} work {worker.folder}"
+        cluster.run("sbatch", "--array=1-2", "-c1", f"--output={folder}/%a.out", "--wrap", work)
+        wait_until(lambda: sum("joined" in path.read_text() for path in folder.glob("*.out")) == 2)
+        (check,) = asker.ask("collect", asker.write("q.smt2"), "--dataset", "d")
+        assert {run["host"] for run in check["runs"]} == NODES | {platform.node()}
+        cluster.run("scancel", "--me")
+        wait_until(lambda: not cluster.run("squeue", "-h"))

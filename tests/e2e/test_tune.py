@@ -15,8 +15,8 @@ def query(number, hardness, verdict):
     return f"(declare-const {hardness}{number}-is-{verdict} Bool)".encode() + CHECK
 
 
-def with_queries(site, *choices, verdicts=("sat", "unsat"), easy=30, **more):
-    daemon = site(SOLVER, cores=6, one={"search": choices}, **more)
+def with_queries(site, *choices, verdicts=("sat", "unsat"), easy=30, cores=6, **more):
+    daemon = site(SOLVER, cores, one={"search": choices}, **more)
     for number in range(18 + easy):
         hardness = "hard" if number < 18 else "easy"
         verdict = verdicts[number % len(verdicts)]

@@ -35,8 +35,8 @@ UNSOUND = {"unsound": [{"verdicts": ["true", "false"], "why": "it guesses"}]}
 def lab(site):
     """As `site`, with verifiers in place of solvers."""
 
-    def make(verifiers, solvers=None, settings="", **profiles):
-        daemon = site(solvers or {}, settings=settings)
+    def make(verifiers, solvers=None, settings="", cores=2, **profiles):
+        daemon = site(solvers or {}, cores, settings)
         for rank, (name, behaviours) in enumerate(verifiers.items()):
             command = [sys.executable, "-IS", str(SCRIPTED), str(daemon.folder), name]
             daemon.add(

@@ -130,7 +130,7 @@ void fake_machine_init(struct fake_machine *machine)
 {
     static const struct executor_ops ops = {start,         make_room,   is_worth_waiting,
                                             set_tenant,    write_input, rest,
-                                            set_suspended, usage,       close_process};
+                                            set_suspended, usage,       close_process, NULL};
     *machine = (struct fake_machine){
         .executor = {&ops, .memory_bytes = 1024 * MIB},
         .workers.loop = &machine->loop,

@@ -4,6 +4,7 @@ sources = files(
   'client/test_reason.c', 'client/test_results.c', 'client/test_tables.c', 'client/test_winners.c',
   'config/test_config.c', 'exec/test_core_scheduler.c', 'online/test_audit_budget.c', 'online/test_search.c',
   'proto/test_frame.c', 'race/test_race.c', 'schedule/test_builder.c', 'schedule/test_plan.c',
+  'schedule/test_placement.c',
   'selector/test_gnn.c', 'selector/test_selector.c', 'smt/test_features.c', 'smt/test_format.c',
   'smt/test_graph.c', 'smt/test_pruning.c', 'smt/test_rewrite.c', 'smt/test_script.c',
   'smt/test_unsat_core.c',

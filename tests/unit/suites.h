@@ -16,7 +16,7 @@
     X(config) X(core_scheduler) X(store) X(results) X(frame) X(format) X(cache) X(flags) \
     X(winners) X(task) X(verifier_output) X(program) X(learners) X(method) X(tables) \
     X(graph) X(gnn) X(audit_budget) X(reason) X(decide) X(race) X(session) X(terms) \
-    X(rewrite) X(canonical) X(pruning) X(unsat_core) X(reach) X(search)
+    X(rewrite) X(canonical) X(pruning) X(unsat_core) X(reach) X(search) X(placement)
 /* clang-format on */
 
 #define DECLARE_SUITE(name) void name##_tests(TCase *tests);

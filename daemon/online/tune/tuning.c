@@ -229,6 +229,13 @@ static void end_completion(struct tuning *tuning)
     tuning_train(tuning);
 }
 
+/* Those that it has borrowed count too. */
+static size_t cores_in_use(const struct tuning *tuning)
+{
+    const struct user_usage *usage = tuning->order.requester.usage;
+    return tuning->config->settings.cores + (usage ? usage->borrowed : 0);
+}
+
 /* The part of the budget by which the present stage's trials end. */
 static double end_of_trials(const struct tuning *tuning)
 {
@@ -241,7 +248,7 @@ static double end_of_trials(const struct tuning *tuning)
     for (size_t i = 0; i < tuning->set_aside->len; i++)
         later_s += fmin(((struct tuning_goal *)tuning->set_aside->pdata[i])->served.cost_s,
                         tuning->order.limit_s);
-    later_s /= tuning->order.dataset ? (double)tuning->lane_count : 1;
+    later_s /= tuning->order.dataset ? (double)cores_in_use(tuning) : 1;
     return CLAMP(1 - later_s / tuning->order.budget_s, SEARCH_EARLIEST_END, SEARCH_LATEST_END);
 }
 
@@ -315,8 +322,12 @@ static void on_timer(uv_timer_t *timer)
     struct tuning *tuning = (struct tuning *)timer;
     for (;;) {
         bool is_busy = tuning->holds > 1 || tuning->training;
-        for (struct lane *lane = tuning->lanes; lane < tuning->lanes + tuning->lane_count; lane++)
-            is_busy |= lane->rerun || lane->test || fill(tuning, lane);
+        /* Some lanes more than it has cores wait for the fleet to lend one. */
+        size_t open = tuning_borrowing(tuning) ? 2 * cores_in_use(tuning) : tuning->lane_count;
+        for (size_t i = 0; i < tuning->lane_count; i++) {
+            struct lane *lane = &tuning->lanes[i];
+            is_busy |= lane->rerun || lane->test || (i < open && fill(tuning, lane));
+        }
         if (is_busy)
             break;
         if (tuning->stage == TUNING_OVER) {
@@ -352,6 +363,7 @@ struct tuning *tuning_start(const struct tuning_site *site, const struct tuning_
         ((struct tuning_input *)order->inputs->pdata[0])->input.script ? KIND_SMT : KIND_C;
     struct selector *incumbent = site->selectors->active[kind].selectors[0];
     unsigned cores = site->context->config->settings.cores;
+    size_t lanes = order->dataset ? cores + site->context->fleet->borrowing.most : MAX(cores / 2, 1);
     *tuning = (struct tuning){
         .site = *site,
         *order,
@@ -361,8 +373,8 @@ struct tuning *tuning_start(const struct tuning_site *site, const struct tuning_
         .incumbent = incumbent ? selector_ref(incumbent) : NULL,
         .holds = 1,
         .started_s = clock_now_s(),
-        .lanes = g_new0(struct lane, cores),
-        .lane_count = order->dataset ? cores : MAX(cores / 2, 1),
+        .lanes = g_new0(struct lane, lanes),
+        .lane_count = lanes,
         .goals = g_ptr_array_new_with_free_func((GDestroyNotify)tuning_goal_free),
         .set_aside = g_ptr_array_new_with_free_func((GDestroyNotify)tuning_goal_free),
         .recalled = g_array_new(FALSE, FALSE, sizeof(struct recalled_run)),

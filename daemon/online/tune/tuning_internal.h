@@ -113,6 +113,12 @@ static inline bool tuning_serves(const struct tuning *tuning,
     return g_ptr_array_find(tuning->serving, configuration, NULL);
 }
 
+/* The daemon's own tunings stay on its idle cores. */
+static inline struct borrowing *tuning_borrowing(const struct tuning *tuning)
+{
+    return tuning->order.dataset ? fleet_borrowing(tuning->site.context->fleet) : NULL;
+}
+
 static inline enum priority tuning_priority(const struct tuning *tuning)
 {
     return tuning->order.dataset ? PRIORITY_COLLECT : PRIORITY_IDLE;

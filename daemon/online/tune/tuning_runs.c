@@ -40,7 +40,8 @@ static struct solve_setup setup_of(struct tuning *tuning)
     setup.config = tuning->config;
     setup.race.requester = tuning->order.requester;
     setup.race.yields = !tuning->order.dataset;
-    setup.race.cores = 1;
+    setup.race.cores = setup.race.width = 1;
+    setup.race.borrowing = tuning_borrowing(tuning);
     return setup;
 }
 

@@ -33,7 +33,7 @@ static Vsel__Activity *describe(const struct request *request)
         const struct core_request *core_request = link->data;
         if (core_request->requester.request != request->serial)
             continue;
-        activity->cores += core_request->granted;
+        activity->cores += core_request->granted + core_request->is_away;
         wants |= core_request->wanted > 0;
         has_core_request = true;
     }
@@ -55,7 +55,7 @@ GPtrArray *activity_list(const struct request *asking, size_t most)
 {
     g_autoptr(GHashTable) running = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (GList *link = asking->server->scheduler.core_requests.head; link; link = link->next)
-        if (((struct core_request *)link->data)->granted)
+        if (core_request_is_served(link->data))
             g_hash_table_add(running, &((struct core_request *)link->data)->requester.request);
 
     g_autoptr(GPtrArray) requests = visible_to(asking);

@@ -26,6 +26,20 @@ static void send_sample(struct family family, const char *suffix, const char *la
     request_reply(family.request, FRAME_REPLY(METRIC, metric, &metric));
 }
 
+struct plain_metric {
+    const char *name, *help;
+    double value;
+};
+
+static void send_each(struct request *request, const struct plain_metric *all, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const char *type = g_str_has_suffix(all[i].name, "_total") ? "counter" : "gauge";
+        send_sample((struct family){request, all[i].name, type, .help = all[i].help}, "", NULL,
+                    all[i].value);
+    }
+}
+
 static void send_plain(struct request *request)
 {
     const struct server *server = request->server;
@@ -35,10 +49,9 @@ static void send_plain(struct request *request)
     unsigned problems = 0;
     for (size_t i = 0; i < PROBLEM_COUNT; i++)
         problems += server->problems.messages[i] != NULL;
-    const struct {
-        const char *name, *help;
-        double value;
-    } all[] = {
+    for (enum trouble trouble = 0; trouble < TROUBLE_COUNT; trouble++)
+        problems += health_trouble(&server->fleet.health, trouble) != NULL;
+    const struct plain_metric all[] = {
         {"vsel_uptime_seconds", "Time since the daemon started.",
          clock_now_s() - server->started_s},
         {"vsel_cores", "Cores that solvers may use.", server->scheduler.cores},
@@ -66,11 +79,32 @@ static void send_plain(struct request *request)
         {"vsel_background_cpu_seconds_total", "CPU time of audits and retraining.",
          server->online.auditor.background_cpu_s},
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(all); i++) {
-        const char *type = g_str_has_suffix(all[i].name, "_total") ? "counter" : "gauge";
-        send_sample((struct family){request, all[i].name, type, .help = all[i].help}, "", NULL,
-                    all[i].value);
-    }
+    send_each(request, all, G_N_ELEMENTS(all));
+}
+
+static void send_fleet(struct request *request)
+{
+    const struct fleet *fleet = &request->server->fleet;
+    const uint64_t *counts = fleet->health.counts;
+    const struct plain_metric all[] = {
+        {"vsel_fleet_connected", "Whether the broker is in reach.", broker_is_connected(fleet->broker)},
+        {"vsel_fleet_borrowed_cores", "Cores of other daemons in use.", fleet->borrowing.held},
+        {"vsel_fleet_lent_cores", "Cores that other daemons use.", fleet->lending.loans.length},
+        {"vsel_fleet_borrowed_total", "Cores that were borrowed.", (double)counts[FLEET_BORROWED]},
+        {"vsel_fleet_lost_total", "Of those, the ones whose worker failed.", (double)counts[FLEET_LOST]},
+        {"vsel_fleet_lent_total", "Cores that were lent.", (double)counts[FLEET_LENT]},
+        {"vsel_fleet_recalled_total", "Of those, the ones taken back for a user here.", (double)counts[FLEET_RECALLED]},
+        {"vsel_fleet_cache_hits_total", "Look-ups that found a shared entry.", (double)counts[FLEET_HITS]},
+        {"vsel_fleet_cache_misses_total", "Look-ups that found none.", (double)counts[FLEET_MISSES]},
+        {"vsel_fleet_cache_writes_total", "Entries that the broker has stored.", (double)counts[FLEET_WRITES]},
+        {"vsel_fleet_cache_failures_total", "Look-ups and writes that failed.", (double)counts[FLEET_CACHE_FAILURES]},
+    };
+    send_each(request, all, G_N_ELEMENTS(all));
+
+    static const char *const parts[TROUBLE_COUNT] = {"broker", "permission", "cache", "worker", "asker"};
+    struct family family = {request, "vsel_fleet_problem", "gauge", "Whether status reports a problem with that part of the fleet.", "with"};
+    for (enum trouble trouble = 0; trouble < TROUBLE_COUNT; trouble++)
+        send_sample(family, "", parts[trouble], health_trouble(&fleet->health, trouble) != NULL);
 }
 
 static void send_counters(struct request *request)
@@ -125,6 +159,8 @@ static void start(struct request *request)
     send_plain(request);
     send_counters(request);
     send_histogram(request);
+    if (request->server->setup.target)
+        send_fleet(request);
     request_succeed(request);
 }
 

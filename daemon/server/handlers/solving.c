@@ -51,6 +51,7 @@ struct solve_setup solving_begin(struct request *request)
         const Vsel__Solve *asked = request->message->solve;
         setup.race = input_race_setup(request, asked->cores, asked->memory_mib);
         setup.cache = uses_cache(request) ? server->cache : NULL;
+        setup.shared_cache = fleet_cache(&server->fleet);
         setup.cache_owner = request->owner;
         setup.flights = &server->flights;
         setup.cross_check = asked->cross_check || request->config->settings.cross_check;

@@ -5,6 +5,7 @@
 #include "server/handlers/activity.h"
 #include "server/handlers/cache.h"
 #include "server/handlers/conflicts.h"
+#include "server/handlers/fleet.h"
 #include "server/handlers/handlers.h"
 #include "server/wire.h"
 #include "solve/portfolio.h"
@@ -190,10 +191,11 @@ static void reply_status(struct request *request)
     status.administrator = request->privileged;
     status.sandbox = &sandbox;
     status.cache = describe_cache(request);
+    status.fleet = describe_fleet(server);
     status.memory_bytes = server->processes.executor.memory_bytes;
     status.free_bytes = known->free_bytes;
     status.free_scratch_bytes = known->free_scratch_bytes;
-    status.problems = (char * [PROBLEM_COUNT + 4]){0};
+    status.problems = (char * [PROBLEM_COUNT + TROUBLE_COUNT + 4]){0};
     list_problems(server, &status);
     g_autofree char *full = g_strdup_printf(DESCRIPTORS_FULL ", so new work is refused as busy",
                                             (uintmax_t)descriptors_limit());
@@ -201,8 +203,11 @@ static void reply_status(struct request *request)
         status.problems[status.n_problems++] = full;
     if (*status.cache->problem)
         status.problems[status.n_problems++] = status.cache->problem;
+    for (size_t i = 0; status.fleet && i < status.fleet->n_problems; i++)
+        status.problems[status.n_problems++] = status.fleet->problems[i];
     request_reply(request, FRAME_REPLY(STATUS, status, &status));
     frame_free(status.cache);
+    frame_free(status.fleet);
     request_succeed(request);
 }
 

@@ -1,9 +1,6 @@
 #include "solve/verify/c_command.h"
 
-#include "base/paths.h"
 #include "c/execution_output.h"
-
-#define ENTRY "{entry}"
 
 static const struct texts *target_flags(const struct c_question *question,
                                         const struct verifier *verifier)
@@ -71,65 +68,32 @@ unsigned c_command_bound(const struct candidate *candidate)
     return at ? (unsigned)g_ascii_strtoull(candidate->command->pdata[at], NULL, 10) : 0;
 }
 
-/* Its output is shown only if it fails, so that nothing in it is taken for the verifier's. */
-static void append_step(GString *script, const struct texts *start, const GPtrArray *more,
-                        const char *entry)
+char **c_command_with_bound(const struct candidate *candidate, unsigned bound)
 {
-    g_autoptr(GPtrArray) words = g_ptr_array_new();
-    texts_append(words, start);
-    g_ptr_array_extend(words, (GPtrArray *)more, NULL, NULL);
-    for (size_t i = 0; i < words->len; i++) {
-        g_autofree char *quoted =
-            g_shell_quote(g_str_equal(words->pdata[i], ENTRY) ? entry : words->pdata[i]);
-        g_string_append_printf(script, "%s ", quoted);
+    char **words = g_strdupv((char **)candidate->command->pdata);
+    size_t at = find_bound(candidate->command, &candidate->configuration->solver->verifier);
+    if (at && bound) {
+        g_free(words[at]);
+        words[at] = g_strdup_printf("%u", bound);
     }
-    g_string_append(script, ">step 2>&1 || { cat step; exit 125; }; ");
+    return words;
 }
 
-static void append_contract_steps(GString *script, const struct c_task *task,
-                                  const struct contract_setup *setup)
+struct launch_files c_command_files(const struct c_goal *goal, GPtrArray *units)
 {
-    g_autoptr(GPtrArray) more = g_ptr_array_new();
-    add_units(more, task);
-    append_step(script, &setup->link, more, task->question.entry);
-    g_ptr_array_set_size(more, 0);
-    if (task->contracts.enforced) {
-        g_ptr_array_add(more, (char *)setup->enforce_flag);
-        g_ptr_array_add(more, (char *)task->contracts.enforced);
+    const struct c_task *task = goal->task;
+    bool has_contracts = goal->property == PROPERTY_CONTRACTS;
+    add_units(units, task);
+    struct launch_files files = {{(const char **)units->pdata, units->len},
+                                 task->question.entry,
+                                 task->question.ilp32,
+                                 task->question.wants_witness,
+                                 c_goal_wanted_endings(goal),
+                                 .has_contracts = has_contracts};
+    if (has_contracts) {
+        files.enforced = task->contracts.enforced;
+        files.assumed = (struct texts){(const char **)task->contracts.assumed->pdata,
+                                       task->contracts.assumed->len};
     }
-    for (size_t i = 0; i < task->contracts.assumed->len; i++) {
-        g_ptr_array_add(more, (char *)setup->assume_flag);
-        g_ptr_array_add(more, task->contracts.assumed->pdata[i]);
-    }
-    append_step(script, &setup->instrument, more, task->question.entry);
-}
-
-/* A verifier finds its helpers, and the SMT solvers that came with it, in its own folder first. */
-char **c_command_for_verifier(const struct candidate *candidate, const struct c_goal *goal,
-                              unsigned bound)
-{
-    const struct verifier *verifier = &candidate->configuration->solver->verifier;
-    g_autoptr(GString) script = g_string_new("PATH=${0%/*}:$PATH; ");
-    if (goal->property == PROPERTY_CONTRACTS)
-        append_contract_steps(script, goal->task, &verifier->contracts);
-    g_string_append(script, "exec \"$0\" \"$@\"");
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, "/bin/sh", "-c", script->str, NULL);
-    g_autofree char *number = g_strdup_printf("%u", bound);
-    size_t at = bound ? find_bound(candidate->command, verifier) : 0;
-    for (size_t i = 0; i < candidate->command->len; i++)
-        g_strv_builder_add(words, at && i == at ? number : candidate->command->pdata[i]);
-    return g_strv_builder_end(words);
-}
-
-char **c_command_for_execution(const struct solver *runner, const struct c_goal *goal)
-{
-    g_autofree char *helper = path_helper("vsel-execute");
-    g_autofree char *wanted = g_strdup_printf("%u", c_goal_wanted_endings(goal));
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, helper, runner->program, wanted,
-                            goal->task->question.ilp32 ? "-m32" : "-m64", NULL);
-    for (size_t unit = 0; unit < goal->task->source.unit_ends->len; unit++)
-        g_strv_builder_add(words, c_unit_name(unit));
-    return g_strv_builder_end(words);
+    return files;
 }

@@ -59,37 +59,27 @@ static void on_output(void *owner, const char *bytes, size_t length)
 
 static void on_ended(void *owner, const struct process_end *end);
 
-/* Starts the solver, which is the attempt's own unless it runs a counterexample. */
-static int launch(struct attempt *attempt, const struct solver *solver, struct process **out,
+/* Starts the configuration, which is the attempt's own unless it runs a counterexample. */
+static int launch(struct attempt *attempt, const struct configuration *configuration,
                   struct error *error)
 {
     static const struct process_events events = {fill, on_output, on_ended};
-    const struct race_context *context = attempt->context;
     const struct c_goal *goal = goal_of(attempt);
-    const struct verifier *verifier = &solver->verifier;
     struct verifier_run *run = run_of(attempt);
-    c_writer_init(&run->writer, goal->task, goal, verifier);
+    c_writer_init(&run->writer, goal->task, goal, &configuration->solver->verifier);
     run->writer.inputs = run->inputs;
     g_string_truncate(run->output, 0);
 
-    g_auto(GStrv) command = verifier->runs_program
-                                ? c_command_for_execution(solver, goal)
-                                : c_command_for_verifier(attempt->candidate, goal, run->bound);
-    struct process_limits limits = context->limits;
-    limits.stage =
-        goal->task->question.wants_witness && verifier->witness_file ? verifier->witness_file : "";
-    return context->executor->ops->start(context->executor, command, limits, &events, attempt, out,
-                                         error);
+    g_auto(GStrv) words = c_command_with_bound(attempt->candidate, run->bound);
+    g_autoptr(GPtrArray) units = g_ptr_array_new();
+    struct launch_files files = c_command_files(goal, units);
+    return attempt_launch(attempt, &(struct launch){configuration, words, &files}, &events, error);
 }
 
 /* Returns false if the server has no room for another process. What is held is then the answer. */
-static bool go_on_with(struct attempt *attempt, const struct solver *solver)
+static bool go_on_with(struct attempt *attempt, const struct configuration *configuration)
 {
-    struct process *next;
-    if (launch(attempt, solver, &next, &(struct error){""}) < 0)
-        return false;
-    attempt_hand_over(attempt, next);
-    return true;
+    return launch(attempt, configuration, &(struct error){""}) == 0;
 }
 
 static bool grow_bound(struct attempt *attempt)
@@ -99,7 +89,7 @@ static bool grow_bound(struct attempt *attempt)
         !patterns_match(&verifier_of(attempt)->growing, attempt->configuration->name, NULL))
         return false;
     run->bound *= BOUND_GROWTH;
-    return go_on_with(attempt, attempt->configuration->solver);
+    return go_on_with(attempt, attempt->configuration);
 }
 
 static bool run_counterexample(struct attempt *attempt)
@@ -111,7 +101,7 @@ static bool run_counterexample(struct attempt *attempt)
         return false;
     struct verifier_run *run = run_of(attempt);
     run->inputs = c_trace_inputs(goal->task, verifier_of(attempt), run->held.reply);
-    return go_on_with(attempt, runner);
+    return go_on_with(attempt, &runner->base);
 }
 
 /* A bound of n lets each loop go round n - 1 times, and then be left. */
@@ -236,7 +226,7 @@ static int begin(struct attempt *attempt, struct error *error)
     *run = (struct verifier_run){.output = g_string_new(NULL),
                                  .bound = c_command_bound(attempt->candidate),
                                  .held.status = RUN_CENSORED};
-    return launch(attempt, attempt->configuration->solver, &attempt->process, error);
+    return launch(attempt, attempt->configuration, error);
 }
 
 const struct driver c_driver = {begin, .forget = forget, .cut_short = cut_short};
