@@ -92,7 +92,8 @@ static size_t examine_fleet(struct cli *cli, const Vsel__Fleet *fleet)
         say(cli, NOTE, "fleet", "Try again in a few seconds.", "connecting to %s", fleet->url);
     for (size_t i = 0; i < fleet->n_problems; i++)
         say(cli, FAULT, "fleet",
-            "Requests are solved here meanwhile. Check the broker, that daemon, and the setting fleet.",
+            "Requests are solved here meanwhile. Check the broker, that daemon, and the setting "
+            "fleet.",
             "%s", fleet->problems[i]);
     return fleet->n_problems;
 }

@@ -31,7 +31,7 @@ static json_t *json_of_item(ProtobufCType type, const void *items, size_t i)
     case PROTOBUF_C_TYPE_STRING:
         return json_of_text(((char *const *)items)[i]);
     case PROTOBUF_C_TYPE_MESSAGE:
-        return json_of_message(((void *const *)items)[i]);
+        return ((void *const *)items)[i] ? json_of_message(((void *const *)items)[i]) : json_null();
     default:
         g_assert_not_reached();
     }

@@ -91,15 +91,21 @@ static void describe_sandbox(const Vsel__Sandbox *sandbox, GString *out)
 
 static void describe_fleet(const Vsel__Fleet *fleet, GString *out)
 {
-    g_string_append_printf(out, "fleet     %sconnected to %s\n", fleet->connected ? "" : "not ", fleet->url);
+    g_string_append_printf(out, "fleet     %sconnected to %s\n", fleet->connected ? "" : "not ",
+                           fleet->url);
     if (!g_str_equal(fleet->cache, "off"))
-        g_string_append_printf(out, "  cache   %s: %" PRIu64 " hits, %" PRIu64 " misses, %" PRIu64 " entries written\n",
-            fleet->cache, fleet->hits, fleet->misses, fleet->writes);
+        g_string_append_printf(out,
+                               "  cache   %s: %" PRIu64 " hits, %" PRIu64 " misses, %" PRIu64
+                               " entries written\n",
+                               fleet->cache, fleet->hits, fleet->misses, fleet->writes);
     if (fleet->offload)
-        g_string_append_printf(out, "  offload %u cores borrowed now, %" PRIu64 " so far; %" PRIu64 " lost to failures\n",
-            fleet->borrowed_cores, fleet->borrowed, fleet->lost);
+        g_string_append_printf(out,
+                               "  offload %u cores borrowed now, %" PRIu64 " so far; %" PRIu64
+                               " lost to failures\n",
+                               fleet->borrowed_cores, fleet->borrowed, fleet->lost);
     if (fleet->work)
-        g_string_append_printf(out, "  work    %u cores lent now, %" PRIu64 " so far\n", fleet->lent_cores, fleet->lent);
+        g_string_append_printf(out, "  work    %u cores lent now, %" PRIu64 " so far\n",
+                               fleet->lent_cores, fleet->lent);
 }
 
 static void describe_status(const Vsel__Status *status, GString *out)

@@ -73,7 +73,8 @@ static void release(void *bytes_left, void *memory)
 
 Cached__Item *transfer_unpack(const uint8_t *bytes, size_t length)
 {
-    ProtobufCAllocator allocator = {allocate_within, release, &(int64_t){5 * (int64_t)length + 65536}};
+    ProtobufCAllocator allocator = {allocate_within, release,
+                                    &(int64_t){5 * (int64_t)length + 65536}};
     Cached__Item *item = cached__item__unpack(&allocator, length, bytes);
     if (item && (item->key.len != KEY_BYTES || !item->entry))
         g_clear_pointer(&item, free_item);

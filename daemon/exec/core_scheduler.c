@@ -26,8 +26,9 @@ static void rebalance_soon(struct core_scheduler *scheduler)
 
 double core_request_served_s(const struct core_request *core_request)
 {
-    return core_request->served_s +
-           (core_request_is_served(core_request) ? clock_now_s() - core_request->served_since_s : 0);
+    return core_request->served_s + (core_request_is_served(core_request)
+                                         ? clock_now_s() - core_request->served_since_s
+                                         : 0);
 }
 
 double core_request_core_s(const struct core_request *core_request)
@@ -118,7 +119,8 @@ static unsigned give_further_cores(struct core_scheduler *scheduler, enum priori
         struct core_request *best = NULL;
         for (GList *link = scheduler->core_requests.head; link; link = link->next) {
             struct core_request *core_request = link->data;
-            if (core_request->priority != priority || !(core_request->due || core_request->is_away) ||
+            if (core_request->priority != priority ||
+                !(core_request->due || core_request->is_away) ||
                 core_request->due >= core_request->wanted)
                 continue;
             if (!best || (core_request->requester.usage == best->requester.usage

@@ -1,5 +1,6 @@
 /* Runs programs for a race. The daemon's executor is exec/process_pool.h, which starts supervised
- * processes on this machine. fleet/lease.h has the processes on other machines. Loop thread only. */
+ * processes on this machine. fleet/lease.h has the processes on other machines. Loop thread only.
+ */
 #pragma once
 
 #include "base/outcome.h"
@@ -57,7 +58,8 @@ struct executor_ops {
     struct process_usage (*usage)(struct process *process);
     /* Kills the program and all that it has started. No event follows. */
     void (*close)(struct process *process);
-    /* Pauses or resumes reading its output. While paused, the program blocks once the pipe is full. */
+    /* Pauses or resumes reading its output. While paused, the program blocks once the pipe is full.
+     */
     void (*set_heard)(struct process *process, bool heard);
 };
 

@@ -4,6 +4,7 @@
 #include "base/paths.h"
 #include "exec/descriptors.h"
 #include "exec/process_pool_internal.h"
+#include "exec/user_usage.h"
 
 enum { MEMORY_CHECK_MS = 100, CHECKS_TO_SLEEP = 5 };
 
@@ -230,7 +231,8 @@ void process_pool_init(struct process_pool *pool, uv_loop_t *loop, const GQueue 
 {
     static const struct executor_ops ops = {process_start,         make_room,     is_worth_waiting,
                                             process_set_tenant,    process_write, process_rest,
-                                            process_set_suspended, process_usage, process_close, process_set_heard};
+                                            process_set_suspended, process_usage, process_close,
+                                            process_set_heard};
     *pool = (struct process_pool){
         .executor.ops = &ops, .supervisor = path_helper("vsel-supervise"), .clients = clients};
     uv_timer_init(loop, &pool->timer);

@@ -1,11 +1,11 @@
 /* The executor of this machine. All its processes share the daemon's memory and descriptors. Loop
  * thread only.
  *
- * When the memory is full, background processes and those of other daemons are ended first, and then idle ones. After those,
- * the user who takes most memory loses a process: a suspended one if possible, and the largest.
- * If the process has a tenant, the tenant is told and can run it again. Any other process ends as
- * censored, or as a memout if it was working. A process that alone takes more than the total always
- * ends as a memout. */
+ * When the memory is full, background processes and those of other daemons are ended first, and
+ * then idle ones. After those, the user who takes most memory loses a process: a suspended one if
+ * possible, and the largest. If the process has a tenant, the tenant is told and can run it again.
+ * Any other process ends as censored, or as a memout if it was working. A process that alone takes
+ * more than the total always ends as a memout. */
 #pragma once
 
 #include "exec/executor.h"

@@ -13,9 +13,9 @@
 
 /* Why a process has been taken from its owner. None of these is the program's fault. */
 enum loss {
-    LOSS_EVICTED,   /* other tenants need the memory */
-    LOSS_DISPLACED, /* its own tenant has more processes than there is room for */
-    LOSS_UNSTARTED, /* the system would not start it */
+    LOSS_EVICTED,     /* other tenants need the memory */
+    LOSS_DISPLACED,   /* its own tenant has more processes than there is room for */
+    LOSS_UNSTARTED,   /* the system would not start it */
     LOSS_FAILED_AWAY, /* another daemon has refused or stopped it */
 };
 

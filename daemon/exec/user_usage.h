@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-#define DAEMON_USER UINT32_MAX /* the user that the daemon's own work is charged to */
+#define DAEMON_USER UINT32_MAX      /* the user that the daemon's own work is charged to */
 #define GUEST_USER (UINT32_MAX - 1) /* and the work that it does for other daemons */
 
 /* Set `user`, and the rest to zero. It must outlive all work that is charged to it. */

@@ -8,7 +8,7 @@ enum { WIDEST_WINDOW = 32, MOST_SHUNNED = 64 };
 
 #define FIRST_PAUSE_S 0.01 /* after an ask that has brought nothing */
 #define LONGEST_PAUSE_S 0.2
-#define ASK_S 0.25  /* an older ask holds up no others */
+#define ASK_S 0.25   /* an older ask holds up no others */
 #define SPARE_S 0.02 /* a lease that is given back waits this long for the next race */
 #define TURN_S 10.0  /* an older lease is not passed on, so that other daemons get their turn */
 #define SHUN_S 30.0

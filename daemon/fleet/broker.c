@@ -118,8 +118,7 @@ static void on_wake(uv_async_t *wake)
     uv_async_send(wake);
 }
 
-struct broker *broker_new(uv_loop_t *loop, struct health *health,
-                          broker_asked asked, void *owner)
+struct broker *broker_new(uv_loop_t *loop, struct health *health, broker_asked asked, void *owner)
 {
     struct broker *broker = g_new(struct broker, 1);
     *broker =

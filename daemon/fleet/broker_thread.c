@@ -183,7 +183,8 @@ static void keep_up(struct line *line)
 static void publish(struct line *line, const struct message *message)
 {
     const struct parcel *parcel = &message->parcel;
-    natsStatus status = natsConnection_PublishRequest(line->connection, message->text, parcel->reply, parcel->bytes, (int)parcel->length);
+    natsStatus status = natsConnection_PublishRequest(
+        line->connection, message->text, parcel->reply, parcel->bytes, (int)parcel->length);
     if (status == NATS_MAX_PAYLOAD)
         announce(line, MESSAGE_DENIED, g_strdup("its max_payload must be at least 1MB"));
     else if (status)

@@ -1,5 +1,6 @@
 /* The daemon's part in a fleet: daemons that share a cache and lend each other cores, through a
- * NATS broker. With the default settings it does nothing, and starts no thread. Loop thread only. */
+ * NATS broker. With the default settings it does nothing, and starts no thread. Loop thread only.
+ */
 #pragma once
 
 #include "fleet/borrowing.h"

@@ -14,7 +14,7 @@ enum { MOST_SOLVERS = 256 };
 struct remote_run {
     struct lease *lease;
     uint32_t number;
-    const char *name; /* of its configuration */
+    const char *name;                    /* of its configuration */
     const struct process_events *events; /* NULL once it has ended */
     void *owner;
     struct tenant *tenant;

@@ -9,7 +9,7 @@
 enum {
     FLEET_PROTOCOL = 1,
     LINK_BEAT_MS = 500,
-    LINK_CHUNK_BYTES = 64 * 1024,   /* of a run's input or output, in one note */
+    LINK_CHUNK_BYTES = 64 * 1024,    /* of a run's input or output, in one note */
     LINK_WINDOW_BYTES = 2048 * 1024, /* of either, that may be sent before it has been taken */
     LINK_MAX_RUNS = 64,
 };

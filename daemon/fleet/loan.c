@@ -1,5 +1,5 @@
-/* One core that is lent, and the asker's processes on it. Only one of them works at a time. They run
- * in this daemon's sandbox and limits, and are paused whenever its own users want the core. */
+/* One core that is lent, and the asker's processes on it. Only one of them works at a time. They
+ * run in this daemon's sandbox and limits, and are paused whenever its own users want the core. */
 #include "fleet/lending_internal.h"
 
 #include "fleet/link.h"
@@ -167,6 +167,11 @@ static bool take_order(struct guest_run *run, const Peer__Order *order)
         close_run(run);
         return true;
     }
+    if (run->taken + run->input->len + order->input.len >
+        loan->config->settings.max_input_mib * MIB) {
+        fail(run, "the input is larger than its limit max_input_mib");
+        return true;
+    }
     g_string_append_len(run->input, (const char *)order->input.data, (gssize)order->input.len);
     if (order->taken > run->peer_taken) {
         run->peer_taken = order->taken;
@@ -231,8 +236,12 @@ static bool on_note(void *owner, const Peer__Note *note)
 static void on_beat(void *owner)
 {
     struct loan *loan = owner;
+    double limit_s = loan->config->settings.timeout_s;
     if (!loan->core.granted && ++loan->paused_beats == MOST_PAUSED_BEATS)
         recall(loan);
+    else if (loan->working && limit_s > 0 &&
+             ops_of(loan)->usage(loan->working->process).cpu_s > limit_s)
+        fail(loan->working, "it took longer than its limit timeout_s");
     else if (loan->working)
         send_report(loan->working, (Peer__Report){0});
 }
@@ -241,8 +250,8 @@ static void on_broken(void *owner, const char *why)
 {
     struct loan *loan = owner;
     if (why)
-        health_report(loan->lending->health, TROUBLE_ASKER, "the daemon %s, which asked for a core, %s",
-                      loan->link.host, why);
+        health_report(loan->lending->health, TROUBLE_ASKER,
+                      "the daemon %s, which asked for a core, %s", loan->link.host, why);
     loan_close(loan);
 }
 

@@ -99,7 +99,8 @@ static GPtrArray *list_known_words(const struct configuration *configuration)
 /* A function, a number, or a file in the run's own folder. */
 static bool is_plain_name(const char *word)
 {
-    return *word && *word != '.' && !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.")];
+    return *word && *word != '.' &&
+           !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_.")];
 }
 
 static bool are_plain_names(char *const *words, size_t count)

@@ -71,7 +71,8 @@ static void on_reply(void *owner, const struct parcel *parcel)
     if (!parcel)
         return;
     if (clock_now_s() > call.sent_s + SLOW_S)
-        health_report(cache->health, TROUBLE_CACHE, "the fleet's cache is slow: a reply took %.1f s",
+        health_report(cache->health, TROUBLE_CACHE,
+                      "the fleet's cache is slow: a reply took %.1f s",
                       clock_now_s() - call.sent_s);
     g_autoptr(Cached__Entry) entry = call.is_put ? NULL : read_value(&call, parcel);
     if (parcel->status == BROKER_NO_RESPONDERS)
@@ -125,8 +126,8 @@ static struct call *begin_call(struct shared_cache *cache, const char *shelf, co
     if (!broker_is_connected(cache->broker) || cache->calls.length >= MOST_CALLS)
         return NULL;
     struct call *call = g_new(struct call, 1);
-    *call = (struct call){{on_reply, .owner = call}, cache, .link.data = call,
-                          .sent_s = clock_now_s()};
+    *call =
+        (struct call){{on_reply, .owner = call}, cache, .link.data = call, .sent_s = clock_now_s()};
     memcpy(call->key, key, KEY_BYTES);
     memcpy(call->shared_key, key, KEY_BYTES);
     g_autofree char *space = g_strdup_printf("%d %s", CACHE_FORMAT, shelf);
@@ -149,6 +150,8 @@ static void send_call(const struct call *call, const char *prefix, const Protobu
 void shared_cache_get(struct shared_cache *cache, uint32_t user, const uint8_t key[KEY_BYTES],
                       shared_cache_found found, void *owner)
 {
+    if (!fleet_cache_mode(&cache->settings->fleet)) /* since a reload */
+        return;
     const char *const shelves[] = {"", shelf_of(cache, user)};
     for (size_t i = 0; i < (*shelves[1] ? 2U : 1U); i++) {
         struct call *call = begin_call(cache, shelves[i], key);

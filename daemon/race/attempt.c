@@ -43,7 +43,8 @@ int race_context_start(const struct race_context *context, char *const *command,
 void attempt_init(struct attempt *attempt, struct race_context *context,
                   const struct configuration *configuration)
 {
-    *attempt = (struct attempt){context, configuration, .ops = context->executor->ops, .state = ATTEMPT_WAITING};
+    *attempt = (struct attempt){context, configuration, .ops = context->executor->ops,
+                                .state = ATTEMPT_WAITING};
 }
 
 void attempt_kill(struct attempt *attempt)
@@ -79,6 +80,7 @@ void attempt_enter(struct attempt *attempt, const struct candidate *candidate, b
     attempt->candidate = candidate;
     attempt->retries = attempt->displacements = 0;
     attempt->has_moved = attempt->stays_here = false;
+    attempt->crashed_on = NULL;
     attempt->displaced_s = attempt->back_at_s = attempt->refused_since_s = 0;
     start_over(attempt, excluded ? ATTEMPT_EXCLUDED : ATTEMPT_WAITING);
     if (attempt->process && !excluded && !attempt->context->driver->can_serve(attempt))
@@ -148,7 +150,8 @@ void attempt_postpone(struct attempt *attempt)
     attempt_kill(attempt);
     attempt->refused_since_s = attempt->refused_since_s > 0 ? attempt->refused_since_s : now_s;
     attempt->back_at_s = now_s + PROCESS_RETRY_MS / 1000.0;
-    bool has_hope = context->executor->ops->is_worth_waiting(context->executor, attempt->refused_since_s);
+    bool has_hope =
+        context->executor->ops->is_worth_waiting(context->executor, attempt->refused_since_s);
     start_over(attempt, has_hope ? ATTEMPT_POSTPONED : ATTEMPT_UNSTARTABLE);
     if (has_hope && !context->limits.yields)
         context->executor->ops->make_room(context->executor, &context->tenant);
@@ -169,8 +172,7 @@ double attempt_evict(struct attempt *attempt, bool logs_run)
 
 static void set_to_work(struct attempt *attempt)
 {
-    attempt->ops->set_tenant(attempt->process, &attempt->context->tenant,
-                                attempt->displacements);
+    attempt->ops->set_tenant(attempt->process, &attempt->context->tenant, attempt->displacements);
     attempt->ops->write(attempt->process);
 }
 

@@ -41,13 +41,13 @@ enum attempt_state {
 struct attempt {
     struct race_context *context;
     const struct configuration *configuration;
-    struct process *process; /* this and `work` are NULL unless the solver is alive */
-    void *work;              /* the driver's, for this process */
+    struct process *process;        /* this and `work` are NULL unless the solver is alive */
+    void *work;                     /* the driver's, for this process */
     const struct executor_ops *ops; /* of the process */
     struct lease *lease;            /* the borrowed core that it runs or will start on, or NULL */
-    unsigned notes;          /* the driver's, kept from one process to the next */
-    double earlier_cpu_s;    /* of this process, in earlier rounds */
-    double total_s;          /* in all rounds and tries that are over */
+    unsigned notes;                 /* the driver's, kept from one process to the next */
+    double earlier_cpu_s;           /* of this process, in earlier rounds */
+    double total_s;                 /* in all rounds and tries that are over */
 
     /* In the current round: */
     enum attempt_state state;
@@ -55,8 +55,9 @@ struct attempt {
     struct answer answer;
     bool fresh; /* its process was started for this round */
     unsigned retries;
-    bool has_moved;  /* it has started again on another machine */
-    bool stays_here; /* it has failed on another machine */
+    bool has_moved;         /* it has started again on another machine */
+    bool stays_here;        /* it has failed on another machine */
+    const char *crashed_on; /* that machine, or NULL */
     double used_s, running_since_s;
     double checked_from_s; /* of `used_s`, when the driver began to check its answer; or 0 */
     struct run run;        /* once it has finished */

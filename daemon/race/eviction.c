@@ -53,8 +53,8 @@ static void on_lost(struct tenant *tenant, void *owner, enum loss loss)
     }
     bool was_running = attempt->state == ATTEMPT_RUNNING;
     /* A run that the plan has suspended may be a loser, and not worth stopping the round for. */
-    bool was_passed_over =
-        !was_running && core_request_is_served(&race->cores) && !race->cores.blocked && !attempt->displacements;
+    bool was_passed_over = !was_running && core_request_is_served(&race->cores) &&
+                           !race->cores.blocked && !attempt->displacements;
     /* A data set has one run of each configuration, which went to its end. */
     double lost_s =
         attempt_evict(attempt, race->context.round.demands.is_check && !race_is_exhaustive(race));

@@ -1,8 +1,8 @@
 /* How a race uses the cores that it borrows from other daemons.
  *
  * A borrowed core is one more lane of the plan. A race that would have to wait for a core here can
- * also be *away*: a borrowed core is then its first, and its clock runs with that. If a worker fails,
- * its runs start again, and their time is refunded. */
+ * also be *away*: a borrowed core is then its first, and its clock runs with that. If a worker
+ * fails, its runs start again, and their time is refunded. */
 #include "base/clock.h"
 #include "race/race_internal.h"
 #include "schedule/placement.h"
@@ -12,7 +12,8 @@
 /* A goal borrows one core after this time, and twice as many whenever its time has doubled. */
 #define OFFLOAD_AFTER_S 0.05
 
-/* A solver may start again elsewhere if it has had this little time, or this part of the round's. */
+/* A solver may start again elsewhere if it has had this little time, or this part of the round's.
+ */
 #define YOUNG_S 0.5
 #define MOVABLE_PART 0.5
 
@@ -156,18 +157,27 @@ void offload_end_round(struct race *race)
         uv_timer_start(&race->timer, on_lingered, LINGER_MS, 0);
 }
 
+/* A crash is held against the worker only if the solver then does better here. */
 void offload_recall_failures(struct race *race)
 {
+    struct health *health = race->borrower.borrowing->health;
     for (size_t i = 0; i < race->attempts->len; i++) {
         struct attempt *attempt = race_attempt(race, i);
-        enum run_status status = attempt->answer.status;
-        if (attempt->state != ATTEMPT_FINISHED || !attempt->run.host ||
-            (status != RUN_CRASH && status != RUN_BAD_MODEL))
+        if (attempt->state != ATTEMPT_FINISHED)
             continue;
-        health_report(race->borrower.borrowing->health, TROUBLE_WORKER,
-                      "a run of %s on the worker %s ended as %s, so it was repeated here",
-                      attempt->configuration->name, attempt->run.host, run_status_name(status));
-        race_refund(race, attempt_take_back(attempt));
+        const char *name = attempt->configuration->name, *host = attempt->run.host;
+        enum run_status status = attempt->answer.status;
+        if (attempt->crashed_on && run_status_solves(status))
+            health_report(health, TROUBLE_WORKER, "%s has crashed on the worker %s, but works here",
+                          name, g_steal_pointer(&attempt->crashed_on));
+        if (host && status == RUN_BAD_MODEL)
+            health_report(health, TROUBLE_WORKER,
+                          "%s gave a bad model on the worker %s, so it was run again here", name,
+                          host);
+        if (host && status == RUN_CRASH)
+            attempt->crashed_on = host;
+        if (host && (status == RUN_CRASH || status == RUN_BAD_MODEL))
+            race_refund(race, attempt_take_back(attempt));
     }
 }
 
@@ -181,8 +191,8 @@ void offload_choose_first_core(struct race *race, const bool *needed)
         bool is_there = attempt->process && attempt->lease;
         host = needed[i] && is_there ? attempt->lease : host;
         all_there &= !needed[i] || is_there;
-        all_could_be = all_could_be &&
-                       (!needed[i] || is_there || may_start(race, attempt, borrower->first));
+        all_could_be =
+            all_could_be && (!needed[i] || is_there || may_start(race, attempt, borrower->first));
     }
     if (host && all_there && !borrower->first)
         borrower->first = host;

@@ -30,7 +30,7 @@ struct race_setup {
 
     enum plan_kind plan_kind;
     unsigned cores;        /* at most, on this machine */
-    unsigned width; /* if it may borrow: the most cores on all machines together */
+    unsigned width;        /* if it may borrow: the most cores on all machines together */
     uint64_t memory_bytes; /* for each run */
     /* For all rounds together, or 0. Under an exhaustive plan, each configuration has this much. */
     double limit_s;

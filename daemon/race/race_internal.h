@@ -1,5 +1,6 @@
 /* What race.c, which carries out the plan, shares with eviction.c, which deals with processes that
- * the server takes away, offload.c, which uses other machines, and result.c, which sums up a round. */
+ * the server takes away, offload.c, which uses other machines, and result.c, which sums up a round.
+ */
 #pragma once
 
 #include "race/attempt.h"

@@ -61,9 +61,10 @@ static void mark_for_place(const struct whereabouts *solvers, const bool *left, 
         marks[s] = left[s] && may_start(&solvers[s], place);
 }
 
-struct race_step placement_assign(const struct race_plan *plan, const struct race_progress *progress,
-                                  size_t places, const struct whereabouts *solvers,
-                                  struct assignment *out, size_t *places_out)
+struct race_step placement_assign(const struct race_plan *plan,
+                                  const struct race_progress *progress, size_t places,
+                                  const struct whereabouts *solvers, struct assignment *out,
+                                  size_t *places_out)
 {
     struct race_progress part = *progress;
     part.cores += places - 1;

@@ -10,7 +10,7 @@
 #define NO_PLACE SIZE_MAX
 
 struct whereabouts {
-    size_t place; /* of its process, or NO_PLACE */
+    size_t place;       /* of its process, or NO_PLACE */
     uint32_t may_start; /* a bit for each place where it may start, or start again */
 };
 
@@ -18,6 +18,7 @@ enum { MOST_PLACES = 32 };
 
 /* As race_plan_assign, where `progress->cores` are those of place 0. `solvers` has an item for each
  * solver, and `places_out` gets one for each assignment. */
-struct race_step placement_assign(const struct race_plan *plan, const struct race_progress *progress,
-                                  size_t places, const struct whereabouts *solvers,
-                                  struct assignment *out, size_t *places_out);
+struct race_step placement_assign(const struct race_plan *plan,
+                                  const struct race_progress *progress, size_t places,
+                                  const struct whereabouts *solvers, struct assignment *out,
+                                  size_t *places_out);

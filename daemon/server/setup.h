@@ -10,7 +10,7 @@ struct setup {
     struct config *config; /* probed */
     struct access access;
     struct target *target; /* the fleet's broker, or NULL */
-    char *footprint; /* of the solvers' programs */
+    char *footprint;       /* of the solvers' programs */
 };
 
 /* Blocks. It fails if the daemon would serve several users and could not keep them apart. */

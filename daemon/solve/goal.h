@@ -16,7 +16,7 @@ struct solve_setup {
     struct config *config;
     struct selector *selector; /* NULL for the default plans */
     struct portfolio portfolio;
-    struct cache *cache; /* or NULL */
+    struct cache *cache;               /* or NULL */
     struct shared_cache *shared_cache; /* behind that, or NULL */
     uint32_t cache_owner;
     bool only_fills_cache;   /* nothing is looked up or counted */

@@ -240,7 +240,8 @@ static void store(struct pipeline *pipeline)
     cache_put(solve_setup_cache(&pipeline->setup), goal->key, entry);
     /* A model goes under the wider key, and must not be hidden by an entry that has none. */
     if (result->round.check.verdict != VERDICT_SAT || goal_widest_key(goal) == goal->key)
-        shared_cache_put(pipeline->setup.shared_cache, pipeline->setup.cache_owner, goal->key, entry);
+        shared_cache_put(pipeline->setup.shared_cache, pipeline->setup.cache_owner, goal->key,
+                         entry);
 }
 
 static void let_go(struct pipeline *pipeline)
@@ -405,7 +406,11 @@ static void on_needs_lanes(void *owner, size_t least, size_t most)
     const struct solve_setup *setup = &pipeline->setup;
     const struct goal *goal = &pipeline->goal;
     struct planning_order order = {planner_input(goal->round.eligible, goal->features),
-                                   goal->features ? setup->selector : NULL, least, most, goal->horizon_s, .explores = setup->explores && least == 1};
+                                   goal->features ? setup->selector : NULL,
+                                   least,
+                                   most,
+                                   goal->horizon_s,
+                                   .explores = setup->explores && least == 1};
     if (pipeline->events->graph_source && planner_wants_graph(order.selector, &order.input))
         order.graph_source = pipeline->events->graph_source(pipeline->owner);
     pipeline->result->planned = true;

@@ -28,8 +28,9 @@ struct planning_order {
     GString *graph_source; /* or NULL */
 };
 
-/* Plans for the least lanes, twice as many and so on, on a worker thread, and takes over the order's input and graph
- * source. `done` runs on the loop, takes over `by_width`, and ends the planning. */
+/* Plans for the least lanes, twice as many and so on, on a worker thread, and takes over the
+ * order's input and graph source. `done` runs on the loop, takes over `by_width`, and ends the
+ * planning. */
 struct planning *planning_start(struct workers *workers, struct user_usage *usage,
                                 struct planning_order order,
                                 void (*done)(void *owner, GPtrArray *by_width, bool by_selector),

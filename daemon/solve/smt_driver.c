@@ -284,7 +284,8 @@ static int start_solver(struct attempt *attempt, struct error *error)
 {
     static const struct process_events events = {fill, on_output, on_ended};
     char **command = (char **)attempt->candidate->command->pdata;
-    int r = attempt_launch(attempt, &(struct launch){attempt->configuration, command, NULL}, &events, error);
+    int r = attempt_launch(attempt, &(struct launch){attempt->configuration, command, NULL},
+                           &events, error);
     if (r < 0)
         return r;
     struct conversation *conversation = attempt->work = g_new0(struct conversation, 1);

@@ -16,7 +16,7 @@ struct lookup_order {
     bool prunes;
     uint8_t depths[8]; /* that solvers may be given; the rest are 0 */
 
-    struct user_cache cache;    /* without one, it only prunes */
+    struct user_cache cache;           /* without one, it only prunes */
     struct shared_cache *shared_cache; /* that gets the result too, or NULL */
     uint8_t context[KEY_BYTES]; /* a key for all that the verdict depends on, beside the terms */
     bool skips_look_up;

@@ -41,7 +41,9 @@ class Peer:
     def say(self, **body):
         self.serial += 1
         first = self.first if self.serial == 1 else {}
-        self.publish(self.other, notes().Note(serial=self.serial, **first, **body).SerializeToString())
+        self.publish(
+            self.other, notes().Note(serial=self.serial, **first, **body).SerializeToString()
+        )
 
     def receive(self):
         """The subject, the address for a reply, and the bytes."""

@@ -70,6 +70,8 @@ def check():
             kept.append(b"x" * (int(value) << 20))
         elif word == "crash":
             os.kill(os.getpid(), signal.SIGKILL)
+        elif word == "exit-if" and (Path(folder) / value).exists():
+            sys.exit(1)
         elif word == "exit":
             sys.exit(int(value))
         elif word == "flood":

@@ -1,5 +1,6 @@
 """Daemons that lend each other cores, through a real nats-server."""
 
+import json
 import platform
 import re
 import shutil
@@ -45,7 +46,7 @@ def test_a_winner_here_ends_the_workers_run(site, broker):
     client = asker.begin("solve", asker.write("q.smt2"))
     wait_until(lambda: any(map(state_of, worker.pids("*.in"))))
     asker.write("go")
-    assert "unsat" in client.communicate()[0]
+    assert "unsat" in client.stdout.read()
     wait_until(lambda: not any(map(state_of, worker.pids("*.in"))))
 
 
@@ -75,7 +76,9 @@ def test_a_daemon_works_only_with_the_setting(site, broker):
 def test_goals_that_wait_for_a_core_run_on_a_worker_within_their_limits(site, broker):
     asker, worker = pair(site, broker, {"one": "hang-on=hard after=go says=sat"})
     blocker = asker.write("0.smt2", HARD)
-    files = [asker.write(f"{i}.smt2", query(i, "easy", v)) for i, v in enumerate(["sat", "unsat"], 1)]
+    files = [
+        asker.write(f"{i}.smt2", query(i, "easy", v)) for i, v in enumerate(["sat", "unsat"], 1)
+    ]
     result = asker.run("solve", blocker, *files, blocker, "--json", "--timeout", 4)
     assert result.verdicts == ["unknown", "sat", "unsat", "unknown"]
     assert sum("easy" in text for text in worker.inputs("one")) == 2
@@ -104,22 +107,30 @@ def test_a_remote_model_is_checked_here(site, broker):
     assert asker.check(b"(declare-const x Int)(assert (= x 7))(check-sat)")["checked"] == "model"
     wrong = asker.write("q.smt2", b"(declare-const x Int)(assert (< x x))(check-sat)")
     client = asker.begin("solve", wrong)
-    wait_until(lambda: "ended as bad-model" in str(fleet_of(asker)["problems"]))
+    wait_until(lambda: "gave a bad model on the worker" in str(fleet_of(asker)["problems"]))
     asker.write("done")
-    assert "unsat (near" in client.communicate()[0]
+    assert "unsat (near" in client.stdout.read()
 
 
 def test_a_known_fault_holds_for_a_remote_answer(site, broker):
     fault = {"unsound": [{"verdicts": "sat", "why": "it guesses"}]}
     asker, worker = pair(site, broker, far=fault)
     client = asker.begin("solve", asker.write("q.smt2"), "--timeout", 4)
-    said = client.communicate()[0]
+    said = client.stdout.read()
     assert "unknown" in said and "it guesses" in said and worker.inputs("far")
 
 
 def test_a_c_task_is_verified_on_a_worker(lab, broker):  # noqa: F811
-    asker = joined(lab({"a": "hang", "b": "only-with-go false"}, settings=broker.settings(offload=True), cores=1))
-    worker = joined(lab({"a": "hang", "b": "only-with-go false"}, settings=broker.settings(work=True), cores=1))
+    asker = joined(
+        lab(
+            {"a": "hang", "b": "only-with-go false"},
+            settings=broker.settings(offload=True),
+            cores=1,
+        )
+    )
+    worker = joined(
+        lab({"a": "hang", "b": "only-with-go false"}, settings=broker.settings(work=True), cores=1)
+    )
     worker.write("go")
     check = verify(asker, "--property", "assertions", "--witness", asker.folder / "w")
     assert (check["verdict"], check["solver"]) == ("false", "b")
@@ -131,7 +142,9 @@ def test_a_workers_own_user_comes_first(site, broker):
     client = asker.begin("solve", asker.write("q.smt2"))
     guest = lent_to(worker)
     own = worker.begin("solve", worker.write("q.smt2", HARD))
-    wait_until(lambda: any("hard" in text for text in worker.inputs("near")) and not state_of(guest))
+    wait_until(
+        lambda: any("hard" in text for text in worker.inputs("near")) and not state_of(guest)
+    )
     assert not fleet_of(worker)["lent_cores"]
     own.terminate()
     client.terminate()
@@ -146,16 +159,36 @@ def test_a_remote_run_is_in_the_workers_sandbox(site, broker):
         asker.write("1.smt2", attempt(f"open('{secret}').read()")),
     ]
     client = asker.begin("solve", *files, "--timeout", 5)
-    assert "(EACCES)" in client.communicate()[0]
+    assert "(EACCES)" in client.stdout.read()
 
 
-def test_a_run_beyond_the_workers_memory_is_repeated_here(site, broker):
-    solvers = {"one": "hang-on=hard hold=100 work=0.3 sat"}
+@pytest.mark.parametrize(
+    "limit, padding, said",
+    [
+        ("run_memory_mib: 60", 0, ""),
+        ("max_input_mib: 1", 2 << 20, "max_input_mib"),
+        ("timeout_s: 0.1", 0, "timeout_s"),
+    ],
+)
+def test_a_run_beyond_the_workers_limits_is_repeated_here(site, broker, limit, padding, said):
+    solvers = {"one": "wait-on=hard hold=100 work=0.7 sat"}
     asker = joined(site(solvers, 1, broker.settings(offload=True)))
-    worker = joined(site(solvers, 1, broker.settings(work=True) + "run_memory_mib: 60"))
-    files = [asker.write("0.smt2", HARD), asker.write("1.smt2")]
-    assert asker.run("solve", *files, "--timeout", 4, "--json").verdicts == ["unknown", "sat"]
-    assert worker.inputs("one")
+    worker = joined(site(solvers, 1, broker.settings(work=True) + limit))
+    large = f"(declare-const x{'x' * padding} Bool)".encode() + CHECK
+    client = asker.begin(
+        "solve", asker.write("0.smt2", HARD), asker.write("1.smt2", large), "--json"
+    )
+    wait_until(lambda: any("const x" in text for text in asker.inputs("one")))
+    asker.write("go")
+    checks = [json.loads(line) for line in client.stdout]
+    assert [check["verdict"] for check in checks] == ["sat", "sat"]
+    assert fleet_of(worker)["lent"] and said in str(fleet_of(asker)["problems"])
+
+
+def test_a_solver_that_crashes_only_on_a_worker_is_run_here(site, broker):
+    asker, worker = pair(site, broker, {"near": "hang", "far": "exit-if=go work=0.5 sat"})
+    assert asker.check()["verdict"] == "sat" and worker.inputs("far")
+    assert "far has crashed on the worker" in fleet_of(asker)["problems"][0]
 
 
 def test_a_worker_without_the_solvers_is_named(site, broker):
@@ -165,12 +198,12 @@ def test_a_worker_without_the_solvers_is_named(site, broker):
     (problem,) = wait_until(lambda: fleet_of(asker)["problems"])
     assert "lacks the solvers" in problem and f"other 3 {platform.machine()}" in problem
     asker.write("go")
-    assert "sat (one" in client.communicate()[0]
+    assert "sat (one" in client.stdout.read()
 
 
 def test_a_solver_that_the_worker_lacks_keeps_its_turns_here(site, broker):
-    solvers = {"near": "hang", "local": "sat", "far": "hang"}
-    asker = joined(site(solvers, 1, broker.settings(offload=True), local={"start_ms": 500}))
+    solvers = {"near": "hang", "local": "work=0.5 sat", "far": "hang"}
+    asker = joined(site(solvers, 1, broker.settings(offload=True)))
     joined(site({"far": "hang"}, 1, broker.settings(work=True)))
     assert asker.check(CHECK, "--timeout", 20)["solver"] == "local"
 
@@ -191,7 +224,7 @@ def test_hosts_use_tls_log_each_others_runs_and_outlast_a_partition(site, folder
         client = asker.begin("solve", *files)
         wait_until(lambda: fleet_of(worker)["lent"] > 1 and fleet_of(worker)["lent_cores"])
         hosts.set_reachable(2, False)
-        assert client.communicate()[0].count(": sat (") == 2
+        assert client.stdout.read().count(": sat (") == 2
         wait_until(lambda: not children(worker.process.pid) and not fleet_of(worker)["connected"])
         hosts.set_reachable(2, True)
         joined(worker)
@@ -216,7 +249,9 @@ def test_one_command_gives_a_broker_and_two_daemons(folder):
 
     def ask(name, *words):
         socket = folder / "a fleet" / f"{name}.sock"
-        return subprocess.check_output([PROGRAMS / "vselctl", "--socket", socket, *words], text=True)
+        return subprocess.check_output(
+            [PROGRAMS / "vselctl", "--socket", socket, *words], text=True
+        )
 
     for _ in range(2):  # the second start finds the folder set up
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as fleet:
@@ -236,8 +271,12 @@ def test_a_worker_takes_the_real_solvers_command_lines(folder, broker, solver):
     """A collection has the asker's one core for its first input, so the next goes to the worker."""
     for name, settings in [("asker", {"offload": True}), ("worker", {"work": True})]:
         (folder / name).mkdir()
-        (folder / name / "vseld.yaml").write_text(broker.settings(**settings) + "solvers_on: fuzzer")
-    bits = "(set-logic QF_BV)(declare-const x (_ BitVec 8))(assert (= x #x0%d))(check-sat)(check-sat)"
+        (folder / name / "vseld.yaml").write_text(
+            broker.settings(**settings) + "solvers_on: fuzzer"
+        )
+    bits = (
+        "(set-logic QF_BV)(declare-const x (_ BitVec 8))(assert (= x #x0%d))(check-sat)(check-sat)"
+    )
     program = "int nondet_int(void); int main(void) { return 8 / (nondet_int() - %d); }"
     with (
         Daemon(folder / "asker", ["--cores", 1], quiet=True) as asker,
@@ -246,7 +285,9 @@ def test_a_worker_takes_the_real_solvers_command_lines(folder, broker, solver):
         (line,) = [line for line in asker.ask("solvers") if line["solver"] == solver]
         if line["reason"]:
             pytest.skip(f"{solver} is not installed")
-        text, ending, right = (bits, "smt2", "sat") if line["kind"] == "smt" else (program, "c", "false")
+        text, ending, right = (
+            (bits, "smt2", "sat") if line["kind"] == "smt" else (program, "c", "false")
+        )
         files = [folder / f"{number}.{ending}" for number in range(6)]
         for number, path in enumerate(files):
             path.write_text(text % number)

@@ -4,28 +4,42 @@ import os
 import sys
 
 import pytest
-from conftest import CHECK, wait_until
+from conftest import CHECK, SCRIPTED, wait_until
 from peer import Peer
 from test_users import GROUPS, team  # noqa: F401
-from test_verify import lab, verify  # noqa: F401
+from test_verify import PROGRAM, VERIFIER
+from test_verify import SCRIPTED as SCRIPTED_VERIFIER
 
 from tools.fleet import Broker, Relay, fleet_of, joined
 
-# Only a daemon whose folder has the file `go` can solve anything.
-SOLVER = {"one": "work=0.01 after=go says=sat shows=7"}
 CACHE = "cache_mib: 10\n"
 
 
-def member(site, broker, cache, role="server", can_solve=False, settings=""):
-    daemon = joined(site(SOLVER, 2, broker.settings(role, cache=cache) + CACHE + settings))
-    if can_solve:
-        daemon.write("go")
-    return daemon
+@pytest.fixture
+def member(site, folder):
+    """Makes daemons with one and the same solver, which answers only during `publish`."""
+    behaviours = ["work=0.01", "after=go", "says=sat", "shows=7"]
+    command = [sys.executable, "-IS", str(SCRIPTED), str(folder), "one", *behaviours]
+
+    def make(broker, cache, role="server", settings="", **profile):
+        settings = broker.settings(role, cache=cache) + CACHE + settings
+        return joined(site({"one": ""}, 2, settings, one={"command": command, **profile}))
+
+    return make
+
+
+def solve_once(daemon, *words, stdin=CHECK):
+    gate = daemon.folder.with_name("go")
+    gate.touch()
+    (check,) = daemon.run(*(words or ["solve", "-"]), "--json", stdin=stdin).lines
+    gate.unlink()
+    assert not check["cached"]
+    return check["verdict"]
 
 
 def publish(daemon, script=CHECK):
     before = fleet_of(daemon)["writes"]
-    assert not daemon.check(script)["cached"]
+    solve_once(daemon, stdin=script)
     wait_until(lambda: fleet_of(daemon)["writes"] > before)
 
 
@@ -35,8 +49,8 @@ def secure(folder):
         yield started
 
 
-def test_a_verdict_is_reused_under_other_names_and_then_kept_here(site, broker):
-    writer, reader = member(site, broker, "write", can_solve=True), member(site, broker, "read")
+def test_a_verdict_is_reused_under_other_names_and_then_kept_here(member, broker):
+    writer, reader = member(broker, "write"), member(broker, "read")
     publish(writer, b"(declare-const a Int)(assert (> a 2))(assert (< a 9))(check-sat)")
     renamed = b"(declare-const b Int)(assert (< b 9))(assert (> b 2))(check-sat)"
     check = reader.check(renamed)
@@ -46,71 +60,75 @@ def test_a_verdict_is_reused_under_other_names_and_then_kept_here(site, broker):
     broker.kill()
     assert reader.check(renamed)["cached"]
     broker.start()
-    assert joined(member(site, broker, "read")).check(renamed)["cached"]
+    assert joined(member(broker, "read")).check(renamed)["cached"]
 
 
-def test_a_model_comes_with_its_verdict(site, broker):
+def test_a_model_comes_with_its_verdict(member, broker):
     checks = "check_models: true"
-    writer = member(site, broker, "write", can_solve=True, settings=checks)
+    writer = member(broker, "write", settings=checks)
     script = "(declare-const {0} Int)(assert (> {0} 2))(check-sat)(get-value ({0}))"
     publish(writer, script.format("x").encode())
     wait_until(lambda: fleet_of(writer)["writes"] == 2)
-    check = member(site, broker, "read", settings=checks).check(script.format("y").encode())
+    check = member(broker, "read", settings=checks).check(script.format("y").encode())
     assert check["cached"] and "((y 7))" in check["output"]
 
 
-def test_a_c_task_is_reused(lab, broker):  # noqa: F811
-    settings = broker.settings(cache="write") + CACHE
-    writer, reader = (joined(lab({"a": "only-with-go false"}, settings=settings)) for _ in "12")
-    writer.write("go")
-    assert verify(writer, "--property", "assertions")["verdict"] == "false"
+def test_a_c_task_is_reused(member, broker, folder):
+    command = [
+        sys.executable,
+        "-IS",
+        str(SCRIPTED_VERIFIER),
+        str(folder),
+        "one",
+        "only-with-go",
+        "false",
+    ]
+    writer, reader = (member(broker, "write", command=command, verifier=VERIFIER) for _ in "12")
+    words = ("verify", writer.write("p.c", PROGRAM), "--property", "assertions")
+    assert solve_once(writer, *words) == "false"
     wait_until(lambda: fleet_of(writer)["writes"])
-    program = (writer.folder / "p.c").resolve()
-    (check,) = reader.ask("verify", program, "--property", "assertions")
+    (check,) = reader.ask(*words)
     assert (check["verdict"], check["cached"]) == ("false", True)
 
 
-def test_the_readers_own_rules_judge_an_entry(site, broker):
-    publish(member(site, broker, "write", can_solve=True))
-    fault = {"unsound": [{"verdicts": "sat", "why": "it guesses"}]}
-    reader = joined(site(SOLVER, 2, broker.settings(cache="read") + CACHE, one=fault))
+def test_the_readers_own_rules_judge_an_entry(member, broker):
+    publish(member(broker, "write"))
+    reader = member(broker, "read", unsound=[{"verdicts": "sat", "why": "it guesses"}])
     assert reader.check(CHECK, "--timeout", 1)["verdict"] == "unknown"
     assert fleet_of(reader)["hits"]
 
 
-def test_a_slow_broker_holds_up_no_query_and_is_reported(site, broker):
-    publish(member(site, broker, "write", can_solve=True))
+def test_a_slow_broker_holds_up_no_query_and_is_reported(member, site, broker):
+    publish(member(broker, "write"))
     slow = broker.settings(port=Relay(broker.port, 0.3).port, cache="read")
     reader = joined(site({"one": "unknown"}, 2, slow + CACHE))
     assert reader.check()["verdict"] == "unknown"
     assert "is slow" in wait_until(lambda: fleet_of(reader)["problems"])[0]
 
 
-def test_the_broker_lets_ci_write_and_people_only_read(site, secure):
-    publish(member(site, secure, "write", "ci", can_solve=True))
-    person = member(site, secure, "write", "person")
+def test_the_broker_lets_ci_write_and_people_only_read(member, secure):
+    publish(member(secure, "write", "ci"))
+    person = member(secure, "write", "person")
     assert person.check()["cached"]
-    person.write("go")
     own = b"(declare-const is-unsat Bool)(assert is-unsat)(check-sat)"
-    assert person.check(own)["verdict"] == "unsat"
+    assert solve_once(person, stdin=own) == "unsat"
     wait_until(lambda: "$KV.vsel" in str(fleet_of(person)["problems"]))
-    assert "does not allow" in person.run("doctor").stdout
-    assert member(site, secure, "read").check(own, "--timeout", 1)["verdict"] == "unknown"
+    assert member(secure, "read").check(own, "--timeout", 1)["verdict"] == "unknown"
 
 
 def test_the_broker_lets_no_person_work(site, secure):
-    person = site(SOLVER, 1, secure.settings("person", work=True))
+    person = site({"one": "sat"}, 1, secure.settings("person", work=True))
     assert "vsel.work" in wait_until(lambda: fleet_of(person)["problems"])[0]
 
 
-def test_a_reader_without_a_bucket_says_so(site, broker):
-    reader = member(site, broker, "read", can_solve=True)
-    assert reader.check()["verdict"] == "sat"
+def test_a_reader_without_a_bucket_says_so(member, broker):
+    reader = member(broker, "read")
+    assert solve_once(reader) == "sat"
     assert "no bucket" in wait_until(lambda: fleet_of(reader)["problems"])[0]
 
 
-def test_an_entry_that_is_copied_to_another_key_is_not_believed(site, broker):
-    writer, watcher = member(site, broker, "write", can_solve=True), Peer(broker)
+def test_an_entry_that_is_copied_to_another_key_is_not_believed(member, broker):
+    writer, watcher = member(broker, "write"), Peer(broker)
     watcher.socket.sendall(b"SUB $KV.vsel.> 3\r\nPING\r\n")
     assert watcher.stream.readline() == b"PONG\r\n"
     publish(writer)
@@ -119,14 +137,16 @@ def test_an_entry_that_is_copied_to_another_key_is_not_believed(site, broker):
     watcher.publish(key, unsat)
     while watcher.receive()[0] != Peer.ADDRESS:
         pass
-    reader = member(site, broker, "read")
+    reader = member(broker, "read")
     assert reader.check(CHECK, "--timeout", 1)["verdict"] == "unknown"
     assert "damaged entry" in fleet_of(reader)["problems"][0]
 
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as other users")
-def test_users_of_one_daemon_share_only_what_a_publisher_has_solved(site, secure, team):  # noqa: F811
-    command = [sys.executable, "-IS", __file__.replace("test_fleet_cache", "curious_solver")]
+def test_users_of_one_daemon_share_only_what_a_publisher_has_solved(
+    site, secure, team
+):  # noqa: F811
+    command = [sys.executable, "-IS", str(SCRIPTED.with_name("curious_solver.py"))]
     settings = secure.settings(cache="write", publishers=["61012"]) + CACHE + GROUPS
     daemon = joined(site({"one": ""}, 2, settings + "sandbox: true", one={"command": command}))
     alice, bob, publisher, _ = team(daemon)

@@ -26,7 +26,7 @@ def begin_offloading(site, broker, solvers=SOLVERS):
 
 def finish(asker, client):
     asker.write("go")
-    assert client.communicate()[0].count(": sat (far") == 1
+    assert client.stdout.read().count(": sat (far") == 1
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_a_worker_that_gives_no_cpu_time_is_dropped(site, broker):
     assert 'vsel_fleet_problem{with="worker"} 1' in asker.run("metrics").stdout
     doctor = asker.begin("doctor")
     finish(asker, client)
-    assert "fault  fleet     the worker" in doctor.communicate()[0]
+    assert "fault  fleet     the worker" in doctor.stdout.read()
 
 
 def test_a_worker_ends_the_runs_of_an_asker_that_has_died(site, broker):
@@ -168,12 +168,16 @@ def test_unsafe_or_mistaken_settings_are_refused(folder, settings, said):
 
 
 def test_a_url_alone_joins_nothing(site):
-    daemon = site({"one": "sat"}, 1, f"fleet: {{url: 'nats://127.0.0.1:{free_port()}', cache: off}}")
+    daemon = site(
+        {"one": "sat"}, 1, f"fleet: {{url: 'nats://127.0.0.1:{free_port()}', cache: off}}"
+    )
     assert not daemon.ask("status")[0].get("fleet") and daemon.check(CHECK)["verdict"] == "sat"
 
 
 def test_only_the_right_certificate_name_and_password_connect(site, folder, broker):
-    with Broker(folder / "ours", "localhost") as ours, Broker(folder / "other", "localhost") as other:
+    with Broker(folder / "ours", "localhost") as ours, Broker(
+        folder / "other", "localhost"
+    ) as other:
         saved = ours.folder / "ci/password"
         saved.write_bytes(b"\xef\xbb\xbf" + saved.read_bytes().replace(b"\n", b"\r\n"))
         joined(site(SOLVERS, 1, ours.settings("ci", offload=True)))

@@ -69,7 +69,9 @@ def test_a_collection_survives_a_killed_job_and_a_restarted_client(site, cluster
             "SELECT requests.name, solvers.name, status, host FROM runs"
             " JOIN requests ON requests.id = request JOIN solvers ON solvers.id = solver"
         ).fetchall()
-    assert sorted(r[:3] for r in runs) == [(str(f), s, "sat") for f in files for s in ("one", "two")]
+    assert sorted(r[:3] for r in runs) == [
+        (str(f), s, "sat") for f in files for s in ("one", "two")
+    ]
     assert {run[3] for run in runs} == NODES
     started = daemon.inputs("one")
     assert [sum(f"const {name} " in text for text in started) for name in ("a", "gated", "g")] == [

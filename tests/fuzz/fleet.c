@@ -100,8 +100,10 @@ static void on_granted(struct borrower *who)
     static const struct process_events events = {fill, on_output, on_ended};
     static const struct tenant_events tenant_events = {.lost = on_run_lost};
     static struct tenant tenant = {.events = &tenant_events};
-    struct launch launch = {configuration_find(shipped_config(), "z3"), (char *[]){(char *)"z3", NULL}, NULL};
-    remote = lease_start(who->leases.head->data, &launch, (struct process_limits){.output_bytes = 300}, false, &events, NULL);
+    struct launch launch = {configuration_find(shipped_config(), "z3"),
+                            (char *[]){(char *)"z3", NULL}, NULL};
+    remote = lease_start(who->leases.head->data, &launch,
+                         (struct process_limits){.output_bytes = 300}, false, &events, NULL);
     lease_ops.set_tenant(remote, &tenant, 0);
     lease_ops.write(remote);
 }
@@ -120,8 +122,9 @@ static void on_found(void *owner, const uint8_t *key, Cached__Entry *entry)
 
 static void set_up(void)
 {
-    static const struct executor_ops ops = {start, .write = write_input, .set_suspended = set_flag,
-                                            .usage = usage, .close = close_guest, .set_heard = set_flag};
+    static const struct executor_ops ops = {
+        start,          .write = write_input, .set_suspended = set_flag,
+        .usage = usage, .close = close_guest, .set_heard = set_flag};
     static const struct borrower_events events = {can_use, on_granted, on_lease_lost};
     static struct executor executor = {.ops = &ops};
     static struct core_request cores = {.requester.usage = &scheduler.own};
@@ -141,8 +144,10 @@ enum destination { TO_QUEUE_GROUP, TO_LOAN, TO_LEASE, TO_CACHE, DESTINATIONS };
 static void note_addresses(char **addresses, enum destination opened)
 {
     uv_run(uv_default_loop(), UV_RUN_NOWAIT);
-    for (struct message *sent; (sent = message_queue_pop(&fleet.broker->outgoing, 0)); message_free(sent)) {
-        g_assert(!sent->text || g_str_equal(sent->text, PEER) || g_str_equal(sent->text, BROKER_WORK) || *sent->text == '$');
+    for (struct message *sent; (sent = message_queue_pop(&fleet.broker->outgoing, 0));
+         message_free(sent)) {
+        g_assert(!sent->text || g_str_equal(sent->text, PEER) ||
+                 g_str_equal(sent->text, BROKER_WORK) || *sent->text == '$');
         if (!opened || !sent->parcel.reply)
             continue;
         g_free(addresses[opened]);
@@ -159,7 +164,9 @@ static GByteArray *make_message(uint8_t how, const uint8_t *bytes, size_t length
     header.protocol = FLEET_PROTOCOL;
     header.version = (char *)VSEL_VERSION;
     uint8_t packed[64];
-    return how & 0x80 ? message : g_byte_array_append(message, packed, (guint)peer__note__pack(&header, packed));
+    return how & 0x80
+               ? message
+               : g_byte_array_append(message, packed, (guint)peer__note__pack(&header, packed));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -181,10 +188,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         enum destination to = how % DESTINATIONS;
         serials[TO_QUEUE_GROUP] = 0;
         serials[TO_LOAN] = to == TO_QUEUE_GROUP ? 1 : serials[TO_LOAN];
-        GByteArray *message = make_message(how, data + at, MIN(data[at - 1], size - at), ++serials[to]);
-        struct parcel parcel = {g_strdup(how & 0x40 ? BROKER_KEYS "x" : PEER), how & 0x20 ? BROKER_NO_RESPONDERS : 0, .length = message->len};
+        GByteArray *message =
+            make_message(how, data + at, MIN(data[at - 1], size - at), ++serials[to]);
+        struct parcel parcel = {g_strdup(how & 0x40 ? BROKER_KEYS "x" : PEER),
+                                how & 0x20 ? BROKER_NO_RESPONDERS : 0, .length = message->len};
         parcel.bytes = g_byte_array_free(message, FALSE);
-        broker_tell_loop(fleet.broker, (struct message){MESSAGE_PARCEL, g_strdup(addresses[to] ? addresses[to] : PEER), parcel, NULL});
+        broker_tell_loop(fleet.broker,
+                         (struct message){MESSAGE_PARCEL,
+                                          g_strdup(addresses[to] ? addresses[to] : PEER), parcel,
+                                          NULL});
         note_addresses(addresses, to == TO_QUEUE_GROUP ? TO_LOAN : TO_QUEUE_GROUP);
     }
 
@@ -192,7 +204,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     broker_lose_connection(fleet.broker);
     fleet.broker->is_connected = true;
     note_addresses(addresses, TO_QUEUE_GROUP);
-    g_assert(!remote && !g_hash_table_size(fleet.broker->mailboxes) && !scheduler.core_requests.length && !fleet.borrowing.held);
+    g_assert(!remote && !g_hash_table_size(fleet.broker->mailboxes) &&
+             !scheduler.core_requests.length && !fleet.borrowing.held);
     for (size_t i = 0; i < DESTINATIONS; i++)
         g_free(addresses[i]);
     return 0;

@@ -128,9 +128,9 @@ static void close_process(struct process *handle)
 
 void fake_machine_init(struct fake_machine *machine)
 {
-    static const struct executor_ops ops = {start,         make_room,   is_worth_waiting,
-                                            set_tenant,    write_input, rest,
-                                            set_suspended, usage,       close_process, NULL};
+    static const struct executor_ops ops = {start,         make_room, is_worth_waiting, set_tenant,
+                                            write_input,   rest,      set_suspended,    usage,
+                                            close_process, NULL};
     *machine = (struct fake_machine){
         .executor = {&ops, .memory_bytes = 1024 * MIB},
         .workers.loop = &machine->loop,

@@ -20,7 +20,9 @@ BITS, BATCH = 14, 4
 
 def factoring(chance: random.Random) -> tuple[str, list[str]]:
     """A session of two checks, with their verdicts by trial division."""
-    script = f"(set-logic QF_BV)(declare-const x (_ BitVec {BITS}))(declare-const y (_ BitVec {BITS}))"
+    script = (
+        f"(set-logic QF_BV)(declare-const x (_ BitVec {BITS}))(declare-const y (_ BitVec {BITS}))"
+    )
     product = f"(bvmul ((_ zero_extend {BITS}) x) ((_ zero_extend {BITS}) y))"
     verdicts = []
     for _ in range(2):

@@ -15,7 +15,16 @@ from tools.fleet import Broker, joined
 BATCH_S, MOST_QUERIES = 8, 6000
 
 # Each row: the daemons, the cores of each, and the time of a query.
-ROWS = [(2, 1, 1), (10, 1, 1), (50, 1, 1), (50, 1, 0.3), (50, 1, 0.1), (50, 1, 0.03), (50, 4, 1), (50, 20, 1)]
+ROWS = [
+    (2, 1, 1),
+    (10, 1, 1),
+    (50, 1, 1),
+    (50, 1, 0.3),
+    (50, 1, 0.1),
+    (50, 1, 0.03),
+    (50, 4, 1),
+    (50, 20, 1),
+]
 
 # The script's one symbol says how long to sleep.
 SLEEPER = r"""
@@ -57,10 +66,14 @@ def measure(scratch: Path, count: int, cores: int, query_s: float) -> Sequence[o
     queries = total * min(round(BATCH_S / query_s), MOST_QUERIES // total)
     (scratch / "in").mkdir(parents=True)
     for number in range(queries):
-        (scratch / "in" / f"{number}.smt2").write_text(f"(declare-const |{query_s}| Bool)(check-sat)")
+        (scratch / "in" / f"{number}.smt2").write_text(
+            f"(declare-const |{query_s}| Bool)(check-sat)"
+        )
     with ExitStack() as running:
         broker = running.enter_context(Broker(scratch / "broker"))
-        asker = running.enter_context(start(scratch / "0", broker, cores, {"offload": True, "cores": total}))
+        asker = running.enter_context(
+            start(scratch / "0", broker, cores, {"offload": True, "cores": total})
+        )
         for number in range(1, count):
             running.enter_context(start(scratch / str(number), broker, cores, {"work": True}))
         pids = (broker.process.pid, asker.process.pid)

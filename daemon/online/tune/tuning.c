@@ -363,7 +363,8 @@ struct tuning *tuning_start(const struct tuning_site *site, const struct tuning_
         ((struct tuning_input *)order->inputs->pdata[0])->input.script ? KIND_SMT : KIND_C;
     struct selector *incumbent = site->selectors->active[kind].selectors[0];
     unsigned cores = site->context->config->settings.cores;
-    size_t lanes = order->dataset ? cores + site->context->fleet->borrowing.most : MAX(cores / 2, 1);
+    size_t lanes =
+        order->dataset ? cores + site->context->fleet->borrowing.most : MAX(cores / 2, 1);
     *tuning = (struct tuning){
         .site = *site,
         *order,

@@ -87,22 +87,32 @@ static void send_fleet(struct request *request)
     const struct fleet *fleet = &request->server->fleet;
     const uint64_t *counts = fleet->health.counts;
     const struct plain_metric all[] = {
-        {"vsel_fleet_connected", "Whether the broker is in reach.", broker_is_connected(fleet->broker)},
+        {"vsel_fleet_connected", "Whether the broker is in reach.",
+         broker_is_connected(fleet->broker)},
         {"vsel_fleet_borrowed_cores", "Cores of other daemons in use.", fleet->borrowing.held},
         {"vsel_fleet_lent_cores", "Cores that other daemons use.", fleet->lending.loans.length},
         {"vsel_fleet_borrowed_total", "Cores that were borrowed.", (double)counts[FLEET_BORROWED]},
-        {"vsel_fleet_lost_total", "Of those, the ones whose worker failed.", (double)counts[FLEET_LOST]},
+        {"vsel_fleet_lost_total", "Of those, the ones whose worker failed.",
+         (double)counts[FLEET_LOST]},
         {"vsel_fleet_lent_total", "Cores that were lent.", (double)counts[FLEET_LENT]},
-        {"vsel_fleet_recalled_total", "Of those, the ones taken back for a user here.", (double)counts[FLEET_RECALLED]},
-        {"vsel_fleet_cache_hits_total", "Look-ups that found a shared entry.", (double)counts[FLEET_HITS]},
-        {"vsel_fleet_cache_misses_total", "Look-ups that found none.", (double)counts[FLEET_MISSES]},
-        {"vsel_fleet_cache_writes_total", "Entries that the broker has stored.", (double)counts[FLEET_WRITES]},
-        {"vsel_fleet_cache_failures_total", "Look-ups and writes that failed.", (double)counts[FLEET_CACHE_FAILURES]},
+        {"vsel_fleet_recalled_total", "Of those, the ones taken back for a user here.",
+         (double)counts[FLEET_RECALLED]},
+        {"vsel_fleet_cache_hits_total", "Look-ups that found a shared entry.",
+         (double)counts[FLEET_HITS]},
+        {"vsel_fleet_cache_misses_total", "Look-ups that found none.",
+         (double)counts[FLEET_MISSES]},
+        {"vsel_fleet_cache_writes_total", "Entries that the broker has stored.",
+         (double)counts[FLEET_WRITES]},
+        {"vsel_fleet_cache_failures_total", "Look-ups and writes that failed.",
+         (double)counts[FLEET_CACHE_FAILURES]},
     };
     send_each(request, all, G_N_ELEMENTS(all));
 
-    static const char *const parts[TROUBLE_COUNT] = {"broker", "permission", "cache", "worker", "asker"};
-    struct family family = {request, "vsel_fleet_problem", "gauge", "Whether status reports a problem with that part of the fleet.", "with"};
+    static const char *const parts[TROUBLE_COUNT] = {"broker", "permission", "cache", "worker",
+                                                     "asker"};
+    struct family family = {request, "vsel_fleet_problem", "gauge",
+                            "Whether status reports a problem with that part of the fleet.",
+                            "with"};
     for (enum trouble trouble = 0; trouble < TROUBLE_COUNT; trouble++)
         send_sample(family, "", parts[trouble], health_trouble(&fleet->health, trouble) != NULL);
 }

@@ -38,7 +38,8 @@ static struct race_progress progress_of(const struct round_state *round, size_t 
 static size_t assign(struct round_state *round, size_t cores)
 {
     struct race_progress progress = progress_of(round, cores);
-    return placement_assign(&round->plan, &progress, PLACES, round->where, round->out, round->places)
+    return placement_assign(&round->plan, &progress, PLACES, round->where, round->out,
+                            round->places)
         .assignments;
 }
 
