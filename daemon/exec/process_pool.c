@@ -135,7 +135,7 @@ static void divide_memory(struct process_pool *pool)
     uint64_t taken_bytes = 0;
     for (GList *link = pool->processes.head; link; link = link->next) {
         const struct process *process = link->data;
-        if (!process->tenant && is_at_work(process) && !process->limits.yields)
+        if (!process->tenant && is_at_work(process) && exposure_of(process) != EXPOSURE_YIELDING)
             taken_bytes += counted_bytes(process);
     }
     tenancy_admit(&pool->executor.tenancy, pool->executor.memory_bytes, taken_bytes);

@@ -6,6 +6,9 @@
 
 enum { WIDEST_WINDOW = 32, MOST_SHUNNED = 64 };
 
+/* An ask is lost now and then, when it reaches a worker that is just leaving the queue group. */
+enum { MOST_UNANSWERED = 3 };
+
 #define FIRST_PAUSE_S 0.01 /* after an ask that has brought nothing */
 #define LONGEST_PAUSE_S 0.2
 #define ASK_S 0.25   /* an older ask holds up no others */
@@ -156,6 +159,7 @@ static void on_granted(void *owner, struct lease *lease)
 {
     struct borrowing *borrowing = owner;
     g_queue_remove(&borrowing->asks, lease);
+    borrowing->unanswered = 0;
     rebalance_soon(borrowing);
     if (lease->round_trip_s > SLOW_ROUND_TRIP_S)
         health_report(borrowing->health, TROUBLE_WORKER,
@@ -182,7 +186,8 @@ static void on_granted(void *owner, struct lease *lease)
 static void on_ended(void *owner, struct lease *lease, const char *why)
 {
     struct borrowing *borrowing = owner;
-    if (why)
+    borrowing->unanswered = why && !lease->link.peer ? borrowing->unanswered + 1 : 0;
+    if (why && (lease->link.peer || borrowing->unanswered >= MOST_UNANSWERED))
         health_report(borrowing->health, TROUBLE_WORKER, "the worker %s %s", lease->link.host, why);
     if (why && lease->holder) {
         borrowing->health->counts[FLEET_LOST]++;

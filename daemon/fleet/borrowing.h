@@ -19,7 +19,8 @@ struct borrowing {
     GQueue borrowers; /* those that want or have a lease, oldest first */
     GQueue asks, spares;
     unsigned held;
-    unsigned window; /* how many asks may be under way */
+    unsigned window;     /* how many asks may be under way */
+    unsigned unanswered; /* asks in a row */
     double ask_at_s, pause_s, spares_until_s;
     GQueue shunned; /* workers that have failed */
 };

@@ -11,6 +11,8 @@ enum { MOST_SOLVERS = 256 };
 #define LEAST_SHARE 0.4
 #define JUDGED_OVER_S 2.0
 
+#define CONFIRMED_S 0.1 /* and two round trips */
+
 struct remote_run {
     struct lease *lease;
     uint32_t number;
@@ -140,6 +142,7 @@ struct process *lease_start(struct lease *lease, const struct launch *launch,
                                events,
                                owner,
                                .unsent = g_string_new(NULL),
+                               .may_fill = true,
                                .output_limit = limits.output_bytes};
     g_ptr_array_add(lease->runs, run);
     struct wish wish;
@@ -218,6 +221,11 @@ static bool on_note(void *owner, const Peer__Note *note)
     struct lease *lease = owner;
     if (note->body_case == PEER__NOTE__BODY_GRANT)
         return take_grant(lease, note->grant);
+    if (note->body_case == PEER__NOTE__BODY_PROBE && lease->is_probing) {
+        lease->is_probing = false;
+        lease->probed_s = clock_now_s();
+        return true;
+    }
     if (note->body_case != PEER__NOTE__BODY_REPORT)
         return false;
     for (size_t i = 0; i < lease->runs->len; i++) {
@@ -275,6 +283,16 @@ bool lease_has_solver(const struct lease *lease, const struct solver *solver)
 {
     g_autofree char *name = offer_name(solver);
     return g_strv_contains((const char *const *)lease->solvers, name);
+}
+
+bool lease_is_confirmed(struct lease *lease)
+{
+    if (clock_now_s() < lease->probed_s + CONFIRMED_S + 2 * lease->round_trip_s)
+        return true;
+    if (!lease->is_probing)
+        link_send(&lease->link, LINK_NOTE(PROBE, probe, &(Peer__Probe)PEER__PROBE__INIT));
+    lease->is_probing = true;
+    return false;
 }
 
 void lease_close(struct lease *lease)

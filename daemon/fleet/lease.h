@@ -29,6 +29,8 @@ struct lease {
     char **solvers; /* as offer_list gives them; NULL until it is granted */
     GPtrArray *runs;
     uint32_t last_run;
+    bool is_probing;
+    double probed_s;        /* when a probe last came back */
     double worked_s, cpu_s; /* of its runs, since the worker's speed was last judged */
 };
 
@@ -44,6 +46,10 @@ bool lease_has_solver(const struct lease *lease, const struct solver *solver);
 struct process *lease_start(struct lease *lease, const struct launch *launch,
                             struct process_limits limits, bool is_timed,
                             const struct process_events *events, void *owner);
+
+/* Whether the worker has just shown that it is alive, and what its runs have used. If not, it is
+ * asked to. */
+bool lease_is_confirmed(struct lease *lease);
 
 /* Its processes must have been closed. */
 void lease_close(struct lease *lease);

@@ -223,6 +223,12 @@ static bool on_note(void *owner, const Peer__Note *note)
         take_ask(loan);
         return true;
     }
+    if (loan->config && note->body_case == PEER__NOTE__BODY_PROBE) {
+        if (loan->working)
+            send_report(loan->working, (Peer__Report){0});
+        link_send(&loan->link, LINK_NOTE(PROBE, probe, note->probe));
+        return true;
+    }
     if (loan->config && note->body_case == PEER__NOTE__BODY_START)
         return take_start(loan, note->start);
     if (!loan->config || note->body_case != PEER__NOTE__BODY_ORDER)

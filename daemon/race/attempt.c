@@ -210,9 +210,12 @@ int attempt_launch(struct attempt *attempt, const struct launch *launch,
     }
     attempt->process = next;
     attempt->ops = lease ? &lease_ops : attempt->context->executor->ops;
-    if (last)
+    bool is_suspended = attempt->state == ATTEMPT_SUSPENDED;
+    if (is_suspended && lease) /* to write would suspend the run that has the core */
+        attempt->ops->set_tenant(next, &attempt->context->tenant, 0);
+    else if (last)
         set_to_work(attempt);
-    if (attempt->state == ATTEMPT_SUSPENDED)
+    if (is_suspended)
         attempt->ops->set_suspended(next, true);
     return 0;
 }

@@ -47,8 +47,9 @@ static void on_lost(struct tenant *tenant, void *owner, enum loss loss)
         return;
     }
     if (loss == LOSS_FAILED_AWAY) {
+        bool was_first = race->cores.is_away && attempt->lease == race->borrower.first;
         attempt->stays_here = true;
-        race_refund(race, attempt_evict(attempt, false));
+        offload_refund(race, attempt_evict(attempt, false), was_first);
         return;
     }
     bool was_running = attempt->state == ATTEMPT_RUNNING;

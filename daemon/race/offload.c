@@ -22,6 +22,9 @@
 #define LINGER_MS 500
 #define WORTH_ROUND_TRIPS 20
 
+/* Of a run's time, the part that a worker may fall short by before that counts. */
+#define TOLERATED_PART 0.2
+
 enum { MOST_LOSSES = 3 }; /* of leases, after which a round stays here */
 
 G_STATIC_ASSERT((int)RACE_MOST_BORROWED < (int)MOST_PLACES);
@@ -83,13 +86,23 @@ static double clear_lease(struct race *race, const struct lease *lease)
     return lost_s;
 }
 
+/* The first core has gone on beside a further one, so that loss is made up for only in part. */
+void offload_refund(struct race *race, double lost_s, bool was_first_core)
+{
+    if (was_first_core)
+        race_refund(race, lost_s);
+    else if (!race->has_refunded)
+        race_refund(race, lost_s / 2);
+    race->has_refunded |= !was_first_core;
+}
+
 static void on_lost(struct borrower *borrower, struct lease *lease)
 {
     struct race *race = RACE_OF(borrower, borrower);
     double lost_s = clear_lease(race, lease);
     if (race->state == ROUND_IDLE)
         return;
-    race_refund(race, lost_s);
+    offload_refund(race, lost_s, race->cores.is_away && !borrower->first);
     race->lost_leases++;
     race_wake(race);
 }
@@ -138,7 +151,8 @@ void offload_begin_round(struct race *race, const struct round *round)
     }
     race->begun_s = clock_now_s();
     race->lost_leases = 0;
-    race->has_widened = false;
+    race->made_up_s = 0;
+    race->has_widened = race->has_refunded = false;
 }
 
 static void on_lingered(uv_timer_t *timer)
@@ -177,8 +191,47 @@ void offload_recall_failures(struct race *race)
         if (host && status == RUN_CRASH)
             attempt->crashed_on = host;
         if (host && (status == RUN_CRASH || status == RUN_BAD_MODEL))
-            race_refund(race, attempt_take_back(attempt));
+            offload_refund(race, attempt_take_back(attempt), race->cores.is_away);
     }
+}
+
+static double shortfall_s(const struct attempt *attempt)
+{
+    if (!attempt->lease || !attempt->process || !attempt_is_working(attempt))
+        return 0;
+    double cpu_s = attempt->ops->usage(attempt->process).cpu_s - attempt->earlier_cpu_s;
+    return fmax(attempt_used_s(attempt) - cpu_s, 0);
+}
+
+bool offload_confirms_timeout(struct race *race)
+{
+    bool is_confirmed = true;
+    for (GList *link = race->borrower.leases.head; link; link = link->next)
+        is_confirmed &= !is_in_use(race, link->data) || lease_is_confirmed(link->data);
+    if (!is_confirmed || !race->cores.is_away)
+        return is_confirmed;
+    double owed_s = -race->made_up_s;
+    for (size_t i = 0; i < race->attempts->len; i++)
+        if (race_attempt(race, i)->lease == race->borrower.first)
+            owed_s += shortfall_s(race_attempt(race, i));
+    if (owed_s <= TOLERATED_PART * (race_now_s(race) - race->started_s))
+        return true;
+    race->made_up_s += owed_s;
+    race_refund(race, owed_s);
+    return false;
+}
+
+bool offload_confirms_run(struct attempt *attempt)
+{
+    if (!attempt->lease || !attempt_is_working(attempt))
+        return true;
+    if (!lease_is_confirmed(attempt->lease))
+        return false;
+    if (shortfall_s(attempt) <= TOLERATED_PART * attempt_used_s(attempt))
+        return true;
+    attempt->stays_here = true;
+    attempt_evict(attempt, false);
+    return false;
 }
 
 void offload_choose_first_core(struct race *race, const bool *needed)
@@ -218,7 +271,12 @@ static struct whereabouts locate(const struct race *race, const struct attempt *
     return where;
 }
 
-/* A race that only waits for its next turn here keeps that core's lane free for it. */
+/* Such a race keeps a lane free for the core that it will have here again. */
+static bool waits_for_turn(const struct race *race)
+{
+    return !core_request_is_served(&race->cores) && !is_young(race);
+}
+
 struct race_step offload_assign(struct race *race, struct race_progress progress,
                                 struct assignment *out)
 {
@@ -226,7 +284,7 @@ struct race_step offload_assign(struct race *race, struct race_progress progress
     g_autofree size_t *places = g_new0(size_t, progress.solvers);
     for (size_t i = 0; i < progress.solvers; i++)
         solvers[i] = locate(race, race_attempt(race, i));
-    bool waits = !progress.cores && !race->cores.is_away && !is_young(race);
+    bool waits = waits_for_turn(race);
     progress.cores += waits;
     struct race_step step = placement_assign(
         &race->plan, &progress, 1 + race->borrower.leases.length, solvers, out, places);
@@ -259,10 +317,14 @@ static size_t allowance(struct race *race)
 
 unsigned offload_adjust(struct race *race, const struct race_step *step)
 {
-    size_t usable = MIN(step->useful_cores, race->setup.width), here = race->cores.granted;
+    size_t usable = MIN(step->useful_cores, race->setup.width);
+    size_t here = race->cores.granted + waits_for_turn(race);
+    while (!race->cores.is_away && race->borrower.leases.length &&
+           here + race->borrower.leases.length > race->setup.width)
+        give_back(race, race->borrower.leases.tail->data);
     size_t useful_away = usable - MIN(usable, race->cores.is_away ? 0 : here);
     give_back_down_to(race, useful_away);
-    size_t borrowed = race->borrower.leases.length, cores = here + borrowed;
+    size_t borrowed = race->borrower.leases.length, cores = race->cores.granted + borrowed;
     size_t allowed = allowance(race);
     size_t wanted = step->assignments >= cores ? MIN(usable - MIN(usable, here), allowed) : 0;
     borrower_want(&race->borrower, (unsigned)wanted, wanted && is_young(race));

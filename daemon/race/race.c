@@ -87,7 +87,7 @@ static void mark_unfinished(struct race *race, double *limits_s, bool *needed)
     for (size_t i = 0; i < race->attempts->len; i++) {
         struct attempt *attempt = race_attempt(race, i);
         limits_s[i] = own_limit_s(race, attempt);
-        if (spent_s(attempt) >= limits_s[i])
+        if (spent_s(attempt) >= limits_s[i] && offload_confirms_run(attempt))
             attempt_stop(attempt, RUN_TIMEOUT);
         struct opinion opinion = attempt_opinion(attempt);
         needed[i] = !opinion_is_closed(&opinion);
@@ -236,7 +236,8 @@ static void advance(struct race *race)
     }
     double now_s = race_now_s(race);
     bool timed_out =
-        !decision.final && (now_s >= race->deadline_s || clock_now_s() >= race->ends_at_s);
+        !decision.final && (clock_now_s() >= race->ends_at_s ||
+                            (now_s >= race->deadline_s && offload_confirms_timeout(race)));
     bool over = decision.final || timed_out || now_s >= race->patience_s;
     double holds_s = over ? -1 : follow_plan(race, &question);
     if (holds_s >= 0) {

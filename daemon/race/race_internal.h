@@ -40,7 +40,9 @@ struct race {
     double begun_s;      /* the current round, by the wall clock */
     double round_took_s; /* the last check, by the wall clock */
     unsigned lost_leases;
-    bool has_widened; /* it has asked for wider plans */
+    double made_up_s;  /* refunded for a worker that gave less than a core */
+    bool has_refunded; /* for the loss of a further core */
+    bool has_widened;  /* it has asked for wider plans */
 };
 
 #define RACE_OF(pointer, member) ((struct race *)((char *)(pointer)-offsetof(struct race, member)))
@@ -78,6 +80,15 @@ void offload_end_round(struct race *race);
 
 /* A crash or a bad model on a worker may be that machine's fault, so the run is repeated here. */
 void offload_recall_failures(struct race *race);
+
+/* Refunds for runs on a worker that were lost. */
+void offload_refund(struct race *race, double lost_s, bool was_first_core);
+
+/* Nothing times out for a worker's fault. So the time is up only when the workers have confirmed
+ * what their runs have had. The first is for a round, and may refund time. The second is for one
+ * run of an exhaustive plan, and may take it back. */
+bool offload_confirms_timeout(struct race *race);
+bool offload_confirms_run(struct attempt *attempt);
 
 /* Decides whether the race is away. */
 void offload_choose_first_core(struct race *race, const bool *needed);

@@ -329,7 +329,8 @@ static void on_found_in_fleet(void *owner, const uint8_t *key, Cached__Entry *ta
     struct pipeline *pipeline = owner;
     g_autoptr(Cached__Entry) entry = taken;
     if (pipeline->stage != STAGE_RACE || !uses_fleet(pipeline) ||
-        entry_judge(&pipeline->setup, &pipeline->goal, entry) != CACHE_HIT)
+        entry_judge(&pipeline->setup, &pipeline->goal, entry) != CACHE_HIT ||
+        (pipeline->events->vet && !pipeline->events->vet(pipeline->owner, entry)))
         return;
     cache_put(solve_setup_cache(&pipeline->setup), key, entry);
     enum stage next = consider(pipeline, key, g_steal_pointer(&entry), STAGE_RACE);

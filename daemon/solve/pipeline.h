@@ -31,6 +31,8 @@ struct pipeline_events {
     /* Optional. The reverse, before it is stored; the owner may also store it under keys of its
      * own. Returns whether it should be stored under the goal's key. */
     bool (*keep)(void *owner, Cached__Entry *entry);
+    /* Optional. Whether an entry from the fleet passes what `search` asks of its own finds. */
+    bool (*vet)(void *owner, const Cached__Entry *entry);
 };
 
 /* The pipeline keeps the setup's config, selector and portfolio alive. */

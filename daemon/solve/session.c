@@ -223,7 +223,8 @@ struct session *session_new(const struct session_setup *setup, struct smt_state 
                             const struct session_events *events, void *owner)
 {
     static const struct pipeline_events pipeline_events = {
-        on_solved, session_review, on_graph_source, session_search, session_adopt, session_keep};
+        on_solved,      session_review,       on_graph_source,
+        session_search, .keep = session_keep, .vet = session_vet};
     struct session *session = g_new(struct session, 1);
     *session = (struct session){
         .setup = *setup,

@@ -205,10 +205,10 @@ void session_search(void *owner)
     take_progress(session);
 }
 
-bool session_adopt(void *owner, Cached__Entry *entry)
+bool session_vet(void *owner, const Cached__Entry *entry)
 {
     struct smt_lookup *lookup = ((struct session *)owner)->lookups.current;
-    return !lookup || smt_lookup_adopt(lookup, entry);
+    return !*entry->model || (lookup && smt_lookup_check_model(lookup, entry));
 }
 
 bool session_keep(void *owner, Cached__Entry *entry)

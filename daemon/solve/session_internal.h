@@ -108,9 +108,9 @@ bool follow_up_conclude(struct session *session, struct round_result *result);
 /* The pipeline's `review`. */
 void session_review(void *owner, struct round_result *result);
 
-/* The pipeline's `search`, `adopt` and `keep`. */
+/* The pipeline's `search`, `vet` and `keep`. */
 void session_search(void *owner);
-bool session_adopt(void *owner, Cached__Entry *entry);
+bool session_vet(void *owner, const Cached__Entry *entry);
 bool session_keep(void *owner, Cached__Entry *entry);
 
 /* Before a check goes into the pipeline, and after it has come out. */

@@ -210,6 +210,8 @@ static void check_model(struct attempt *attempt)
                                 input->has_dialect};
     struct model_result result;
     conversation->phase = CHECKING_MODEL;
+    if (attempt->lease) /* or its worker would seem to give it no time */
+        attempt->ops->rest(attempt->process);
     conversation->model_check = model_check_start(&order, &result, on_model_checked, attempt);
     if (!conversation->model_check)
         on_model_checked(attempt, result);

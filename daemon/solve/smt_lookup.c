@@ -35,7 +35,7 @@ struct smt_lookup {
     uint8_t key[KEY_BYTES], near_key[KEY_BYTES], proof_key[KEY_BYTES];
     struct term_stack symbols;        /* by their canonical numbers */
     struct proof *proofs[DEPTHS + 1]; /* for each of the order's depths, and then of everything */
-    bool has_rechecked, has_model;
+    bool has_model;
     double spent_s;
 };
 
@@ -54,7 +54,6 @@ static bool recheck_model(struct smt_lookup *lookup, struct model_checker *check
     g_autofree char *model = model_from_canonical(checker, &lookup->symbols, entry->model);
     model_checker_read_model(checker, model);
     model_checker_run(checker, is_on_loop ? LOOP_WORK : WORKER_WORK);
-    lookup->has_rechecked = true;
     lookup->has_model = checker->finding == MODEL_HOLDS && checker->has_model;
     return checker->finding != MODEL_BROKEN;
 }
@@ -281,12 +280,11 @@ bool smt_lookup_keep_model(struct smt_lookup *lookup, struct model_checker *chec
     return *entry->model;
 }
 
-bool smt_lookup_adopt(struct smt_lookup *lookup, const Cached__Entry *entry)
+bool smt_lookup_check_model(struct smt_lookup *lookup, const Cached__Entry *entry)
 {
     struct model_checks *checks = lookup->order.checks;
-    if (!*entry->model || !lookup->progress.findings.key || lookup->has_rechecked ||
-        !checks->checker || checks->checker != lookup->given_back)
-        return true;
+    if (!lookup->progress.findings.key || !checks->checker || checks->checker != lookup->given_back)
+        return false;
     checks->source = NULL;
     bool holds = recheck_model(lookup, checks->checker, entry, true);
     lookup->progress.has_model = lookup->has_model;

@@ -50,9 +50,9 @@ void smt_lookup_keep(struct smt_lookup *lookup, const Cached__Entry *entry, unsi
  */
 bool smt_lookup_keep_model(struct smt_lookup *lookup, struct model_checker *checker);
 
-/* Checks the model of an entry that has come from elsewhere, as that of its own find would be.
- * Returns false if the model is broken. */
-bool smt_lookup_adopt(struct smt_lookup *lookup, const Cached__Entry *entry);
+/* Checks the model of an entry that has come from elsewhere. Returns false if the model is broken,
+ * or the terms are not at hand. */
+bool smt_lookup_check_model(struct smt_lookup *lookup, const Cached__Entry *entry);
 
 /* No event follows. A look-up that has a result to file still ends by itself. */
 void smt_lookup_release(struct smt_lookup *lookup);

@@ -1,4 +1,4 @@
-"""A real Slurm of two nodes, in namespaces of its own: nothing of it is seen outside, or is left."""
+"""A real Slurm of two nodes, in namespaces of its own: nothing is seen outside, or is left."""
 
 import subprocess
 from pathlib import Path

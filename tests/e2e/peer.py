@@ -29,14 +29,22 @@ class Peer:
         self.socket = socket.create_connection(("127.0.0.1", broker.port), timeout=60)
         self.stream = self.socket.makefile("rb")
         self.other, self.serial = "vsel.work", 0
-        queue = "SUB vsel.work workers 2\r\n" if works else ""
-        hello = f'CONNECT {{"verbose":false}}\r\nSUB {self.ADDRESS} 1\r\n{queue}PING\r\n'
-        self.socket.sendall(hello.encode())
+        self.socket.sendall(f'CONNECT {{"verbose":false}}\r\nSUB {self.ADDRESS} 1\r\n'.encode())
+        if works:
+            self.watch("vsel.work workers")
+
+    def watch(self, subject):
+        self.socket.sendall(f"SUB {subject} 2\r\nPING\r\n".encode())
         while self.stream.readline() != b"PONG\r\n":
             pass
 
     def publish(self, subject, data, reply=ADDRESS):
         self.socket.sendall(f"PUB {subject} {reply} {len(data)}\r\n".encode() + data + b"\r\n")
+
+    def overwrite(self, key, value):
+        self.publish(key, value)
+        while self.receive()[0] != self.ADDRESS:
+            pass
 
     def say(self, **body):
         self.serial += 1

@@ -182,7 +182,7 @@ def test_a_run_beyond_the_workers_limits_is_repeated_here(site, broker, limit, p
     asker.write("go")
     checks = [json.loads(line) for line in client.stdout]
     assert [check["verdict"] for check in checks] == ["sat", "sat"]
-    assert fleet_of(worker)["lent"] and said in str(fleet_of(asker)["problems"])
+    assert fleet_of(worker)["lent"] and said in asker.log.read_text()
 
 
 def test_a_solver_that_crashes_only_on_a_worker_is_run_here(site, broker):

@@ -73,6 +73,21 @@ def test_a_model_comes_with_its_verdict(member, broker):
     assert check["cached"] and "((y 7))" in check["output"]
 
 
+def test_a_shared_entry_with_a_broken_model_is_never_used(member, broker):
+    checks = "check_models: true"
+    writer, watcher = member(broker, "write", settings=checks), Peer(broker)
+    watcher.watch("$KV.vsel.>")
+    script = b"(declare-const x Int)(assert (< 6 x 8))(check-sat)(get-value (x))"
+    publish(writer, script)
+    watcher.receive()
+    key, _, value = watcher.receive()
+    assert value.count(b" 7)") == 1
+    watcher.overwrite(key, value.replace(b" 7)", b" 9)"))
+    reader = member(broker, "read", settings=checks)
+    assert [reader.check(script, "--timeout", 0.5)["verdict"] for _ in "12"] == ["unknown"] * 2
+    assert fleet_of(reader)["hits"] == 2
+
+
 def test_a_c_task_is_reused(member, broker, folder):
     command = [
         sys.executable,
@@ -129,14 +144,11 @@ def test_a_reader_without_a_bucket_says_so(member, broker):
 
 def test_an_entry_that_is_copied_to_another_key_is_not_believed(member, broker):
     writer, watcher = member(broker, "write"), Peer(broker)
-    watcher.socket.sendall(b"SUB $KV.vsel.> 3\r\nPING\r\n")
-    assert watcher.stream.readline() == b"PONG\r\n"
+    watcher.watch("$KV.vsel.>")
     publish(writer)
     publish(writer, b"(declare-const is-unsat Bool)(assert is-unsat)(check-sat)")
     (key, _, _), (_, _, unsat) = watcher.receive(), watcher.receive()
-    watcher.publish(key, unsat)
-    while watcher.receive()[0] != Peer.ADDRESS:
-        pass
+    watcher.overwrite(key, unsat)
     reader = member(broker, "read")
     assert reader.check(CHECK, "--timeout", 1)["verdict"] == "unknown"
     assert "damaged entry" in fleet_of(reader)["problems"][0]
@@ -144,8 +156,8 @@ def test_an_entry_that_is_copied_to_another_key_is_not_believed(member, broker):
 
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as other users")
 def test_users_of_one_daemon_share_only_what_a_publisher_has_solved(
-    site, secure, team
-):  # noqa: F811
+    site, secure, team  # noqa: F811
+):
     command = [sys.executable, "-IS", str(SCRIPTED.with_name("curious_solver.py"))]
     settings = secure.settings(cache="write", publishers=["61012"]) + CACHE + GROUPS
     daemon = joined(site({"one": ""}, 2, settings + "sandbox: true", one={"command": command}))

@@ -1,5 +1,6 @@
 """A fleet whose broker or workers fail, and settings that would be unsafe."""
 
+import json
 import platform
 import signal
 import subprocess
@@ -64,6 +65,18 @@ def test_a_worker_that_gives_no_cpu_time_is_dropped(site, broker):
     doctor = asker.begin("doctor")
     finish(asker, client)
     assert "fault  fleet     the worker" in doctor.stdout.read()
+
+
+@pytest.mark.parametrize("words", [["solve"], ["collect", "--dataset", "d"]])
+def test_a_goal_does_not_time_out_on_a_worker_that_has_fallen_silent(site, broker, words):
+    worker = Peer(broker, works=True)
+    asker = joined(site({"one": "hang-on=hard sat"}, 1, broker.settings(offload=True)))
+    files = [asker.write("0.smt2", b"(declare-const hard Bool)" + CHECK), asker.write("1.smt2")]
+    client = asker.begin(*words, *files, "--timeout", 1.5, "--json")
+    worker.hear("ask")
+    worker.say(grant={"solvers": [f"one 3 {platform.machine()}"]})
+    worker.hear("start")
+    assert [json.loads(line)["verdict"] for line in client.stdout] == ["unknown", "sat"]
 
 
 def test_a_worker_ends_the_runs_of_an_asker_that_has_died(site, broker):

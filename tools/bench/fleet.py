@@ -1,4 +1,4 @@
-"""Two daemons on hosts of their own: what offloading and the shared cache gain, and what they cost."""
+"""Two daemons on hosts of their own: what a fleet gains, and what it costs."""
 
 import os
 import time

@@ -1,4 +1,4 @@
-"""Fifty daemons on one broker, with a solver that only sleeps: where does the fleet stop scaling?"""
+"""Fifty daemons on one broker, with a solver that only sleeps: where does scaling stop?"""
 
 import json
 import os
