@@ -19,11 +19,12 @@ from tools.fleet import Broker, Hosts, fleet_of, free_port, joined
 
 # `far` answers only on a daemon whose folder has the file `go`, and the tests put that on workers.
 SOLVERS = {"near": "hang", "far": "after=go says=sat"}
+LEADS = {"shares": {"*": 500}}  # so that `near` is never the one that moves
 HARD = b"(declare-const hard Bool)" + CHECK
 
 
 def pair(site, broker, solvers=SOLVERS, settings="", **profiles):
-    asker = site(solvers, 1, broker.settings(offload=True) + settings, **profiles)
+    asker = site(solvers, 1, broker.settings(offload=True) + settings, near=LEADS, **profiles)
     worker = site(solvers, 1, broker.settings(work=True) + settings, **profiles)
     worker.write("go")
     return joined(asker), joined(worker)
@@ -64,7 +65,7 @@ def test_nothing_leaves_without_the_setting_or_beyond_the_requests_cores(
 
 
 def test_a_daemon_works_only_with_the_setting(site, broker):
-    asker = joined(site(SOLVERS, 1, broker.settings(offload=True)))
+    asker = joined(site(SOLVERS, 1, broker.settings(offload=True), near=LEADS))
     other = joined(site(SOLVERS, 1, broker.settings(offload=True, cache="write")))
     other.write("go")
     assert asker.check(CHECK, "--timeout", 1)["verdict"] == "unknown"
@@ -85,10 +86,10 @@ def test_goals_that_wait_for_a_core_run_on_a_worker_within_their_limits(site, br
 
 
 def test_a_session_asks_a_remote_winner_for_its_model(site, broker):
-    asker, worker = pair(site, broker)
-    script = b"(declare-const x Int)(check-sat)(get-model)(assert true)(check-sat)"
+    asker, worker = pair(site, broker, {**SOLVERS, "near": "hang-on=hard sat"})
+    script = b"(declare-const x Int)(check-sat)(declare-const hard Int)(check-sat)(get-model)"
     said = subprocess.run(asker.stand_in(), input=script, capture_output=True).stdout.decode()
-    assert said.split() == ["sat", "(far", "x)", "sat"]
+    assert said.split() == ["sat", "sat", "(far", "x)"]
     assert any("(get-model)" in text for text in worker.inputs("far"))
 
 
@@ -121,15 +122,10 @@ def test_a_known_fault_holds_for_a_remote_answer(site, broker):
 
 
 def test_a_c_task_is_verified_on_a_worker(lab, broker):  # noqa: F811
-    asker = joined(
-        lab(
-            {"a": "hang", "b": "only-with-go false"},
-            settings=broker.settings(offload=True),
-            cores=1,
-        )
-    )
-    worker = joined(
-        lab({"a": "hang", "b": "only-with-go false"}, settings=broker.settings(work=True), cores=1)
+    verifiers = {"a": "hang", "b": "only-with-go false"}
+    asker, worker = (
+        joined(lab(verifiers, settings=broker.settings(**{part: True}), cores=1, a=LEADS))
+        for part in ("offload", "work")
     )
     worker.write("go")
     check = verify(asker, "--property", "assertions", "--witness", asker.folder / "w")

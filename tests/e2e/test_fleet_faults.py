@@ -8,6 +8,7 @@ import subprocess
 import pytest
 from conftest import CHECK, lent_to, state_of, wait_until
 from peer import Peer
+from test_fleet import LEADS
 
 from tools.daemon import PROGRAMS
 from tools.fleet import Broker, fleet_of, free_port, joined
@@ -21,7 +22,7 @@ def problems(daemon):
 
 def begin_offloading(site, broker, solvers=SOLVERS):
     """Gives a request that only the asker's own `far` can answer, once that may go."""
-    asker = joined(site(solvers, 1, broker.settings(offload=True)))
+    asker = joined(site(solvers, 1, broker.settings(offload=True), near=LEADS))
     return asker, asker.begin("solve", asker.write("q.smt2"))
 
 
@@ -70,13 +71,13 @@ def test_a_worker_that_gives_no_cpu_time_is_dropped(site, broker):
 @pytest.mark.parametrize("words", [["solve"], ["collect", "--dataset", "d"]])
 def test_a_goal_does_not_time_out_on_a_worker_that_has_fallen_silent(site, broker, words):
     worker = Peer(broker, works=True)
-    asker = joined(site({"one": "hang-on=hard sat"}, 1, broker.settings(offload=True)))
-    files = [asker.write("0.smt2", b"(declare-const hard Bool)" + CHECK), asker.write("1.smt2")]
-    client = asker.begin(*words, *files, "--timeout", 1.5, "--json")
+    asker = joined(site({"one": "work=0.2 sat"}, 1, broker.settings(offload=True)))
+    files = [asker.write(f"{number}.smt2") for number in range(4)]
+    client = asker.begin(*words, *files, "--timeout", 2, "--json")
     worker.hear("ask")
     worker.say(grant={"solvers": [f"one 3 {platform.machine()}"]})
     worker.hear("start")
-    assert [json.loads(line)["verdict"] for line in client.stdout] == ["unknown", "sat"]
+    assert [json.loads(line)["verdict"] for line in client.stdout] == ["sat"] * 4
 
 
 def test_a_worker_ends_the_runs_of_an_asker_that_has_died(site, broker):

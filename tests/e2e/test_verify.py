@@ -43,8 +43,7 @@ def lab(site):
                 name,
                 "",
                 command=command + behaviours.split(),
-                shares={"*": 100 - rank},
-                **{"verifier": VERIFIER, **profiles.get(name, {})},
+                **{"shares": {"*": 100 - rank}, "verifier": VERIFIER, **profiles.get(name, {})},
             )
         daemon.stop()
         daemon.start()
