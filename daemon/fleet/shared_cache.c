@@ -8,7 +8,7 @@
 #include <sodium.h>
 #include <unistd.h>
 
-enum { MOST_CALLS = 4096, SWEEP_MS = 500 };
+enum { MOST_CALLS = 4096, SWEEP_MS = 500, MOST_LATE_REPLIES = 3 };
 
 #define PATIENCE_S 2.0
 #define SLOW_S 0.5
@@ -22,7 +22,7 @@ struct call {
     struct shared_cache *cache;
     GList link;
     double sent_s;
-    bool is_put;
+    bool is_put, follows_hit;
     uint8_t key[KEY_BYTES], shared_key[KEY_BYTES];
     shared_cache_found found; /* NULL once nobody waits for it */
     void *owner;
@@ -83,7 +83,10 @@ static void on_reply(void *owner, const struct parcel *parcel)
         fail(cache, "has a damaged entry");
     else
         cache->health->counts[entry ? FLEET_HITS : FLEET_MISSES]++;
-    if (entry && call.found)
+    bool is_prompt = clock_now_s() < call.sent_s + SHARED_CACHE_PROMPT_MS / 1000.0;
+    cache->late_replies = is_prompt ? 0 : cache->late_replies + call.follows_hit;
+    cache->has_just_hit |= entry != NULL;
+    if (call.found)
         call.found(call.owner, call.key, g_steal_pointer(&entry));
 }
 
@@ -147,6 +150,12 @@ static void send_call(const struct call *call, const char *prefix, const Protobu
     broker_send(call->cache->broker, subject, &call->mailbox, message);
 }
 
+bool shared_cache_expects_hit(const struct shared_cache *cache)
+{
+    return cache->has_just_hit && cache->late_replies < MOST_LATE_REPLIES &&
+           broker_is_connected(cache->broker);
+}
+
 void shared_cache_get(struct shared_cache *cache, uint32_t user, const uint8_t key[KEY_BYTES],
                       shared_cache_found found, void *owner)
 {
@@ -157,6 +166,8 @@ void shared_cache_get(struct shared_cache *cache, uint32_t user, const uint8_t k
         struct call *call = begin_call(cache, shelves[i], key);
         if (!call)
             return;
+        call->follows_hit = cache->has_just_hit;
+        cache->has_just_hit = false;
         call->found = found;
         call->owner = owner;
         send_call(call, GET BROKER_KEYS, NULL);

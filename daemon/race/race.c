@@ -361,7 +361,7 @@ void race_begin(struct race *race, const struct round *round)
     race->deadline_s =
         race_is_exhaustive(race) ? INFINITY : fmax(limit_s, race->started_s + round->least_s);
     race->ends_at_s = fmax(or_never(round->ends_at_s), clock_now_s() + round->least_s);
-    race_wake(race);
+    uv_timer_start(&race->timer, on_timer, round->delay_ms, 0);
 }
 
 void race_revise(struct race *race, struct opening opening)

@@ -17,6 +17,7 @@ struct round {
     const struct configuration *native_solver;
 
     /* Each is 0 for none: */
+    unsigned delay_ms; /* before it starts a solver, unless it is revised sooner */
     double limit_s;
     double ends_at_s; /* by clock_now_s(), however long the round waits for a core */
     double least_s;   /* that it gets whatever the limits */

@@ -14,7 +14,7 @@
 /* Of its limit, how long a goal waits for an equal one. That may have had to wait for a core. */
 #define JOIN_PATIENCE 1.5
 
-/* A goal that is over sooner is not looked up in the fleet's cache. */
+/* Unless a hit is expected, a goal that is over sooner is not looked up in the fleet's cache. */
 #define FLEET_AFTER_S 0.002
 
 enum stage {
@@ -186,13 +186,22 @@ static enum stage look_up_again(struct pipeline *pipeline)
     return next == STAGE_JOIN ? recall(pipeline, STAGE_SELECT) : next;
 }
 
+static void ask_fleet(struct pipeline *pipeline);
+
 /* The race starts at once with the goal's opening. Only if that does not settle the round is the
  * selector asked for the rest of the plan, in on_needs_lanes. */
 static void start_race(struct pipeline *pipeline)
 {
     struct round *round = &pipeline->goal.round;
     round->demands.cross_check = round->demands.is_check && pipeline->setup.cross_check;
+    /* A solver would take the core that the broker's reply needs, and most likely for nothing. */
+    pipeline->may_ask_fleet = uses_fleet(pipeline) && pipeline->goal.look_up_after_s <= 0 &&
+                              shared_cache_expects_hit(pipeline->setup.shared_cache);
+    round->delay_ms = pipeline->may_ask_fleet ? SHARED_CACHE_PROMPT_MS : 0;
+    if (pipeline->may_ask_fleet)
+        uv_update_time(pipeline->timer.loop);
     race_begin(pipeline->race, round);
+    ask_fleet(pipeline);
     if (pipeline->goal.look_up_after_s > 0)
         start_timer(pipeline, pipeline->goal.look_up_after_s);
     else if (uses_fleet(pipeline))
@@ -328,10 +337,13 @@ static void on_found_in_fleet(void *owner, const uint8_t *key, Cached__Entry *ta
 {
     struct pipeline *pipeline = owner;
     g_autoptr(Cached__Entry) entry = taken;
-    if (pipeline->stage != STAGE_RACE || !uses_fleet(pipeline) ||
-        entry_judge(&pipeline->setup, &pipeline->goal, entry) != CACHE_HIT ||
-        (pipeline->events->vet && !pipeline->events->vet(pipeline->owner, entry)))
+    if (pipeline->stage != STAGE_RACE || !uses_fleet(pipeline))
         return;
+    if (!entry || entry_judge(&pipeline->setup, &pipeline->goal, entry) != CACHE_HIT ||
+        (pipeline->events->vet && !pipeline->events->vet(pipeline->owner, entry))) {
+        race_revise(pipeline->race, pipeline->goal.round.opening);
+        return;
+    }
     cache_put(solve_setup_cache(&pipeline->setup), key, entry);
     enum stage next = consider(pipeline, key, g_steal_pointer(&entry), STAGE_RACE);
     if (next != STAGE_RACE)
