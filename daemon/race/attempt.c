@@ -80,7 +80,7 @@ void attempt_enter(struct attempt *attempt, const struct candidate *candidate, b
     attempt->candidate = candidate;
     attempt->retries = attempt->displacements = 0;
     attempt->has_moved = attempt->stays_here = false;
-    attempt->crashed_on = NULL;
+    attempt->failed_on = NULL;
     attempt->displaced_s = attempt->back_at_s = attempt->refused_since_s = 0;
     start_over(attempt, excluded ? ATTEMPT_EXCLUDED : ATTEMPT_WAITING);
     if (attempt->process && !excluded && !attempt->context->driver->can_serve(attempt))

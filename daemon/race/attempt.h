@@ -55,9 +55,9 @@ struct attempt {
     struct answer answer;
     bool fresh; /* its process was started for this round */
     unsigned retries;
-    bool has_moved;         /* it has started again on another machine */
-    bool stays_here;        /* it has failed on another machine */
-    const char *crashed_on; /* that machine, or NULL */
+    bool has_moved;        /* it has started again on another machine */
+    bool stays_here;       /* it has failed on another machine */
+    const char *failed_on; /* that machine, if it crashed or gave a bad model */
     double used_s, running_since_s;
     double checked_from_s; /* of `used_s`, when the driver began to check its answer; or 0 */
     struct run run;        /* once it has finished */

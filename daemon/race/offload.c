@@ -171,7 +171,7 @@ void offload_end_round(struct race *race)
         uv_timer_start(&race->timer, on_lingered, LINGER_MS, 0);
 }
 
-/* A crash is held against the worker only if the solver then does better here. */
+/* A failure is held against the worker only if the solver then does better here. */
 void offload_recall_failures(struct race *race)
 {
     struct health *health = race->borrower.borrowing->health;
@@ -181,17 +181,13 @@ void offload_recall_failures(struct race *race)
             continue;
         const char *name = attempt->configuration->name, *host = attempt->run.host;
         enum run_status status = attempt->answer.status;
-        if (attempt->crashed_on && run_status_solves(status))
-            health_report(health, TROUBLE_WORKER, "%s has crashed on the worker %s, but works here",
-                          name, g_steal_pointer(&attempt->crashed_on));
-        if (host && status == RUN_BAD_MODEL)
-            health_report(health, TROUBLE_WORKER,
-                          "%s gave a bad model on the worker %s, so it was run again here", name,
-                          host);
-        if (host && status == RUN_CRASH)
-            attempt->crashed_on = host;
-        if (host && (status == RUN_CRASH || status == RUN_BAD_MODEL))
-            offload_refund(race, attempt_take_back(attempt), race->cores.is_away);
+        if (attempt->failed_on && run_status_solves(status))
+            health_report(health, TROUBLE_WORKER, "%s has failed on the worker %s, but works here",
+                          name, g_steal_pointer(&attempt->failed_on));
+        if (!host || (status != RUN_CRASH && status != RUN_BAD_MODEL))
+            continue;
+        attempt->failed_on = host;
+        offload_refund(race, attempt_take_back(attempt), race->cores.is_away);
     }
 }
 

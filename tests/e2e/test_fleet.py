@@ -104,11 +104,12 @@ def test_inputs_and_replies_are_larger_than_a_message(site, broker):
 
 def test_a_remote_model_is_checked_here(site, broker):
     solvers = {"near": "after=done unsat", "far": "after=go sat shows=7"}
-    asker, _ = pair(site, broker, solvers, "check_models: true")
+    asker, worker = pair(site, broker, solvers, "check_models: true")
     assert asker.check(b"(declare-const x Int)(assert (= x 7))(check-sat)")["checked"] == "model"
     wrong = asker.write("q.smt2", b"(declare-const x Int)(assert (< x x))(check-sat)")
     client = asker.begin("solve", wrong)
-    wait_until(lambda: "gave a bad model on the worker" in str(fleet_of(asker)["problems"]))
+    wait_until(lambda: sum("(get-model)" in text for text in worker.inputs("far")) == 2)
+    wait_until(lambda: not any(map(state_of, worker.pids("far.*.in"))))
     asker.write("done")
     assert "unsat (near" in client.stdout.read()
 
@@ -184,7 +185,7 @@ def test_a_run_beyond_the_workers_limits_is_repeated_here(site, broker, limit, p
 def test_a_solver_that_crashes_only_on_a_worker_is_run_here(site, broker):
     asker, worker = pair(site, broker, {"near": "hang", "far": "exit-if=go work=0.5 sat"})
     assert asker.check()["verdict"] == "sat" and worker.inputs("far")
-    assert "far has crashed on the worker" in fleet_of(asker)["problems"][0]
+    assert "far has failed on the worker" in fleet_of(asker)["problems"][0]
 
 
 def test_a_worker_without_the_solvers_is_named(site, broker):
