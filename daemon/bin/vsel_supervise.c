@@ -4,6 +4,7 @@
  * every run.
  */
 
+#include "base/clock.h"
 #include "exec/cgroup.h"
 #include "exec/confine.h"
 #include "exec/control_socket.h"
@@ -43,6 +44,7 @@ struct supervisor {
     struct cgroup group;
     const char *stage;
     unsigned samples;
+    bool is_asleep; /* the whole tree, at the last sample */
     struct tree tree;
     struct control_report report;
     bool suspended;
@@ -150,6 +152,7 @@ static void sample(struct supervisor *self)
     report->memory_bytes = 0;
 
     uint64_t tasks = 0;
+    self->is_asleep = true;
     for (size_t i = 0; i < self->tree.count; i++) {
         pid_t pid = self->tree.members[i];
         struct proc_stat stat;
@@ -161,6 +164,7 @@ static void sample(struct supervisor *self)
         report->cpu_s += cpu_s + stat.reaped_cpu_s;
         report->memory_bytes += stat.memory_bytes;
         tasks += stat.threads;
+        self->is_asleep &= stat.is_asleep;
     }
 
     uint64_t reaped_peak = (uint64_t)reaped.ru_maxrss * 1024;
@@ -241,13 +245,16 @@ static void watch(struct supervisor *self, int signals)
     struct pollfd events[] = {{.fd = CONTROL_FD, .events = POLLIN},
                               {.fd = signals, .events = POLLIN}};
     while (!self->report.excess) {
-        poll(events, 2, self->suspended ? -1 : SAMPLE_MS);
+        double since_s = clock_now_s(), cpu_s = self->report.cpu_s;
+        bool was_quiet = poll(events, 2, self->suspended ? -1 : SAMPLE_MS) == 0;
         if ((events[0].revents && !take_order(self)) ||
             (events[1].revents && !take_signal(self, signals)))
             return;
         if (!self->suspended)
             tree_update(&self->tree, false);
         sample(self);
+        if (was_quiet && self->is_asleep && self->report.cpu_s <= cpu_s)
+            self->report.asleep_s += clock_now_s() - since_s;
         if (self->stage && ++self->samples % SAMPLES_PER_WALK == 0)
             measure_scratch(self);
         send_report(self);

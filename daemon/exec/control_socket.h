@@ -36,6 +36,7 @@ struct control_report {
     int32_t start_error;  /* an errno value, in a report that says nothing else; or 0 */
     double cpu_s;         /* of the whole tree */
     double program_cpu_s; /* the part of it that is the program's own */
+    double asleep_s;      /* for which none of the tree has wanted a core, as far as was seen */
     uint64_t memory_bytes;
     uint64_t peak_bytes;
     uint64_t collected_bytes; /* of that file */

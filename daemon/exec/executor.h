@@ -33,6 +33,7 @@ struct process_events {
 struct process_usage {
     double cpu_s;
     uint64_t peak_bytes;
+    double asleep_s; /* for which it was not suspended, and had no use for a core */
 };
 
 /* No process event comes from inside one of these calls, except `fill` from `write`. */

@@ -44,11 +44,13 @@ bool proc_read_stat(pid_t pid, struct proc_stat *stat)
         return false;
 
     long long fields[PAGES + 1];
+    bool is_asleep = at[strlen(") ")] == 'S';
     at += strlen(") S");
     for (int i = STATE + 1; i <= PAGES; i++)
         fields[i] = strtoll(at, &at, 10);
     *stat = (struct proc_stat){
         .parent = (pid_t)fields[PARENT],
+        .is_asleep = is_asleep,
         .threads = (uint64_t)fields[THREADS],
         .memory_bytes = (uint64_t)fields[PAGES] * (uint64_t)getpagesize(),
         .reaped_cpu_s =

@@ -12,6 +12,7 @@ void proc_read_text(int folder, const char *path, char text[PROC_TEXT_BYTES]);
 
 struct proc_stat {
     pid_t parent;
+    bool is_asleep; /* its first thread waits for something other than a core or the disk */
     uint64_t threads, memory_bytes;
     double reaped_cpu_s; /* of the children that it has waited for */
 };

@@ -294,7 +294,7 @@ struct process_usage process_usage(struct process *process)
     if (!process->measured) /* after that, the pool's timer reads them often enough */
         process_read_reports(process);
     const struct control_report *report = &process->report;
-    struct process_usage usage = {report->cpu_s, report->peak_bytes};
+    struct process_usage usage = {report->cpu_s, report->peak_bytes, report->asleep_s};
     if (report->pid && !report->ended) { /* the last report is too old for a short run */
         double since_s = proc_cpu_s(report->pid) - report->program_cpu_s;
         uint64_t peak_bytes = process->measured ? 0 : proc_peak_bytes(report->pid);

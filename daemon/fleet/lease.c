@@ -7,7 +7,8 @@
 
 enum { MOST_SOLVERS = 256 };
 
-/* A worker is too slow if its runs get less than this share of a core over this time. */
+/* A worker is too slow if its runs get less than this share of a core over this time. A run that
+ * sleeps has all that it wants. */
 #define LEAST_SHARE 0.4
 #define JUDGED_OVER_S 2.0
 
@@ -25,6 +26,7 @@ struct remote_run {
     double counted_s;    /* when the time that it works was last added up */
     double unreported_s; /* of that time, since its last report */
     struct process_usage usage;
+    double worked_s, served_s; /* as reported since the worker's speed was last judged */
 
     GString *unsent;
     bool may_fill;
@@ -41,7 +43,6 @@ static struct remote_run *run_of(struct process *process)
 static void count_time(struct remote_run *run)
 {
     double now_s = clock_now_s(), worked_s = run->works ? now_s - run->counted_s : 0;
-    run->lease->worked_s += worked_s;
     run->unreported_s += worked_s;
     run->counted_s = now_s;
 }
@@ -109,14 +110,13 @@ static struct process_usage usage(struct process *process)
     struct remote_run *run = run_of(process);
     count_time(run);
     return (struct process_usage){run->usage.cpu_s + fmin(run->unreported_s, LINK_BEAT_MS / 1000.0),
-                                  run->usage.peak_bytes};
+                                  run->usage.peak_bytes, run->usage.asleep_s};
 }
 
 static void close_run(struct process *process)
 {
     struct remote_run *run = run_of(process);
     send_order(run, PEER__ORDER__STATE__CLOSE, 0);
-    run->lease->worked_s -= run->unreported_s;
     g_ptr_array_remove(run->lease->runs, run);
     g_string_free(run->unsent, TRUE);
     g_free(run);
@@ -181,16 +181,22 @@ static void take_exit(struct remote_run *run, const Peer__Exit *exit)
                                                     exit->status, exit->collected_bytes});
 }
 
+static bool is_time(double seconds)
+{
+    return seconds >= 0 && seconds < 1e9;
+}
+
 /* The run and the lease may be gone when this returns. */
 static bool take_report(struct remote_run *run, const Peer__Report *report)
 {
-    if (report->taken > run->sent || !(report->cpu_s >= 0 && report->cpu_s < 1e9) ||
+    if (report->taken > run->sent || !is_time(report->cpu_s) || !is_time(report->asleep_s) ||
         report->peak_bytes > INT64_MAX)
         return false;
     count_time(run);
+    run->worked_s += run->unreported_s;
+    run->served_s += report->cpu_s + report->asleep_s - run->usage.cpu_s - run->usage.asleep_s;
     run->unreported_s = 0;
-    run->lease->cpu_s += fmax(report->cpu_s - run->usage.cpu_s, 0);
-    run->usage = (struct process_usage){fmax(report->cpu_s, run->usage.cpu_s), report->peak_bytes};
+    run->usage = (struct process_usage){report->cpu_s, report->peak_bytes, report->asleep_s};
     run->peer_taken = MAX(run->peer_taken, report->taken);
     run->taken += report->news_case == PEER__REPORT__NEWS_OUTPUT ? report->output.len : 0;
     send_input(run, run->taken - run->told_taken >= LINK_WINDOW_BYTES / 4);
@@ -246,18 +252,18 @@ static void on_broken(void *owner, const char *why)
 static void on_beat(void *owner)
 {
     struct lease *lease = owner;
-    double pending_s = 0;
+    struct remote_run **runs = (struct remote_run **)lease->runs->pdata;
+    double worked_s = 0, served_s = 0;
     for (size_t i = 0; i < lease->runs->len; i++) {
-        struct remote_run *run = lease->runs->pdata[i];
-        count_time(run);
-        pending_s += run->unreported_s;
+        count_time(runs[i]);
+        worked_s += runs[i]->worked_s + fmax(runs[i]->unreported_s - LINK_BEAT_MS / 1000.0, 0);
+        served_s += runs[i]->served_s;
     }
-    pending_s = fmin(pending_s, LINK_BEAT_MS / 1000.0);
-    double worked_s = lease->worked_s - pending_s, share = lease->cpu_s / worked_s;
     if (worked_s < JUDGED_OVER_S)
         return;
-    lease->worked_s = pending_s;
-    lease->cpu_s = 0;
+    for (size_t i = 0; i < lease->runs->len; i++)
+        runs[i]->worked_s = runs[i]->served_s = 0;
+    double share = served_s / worked_s;
     g_autofree char *why =
         g_strdup_printf("said that it was idle, but gave a run only %.0f%% of a core", 100 * share);
     if (share < LEAST_SHARE)

@@ -30,8 +30,7 @@ struct lease {
     GPtrArray *runs;
     uint32_t last_run;
     bool is_probing;
-    double probed_s;        /* when a probe last came back */
-    double worked_s, cpu_s; /* of its runs, since the worker's speed was last judged */
+    double probed_s; /* when a probe last came back */
 };
 
 /* Of a lease's processes. It has no `start`, and none of the other operations on an executor. */

@@ -73,6 +73,7 @@ static void send_report(struct guest_run *run, Peer__Report report)
     report.run = run->number;
     report.taken = run->told_taken = run->taken;
     report.cpu_s = usage.cpu_s;
+    report.asleep_s = usage.asleep_s;
     report.peak_bytes = usage.peak_bytes;
     link_send(&run->loan->link, LINK_NOTE(REPORT, report, &report));
 }

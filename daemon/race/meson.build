@@ -1,5 +1,5 @@
 sources = files(
-  'attempt.c', 'eviction.c', 'offload.c', 'race.c', 'result.c',
+  'attempt.c', 'eviction.c', 'offload.c', 'offload_faults.c', 'race.c', 'result.c',
 )
 needs = [schedule, trust, fleet]
 race = declare_dependency(

@@ -1,8 +1,7 @@
 /* How a race uses the cores that it borrows from other daemons.
  *
  * A borrowed core is one more lane of the plan. A race that would have to wait for a core here can
- * also be *away*: a borrowed core is then its first, and its clock runs with that. If a worker
- * fails, its runs start again, and their time is refunded. */
+ * also be *away*: a borrowed core is then its first, and its clock runs with that. */
 #include "base/clock.h"
 #include "race/race_internal.h"
 #include "schedule/placement.h"
@@ -21,9 +20,6 @@
  * took so many round trips. */
 #define LINGER_MS 500
 #define WORTH_ROUND_TRIPS 20
-
-/* Of a run's time, the part that a worker may fall short by before that counts. */
-#define TOLERATED_PART 0.2
 
 enum { MOST_LOSSES = 3 }; /* of leases, after which a round stays here */
 
@@ -86,16 +82,6 @@ static double clear_lease(struct race *race, const struct lease *lease)
     return lost_s;
 }
 
-/* The first core has gone on beside a further one, so that loss is made up for only in part. */
-void offload_refund(struct race *race, double lost_s, bool was_first_core)
-{
-    if (was_first_core)
-        race_refund(race, lost_s);
-    else if (!race->has_refunded)
-        race_refund(race, lost_s / 2);
-    race->has_refunded |= !was_first_core;
-}
-
 static void on_lost(struct borrower *borrower, struct lease *lease)
 {
     struct race *race = RACE_OF(borrower, borrower);
@@ -123,7 +109,7 @@ void offload_give_back_all(struct race *race)
         borrower_want(&race->borrower, 0, false);
 }
 
-static bool is_in_use(const struct race *race, const struct lease *lease)
+bool offload_uses(const struct race *race, const struct lease *lease)
 {
     for (size_t i = 0; i < race->attempts->len; i++)
         if (race_attempt(race, i)->lease == lease && race_attempt(race, i)->process)
@@ -135,7 +121,7 @@ static bool is_in_use(const struct race *race, const struct lease *lease)
 static void give_back_down_to(struct race *race, size_t count)
 {
     for (size_t place = race->borrower.leases.length; place; place--)
-        if (race->borrower.leases.length > count && !is_in_use(race, lease_at(race, place)))
+        if (race->borrower.leases.length > count && !offload_uses(race, lease_at(race, place)))
             give_back(race, lease_at(race, place));
 }
 
@@ -169,65 +155,6 @@ void offload_end_round(struct race *race)
     give_back_down_to(race, 0);
     if (race->borrower.leases.length)
         uv_timer_start(&race->timer, on_lingered, LINGER_MS, 0);
-}
-
-/* A failure is held against the worker only if the solver then does better here. */
-void offload_recall_failures(struct race *race)
-{
-    struct health *health = race->borrower.borrowing->health;
-    for (size_t i = 0; i < race->attempts->len; i++) {
-        struct attempt *attempt = race_attempt(race, i);
-        if (attempt->state != ATTEMPT_FINISHED)
-            continue;
-        const char *name = attempt->configuration->name, *host = attempt->run.host;
-        enum run_status status = attempt->answer.status;
-        if (attempt->failed_on && run_status_solves(status))
-            health_report(health, TROUBLE_WORKER, "%s has failed on the worker %s, but works here",
-                          name, g_steal_pointer(&attempt->failed_on));
-        if (!host || (status != RUN_CRASH && status != RUN_BAD_MODEL))
-            continue;
-        attempt->failed_on = host;
-        offload_refund(race, attempt_take_back(attempt), race->cores.is_away);
-    }
-}
-
-static double shortfall_s(const struct attempt *attempt)
-{
-    if (!attempt->lease || !attempt->process || !attempt_is_working(attempt))
-        return 0;
-    double cpu_s = attempt->ops->usage(attempt->process).cpu_s - attempt->earlier_cpu_s;
-    return fmax(attempt_used_s(attempt) - cpu_s, 0);
-}
-
-bool offload_confirms_timeout(struct race *race)
-{
-    bool is_confirmed = true;
-    for (GList *link = race->borrower.leases.head; link; link = link->next)
-        is_confirmed &= !is_in_use(race, link->data) || lease_is_confirmed(link->data);
-    if (!is_confirmed || !race->cores.is_away)
-        return is_confirmed;
-    double owed_s = -race->made_up_s;
-    for (size_t i = 0; i < race->attempts->len; i++)
-        if (race_attempt(race, i)->lease == race->borrower.first)
-            owed_s += shortfall_s(race_attempt(race, i));
-    if (owed_s <= TOLERATED_PART * (race_now_s(race) - race->started_s))
-        return true;
-    race->made_up_s += owed_s;
-    race_refund(race, owed_s);
-    return false;
-}
-
-bool offload_confirms_run(struct attempt *attempt)
-{
-    if (!attempt->lease || !attempt_is_working(attempt))
-        return true;
-    if (!lease_is_confirmed(attempt->lease))
-        return false;
-    if (shortfall_s(attempt) <= TOLERATED_PART * attempt_used_s(attempt))
-        return true;
-    attempt->stays_here = true;
-    attempt_evict(attempt, false);
-    return false;
 }
 
 void offload_choose_first_core(struct race *race, const bool *needed)

@@ -1,5 +1,6 @@
 /* What race.c, which carries out the plan, shares with eviction.c, which deals with processes that
- * the server takes away, offload.c, which uses other machines, and result.c, which sums up a round.
+ * the server takes away, offload.c and offload_faults.c, which use other machines, and result.c,
+ * which sums up a round.
  */
 #pragma once
 
@@ -89,6 +90,9 @@ void offload_refund(struct race *race, double lost_s, bool was_first_core);
  * run of an exhaustive plan, and may take it back. */
 bool offload_confirms_timeout(struct race *race);
 bool offload_confirms_run(struct attempt *attempt);
+
+/* Whether one of the round's attempts has a process there. */
+bool offload_uses(const struct race *race, const struct lease *lease);
 
 /* Decides whether the race is away. */
 void offload_choose_first_core(struct race *race, const bool *needed);

@@ -1,6 +1,7 @@
 """A fleet whose broker or workers fail, and settings that would be unsafe."""
 
 import json
+import os
 import platform
 import signal
 import subprocess
@@ -60,6 +61,8 @@ def test_a_worker_that_gives_no_cpu_time_is_dropped(site, broker):
     worker = joined(site(SOLVERS, 1, broker.settings(work=True)))
     asker, client = begin_offloading(site, broker)
     guest = lent_to(worker)
+    wait_until(lambda: state_of(guest) == "S")
+    os.kill(guest, signal.SIGSTOP)  # which its daemon does not know
     wait_until(lambda: "said that it was idle, but gave a run only" in problems(asker))
     wait_until(lambda: not state_of(guest))
     assert 'vsel_fleet_problem{with="worker"} 1' in asker.run("metrics").stdout
@@ -78,6 +81,13 @@ def test_a_goal_does_not_time_out_on_a_worker_that_has_fallen_silent(site, broke
     worker.say(grant={"solvers": [f"one 3 {platform.machine()}"]})
     worker.hear("start")
     assert [json.loads(line)["verdict"] for line in client.stdout] == ["sat"] * 4
+
+
+def test_a_worker_whose_solver_only_sleeps_is_kept(site, broker):
+    worker = joined(site(SOLVERS, 1, broker.settings(work=True)))
+    asker = joined(site(SOLVERS, 1, broker.settings(offload=True)))
+    assert asker.check(CHECK, "--timeout", 4)["verdict"] == "unknown"
+    assert worker.pids("*.in") and not fleet_of(asker)["lost"]
 
 
 def test_a_worker_ends_the_runs_of_an_asker_that_has_died(site, broker):

@@ -52,12 +52,12 @@ def keep_asking(daemon: Daemon, scratch: Path, is_over: threading.Event) -> Coun
     return counts
 
 
-def runs_in(scratch: Path) -> list[Path]:
+def runs_in(folder: Path) -> list[Path]:
     """Every solver works in a folder below its daemon's TMPDIR."""
     found = []
     for link in Path("/proc").glob("[0-9]*/cwd"):
         with contextlib.suppress(OSError):
-            found += [link] * link.readlink().is_relative_to(scratch)
+            found += [link] * link.readlink().is_relative_to(folder)
     return found
 
 
@@ -93,7 +93,7 @@ def run(_: Corpus, scratch: Path) -> bool:
             is_over.set()
         counts = asking.result()
         time.sleep(1)
-        left = len(runs_in(scratch))
+        left = len(runs_in(asker.folder) + runs_in(worker.folder))
         print(f"Faults: {dict(faults)}\nAnswers: {dict(counts)}\nSolvers left: {left}")
         print(fleet_of(asker))
     return not counts["BAD batches"] and not left and not faults["runs left in a partition"]

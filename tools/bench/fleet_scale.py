@@ -82,6 +82,7 @@ def measure(scratch: Path, count: int, cores: int, query_s: float) -> Sequence[o
         after = [time.monotonic(), *map(cpu_s, pids), machine_cpu_s()]
     assert verdicts == ["unsat"] * queries
     wall_s, *used_s = (end - begin for begin, end in zip(before, after))
+    print(f"{queries} queries on {total} cores in {wall_s:.1f} s", flush=True)
     return [
         f"{count} daemons",
         total,
