@@ -31,6 +31,9 @@ enum { SAMPLE_MS = 40, SAMPLES_PER_WALK = 4, EXIT_CANNOT_RUN = 127 };
 
 #define STACK_BYTES ((rlim_t)1 << 30) /* solvers recurse on deep terms */
 
+/* With more of a core than this, a tree whose first threads all sleep has others at work. */
+#define ASLEEP_SHARE 0.1
+
 struct options {
     uint64_t memory_bytes, tasks, scratch_bytes;
     const char *cgroups, *wanted;
@@ -253,8 +256,9 @@ static void watch(struct supervisor *self, int signals)
         if (!self->suspended)
             tree_update(&self->tree, false);
         sample(self);
-        if (was_quiet && self->is_asleep && self->report.cpu_s <= cpu_s)
-            self->report.asleep_s += clock_now_s() - since_s;
+        double passed_s = clock_now_s() - since_s;
+        if (was_quiet && self->is_asleep && self->report.cpu_s - cpu_s < ASLEEP_SHARE * passed_s)
+            self->report.asleep_s += passed_s;
         if (self->stage && ++self->samples % SAMPLES_PER_WALK == 0)
             measure_scratch(self);
         send_report(self);

@@ -189,7 +189,7 @@ static void on_ended(void *owner, struct lease *lease, const char *why)
     borrowing->unanswered = why && !lease->link.peer ? borrowing->unanswered + 1 : 0;
     if (why && (lease->link.peer || borrowing->unanswered >= MOST_UNANSWERED))
         health_report(borrowing->health, TROUBLE_WORKER, "the worker %s %s", lease->link.host, why);
-    if (why && lease->holder) {
+    if (why && lease->holder && lease->link.peer) {
         borrowing->health->counts[FLEET_LOST]++;
         shun(borrowing, lease->link.peer);
     }

@@ -20,6 +20,7 @@ struct line {
 
     natsConnection *connection; /* this and the next two may be NULL */
     natsSubscription *inbox, *work;
+    atomic_uint subscriptions; /* that the library has not finished with */
 };
 
 static void on_message(natsConnection *connection, natsSubscription *subscription, natsMsg *message,
@@ -110,6 +111,18 @@ static void make_bucket(natsConnection *connection)
     jsCtx_Destroy(context);
 }
 
+static void on_complete(void *line)
+{
+    ((struct line *)line)->subscriptions--;
+}
+
+static natsStatus count_subscription(struct line *line, natsSubscription *subscription)
+{
+    natsStatus status = natsSubscription_SetOnCompleteCB(subscription, on_complete, line);
+    line->subscriptions += status == NATS_OK;
+    return status;
+}
+
 static void hang_up(struct line *line)
 {
     g_clear_pointer(&line->work, natsSubscription_Destroy);
@@ -156,6 +169,8 @@ static void dial(struct line *line)
     if (!status)
         status = natsConnection_Subscribe(&line->inbox, line->connection, addresses, on_message,
                                           line->broker);
+    if (!status)
+        status = count_subscription(line, line->inbox);
     if (status) {
         fail(line, describe_failure(status));
         return;
@@ -172,9 +187,10 @@ static void keep_up(struct line *line)
         fail(line, last_error_of(line->connection));
     if (!line->connection && line->aim && line->aim->target && clock_now_s() >= line->retry_at_s)
         dial(line);
-    if (line->connection && line->listens && !line->work)
+    if (line->connection && line->listens && !line->work &&
         natsConnection_QueueSubscribe(&line->work, line->connection, BROKER_WORK, "workers",
-                                      on_message, line->broker);
+                                      on_message, line->broker) == NATS_OK)
+        count_subscription(line, line->work);
     if (!line->listens)
         g_clear_pointer(&line->work, natsSubscription_Destroy);
 }
@@ -228,6 +244,8 @@ void *broker_thread_run(void *broker)
         natsConnection_FlushTimeout(line.connection, LAST_FLUSH_MS);
     hang_up(&line);
     g_clear_pointer(&line.aim, message_free);
+    while (line.subscriptions) /* the library would leak their last messages */
+        g_usleep(100);
     nats_CloseAndWait(0);
     g_async_queue_push(line.broker->ended, broker);
     return NULL;

@@ -231,8 +231,10 @@ static size_t allowance(struct race *race)
         return RACE_MOST_BORROWED;
     size_t allowed = 0;
     double next_s = OFFLOAD_AFTER_S;
-    for (; allowed < RACE_MOST_BORROWED && clock_now_s() >= race->begun_s + next_s; next_s *= 2)
+    while (allowed < RACE_MOST_BORROWED && clock_now_s() >= race->begun_s + next_s) {
         allowed = MAX(2 * allowed, 1);
+        next_s *= 2;
+    }
     if (allowed < RACE_MOST_BORROWED)
         race->wakes_at_s = fmin(race->wakes_at_s, race->begun_s + next_s);
     return MIN(allowed, RACE_MOST_BORROWED);
