@@ -27,7 +27,7 @@ def fleet_of(daemon: Daemon) -> Json:
 
 
 def joined(daemon: Daemon) -> Daemon:
-    wait_until(lambda: fleet_of(daemon)["connected"])
+    wait_until(lambda: bool(fleet_of(daemon)["connected"]))
     return daemon
 
 

@@ -177,6 +177,7 @@ def test_a_run_beyond_the_workers_limits_is_repeated_here(site, broker, limit, p
     )
     wait_until(lambda: any("const x" in text for text in asker.inputs("one")))
     asker.write("go")
+    worker.write("go")
     checks = [json.loads(line) for line in client.stdout]
     assert [check["verdict"] for check in checks] == ["sat", "sat"]
     assert fleet_of(worker)["lent"] and said in asker.log.read_text()
