@@ -243,8 +243,7 @@ def site(folder):
         return made[-1]
 
     yield make
-    for each in made:
-        status = each.stop()
+    for each, status in [(each, each.stop()) for each in made]:
         for client in each.clients:
             client.communicate()
         assert status == 0, sanitizer_reports(folder)
