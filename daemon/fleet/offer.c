@@ -8,8 +8,9 @@
 
 char *offer_name(const struct solver *solver)
 {
-    struct utsname system;
-    uname(&system);
+    static struct utsname system;
+    if (!*system.machine)
+        uname(&system);
     return g_strjoin(" ", solver->base.name, solver->version, system.machine, NULL);
 }
 

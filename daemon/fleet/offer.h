@@ -1,6 +1,6 @@
 /* What a worker will run for others. An asker never sends a program or a path. It names a
  * configuration and its flags, and the worker runs its own installation of that solver, if its own
- * profile knows every flag. Any thread. */
+ * profile knows every flag. Loop thread only. */
 #pragma once
 
 #include "config/config.h"

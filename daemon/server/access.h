@@ -23,11 +23,6 @@ enum role { ROLE_NONE, ROLE_USER, ROLE_ADMINISTRATOR };
 /* Looks up the groups that the settings name, which can block. */
 int access_resolve(const struct settings *settings, struct access *access, struct error *error);
 
-static inline bool access_is_shared(const struct access *access)
-{
-    return access->submitters != NO_GROUP || access->administrators != NO_GROUP;
-}
-
 int peer_identify(int socket, struct peer *peer);
 enum role access_role(const struct access *access, const struct peer *peer);
 enum role access_needed(const Vsel__Request *request);

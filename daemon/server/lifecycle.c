@@ -75,7 +75,7 @@ static void put_in_force(struct daemon *daemon, struct setup *setup)
     server->setup = *setup;
     *setup = old;
     apply_settings(server);
-    listener_set_shared(&daemon->listener, access_is_shared(&server->setup.access));
+    listener_set_shared(&daemon->listener, settings_are_shared(settings_of(daemon)));
     online_reload(&server->online, server->setup.config);
     log_line("reloaded the configuration");
 }
@@ -355,7 +355,7 @@ int daemon_start(struct daemon *daemon, uv_loop_t *loop, const struct server_opt
         database_close(&db);
         return r;
     }
-    listener_set_shared(&daemon->listener, access_is_shared(&server->setup.access));
+    listener_set_shared(&daemon->listener, settings_are_shared(settings_of(daemon)));
     server->store = store_start(loop, db);
     uv_update_time(loop); /* starting up is not idling */
     set_state(server, SERVER_SERVING);

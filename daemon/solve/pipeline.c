@@ -188,24 +188,29 @@ static enum stage look_up_again(struct pipeline *pipeline)
 
 static void ask_fleet(struct pipeline *pipeline);
 
-/* The race starts at once with the goal's opening. Only if that does not settle the round is the
- * selector asked for the rest of the plan, in on_needs_lanes. */
+/* The race starts with the goal's opening. Only if that does not settle the round is the selector
+ * asked for the rest of the plan, in on_needs_lanes.
+ *
+ * If the fleet's cache is expected to hit, it is asked first: a solver would take the core that the
+ * broker's reply needs, and most likely for nothing. */
 static void start_race(struct pipeline *pipeline)
 {
     struct round *round = &pipeline->goal.round;
     round->demands.cross_check = round->demands.is_check && pipeline->setup.cross_check;
-    /* A solver would take the core that the broker's reply needs, and most likely for nothing. */
-    pipeline->may_ask_fleet = uses_fleet(pipeline) && pipeline->goal.look_up_after_s <= 0 &&
-                              shared_cache_expects_hit(pipeline->setup.shared_cache);
-    round->delay_ms = pipeline->may_ask_fleet ? SHARED_CACHE_PROMPT_MS : 0;
-    if (pipeline->may_ask_fleet)
+    bool is_looked_up_late = pipeline->goal.look_up_after_s > 0;
+    bool asks_fleet = !is_looked_up_late && uses_fleet(pipeline);
+    bool asks_first = asks_fleet && shared_cache_expects_hit(pipeline->setup.shared_cache);
+    pipeline->may_ask_fleet = asks_first;
+    round->delay_ms = asks_first ? SHARED_CACHE_PROMPT_MS : 0;
+    if (asks_first)
         uv_update_time(pipeline->timer.loop);
     race_begin(pipeline->race, round);
-    ask_fleet(pipeline);
-    if (pipeline->goal.look_up_after_s > 0)
-        start_timer(pipeline, pipeline->goal.look_up_after_s);
-    else if (uses_fleet(pipeline))
+    if (asks_first)
+        ask_fleet(pipeline);
+    else if (asks_fleet)
         start_timer(pipeline, FLEET_AFTER_S);
+    else if (is_looked_up_late)
+        start_timer(pipeline, pipeline->goal.look_up_after_s);
 }
 
 static void check(struct pipeline *pipeline)

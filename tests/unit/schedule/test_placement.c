@@ -12,8 +12,9 @@ struct round_state {
     size_t places[SOLVERS];
 };
 
-static void draw(struct round_state *round, GRand *random)
+static void draw(struct round_state *round, uint32_t seed)
 {
+    g_autoptr(GRand) random = g_rand_new_with_seed(seed);
     double shares[SOLVERS];
     *round = (struct round_state){.plan = {PLAN_RACING, .opening.presolver = NO_SOLVER}};
     for (size_t s = 0; s < SOLVERS; s++) {
@@ -46,10 +47,9 @@ static size_t assign(struct round_state *round, size_t cores)
 START_TEST(no_place_is_overfull_and_each_solver_runs_once_where_it_can)
 {
     for (uint32_t seed = 0; seed < 10 * SEEDS; seed++) {
-        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         struct round_state round;
-        draw(&round, random);
-        size_t cores = random_below(random, 3), count = assign(&round, cores);
+        draw(&round, seed);
+        size_t cores = seed % 3, count = assign(&round, cores);
         size_t load[PLACES] = {0}, runs[SOLVERS] = {0};
         for (size_t i = 0; i < count; i++) {
             size_t s = round.out[i].solver, place = round.places[i];
@@ -63,9 +63,8 @@ START_TEST(no_place_is_overfull_and_each_solver_runs_once_where_it_can)
 START_TEST(free_solvers_run_as_on_one_larger_machine)
 {
     for (uint32_t seed = 0; seed < SEEDS; seed++) {
-        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         struct round_state round;
-        draw(&round, random);
+        draw(&round, seed);
         for (size_t s = 0; s < SOLVERS; s++)
             round.where[s].may_start = ANYWHERE;
         struct assignment expected[SOLVERS];
@@ -80,9 +79,8 @@ START_TEST(free_solvers_run_as_on_one_larger_machine)
 START_TEST(with_useless_workers_this_machine_follows_its_own_plan)
 {
     for (uint32_t seed = 0; seed < SEEDS; seed++) {
-        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         struct round_state round;
-        draw(&round, random);
+        draw(&round, seed);
         for (size_t s = 0; s < SOLVERS; s++)
             round.where[s] = (struct whereabouts){s % 2 ? 0 : NO_PLACE, 1};
         struct assignment expected[SOLVERS];
