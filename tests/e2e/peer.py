@@ -26,6 +26,7 @@ class Peer:
     def __init__(self, broker, works=False, **first):
         version = subprocess.check_output([PROGRAMS / "vseld", "--version"], text=True).split()[1]
         self.first = {"protocol": 1, "version": version, "host": "elsewhere", **first}
+        notes()  # now, so that its first reply is prompt
         self.socket = socket.create_connection(("127.0.0.1", broker.port), timeout=60)
         self.stream = self.socket.makefile("rb")
         self.other, self.serial = "vsel.work", 0
@@ -61,12 +62,12 @@ class Peer:
         _, subject, _, *reply, length = line.decode().split()
         return subject, "".join(reply), self.stream.read(int(length) + 2)[:-2]
 
-    def hear(self, kind):
-        """The next note of that kind. An ask begins a new link."""
+    def hear(self, *kinds):
+        """The next note of one of those kinds. An ask begins a new link."""
         while True:
             subject, reply, data = self.receive()
             note = notes().Note.FromString(data)
-            if note.WhichOneof("body") == kind:
+            if note.WhichOneof("body") in kinds:
                 self.other, self.serial = reply, 0 if subject == "vsel.work" else self.serial
                 return note
             if reply == self.other and not note.WhichOneof("body"):

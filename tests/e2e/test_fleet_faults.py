@@ -74,12 +74,12 @@ def test_a_worker_that_gives_no_cpu_time_is_dropped(site, broker):
 @pytest.mark.parametrize("words", [["solve"], ["collect", "--dataset", "d"]])
 def test_a_goal_does_not_time_out_on_a_worker_that_has_fallen_silent(site, broker, words):
     worker = Peer(broker, works=True)
-    asker = joined(site({"one": "work=0.2 sat"}, 1, broker.settings(offload=True)))
+    asker = joined(site({"one": "after=go work=0.2 sat"}, 1, broker.settings(offload=True)))
     files = [asker.write(f"{number}.smt2") for number in range(4)]
     client = asker.begin(*words, *files, "--timeout", 2, "--json")
-    worker.hear("ask")
-    worker.say(grant={"solvers": [f"one 3 {platform.machine()}"]})
-    worker.hear("start")
+    while worker.hear("ask", "start").HasField("ask"):
+        worker.say(grant={"solvers": [f"one 3 {platform.machine()}"]})
+    asker.write("go")
     assert [json.loads(line)["verdict"] for line in client.stdout] == ["sat"] * 4
 
 
