@@ -14,11 +14,13 @@ enum {
 #define HOPE 1.0
 #define CHILDS_HOPE 0.4
 
+/* Without what other programs have added to it, or a flag that does nothing would win by luck. */
 double search_time_s(const struct search *search, const struct contender *contender, size_t goal)
 {
     const struct cell *cell = contender->cells ? &contender->cells[goal] : NULL;
-    return cell && verdict_of(cell) && cell->run.wall_s <= search->limit_s ? cell->run.wall_s
-                                                                           : INFINITY;
+    return cell && verdict_of(cell) && cell->run.wall_s <= search->limit_s
+               ? run_unhindered(cell->run).wall_s
+               : INFINITY;
 }
 
 double search_gain(const struct search *search, double before_s, double after_s)

@@ -77,7 +77,8 @@ void search_settle(struct search *search);
 void search_add_goals(struct search *search, const struct search_goal *goals, size_t count);
 
 /* Of struct finalist: the kept configurations, and those of the present portfolio that win often.
- * One whose proofs have seldom been confirmed by another is held to the opposite verdict. */
+ * Those that gain most come first. One whose proofs have seldom been confirmed by another is held
+ * to the opposite verdict. */
 GArray *search_finalists(struct search *search);
 
 /* Its longest run on that goal, or NULL. */

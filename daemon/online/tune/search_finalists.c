@@ -32,7 +32,7 @@ static unsigned count_agreements(const struct search *search, const struct conte
     for (size_t goal = 0; contender->cells && goal < search->count; goal++) {
         enum verdict verdict = verdict_of(&contender->cells[goal]);
         const struct search_goal *given = &search->goals[goal].given;
-        if (verdict != VERDICT_UNSAT && verdict != VERDICT_TRUE)
+        if (verdict != proof_of(contender))
             continue;
         bool agrees = given->verdict == verdict && given->winner != contender->configuration;
         for (size_t i = 0; !agrees && i < search->contenders->len; i++) {
@@ -47,14 +47,15 @@ static unsigned count_agreements(const struct search *search, const struct conte
 }
 
 /* One that serves already has been admitted before. */
-static bool needs_record(const struct search *search, const struct contender *contender)
+bool search_lacks_record(const struct search *search, const struct contender *contender)
 {
     const struct configuration *configuration = contender->configuration;
     for (size_t goal = 0; goal < search->count; goal++)
         if (search->goals[goal].given.winner == configuration)
             return false;
     return configuration->recipe.count && configuration->flags.count &&
-           configuration->only != VERDICT_SAT && configuration->only != VERDICT_FALSE;
+           configuration->only != VERDICT_SAT && configuration->only != VERDICT_FALSE &&
+           count_agreements(search, contender) < LEAST_AGREEMENTS;
 }
 
 /* How often it clearly beats the present portfolio with a sat or a false. */
@@ -70,17 +71,24 @@ static unsigned count_refutations(const struct search *search, const struct cont
     return count;
 }
 
+static int compare_gains(const void *one, const void *other)
+{
+    double a = (*(struct contender *const *)one)->gain,
+           b = (*(struct contender *const *)other)->gain;
+    return (a < b) - (a > b);
+}
+
 GArray *search_finalists(struct search *search)
 {
     GArray *finalists = g_array_new(FALSE, FALSE, sizeof(struct finalist));
+    g_ptr_array_sort(search->finalists, compare_gains);
     for (size_t i = 0; i < search->finalists->len; i++) {
         const struct contender *contender = search->finalists->pdata[i];
         const struct configuration *configuration = contender->configuration;
         struct finalist finalist = {configuration, configuration, contender->wins};
         if (contender->is_rejected || (!contender->wins && !wins_often(search, contender)))
             continue;
-        if (needs_record(search, contender) &&
-            count_agreements(search, contender) < LEAST_AGREEMENTS) {
+        if (search_lacks_record(search, contender)) {
             struct recipe held = configuration->recipe;
             held.only_refutes = true;
             finalist.wins = MIN(finalist.wins, count_refutations(search, contender));

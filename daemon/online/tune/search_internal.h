@@ -23,7 +23,7 @@ struct contender {
     const struct configuration *configuration;
     struct cell *cells; /* for each goal; NULL until it has been tried */
     double hope, spent_s;
-    unsigned trials;
+    unsigned trials, record_trials;
     bool is_rejected, is_tested, has_children, is_exhausted;
 
     /* Beside the contenders that are kept before it: */
@@ -54,6 +54,7 @@ double search_time_s(const struct search *search, const struct contender *conten
 double search_gain(const struct search *search, double before_s, double after_s);
 size_t count_shared_choices(const struct configuration *one, const struct configuration *other);
 void search_breed(struct search *search, struct contender *parent);
+bool search_lacks_record(const struct search *search, const struct contender *contender);
 void search_rank(struct search *search);
 struct cell *search_cell(const struct search *search, struct contender *contender, size_t goal);
 
@@ -61,6 +62,11 @@ static inline enum verdict verdict_of(const struct cell *cell)
 {
     return cell->state == CELL_FILLED && cell->run.trusted ? run_status_verdict(cell->run.status)
                                                            : VERDICT_UNKNOWN;
+}
+
+static inline enum verdict proof_of(const struct contender *contender)
+{
+    return contender->configuration->solver->kind == KIND_C ? VERDICT_TRUE : VERDICT_UNSAT;
 }
 
 static inline bool was_stopped(const struct cell *cell)

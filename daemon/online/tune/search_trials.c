@@ -102,21 +102,29 @@ bool search_next_for_kept(struct search *search, struct trial *trial)
     return !search->finalists && choose_gap(search, search->kept, LAST_PART, trial);
 }
 
+/* The easiest goal with that verdict that is open for such a limit, or SIZE_MAX. */
+static size_t easiest_open_goal(const struct search *search, struct contender *contender,
+                                enum verdict verdict, double limit_s)
+{
+    size_t easiest = SIZE_MAX;
+    for (size_t goal = 0; goal < search->count; goal++) {
+        const struct search_goal *given = &search->goals[goal].given;
+        if (given->verdict == verdict && is_open(search, contender, goal, limit_s) &&
+            (easiest == SIZE_MAX || given->cost_s < search->goals[easiest].given.cost_s))
+            easiest = goal;
+    }
+    return easiest;
+}
+
 /* A kept contender that lies would hide all that the others gain. So it first gets easy goals with
  * each verdict. */
 static bool choose_known_goal(const struct search *search, struct contender *contender,
                               enum verdict verdict, struct trial *trial)
 {
-    size_t easiest = SIZE_MAX, tried = 0;
-    for (size_t goal = 0; goal < search->count; goal++) {
-        const struct search_goal *given = &search->goals[goal].given;
-        if (given->verdict != verdict)
-            continue;
-        tried += contender->cells[goal].state == CELL_FILLED || contender->cells[goal].is_running;
-        if (is_open(search, contender, goal, 0) &&
-            (easiest == SIZE_MAX || given->cost_s < search->goals[easiest].given.cost_s))
-            easiest = goal;
-    }
+    size_t easiest = easiest_open_goal(search, contender, verdict, 0), tried = 0;
+    for (size_t goal = 0; goal < search->count; goal++)
+        tried += search->goals[goal].given.verdict == verdict &&
+                 (contender->cells[goal].state == CELL_FILLED || contender->cells[goal].is_running);
     return tried < LEAST_AGREEMENTS && easiest != SIZE_MAX &&
            begin(search, contender,
                  (struct trial){contender->configuration, easiest,
@@ -124,12 +132,29 @@ static bool choose_known_goal(const struct search *search, struct contender *con
                  trial);
 }
 
+/* A finalist that is slow on easy goals has been cut off before it could agree with the others
+ * there. So it gets the whole limit on a few. */
+static bool choose_for_record(const struct search *search, struct trial *trial)
+{
+    for (size_t i = 0; i < search->finalists->len; i++) {
+        struct contender *contender = search->finalists->pdata[i];
+        size_t easiest = easiest_open_goal(search, contender, proof_of(contender), search->limit_s);
+        if (easiest == SIZE_MAX || contender->is_rejected ||
+            contender->record_trials == LEAST_AGREEMENTS || !search_lacks_record(search, contender))
+            continue;
+        contender->record_trials++;
+        return begin(search, contender,
+                     (struct trial){contender->configuration, easiest, search->limit_s}, trial);
+    }
+    return false;
+}
+
 bool search_next(struct search *search, struct trial *trial)
 {
     /* If time is left, a second pass shows whether a finalist solves a hard goal late. */
     if (search->finalists)
         return choose_gap(search, search->finalists, LAST_PART, trial) ||
-               choose_gap(search, search->finalists, 1, trial);
+               choose_for_record(search, trial) || choose_gap(search, search->finalists, 1, trial);
     for (size_t i = 0; i < search->kept->len; i++) {
         struct contender *kept = search->kept->pdata[i];
         for (enum verdict verdict = VERDICT_SAT; verdict <= VERDICT_FALSE; verdict++)

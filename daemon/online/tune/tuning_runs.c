@@ -67,9 +67,15 @@ static struct portfolio portfolio_of(const struct tuning *tuning, const struct s
                           (struct portfolio_wish){.pattern = ""});
 }
 
+/* Timed as the search times a trial. The race has had one core, so its runs add up. */
 static double par2_of(const struct tuning *tuning, const struct check_result *check)
 {
-    return verdict_is_decided(check->verdict) ? check->wall_s : 2 * tuning->order.limit_s;
+    if (!verdict_is_decided(check->verdict))
+        return 2 * tuning->order.limit_s;
+    double time_s = 0;
+    for (size_t i = 0; i < check->runs->len; i++)
+        time_s += run_unhindered(g_array_index(check->runs, struct run, i)).wall_s;
+    return time_s;
 }
 
 static struct tuning_goal *goal_of(const struct lane *lane, const struct report *report)

@@ -11,6 +11,8 @@ struct world {
     struct search_goal goals[GOALS];
     enum verdict truths[GOALS];
     const struct search_choice *good, *liar;
+    GRand *load;   /* if other programs hold the runs up */
+    double easy_s; /* what the good choice takes on an easy goal */
 };
 
 static bool has(const struct configuration *configuration, const struct search_choice *choice)
@@ -25,16 +27,19 @@ static bool has(const struct configuration *configuration, const struct search_c
 static struct run run_in(const struct world *world, struct trial trial)
 {
     bool lies = has(trial.configuration, world->liar);
-    double time_s = lies                                                      ? 0.001
-                    : trial.goal % 2                                          ? 0.01
-                    : has(trial.configuration, world->good) && trial.goal % 8 ? 0.2
-                                                                              : INFINITY;
-    if (time_s > trial.limit_s)
+    bool is_good = has(trial.configuration, world->good);
+    double time_s = lies                        ? 0.001
+                    : trial.goal % 2            ? (is_good ? world->easy_s : 0.01)
+                    : is_good && trial.goal % 8 ? 0.2
+                                                : INFINITY;
+    double wall_s = time_s + (world->load ? g_rand_double_range(world->load, 0, 0.15) : 0);
+    if (wall_s > trial.limit_s)
         return (struct run){.status = RUN_TIMEOUT, .wall_s = trial.limit_s};
     return (struct run){.status = lies || world->truths[trial.goal] == VERDICT_UNSAT ? RUN_UNSAT
                                                                                      : RUN_SAT,
                         .trusted = true,
-                        .wall_s = time_s};
+                        .cpu_s = time_s,
+                        .wall_s = wall_s};
 }
 
 static size_t play(struct search *search, const struct world *world, size_t most)
@@ -58,7 +63,9 @@ START_TEST(the_search_finds_the_choice_that_helps_and_never_keeps_one_that_lies)
     size_t good = random_below(random, G_N_ELEMENTS(names));
     struct world world = {
         .good = configuration_find(config, names[good])->recipe.choices[0],
-        configuration_find(config, names[(good + 1) % G_N_ELEMENTS(names)])->recipe.choices[0]};
+        configuration_find(config, names[(good + 1) % G_N_ELEMENTS(names)])->recipe.choices[0],
+        _i % 2 ? random : NULL,
+        _i % 4 == 2 ? 0.4 : 0.01};
     for (size_t i = 0; i < GOALS; i++) {
         world.truths[i] = i % 3 ? VERDICT_UNSAT : VERDICT_SAT;
         world.goals[i] =
