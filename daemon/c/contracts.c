@@ -2,11 +2,46 @@
 
 #include "c/features.h"
 
+#define NO_BODY "%s has a contract and no body; add its file with --with"
+
 static bool is_reached(GHashTable *uses, const char *function)
 {
     g_autofree char *with_body = g_strconcat(function, C_BODY_SUFFIX, NULL);
     g_autofree char *without = g_strconcat(function, C_LIBRARY_SUFFIX, NULL);
     return g_hash_table_contains(uses, with_body) || g_hash_table_contains(uses, without);
+}
+
+static bool reaches_any(GHashTable *uses, GHashTable *functions)
+{
+    g_autoptr(GList) names = g_hash_table_get_keys(functions);
+    for (const GList *each = names; each; each = each->next)
+        if (is_reached(uses, each->data))
+            return true;
+    return false;
+}
+
+/* For a harness that names no function with a contract, as when it calls one through a helper or a
+ * pointer. To assume them all would give a proof that checks nothing. */
+static char *enforce_indirect(struct c_contracts *contracts, const struct c_source *source,
+                              GHashTable *uses)
+{
+    for (size_t i = 0; i < contracts->assumed->len; i++) {
+        const char *name = contracts->assumed->pdata[i];
+        if (!g_hash_table_contains(source->defined, name))
+            continue;
+        if (contracts->enforced)
+            return g_strdup_printf("the entry function reaches %s and %s, but calls neither by "
+                                   "name; call the one whose contract is to be checked",
+                                   contracts->enforced, name);
+        contracts->enforced = name;
+    }
+    g_ptr_array_remove(contracts->assumed, (char *)contracts->enforced);
+    if (contracts->enforced || reaches_any(uses, source->with_loop_contract))
+        return NULL;
+    return contracts->assumed->len
+               ? g_strdup_printf(NO_BODY, (char *)contracts->assumed->pdata[0])
+               : g_strdup(
+                     "the entry function reaches no contract; name the harness with --function");
 }
 
 char *c_contracts_choose(struct c_contracts *contracts, const struct c_source *source,
@@ -34,7 +69,7 @@ char *c_contracts_choose(struct c_contracts *contracts, const struct c_source *s
         if (!g_hash_table_contains(source->called_by_entry, name))
             g_ptr_array_add(contracts->assumed, each->data);
         else if (!g_hash_table_contains(source->defined, name))
-            return g_strdup_printf("%s has a contract and no body; add its file with --with", name);
+            return g_strdup_printf(NO_BODY, name);
         else if (contracts->enforced)
             return g_strdup_printf(
                 "the entry function calls both %s and %s, but a harness can check "
@@ -43,5 +78,5 @@ char *c_contracts_choose(struct c_contracts *contracts, const struct c_source *s
         else
             contracts->enforced = name;
     }
-    return NULL;
+    return contracts->enforced ? NULL : enforce_indirect(contracts, source, uses);
 }

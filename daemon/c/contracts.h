@@ -5,7 +5,7 @@
 
 /* The names belong to the source. */
 struct c_contracts {
-    const char *enforced; /* the function with a contract that the entry function calls, or NULL */
+    const char *enforced; /* the function whose contract is checked, or NULL */
     GPtrArray *assumed;   /* the other reachable ones, in the order of the alphabet */
 };
 

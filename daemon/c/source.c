@@ -176,8 +176,9 @@ static bool look_for_specification(struct scanner *s, const char *word)
         return is_clause;
     s->specification = (struct c_specification){offset_of(s), .is_formula = !is_clause};
     s->specification_depth = s->parentheses + s->braces;
-    if (is_clause && !s->braces)
-        remember(s->source->contracted, s->declared->str);
+    if (is_clause)
+        remember(s->braces ? s->source->with_loop_contract : s->source->contracted,
+                 s->declared->str);
     if (is_clause && !s->source->first_clause) {
         g_autofree char *file = file_of(&s->lexer);
         s->source->first_clause = g_strdup_printf("%.400s:%lu: %s", file, s->lexer.line, word);
@@ -336,6 +337,7 @@ int c_source_scan(struct c_source *source, GString *text, GArray *unit_ends,
                                 .specifications =
                                     g_array_new(FALSE, FALSE, sizeof(struct c_specification)),
                                 .contracted = new_words(),
+                                .with_loop_contract = new_words(),
                                 .called_by_entry = new_words()};
     g_array_set_clear_func(source->obstacles, clear_obstacle);
     g_autoptr(GHashTable) file_indices = g_hash_table_new(g_str_hash, g_str_equal);
@@ -377,6 +379,7 @@ void c_source_done(struct c_source *source)
     g_array_unref(source->specifications);
     g_free(source->first_clause);
     g_hash_table_unref(source->contracted);
+    g_hash_table_unref(source->with_loop_contract);
     g_hash_table_unref(source->called_by_entry);
 }
 

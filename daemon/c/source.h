@@ -57,10 +57,11 @@ struct c_source {
     GArray *obstacles;        /* of struct c_obstacle */
     bool entry_takes_nothing; /* it is defined without parameters */
 
-    GArray *specifications;      /* of struct c_specification, in the order of the text */
-    char *first_clause;          /* its place and its keyword, or NULL */
-    GHashTable *contracted;      /* the functions that have a contract */
-    GHashTable *called_by_entry; /* the words that the entry function calls */
+    GArray *specifications;         /* of struct c_specification, in the order of the text */
+    char *first_clause;             /* its place and its keyword, or NULL */
+    GHashTable *contracted;         /* the functions that have a contract */
+    GHashTable *with_loop_contract; /* those in which a loop has one */
+    GHashTable *called_by_entry;    /* the words that the entry function calls */
 };
 
 /* Takes over `text`, whose units end at `unit_ends`. `watched` ends with NULL. Either way, call

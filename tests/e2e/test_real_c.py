@@ -210,6 +210,23 @@ def test_a_broken_contract_is_false(quick, old, new, named):
     assert any(word in check["fault"] for word in named.split("|"))
 
 
+@pytest.mark.parametrize("call", ["helper();", "int (*p)(int) = next; p(3);", "(next)(3);"])
+@pytest.mark.parametrize("step, verdict", [(1, "true"), (2, "false")])
+def test_a_contract_is_checked_however_the_harness_calls_it(quick, call, step, verdict):
+    text = f"""int next(int x) __CPROVER_requires(0 <= x && x < 100)
+    __CPROVER_ensures(__CPROVER_return_value == x + 1) {{ return x + {step}; }}
+    static void helper(void) {{ next(3); }}
+    void harness(void) {{ {call} }}"""
+    check = ask(quick, text, *HARNESS, "--solver", "cbmc")
+    assert (check["verdict"], check["assumed_contracts"]) == (verdict, []), check["reason"]
+
+
+def test_a_loop_contract_is_checked_without_any_for_a_function(quick):
+    text = """void harness(void) { unsigned i, n; for (i = 0; i < n; i++)
+    __CPROVER_loop_invariant(i <= n) {} __CPROVER_assert(i == n, "ends"); }"""
+    assert ask(quick, text, *HARNESS, "--solver", "cbmc")["verdict"] == "true"
+
+
 def test_a_quantifier_that_the_back_end_drops_gives_no_verdict(quick):
     text = """void f(int n)
     __CPROVER_requires(__CPROVER_forall { int k; (0 <= k && k < n) ==> k != 7 })
@@ -223,6 +240,9 @@ def test_a_quantifier_that_the_back_end_drops_gives_no_verdict(quick):
     [
         ("fill(a, n); }", "fill(a, n); twice(1); } int twice(int x) { return 0; }", "only one"),
         ("fill(a, n); }", "twice(n); }", "no body"),
+        ("fill(a, n); }", "(twice)(n); }", "no body"),
+        ("fill(a, n); }", "(fill)(a, n); } int twice(int x) { return 0; }", "neither by name"),
+        ("fill(a, n); }", "}", "reaches no contract"),
     ],
 )
 def test_a_harness_must_call_one_function_with_a_contract(quick, old, new, named):
