@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from tools.daemon import Daemon, wait_until
+from tools.daemon import ROOT, Daemon, wait_until
 from tools.fleet import Broker
 
 SCRIPTED = Path(__file__).with_name("scripted_solver.py")
@@ -222,6 +222,7 @@ def folder(monkeypatch):
     path = Path(tempfile.mkdtemp(prefix="vsel-"))
     for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"):
         monkeypatch.setenv(name, f"{os.environ.get(name, '')}:log_path={path}/sanitizer")
+    monkeypatch.setenv("LSAN_OPTIONS", f"suppressions={ROOT}/tests/leaks.supp:print_suppressions=0")
     for name in os.environ:
         if name.startswith("VSEL_") and name != "VSEL_PROGRAMS":
             monkeypatch.delenv(name)
