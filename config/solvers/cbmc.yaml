@@ -83,6 +83,7 @@ verifier:
   code:
     violation: __CPROVER_assert(0, "{mark}")
     stop: __CPROVER_assume(0)
+    per_thread: __thread
   output:
     verdict: '^VERIFICATION [A-Z]+$'
     proof: SUCCESSFUL

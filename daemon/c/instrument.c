@@ -10,6 +10,8 @@
 #define CHECK "__vsel_check_%u"
 #define COPY "__vsel_copy_%u"
 #define SIZE "__vsel_size_%u"
+#define THREAD "__vsel_thread_%u"
+#define STARTED "__vsel_started_%u"
 
 /* Each element that a verifier's trace is to show makes its formula larger. */
 enum { RECORDED_OF_ARRAY = 256, RECORDED_OF_BLOCK = 32 };
@@ -27,6 +29,10 @@ void c_append_violation(const struct c_instrumentation *how, const char *fault, 
 static bool is_wanted(const struct c_instrumentation *how, const struct c_site *site)
 {
     const struct c_goal *goal = how->goal;
+    if (site->kind >= C_SITE_THREAD_START)
+        return how->verifier->per_thread && c_goal_has(goal, "checks_memory") &&
+               goal->property != PROPERTY_CONTRACTS &&
+               !g_hash_table_contains(goal->task->source.defined, C_THREAD_START);
     if (how->verifier->runs_program)
         return site->kind < C_SITE_INDEX || site->kind > C_SITE_COPY;
     if (site->kind == C_SITE_INDEX || site->kind == C_SITE_COPY)
@@ -106,6 +112,10 @@ void c_append_site_function(const struct c_instrumentation *how, uint32_t number
 {
     const struct c_site *site = c_site_at(&how->goal->task->sites, number);
     bool runs = how->verifier->runs_program;
+    if (site->kind == C_SITE_THREAD_START && is_wanted(how, site))
+        g_string_append_printf(out, "static %s %s " THREAD "; static %s int " STARTED ";\n",
+                               how->verifier->per_thread, site->type, site->count,
+                               how->verifier->per_thread, site->count);
     if (!is_wanted(how, site) ||
         (!passes_through_check(site) && site->kind > (runs ? C_SITE_BLOCK : C_SITE_VARIABLE)))
         return;
@@ -212,6 +222,12 @@ static void append_beginning(const struct c_instrumentation *how, const struct c
         g_string_append_printf(out, " void __vsel_run(void) { %s(%s); }",
                                how->goal->task->question.entry, site->name);
         break;
+    case C_SITE_THREAD_START:
+        g_string_append_printf(out, "(" STARTED " = ", site->count);
+        break;
+    case C_SITE_THREAD_ID:
+        g_string_append(out, "*((void)(");
+        break;
     default:
         append_input(how, site, number, out);
     }
@@ -234,6 +250,11 @@ void c_append_edge(const struct c_instrumentation *how, const struct c_edge *edg
         g_string_append(out, " } }");
     else if (site->kind == C_SITE_EXPOSURE && site->shape == C_SHAPE_ARRAY)
         g_string_append(out, ")[0])");
+    else if (site->kind == C_SITE_THREAD_START)
+        g_string_append_printf(out, ", %s = " THREAD ", " STARTED ")", site->name, site->count,
+                               site->count);
+    else if (site->kind == C_SITE_THREAD_ID)
+        g_string_append_printf(out, "), &" THREAD ")", site->count);
     else if (site->kind == C_SITE_UNUSED)
         g_string_append(out, "), 0)); }");
     else if (site->kind == C_SITE_CALL && how->verifier->runs_program)

@@ -17,7 +17,7 @@ struct c_instrumentation {
 /* Appends the verifier's code for a violation. `fault` names undefined behaviour, or is NULL. */
 void c_append_violation(const struct c_instrumentation *how, const char *fault, GString *out);
 
-/* Appends the function that a site's code calls, if it needs one, for the top of its unit. */
+/* Appends what a site's code needs, such as a function to call, for the top of its unit. */
 void c_append_site_function(const struct c_instrumentation *how, uint32_t number, GString *out);
 
 void c_append_edge(const struct c_instrumentation *how, const struct c_edge *edge, GString *out);

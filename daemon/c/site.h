@@ -11,6 +11,7 @@
 #include <stdint.h>
 
 #define C_EXTRACT_SITE "site: "
+#define C_THREAD_START "pthread_create"
 
 enum c_site_kind {
     /* Inputs. The last two have no extent. */
@@ -40,6 +41,10 @@ enum c_site_kind {
     C_SITE_STEP,   /* before a branch, the body of a loop, a case or a goto */
     C_SITE_UNUSED, /* the body of a function that nothing reaches */
     C_SITE_ENTRY,  /* after the entry function, with its arguments as name and parameters as type */
+
+    /* As c/extract/thread_ids.h explains. The two of one call have the same `count`. */
+    C_SITE_THREAD_START, /* the call, with the type and the text of the id's place */
+    C_SITE_THREAD_ID,    /* that place, in its first argument */
     C_SITE_KIND_COUNT
 };
 

@@ -82,6 +82,7 @@ static const struct field flag_fields[] = {
 
 static const struct field code_fields[] = {
     {"prelude", FIELD_TEXT, .offset = AT(prelude)},
+    {"per_thread", FIELD_TEXT, .offset = AT(per_thread)},
     {"violation", FIELD_TEXT, AT(violation), .required = true},
     {"stop", FIELD_TEXT, AT(stop), .required = true},
     {"error_function", FIELD_TEXT, .offset = AT(error_function)},

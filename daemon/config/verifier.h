@@ -52,7 +52,7 @@ struct verifier {
     struct texts growing; /* patterns of the configurations whose bound grows */
     struct contract_setup contracts;
     const char *witness_file;
-    const char *prelude, *violation, *stop;
+    const char *prelude, *violation, *stop, *per_thread;
     const char *error_function; /* in the property file, or NULL for the usual one */
     struct pattern patterns[OUTPUT_PATTERN_COUNT];
     unsigned proof_exit, refutation_exit;

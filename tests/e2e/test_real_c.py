@@ -329,3 +329,40 @@ def test_a_callee_whose_contract_is_too_weak_can_be_inlined(quick):
     assert (check["verdict"], check["assumed_contracts"]) == ("false", ["one"])
     check = ask(quick, text, *HARNESS, "--solver", "cbmc", "--inline", "one")
     assert (check["verdict"], check["assumed_contracts"]) == ("true", [])
+
+
+STARTS = {
+    "variable": "pthread_t a, b; pthread_create(&a, 0, work, 0);"
+    " if (pthread_create(&(b), 0, work, 0)) return 1; pthread_join(a, 0); pthread_join(b, 0);",
+    "array": "pthread_t t[2]; for (int i = 0; i < 2; i++) pthread_create(&t[i], 0, work, 0);"
+    " pthread_join(t[0], 0); pthread_join(t[1], 0);",
+}
+
+
+@pytest.mark.parametrize("name", STARTS)
+@pytest.mark.parametrize(
+    "old, new, verdict",
+    [
+        ("", "", "true"),
+        ("[n++]", "[++n]", "false"),  # beyond the array, in the second thread
+        ("pthread_mutex_lock(&m);", "pthread_mutex_lock(&m); *(int *)unused = 1;", "false"),
+        ("pthread_join(", "(void)(", "false"),  # the assertion comes too early
+    ],
+)
+def test_threads_with_local_ids_get_the_default_check(quick, name, old, new, verdict):
+    text = f"""#include <assert.h>
+    #include <pthread.h>
+    int n, seen[2]; pthread_mutex_t m = PTHREAD_MUTEX_INITIALIZER;
+    void *work(void *unused) {{
+        pthread_mutex_lock(&m); seen[n++] = 1; pthread_mutex_unlock(&m); return 0; }}
+    int main(void) {{ {STARTS[name]} assert(n == 2); }}"""
+    check = ask(quick, text.replace(old, new), "--solver", "cbmc-12")
+    assert check["verdict"] == verdict, check["reason"]
+
+
+def test_a_thread_id_that_is_stored_beyond_its_array_is_found(quick):
+    text = """#include <pthread.h>
+    void *work(void *unused) { return 0; }
+    int main(void) { pthread_t t[2];
+    for (int i = 0; i < 3; i++) pthread_create(&t[i], 0, work, 0); }"""
+    assert ask(quick, text, "--solver", "cbmc-12")["verdict"] == "false"

@@ -2,6 +2,7 @@
 
 #include "c/extract/checks.h"
 #include "c/extract/shapes.h"
+#include "c/extract/thread_ids.h"
 #include "c/extract/types.h"
 #include "c/extract/uninitialised.h"
 #include "c/features.h"
@@ -186,6 +187,11 @@ static void take_call(const struct walk *walk, const struct ancestry *node)
     int arguments = clang_Cursor_getNumArguments(call);
     if (is_bodiless && walk->is_harness && g_str_equal(name, "malloc") && arguments == 1)
         take_block(walk, node);
+    struct c_site start, id;
+    if (is_bodiless && thread_id_find(call, walk->body, &start, &id)) {
+        add(walk, start, NULL);
+        add(walk, id, NULL);
+    }
     if (is_bodiless && is_one_of(name, C_INPUT_FUNCTIONS) && arguments == 0)
         add_input(walk, site_over(C_SITE_CALL, call), call);
     else if (is_unordered(node))
