@@ -111,10 +111,7 @@ unsound:
   - from: '6.0'
     verdicts: true
     logics: valid-memsafety
-    uses:
-      - heap_calls
-      - malloc() calloc() realloc() reallocarray() aligned_alloc() strdup() strndup()
-      - exit() _exit() _Exit() pthread_exit() abort()
+    uses: [allocations, exit() _exit() _Exit() pthread_exit() abort()]
     why: it sees no leaks where the program calls exit or abort
   - from: '6.0'
     verdicts: [true, false]
@@ -211,7 +208,10 @@ unsound:
     why: it takes a negative difference of pointers for an overflow
   - from: '6.0'
     verdicts: true
-    uses: [checks_memory, writable_constants, pointer_writes library_pointer_calls]
+    uses:
+      - checks_memory
+      - writable_constants
+      - pointer_writes library_pointer_calls indirect_calls mem*() str*()
     why: it lets a program write to string literals and const objects
   - from: '6.0'
     verdicts: [true, false]

@@ -211,6 +211,10 @@ unsound:
     why: it lets memory from alloca outlive its function
   - from: '7.7'
     verdicts: true
+    uses: [checks_memory, writable_constants, memset() bzero()]
+    why: it lets memset write to string literals and const objects
+  - from: '7.7'
+    verdicts: true
     uses:
       - checks_memory
       - io_buffers

@@ -44,7 +44,7 @@ verifier:
 unsound:
   - verdicts: true
     logics: valid-memsafety
-    uses: heap_calls
+    uses: heap_calls allocations
     why: it does not look for leaks
   - from: '25.0'
     verdicts: true

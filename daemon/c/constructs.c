@@ -71,11 +71,33 @@ static const char *words_of_trait(const char *name)
     return NULL;
 }
 
+/* A feature counts only the calls by name. As a construct, it holds for any use of these functions,
+ * such as one through a pointer. The first is no feature. */
+static const struct {
+    const char *name, *functions;
+} families[] = {
+    {"allocations", "malloc calloc realloc reallocarray aligned_alloc memalign posix_memalign "
+                    "valloc pvalloc strdup strndup wcsdup "
+                    "asprintf vasprintf getline getdelim realpath fopen* fdopen* tmpfile* popen "
+                    "opendir __CPROVER_allocate"},
+    {"thread_starts", "pthread_create thrd_create"},
+    {"thread_calls", "pthread_*"},
+};
+
+static const char *functions_of_family(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
+        if (g_str_equal(families[i].name, name))
+            return families[i].functions;
+    return NULL;
+}
+
 bool c_construct_exists(const char *name)
 {
     if (*name == '@')
         return is_c_identifier(name + 1);
-    return c_feature_index(name) >= 0 || words_of_trait(name) || find_aspect(name) < ASPECT_COUNT ||
+    return c_feature_index(name) >= 0 || words_of_trait(name) || functions_of_family(name) ||
+           find_aspect(name) < ASPECT_COUNT ||
            g_regex_match_simple("^\\w+\\*?\\(\\)\\z", name, G_REGEX_RAW, 0);
 }
 
@@ -104,6 +126,22 @@ static bool may_use(const struct c_source *source, const char *construct)
     return false;
 }
 
+static bool uses(const struct c_task *task, const char *construct)
+{
+    return task->uses ? holds(task->uses, construct) : may_use(&task->source, construct);
+}
+
+static bool uses_any(const struct c_task *task, const char *functions)
+{
+    g_auto(GStrv) each = g_strsplit(functions, " ", -1);
+    for (char **name = each; *name; name++) {
+        g_autofree char *function = g_strconcat(*name, C_LIBRARY_SUFFIX, NULL);
+        if (uses(task, function))
+            return true;
+    }
+    return false;
+}
+
 bool c_goal_has(const struct c_goal *goal, const char *construct)
 {
     const struct c_task *task = goal->task;
@@ -111,9 +149,12 @@ bool c_goal_has(const struct c_goal *goal, const char *construct)
         return g_hash_table_contains(task->source.used, construct + 1);
     if (find_aspect(construct) < ASPECT_COUNT)
         return has_aspect(goal, find_aspect(construct));
+    const char *functions = functions_of_family(construct);
+    if (functions && uses_any(task, functions))
+        return true;
     int feature = c_feature_index(construct);
     if (feature < 0)
-        return task->uses ? holds(task->uses, construct) : may_use(&task->source, construct);
+        return !functions && uses(task, construct);
     if (feature == C_entry_pointers && g_str_equal(task->question.entry, "main"))
         return false;
     if ((feature == C_entry_pointers || feature == C_main_pointers) &&

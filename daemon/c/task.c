@@ -245,6 +245,13 @@ static bool is_target(const struct c_task *task, enum property property, uint32_
     return task->question.error_function ? name == ERROR_FUNCTION : is_error;
 }
 
+static bool may_start_threads(const struct c_task *task)
+{
+    return task->unread || task->features[C_thread_starts] > 0 ||
+           (task->features[C_indirect_calls] > 0 &&
+            g_hash_table_contains(task->source.used, C_THREAD_START));
+}
+
 /* A failed assertion that the goal does not check ends the program, as it does in C. The first
  * violation on any path belongs to some goal, so the goals together miss none. */
 enum c_rewrite c_goal_rewrite(const struct c_goal *goal, size_t index)
@@ -258,10 +265,7 @@ enum c_rewrite c_goal_rewrite(const struct c_goal *goal, size_t index)
         return C_KEEP;
     /* With one thread it means nothing, and not every verifier can read it. */
     if (name == ATOMIC)
-        return mention->kind == C_MENTION_CLOSE || goal->features[C_thread_starts] > 0 ||
-                       task->unread
-                   ? C_KEEP
-                   : C_MAKE_PLAIN;
+        return mention->kind == C_MENTION_CLOSE || may_start_threads(task) ? C_KEEP : C_MAKE_PLAIN;
     if (name >= HARMLESS)
         return is_defined(task, name) || mention->kind == C_MENTION_CLOSE ||
                        mention->kind == C_MENTION_EMPTY

@@ -366,3 +366,22 @@ def test_a_thread_id_that_is_stored_beyond_its_array_is_found(quick):
     int main(void) { pthread_t t[2];
     for (int i = 0; i < 3; i++) pthread_create(&t[i], 0, work, 0); }"""
     assert ask(quick, text, "--solver", "cbmc-12")["verdict"] == "false"
+
+
+@pytest.mark.parametrize(
+    "work, verdicts",
+    [
+        ("a[1] = 1;", ["true"]),
+        ("a[2] = 1;", ["false"]),
+        ("malloc(1);", ["false", "unknown"]),
+        ("void *(*get)(size_t) = malloc; get(1);", ["false", "unknown"]),
+        ("void *p; posix_memalign(&p, 8, 8);", ["false", "unknown"]),
+    ],
+)
+def test_threads_without_a_heap_need_no_check_for_leaks(quick, work, verdicts):
+    text = f"""#include <pthread.h>
+    #include <stdlib.h>
+    int a[2]; void *work(void *unused) {{ {work} return 0; }}
+    int main(void) {{ pthread_t t; pthread_create(&t, 0, work, 0); pthread_join(t, 0); }}"""
+    check = ask(quick, text, "--property", "valid-memsafety", "--solver", "cbmc-12")
+    assert check["verdict"] in verdicts, check["reason"]

@@ -154,7 +154,7 @@ def library(tools, right, body, headers, before=""):
 
 
 def memory(tools, right, body, before=""):
-    return tools, MEMORY, right, program(body, "alloca stdio stdlib", before)
+    return tools, MEMORY, right, program(body, "alloca stdio stdlib string", before)
 
 
 BOTH, ALL = "esbmc cbmc", "esbmc cbmc eva"
@@ -207,6 +207,13 @@ FAULTS = {
     "remainder by default": ("eva", None, False, program(f"return {ANY} % -1;")),
     "written literal": memory(BOTH, False, 'char *s = "a"; *s = 0;'),
     "written constant": memory(BOTH, False, "*(int *)&n = 0;", "const int n = 1;"),
+    "cleared literal": memory(BOTH, False, 'memset((char *)"ab", 0, 1);'),
+    "literal cleared through a pointer": memory(
+        BOTH, False, '__typeof__(memset) *clear = memset; clear((char *)"ab", 0, 1);'
+    ),
+    "puts through a pointer": memory(
+        BOTH, False, "__typeof__(puts) *put = puts; put(s);", "char s[1] = {65};"
+    ),
     "argv": memory(BOTH, True, "return argc > 1 ? argv[1][0] : 0;"),
     "scanf overrun": memory(ALL, False, 'char s[2]; scanf("%s", s);'),
     "sprintf overrun": memory("esbmc eva", False, 'char s[2]; sprintf(s, "%d", 1000);'),
@@ -214,6 +221,21 @@ FAULTS = {
     "puts overrun": memory(BOTH, False, "puts(s);", "char s[1] = {65};"),
     "alloca": memory("esbmc", False, "*cell() = 1;", "int *cell(void) { return alloca(4); }"),
     "leak before abort": memory(BOTH, False, "void *p = malloc(4); p = 0; abort();"),
+    "leak through a pointer": memory(
+        "cbmc eva", False, "void *(*get)(size_t) = malloc; get(4); exit(0);"
+    ),
+    "aligned leak": memory("cbmc", False, "void *p; posix_memalign(&p, 8, 8); p = 0; exit(0);"),
+    "thread through a pointer": (
+        "esbmc",
+        "assertions",
+        False,
+        threaded(
+            "n++;",
+            "pthread_t id; __typeof__(pthread_create) *start = pthread_create;"
+            " start(&id, 0, work, 0); n++; pthread_join(id, 0); assert(n == 2);",
+            "int n;",
+        ),
+    ),
     "leak before a loop": memory("cbmc", False, "void *p = malloc(4); p = 0; for (;;);"),
     "held at exit": memory("esbmc", True, "void *p = malloc(4); exit(0);"),
     "held by calloc": memory(

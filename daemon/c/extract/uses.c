@@ -26,7 +26,8 @@ struct visit {
     struct uses *uses;
     CXTranslationUnit unit;
     struct owner *owner;
-    GHashTable *sizes; /* the variables that the sizes of arrays so far depend on */
+    GHashTable *sizes;       /* the variables that the sizes of arrays so far depend on */
+    CXSourceLocation callee; /* of the latest call */
 };
 
 /* `unit` is 0 for a name that all units share. */
@@ -221,11 +222,24 @@ static bool unlocks_constant(CXCursor cast, CXCursor parent)
     return clang_isExpression(operand.kind) && points_to_const(operand);
 }
 
+static bool names_io_function(CXCursor cursor)
+{
+    const char *name = interned(clang_getCursorSpelling(cursor));
+    return is_one_of(name + (g_str_has_prefix(name, "__builtin_") ? strlen("__builtin_") : 0),
+                     C_IO_FUNCTIONS);
+}
+
+/* Nothing is known of what it is then given. */
+static bool takes_address_of_io_function(const struct visit *v, CXCursor reference)
+{
+    return !clang_equalLocations(clang_getCursorLocation(reference), v->callee) &&
+           clang_getCursorReferenced(reference).kind == CXCursor_FunctionDecl &&
+           names_io_function(reference);
+}
+
 static bool passes_io_buffer(CXCursor call)
 {
-    const char *name = interned(clang_getCursorSpelling(call));
-    if (!is_one_of(name + (g_str_has_prefix(name, "__builtin_") ? strlen("__builtin_") : 0),
-                   C_IO_FUNCTIONS))
+    if (!names_io_function(call))
         return false;
     for (int i = 0; i < clang_Cursor_getNumArguments(call); i++) {
         CXCursor argument = clang_Cursor_getArgument(call, (unsigned)i);
@@ -351,6 +365,8 @@ static const char *trait_of(const struct visit *v, CXCursor cursor, CXCursor par
                    : NULL;
     case CXCursor_CallExpr:
         return passes_io_buffer(cursor) ? C_IO_BUFFERS : NULL;
+    case CXCursor_DeclRefExpr:
+        return takes_address_of_io_function(v, cursor) ? C_IO_BUFFERS : NULL;
     case CXCursor_UnexposedExpr:
     case CXCursor_CStyleCastExpr:
         return unlocks_constant(cursor, parent) ? C_WRITABLE_CONSTANTS : NULL;
@@ -368,7 +384,9 @@ static const char *trait_of(const struct visit *v, CXCursor cursor, CXCursor par
 
 static enum CXChildVisitResult visit_inner(CXCursor cursor, CXCursor parent, CXClientData data)
 {
-    const struct visit *v = data;
+    struct visit *v = data;
+    if (cursor.kind == CXCursor_CallExpr)
+        v->callee = clang_getCursorLocation(unwrapped(children_of(cursor).first));
     const char *trait = trait_of(v, cursor, parent);
     if (trait)
         note(v->owner, trait);

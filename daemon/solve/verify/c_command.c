@@ -1,5 +1,6 @@
 #include "solve/verify/c_command.h"
 
+#include "c/constructs.h"
 #include "c/execution_output.h"
 
 static const struct texts *target_flags(const struct c_question *question,
@@ -27,11 +28,22 @@ static size_t find_bound(const GPtrArray *command, const struct verifier *verifi
                : 0;
 }
 
+/* CBMC refuses to look for leaks in a program with threads, and without a heap there are none. */
+static const struct property_setup *setup_for(const struct c_goal *goal,
+                                              const struct verifier *verifier)
+{
+    const struct property_setup *without_leaks = verifier_setup(verifier, PROPERTY_VALID_ACCESS);
+    return goal->property == PROPERTY_MEMSAFETY && without_leaks &&
+                   c_goal_has(goal, "thread_starts") && !c_goal_has(goal, "allocations")
+               ? without_leaks
+               : verifier_setup(verifier, goal->property);
+}
+
 char *c_command_complete(GPtrArray *command, const struct c_goal *goal,
                          const struct verifier *verifier)
 {
     const struct c_question *question = &goal->task->question;
-    const struct property_setup *setup = verifier_setup(verifier, goal->property);
+    const struct property_setup *setup = setup_for(goal, verifier);
     bool has_contracts = goal->property == PROPERTY_CONTRACTS;
     if (!setup || (has_contracts && !verifier->contracts.file))
         return g_strdup_printf("does not take the property %s", property_name(goal->property));
