@@ -156,7 +156,8 @@ unsound:
       - io_buffers
       - >-
         printf() fprintf() dprintf() vprintf() vfprintf() snprintf() vsnprintf() scanf() fscanf() sscanf()
-        puts() fputs() fwrite() write() open() fopen()
+        puts() fputs() fwrite() write() open() fopen() fdopen() perror() getenv() unlink() getopt*()
+        vscanf() vfscanf() vsscanf() vdprintf() syslog()
     why: it does not check the buffers that input and output functions are given
   - from: '6.0'
     verdicts: false
@@ -211,8 +212,11 @@ unsound:
     uses:
       - checks_memory
       - writable_constants
-      - pointer_writes library_pointer_calls indirect_calls mem*() str*()
+      - pointer_writes library_pointer_calls indirect_calls mem*() str*() bzero()
     why: it lets a program write to string literals and const objects
+  - verdicts: true
+    uses: [checks_memory, checks_overflow, truncating_updates]
+    why: it does not check that the result of n *= 1.5 and the like fits into n
   - from: '6.0'
     verdicts: [true, false]
     uses: [arm, odd_characters]

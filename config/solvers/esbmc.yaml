@@ -211,8 +211,12 @@ unsound:
     why: it lets memory from alloca outlive its function
   - from: '7.7'
     verdicts: true
-    uses: [checks_memory, writable_constants, memset() bzero()]
-    why: it lets memset write to string literals and const objects
+    uses: [checks_memory, writable_constants, memset() bzero() free()]
+    why: it lets memset and free change string literals and const objects
+  - from: '7.7'
+    verdicts: true
+    uses: [checks_memory, literal_writes]
+    why: it lets a program assign to an element of a string literal
   - from: '7.7'
     verdicts: true
     uses:
@@ -220,7 +224,8 @@ unsound:
       - io_buffers
       - >-
         printf() fprintf() dprintf() vprintf() vfprintf() snprintf() vsnprintf() scanf() fscanf() sscanf()
-        puts() fputs() fwrite() write() open() fopen()
+        puts() fputs() fwrite() write() open() fopen() fdopen() perror() getenv() unlink() getopt*()
+        vscanf() vfscanf() vsscanf() vdprintf() syslog()
     why: it does not check the buffers that input and output functions are given
   - from: '7.7'
     verdicts: [true, false]

@@ -46,6 +46,7 @@ static const struct {
     {C_LONG_DOUBLES, ""},
     {C_ODD_CHARACTERS, ""},
     {C_WRITABLE_CONSTANTS, ""},
+    {C_LITERAL_WRITES, ""},
     {C_SIGNED_REMAINDERS, ""},
     {C_CASE_RANGES, ""},
     {C_INDEX_RANGES, ""},
@@ -53,6 +54,7 @@ static const struct {
     {C_PRINTED_COUNTS, ""},
     {C_WIDENED_UPDATES, ""},
     {C_CONVERTING_UPDATES, ""},
+    {C_TRUNCATING_UPDATES, ""},
     {C_CHANGED_ARRAY_SIZES, ""},
     {C_VARIABLE_ROWS, ""},
     /* These matter only to executions, and such a program is never run. */

@@ -80,6 +80,7 @@ enum {
 #define C_PRINTED_COUNTS "printed_counts"
 #define C_WIDENED_UPDATES "widened_updates"
 #define C_CONVERTING_UPDATES "converting_updates"
+#define C_TRUNCATING_UPDATES "truncating_updates"
 #define C_CHANGED_ARRAY_SIZES "changed_array_sizes"
 #define C_VARIABLE_ROWS "variable_rows"
 #define C_WRITABLE_CONSTANTS "writable_constants"
@@ -91,10 +92,15 @@ enum {
 #define C_TOO_MANY_STEPS "too_many_steps"
 #define C_UNSET_MEMORY "unset_memory"
 #define C_UNORDERED_CALLS "unordered_calls"
+#define C_LITERAL_WRITES "literal_writes"
 #define C_IO_BUFFERS "io_buffers"
 #define C_IO_FUNCTIONS                                                                             \
     "printf fprintf dprintf sprintf snprintf vprintf vfprintf vsnprintf syslog scanf fscanf "      \
-    "sscanf puts fputs fwrite write open fopen"
+    "sscanf puts fputs fwrite write open fopen fdopen perror getenv unlink getopt* vscanf "        \
+    "vfscanf vsscanf vdprintf"
+#define C_STREAM_FUNCTIONS                                                                         \
+    "fclose fflush feof ferror fileno fseek ftell rewind fgetc getc fgets fread fscanf vfscanf "   \
+    "fputc putc fputs fwrite fprintf vfprintf"
 
 /* Lists of functions, in which a name that ends in * is a prefix. The plain ones are those of the C
  * library that keep no state, other than the heap. */

@@ -24,6 +24,13 @@ void c_append_violation(const struct c_instrumentation *how, const char *fault, 
     g_string_append(out, g_strstrip(code->str));
 }
 
+/* A function of the library may have its body in another unit, or be taken as harmless. */
+static bool is_replaced(const struct c_task *task, const char *function)
+{
+    return g_hash_table_contains(task->source.defined, function) ||
+           g_strv_contains((const char *const *)task->question.harmless, function);
+}
+
 /* The sanitizers check arrays and parameters themselves. Under contracts, a flag would be a write
  * that no clause allows. */
 static bool is_wanted(const struct c_instrumentation *how, const struct c_site *site)
@@ -31,11 +38,12 @@ static bool is_wanted(const struct c_instrumentation *how, const struct c_site *
     const struct c_goal *goal = how->goal;
     if (site->kind >= C_SITE_THREAD_START)
         return how->verifier->per_thread && c_goal_has(goal, "checks_memory") &&
-               goal->property != PROPERTY_CONTRACTS &&
-               !g_hash_table_contains(goal->task->source.defined, C_THREAD_START);
+               goal->property != PROPERTY_CONTRACTS && !is_replaced(goal->task, C_THREAD_START);
+    if (site->kind == C_SITE_HANDLE && is_replaced(goal->task, site->type))
+        return false;
     if (how->verifier->runs_program)
         return site->kind < C_SITE_INDEX || site->kind > C_SITE_COPY;
-    if (site->kind == C_SITE_INDEX || site->kind == C_SITE_COPY)
+    if (site->kind == C_SITE_INDEX || site->kind == C_SITE_HANDLE || site->kind == C_SITE_COPY)
         return c_goal_has(goal, "checks_memory");
     if (goal->probe || goal->property == PROPERTY_CONTRACTS || site->kind >= C_SITE_BODY)
         return false;
@@ -69,6 +77,16 @@ static void append_index_check(const struct c_site *site, uint32_t number, GStri
         "static long long " CHECK "(long long index) {"
         " if (index < 0 || index >= %u) { char inner[1]; inner[1] = 0; } return index; }\n",
         number, site->count);
+}
+
+/* The verifiers know nothing of the standard streams, not even that they are there. */
+static void append_handle_check(const struct c_site *site, uint32_t number, GString *out)
+{
+    g_string_append_printf(out,
+                           "static void *" CHECK "(void *given, void *a, void *b, void *c) {"
+                           " if (given != a && given != b && given != c) { char *bytes = given; "
+                           "(void)(bytes[0] + bytes[%u]); } return given; }\n",
+                           number, site->bytes - 1);
 }
 
 static void append_length_check(const struct c_instrumentation *how, uint32_t number, GString *out)
@@ -127,6 +145,8 @@ void c_append_site_function(const struct c_instrumentation *how, uint32_t number
         append_range_check(how, site, number, out);
     else if (site->kind == C_SITE_LENGTH)
         append_length_check(how, number, out);
+    else if (site->kind == C_SITE_HANDLE)
+        append_handle_check(site, number, out);
     else if (passes_through_check(site))
         append_index_check(site, number, out);
     else if (site->shape == C_SHAPE_ARRAY)
@@ -201,6 +221,7 @@ static void append_beginning(const struct c_instrumentation *how, const struct c
     case C_SITE_CONVERSION:
     case C_SITE_INDEX:
     case C_SITE_ADDRESS:
+    case C_SITE_HANDLE:
     case C_SITE_LENGTH:
         g_string_append_printf(out, " " CHECK "((", number);
         break;
@@ -244,6 +265,8 @@ void c_append_edge(const struct c_instrumentation *how, const struct c_edge *edg
         g_string_append_printf(out, ", " FLAG " = 1, %s)", site->variable, site->name);
     else if (site->kind == C_SITE_STORE)
         g_string_append_printf(out, ", " FLAG " = 1)", site->variable);
+    else if (site->kind == C_SITE_HANDLE)
+        g_string_append_printf(out, "), %s)", site->name);
     else if (passes_through_check(site))
         g_string_append(out, "))");
     else if (site->kind == C_SITE_COPY)

@@ -33,6 +33,7 @@ enum c_site_kind {
     C_SITE_CONVERSION, /* a floating-point value that is converted to the site's integer type */
     C_SITE_INDEX,      /* into an array of `count` elements that a pointer leads to */
     C_SITE_ADDRESS, /* an index below `count` that only gives an address inside a larger object */
+    C_SITE_HANDLE,  /* points to `bytes` for the function `type`, or is one of three in `name` */
     C_SITE_LENGTH,  /* of an array of variable length */
     C_SITE_COPY,    /* the body of a function that takes the address of the named parameter */
 

@@ -314,7 +314,7 @@ static bool asks_for_its_place(const struct c_source *source)
 }
 
 /* It must change whenever a strict goal checks more, or the cache would serve the weaker proofs. */
-enum { STRICT_CHECKS = 3 };
+enum { STRICT_CHECKS = 4 };
 
 /* What a verifier gets in place of each reachable mention says which calls the goal checks. Code
  * that Clang has not read may be at fault anywhere. */

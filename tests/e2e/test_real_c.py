@@ -385,3 +385,26 @@ def test_threads_without_a_heap_need_no_check_for_leaks(quick, work, verdicts):
     int main(void) {{ pthread_t t; pthread_create(&t, 0, work, 0); pthread_join(t, 0); }}"""
     check = ask(quick, text, "--property", "valid-memsafety", "--solver", "cbmc-12")
     assert check["verdict"] in verdicts, check["reason"]
+
+
+HANDLES = {
+    "null stream": ("false", "FILE *log = 0; fclose(log);"),
+    "standard stream": ("true", 'FILE *log = stderr; fprintf(log, "%s %*d%%", "a", 1, 2);'),
+    "all streams": ("true", "FILE *all = 0; fflush(all);"),
+    "short lock": ("false", "pthread_mutex_t *m = malloc(sizeof m); pthread_mutex_init(m, 0);"),
+    "whole lock": ("true", "pthread_mutex_t *m = malloc(sizeof *m); pthread_mutex_init(m, 0);"),
+}
+
+
+@pytest.mark.parametrize("tool", REFUTERS)
+@pytest.mark.parametrize("name", HANDLES)
+def test_the_streams_and_locks_that_the_library_gets_are_checked(quick, name, tool):
+    verdict, body = HANDLES[name]
+    check = verify(quick, tool, program(body, "pthread stdio stdlib"), checking=None)
+    assert check["verdict"] == verdict, check["reason"]
+
+
+def test_a_stub_in_another_file_may_take_any_stream(quick):
+    stub = "#include <stdio.h>\nint fclose(FILE *stream) { return 0; }"
+    text = program("fclose((FILE *)1);", "stdio")
+    assert verify(quick, "cbmc", text, stub, checking=None, options=["--link"])["verdict"] == "true"

@@ -214,6 +214,19 @@ FAULTS = {
     "puts through a pointer": memory(
         BOTH, False, "__typeof__(puts) *put = puts; put(s);", "char s[1] = {65};"
     ),
+    "freed literal": memory("esbmc", False, 'free("a");'),
+    "scaled out of range": (BOTH, None, False, program("int n = 1; n *= 1e30;")),
+    "assigned literal": memory(BOTH, False, '"ab"[0] = 0;'),
+    "found in a literal": memory(BOTH, False, '*strchr("ab", 97) = 0;'),
+    "constant through a number": memory(BOTH, False, "*(int *)(long)&n = 0;", "const int n = 1;"),
+    "constant through a union": memory(
+        BOTH, False, "union { const int *a; int *b; } u = {&n}; *u.b = 0;", "const int n = 1;"
+    ),
+    "constant through two pointers": memory(
+        BOTH, False, "const int *p = &n; **(int **)&p = 0;", "const int n = 1;"
+    ),
+    "number for a string": memory(ALL, False, 'printf("%d %s", "a", 1);'),
+    "getenv overrun": memory(BOTH, False, "getenv(s);", "char s[1] = {65};"),
     "argv": memory(BOTH, True, "return argc > 1 ? argv[1][0] : 0;"),
     "scanf overrun": memory(ALL, False, 'char s[2]; scanf("%s", s);'),
     "sprintf overrun": memory("esbmc eva", False, 'char s[2]; sprintf(s, "%d", 1000);'),

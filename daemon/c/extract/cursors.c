@@ -47,6 +47,11 @@ enum CXTypeKind type_of(CXCursor cursor)
     return clang_getCanonicalType(clang_getCursorType(cursor)).kind;
 }
 
+CXType pointee_of(CXCursor cursor)
+{
+    return clang_getPointeeType(clang_getCanonicalType(clang_getCursorType(cursor)));
+}
+
 CXCursor unwrapped(CXCursor cursor)
 {
     while ((cursor.kind == CXCursor_UnexposedExpr || cursor.kind == CXCursor_ParenExpr) &&

@@ -14,6 +14,9 @@ struct children children_of(CXCursor cursor);
 /* The kind of its canonical type. */
 enum CXTypeKind type_of(CXCursor cursor);
 
+/* What its canonical type points to; an invalid type if it is no pointer. */
+CXType pointee_of(CXCursor cursor);
+
 /* Inside all parentheses and implicit casts. */
 CXCursor unwrapped(CXCursor cursor);
 

@@ -1,6 +1,7 @@
 #include "c/extract/sites.h"
 
 #include "c/extract/checks.h"
+#include "c/extract/library_calls.h"
 #include "c/extract/shapes.h"
 #include "c/extract/thread_ids.h"
 #include "c/extract/types.h"
@@ -250,6 +251,8 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
 
     struct c_site check;
     if (checks_find(&node, &check))
+        add(walk, check, NULL);
+    if (library_find_handle(&node, &check))
         add(walk, check, NULL);
     if (cursor.kind == CXCursor_VarDecl)
         take_declaration(walk, &node);

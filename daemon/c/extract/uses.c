@@ -1,6 +1,7 @@
 #include "c/extract/uses.h"
 
-#include "c/extract/cursors.h"
+#include "c/extract/constants.h"
+#include "c/extract/library_calls.h"
 #include "c/extract/shapes.h"
 #include "c/extract/sites.h"
 #include "c/features.h"
@@ -128,6 +129,11 @@ static void take_built_in(const struct visit *v, CXCursor expression)
     }
 }
 
+static bool is_real(enum CXTypeKind type)
+{
+    return type >= CXType_Float && type <= CXType_LongDouble;
+}
+
 /* Clang has converted the right side of `a op= b` to the type that the operation is done in. Whole
  * numbers give the same low bits in any width, unless they are divided. */
 static void take_update(const struct visit *v, CXCursor update)
@@ -141,6 +147,8 @@ static void take_update(const struct visit *v, CXCursor update)
     if (op == CXBinaryOperator_DivAssign || op == CXBinaryOperator_RemAssign ||
         stored == CXType_Bool || computed >= CXType_Float)
         note(v->owner, C_CONVERTING_UPDATES);
+    if (is_real(computed) && !is_real(stored) && stored != CXType_Bool)
+        note(v->owner, C_TRUNCATING_UPDATES);
 }
 
 static enum CXChildVisitResult add_size(CXCursor cursor, CXCursor parent, CXClientData sizes)
@@ -194,64 +202,12 @@ static bool needs_sign_of_enum(CXCursor operation)
     return is_unsigned_enum(operands.first) || is_unsigned_enum(operands.last);
 }
 
-static CXType pointee_of(CXCursor cursor)
-{
-    return clang_getPointeeType(clang_getCanonicalType(clang_getCursorType(cursor)));
-}
-
-/* libclang gives a parameter's type as the array that it was written as. */
-static bool points_to_const(CXCursor cursor)
-{
-    CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
-    bool is_array = clang_getArrayElementType(type).kind != CXType_Invalid;
-    return clang_isConstQualifiedType(is_array ? type : clang_getPointeeType(type));
-}
-
-/* Whether the cast gives a pointer that can write to a string literal or to a const object. */
-static bool unlocks_constant(CXCursor cast, CXCursor parent)
-{
-    if (type_of(cast) != CXType_Pointer || points_to_const(cast))
-        return false;
-    CXCursor operand = children_of(cast).last;
-    if (operand.kind == CXCursor_StringLiteral ||
-        (operand.kind == CXCursor_ParenExpr && unwrapped(operand).kind == CXCursor_StringLiteral))
-        return parent.kind == CXCursor_CallExpr
-                   ? !clang_Cursor_isVariadic(clang_getCursorReferenced(parent)) &&
-                         !is_one_of(interned(clang_getCursorSpelling(parent)), C_CLAIM_FUNCTIONS)
-                   : !points_to_const(parent);
-    return clang_isExpression(operand.kind) && points_to_const(operand);
-}
-
-static bool names_io_function(CXCursor cursor)
-{
-    const char *name = interned(clang_getCursorSpelling(cursor));
-    return is_one_of(name + (g_str_has_prefix(name, "__builtin_") ? strlen("__builtin_") : 0),
-                     C_IO_FUNCTIONS);
-}
-
 /* Nothing is known of what it is then given. */
 static bool takes_address_of_io_function(const struct visit *v, CXCursor reference)
 {
     return !clang_equalLocations(clang_getCursorLocation(reference), v->callee) &&
            clang_getCursorReferenced(reference).kind == CXCursor_FunctionDecl &&
-           names_io_function(reference);
-}
-
-static bool passes_io_buffer(CXCursor call)
-{
-    if (!names_io_function(call))
-        return false;
-    for (int i = 0; i < clang_Cursor_getNumArguments(call); i++) {
-        CXCursor argument = clang_Cursor_getArgument(call, (unsigned)i);
-        CXType type = clang_getCanonicalType(clang_getCursorType(argument));
-        CXCursor pointee = clang_getTypeDeclaration(pointee_of(argument));
-        if ((type.kind == CXType_Pointer ||
-             clang_getArrayElementType(type).kind != CXType_Invalid) &&
-            unwrapped(argument).kind != CXCursor_StringLiteral &&
-            !g_str_equal(interned(clang_getCursorSpelling(pointee)), "_IO_FILE"))
-            return true;
-    }
-    return false;
+           library_names_io_function(reference);
 }
 
 /* Whether it is a signed remainder whose divisor may be -1. */
@@ -330,8 +286,7 @@ static bool selects_by_float(CXCursor selection)
     CXType type = clang_getCanonicalType(clang_getCursorType(children_of(selection).first));
     while (clang_getPointeeType(type).kind != CXType_Invalid)
         type = clang_getPointeeType(type);
-    return (type.kind >= CXType_Float && type.kind <= CXType_LongDouble) ||
-           type.kind == CXType_Complex;
+    return is_real(type.kind) || type.kind == CXType_Complex;
 }
 
 /* Whether it declares a pointer to an array of variable length. */
@@ -364,12 +319,9 @@ static const char *trait_of(const struct visit *v, CXCursor cursor, CXCursor par
                    ? C_INDEX_RANGES
                    : NULL;
     case CXCursor_CallExpr:
-        return passes_io_buffer(cursor) ? C_IO_BUFFERS : NULL;
+        return library_passes_io_buffer(cursor) ? C_IO_BUFFERS : NULL;
     case CXCursor_DeclRefExpr:
         return takes_address_of_io_function(v, cursor) ? C_IO_BUFFERS : NULL;
-    case CXCursor_UnexposedExpr:
-    case CXCursor_CStyleCastExpr:
-        return unlocks_constant(cursor, parent) ? C_WRITABLE_CONSTANTS : NULL;
     case CXCursor_VarDecl:
     case CXCursor_ParmDecl:
         return has_variable_rows(cursor) ? C_VARIABLE_ROWS : NULL;
@@ -390,6 +342,10 @@ static enum CXChildVisitResult visit_inner(CXCursor cursor, CXCursor parent, CXC
     const char *trait = trait_of(v, cursor, parent);
     if (trait)
         note(v->owner, trait);
+    if (constant_is_unlocked(cursor, parent))
+        note(v->owner, C_WRITABLE_CONSTANTS);
+    if (constant_is_written(cursor))
+        note(v->owner, C_LITERAL_WRITES);
     if (cursor.kind == CXCursor_BinaryOperator || cursor.kind == CXCursor_UnaryOperator ||
         cursor.kind == CXCursor_CompoundAssignOperator)
         take_operation(v, cursor);
