@@ -45,7 +45,7 @@ verifier:
       flags: [--pointer-check, --bounds-check, --div-by-zero-check, --signed-overflow-check,
               --undefined-shift-check, --pointer-primitive-check, --slice-formula]
       violation: >-
-        ^  Check (?:(?:ensures|requires) clause|that .* is (?:assignable|freeable)|(?:invariant|variant) )
+        ^  Check (?:(?:ensures|requires) clause|that .* is (?:assignable|freeable|allowed|included)|(?:invariant|variant) )
       undefined: *undefined
     - name: no-overflow
       flags: [--no-assertions, --signed-overflow-check]
@@ -75,8 +75,8 @@ verifier:
   growing: cbmc-growing
   contracts:
     link: [goto-cc, --function, "{entry}", --object-bits, 12, -o, linked.goto]
-    instrument: [goto-instrument, linked.goto, checked.goto, --dfcc, "{entry}",
-                 --apply-loop-contracts]
+    instrument: [goto-instrument, linked.goto, checked.goto, --dfcc, "{entry}"]
+    loops: --apply-loop-contracts
     enforce: --enforce-contract
     assume: --replace-call-with-contract
     file: checked.goto
@@ -221,6 +221,29 @@ unsound:
     verdicts: [true, false]
     uses: [arm, odd_characters]
     why: its character constants are signed on Arm too
+  - from: '6.0'
+    verdicts: true
+    uses: [applied_contracts, static_locals]
+    why: it takes a loop or a call with a contract to leave static local variables unchanged
+  - from: '6.0'
+    verdicts: true
+    logics: contracts
+    uses: partly_const_globals
+    why: it takes a global variable with a const member to have its initial value throughout
+  - from: '6.0'
+    verdicts: true
+    logics: contracts
+    uses: bit_fields
+    why: it lets a function that may assign a bit-field change the fields beside it
+  - from: '6.0'
+    verdicts: false
+    uses: mixed_loops
+    says: '^  Check that (?!\*|\w+->).* is assignable$'
+    why: beside loop contracts, it lets no other loop assign a local variable; give every loop a contract
+  - from: '6.0'
+    verdicts: false
+    says: '^  file <builtin-library-.*\n  Check that \w+ is assignable$'
+    why: its models of the C library assign variables that no contract can name
   - from: '6.0'
     verdicts: [true, false]
     says: 'warning: ignoring '

@@ -1,12 +1,26 @@
 #include "c/constructs.h"
 
-/* The constructs that describe the question, and not the program. */
-enum aspect { CHECKS_MEMORY, CHECKS_OVERFLOW, CHECKS_TERMINATION, FOR_X86, FOR_ARM, ASPECT_COUNT };
+/* The constructs that depend on the question, and not on the program alone. */
+enum aspect {
+    CHECKS_MEMORY,
+    CHECKS_OVERFLOW,
+    CHECKS_TERMINATION,
+    APPLIED_CONTRACTS,
+    MIXED_LOOPS,
+    FOR_X86,
+    FOR_ARM,
+    ASPECT_COUNT
+};
 
 static enum aspect find_aspect(const char *name)
 {
-    static const char *const names[] = {"checks_memory", "checks_overflow", "checks_termination",
-                                        "x86", "arm"};
+    static const char *const names[] = {"checks_memory",
+                                        "checks_overflow",
+                                        "checks_termination",
+                                        "applied_contracts",
+                                        "mixed_loops",
+                                        "x86",
+                                        "arm"};
     enum aspect aspect = 0;
     while (aspect < ASPECT_COUNT && !g_str_equal(name, names[aspect]))
         aspect++;
@@ -23,6 +37,10 @@ static bool has_aspect(const struct c_goal *goal, enum aspect aspect)
         return goal->property == PROPERTY_NO_OVERFLOW || c_goal_is_strict(goal);
     case CHECKS_TERMINATION:
         return goal->property == PROPERTY_TERMINATION;
+    case APPLIED_CONTRACTS:
+        return goal->task->contracts.has_loops || goal->task->contracts.assumed->len;
+    case MIXED_LOOPS:
+        return goal->task->contracts.has_loops && goal->task->source.plain_loops;
     default:
         return goal->task->question.arm == (aspect == FOR_ARM);
     }
@@ -47,6 +65,9 @@ static const struct {
     {C_ODD_CHARACTERS, ""},
     {C_WRITABLE_CONSTANTS, ""},
     {C_LITERAL_WRITES, ""},
+    {C_STATIC_LOCALS, ""},
+    {C_BIT_FIELDS, ""},
+    {C_PARTLY_CONST_GLOBALS, ""},
     {C_SIGNED_REMAINDERS, ""},
     {C_CASE_RANGES, ""},
     {C_INDEX_RANGES, ""},

@@ -11,19 +11,21 @@ static bool is_reached(GHashTable *uses, const char *function)
     return g_hash_table_contains(uses, with_body) || g_hash_table_contains(uses, without);
 }
 
-static bool reaches_any(GHashTable *uses, GHashTable *functions)
+/* The body of a function whose contract is assumed does not count. */
+static bool reaches_loop_contract(const struct c_contracts *contracts,
+                                  const struct c_source *source, GHashTable *uses)
 {
-    g_autoptr(GList) names = g_hash_table_get_keys(functions);
+    g_autoptr(GList) names = g_hash_table_get_keys(source->with_loop_contract);
     for (const GList *each = names; each; each = each->next)
-        if (is_reached(uses, each->data))
+        if (is_reached(uses, each->data) &&
+            !g_ptr_array_find_with_equal_func(contracts->assumed, each->data, g_str_equal, NULL))
             return true;
     return false;
 }
 
 /* For a harness that names no function with a contract, as when it calls one through a helper or a
  * pointer. To assume them all would give a proof that checks nothing. */
-static char *enforce_indirect(struct c_contracts *contracts, const struct c_source *source,
-                              GHashTable *uses)
+static char *enforce_indirect(struct c_contracts *contracts, const struct c_source *source)
 {
     for (size_t i = 0; i < contracts->assumed->len; i++) {
         const char *name = contracts->assumed->pdata[i];
@@ -36,12 +38,7 @@ static char *enforce_indirect(struct c_contracts *contracts, const struct c_sour
         contracts->enforced = name;
     }
     g_ptr_array_remove(contracts->assumed, (char *)contracts->enforced);
-    if (contracts->enforced || reaches_any(uses, source->with_loop_contract))
-        return NULL;
-    return contracts->assumed->len
-               ? g_strdup_printf(NO_BODY, (char *)contracts->assumed->pdata[0])
-               : g_strdup(
-                     "the entry function reaches no contract; name the harness with --function");
+    return NULL;
 }
 
 char *c_contracts_choose(struct c_contracts *contracts, const struct c_source *source,
@@ -78,5 +75,12 @@ char *c_contracts_choose(struct c_contracts *contracts, const struct c_source *s
         else
             contracts->enforced = name;
     }
-    return contracts->enforced ? NULL : enforce_indirect(contracts, source, uses);
+    char *why = contracts->enforced ? NULL : enforce_indirect(contracts, source);
+    contracts->has_loops = reaches_loop_contract(contracts, source, uses);
+    if (why || contracts->enforced || contracts->has_loops)
+        return why;
+    return contracts->assumed->len
+               ? g_strdup_printf(NO_BODY, (char *)contracts->assumed->pdata[0])
+               : g_strdup(
+                     "the entry function reaches no contract; name the harness with --function");
 }

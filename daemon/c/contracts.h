@@ -7,6 +7,7 @@
 struct c_contracts {
     const char *enforced; /* the function whose contract is checked, or NULL */
     GPtrArray *assumed;   /* the other reachable ones, in the order of the alphabet */
+    bool has_loops;       /* a reachable loop has a contract */
 };
 
 /* `uses` and `inlined` are as in struct c_task. Returns why the program cannot be verified as

@@ -92,6 +92,9 @@ enum {
 #define C_TOO_MANY_STEPS "too_many_steps"
 #define C_UNSET_MEMORY "unset_memory"
 #define C_UNORDERED_CALLS "unordered_calls"
+#define C_STATIC_LOCALS "static_locals"
+#define C_BIT_FIELDS "bit_fields"
+#define C_PARTLY_CONST_GLOBALS "partly_const_globals"
 #define C_LITERAL_WRITES "literal_writes"
 #define C_IO_BUFFERS "io_buffers"
 #define C_IO_FUNCTIONS                                                                             \

@@ -36,6 +36,8 @@ static bool is_replaced(const struct c_task *task, const char *function)
 static bool is_wanted(const struct c_instrumentation *how, const struct c_site *site)
 {
     const struct c_goal *goal = how->goal;
+    if (site->kind == C_SITE_UNSET)
+        return goal->task->contracts.has_loops;
     if (site->kind >= C_SITE_THREAD_START)
         return how->verifier->per_thread && c_goal_has(goal, "checks_memory") &&
                goal->property != PROPERTY_CONTRACTS && !is_replaced(goal->task, C_THREAD_START);
@@ -184,6 +186,17 @@ static void append_input(const struct c_instrumentation *how, const struct c_sit
         g_string_append_printf(out, " " INPUT "(%s);", number, site->name);
 }
 
+/* CBMC takes a variable that no assignment outside a loop mentions to be local to that loop, and
+ * the loop's contract then leaves it with its value from the first round. This adds a declarator
+ * with such an assignment, which is never run. */
+static void append_mention(const struct c_site *site, uint32_t number, GString *out)
+{
+    g_string_append_printf(out,
+                           ", *" COPY " = ({ char __vsel_never = 0; if (__vsel_never) { "
+                           "__typeof__(%s) __vsel_copy = %s; } (void *)0; })",
+                           number, site->name, site->name);
+}
+
 static void append_beginning(const struct c_instrumentation *how, const struct c_site *site,
                              uint32_t number, GString *out)
 {
@@ -248,6 +261,9 @@ static void append_beginning(const struct c_instrumentation *how, const struct c
         break;
     case C_SITE_THREAD_ID:
         g_string_append(out, "*((void)(");
+        break;
+    case C_SITE_UNSET:
+        append_mention(site, number, out);
         break;
     default:
         append_input(how, site, number, out);

@@ -46,6 +46,10 @@ enum c_site_kind {
     /* As c/extract/thread_ids.h explains. The two of one call have the same `count`. */
     C_SITE_THREAD_START, /* the call, with the type and the text of the id's place */
     C_SITE_THREAD_ID,    /* that place, in its first argument */
+
+    /* At the end of a declaration without a value. Its name is the variable or its first element.
+     */
+    C_SITE_UNSET,
     C_SITE_KIND_COUNT
 };
 

@@ -37,6 +37,7 @@ struct scanner {
     struct c_token before, token, after;
     GString *declared; /* the function that a body at the top would belong to */
     bool after_attribute;
+    bool parenthesis_has_only_stars; /* before the present token */
     size_t attribute_depth; /* the parentheses around the names in the open __attribute__, or 0 */
     const char *entry;
     bool in_function;
@@ -44,6 +45,7 @@ struct scanner {
     struct c_lexer lexer;
     struct c_specification specification; /* the open one, if its `begin` is not 0 */
     size_t specification_depth;           /* the parentheses and braces around it */
+    bool last_loop_is_plain;
 };
 
 static bool is_mark(const struct c_token *token, char mark)
@@ -162,6 +164,20 @@ static void look_for_extension(struct scanner *s, const char *word)
         add_obstacle(s, NULL, "assembly", "outside a function");
 }
 
+/* A loop counts as plain from its keyword until its first clause. */
+static void count_plain_loops(struct scanner *s, bool is_clause)
+{
+    static const char *const loops[] = {"for", "while", "goto", NULL};
+    if (is_clause && s->braces) {
+        s->source->plain_loops -= s->last_loop_is_plain;
+        s->last_loop_is_plain = false;
+    } else if (is_among(&s->token, loops) &&
+               !(is_mark(&s->before, '}') && goes_on_as(s, "^while\\s*\\(\\s*0\\s*\\)"))) {
+        s->source->plain_loops++;
+        s->last_loop_is_plain = true;
+    }
+}
+
 /* Returns true for the keyword of a clause. */
 static bool look_for_specification(struct scanner *s, const char *word)
 {
@@ -195,11 +211,15 @@ static void close_specification(struct scanner *s)
     s->specification.begin = 0;
 }
 
-/* As in `int (isdigit)(int c)`. */
+/* As in `int (isdigit)(int c)`, or in `int (*row(int n))[3]`. */
 static bool is_declared_in_parentheses(const struct scanner *s)
 {
-    return !s->braces && s->parentheses == 1 && is_mark(&s->before, '(') &&
-           is_mark(&s->after, ')') && s->after.text[1 + strspn(s->after.text + 1, " \t\n")] == '(';
+    if (s->braces || s->parentheses != 1 || s->specification.begin)
+        return false;
+    if (is_mark(&s->after, '('))
+        return is_mark(&s->before, '*') && s->parenthesis_has_only_stars;
+    return is_mark(&s->before, '(') && is_mark(&s->after, ')') &&
+           s->after.text[1 + strspn(s->after.text + 1, " \t\n")] == '(';
 }
 
 static void take_word(struct scanner *s)
@@ -208,7 +228,9 @@ static void take_word(struct scanner *s)
                                              "__asm",         "asm",         NULL};
     g_string_truncate(s->word, 0);
     const char *word = g_string_append_len(s->word, s->token.text, (gssize)s->token.length)->str;
-    if (look_for_specification(s, word) || s->braces || s->parentheses || !is_mark(&s->after, '('))
+    bool is_clause = look_for_specification(s, word);
+    count_plain_loops(s, is_clause);
+    if (is_clause || s->braces || s->parentheses || !is_mark(&s->after, '('))
         remember(s->source->used, word);
     else if (!(s->after_attribute = is_among(&s->token, attributes)))
         g_string_assign(s->declared, word);
@@ -308,6 +330,8 @@ static int scan_unit(struct scanner *s, char *text, size_t length, struct error 
             take_word(s);
         else if (s->token.kind == C_MARK)
             take_mark(s);
+        if (!is_mark(&s->token, '*'))
+            s->parenthesis_has_only_stars = is_mark(&s->token, '(');
     }
     return r;
 }

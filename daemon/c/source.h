@@ -62,6 +62,7 @@ struct c_source {
     GHashTable *contracted;         /* the functions that have a contract */
     GHashTable *with_loop_contract; /* those in which a loop has one */
     GHashTable *called_by_entry;    /* the words that the entry function calls */
+    size_t plain_loops;             /* without a contract; each goto counts as one */
 };
 
 /* Takes over `text`, whose units end at `unit_ends`. `watched` ends with NULL. Either way, call

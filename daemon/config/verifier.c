@@ -94,6 +94,7 @@ static const struct field contract_fields[] = {
     {"instrument", FIELD_TEXTS, AT(contracts.instrument), .required = true},
     {"enforce", FIELD_TEXT, AT(contracts.enforce_flag), .required = true},
     {"assume", FIELD_TEXT, AT(contracts.assume_flag), .required = true},
+    {"loops", FIELD_TEXT, AT(contracts.loops_flag), .required = true},
     {"file", FIELD_TEXT, AT(contracts.file), .required = true},
     {0},
 };

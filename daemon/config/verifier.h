@@ -39,7 +39,7 @@ enum output_pattern {
 /* How a program with contracts becomes one that the verifier can check. */
 struct contract_setup {
     struct texts link, instrument; /* two commands; empty if the verifier checks no contracts */
-    const char *enforce_flag, *assume_flag;
+    const char *enforce_flag, *assume_flag, *loops_flag;
     const char *file; /* that the second command writes */
 };
 

@@ -26,6 +26,8 @@ static void append_contract_steps(GString *script, const struct launch_files *fi
     texts_append(more, &files->units);
     append_step(script, &setup->link, more, files->entry);
     g_ptr_array_set_size(more, 0);
+    if (files->has_loop_contracts)
+        g_ptr_array_add(more, (char *)setup->loops_flag);
     if (files->enforced) {
         g_ptr_array_add(more, (char *)setup->enforce_flag);
         g_ptr_array_add(more, (char *)files->enforced);

@@ -14,6 +14,7 @@ struct launch_files {
     bool has_contracts;
     const char *enforced; /* or NULL */
     struct texts assumed;
+    bool has_loop_contracts;
 };
 
 struct launch {

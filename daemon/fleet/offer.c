@@ -61,6 +61,7 @@ void wish_init(struct wish *wish, const struct launch *launch)
     start->files->wants_witness = files->wants_witness;
     start->files->endings = files->endings;
     start->files->has_contracts = files->has_contracts;
+    start->files->has_loop_contracts = files->has_loop_contracts;
     start->files->enforced = (char *)files->enforced;
     start->files->n_assumed = files->assumed.count;
     start->files->assumed = (char **)files->assumed.items;
@@ -144,7 +145,8 @@ static bool admit_files(const struct solver *solver, const Peer__Files *asked,
                                    asked->endings,
                                    asked->has_contracts,
                                    *asked->enforced ? asked->enforced : NULL,
-                                   {(const char **)asked->assumed, asked->n_assumed}};
+                                   {(const char **)asked->assumed, asked->n_assumed},
+                                   asked->has_loop_contracts};
     return are_plain_names(asked->units, asked->n_units) && is_plain_name(asked->entry) &&
            are_plain_names(asked->assumed, asked->n_assumed) &&
            (!files->enforced || is_plain_name(files->enforced)) &&

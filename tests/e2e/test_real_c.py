@@ -227,6 +227,106 @@ def test_a_loop_contract_is_checked_without_any_for_a_function(quick):
     assert ask(quick, text, *HARNESS, "--solver", "cbmc")["verdict"] == "true"
 
 
+PLAIN_LOOP = "for (int i = 0; i < 3; i++) n++;"
+CONTRACTED_LOOP = """for (int j = 0; j < 3; j++) __CPROVER_assigns(j, n)
+__CPROVER_loop_invariant(0 <= j && j <= 3 && n == __CPROVER_loop_entry(n) + j) n++;"""
+
+
+@pytest.mark.parametrize(
+    "body, result, verdict",
+    [
+        (PLAIN_LOOP, 3, "true"),
+        (PLAIN_LOOP, 4, "false"),
+        (PLAIN_LOOP + "total = n;", 3, "false"),
+        ("memset(&total, 0, sizeof total);", 0, "false"),
+        ('n = strlen("abc");', 3, "true"),
+        (PLAIN_LOOP + CONTRACTED_LOOP, 6, "unknown"),
+        (CONTRACTED_LOOP + "int i = 0; again: n++; if (++i < 3) goto again;", 6, "unknown"),
+        (CONTRACTED_LOOP + 'n += strlen("abc");', 6, "unknown"),
+        (CONTRACTED_LOOP + "do { n++; } while (0);", 4, "true"),
+        (CONTRACTED_LOOP.replace("(j, n)", "(j)") + "do { n++; } while (0);", 4, "false"),
+    ],
+)
+def test_a_loop_without_a_contract_may_assign_local_variables(quick, body, result, verdict):
+    text = f"""#include <string.h>
+    int total;
+    int count(void) __CPROVER_assigns() __CPROVER_ensures(__CPROVER_return_value == {result})
+    {{ int n = 0; {body} return n; }}
+    void harness(void) {{ count(); }}"""
+    check = ask(quick, text, *HARNESS, "--solver", "cbmc-growing")
+    assert check["verdict"] == verdict, check
+    assert ("not trusted" in check["reason"]) == (verdict == "unknown"), check
+
+
+@pytest.mark.parametrize(
+    "declared, last",
+    [
+        ("int last;", "last"),
+        ("int last[2][2];", "last[1][1]"),
+        ("struct { int a; } last;", "last.a"),
+        ("int last, *p = &last;", "last"),
+        ("int last[n];", "last[0]"),
+    ],
+)
+def test_a_loop_contract_forgets_a_variable_that_only_its_loop_sets(quick, declared, last):
+    text = f"""int f(int n) __CPROVER_requires(0 < n && n < 9) __CPROVER_assigns()
+    __CPROVER_ensures(__CPROVER_return_value < 1)
+    {{ {declared} for (int i = 0; i < n; i++) __CPROVER_loop_invariant(0 <= i && i <= n)
+    {last} = i; return {last}; }}
+    void harness(void) {{ int n; f(n); }}"""
+    check = ask(quick, text, *HARNESS, "--solver", "cbmc")
+    assert check["verdict"] == "false", check
+
+
+@pytest.mark.parametrize(
+    "declared, steps, verdict",
+    [
+        (
+            "int n",
+            "for (int i = 0; i < 3; i++) __CPROVER_loop_invariant(0 <= i) tick(1);",
+            "unknown",
+        ),
+        ("int n", "three_ticks();", "unknown"),
+        ("int n", "tick(1); tick(1); tick(1);", "false"),
+        ("const int steps[2] = {0, 1}; int n = steps[0]", "three_ticks();", "true"),
+    ],
+)
+def test_a_contract_does_not_hide_a_change_to_a_static_variable(quick, declared, steps, verdict):
+    text = f"""int tick(int step) {{ static {declared}; return n = step ? n + 1 : 0; }}
+    void three_ticks(void) __CPROVER_assigns() {{ tick(1); tick(1); tick(1); }}
+    int f(void) __CPROVER_assigns() __CPROVER_ensures(__CPROVER_return_value < 4)
+    {{ tick(0); {steps} return tick(1); }}
+    void harness(void) {{ f(); }}"""
+    check = ask(quick, text, *HARNESS, "--solver", "cbmc")
+    assert check["verdict"] == verdict, check
+    assert ("static local" in check["reason"]) == (verdict == "unknown")
+
+
+@pytest.mark.parametrize(
+    "before, clauses, body, verdict",
+    [
+        ("struct { const int a; int b; } k = {1, 0};", "", "return k.b;", "unknown"),
+        ("struct { struct { const int a[1]; } i; int b; } k[1];", "", "return k->b;", "unknown"),
+        ("const struct { const int a; int b; } k = {1, 0};", "", "return k.b;", "true"),
+        ("struct { int a:3, b:3; } k;", "__CPROVER_assigns(k.a)", "return k.b = 0;", "unknown"),
+        ("int k; void g(void) __CPROVER_assigns(k);", "", "g(); return 0;", "false"),
+        (
+            "int (*g(int i))[3] { while (i < 3) __CPROVER_loop_invariant(i == 9) i++; return 0; }",
+            "",
+            "g(0); return 0;",
+            "false",
+        ),
+    ],
+)
+def test_a_contract_that_does_not_hold_is_never_proved(quick, before, clauses, body, verdict):
+    text = f"""{before}
+    int f(void) {clauses} __CPROVER_ensures(__CPROVER_return_value == 0) {{ {body} }}
+    void harness(void) {{ f(); }}"""
+    check = ask(quick, text, *HARNESS, "--solver", "cbmc")
+    assert check["verdict"] == verdict, check
+    assert ("not trusted" in check["reason"]) == (verdict == "unknown")
+
+
 def test_a_quantifier_that_the_back_end_drops_gives_no_verdict(quick):
     text = """void f(int n)
     __CPROVER_requires(__CPROVER_forall { int k; (0 <= k && k < n) ==> k != 7 })

@@ -104,3 +104,23 @@ bool constant_is_written(CXCursor expression)
     CXCursor target = unwrapped(children_of(expression).first);
     return unwrapped(children_of(target).first).kind == CXCursor_StringLiteral;
 }
+
+static enum CXVisitorResult find_const_part(CXCursor declaration, CXClientData found)
+{
+    CXType type = clang_getCanonicalType(clang_getCursorType(declaration));
+    *(bool *)found = clang_isConstQualifiedType(type);
+    while (clang_getArrayElementType(type).kind != CXType_Invalid)
+        type = clang_getArrayElementType(type);
+    if (!*(bool *)found)
+        clang_Type_visitFields(type, find_const_part, found);
+    return *(bool *)found ? CXVisit_Break : CXVisit_Continue;
+}
+
+bool constant_is_part_of_global(CXCursor declaration)
+{
+    bool found = false;
+    if (clang_Cursor_hasVarDeclGlobalStorage(declaration) == 1 &&
+        !clang_isConstQualifiedType(clang_getCanonicalType(clang_getCursorType(declaration))))
+        find_const_part(declaration, &found);
+    return found;
+}

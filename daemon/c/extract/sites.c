@@ -77,6 +77,19 @@ static bool is_used_in_declaration(const struct walk *walk, const struct ancestr
     return g_regex_match_simple(again, text + MIN(before, strlen(text)), G_REGEX_RAW, 0);
 }
 
+static void add_unset(const struct walk *walk, const struct ancestry *node,
+                      const struct unset_variable *scalar)
+{
+    struct c_site site =
+        site_at(C_SITE_UNSET, node->cursor, site_over(C_SITE_UNSET, node->parent->cursor).end - 1);
+    g_autoptr(GString) name = g_string_new(interned(clang_getCursorSpelling(node->cursor)));
+    CXType type = clang_getCanonicalType(clang_getCursorType(node->cursor));
+    while ((type = clang_getArrayElementType(type)).kind != CXType_Invalid)
+        g_string_append(name, "[0]");
+    site.name = g_intern_string(name->str);
+    add(walk, site, scalar);
+}
+
 static void take_declaration(const struct walk *walk, const struct ancestry *node)
 {
     CXCursor variable = node->cursor;
@@ -85,9 +98,12 @@ static void take_declaration(const struct walk *walk, const struct ancestry *nod
         return;
     const struct ancestry *statement = node->parent, *block = block_of(statement);
     bool can_follow = block->cursor.kind == CXCursor_CompoundStmt && unset_variable_fits(variable);
-    if (!has_value && (!can_follow || type_of(variable) == CXType_Record ||
-                       type_of(variable) == CXType_ConstantArray))
+    bool is_opaque = !can_follow || type_of(variable) == CXType_Record ||
+                     type_of(variable) == CXType_ConstantArray;
+    if (!has_value && is_opaque)
         note(walk, C_UNSET_MEMORY);
+    if (!has_value && (is_opaque || walk->is_harness))
+        add_unset(walk, node, NULL);
     if (!can_follow)
         return;
     struct c_site whole = site_over(C_SITE_FLAG, statement->cursor);
@@ -110,6 +126,8 @@ static void take_declaration(const struct walk *walk, const struct ancestry *nod
             : site_at(C_SITE_CLEAR, variable, start_of(walk, block->cursor)),
         followed);
     add(walk, site_at(has_value ? C_SITE_SET : C_SITE_CLEAR, variable, whole.begin), followed);
+    if (!has_value && !is_opaque)
+        add_unset(walk, node, followed);
 }
 
 static void take_reference(const struct walk *walk, const struct ancestry *node)
@@ -344,7 +362,9 @@ void sites_find(const struct site_search *search, CXCursor function)
     g_array_sort(found, outer_first);
     for (size_t i = 0; i < found->len; i++) {
         struct found *each = &g_array_index(found, struct found, i);
-        if (each->variable && !unset_variable_needs_flag(each->variable, walk.last_target))
+        if (each->variable && !(each->site.kind == C_SITE_UNSET
+                                    ? unset_variable_may_carry(each->variable, walk.last_target)
+                                    : unset_variable_needs_flag(each->variable, walk.last_target)))
             continue;
         each->site.variable = each->variable ? each->variable->number : 0;
         print_site(search->lines, search->unit_index, &each->site);

@@ -112,6 +112,7 @@ const struct ancestry *unset_variable_use(struct unset_variable *variable,
         *kind = C_SITE_ASSIGNMENT;
     else if (site->cursor.kind == CXCursor_BinaryOperator && is_statement(site))
         *kind = C_SITE_STORE;
+    variable->is_exposed |= *kind == C_SITE_EXPOSURE;
     if (!variable->set_from && is_unavoidable(site, variable->block))
         variable->set_from = offset_of(clang_getRangeEnd(clang_getCursorExtent(site->cursor)));
     return site;
@@ -121,6 +122,12 @@ bool unset_variable_is_premature(const struct unset_variable *variable, CXCursor
 {
     return offset_of(clang_getCursorLocation(reference)) < variable->initialised_at &&
            !variable->is_stored && !variable->is_lost && is_scalar(reference);
+}
+
+bool unset_variable_may_carry(const struct unset_variable *variable, unsigned last_target)
+{
+    return variable->is_lost || variable->is_exposed ||
+           unset_variable_needs_flag(variable, last_target);
 }
 
 bool unset_variable_needs_flag(const struct unset_variable *variable, unsigned last_target)

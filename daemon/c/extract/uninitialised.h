@@ -16,7 +16,7 @@ struct unset_variable {
     unsigned initialised_at; /* the offset at which its initialiser ends, or 0 */
     unsigned set_from; /* the offset from which it is certainly set, unless there are jumps; or 0 */
     bool may_be_unset; /* at one of its reads */
-    bool is_read, is_stored;
+    bool is_read, is_stored, is_exposed;
     bool is_lost; /* it is used in a way that no site can follow */
 };
 
@@ -30,6 +30,10 @@ const struct ancestry *unset_variable_use(struct unset_variable *variable,
 
 /* Whether a read by that reference is in a scalar's own initialiser, and so certainly too early. */
 bool unset_variable_is_premature(const struct unset_variable *variable, CXCursor reference);
+
+/* Whether, once all references have been taken, a value may be read that it got in an earlier round
+ * of a loop, although nothing sets it before that loop. For a scalar. */
+bool unset_variable_may_carry(const struct unset_variable *variable, unsigned last_target);
 
 /* Whether its sites are needed, once all references have been taken. `last_target` is the offset of
  * the function's last place that a jump leads to, or 0. */

@@ -320,10 +320,17 @@ static const char *trait_of(const struct visit *v, CXCursor cursor, CXCursor par
                    : NULL;
     case CXCursor_CallExpr:
         return library_passes_io_buffer(cursor) ? C_IO_BUFFERS : NULL;
+    case CXCursor_MemberRefExpr:
+        return clang_Cursor_isBitField(clang_getCursorReferenced(cursor)) ? C_BIT_FIELDS : NULL;
     case CXCursor_DeclRefExpr:
+        if (constant_is_part_of_global(clang_getCursorReferenced(cursor)))
+            return C_PARTLY_CONST_GLOBALS;
         return takes_address_of_io_function(v, cursor) ? C_IO_BUFFERS : NULL;
     case CXCursor_VarDecl:
     case CXCursor_ParmDecl:
+        if (clang_Cursor_getStorageClass(cursor) == CX_SC_Static &&
+            !clang_isConstQualifiedType(clang_getCanonicalType(clang_getCursorType(cursor))))
+            return C_STATIC_LOCALS;
         return has_variable_rows(cursor) ? C_VARIABLE_ROWS : NULL;
     case CXCursor_GenericSelectionExpr:
         return C_GENERIC_SELECTIONS;

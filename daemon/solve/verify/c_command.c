@@ -103,6 +103,7 @@ struct launch_files c_command_files(const struct c_goal *goal, GPtrArray *units)
                                  c_goal_wanted_endings(goal),
                                  .has_contracts = has_contracts};
     if (has_contracts) {
+        files.has_loop_contracts = task->contracts.has_loops;
         files.enforced = task->contracts.enforced;
         files.assumed = (struct texts){(const char **)task->contracts.assumed->pdata,
                                        task->contracts.assumed->len};
