@@ -5,16 +5,16 @@ command: [cbmc, --no-standard-checks, --unwinding-assertions, --trace, --compact
           --verbosity, 4, --object-bits, 12]
 version: {flags: --version, pattern: '^([0-9.]+)', at_least: '6.0', current: 6.6.0}
 # Without a bound it ends only where every loop has a constant one.
-shares: {"*": 1, contracts: 6}
+shares: {"*": 1}
 
 variants:
   - {name: cbmc-2, flags: [--unwind, 2], logics: "!(contracts)", shares: {"*": 1}}
   - {name: cbmc-12, flags: [--unwind, 12], logics: "!(contracts)", shares: {"*": 8}}
   - {name: cbmc-130, flags: [--unwind, 130], logics: "!(contracts)", shares: {"*": 3}}
   - {name: cbmc-growing, flags: [--unwind, 6], shares: {"*": 3, contracts: 1}}
-  - {name: cbmc-cadical, flags: [--external-sat-solver, cadical], logics: contracts, shares: {"*": 6}}
   - {name: cbmc-z3, flags: [--z3], logics: contracts, shares: {"*": 6}}
   - {name: cbmc-bitwuzla, flags: [--bitwuzla], logics: contracts, shares: {"*": 6}}
+  - {name: cbmc-cadical, flags: [--external-sat-solver, cadical], logics: contracts, shares: {"*": 6}}
   - {name: cbmc-cvc5, flags: [--cvc5], logics: contracts, shares: {"*": 0}}
 
 search:

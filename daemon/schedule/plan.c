@@ -53,7 +53,7 @@ static int by_share(const void *one, const void *other, void *shares)
 
 /* `members` is sorted by share. */
 static void fill_lane(struct plan *plan, size_t lane, const size_t *members, size_t count,
-                      const double *shares, double limit_s)
+                      const double *shares, double turn_s, double limit_s)
 {
     g_autofree double *owed_s = g_new0(double, count);
     double top_share = shares[members[0]];
@@ -63,7 +63,6 @@ static void fill_lane(struct plan *plan, size_t lane, const size_t *members, siz
 
     /* The last round is cut in proportion, and the leader keeps half its turn to finish with. */
     double left_s = limit_s;
-    double turn_s = FIRST_TURN_S;
     for (bool last = top_share <= 0; !last;) {
         double fitting_s = left_s * top_share / total_share;
         last = fitting_s <= 2 * turn_s;
@@ -82,7 +81,8 @@ static void fill_lane(struct plan *plan, size_t lane, const size_t *members, siz
     plan_add(plan, lane, members[0], left_s);
 }
 
-struct plan *plan_from_shares(const double *shares, size_t solvers, size_t lanes, double limit_s)
+struct plan *plan_from_shares(const double *shares, size_t solvers, size_t lanes,
+                              double least_turn_s, double limit_s)
 {
     struct plan *plan = plan_new(MIN(lanes, solvers));
     g_autofree size_t *order = g_new(size_t, solvers);
@@ -108,7 +108,7 @@ struct plan *plan_from_shares(const double *shares, size_t solvers, size_t lanes
         for (size_t i = 0; i < solvers; i++)
             if (lane_of[i] == lane)
                 members[count++] = order[i];
-        fill_lane(plan, lane, members, count, shares, limit_s);
+        fill_lane(plan, lane, members, count, shares, fmax(least_turn_s, FIRST_TURN_S), limit_s);
     }
     return plan;
 }

@@ -39,8 +39,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(plan_t, plan_free)
 void plan_add(struct plan *plan, size_t lane, size_t solver, double limit_s);
 
 /* The built-in schedule: cycles of doubling length, in which each solver gets time in proportion to
- * its share. The solver with the largest share runs first, and also last. */
-struct plan *plan_from_shares(const double *shares, size_t solvers, size_t lanes, double limit_s);
+ * its share. The solver with the largest share runs first, for at least `least_turn_s` if the limit
+ * allows, and also last. */
+struct plan *plan_from_shares(const double *shares, size_t solvers, size_t lanes,
+                              double least_turn_s, double limit_s);
 
 /* A solver chosen at random, which a fraction of the races tries out. */
 struct exploration {

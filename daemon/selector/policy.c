@@ -114,7 +114,7 @@ struct plan *policy_plan(const struct selector *selector, const struct selector_
         g_autofree double *shares = g_new(double, input->count);
         for (size_t i = 0; i < input->count; i++)
             shares[i] = input->entries[i].futile ? 0 : input->entries[i].share;
-        return plan_from_shares(shares, input->count, lanes, limit_s);
+        return plan_from_shares(shares, input->count, lanes, input->least_turn_s, limit_s);
     }
     g_autofree int *columns = policy_columns(selector, input);
     struct plan_request request = policy_request(selector, input, columns, lanes, limit_s);

@@ -18,6 +18,7 @@ struct selector_input {
     const float *features;          /* NULL if they could not be taken */
     const struct graph *graph;      /* or NULL */
     const struct selector *shipped; /* or NULL */
+    double least_turn_s;            /* in the built-in schedule */
 };
 
 /* Whether the selector, which may be NULL, knows enough of the logic and its solvers to be

@@ -1,9 +1,14 @@
 #include "solve/planner.h"
 
+#include "base/property.h"
 #include "base/text.h"
 #include "smt/graph/builder.h"
 #include "solve/kinds.h"
 #include "solve/portfolio.h"
+
+/* Every back end first compiles and instruments the program, and most proofs then take little more.
+ * Short turns would have all of them repeat that work. */
+#define CONTRACT_TURN_S 2.0
 
 struct planning {
     uv_work_t work; /* first, so that it leads back here */
@@ -19,9 +24,13 @@ struct selector_input planner_input(const struct eligible_set *eligible, const f
     size_t count = eligible->candidates->len;
     size_t feature_count = g_strv_length((char **)kind_feature_names(eligible->kind));
     struct selector_input input = {
-        g_intern_string(eligible->logic), g_new(struct selector_candidate, count), count,
+        g_intern_string(eligible->logic),
+        g_new(struct selector_candidate, count),
+        count,
         .features = g_memdup2(features, feature_count * sizeof *features),
-        .shipped = portfolio_shipped_selector(eligible->config, eligible->kind)};
+        .shipped = portfolio_shipped_selector(eligible->config, eligible->kind),
+        .least_turn_s =
+            g_str_equal(eligible->logic, property_name(PROPERTY_CONTRACTS)) ? CONTRACT_TURN_S : 0};
     for (size_t i = 0; i < count; i++) {
         const struct candidate *candidate = eligible_set_at(eligible, i);
         const struct configuration *configuration = candidate->configuration;

@@ -77,7 +77,7 @@ START_TEST(exploring_adds_a_slice_and_takes_none_away)
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i);
     double shares[] = {4, g_rand_double(random), g_rand_double(random), 0};
     size_t lanes = 1 + random_below(random, 3), solver = random_below(random, 4);
-    g_autoptr(plan_t) plan = plan_from_shares(shares, 4, lanes, 100);
+    g_autoptr(plan_t) plan = plan_from_shares(shares, 4, lanes, 0, 100);
     double gained_s[4] = {0};
     for (int sign = -1; sign <= 1; sign += 2) {
         for (size_t i = 0; i < plan->slices->len; i++) {

@@ -42,7 +42,7 @@ static void on_needs_lanes(void *owner, size_t least, size_t most)
     plans_asked++;
     GPtrArray *by_width = g_ptr_array_new_with_free_func((GDestroyNotify)plan_free);
     for (size_t lanes = least; lanes <= most; lanes++)
-        g_ptr_array_add(by_width, plan_from_shares((double[]){2, 1}, 2, lanes, 10));
+        g_ptr_array_add(by_width, plan_from_shares((double[]){2, 1}, 2, lanes, 0, 10));
     race_set_lanes(race, by_width);
 }
 

@@ -28,7 +28,7 @@ static void draw(struct round_state *round, uint32_t seed)
     }
     round->plan.by_width = g_ptr_array_new_with_free_func((GDestroyNotify)plan_free);
     for (size_t lanes = 1; lanes <= 4; lanes++)
-        g_ptr_array_add(round->plan.by_width, plan_from_shares(shares, SOLVERS, lanes, 10));
+        g_ptr_array_add(round->plan.by_width, plan_from_shares(shares, SOLVERS, lanes, 0, 10));
 }
 
 static struct race_progress progress_of(const struct round_state *round, size_t cores)

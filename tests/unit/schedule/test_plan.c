@@ -36,7 +36,7 @@ START_TEST(fixed_schedules_are_well_formed_and_the_leader_starts)
             leader = shares[s] > shares[leader] ? s : leader;
         }
         double limit_s = pow(10, g_rand_double_range(random, -3, 6));
-        g_autoptr(plan_t) plan = plan_from_shares(shares, solvers, lanes, limit_s);
+        g_autoptr(plan_t) plan = plan_from_shares(shares, solvers, lanes, 0, limit_s);
         assert_well_formed(plan, solvers, lanes, limit_s);
         ck_assert_uint_eq(g_array_index(plan->slices, struct slice, 0).solver, leader);
     }
@@ -44,13 +44,22 @@ START_TEST(fixed_schedules_are_well_formed_and_the_leader_starts)
 
 START_TEST(time_is_shared_in_proportion)
 {
-    g_autoptr(plan_t) plan = plan_from_shares((double[]){1, 3, 0}, 3, 1, 100);
+    g_autoptr(plan_t) plan = plan_from_shares((double[]){1, 3, 0}, 3, 1, 0, 100);
     double sums_s[3] = {0};
     for (size_t i = 0; i < plan->slices->len; i++)
         sums_s[g_array_index(plan->slices, struct slice, i).solver] +=
             g_array_index(plan->slices, struct slice, i).limit_s;
     ck_assert_double_eq_tol(sums_s[0], 25, 0.1);
     ck_assert_double_eq_tol(sums_s[1], 75, 0.1);
+}
+
+START_TEST(long_first_turns_still_share_a_short_limit)
+{
+    g_autoptr(plan_t) roomy = plan_from_shares((double[]){1, 1}, 2, 1, 2, 100);
+    ck_assert_double_eq(g_array_index(roomy->slices, struct slice, 0).limit_s, 2);
+    g_autoptr(plan_t) tight = plan_from_shares((double[]){1, 1}, 2, 1, 2, 1);
+    assert_well_formed(tight, 2, 1, 1);
+    ck_assert_double_eq(g_array_index(tight->slices, struct slice, 1).limit_s, 0.5);
 }
 
 #define SOLVED(time)                                                                               \
@@ -107,7 +116,7 @@ START_TEST(no_core_idles_and_no_solver_runs_twice)
             living += alive[s] = g_rand_boolean(random);
         }
         g_autoptr(plan_t) plan =
-            plan_from_shares(shares, MAX_SOLVERS, 1 + random_below(random, 4), 9);
+            plan_from_shares(shares, MAX_SOLVERS, 1 + random_below(random, 4), 0, 9);
         struct assignment running[MAX_SOLVERS];
         size_t count = plan_assign(plan, cores, used_s, alive, MAX_SOLVERS, running);
         ck_assert_uint_eq(count, MIN(cores, living));
@@ -122,6 +131,7 @@ void plan_tests(TCase *tests)
 {
     tcase_add_test(tests, fixed_schedules_are_well_formed_and_the_leader_starts);
     tcase_add_test(tests, time_is_shared_in_proportion);
+    tcase_add_test(tests, long_first_turns_still_share_a_short_limit);
     tcase_add_loop_test(tests, a_replay_follows_the_plan, 0, G_N_ELEMENTS(replays));
     tcase_add_test(tests, no_core_idles_and_no_solver_runs_twice);
 }
