@@ -47,8 +47,7 @@ enum c_site_kind {
     C_SITE_THREAD_START, /* the call, with the type and the text of the id's place */
     C_SITE_THREAD_ID,    /* that place, in its first argument */
 
-    /* At the end of a declaration without a value. Its name is the variable or its first element.
-     */
+    /* At the end of a declaration without a value. It names the variable or its first element. */
     C_SITE_UNSET,
     C_SITE_KIND_COUNT
 };

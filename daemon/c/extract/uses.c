@@ -323,11 +323,11 @@ static const char *trait_of(const struct visit *v, CXCursor cursor, CXCursor par
     case CXCursor_MemberRefExpr:
         return clang_Cursor_isBitField(clang_getCursorReferenced(cursor)) ? C_BIT_FIELDS : NULL;
     case CXCursor_DeclRefExpr:
-        if (constant_is_part_of_global(clang_getCursorReferenced(cursor)))
-            return C_PARTLY_CONST_GLOBALS;
         return takes_address_of_io_function(v, cursor) ? C_IO_BUFFERS : NULL;
     case CXCursor_VarDecl:
     case CXCursor_ParmDecl:
+        if (constant_is_part_of_global(cursor))
+            return C_PARTLY_CONST_GLOBALS;
         if (clang_Cursor_getStorageClass(cursor) == CX_SC_Static &&
             !clang_isConstQualifiedType(clang_getCanonicalType(clang_getCursorType(cursor))))
             return C_STATIC_LOCALS;
@@ -396,6 +396,8 @@ static enum CXChildVisitResult visit_top(CXCursor cursor, CXCursor parent, CXCli
         (!v->owner->is_function && clang_Cursor_getStorageClass(cursor) != CX_SC_Extern);
     bool is_system = clang_Location_isInSystemHeader(clang_getCursorLocation(cursor));
     v->owner->is_declared_by_system |= is_system;
+    if (constant_is_part_of_global(cursor))
+        note(v->owner, C_PARTLY_CONST_GLOBALS);
     if (v->owner->is_function && clang_isCursorDefinition(cursor)) {
         v->owner->has_body = true;
         v->owner->is_library = is_system;
