@@ -52,6 +52,16 @@ CXType pointee_of(CXCursor cursor)
     return clang_getPointeeType(clang_getCanonicalType(clang_getCursorType(cursor)));
 }
 
+bool is_real(enum CXTypeKind type)
+{
+    return type >= CXType_Float && type <= CXType_LongDouble;
+}
+
+const char *without_builtin(const char *name)
+{
+    return name + (g_str_has_prefix(name, "__builtin_") ? strlen("__builtin_") : 0);
+}
+
 CXCursor unwrapped(CXCursor cursor)
 {
     while ((cursor.kind == CXCursor_UnexposedExpr || cursor.kind == CXCursor_ParenExpr) &&

@@ -17,6 +17,12 @@ enum CXTypeKind type_of(CXCursor cursor);
 /* What its canonical type points to; an invalid type if it is no pointer. */
 CXType pointee_of(CXCursor cursor);
 
+/* Whether it is float, double or long double. */
+bool is_real(enum CXTypeKind type);
+
+/* A built-in function goes by the name of the library's. */
+const char *without_builtin(const char *name);
+
 /* Inside all parentheses and implicit casts. */
 CXCursor unwrapped(CXCursor cursor);
 

@@ -6,8 +6,7 @@
 
 static const char *name_of(CXCursor cursor)
 {
-    const char *name = interned(clang_getCursorSpelling(cursor));
-    return name + (g_str_has_prefix(name, "__builtin_") ? strlen("__builtin_") : 0);
+    return without_builtin(interned(clang_getCursorSpelling(cursor)));
 }
 
 bool library_names_io_function(CXCursor cursor)

@@ -186,7 +186,7 @@ static bool is_unordered(const struct ancestry *node)
 static void take_block(const struct walk *walk, const struct ancestry *node)
 {
     CXCursor cast = node->parent->cursor;
-    CXType element = clang_getPointeeType(clang_getCanonicalType(clang_getCursorType(cast)));
+    CXType element = pointee_of(cast);
     struct c_site block = site_over(C_SITE_BLOCK, node->cursor),
                   size = site_over(C_SITE_SIZE, clang_Cursor_getArgument(node->cursor, 0));
     block.name = size.name = "malloc";

@@ -1,5 +1,7 @@
 #include "c/extract/types.h"
 
+#include "c/extract/cursors.h"
+
 #include <stdbool.h>
 
 enum { WIDE_BYTES = 8, BYTE_BITS = 8, RECORD_HAS_WIDE = 1 << 30 };
@@ -47,9 +49,8 @@ static unsigned scalar_bits(CXType type)
 {
     if ((type.kind >= CXType_Bool && type.kind <= CXType_Int128) || type.kind == CXType_Enum)
         return TYPE_INTEGER;
-    bool is_float = (type.kind >= CXType_Float && type.kind <= CXType_LongDouble) ||
-                    type.kind == CXType_Float128 || type.kind == CXType_Float16 ||
-                    type.kind == CXType_Complex;
+    bool is_float = is_real(type.kind) || type.kind == CXType_Float128 ||
+                    type.kind == CXType_Float16 || type.kind == CXType_Complex;
     return is_float ? TYPE_FLOAT : 0;
 }
 

@@ -72,11 +72,9 @@ static const char *obstacle_at(CXCursor cursor, const char *what)
     return g_intern_string(g_strdelimit(word, "\n", ' '));
 }
 
-/* A built-in function goes by the name of the library's. */
 static void note_library(struct owner *owner, const char *name)
 {
-    size_t prefix = g_str_has_prefix(name, "__builtin_") ? strlen("__builtin_") : 0;
-    g_autofree char *word = g_strconcat(name + prefix, C_LIBRARY_SUFFIX, NULL);
+    g_autofree char *word = g_strconcat(without_builtin(name), C_LIBRARY_SUFFIX, NULL);
     note(owner, word);
 }
 
@@ -127,11 +125,6 @@ static void take_built_in(const struct visit *v, CXCursor expression)
             g_strndup(text, strspn(text, "_" G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS));
         note_library(v->owner, name);
     }
-}
-
-static bool is_real(enum CXTypeKind type)
-{
-    return type >= CXType_Float && type <= CXType_LongDouble;
 }
 
 /* Clang has converted the right side of `a op= b` to the type that the operation is done in. Whole
@@ -428,7 +421,7 @@ void uses_add_unit(struct uses *uses, CXTranslationUnit unit)
 static void note_runtime(struct owner *function)
 {
     const char *name = function->name;
-    if (is_one_of(name + (g_str_has_prefix(name, "__builtin_") ? strlen("__builtin_") : 0),
+    if (is_one_of(without_builtin(name),
                   C_INPUT_FUNCTIONS " " C_CLAIM_FUNCTIONS " " C_PLAIN_FUNCTIONS))
         return;
     note(function, C_STATEFUL_CALLS);
